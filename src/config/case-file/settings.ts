@@ -1,0 +1,5 @@
+import * as z from "zod";
+
+export const caseFileSettings = z.strictObject({});
+
+export type CaseFileSettings = z.infer<typeof caseFileSettings>;

@@ -1,0 +1,181 @@
+export interface DimensionDefinition {
+  /** As a reviewer is asked it. */
+  question: string;
+  /** Each value with its answer in words. The first is the default. */
+  answers: Record<string, string>;
+  /** Values that fitting resorts to only when no policy without them explains the agent. */
+  unusual?: readonly string[];
+}
+
+/** Every way in which two sound billing systems are known to differ. Earlier ones are preferred as explanations. */
+export const dimensions = {
+  timeUnit: {
+    question: "Is unused time counted in days, in seconds or in another unit?",
+    answers: {
+      day: "in calendar days",
+      second: "in seconds",
+      minute: "in minutes",
+      month: "in whole months, then days",
+      "24-hours": "in blocks of 24 hours before the period ends",
+    },
+    unusual: ["24-hours"],
+  },
+  effectiveDay: {
+    question: "Does the day of the change count as used?",
+    answers: { used: "yes, it is not credited", unused: "no, it is credited" },
+  },
+  divisor: {
+    question: "How long is a period taken to be?",
+    answers: {
+      actual: "as long as it really is",
+      "30": "30 days a month, with the days left counted on the real calendar",
+      "30/360": "30 days a month, with the days left counted the same way (30/360)",
+      "365": "its share of a 365-day year",
+    },
+  },
+  timeZone: {
+    question: "Whose calendar decides what day it is?",
+    answers: { customer: "the customer's", utc: "UTC's" },
+  },
+  rounding: {
+    question: "How is a fraction of the smallest coin rounded?",
+    answers: {
+      "half-up": "to the nearest, with halves going up",
+      "half-even": "to the nearest, with halves going to the even number",
+      "half-down": "to the nearest, with halves going down",
+      down: "always down",
+      up: "always up",
+    },
+  },
+  discountRounding: {
+    question: "What is rounded when a percentage is taken off?",
+    answers: { exact: "nothing, until it is prorated", price: "the discounted price", discount: "the discount" },
+  },
+  roundAt: {
+    question: "At which step is the amount rounded?",
+    answers: {
+      line: "once for the credit and once for the charge",
+      net: "on the difference between charge and credit",
+      seat: "for one seat, before multiplying by the seats",
+      "daily-rate": "on the price of one day, before multiplying by the days",
+      fraction: "on the share of the period left, before multiplying by the price",
+    },
+  },
+  creditBasis: {
+    question: "Is the credit based on what the customer paid, or on the list price?",
+    answers: {
+      paid: "on what was paid",
+      list: "on the list price",
+      current: "on today's price less the discount, whatever was billed",
+    },
+    unusual: ["current"],
+  },
+  settlement: {
+    question: "Where does the credit for unused time go?",
+    answers: {
+      balance: "to the customer's balance",
+      refund: "back to the customer, as a refund",
+      "deferred-revenue": "to deferred revenue",
+      receivable: "against accounts receivable",
+      none: "nowhere: no credit is given",
+    },
+  },
+  timing: {
+    question: "Does the change take effect at once?",
+    answers: {
+      now: "yes",
+      "period-end": "no, it waits for the end of the period",
+      "upgrades-now": "yes, except a move to a cheaper plan, which waits for the end of the period",
+    },
+  },
+  cap: {
+    question: "Is there a ceiling on the credit?",
+    answers: { none: "no", period: "yes, one whole period", paid: "yes, what was paid" },
+    unusual: ["period", "paid"],
+  },
+  chargeBasis: {
+    question: "Does the new plan's charge get the discount even where the credit ignores it?",
+    answers: { discounted: "yes", "like-credit": "no, it is priced as the credit is" },
+  },
+  endDate: {
+    question: "When a period ends part-way through a date, does a change earlier on that date earn anything?",
+    answers: { "last-day": "yes, as on the last day", "used-up": "no, the period is used up" },
+    unusual: ["used-up"],
+  },
+  fractionDigits: {
+    question: "To how many decimal places is the share of the period rounded?",
+    answers: { "5": "five", "2": "two", "3": "three", "4": "four", "6": "six", "8": "eight", "9": "nine" },
+  },
+  earlyRounding: {
+    question: "How are the figures before the last step (discount, daily rate, share of the period) rounded?",
+    answers: { same: "like the result", "half-up": "to the nearest", down: "always down" },
+    unusual: ["half-up", "down"],
+  },
+  roundTo: {
+    question: "Are amounts rounded to the smallest coin, or to whole units of the currency?",
+    answers: { minor: "to the smallest coin", major: "to whole units" },
+    unusual: ["major"],
+  },
+  unpaidInvoice: {
+    question: "Is time credited when its invoice was never paid?",
+    answers: { credit: "yes, as if it were paid", "open-only": "only while the invoice is open", "no-credit": "no" },
+  },
+  tax: {
+    question: "How is tax worked out on a proration?",
+    answers: { line: "on the credit and the charge separately", net: "on their difference", none: "it is left out" },
+  },
+  trial: {
+    question: "Is the time left in a free trial prorated?",
+    answers: { free: "no, only the time after it", prorated: "yes, like paid time" },
+  },
+  priorCredits: {
+    question: "What do earlier credit notes on the invoice do to the credit?",
+    answers: { subtract: "they are subtracted", cap: "they lower its ceiling", ignore: "nothing" },
+  },
+  intervalChange: {
+    question: "What is charged when the new plan bills at another interval?",
+    answers: {
+      restart: "a whole new period, starting now",
+      "keep-day": "the rest of a new period that began on the last billing day",
+    },
+  },
+  threshold: {
+    question: "Are totals below the threshold carried to the next cycle?",
+    answers: { carry: "yes, charges and credits", "carry-charges": "only charges", none: "no, all is settled now" },
+  },
+  collection: {
+    question: "Where is a charge collected from?",
+    answers: { cash: "in cash, now", receivable: "from accounts receivable", balance: "from the customer's balance" },
+  },
+  netting: {
+    question: "Are the credit and the charge settled as one amount?",
+    answers: { net: "yes, only the difference moves", gross: "no, each is settled in full" },
+  },
+  openInvoice: {
+    question: "Does a credit first reduce an invoice that is still open?",
+    answers: { "as-paid": "no, it is settled as usual", offset: "yes" },
+  },
+} as const satisfies Record<string, DimensionDefinition>;
+
+export type Dimension = keyof typeof dimensions;
+export type Policy = { [D in Dimension]: keyof (typeof dimensions)[D]["answers"] };
+
+export const dimensionNames = Object.keys(dimensions) as Dimension[];
+
+/** Written out where it isn't the first key: JavaScript lists keys that look like numbers before the others. */
+const defaults: Partial<Policy> = { divisor: "actual", fractionDigits: "5" };
+
+/** A dimension's values, its default first. */
+export const valuesOf = Object.fromEntries(
+  dimensionNames.map((name) => {
+    const values = Object.keys(dimensions[name].answers);
+    return [name, [...new Set([defaults[name] ?? values[0], ...values])]];
+  }),
+) as { [D in Dimension]: Policy[D][] };
+
+export const defaultPolicy = Object.fromEntries(dimensionNames.map((name) => [name, valuesOf[name][0]])) as Policy;
+
+export function answerText(dimension: Dimension, value: string): string {
+  const definition: DimensionDefinition = dimensions[dimension];
+  return definition.answers[value] ?? value;
+}

@@ -1,0 +1,43 @@
+import type { CaseSettings } from "../cases/features.js";
+import type { AgentProfile } from "../observations/agent.js";
+import type { Finding } from "../observations/finding.js";
+import type { Budget } from "../observations/providers.js";
+import type { Revision } from "../observations/report.js";
+import type { Ruling } from "../policy/ruling.js";
+
+/** What a caller may choose about one run. What is left out comes from the comparison. */
+export interface RunRequest extends Revision {
+  comparison?: string;
+  cases?: number;
+  seed?: number;
+  /** An absolute path. */
+  casesFile?: string;
+  trials?: number;
+  concurrency?: number;
+  budget?: Budget;
+  /** `index` is from 1. A shard records its share of the chunks and judges nothing. */
+  shard?: { index: number; count: number };
+  /** Rulings to merge with the stored ones, as a policy file or a service supplies them. */
+  rulings?: Ruling[];
+  /** Findings that are already known and don't fail this run. A branch's run gets those of the main branch. */
+  baseline?: Finding[];
+  /** Other addresses for `url` agents, by name. */
+  urls?: Record<string, string>;
+  /** Saves model replies to a folder, or answers from it. */
+  replies?: { mode: "record" | "replay"; directory: string };
+}
+
+/** Everything about a run that was settled when it was created. A resumed or merged run goes by it. */
+export interface RunPlan extends RunRequest {
+  comparison: string;
+  /** With a cases file, 0 until the file has been read. */
+  cases: number;
+  seed: number;
+  trials: number;
+  agents: AgentProfile[];
+  settings: CaseSettings;
+  /** Cases in each chunk but the last. */
+  chunkCases: number;
+  /** False for a branch or a pull request, whose run changes no finding's state. */
+  onMain: boolean;
+}

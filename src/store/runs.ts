@@ -1,0 +1,63 @@
+import { and, desc, eq, lt } from "drizzle-orm";
+import { features } from "../cases/features.js";
+import { UsageError } from "../ledger/usage-error.js";
+import type { Report, RunStatus, Totals } from "../observations/report.js";
+import type { Store } from "./database.js";
+import type { RunPlan } from "./run-plan.js";
+import { runs } from "./schema.js";
+
+export type RunRow = typeof runs.$inferSelect;
+
+export function insertRun(store: Store, id: string, plan: RunPlan, createdAt: string): void {
+  const totals = { cases: 0, matched: 0, mismatched: 0, errored: 0, skipped: 0 };
+  store.insert(runs).values({ id, comparison: plan.comparison, status: "queued", createdAt, plan, totals }).run();
+}
+
+export function findRun(store: Store, id: string): RunRow | undefined {
+  return store.select().from(runs).where(eq(runs.id, id)).get();
+}
+
+export function requireRun(store: Store, id: string): RunRow {
+  const row = findRun(store, id);
+  if (!row) throw new UsageError(`This database has no run "${id}". Check the id, and --db.`);
+  return row;
+}
+
+/** The newest finished runs first, of one comparison if it is named. */
+export function finishedRuns(store: Store, filter: { comparison?: string; before?: number; limit: number }): RunRow[] {
+  const { comparison, before, limit } = filter;
+  const wanted = and(
+    eq(runs.status, "finished"),
+    comparison === undefined ? undefined : eq(runs.comparison, comparison),
+    before === undefined ? undefined : lt(runs.number, before),
+  );
+  return store.select().from(runs).where(wanted).orderBy(desc(runs.number)).limit(limit).all();
+}
+
+export function updateRun(store: Store, id: string, change: { status?: RunStatus; plan?: RunPlan; totals?: Totals }) {
+  store.update(runs).set(change).where(eq(runs.id, id)).run();
+}
+
+export function saveReport(store: Store, report: Report): void {
+  const { run, verdict, totals } = report;
+  store.update(runs).set({ status: run.status, verdict, totals, report }).where(eq(runs.id, run.id)).run();
+}
+
+/** The final report, or the report so far. */
+export function reportOf(row: RunRow): Report {
+  if (row.report) return row.report;
+  const { id, status, createdAt, totals } = row;
+  const { comparison, seed, cases, shard, commit, branch, pullRequest, agents, settings } = row.plan;
+  return {
+    run: { id, comparison, seed, status, casesPlanned: cases, shard, commit, branch, pullRequest, createdAt },
+    verdict: null,
+    reasons: [],
+    notes: [],
+    totals,
+    agents: agents.map((agent) => ({ ...agent, policy: null, conformance: {}, problems: [] })),
+    features: { varied: settings.features, notVaried: features.filter((name) => !settings.features.includes(name)) },
+    properties: [],
+    findings: [],
+    extraCalls: { regression: 0, probes: 0, shrinking: 0 },
+  };
+}

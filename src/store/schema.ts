@@ -1,0 +1,92 @@
+import { blob, index, integer, primaryKey, real, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import { type Finding, findingStatuses } from "../observations/finding.js";
+import type { Observation, Scenario } from "../observations/observation.js";
+import { type Report, runStatuses, type Totals, type Verdict } from "../observations/report.js";
+import type { Ruling } from "../policy/ruling.js";
+import type { RunPlan } from "./run-plan.js";
+
+const json = <T>(name: string) => text(name, { mode: "json" }).$type<T>();
+
+export const runs = sqliteTable(
+  "runs",
+  {
+    /** The order of creation. */
+    number: integer("number").primaryKey({ autoIncrement: true }),
+    id: text("id").notNull().unique(),
+    comparison: text("comparison").notNull(),
+    status: text("status", { enum: runStatuses }).notNull(),
+    verdict: text("verdict").$type<Verdict>(),
+    createdAt: text("created_at").notNull(),
+    plan: json<RunPlan>("plan").notNull(),
+    /** Kept current while the run goes on. */
+    totals: json<Totals>("totals").notNull(),
+    /** Written once, when the run ends. */
+    report: json<Report>("report"),
+  },
+  (table) => [index("runs_by_comparison").on(table.comparison, table.number)],
+);
+
+export const runReference = () =>
+  text("run_id")
+    .notNull()
+    .references(() => runs.id, { onDelete: "cascade" });
+
+/** Every case and observation of a run. The chunks that are present are its checkpoint. */
+export const chunks = sqliteTable(
+  "chunks",
+  {
+    runId: runReference(),
+    /** The index of its first case, from 0. */
+    first: integer("first").notNull(),
+    count: integer("count").notNull(),
+    data: blob("data", { mode: "buffer" }).notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.runId, table.first] })],
+);
+
+/** Paid calls, saved as each one finishes so that a resumed run doesn't repeat them. */
+export const calls = sqliteTable(
+  "calls",
+  { runId: runReference(), key: text("key").notNull(), observation: json<Observation>("observation").notNull() },
+  (table) => [primaryKey({ columns: [table.runId, table.key] })],
+);
+
+/** Each finding's life on the main branch. It outlives the runs that saw it. */
+export const findings = sqliteTable("findings", {
+  id: text("id").primaryKey(),
+  comparison: text("comparison").notNull(),
+  status: text("status", { enum: findingStatuses }).notNull(),
+  firstRunId: text("first_run_id").notNull(),
+  firstSeenAt: text("first_seen_at").notNull(),
+  lastRunId: text("last_run_id").notNull(),
+  lastSeenAt: text("last_seen_at").notNull(),
+  /** As the last run that saw it reported it. */
+  finding: json<Finding>("finding").notNull(),
+  /** The cases that must pass before it counts as fixed. */
+  scenarios: json<Scenario[]>("scenarios").notNull(),
+});
+
+export const mismatches = sqliteTable(
+  "mismatches",
+  {
+    runId: runReference(),
+    findingId: text("finding_id").notNull(),
+    caseNumber: integer("case_number").notNull(),
+    caseId: text("case_id").notNull(),
+    currency: text("currency").notNull(),
+    cycleDays: integer("cycle_days").notNull(),
+    day: integer("day").notNull(),
+    gap: real("gap").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.runId, table.findingId, table.caseNumber] })],
+);
+
+export const rulings = sqliteTable("rulings", {
+  number: integer("number").primaryKey({ autoIncrement: true }),
+  id: text("id").notNull().unique(),
+  ruling: json<Ruling>("ruling").notNull(),
+  /** Only an approved ruling counts. A proposed one waits for a second person, or came with an upload. */
+  state: text("state", { enum: ["approved", "proposed", "rejected"] }).notNull(),
+  reviewedBy: text("reviewed_by"),
+  reviewedAt: text("reviewed_at"),
+});

@@ -1,0 +1,12 @@
+import { defineConfig } from "vitest/config";
+
+const limits = { testTimeout: 120_000, hookTimeout: 120_000 };
+
+export default defineConfig({
+  test: {
+    projects: [
+      { test: { name: "node", include: ["test/**/*.test.{ts,tsx}"], exclude: ["test/browser/**"], ...limits } },
+      { test: { name: "browser", include: ["test/browser/**/*.test.ts"], ...limits } },
+    ],
+  },
+});
