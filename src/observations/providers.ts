@@ -8,9 +8,60 @@ export interface CaseScore {
   trials: ({ held: boolean | undefined } & Pick<Observation, "usage" | "latencyMs">)[];
 }
 
+/** One provider's agents, scored together: a trial holds when all of them keep every property and ruling. */
+export interface ProviderRow {
+  provider: string;
+  agents: string[];
+  simulated: boolean;
+  /** Cases with at least one scored trial. */
+  cases: number;
+  /** Trials left out of every rate, because an agent was unavailable or didn't support the case. */
+  trialsExcluded: number;
+  /** The mean over cases of the share of their trials that held. Null when no case was scored. */
+  share: number | null;
+  /** At 95%. */
+  interval: [low: number, high: number] | null;
+  /** The chance that k trials of one case all hold, for each k from 1. */
+  passK: { k: number; value: number }[];
+  /** Cases that held in some trials and not in others. */
+  casesFlaky: number;
+  /** Cases that held in no trial. */
+  casesFailing: number;
+  /** When nothing failed, the failure rate is below this with 95% confidence. */
+  failureRateMax?: number;
+  calls: number;
+  inputTokens: number;
+  outputTokens: number;
+  /** Of the scored cases' calls whose price is known: a lower bound if `callsUnpriced` > 0. Null when none is. */
+  costUsd: number | null;
+  callsUnpriced: number;
+  latencyMs: { median: number; p95: number } | null;
+  /** Against the previous run. `p` is corrected for the number of providers. */
+  change?: { previousShare: number; p: number; verdict: "better" | "worse" | "noise" };
+}
+
+/** Two providers on the cases that both were scored on. */
+export interface ProviderPair {
+  first: string;
+  second: string;
+  cases: number;
+  /** Cases on which one held in more of its trials than the other. */
+  firstAhead: number;
+  secondAhead: number;
+  /** Exact McNemar, and the same after Holm's correction for the number of pairs. */
+  p: number;
+  adjustedP: number;
+  /** Null when the difference could be noise. */
+  better: string | null;
+}
+
 /** The nightly table: each provider's reliability, cost and latency, and the tests between them. */
 export interface ProviderReport {
-  rows: { provider: string }[];
+  /** The most reliable first. */
+  rows: ProviderRow[];
+  pairs: ProviderPair[];
+  /** The run that each row's `change` is measured against. */
+  previousRunId?: string;
 }
 
 /** Limits on a whole run. Reaching one stops it cleanly. */

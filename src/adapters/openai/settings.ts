@@ -1,9 +1,94 @@
 import * as z from "zod";
+import { type Preset, type PresetName, presetNames, presets } from "./presets.js";
 
-export const openaiSettings = z.strictObject({
-  model: z.string(),
-  baseURL: z.string().optional(),
-  apiKeyEnv: z.string().optional(),
-});
+const usdPerMillionTokens = z.number().nonnegative();
+/** The adapter builds these, and reads only whole replies. */
+const RESERVED_PARAMETERS = ["model", "messages", "input", "instructions", "tools", "stream"];
+
+export const openaiSettings = z
+  .strictObject({
+    model: z.string().min(1),
+    /** Supplies the address and the key's variable. Absent: the one that `baseURL` points at, or else OpenAI. */
+    preset: z.enum(presetNames).optional(),
+    baseURL: z
+      .url({ protocol: /^https?$/, error: "must be an http or https address, such as http://127.0.0.1:8000/v1" })
+      .refine((url) => !/^[^/]*\/\/[^/]*@|[?#]/.test(url), "must hold no password or query: name the key in apiKeyEnv")
+      .optional(),
+    apiKeyEnv: z
+      .string()
+      .regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable, not the key itself")
+      .optional(),
+    api: z.enum(["chat", "responses"]).optional(),
+    /** A text file that replaces the bundled system prompt. */
+    prompt: z.string().optional(),
+    calculator: z.boolean().optional(),
+    /** A module whose default export lists the user's own tools. */
+    tools: z.string().optional(),
+    /** Added to every request, such as `temperature` or `reasoning_effort`. */
+    parameters: z
+      .record(z.string(), z.unknown())
+      .refine(
+        (parameters) => !RESERVED_PARAMETERS.some((name) => name in parameters),
+        `can't set ${RESERVED_PARAMETERS.join(", ")}`,
+      )
+      .optional(),
+    /** US dollars for a million tokens, in place of the price list. */
+    price: z
+      .strictObject({
+        input: usdPerMillionTokens,
+        output: usdPerMillionTokens,
+        cachedInput: usdPerMillionTokens.optional(),
+      })
+      .optional(),
+    turnsMax: z.int().min(1).max(200).optional(),
+    /** A module whose default export plays the model. Nothing is sent anywhere. */
+    simulated: z.string().optional(),
+  })
+  .refine((settings) => settings.preset !== "azure" || (settings.baseURL && settings.apiKeyEnv), {
+    error: "azure needs apiKeyEnv and a baseURL, such as https://RESOURCE.openai.azure.com/openai/v1",
+  })
+  .refine((settings) => !settings.simulated || !(settings.preset || settings.baseURL || settings.apiKeyEnv), {
+    error: "a simulated model stands for no real provider: remove preset, baseURL and apiKeyEnv",
+  });
 
 export type OpenaiSettings = z.infer<typeof openaiSettings>;
+
+/** Where a model is served, and how to speak to it. */
+export interface Endpoint extends Pick<Preset, "apiKeyEnv" | "priceList" | "unechoed"> {
+  /** The preset's name, "simulated", or the host. */
+  name: string;
+  baseURL: string;
+  api: "chat" | "responses";
+}
+
+export function endpointOf(settings: OpenaiSettings): Endpoint {
+  // `.invalid` is reserved never to resolve.
+  if (settings.simulated)
+    return { name: "simulated", baseURL: "http://models.invalid/v1", api: settings.api ?? "chat" };
+  const name = settings.preset ?? (settings.baseURL ? hostedAt(settings.baseURL) : "openai");
+  const preset: Preset = name ? presets[name] : {};
+  const baseURL = settings.baseURL ?? preset.baseURL ?? "";
+  // A preset's key goes to that provider's own address and nowhere else, unless the user names it.
+  const atHome = hostedAt(baseURL) === name;
+  return {
+    name: name ?? new URL(baseURL).host,
+    baseURL,
+    api: settings.api ?? ((atHome && preset.api) || "chat"),
+    apiKeyEnv: settings.apiKeyEnv ?? (atHome ? preset.apiKeyEnv : undefined),
+    priceList: preset.priceList,
+    unechoed: preset.unechoed,
+  };
+}
+
+function hostedAt(baseURL: string): PresetName | undefined {
+  return presetNames.find((name) => {
+    const preset: Preset = presets[name];
+    return preset.apiKeyEnv && preset.baseURL && new URL(preset.baseURL).origin === new URL(baseURL).origin;
+  });
+}
+
+/** A simulated model counts as paid, so that an offline run takes the same paths as a real one. */
+export function openaiTraits(settings: OpenaiSettings): { paid: boolean; simulated: boolean; provider: string } {
+  const provider = `${endpointOf(settings).name}/${settings.model}${settings.calculator ? " with calculator" : ""}`;
+  return { paid: true, simulated: settings.simulated !== undefined, provider };
+}
