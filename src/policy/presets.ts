@@ -1,0 +1,180 @@
+import type { Role } from "../cases/request.js";
+import { defaultPolicy, type Policy } from "./dimensions.js";
+
+/** What one source says. Every rule was read from documentation, code or tests: no vendor's system was run. */
+export interface PresetRule {
+  values: Partial<Policy>;
+  source: string;
+  /** Absent: both roles. */
+  role?: Role;
+  /** Deduced from published figures, not stated. */
+  inferred?: boolean;
+}
+
+export interface Preset {
+  vendor: string;
+  rules: PresetRule[];
+  /** What the sources leave open, or the model can't express. */
+  unconfirmed: string[];
+  /** The rules over the default policy: a dimension that no rule names is an assumption. */
+  policy: Record<Role, Policy>;
+  /** Only the values that a source states. */
+  confirmed: Record<Role, Partial<Policy>>;
+}
+
+function preset(vendor: string, rules: PresetRule[], unconfirmed: string[]): Preset {
+  const valuesFor = (role: Role, from: PresetRule[]): Partial<Policy> =>
+    Object.assign({}, ...from.filter((rule) => (rule.role ?? role) === role).map((rule) => rule.values));
+  const byRole = <T>(make: (role: Role) => T) => ({ cancellation: make("cancellation"), proration: make("proration") });
+  const stated = rules.filter((rule) => !rule.inferred);
+  return {
+    vendor,
+    rules,
+    unconfirmed,
+    // No vendor was found to carry small totals of either sign, as the default policy does.
+    policy: byRole((role): Policy => ({ ...defaultPolicy, threshold: "none", ...valuesFor(role, rules) })),
+    confirmed: byRole((role) => valuesFor(role, stated)),
+  };
+}
+
+const STRIPE = "docs.stripe.com/billing/subscriptions/prorations";
+const LAGO = "github.com/getlago/lago-api, create_from_termination.rb and its spec";
+const KILL_BILL = "github.com/killbill/killbill";
+const BRAINTREE = "Braintree's guide to recurring billing, advanced settings";
+
+export const presets = {
+  stripe: preset(
+    "Stripe",
+    [
+      { values: { timeUnit: "second", divisor: "actual", roundAt: "line", creditBasis: "paid" }, source: STRIPE },
+      { values: { settlement: "balance", unpaidInvoice: "credit" }, source: STRIPE },
+      { values: { rounding: "half-up" }, source: STRIPE, inferred: true },
+      { values: { intervalChange: "restart" }, source: "github.com/stripe/stripe-node, Subscriptions.ts" },
+      { values: { threshold: "carry-charges" }, source: "docs.stripe.com/currencies", inferred: true },
+    ],
+    [
+      "How an exact half is rounded, and how a percentage discount is rounded.",
+      "A cancellation is taken to set `prorate`; without it Stripe gives no credit.",
+      "This is the flexible billing mode. The classic mode credits today's price (`creditBasis: current`).",
+      "Whether the flexible mode restarts the period on an interval change.",
+    ],
+  ),
+  recurly: preset(
+    "Recurly",
+    [
+      {
+        values: { timeUnit: "second", creditBasis: "paid", tax: "line", intervalChange: "restart" },
+        source: "github.com/recurly/recurly-docs, change-subscription.md",
+      },
+    ],
+    [
+      "How and where amounts are rounded.",
+      "The divisor is the plan's nominal period, taken here to be the actual one; they differ once a bill date has moved.",
+      "A cancellation is taken to give a prorated credit; Recurly can also refund it.",
+    ],
+  ),
+  chargebee: preset(
+    "Chargebee",
+    [
+      { values: { timeUnit: "second", divisor: "actual" }, source: "chargebee.com/docs/2.0/proration.html" },
+      { values: { openInvoice: "offset" }, source: "apidocs.chargebee.com/docs/api/credit_notes" },
+    ],
+    [
+      "How and where amounts are rounded, and how discounts are treated.",
+      "This is the default millisecond mode, on whole seconds. In day mode, who owns the day of a cancellation is a setting.",
+      "A credit is taken to stay on the balance; Chargebee can also refund it.",
+    ],
+  ),
+  paddle: preset(
+    "Paddle",
+    [
+      {
+        values: { timeUnit: "minute", divisor: "actual" },
+        source: "developer.paddle.com/concepts/subscriptions/proration",
+      },
+      {
+        values: { settlement: "balance" },
+        source: "developer.paddle.com/build/customers/get-customer-credit-balances",
+      },
+      {
+        values: { rounding: "half-up", roundAt: "fraction", fractionDigits: "5", tax: "line" },
+        source: "github.com/PaddleHQ/paddle-php-sdk, response fixtures",
+        inferred: true,
+      },
+    ],
+    [
+      "How an exact half and tax are rounded, and how discounts are treated.",
+      "Whether a cancellation is credited; it is taken to be like removing an item.",
+      "Paddle rejects an immediate charge under USD 0.70, which the model does not.",
+    ],
+  ),
+  lago: preset(
+    "Lago",
+    [
+      { values: { timeUnit: "day", divisor: "actual", timeZone: "customer", rounding: "half-up" }, source: LAGO },
+      { values: { creditBasis: "paid", settlement: "balance", priorCredits: "subtract" }, source: LAGO },
+      { values: { unpaidInvoice: "open-only", tax: "line", intervalChange: "keep-day" }, source: LAGO },
+      { values: { effectiveDay: "used" }, role: "cancellation", source: LAGO },
+      {
+        values: { effectiveDay: "unused", timing: "upgrades-now" },
+        role: "proration",
+        source: "getlago.com/docs/guide/subscriptions/upgrades-downgrades",
+      },
+    ],
+    [
+      "Lago's day price is a floating-point number, so an exact half can round down; the model is exact.",
+      "How a percentage discount is rounded.",
+    ],
+  ),
+  "kill-bill": preset(
+    "Kill Bill",
+    [
+      {
+        values: { timeUnit: "day", divisor: "actual", rounding: "half-up", roundAt: "fraction", fractionDigits: "9" },
+        source: `${KILL_BILL}, InvoiceDateUtils.java and KillBillMoney.java`,
+      },
+      {
+        values: { effectiveDay: "unused", settlement: "balance", priorCredits: "cap", intervalChange: "keep-day" },
+        source: `${KILL_BILL}, the beatrix integration tests`,
+      },
+    ],
+    [
+      "Kill Bill freezes an account's offset from UTC; the model follows the customer's clock changes.",
+      "How discounts and tax are treated. The fixed-days setting is `divisor: 30/360`.",
+    ],
+  ),
+  polar: preset(
+    "Polar",
+    [
+      {
+        values: { timeUnit: "second", divisor: "actual", rounding: "half-even", roundAt: "line" },
+        source: "github.com/polarsource/polar, subscription/update.py",
+      },
+      {
+        values: { creditBasis: "current", settlement: "balance", intervalChange: "restart" },
+        role: "proration",
+        source: "github.com/polarsource/polar, test_service_prorations.py and proration.mdx",
+      },
+      { values: { settlement: "none" }, role: "cancellation", source: "github.com/polarsource/polar, manage.mdx" },
+    ],
+    [
+      "A change of seats alone rounds the difference toward zero; the preset treats it as a change of plan.",
+      "How a percentage discount is rounded.",
+    ],
+  ),
+  braintree: preset(
+    "Braintree",
+    [
+      { values: { timeUnit: "day", effectiveDay: "used", roundAt: "net", settlement: "balance" }, source: BRAINTREE },
+      { values: { divisor: "actual", rounding: "down" }, source: BRAINTREE, inferred: true },
+    ],
+    [
+      "Rounding toward zero rests on one example. The time zone and discounts are not documented.",
+      "Whether a cancellation is credited; it is taken to be like a downgrade to nothing.",
+      "Braintree refuses a change of interval, and a change of price while past due; the model prices both.",
+    ],
+  ),
+} satisfies Record<string, Preset>;
+
+export type PresetName = keyof typeof presets;
+export const presetNames = Object.keys(presets) as PresetName[];

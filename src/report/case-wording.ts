@@ -1,0 +1,63 @@
+import { civilDate } from "../cases/calendar.js";
+import { type Case, type Plan, planTotal } from "../cases/case.js";
+import { formatInstant, parseInstant } from "../cases/instant.js";
+import { localDay, localTime } from "../cases/zone.js";
+import { formatMoney } from "../ledger/money.js";
+
+const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
+
+/** As the zone's calendars and clocks show it: "20 Apr 2026", with the time unless it is midnight. */
+export function formatLocal(instant: string, timeZone: string): string {
+  const seconds = parseInstant(instant);
+  const { year, month, day } = civilDate(localDay(timeZone, seconds));
+  const time = localTime(timeZone, seconds);
+  const clock = time === 0 ? "" : ` ${formatInstant(time).slice(11, time % 60 === 0 ? 16 : 19)}`;
+  return `${day} ${MONTHS[month - 1]} ${year}${clock}`;
+}
+
+export const moneyIn = (subject: Case) => (amount: number) =>
+  formatMoney(amount, subject.customer.currency, subject.currencyDecimals);
+
+function describePlan(plan: Plan, subject: Case): string {
+  const money = moneyIn(subject);
+  return plan.seats === 1 ? money(plan.unitAmount) : `${plan.seats} seats at ${money(plan.unitAmount)}`;
+}
+
+/** "$90.00 a month, changed to $150.00 on day 20 of 30". `caseFacts` has the rest. */
+export function describeCase(subject: Case): string {
+  const { plan, newPlan, period, day, cycleDays } = subject;
+  const interval = newPlan.interval ? ` a ${newPlan.interval}` : "";
+  const change = planTotal(newPlan) === 0 ? "ended" : `changed to ${describePlan(newPlan, subject)}${interval}`;
+  return `${describePlan(plan, subject)} a ${period.interval}, ${change} on day ${day} of ${cycleDays}`;
+}
+
+export interface Fact {
+  label: string;
+  value: string;
+}
+
+/** Everything in a case that can bear on an amount, so that a reader can work it by hand. Times are the customer's. */
+export function caseFacts(subject: Case): Fact[] {
+  const { customer, period, plan, newPlan, discount, tax, invoice, threshold } = subject;
+  const money = moneyIn(subject);
+  const local = (instant: string) => formatLocal(instant, customer.timeZone);
+  const inUtc = customer.timeZone === "UTC" ? "" : `; ${formatLocal(subject.effectiveAt, "UTC")} in UTC`;
+  const facts: Record<string, string | undefined> = {
+    Plan: `${describePlan(plan, subject)} a ${period.interval}`,
+    "New plan":
+      planTotal(newPlan) === 0 && !newPlan.interval
+        ? "free"
+        : `${describePlan(newPlan, subject)} a ${newPlan.interval ?? period.interval}`,
+    Period: `${local(period.start)} to ${local(period.end)} (${subject.cycleDays} days, ${customer.timeZone})`,
+    Change: `${local(subject.effectiveAt)} (day ${subject.day}${inUtc})`,
+    Earlier: subject.history.map((held) => `${describePlan(held.plan, subject)} until ${local(held.until)}`).join("; "),
+    Discount: discount && `${"percent" in discount ? `${discount.percent}%` : money(discount.amount)} off`,
+    Tax: tax && `${tax.percent}%, ${tax.inclusive ? "included in" : "added to"} the prices`,
+    Invoice: invoice && (invoice.status === "open" ? "open, not paid" : "void"),
+    Trial: subject.trialEndsAt && `free until ${local(subject.trialEndsAt)}`,
+    "Already credited": subject.priorCredit === undefined ? undefined : money(subject.priorCredit),
+    "Billed at": subject.billedUnitAmount === undefined ? undefined : `${money(subject.billedUnitAmount)} a seat`,
+    Threshold: threshold && `${money(threshold.amount)}, with ${money(threshold.carried)} carried in`,
+  };
+  return Object.entries(facts).flatMap(([label, value]) => (value ? [{ label, value }] : []));
+}

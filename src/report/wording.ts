@@ -1,0 +1,158 @@
+import type { Feature } from "../cases/features.js";
+import type { AccountRole } from "../ledger/chart.js";
+import { formatMoney } from "../ledger/money.js";
+import { type Finding, type FindingKind, isFailing, type Stake } from "../observations/finding.js";
+import type { PropertyResult, Report, Totals } from "../observations/report.js";
+import { answerText } from "../policy/dimensions.js";
+import type { Ruling } from "../policy/ruling.js";
+
+// Everything here is plain text, and may quote an agent or a user: each format escapes it in its own way.
+
+export const formatCount = (count: number) => count.toLocaleString("en-US");
+
+/** "1 case", "1,000 cases". */
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${formatCount(count)} ${count === 1 ? one : many}`;
+}
+
+/** A share from 0 to 1. It never reads 0% or 100% unless it is exactly that. */
+export function formatPercent(share: number): string {
+  if (share > 0 && share < 0.0001) return "<0.01%";
+  if (share < 1 && share > 0.999) return ">99.9%";
+  return `${Number((share * 100).toFixed(share < 0.01 ? 2 : 1))}%`;
+}
+
+export function formatDuration(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)} ms`;
+  if (ms < 59_950) return `${(ms / 1000).toFixed(1)} s`;
+  const seconds = Math.round(ms / 1000);
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+/** "a", "a and b", "a, b and c". */
+export function listed(items: readonly string[]): string {
+  return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} and ${items.at(-1)}`;
+}
+
+export const kindNames: Record<FindingKind, string> = {
+  question: "Question",
+  violation: "Violation",
+  unexplained: "Unexplained",
+  unstable: "Unstable",
+};
+
+export const featureNames: Record<Feature, string> = {
+  seats: "seats",
+  history: "earlier changes",
+  currencies: "currencies",
+  timeZones: "time zones",
+  anchorTimes: "billing times of day",
+  discounts: "discounts",
+  tax: "tax",
+  unpaidInvoices: "unpaid invoices",
+  trials: "trials",
+  priorCredits: "earlier credits",
+  intervalChanges: "interval changes",
+  threshold: "the invoicing threshold",
+  priceEdits: "price edits",
+};
+
+const accountNames: Record<AccountRole, string> = {
+  unused_time_credit: "Unused time credit",
+  deferred_revenue: "Deferred revenue",
+  cash: "Cash",
+  customer_balance: "Customer balance",
+  accounts_receivable: "Accounts receivable",
+  rounding_residual: "Rounding residual",
+  tax_payable: "Tax payable",
+  pending_proration: "Pending proration",
+};
+
+/** An account that is not in the standard chart keeps its own name. */
+export function accountName(account: string): string {
+  return Object.hasOwn(accountNames, account) ? accountNames[account as AccountRole] : account;
+}
+
+/** "customers lose $12.00 and the business loses $0.03". */
+export function describeStake({ currency, decimals, customerLoses, businessLoses }: Stake): string {
+  const money = (amount: number) => formatMoney(amount, currency, decimals);
+  const losses = [
+    customerLoses > 0 && `customers lose ${money(customerLoses)}`,
+    businessLoses > 0 && `the business loses ${money(businessLoses)}`,
+  ];
+  return listed(losses.filter((loss) => loss !== false)) || `nobody loses ${currency}`;
+}
+
+/** The status, and why it does or doesn't fail the run where the status alone would mislead. */
+export function describeStatus({ status, inBaseline, lapsed }: Pick<Finding, "status" | "inBaseline" | "lapsed">) {
+  if (inBaseline && isFailing({ status })) return `${status}, already in the baseline`;
+  return lapsed ? `${status}, no longer accepted` : status;
+}
+
+/** "960 of 1,000 cases (96%), first at case 1". */
+export function describeReach({ cases, firstCase }: Pick<Finding, "cases" | "firstCase">, total: number): string {
+  if (cases === 0) return "Seen on a probe or a replayed case, not on this run's own cases";
+  const share = total >= cases ? ` of ${counted(total, "case")} (${formatPercent(cases / total)})` : "";
+  return `${share ? formatCount(cases) + share : counted(cases, "case")}${firstCase ? `, first at case ${formatCount(firstCase)}` : ""}`;
+}
+
+export function describeTotals({ cases, matched, mismatched, errored, skipped }: Totals): string {
+  const outcomes = Object.entries({ matched, mismatched, errored, skipped }).filter(([, count]) => count > 0);
+  const detail = outcomes.map(([outcome, count]) => `${formatCount(count)} ${outcome}`).join(", ");
+  return counted(cases, "case") + (detail && `: ${detail}`);
+}
+
+/** What the run comes to, in one line that starts with the verdict: "Fail: 3 questions and 1 violation". */
+export function describeVerdict({ run, verdict, findings }: Report): string {
+  if (verdict === null) {
+    if (run.shard && run.status === "finished") return `Recorded shard ${run.shard.index} of ${run.shard.count}`;
+    return `No verdict: the run ${run.status === "failed" ? "failed" : `is ${run.status}`}`;
+  }
+  if (verdict === "inconclusive") return "Inconclusive: too little was tested to pass";
+  const failing = findings.filter(isFailing);
+  const others = findings.length - failing.length;
+  if (verdict === "pass") return `Pass: ${others ? `${counted(others, "finding")}, none failing` : "no findings"}`;
+  const nouns = {
+    question: "question",
+    violation: "violation",
+    unexplained: "unexplained finding",
+    unstable: "unstable agent",
+  };
+  const counts = Object.entries(nouns).flatMap(([kind, noun]) => {
+    const count = failing.filter((finding) => finding.kind === kind).length;
+    return count > 0 ? [counted(count, noun)] : [];
+  });
+  return `Fail: ${listed(counts)}`;
+}
+
+export function describeProperty({ checked, failed, notTested }: PropertyResult): string {
+  if (checked === 0) return "not tested";
+  const result =
+    failed > 0
+      ? `failed ${formatCount(failed)} of ${counted(checked, "check")}`
+      : `held in ${counted(checked, "check")}`;
+  return notTested.length > 0 ? `${result}; not tested on ${listed(notTested)}` : result;
+}
+
+/** What a ruling says, without its author and reason. */
+export function describeRuling(ruling: Ruling): string {
+  switch (ruling.kind) {
+    case "decision": {
+      const { dimension, values } = ruling;
+      const answer = (value: string) => `${value} (${answerText(dimension, value)})`;
+      if (values.cancellation && values.cancellation === values.proration) {
+        return `${dimension} is ${answer(values.cancellation)}`;
+      }
+      return `${dimension} is ${listed(Object.entries(values).map(([role, value]) => `${answer(value)} for ${role}`))}`;
+    }
+    case "acceptance":
+      return `${ruling.findingId} is accepted until ${ruling.until.slice(0, 10)}, on up to ${formatPercent(ruling.ceiling.rate)} of cases`;
+    case "pin":
+      return `Case ${ruling.example.case.id} is pinned to its right entries`;
+    case "withdrawal":
+      return `Withdraws ${listed(ruling.supersedes)}`;
+  }
+}
+
+export const replayCommand = ({ id }: Pick<Finding, "id">) => `ledgerdiff replay ${id}`;
