@@ -1,0 +1,37 @@
+import type { Fact } from "./case-wording.js";
+
+export type Tone = "good" | "bad" | "warning" | "quiet";
+
+export interface TableRow {
+  cells: string[];
+  /** Why the row stands out, such as "differs". */
+  mark?: string;
+}
+
+/** A report's content before it has a format. Any text in it may be an agent's or a user's, so each format escapes all. */
+export type Block =
+  | { kind: "heading"; text: string; tone?: Tone }
+  | { kind: "text"; text: string; tone?: Tone }
+  | { kind: "facts"; facts: Fact[] }
+  /** Columns from `numbersFrom` on are aligned to the right. */
+  | { kind: "table"; header: string[]; rows: TableRow[]; numbersFrom: number }
+  | { kind: "list"; title: string; items: string[]; tone?: Tone }
+  | { kind: "commands"; commands: { purpose: string; command: string }[] };
+
+/** No block at all when there is nothing to list. */
+export function listBlock(title: string, items: string[], tone?: Tone): Block[] {
+  return items.length > 0 ? [{ kind: "list", title, items, tone }] : [];
+}
+
+const TEXT_LENGTH_MAX = 2000;
+
+// Controls, lone surrogates, the non-characters that XML forbids, and the marks that reorder text on screen.
+const UNPRINTABLE = /[\p{Cc}\p{Cs}\ufffe\uffff\u202a-\u202e\u2066-\u2069]/gu;
+
+/** One bounded line in which nothing can act on a terminal or break a file: an escape character reads `\u001b`. */
+export function printable(text: string): string {
+  const cut = text.length > TEXT_LENGTH_MAX ? `${text.slice(0, TEXT_LENGTH_MAX)}…` : text;
+  return cut
+    .replace(/[\t\n\r\u2028\u2029]+/g, " ")
+    .replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}

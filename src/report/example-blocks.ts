@@ -1,0 +1,85 @@
+import { planTotal } from "../cases/case.js";
+import type { Example } from "../observations/finding.js";
+import type { Observation, TranscriptMessage } from "../observations/observation.js";
+import { type Block, listBlock, type TableRow } from "./blocks.js";
+import { caseFacts, moneyIn } from "./case-wording.js";
+import { counted } from "./wording.js";
+
+const NOTHING = "-";
+const LINES_MAX = 40;
+
+/** One case, the agents' ledgers side by side, and how each got there. */
+export function exampleBlocks(example: Example): Block[] {
+  const agents = Object.keys(example.observations);
+  return [
+    { kind: "facts", facts: caseFacts(example.case) },
+    ...ledgerBlocks(example, agents),
+    ...agents.flatMap((agent) => listBlock(`How ${agent}'s policy works it out`, example.arithmetic[agent] ?? [])),
+    ...Object.entries(example.observations).flatMap(([agent, observation]) => conductBlocks(agent, observation)),
+  ];
+}
+
+function ledgerBlocks({ case: subject, rows, amounts, entries }: Example, agents: string[]): Block[] {
+  if (Object.keys(amounts).length === 0) return [];
+  if (rows.length === 0) return [{ kind: "text", text: "Nothing was posted." }];
+  const money = moneyIn(subject);
+  const cells = (amountOf: (agent: string) => number | undefined) =>
+    agents.map((agent) => {
+      const amount = amountOf(agent);
+      if (!amounts[agent]) return "no ledger";
+      return amount === undefined ? NOTHING : money(amount);
+    });
+  const lines = rows.map(
+    (row): TableRow => ({
+      cells: [row.account, row.side, ...cells((agent) => row.amounts[agent])],
+      mark:
+        row.differs.length > 0
+          ? `differs${row.differs.join() === "amount" ? "" : `: ${row.differs.join(", ")}`}`
+          : undefined,
+    }),
+  );
+  const charged = planTotal(subject.newPlan) > 0 || Object.values(amounts).some(({ charge }) => charge !== 0);
+  const totals = (charged ? (["credit", "charge", "net"] as const) : []).map((total) => ({
+    cells: [`= ${total}`, "", ...cells((agent) => amounts[agent]?.[total])],
+  }));
+  const fields = new Set(rows.flatMap((row) => row.differs).filter((field) => field !== "amount"));
+  const values = (agent: string, field: string) =>
+    [...new Set(entries[agent]?.map((entry) => JSON.stringify(entry[field]) ?? "absent"))].join(", ");
+  return [
+    { kind: "table", header: ["Account", "Side", ...agents], rows: [...lines, ...totals], numbersFrom: 2 },
+    ...[...fields].flatMap((field) =>
+      listBlock(
+        `The field ${field}`,
+        agents.map((agent) => `${agent}: ${values(agent, field)}`),
+      ),
+    ),
+  ];
+}
+
+function conductBlocks(agent: string, observation: Observation): Block[] {
+  const { trace, transcript = [], stderr = "" } = observation;
+  const timeline = trace?.timeline.map(({ kind, text }) => (kind === "fault" ? `FAULT: ${text}` : text)) ?? [];
+  return [
+    ...listBlock(`${agent} gave no ledger`, observation.outcome === "answered" ? [] : [observation.message], "bad"),
+    ...listBlock(`What happened to ${agent}`, abridged(timeline)),
+    ...listBlock(`${agent}'s transcript`, abridged(transcript.flatMap(messageLines))),
+    ...listBlock(`${agent} printed`, abridged(stderr.split("\n").filter((line) => line.trim()))),
+  ];
+}
+
+const MESSAGE_LENGTH_MAX = 300;
+
+function messageLines({ role, content, toolCalls = [] }: TranscriptMessage): string[] {
+  const lines = [
+    ...(content ? [`${role}: ${content}`] : []),
+    ...toolCalls.map((call) => `${role} calls ${call.name}(${call.arguments})`),
+  ];
+  return lines.map((line) => (line.length > MESSAGE_LENGTH_MAX ? `${line.slice(0, MESSAGE_LENGTH_MAX)}…` : line));
+}
+
+/** Keeps both ends: the start sets the scene, and the end is where it went wrong. */
+function abridged(lines: string[]): string[] {
+  if (lines.length <= LINES_MAX) return lines;
+  const gap = `… ${counted(lines.length - LINES_MAX, "more line")}, in the JSON report …`;
+  return [...lines.slice(0, LINES_MAX / 2), gap, ...lines.slice(-LINES_MAX / 2)];
+}

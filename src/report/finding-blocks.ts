@@ -1,0 +1,89 @@
+import { type Example, type Finding, isFailing } from "../observations/finding.js";
+import { answerText, type Dimension } from "../policy/dimensions.js";
+import { type Block, listBlock } from "./blocks.js";
+import { caseFacts, describeCase, moneyIn } from "./case-wording.js";
+import { exampleBlocks } from "./example-blocks.js";
+import { counted, describeReach, describeStake, describeStatus, kindNames, listed, replayCommand } from "./wording.js";
+
+export interface CommandOptions {
+  /** Added to each suggested command, such as `--config billing.json`. False when nothing was stored to run them on. */
+  flags?: string | false;
+}
+
+const CURRENCIES_SHOWN = 4;
+
+export const findingHeadline = (finding: Finding) => `${kindNames[finding.kind]}: ${finding.title}`;
+
+/** Everything about a finding but its headline. `casesRun` is the size of the run that found it. */
+export function findingBlocks(finding: Finding, casesRun: number, options: CommandOptions): Block[] {
+  const { id, trigger, lapsed, example, nearest, shrunk } = finding;
+  const facts = [
+    ...answerFacts(finding),
+    ...(trigger ? [{ label: "When", value: trigger }] : []),
+    { label: "Seen in", value: describeReach(finding, casesRun) },
+    { label: "Finding", value: `${id} (${describeStatus(finding)})${lapsed ? `. ${lapsed}` : ""}` },
+  ];
+  return [
+    ...(finding.answers ? [] : [{ kind: "text", text: finding.detail } as const]),
+    { kind: "facts", facts },
+    ...stakeBlocks(finding),
+    { kind: "text", text: shrunk ? "The simplest case that shows it:" : "A case that shows it (not shrunk):" },
+    ...exampleBlocks(example),
+    ...(nearest ? nearestBlocks(example, nearest) : []),
+    ...commandBlocks(finding, options),
+  ];
+}
+
+function answerFacts({ answers = {}, dimension }: Finding) {
+  return Object.entries(answers).map(([agent, value]) => ({
+    label: `${agent} says`,
+    value: `${answerText(dimension as Dimension, value)} (${dimension}: ${value})`,
+  }));
+}
+
+function stakeBlocks({ stake, stakeAgent, example }: Finding): Block[] {
+  const isExamples = (currency: string) => Number(currency === example.case.customer.currency);
+  const losses = stake
+    .filter(({ customerLoses, businessLoses }) => customerLoses > 0 || businessLoses > 0)
+    .sort((a, b) => isExamples(b.currency) - isExamples(a.currency));
+  const more = losses.slice(CURRENCIES_SHOWN).map(({ currency }) => currency);
+  return listBlock(`At stake over these cases${stakeAgent ? `, if ${stakeAgent} is wrong` : ""}`, [
+    ...losses.slice(0, CURRENCIES_SHOWN).map(describeStake),
+    ...(more.length > 0
+      ? [`and in ${counted(more.length, "more currency", "more currencies")}: ${more.join(", ")}`]
+      : []),
+  ]);
+}
+
+/** Only what sets it apart from the example, since that is the clue. */
+function nearestBlocks(example: Example, nearest: Example): Block[] {
+  const factsOf = (from: Example) => new Map(caseFacts(from.case).map(({ label, value }) => [label, value]));
+  const [before, after] = [factsOf(example), factsOf(nearest)];
+  const changes = [...new Set([...before.keys(), ...after.keys()])]
+    .filter((label) => before.get(label) !== after.get(label))
+    .map((label) => `${label}: ${after.get(label) ?? "none"}`);
+  const money = moneyIn(nearest.case);
+  const results = Object.entries(nearest.amounts).map(
+    ([agent, { credit, charge }]) =>
+      `${agent} credits ${money(credit)}${charge ? ` and charges ${money(charge)}` : ""}`,
+  );
+  const items = [...(changes.length > 0 ? changes : [describeCase(nearest.case)]), listed(results)];
+  return listBlock("The nearest case without it", items.filter(Boolean));
+}
+
+function commandBlocks(finding: Finding, { flags = "" }: CommandOptions): Block[] {
+  if (flags === false) return [];
+  const commands = [{ purpose: "Replay", command: replayCommand(finding) }];
+  if (finding.kind === "question" && isFailing(finding)) {
+    const values = [...new Set(Object.values(finding.answers ?? {}))].filter((value) => value !== "undetermined");
+    commands.push(
+      ...values.map((value) => ({
+        purpose: "Answer",
+        command: `ledgerdiff rule ${finding.id} --value ${value} --reason "…"`,
+      })),
+    );
+  }
+  return [
+    { kind: "commands", commands: commands.map((line) => ({ ...line, command: `${line.command} ${flags}`.trim() })) },
+  ];
+}

@@ -1,0 +1,104 @@
+import { type Finding, isFailing } from "../observations/finding.js";
+import type { Report } from "../observations/report.js";
+import { printable } from "./blocks.js";
+import { type CommandOptions, findingHeadline } from "./finding-blocks.js";
+import { runBlocks } from "./run-blocks.js";
+import { renderBlocks, renderFinding } from "./terminal.js";
+import { describeStatus, describeVerdict, listed } from "./wording.js";
+
+interface TestCase {
+  group: "run" | "findings" | "properties" | "rulings";
+  name: string;
+  /** Absent: it passed. */
+  result?: { tag: "failure" | "error" | "skipped"; message: string; body?: string };
+}
+
+/** It has a failure or an error exactly when the run did not pass, and what was not tested is skipped. */
+export function renderJunit(report: Report, options: CommandOptions = {}): string {
+  const { run, findings } = report;
+  const tests = [
+    runTest(report),
+    ...findings.map((finding) => findingTest(finding, report, options)),
+    ...propertyTests(report),
+    ...rulingTests(report),
+  ];
+  const count = (tag: string) => tests.filter(({ result }) => result?.tag === tag).length;
+  const suite = `ledgerdiff.${run.comparison}`;
+  const totals = { tests: tests.length, failures: count("failure"), errors: count("error") };
+  const time = ((run.durationMs ?? 0) / 1000).toFixed(3);
+  return [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    `<testsuites${attributes({ name: "ledgerdiff", ...totals, time })}>`,
+    `  <testsuite${attributes({ name: suite, ...totals, skipped: count("skipped"), time, timestamp: run.createdAt.slice(0, 19) })}>`,
+    "    <properties>",
+    ...Object.entries({ run: run.id, seed: run.seed, verdict: report.verdict ?? "none" }).map(
+      ([name, value]) => `      <property${attributes({ name, value })}/>`,
+    ),
+    "    </properties>",
+    ...tests.map((test) => testXml(test, suite)),
+    `    <system-out>${escapeLines(renderBlocks(runBlocks(report)))}</system-out>`,
+    "  </testsuite>",
+    "</testsuites>",
+    "",
+  ].join("\n");
+}
+
+function runTest(report: Report): TestCase {
+  const { run, verdict, reasons } = report;
+  const test = { group: "run", name: "The run tested enough to be conclusive" } as const;
+  if (verdict === "pass" || (verdict === "fail" && reasons.length === 0)) return test;
+  const recordedShard = verdict === null && run.shard && run.status === "finished";
+  const message = [run.error, ...reasons].filter(Boolean).join(" ") || describeVerdict(report);
+  return { ...test, result: { tag: recordedShard ? "skipped" : "error", message } };
+}
+
+function findingTest(finding: Finding, { totals }: Report, options: CommandOptions): TestCase {
+  const test = { group: "findings", name: `${findingHeadline(finding)} [${finding.id}]` } as const;
+  if (finding.status === "fixed") return test;
+  if (!isFailing(finding)) return { ...test, result: { tag: "skipped", message: describeStatus(finding) } };
+  const body = renderFinding(finding, { ...options, casesRun: totals.cases });
+  return { ...test, result: { tag: "failure", message: finding.detail, body } };
+}
+
+/** One that failed is left to its findings, which know whether it has been accepted. */
+function propertyTests({ properties }: Report): TestCase[] {
+  return properties.flatMap(({ name, statement, checked, failed, notTested }): TestCase[] => {
+    const test = { group: "properties", name: `${name}: ${statement}` } as const;
+    if (checked === 0) return [{ ...test, result: { tag: "skipped", message: "No case tested it." } }];
+    const untested: TestCase = {
+      group: "properties",
+      name: `${name} on ${listed(notTested)}`,
+      result: { tag: "skipped", message: "No case tested it." },
+    };
+    return [...(failed === 0 ? [test] : []), ...(notTested.length > 0 ? [untested] : [])];
+  });
+}
+
+function rulingTests({ agents }: Report): TestCase[] {
+  return agents.flatMap(({ name, conformance }) =>
+    Object.entries(conformance)
+      .filter(([, result]) => result !== "violates")
+      .map(([dimension, result]) => ({
+        group: "rulings",
+        name: `${name} follows the ruling on ${dimension}`,
+        result: result === "conforms" ? undefined : { tag: "skipped", message: "No case tested it." },
+      })),
+  );
+}
+
+function testXml({ group, name, result }: TestCase, suite: string): string {
+  const open = `    <testcase${attributes({ classname: `${suite}.${group}`, name })}`;
+  if (!result) return `${open}/>`;
+  const { tag, message, body = message } = result;
+  return `${open}>\n      <${tag}${attributes({ message })}>${escapeLines(body)}</${tag}>\n    </testcase>`;
+}
+
+const entities: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
+const escapeXml = (text: string) => printable(text).replace(/[&<>"]/g, (character) => entities[character] ?? "");
+const escapeLines = (text: string) => text.split("\n").map(escapeXml).join("\n");
+
+function attributes(values: Record<string, string | number>): string {
+  return Object.entries(values)
+    .map(([name, value]) => ` ${name}="${escapeXml(String(value))}"`)
+    .join("");
+}

@@ -1,0 +1,81 @@
+import { isFailing } from "../observations/finding.js";
+import type { Report } from "../observations/report.js";
+import { type Block, printable } from "./blocks.js";
+import { type CommandOptions, findingBlocks, findingHeadline } from "./finding-blocks.js";
+import { findingsTable, nextSteps, runBlocks } from "./run-blocks.js";
+import { counted, describeVerdict } from "./wording.js";
+
+/** GitHub refuses a comment of more than 65,536 characters. */
+const LENGTH_MAX = 60_000;
+const TABLE_ROWS_MAX = 50;
+
+/** The verdict and the list of findings first, then each failing finding folded away, as far as a comment has room. */
+export function renderMarkdown(report: Report, options: CommandOptions = {}): string {
+  const { findings, totals } = report;
+  let text = toMarkdown([
+    { kind: "heading", text: `ledgerdiff ${report.run.comparison}. ${describeVerdict(report)}` },
+    ...findingsTable(findings.slice(0, TABLE_ROWS_MAX)),
+    ...runBlocks(report),
+    ...nextSteps(report, options),
+  ]);
+  let leftOut = 0;
+  for (const [index, finding] of findings.entries()) {
+    if (!isFailing(finding) && index < TABLE_ROWS_MAX) continue;
+    const summary = `<summary>${escapeHtml(`${index + 1}. ${findingHeadline(finding)}`)}</summary>`;
+    const section = `\n<details>\n${summary}\n\n${toMarkdown(findingBlocks(finding, totals.cases, options))}\n</details>\n`;
+    if (index >= TABLE_ROWS_MAX || text.length + section.length > LENGTH_MAX) leftOut++;
+    else text += section;
+  }
+  return leftOut > 0
+    ? `${text}\nThere is no room here for ${counted(leftOut, "more finding")}: see the JSON report.\n`
+    : text;
+}
+
+const entities: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;" };
+
+/** The word joiner keeps "@name" from notifying anyone. */
+function escapeHtml(text: string): string {
+  return printable(text)
+    .replace(/[&<>]/g, (character) => entities[character] ?? "")
+    .replaceAll("@", "@&NoBreak;");
+}
+
+/** An underscore inside a word is left alone, since it can't start emphasis. GitHub reads `$…$` as mathematics. */
+function escapeMarkdown(text: string): string {
+  return escapeHtml(text.trim())
+    .replace(/[\\`*[\]|~$#]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\./gi, "\\$&")
+    .replace(/^[-+=](?=.)|(?<=^\d+)[.)](?= )/, "\\$&");
+}
+
+function toMarkdown(blocks: Block[]): string {
+  return `${blocks.map((block) => linesOf(block).join("\n")).join("\n\n")}\n`;
+}
+
+function linesOf(block: Block): string[] {
+  const row = (cells: string[]) => `| ${cells.join(" | ")} |`;
+  switch (block.kind) {
+    case "heading":
+      return [`### ${escapeMarkdown(block.text)}`];
+    case "text":
+      return [escapeMarkdown(block.text)];
+    case "facts":
+      return block.facts.map(({ label, value }) => `- **${escapeMarkdown(label)}:** ${escapeMarkdown(value)}`);
+    case "list":
+      return [`**${escapeMarkdown(block.title)}**`, "", ...block.items.map((item) => `- ${escapeMarkdown(item)}`)];
+    case "commands":
+      // Each line starts with the command's name, so none can close the fence.
+      return ["```sh", ...block.commands.map(({ command }) => printable(command)), "```"];
+    case "table": {
+      const marked = block.rows.some(({ mark }) => mark);
+      const header = marked ? [...block.header, ""] : block.header;
+      const isNumber = (column: number) => column >= block.numbersFrom && column < block.header.length;
+      return [
+        row(header.map(escapeMarkdown)),
+        row(header.map((_, column) => (isNumber(column) ? "--:" : "---"))),
+        ...block.rows.map(({ cells, mark }) =>
+          row([...cells.map(escapeMarkdown), ...(marked ? [mark ? `**${escapeMarkdown(mark)}**` : ""] : [])]),
+        ),
+      ];
+    }
+  }
+}

@@ -1,0 +1,133 @@
+import { type Finding, isFailing } from "../observations/finding.js";
+import type { AgentReport, Report } from "../observations/report.js";
+import { type Block, listBlock, type Tone } from "./blocks.js";
+import type { Fact } from "./case-wording.js";
+import type { CommandOptions } from "./finding-blocks.js";
+import { providerTable } from "./providers.js";
+import {
+  counted,
+  describeProperty,
+  describeStatus,
+  describeTotals,
+  featureNames,
+  formatCount,
+  formatDuration,
+  kindNames,
+  listed,
+} from "./wording.js";
+
+export function verdictTone({ verdict, run }: Report): Tone {
+  if (verdict === "pass") return "good";
+  return verdict === "fail" || run.status === "failed" ? "bad" : "warning";
+}
+
+/** Every finding on one line each, failing or not. */
+export function findingsTable(findings: Finding[]): Block[] {
+  if (findings.length === 0) return [];
+  const rows = findings.map((finding, index) => ({
+    cells: [
+      `${index + 1}`,
+      kindNames[finding.kind],
+      finding.title,
+      describeStatus(finding),
+      formatCount(finding.cases),
+    ],
+  }));
+  return [{ kind: "table", header: ["#", "Kind", "Finding", "Status", "Cases"], rows, numbersFrom: 4 }];
+}
+
+/** What was run, and everything that limits what the verdict means. */
+export function runBlocks(report: Report): Block[] {
+  const { run, agents, providers } = report;
+  const table = providers && providers.rows.length > 0 ? providerTable(providers) : undefined;
+  const problems = agents.flatMap(({ name, problems }) =>
+    problems
+      .slice(0, 3)
+      .map(({ outcome, message, count }) => `${name}, ${counted(count, "call")} ${outcome}: ${message}`),
+  );
+  return [
+    { kind: "facts", facts: runFacts(report).filter(({ value }) => value) },
+    ...(table
+      ? [
+          {
+            kind: "table",
+            header: table.header,
+            rows: table.rows.map((cells) => ({ cells })),
+            numbersFrom: 1,
+          } as const,
+          ...listBlock("Providers", table.notes),
+        ]
+      : []),
+    ...listBlock("Notes", report.notes),
+    ...listBlock("Calls without an answer", problems, "warning"),
+    ...listBlock("Why this run can't pass", [...(run.error ? [run.error] : []), ...report.reasons], "warning"),
+  ];
+}
+
+function runFacts({ run, totals, agents, features, properties }: Report): Fact[] {
+  const planned = totals.cases < run.casesPlanned && !run.shard ? ` (${formatCount(run.casesPlanned)} planned)` : "";
+  const duration = run.durationMs === undefined ? "" : `, in ${formatDuration(run.durationMs)}`;
+  const tested = properties.filter(({ checked }) => checked > 0);
+  const untested = [
+    ...properties.filter(({ checked }) => checked === 0).map(({ name }) => name),
+    ...tested
+      .filter(({ notTested }) => notTested.length > 0)
+      .map(({ name, notTested }) => `${name} on ${listed(notTested)}`),
+    ...rulingsWith("not-checked", agents),
+  ];
+  const simulated = agents.filter((agent) => agent.simulated).map(({ name }) => name);
+  const facts = {
+    Run: `${run.id}, comparison ${run.comparison}, seed ${run.seed}${duration}`,
+    Agents: agents.map(({ name, role }) => `${name} (${role})`).join(", "),
+    Cases: describeTotals(totals) + planned,
+    Held: [
+      ...tested.filter(({ failed }) => failed === 0).map(({ name }) => name),
+      ...rulingsWith("conforms", agents),
+    ].join(", "),
+    Broken: [
+      ...tested
+        .filter(({ failed }) => failed > 0)
+        .map((property) => `${property.name} (${describeProperty({ ...property, notTested: [] })})`),
+      ...rulingsWith("violates", agents),
+    ].join(", "),
+    "Not tested": untested.join(", "),
+    "Not varied": features.notVaried.map((feature) => featureNames[feature]).join(", "),
+    Simulated:
+      simulated.length > 0 ? `${listed(simulated)}: a fake stood in, so this says nothing about the real one` : "",
+  };
+  return Object.entries(facts).map(([label, value]) => ({ label, value }));
+}
+
+function rulingsWith(result: AgentReport["conformance"][string], agents: AgentReport[]): string[] {
+  const dimensions = new Set(agents.flatMap(({ conformance }) => Object.keys(conformance)));
+  return [...dimensions].flatMap((dimension) => {
+    const names = agents.filter(({ conformance }) => conformance[dimension] === result).map(({ name }) => name);
+    return names.length > 0 ? [`the ruling on ${dimension} (${listed(names)})`] : [];
+  });
+}
+
+/** What the reader can do about this run, most useful first. */
+export function nextSteps({ verdict, findings, totals }: Report, { flags }: CommandOptions): Block[] {
+  const failing = findings.filter(isFailing);
+  const has = (kind: Finding["kind"]) => failing.some((finding) => finding.kind === kind);
+  const steps = [
+    has("violation") && "Fix each violation, then replay it to confirm the fix.",
+    has("unexplained") &&
+      "Set each unexplained case beside the nearest case without it: what differs points at the fault.",
+    has("unstable") &&
+      "Find what an unstable agent depends on besides the case: a clock, randomness or an earlier call.",
+    has("question") && "Decide which answer to each question is right. Once ruled, every run holds both agents to it.",
+    failing.length > 0 &&
+      flags !== false &&
+      "To live with a finding for a while, accept it: ledgerdiff accept ID --until DATE --reason TEXT",
+    failing.length > 1 && "One case can show several findings, so don't add up their cases or their money.",
+    verdict === "inconclusive" &&
+      (totals.errored > 0
+        ? "Make sure that each agent is reachable (ledgerdiff check), then run again."
+        : "Deal with the reasons above, then run again."),
+  ];
+  return listBlock(
+    "Next",
+    steps.filter((step) => step !== false),
+  );
+}
