@@ -1,8 +1,46 @@
 import * as z from "zod";
 
+const count = z.int().min(1);
+const httpUrl = z.url({ protocol: /^https?$/ });
+
+const schedule = z.strictObject({
+  cron: z.string().describe('Five fields, such as "30 2 * * *".'),
+  timeZone: z.string().default("UTC"),
+  comparison: z.string().optional(),
+  cases: count.optional(),
+});
+
+const limits = z.strictObject({
+  bodyKilobytesMax: count.default(1024),
+  uploadMegabytesMax: count.max(256).default(256),
+  casesMax: count.default(1_000_000).describe("The most cases that a request may ask for."),
+  queueMax: count.default(100).describe("The most runs that may be waiting or going."),
+});
+
 export const serviceSettings = z.strictObject({
-  /** A ruling made in the app counts only once a second person approves it. */
-  secondApproval: z.boolean().default(false),
+  secondApproval: z
+    .boolean()
+    .default(false)
+    .describe("A ruling made in the app or through the API counts only once a second person approves it."),
+  publicUrl: httpUrl.optional().describe("The address that people use. Setting it makes tokens necessary."),
+  previews: z
+    .record(z.string(), z.array(z.string().regex(/^https?:\/\//)))
+    .default({})
+    .describe("The addresses at which a request may aim each url agent. * stands for letters, digits and hyphens."),
+  schedules: z.record(z.string(), schedule).default({}),
+  webhookUrlEnv: z.string().optional().describe("The environment variable that holds a Slack-compatible webhook."),
+  lanes: z
+    .strictObject({ quick: count.default(2), sweep: count.default(1) })
+    .prefault({})
+    .describe("How many runs each lane executes at once."),
+  shardWaitMinutes: z
+    .number()
+    .positive()
+    .default(60)
+    .describe("How long after the latest shard the rest are given up."),
+  keepDays: count.optional().describe("Runs older than this are pruned. Absent: runs are kept."),
+  limits: limits.prefault({}),
 });
 
 export type ServiceSettings = z.infer<typeof serviceSettings>;
+export type Schedule = z.infer<typeof schedule>;

@@ -63,4 +63,66 @@ CREATE TABLE `runs` (
 );
 --> statement-breakpoint
 CREATE UNIQUE INDEX `runs_id_unique` ON `runs` (`id`);--> statement-breakpoint
-CREATE INDEX `runs_by_comparison` ON `runs` (`comparison`,`number`);
+CREATE INDEX `runs_by_comparison` ON `runs` (`comparison`,`number`);--> statement-breakpoint
+CREATE TABLE `announcements` (
+	`key` text PRIMARY KEY NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `cancellations` (
+	`run_id` text PRIMARY KEY NOT NULL,
+	FOREIGN KEY (`run_id`) REFERENCES `runs`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE TABLE `deliveries` (
+	`run_id` text PRIMARY KEY NOT NULL,
+	`delivery` text NOT NULL,
+	FOREIGN KEY (`run_id`) REFERENCES `runs`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE TABLE `idempotency_keys` (
+	`principal` text NOT NULL,
+	`key` text NOT NULL,
+	`request` text NOT NULL,
+	`run_id` text NOT NULL,
+	PRIMARY KEY(`principal`, `key`),
+	FOREIGN KEY (`run_id`) REFERENCES `runs`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE TABLE `jobs` (
+	`run_id` text PRIMARY KEY NOT NULL,
+	`lane` text NOT NULL,
+	`not_before` text NOT NULL,
+	FOREIGN KEY (`run_id`) REFERENCES `runs`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE TABLE `schedules` (
+	`name` text PRIMARY KEY NOT NULL,
+	`since` text NOT NULL,
+	`run_id` text,
+	`problem` text
+);
+--> statement-breakpoint
+CREATE TABLE `sessions` (
+	`hash` text PRIMARY KEY NOT NULL,
+	`token_hash` text NOT NULL,
+	`expires_at` text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `shards` (
+	`run_id` text NOT NULL,
+	`index` integer NOT NULL,
+	`count` integer NOT NULL,
+	PRIMARY KEY(`run_id`, `index`),
+	FOREIGN KEY (`run_id`) REFERENCES `runs`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE TABLE `tokens` (
+	`name` text PRIMARY KEY NOT NULL,
+	`hash` text NOT NULL,
+	`roles` text NOT NULL,
+	`branches_only` integer NOT NULL,
+	`created_at` text NOT NULL,
+	`revoked_at` text
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `tokens_hash_unique` ON `tokens` (`hash`);

@@ -1,0 +1,56 @@
+import type { Context, MiddlewareHandler } from "hono";
+import { findToken, type TokenRow } from "../../store/tokens.js";
+import { refusal } from "../problem.js";
+import type { Services } from "../services.js";
+import type { AppEnv, Principal } from "./principal.js";
+import { sessionToken } from "./session.js";
+
+export function isLoopback(hostname: string): boolean {
+  return /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(hostname);
+}
+
+/** Turns away other sites' pages, and settles who is asking. What they may do is up to each route. */
+export function guard(services: Services): MiddlewareHandler<AppEnv> {
+  return (c, next) => {
+    const url = new URL(c.req.url);
+    // A page can point its own name at 127.0.0.1, but its requests still carry that name.
+    if (!services.tokensRequired && !isLoopback(url.hostname)) {
+      throw refusal(
+        403,
+        `This service answers only to localhost, not "${url.host}". Set service.publicUrl to share it.`,
+      );
+    }
+    if (!["GET", "HEAD"].includes(c.req.method) && isCrossSite(c, url, services.config.service.publicUrl)) {
+      throw refusal(403, "This request came from another site's page. Make it from the service's own pages.");
+    }
+    c.set("principal", identify(services, c));
+    return next();
+  };
+}
+
+/** Browsers send these headers with every request that changes something, and a page can't forge or drop them. */
+function isCrossSite(c: Context, url: URL, publicUrl: string | undefined): boolean {
+  const site = c.req.header("Sec-Fetch-Site");
+  if (site) return site !== "same-origin";
+  const origin = c.req.header("Origin");
+  if (!origin) return false;
+  return ![url.origin, `https://${url.host}`, publicUrl && new URL(publicUrl).origin].includes(origin);
+}
+
+function identify(services: Services, c: Context): Principal | undefined {
+  const bearer = c.req.header("Authorization")?.match(/^Bearer\b\s*(.*)$/i)?.[1];
+  const token = bearer ? findToken(services.store, bearer) : sessionToken(services, c);
+  if (token) return principalOf(token);
+  if (bearer) throw refusal(401, "That token is unknown or revoked. Make one with: ledgerdiff token create");
+  // A proxy on this machine makes the whole network look local.
+  const proxied = ["Forwarded", "X-Forwarded-For", "X-Real-IP"].some((name) => c.req.header(name));
+  if (services.tokensRequired || proxied) return undefined;
+  // A second approval means nothing if the first person has no name.
+  const { secondApproval } = services.config.service;
+  const roles: Principal["roles"] = secondApproval ? ["read", "trigger"] : ["read", "trigger", "rule"];
+  return { name: "local", roles, authenticated: false, branchesOnly: false };
+}
+
+function principalOf({ name, roles, branchesOnly }: TokenRow): Principal {
+  return { name, roles, branchesOnly, authenticated: true };
+}

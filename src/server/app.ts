@@ -1,0 +1,53 @@
+import { Hono, type MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { guard } from "./access/guard.js";
+import { problemOf, problemResponse, refusal } from "./problem.js";
+import type { AppEnv, Services } from "./services.js";
+
+const securityHeaders = Object.entries({
+  "Content-Security-Policy":
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; " +
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+  "Cross-Origin-Resource-Policy": "same-origin",
+  // Under no-referrer a browser would post our own forms with "Origin: null".
+  "Referrer-Policy": "same-origin",
+  "X-Content-Type-Options": "nosniff",
+  "Cache-Control": "no-store",
+});
+
+export function createApp(services: Services): Hono<AppEnv> {
+  const app = new Hono<AppEnv>();
+  app.use(logRequests(services));
+  app.use((c, next) => {
+    for (const [name, value] of securityHeaders) c.header(name, value);
+    return next();
+  });
+  app.get("/healthz", (c) => c.json({ status: "ok" }));
+  app.use(guard(services));
+  app.post("*", limitBody(services));
+  app.notFound((c) => problemResponse(c, problemOf(refusal(404, `There is no ${c.req.method} ${c.req.path}.`))));
+  app.onError((error, c) => problemResponse(c, problemOf(error)));
+  return app;
+}
+
+function logRequests({ log }: Services): MiddlewareHandler<AppEnv> {
+  return async (c, next) => {
+    const startMs = performance.now();
+    await next();
+    const { method, path } = c.req;
+    const { status } = c.res;
+    const line = { method, path, status, by: c.get("principal")?.name, ms: Math.round(performance.now() - startMs) };
+    if (status >= 500) log.error({ ...line, err: c.error }, "request");
+    else log[method === "GET" && status < 400 ? "debug" : "info"](line, "request");
+  };
+}
+
+function limitBody({ config }: Services): MiddlewareHandler {
+  const { bodyKilobytesMax } = config.service.limits;
+  return bodyLimit({
+    maxSize: bodyKilobytesMax * 1024,
+    onError() {
+      throw refusal(413, `The body is over ${bodyKilobytesMax} kB, the limit in service.limits.bodyKilobytesMax.`);
+    },
+  });
+}

@@ -1,0 +1,64 @@
+import { once } from "node:events";
+import { createServer, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import { destination, pino } from "pino";
+import type { Config } from "../config/config.js";
+import { UsageError } from "../ledger/usage-error.js";
+import type { Store } from "../store/database.js";
+import { listTokens } from "../store/tokens.js";
+import { isLoopback } from "./access/guard.js";
+import { createApp } from "./app.js";
+import { createServices } from "./services.js";
+
+const DEFAULT_PORT = 4310;
+
+export interface ServeOptions {
+  store: Store;
+  config: Config;
+  host?: string;
+  /** Absent: 4310, or any free port if that is taken. */
+  port?: number;
+  /** Logs are JSON lines on standard error. */
+  logLevel?: string;
+}
+
+export interface Service {
+  url: string;
+  /** Runs in progress stop at their checkpoint, and go on at the next start. The store stays open. */
+  close(): Promise<void>;
+}
+
+export async function serve(options: ServeOptions): Promise<Service> {
+  const { store, config, host = "127.0.0.1", logLevel = "info" } = options;
+  const log = pino({ level: logLevel, timestamp: pino.stdTimeFunctions.isoTime }, destination(2));
+  const services = createServices({ store, config, log });
+  services.tokensRequired ||= !isLoopback(host);
+  if (services.tokensRequired && listTokens(store).every((token) => token.revokedAt)) {
+    throw new UsageError(
+      `Serving at ${config.service.publicUrl ?? host} needs tokens, and this database has none. ` +
+        "Make one with: ledgerdiff token create NAME --role rule",
+    );
+  }
+  const server = createServer(getRequestListener(createApp(services).fetch, { overrideGlobalObjects: false }));
+  await listen(server, host, options.port);
+  const url = `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
+  log.info({ url, tokensRequired: services.tokensRequired }, "listening");
+  return {
+    url,
+    async close() {
+      server.close();
+      server.closeAllConnections();
+    },
+  };
+}
+
+async function listen(server: Server, host: string, port: number | undefined): Promise<void> {
+  try {
+    await once(server.listen(port ?? DEFAULT_PORT, host), "listening");
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (code === "EADDRINUSE" && port === undefined) return listen(server, host, 0);
+    throw new UsageError(`Can't listen on ${host} (${message}). Choose another --port or --host.`);
+  }
+}

@@ -1,0 +1,81 @@
+import { and, eq, inArray, notInArray } from "drizzle-orm";
+import type { RunStatus } from "../observations/report.js";
+import type { Store } from "./database.js";
+import { runs } from "./schema.js";
+import { cancellations, type Delivery, deliveries, idempotencyKeys, jobs, shards } from "./service-schema.js";
+
+export type Job = typeof jobs.$inferSelect;
+type IdempotencyKey = typeof idempotencyKeys.$inferSelect;
+
+const unended: RunStatus[] = ["queued", "running"];
+
+export const hasEnded = (status: RunStatus) => !unended.includes(status);
+
+/** Without reading the plan or the report. */
+export function runStatus(store: Store, id: string): RunStatus | undefined {
+  return store.select({ status: runs.status }).from(runs).where(eq(runs.id, id)).get()?.status;
+}
+
+export function saveJob(store: Store, job: Job): void {
+  store.insert(jobs).values(job).onConflictDoUpdate({ target: jobs.runId, set: job }).run();
+}
+
+/** Those whose run is waiting or going, oldest first. */
+export function openJobs(store: Store): Job[] {
+  const { runId, lane, notBefore } = jobs;
+  return store
+    .select({ runId, lane, notBefore })
+    .from(jobs)
+    .innerJoin(runs, eq(runs.id, runId))
+    .where(inArray(runs.status, unended))
+    .orderBy(runs.number)
+    .all();
+}
+
+export function deleteJob(store: Store, runId: string): void {
+  store.delete(jobs).where(eq(jobs.runId, runId)).run();
+}
+
+/** The runs that were started on the command line and have not ended, oldest first. */
+export function unendedLocalRuns(store: Store): string[] {
+  const queued = store.select({ id: jobs.runId }).from(jobs);
+  const wanted = and(inArray(runs.status, unended), notInArray(runs.id, queued));
+  const rows = store.select({ id: runs.id }).from(runs).where(wanted).orderBy(runs.number).all();
+  return rows.map((row) => row.id);
+}
+
+export function askToCancel(store: Store, runId: string): void {
+  store.insert(cancellations).values({ runId }).onConflictDoNothing().run();
+}
+
+export function isAskedToCancel(store: Store, runId: string): boolean {
+  return store.select().from(cancellations).where(eq(cancellations.runId, runId)).get() !== undefined;
+}
+
+export function saveDelivery(store: Store, runId: string, delivery: Delivery): void {
+  store.insert(deliveries).values({ runId, delivery }).run();
+}
+
+export function findDelivery(store: Store, runId: string): Delivery | undefined {
+  return store.select().from(deliveries).where(eq(deliveries.runId, runId)).get()?.delivery;
+}
+
+export function findIdempotencyKey(store: Store, principal: string, key: string): IdempotencyKey | undefined {
+  const wanted = and(eq(idempotencyKeys.principal, principal), eq(idempotencyKeys.key, key));
+  return store.select().from(idempotencyKeys).where(wanted).get();
+}
+
+export function saveIdempotencyKey(store: Store, row: IdempotencyKey): void {
+  store.insert(idempotencyKeys).values(row).run();
+}
+
+export function saveShard(store: Store, runId: string, shard: { index: number; count: number }): void {
+  store
+    .insert(shards)
+    .values({ runId, ...shard })
+    .run();
+}
+
+export function listShards(store: Store, runId: string): { index: number; count: number }[] {
+  return store.select({ index: shards.index, count: shards.count }).from(shards).where(eq(shards.runId, runId)).all();
+}
