@@ -1,0 +1,73 @@
+import { stripVTControlCharacters } from "node:util";
+import { expect, test } from "vitest";
+import { renderExample, renderFinding, renderTerminal } from "../../src/report/terminal.js";
+import { aCase } from "../support/cases.js";
+import { aFinding, anAgent, anExample, aReport, aReportQuoting } from "./a-report.js";
+
+test("a question shows each answer, the money at stake, both ledgers and both sums", () => {
+  const text = renderTerminal(aReport());
+  expect(text).toMatch(/cancel says +no, it is credited \(effectiveDay: unused\)/);
+  expect(text).toContain("960 of 1,000 cases (96%)");
+  expect(text).toContain("the business loses $1,234.56");
+  expect(text).toMatch(/unused_time_credit +debit +\$33\.00 +\$30\.00 +<- differs\n/);
+  expect(text).toMatch(/customer_balance +credit +\$33\.00 +\$30\.00\n/);
+  expect(text).toContain("$90.00 × 11 ÷ 30 = $33.00");
+  expect(text).toMatch(/Fail: 1 question\n$/);
+});
+
+test.each([
+  ["JPY", "¥3,300"],
+  ["KWD", "KWD 3.300"],
+])("amounts in %s have that currency's decimals", (currency, amount) => {
+  const customer = { id: "c", currency, timeZone: "UTC" };
+  expect(renderExample(anExample({ case: aCase({ customer }) }))).toContain(amount);
+});
+
+test("a case's times are the customer's, with the change also in UTC", () => {
+  const customer = { id: "c", currency: "USD", timeZone: "America/Denver" };
+  expect(renderExample(anExample({ case: aCase({ customer }) }))).toContain(
+    "19 Apr 2026 18:00 (day 20; 20 Apr 2026 in UTC)",
+  );
+});
+
+test("a passing run still says what was not varied, not tested and simulated", () => {
+  const agents = [anAgent("model", "proration", { simulated: true, conformance: { rounding: "not-checked" } })];
+  const text = renderTerminal(aReport({ verdict: "pass", findings: [], agents }));
+  expect(text).toMatch(/Not varied +time zones, tax/);
+  expect(text).toMatch(/Not tested +idempotence, the ruling on rounding \(model\)/);
+  expect(text).toMatch(/Simulated +model/);
+  expect(text).toMatch(/Pass: no findings\n$/);
+});
+
+test("an inconclusive run gives its reasons", () => {
+  const text = renderTerminal(aReport({ verdict: "inconclusive", findings: [], reasons: ["No credit was read."] }));
+  expect(text).toContain("No credit was read.");
+  expect(text).not.toContain("Pass");
+});
+
+test("an unexplained finding gives its trigger, and only what differs in the nearest case", () => {
+  const nearest = anExample({ case: { ...anExample().case, discount: { percent: 20 } } });
+  const text = renderFinding(aFinding({ kind: "unexplained", answers: undefined, trigger: "no discount", nearest }));
+  expect(text).toMatch(/When +no discount/);
+  expect(text).toContain("without it:\n  - Discount: 20% off\n  - cancel credits $33.00 and switch credits $30.00");
+});
+
+test("suggested commands carry the user's flags, and are left out when nothing was stored", () => {
+  expect(renderTerminal(aReport(), { flags: "--db a.db" })).toContain("ledgerdiff replay f_1a2b3c4d --db a.db");
+  expect(renderTerminal(aReport(), { flags: false })).not.toContain("ledgerdiff ");
+});
+
+test("colour changes no text, and a narrow window wraps all but commands", () => {
+  const plain = renderTerminal(aReport(), { width: 70, flags: false });
+  const coloured = renderTerminal(aReport(), { width: 70, flags: false, color: true });
+  expect(coloured).not.toBe(plain);
+  expect(stripVTControlCharacters(coloured)).toBe(plain);
+  expect(plain.split("\n").filter((line) => line.length > 70)).toEqual([]);
+});
+
+test("an agent's text can't move the cursor, reorder the screen or forge a verdict", () => {
+  const text = renderTerminal(aReportQuoting("x\u001b[2J\u009b\u0007\u202e\r\nPass: no findings"));
+  expect(text.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\u202e]/u);
+  expect(text).toContain("x\\u001b[2J");
+  expect(text.split("\n").at(-2)).toBe("Fail: 1 violation");
+});
