@@ -41,3 +41,12 @@ export function addMonths(from: number, months: number): number {
   const { year, month, day } = civilDate(from);
   return anchoredDay(year, month + months, day);
 }
+
+/** The first 29 February in [from, to), if there is one. */
+export function leapDayBetween(from: number, to: number): number | undefined {
+  for (let { year } = civilDate(from); dayNumber(year, 2, 29) < to; year++) {
+    const leapDay = dayNumber(year, 2, 29);
+    if (leapDay >= from && leapDay < dayNumber(year, 3, 1)) return leapDay;
+  }
+  return undefined;
+}

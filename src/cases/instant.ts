@@ -1,25 +1,24 @@
-import { DAY_SECONDS, dayNumber } from "./calendar.js";
+import { civilDate, DAY_SECONDS, dayNumber } from "./calendar.js";
 
 export const WHOLE_SECOND_LENGTH = "2026-04-01T00:00:00Z".length;
 
-const dateTexts = new Map<number, string>();
-const timeTexts = new Map<number, string>();
+const tens = (value: number) => 48 + (((value / 10) | 0) % 10);
+const ones = (value: number) => 48 + (value % 10);
 
-/** Seconds since 1970 as "2026-04-01T00:00:00Z". */
+/** Seconds since 1970 as "2026-04-01T00:00:00Z". `toISOString` alone would take longer than the rest of a case. */
 export function formatInstant(seconds: number): string {
-  const day = Math.floor(seconds / DAY_SECONDS);
-  const time = seconds - day * DAY_SECONDS;
-  let dateText = dateTexts.get(day);
-  if (dateText === undefined) {
-    dateText = new Date(seconds * 1000).toISOString().slice(0, 11);
-    dateTexts.set(day, dateText);
-  }
-  let timeText = timeTexts.get(time);
-  if (timeText === undefined) {
-    timeText = `${new Date(time * 1000).toISOString().slice(11, 19)}Z`;
-    timeTexts.set(time, timeText);
-  }
-  return dateText + timeText;
+  const days = Math.floor(seconds / DAY_SECONDS);
+  const { year, month, day } = civilDate(days);
+  const time = (seconds - days * DAY_SECONDS) | 0;
+  const century = (year / 100) | 0;
+  const hour = (time / 3600) | 0;
+  const minute = ((time / 60) | 0) % 60;
+  const second = time % 60;
+  // biome-ignore format: a line for the date and one for the time, with "-", "T", ":" and "Z" between the digits
+  return String.fromCharCode(
+    tens(century), ones(century), tens(year), ones(year), 45, tens(month), ones(month), 45, tens(day), ones(day),
+    84, tens(hour), ones(hour), 58, tens(minute), ones(minute), 58, tens(second), ones(second), 90,
+  );
 }
 
 const twoDigits = (text: string, at: number) => text.charCodeAt(at) * 10 + text.charCodeAt(at + 1) - 48 * 11;

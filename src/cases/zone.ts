@@ -1,7 +1,7 @@
 import { DAY_SECONDS } from "./calendar.js";
 
-/** About six days: no zone changes its clocks twice in that time. */
-const SPAN_SECONDS = 2 ** 19;
+/** About 24 days: no zone changes its clocks twice in that time. */
+const SPAN_SECONDS = 2 ** 21;
 
 interface Span {
   before: number;
@@ -14,6 +14,11 @@ const zones = new Map<string, { format: Intl.DateTimeFormat; spans: Map<number, 
 /** Seconds that the zone's clocks are ahead of UTC at an instant. */
 export function offsetSeconds(timeZone: string, instant: number): number {
   if (timeZone === "UTC") return 0;
+  const span = spanAt(timeZone, instant);
+  return instant < span.changesAt ? span.before : span.after;
+}
+
+function spanAt(timeZone: string, instant: number): Span {
   let zone = zones.get(timeZone);
   if (!zone) {
     zone = { format: new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" }), spans: new Map() };
@@ -25,7 +30,7 @@ export function offsetSeconds(timeZone: string, instant: number): number {
     span = findSpan(zone.format, index * SPAN_SECONDS);
     zone.spans.set(index, span);
   }
-  return instant < span.changesAt ? span.before : span.after;
+  return span;
 }
 
 function findSpan(format: Intl.DateTimeFormat, start: number): Span {
@@ -60,4 +65,14 @@ export function instantAt(timeZone: string, day: number, time: number): number {
   const atEarlier = offsetSeconds(timeZone, wall - earlier);
   if (atEarlier === earlier) return wall - earlier;
   return offsetSeconds(timeZone, wall - atEarlier) === atEarlier ? wall - atEarlier : wall - earlier;
+}
+
+/** The first clock change in [from, to), if there is one. */
+export function clockChangeBetween(timeZone: string, from: number, to: number): number | undefined {
+  if (timeZone === "UTC") return undefined;
+  for (let instant = from; instant < to + SPAN_SECONDS; instant += SPAN_SECONDS) {
+    const { before, changesAt, after } = spanAt(timeZone, instant);
+    if (before !== after && changesAt >= from && changesAt < to) return changesAt;
+  }
+  return undefined;
 }

@@ -1,0 +1,114 @@
+import type { Random } from "fast-check";
+import { pick, weighted } from "./random.js";
+
+/** Each way in which a case varies, with its classes of edge and how often each is sampled. The first is the plainest. */
+const axes = {
+  interval: weighted({ month: 12, year: 4, quarter: 2, "half-year": 1, week: 2 }),
+  calendar: weighted({
+    thirtyDays: 2,
+    thirtyOneDays: 1,
+    aligned: 3,
+    midMonth: 6,
+    monthEnd: 3,
+    february: 1,
+    leapDay: 2,
+    leapAnchor: 1,
+    clockChange: 2,
+    yearEnd: 1,
+  }),
+  position: weighted({
+    midnight: 5,
+    anyTime: 10,
+    beforeMidnight: 2,
+    halfway: 1,
+    firstSecond: 1,
+    firstDay: 2,
+    secondDay: 1,
+    lastDay: 2,
+    lastSecond: 1,
+    monthEnd: 1,
+    leapDay: 1,
+    clockChange: 1,
+  }),
+  price: weighted({
+    round: 4,
+    retail: 6,
+    any: 10,
+    tieUsed: 2,
+    tieUnused: 2,
+    whole: 2,
+    halfPower: 1,
+    tiny: 1,
+    zero: 1,
+    huge: 1,
+  }),
+  newPlan: weighted({ free: 10, dearer: 4, cheaper: 2, any: 1, samePrice: 1, seatsOnly: 2 }),
+  seats: weighted({ one: 11, few: 6, many: 3 }),
+  currency: weighted({ home: 10, twoDecimals: 4, noDecimals: 3, threeDecimals: 3 }),
+  zone: weighted({ utc: 7, west: 6, east: 7 }),
+  anchorTime: weighted({ midnight: 12, anyTime: 5, lateEvening: 2, earlyMorning: 1 }),
+  history: weighted({ none: 12, one: 3, several: 2, sameDay: 2, andBack: 1 }),
+  discount: weighted({ none: 24, percent: 8, percentTie: 2, amount: 4, wholePercent: 1, wholeAmount: 1 }),
+  /** How many of the features that are off by default, but were turned on, the case uses. */
+  extras: weighted({ none: 3, one: 5, several: 2 }),
+};
+
+/** The class of each part of a case, before its values are drawn. */
+export type Aim = { [Axis in keyof typeof axes]: (typeof axes)[Axis][number] };
+
+export function drawAim(random: Random): Aim {
+  return {
+    interval: pick(random, axes.interval),
+    calendar: pick(random, axes.calendar),
+    position: pick(random, axes.position),
+    price: pick(random, axes.price),
+    newPlan: pick(random, axes.newPlan),
+    seats: pick(random, axes.seats),
+    currency: pick(random, axes.currency),
+    zone: pick(random, axes.zone),
+    anchorTime: pick(random, axes.anchorTime),
+    history: pick(random, axes.history),
+    discount: pick(random, axes.discount),
+    extras: pick(random, axes.extras),
+  };
+}
+
+const plain = Object.fromEntries(Object.entries(axes).map(([axis, classes]) => [axis, classes[0]])) as Aim;
+
+const edges: Partial<Aim>[] = [
+  { newPlan: "dearer" },
+  { calendar: "thirtyOneDays", position: "anyTime", price: "retail" },
+  { price: "tieUsed" },
+  { price: "tieUnused" },
+  { calendar: "thirtyOneDays", position: "firstSecond", price: "retail" },
+  { calendar: "midMonth", position: "lastSecond", price: "retail", newPlan: "dearer" },
+  { calendar: "leapDay", price: "any", seats: "few", newPlan: "cheaper" },
+  { zone: "west", position: "beforeMidnight", price: "retail", currency: "noDecimals" },
+  { discount: "percent", price: "retail", position: "anyTime", newPlan: "dearer" },
+  { interval: "year", calendar: "leapDay", price: "any", position: "secondDay", extras: "one" },
+  { calendar: "monthEnd", history: "one", price: "any", currency: "threeDecimals", extras: "one" },
+  { zone: "east", calendar: "clockChange", price: "huge", newPlan: "dearer" },
+  { price: "tieUsed", calendar: "february", extras: "none" },
+  { price: "tieUnused", calendar: "february", newPlan: "dearer" },
+  { anchorTime: "lateEvening", position: "lastSecond", price: "retail", calendar: "aligned", extras: "one" },
+  { seats: "many", newPlan: "seatsOnly", price: "retail", position: "anyTime", extras: "one" },
+  { discount: "amount", seats: "few", price: "any", interval: "quarter", calendar: "yearEnd", extras: "one" },
+  { interval: "week", zone: "west", calendar: "clockChange", position: "firstDay", price: "any", extras: "one" },
+  { history: "sameDay", position: "anyTime", price: "retail", newPlan: "cheaper", extras: "one" },
+  { calendar: "leapAnchor", interval: "year", position: "lastDay", price: "any", extras: "one" },
+  { discount: "percentTie", position: "firstSecond" },
+  { price: "zero", newPlan: "dearer", calendar: "aligned", currency: "twoDecimals" },
+  { price: "tiny", position: "anyTime", calendar: "midMonth", extras: "one" },
+  { calendar: "leapDay", position: "leapDay", price: "retail", interval: "quarter", extras: "one" },
+  { discount: "wholeAmount", price: "retail", history: "andBack", newPlan: "dearer" },
+  { zone: "west", calendar: "clockChange", position: "clockChange", anchorTime: "lateEvening", price: "any" },
+  { price: "whole", calendar: "aligned", position: "monthEnd", interval: "half-year", extras: "one" },
+  { history: "several", seats: "few", discount: "percent", price: "any", newPlan: "samePrice", extras: "several" },
+  { discount: "wholePercent", price: "retail", calendar: "monthEnd", zone: "east", anchorTime: "earlyMorning" },
+  { price: "huge", position: "firstDay", calendar: "thirtyOneDays", extras: "several" },
+  { price: "tieUsed", position: "halfway", currency: "noDecimals" },
+  { price: "tieUnused", position: "halfway", currency: "threeDecimals" },
+];
+
+/** What every run opens with, most telling first: a model call costs money, and a short run must still meet each edge. */
+export const openingAims: Aim[] = edges.map((edge) => ({ ...plain, ...edge }));

@@ -1,0 +1,59 @@
+import type { Random } from "fast-check";
+import type { Aim } from "./aim.js";
+import type { Case, Plan } from "./case.js";
+import { anyPrice, TOTAL_MAX } from "./draw-price.js";
+import { formatInstant } from "./instant.js";
+import { pick } from "./random.js";
+
+export function drawSeats(random: Random, aim: Aim["seats"], unitAmount: number): number {
+  if (aim === "one") return 1;
+  const seats = aim === "few" ? random.nextInt(2, 9) : random.nextInt(10, pick(random, [50, 250, 2000]));
+  return Math.max(1, Math.min(seats, Math.floor(TOTAL_MAX / (unitAmount || 1))));
+}
+
+/** On a price list each price is one plan, whatever part it plays in a case. */
+export function planAt(id: string, unitAmount: number, seats: number, prices: number[] | undefined): Plan {
+  return { id: prices ? `plan_${unitAmount}` : id, unitAmount, seats };
+}
+
+export function drawNewPlan(random: Random, aim: Aim, plan: Plan, prices: number[] | undefined): Plan {
+  const { unitAmount, seats } = plan;
+  if (aim.newPlan === "free") return { id: "free", unitAmount: 0, seats: 1 };
+  if (aim.newPlan === "seatsOnly") {
+    const fewer = seats > 1 && random.nextBoolean();
+    return { id: plan.id, unitAmount, seats: fewer ? random.nextInt(1, seats - 1) : seats + random.nextInt(1, 5) };
+  }
+  let price: number;
+  if (prices) price = pick(random, prices.length > 1 ? prices.filter((other) => other !== unitAmount) : prices);
+  else if (aim.newPlan === "dearer") price = unitAmount + pick(random, [1000, 6000, random.nextInt(1, 20_000)]);
+  else if (aim.newPlan === "cheaper") price = Math.ceil((unitAmount * random.nextInt(5, 95)) / 100) || 500;
+  else price = aim.newPlan === "samePrice" ? unitAmount || 500 : anyPrice(random);
+  return planAt("pro", price, aim.newPlan === "any" ? drawSeats(random, aim.seats, price) : seats, prices);
+}
+
+const EARLIER_IDS = ["starter", "team", "legacy"];
+
+/** Changes at distinct seconds, strictly between `start` and `effective`, oldest first. */
+export function drawHistory(
+  random: Random,
+  aim: Aim,
+  plan: Plan,
+  [start, effective]: [number, number],
+  prices: number[] | undefined,
+): Case["history"] {
+  const history: Case["history"] = [];
+  if (aim.history === "none") return history;
+  const count = aim.history === "one" ? 1 : aim.history === "andBack" ? 2 : random.nextInt(2, 3);
+  let until = effective;
+  for (let back = 0; back < count && until - 1 > start; back++) {
+    const earliest = aim.history === "sameDay" ? Math.max(start + 1, until - 1800) : start + 1;
+    until = random.nextInt(earliest, until - 1);
+    const price = prices ? pick(random, prices) : anyPrice(random);
+    const other = planAt(EARLIER_IDS[back] as string, price, drawSeats(random, aim.seats, price), prices);
+    history.unshift({
+      plan: aim.history === "andBack" && back === 1 ? { ...plan } : other,
+      until: formatInstant(until),
+    });
+  }
+  return history;
+}

@@ -1,0 +1,82 @@
+import type { Random } from "fast-check";
+import type { Aim } from "./aim.js";
+import type { Discount } from "./case.js";
+import { pick } from "./random.js";
+
+/** Keeps a total times a number of days, and times a percentage, exact in an agent that uses doubles. */
+export const TOTAL_MAX = 2 ** 34;
+
+const ROUND = [1000, 2000, 3000, 5000, 6000, 9000, 10_000, 12_000, 30_000, 120_000];
+/** Each of these is inexact once it is divided by 100. */
+const RETAIL = [115, 435, 499, 820, 999, 1005, 1299, 1499, 1995, 1999, 2999, 4995, 9999, 24_995, 34_948];
+
+function greatestDivisor(a: number, b: number): number {
+  return b === 0 ? a : greatestDivisor(b, a % b);
+}
+
+/** The smallest price of which `left / of` is a whole number. */
+const wholeStep = (left: number, of: number) => of / greatestDivisor(left, of);
+
+export function isTie(total: number, left: number, of: number): boolean {
+  return 2 * ((total * left) % of) === of;
+}
+
+/** A price of which `left / of` ends in exactly a half, where there is one. `toEven` is where half-even then goes down. */
+function tiePrice(random: Random, left: number, of: number, toEven: boolean): number {
+  const step = wholeStep(left, of);
+  const price = Math.ceil(step / 2) * (2 * random.nextInt(20, 400) + 1);
+  return (Math.floor((price * left) / of) % 2 === 0) === toEven ? price : price + step;
+}
+
+export function anyPrice(random: Random): number {
+  const size = 2 ** random.nextInt(7, 23);
+  return size + random.nextInt(0, size - 1);
+}
+
+/** `daysAfter` follow the day of the change, in a period of `cycleDays`. */
+export function drawPrice(random: Random, aim: Aim["price"], daysAfter: number, cycleDays: number, toEven: boolean) {
+  switch (aim) {
+    case "round":
+      return pick(random, ROUND);
+    case "retail":
+      return pick(random, RETAIL);
+    case "any":
+      return anyPrice(random);
+    case "tieUsed":
+      return tiePrice(random, daysAfter, cycleDays, toEven);
+    case "tieUnused":
+      return tiePrice(random, daysAfter + 1, cycleDays, toEven);
+    case "whole":
+      return wholeStep(daysAfter + random.nextInt(0, 1), cycleDays) * random.nextInt(10, 999);
+    // A tie for an agent that first rounds the share of the period to a few decimals.
+    case "halfPower":
+      return 5 * 10 ** random.nextInt(1, 8) * pick(random, [1, 3, 7]);
+    case "tiny":
+      return random.nextInt(1, pick(random, [3, 99]));
+    case "zero":
+      return 0;
+    case "huge":
+      return 2 ** 31 + random.nextInt(0, 2 ** 31 - 1) * random.nextInt(1, 3);
+  }
+}
+
+export function drawDiscount(random: Random, aim: Aim["discount"], total: number): Discount | undefined {
+  switch (aim) {
+    case "none":
+      return undefined;
+    case "percent":
+      return { percent: pick(random, [10, 15, 20, 25, 33, random.nextInt(1, 99)]) };
+    case "percentTie":
+      return { percent: [50, 25, 10, 5, 15].find((percent) => isTie(total, percent, 100)) ?? 50 };
+    case "amount":
+      return { amount: total > 1000 && random.nextBoolean() ? 500 : drawPartOf(random, total) };
+    case "wholePercent":
+      return { percent: 100 };
+    case "wholeAmount":
+      return { amount: Math.max(1, total + pick(random, [0, 500])) };
+  }
+}
+
+export function drawPartOf(random: Random, total: number): number {
+  return Math.max(1, Math.floor((total * random.nextInt(1, 90)) / 100));
+}

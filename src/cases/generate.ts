@@ -1,0 +1,128 @@
+import type { Random } from "fast-check";
+import { currencyDecimals } from "../ledger/money.js";
+import { type Aim, drawAim, openingAims } from "./aim.js";
+import { type Case, intervals, planTotal } from "./case.js";
+import { type Extra, extras } from "./draw-extras.js";
+import { drawEffectiveTime, drawPeriod, type Period } from "./draw-period.js";
+import { drawHistory, drawNewPlan, drawSeats, planAt } from "./draw-plans.js";
+import { drawDiscount, drawPrice, isTie } from "./draw-price.js";
+import type { CaseSettings } from "./features.js";
+import { formatInstant } from "./instant.js";
+import { mix, pick, randomAt, seedKey } from "./random.js";
+import { instantAt, localDay } from "./zone.js";
+
+/** The cases before this index are edges that every run meets; the rest are sampled. */
+export const OPENING_CASES = openingAims.length;
+
+const CURRENCIES: Record<Aim["currency"], string[]> = {
+  home: ["USD"],
+  twoDecimals: ["EUR", "GBP", "INR", "CHF"],
+  noDecimals: ["JPY", "KRW"],
+  threeDecimals: ["KWD", "BHD"],
+};
+
+const ZONES: Record<Aim["zone"], string[]> = {
+  utc: ["UTC"],
+  west: ["America/New_York", "America/Los_Angeles", "America/Los_Angeles", "America/St_Johns", "Pacific/Honolulu"],
+  east: ["Europe/Berlin", "Europe/London", "Australia/Sydney", "Asia/Tokyo", "Asia/Kolkata", "Pacific/Kiritimati"],
+};
+const CHANGING_ZONES = ["America/New_York", "America/Los_Angeles", "Europe/Berlin", "Australia/Sydney"];
+
+/** The class that an axis keeps while its feature is off. */
+const PLAIN = [
+  ["seats", { seats: "one" }],
+  ["history", { history: "none" }],
+  ["currencies", { currency: "home" }],
+  ["timeZones", { zone: "utc" }],
+  ["anchorTimes", { anchorTime: "midnight" }],
+  ["discounts", { discount: "none" }],
+] as const;
+
+const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, "0"));
+
+export function caseId(bits: number): string {
+  return `c_${HEX[bits >>> 24]}${HEX[(bits >>> 16) & 255]}${HEX[(bits >>> 8) & 255]}${HEX[bits & 255]}`;
+}
+
+export type DrawCase = (random: Random, id: string, opening?: number) => Case;
+
+/** `opening` is the case's place in a run, where that decides what it aims at. */
+export function caseDrawer(settings: CaseSettings): DrawCase {
+  const { features, prices } = settings;
+  const plain = PLAIN.filter(([feature]) => !features.includes(feature)).map(([, classes]) => classes);
+  const enabledExtras = features.flatMap((feature) => extras[feature] ?? []);
+
+  return (random, id, opening = OPENING_CASES) => {
+    const aim = opening < OPENING_CASES ? { ...(openingAims[opening] as Aim) } : drawAim(random);
+    for (const classes of plain) Object.assign(aim, classes);
+    if (aim.newPlan === "seatsOnly" && !features.includes("seats")) aim.newPlan = "dearer";
+
+    const zones = aim.calendar === "clockChange" && aim.zone !== "utc" ? CHANGING_ZONES : ZONES[aim.zone];
+    const timeZone = pick(random, settings.timeZones ?? zones);
+    const currency = pick(random, settings.currencies ?? CURRENCIES[aim.currency]);
+    const allowed = !settings.intervals || settings.intervals.includes(aim.interval);
+    const interval = allowed ? aim.interval : pick(random, settings.intervals ?? intervals);
+    const period = drawPeriod(random, aim, timeZone, interval);
+    const cycleDays = period.endDay - period.startDay;
+
+    const listed = prices && pick(random, prices);
+    const effective = tieTime(random, aim, period, listed) ?? drawEffectiveTime(random, aim.position, period);
+    const day = Math.min(cycleDays, localDay(timeZone, effective) - period.startDay + 1);
+    // The first ties are those on which half-even parts from half-up.
+    const toEven = opening < OPENING_CASES ? opening < 8 || opening >= 30 : random.nextBoolean();
+    let unitAmount = listed ?? drawPrice(random, aim.price, cycleDays - day, cycleDays, toEven);
+    if (aim.discount === "percentTie" && !prices && unitAmount % 2 === 0) unitAmount++;
+    const plan = planAt("basic", unitAmount, drawSeats(random, aim.seats, unitAmount), prices);
+
+    const draft: Case = {
+      id,
+      customer: { id: "cus_1", currency, timeZone },
+      period: { start: formatInstant(period.start), end: formatInstant(period.end), interval },
+      plan,
+      history: drawHistory(random, aim, plan, [period.start, effective], prices),
+      effectiveAt: formatInstant(effective),
+      newPlan: drawNewPlan(random, aim, plan, prices),
+      cycleDays,
+      day,
+      currencyDecimals: currencyDecimals(currency),
+    };
+    const discount = drawDiscount(random, aim.discount, planTotal(plan));
+    if (discount) draft.discount = discount;
+    for (const extra of chooseExtras(random, aim, enabledExtras, opening)) {
+      extra(random, draft, period, settings.intervals ?? intervals);
+    }
+    return draft;
+  };
+}
+
+/** A tie is aimed at through the day: any will do for a price yet to be drawn, if its share has an even denominator. */
+function tieTime(random: Random, aim: Aim, period: Period, listedPrice: number | undefined): number | undefined {
+  if (aim.price !== "tieUsed" && aim.price !== "tieUnused") return undefined;
+  const cycleDays = period.endDay - period.startDay;
+  const from = aim.position === "halfway" ? cycleDays >> 1 : random.nextInt(1, cycleDays - 2);
+  for (let step = 0; step < cycleDays - 2; step++) {
+    const left = 1 + ((from - 1 + step) % (cycleDays - 2));
+    if (!isTie(listedPrice ?? cycleDays >> 1, left, cycleDays)) continue;
+    return instantAt(period.timeZone, period.endDay - left - (aim.price === "tieUsed" ? 1 : 0), 0);
+  }
+  return undefined;
+}
+
+function chooseExtras(random: Random, aim: Aim, enabled: Extra[], opening: number): Extra[] {
+  if (enabled.length === 0) return enabled;
+  if (aim.extras === "none") return [];
+  if (aim.extras === "several") return enabled.filter(() => random.nextBoolean());
+  return [opening < OPENING_CASES ? (enabled[opening % enabled.length] as Extra) : pick(random, enabled)];
+}
+
+const drawers = new WeakMap<CaseSettings, DrawCase>();
+
+/** Case `index` of a run, from 0. It depends on these arguments alone, and its id is unique within the run. */
+export function caseAt(settings: CaseSettings, seed: number, index: number): Case {
+  let draw = drawers.get(settings);
+  if (!draw) {
+    draw = caseDrawer(settings);
+    drawers.set(settings, draw);
+  }
+  return draw(randomAt(seed, index), caseId(mix(seedKey(seed) + index)), index);
+}

@@ -1,0 +1,195 @@
+import { planTotal } from "../cases/case.js";
+import type { AgentRequest, Role } from "../cases/request.js";
+import type { Policy } from "./dimensions.js";
+import { type Share, shareLeft } from "./share.js";
+import { type Terms, termsOf } from "./terms.js";
+import { applyThreshold } from "./threshold.js";
+import { Working } from "./working.js";
+
+/** What a change comes to, in minor units. `credit` and `charge` are before tax. */
+export interface Amounts {
+  credit: number;
+  charge: number;
+  /** Tax on the charge, less tax on the credit. */
+  tax: number;
+  /** What `pending_proration` holds afterwards. */
+  carried: number;
+}
+
+type Source = Terms["source"];
+
+export function amountsUnder(policy: Policy, request: AgentRequest): Amounts {
+  return prorate(new Working(policy), termsOf(request), request.operation === "cancel" ? "cancellation" : "proration");
+}
+
+/** The one model of proration: every policy is a way through this function. */
+export function prorate(working: Working, terms: Terms, role: Role): Amounts {
+  const { source } = terms;
+  const newTotal = role === "proration" && source.newPlan ? planTotal(source.newPlan) : 0;
+  const amounts = { credit: 0, charge: 0, tax: 0, carried: source.threshold?.carried ?? 0 };
+  const timing = working.get("timing");
+  if (timing === "period-end" || (timing === "upgrades-now" && newTotal < planTotal(source.plan))) {
+    working.note("The change waits for the end of the period, so the credit is", 0);
+    return amounts;
+  }
+  const credits = working.get("settlement") !== "none";
+  if (!credits) working.note("Unused time is not credited, so the credit is", 0);
+  if (credits || newTotal > 0) prorateLines(working, terms, credits, newTotal, amounts);
+  if (source.tax) applyTax(working, source.tax, amounts);
+  if (source.threshold) amounts.carried = carry(working, source.threshold, amounts);
+  return amounts;
+}
+
+function prorateLines(working: Working, terms: Terms, credits: boolean, newTotal: number, amounts: Amounts): void {
+  const { source, newSpan } = terms;
+  const share = billedShare(working, terms);
+  // Prices are kept as multiples of 1/per, so that a percentage off stays exact.
+  const { discount } = source;
+  const per = discount && "percent" in discount ? (Number.isInteger(discount.percent) ? 100 : 10_000) : 1;
+  const basis = discount || source.billedUnitAmount !== undefined ? working.get("creditBasis") : "paid";
+  const billed = (source.billedUnitAmount ?? source.plan.unitAmount) * source.plan.seats;
+
+  let price = 0;
+  let earned = 0;
+  if (credits) {
+    const total = basis === "paid" ? billed : planTotal(source.plan);
+    price = basis === "list" ? total * per : discounted(working, source, total, per);
+    earned = line(working, "Credit", source, price, per, source.plan.seats, share);
+    amounts.credit = limitCredit(working, source, earned, billed, per);
+  }
+  if (newTotal === 0) return;
+
+  const atList = basis === "list" && working.get("chargeBasis") === "like-credit";
+  const newPrice = atList ? newTotal * per : discounted(working, source, newTotal, per);
+  const seats = source.newPlan?.seats ?? 1;
+  if (newSpan && working.get("intervalChange") === "restart") {
+    amounts.charge = working.round("Charge for a whole new period", newPrice, per, 1, 1, working.get("rounding"));
+  } else if (newSpan) {
+    amounts.charge = line(working, "Charge", source, newPrice, per, seats, shareLeft(working, newSpan));
+  } else if (credits && working.get("roundAt") === "net") {
+    const net = lastRounding(working, "Difference", source, newPrice - price, per, share.left, share.of);
+    amounts.charge = working.note("The credit plus the difference makes the charge", earned + net);
+  } else {
+    amounts.charge = line(working, "Charge", source, newPrice, per, seats, share);
+  }
+}
+
+function billedShare(working: Working, { span, afterTrial }: Terms): Share {
+  let share = shareLeft(working, span);
+  if (afterTrial && working.get("trial") === "free") {
+    working.steps?.push({
+      kind: "amount",
+      what: "Only the time after the trial counts; the trial itself earns",
+      result: 0,
+    });
+    const paid = afterTrial.at >= span.end ? { ...share, left: 0 } : shareLeft(working, afterTrial, true);
+    if (paid.left * share.of < share.left * paid.of) share = paid;
+  }
+  return share.left > share.of && working.get("cap") === "period" ? { ...share, left: share.of } : share;
+}
+
+/** In multiples of 1/per. */
+function discounted(working: Working, { discount }: Source, total: number, per: number): number {
+  if (!discount) return total;
+  if ("amount" in discount)
+    return working.note("After the discount the price is", Math.max(0, total - discount.amount));
+  const off = Math.round((discount.percent * per) / 100);
+  const rounded = working.get("discountRounding");
+  if (rounded === "exact") {
+    working.note("After the discount the price is", (total * (per - off)) / per);
+    return total * (per - off);
+  }
+  if (rounded === "price")
+    return per * working.round("Discounted price", total, 1, per - off, per, working.earlyRounding());
+  return per * (total - working.round("Discount", total, 1, off, per, working.earlyRounding()));
+}
+
+function line(working: Working, what: string, source: Source, price: number, per: number, seats: number, share: Share) {
+  const { left, of, perDay } = share;
+  switch (working.get("roundAt")) {
+    case "seat":
+      if (seats < 2) break;
+      return working.note(
+        `For all seats the ${what.toLowerCase()} is`,
+        seats * lastRounding(working, "One seat", source, price, per * seats, left, of),
+      );
+    case "daily-rate": {
+      const rate = working.round("Daily rate", price, per, perDay, of, working.earlyRounding());
+      return lastRounding(working, what, source, rate, 1, left, perDay);
+    }
+    case "fraction": {
+      const whole = 10 ** Number(working.get("fractionDigits"));
+      const part = working.round("Share", whole, 1, left, of, working.earlyRounding());
+      return lastRounding(working, what, source, price, per, part, whole);
+    }
+  }
+  return lastRounding(working, what, source, price, per, left, of);
+}
+
+function lastRounding(
+  working: Working,
+  what: string,
+  source: Source,
+  price: number,
+  per: number,
+  left: number,
+  of: number,
+) {
+  const rounding = working.get("rounding");
+  if (source.currencyDecimals === 0 || working.get("roundTo") === "minor") {
+    return working.round(what, price, per, left, of, rounding);
+  }
+  const unit = 10 ** source.currencyDecimals;
+  const whole = new Working({}).round(what, price, per * unit, left, of, rounding);
+  return working.note(`${what}, rounded to whole units, is`, whole * unit);
+}
+
+function limitCredit(working: Working, source: Source, earned: number, billed: number, per: number): number {
+  if (earned === 0) return 0;
+  if (source.invoice) {
+    const unpaid = working.get("unpaidInvoice");
+    const withheld = unpaid === "no-credit" || (unpaid === "open-only" && source.invoice.status === "void");
+    if (withheld) return working.note("The invoice was not paid, so the credit is", 0);
+  }
+  let credit = earned;
+  const paid = paidFor(source, billed, per);
+  if (credit > paid && working.get("cap") === "paid")
+    credit = working.note("Capped at what was paid, the credit is", paid);
+  const prior = source.priorCredit ?? 0;
+  const treatment = prior > 0 ? working.get("priorCredits") : "ignore";
+  if (treatment === "ignore") return credit;
+  const limited = treatment === "subtract" ? credit - prior : Math.min(credit, paid - prior);
+  return working.note("After the earlier credit notes the credit is", Math.max(0, limited));
+}
+
+/** What the period's invoice came to before tax, to the nearest unit. */
+function paidFor(source: Source, billed: number, per: number): number {
+  return source.discount ? Math.round(discounted(new Working({}), source, billed, per) / per) : billed;
+}
+
+function applyTax(working: Working, { percent, inclusive }: NonNullable<Source["tax"]>, amounts: Amounts): void {
+  const method = working.get("tax");
+  if (method === "none") return;
+  const rate = Math.round(percent * 10_000);
+  const taxOn = (what: string, amount: number) =>
+    amount && working.round(what, amount, 1, rate, inclusive ? 1e6 + rate : 1e6, working.get("rounding"));
+  if (method === "net" && !inclusive) {
+    amounts.tax = taxOn("Tax on the difference", amounts.charge - amounts.credit);
+    return;
+  }
+  const [onCredit, onCharge] = [taxOn("Tax on the credit", amounts.credit), taxOn("Tax on the charge", amounts.charge)];
+  amounts.tax = onCharge - onCredit;
+  if (!inclusive) return;
+  amounts.credit = working.note("Without its tax the credit is", amounts.credit - onCredit);
+  amounts.charge -= onCharge;
+}
+
+function carry(
+  working: Working,
+  threshold: NonNullable<Source["threshold"]>,
+  { charge, credit, tax }: Amounts,
+): number {
+  const rule = working.get("threshold");
+  const held = rule === "none" ? 0 : applyThreshold(charge - credit + tax, threshold.amount, threshold.carried).carry;
+  return working.note("Carried to the next cycle:", rule === "carry-charges" ? Math.max(0, held) : held);
+}

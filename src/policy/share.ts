@@ -1,0 +1,79 @@
+import { anchoredDay, civilDate, DAY_SECONDS } from "../cases/calendar.js";
+import type { Span } from "./terms.js";
+import type { Working } from "./working.js";
+
+/** The part of a period that is left: `left / of`, in units of which `perDay` make a day. */
+export interface Share {
+  left: number;
+  of: number;
+  perDay: number;
+}
+
+/** With `dayIsUnused`, the span's own day is left whatever the policy says, as the first day after a trial is. */
+export function shareLeft(working: Working, span: Span, dayIsUnused = false): Share {
+  const { start, end, at, months } = span;
+  const unit = working.get("timeUnit");
+  if (unit === "second") return overDivisor(working, end - at, end - start, DAY_SECONDS, months, "seconds");
+  if (unit === "minute") {
+    const last = Math.floor(end / 60);
+    return overDivisor(working, last - Math.floor(at / 60), last - Math.floor(start / 60), 1440, months, "minutes");
+  }
+  const used = !dayIsUnused && working.get("effectiveDay") === "used";
+  if (unit === "24-hours") {
+    const left = (used ? Math.floor : Math.ceil)((end - at) / DAY_SECONDS);
+    return overDivisor(working, left, Math.round((end - start) / DAY_SECONDS), 1, months, "days");
+  }
+
+  let { startDay, endDay, atDay } = span;
+  const utcStart = Math.floor(start / DAY_SECONDS);
+  const utcEnd = Math.floor(end / DAY_SECONDS);
+  const utcAt = Math.floor(at / DAY_SECONDS);
+  if ((utcStart !== startDay || utcEnd !== endDay || utcAt !== atDay) && working.get("timeZone") === "utc") {
+    [startDay, endDay, atDay] = [utcStart, utcEnd, utcAt];
+  }
+  let firstUnused = Math.min(endDay, used ? atDay + 1 : atDay);
+  if (atDay >= endDay && !used && working.get("endDate") === "last-day") firstUnused = endDay - 1;
+
+  if (unit === "month" && months > 1) return inMonths(working, firstUnused, startDay, endDay, months);
+  const left = months > 0 && working.get("divisor") === "30/360" ? days360(firstUnused, endDay) : endDay - firstUnused;
+  return overDivisor(working, left, endDay - startDay, 1, months, "days");
+}
+
+function overDivisor(
+  working: Working,
+  left: number,
+  actual: number,
+  perDay: number,
+  months: number,
+  unit: string,
+): Share {
+  const divisor = months === 0 ? "actual" : working.get("divisor");
+  const of = divisor === "actual" ? actual : (divisor === "365" ? 365 / 12 : 30) * months * perDay;
+  working.steps?.push({ kind: "time", left, of, unit });
+  // Counted in twelfths, which keeps a month of a 365-day year whole.
+  return divisor === "365" ? { left: left * 12, of: 365 * months * perDay, perDay: perDay * 12 } : { left, of, perDay };
+}
+
+/** The European 30/360 count. */
+function days360(from: number, to: number): number {
+  const [first, last] = [civilDate(from), civilDate(to)];
+  const months = (last.year - first.year) * 12 + last.month - first.month;
+  return months * 30 + Math.min(30, last.day) - Math.min(30, first.day);
+}
+
+/** Whole months back from the period's end, and the rest as days of the month that they fall in. */
+function inMonths(working: Working, firstUnused: number, startDay: number, endDay: number, months: number): Share {
+  const end = civilDate(endDay);
+  const anchor = Math.max(civilDate(startDay).day, end.day);
+  const monthsBack = (count: number) => (count >= months ? startDay : anchoredDay(end.year, end.month - count, anchor));
+  let whole = 0;
+  while (whole < months && monthsBack(whole + 1) >= firstUnused) whole++;
+  const partEnd = whole === 0 ? endDay : monthsBack(whole);
+  const divisor = working.get("divisor");
+  const days = divisor === "30/360" ? days360(firstUnused, partEnd) : partEnd - firstUnused;
+  const actual = whole === months ? 30 : partEnd - monthsBack(whole + 1);
+  const length = divisor === "actual" ? actual * 12 : divisor === "365" ? 365 : 360;
+  const share = { left: whole * length + days * 12, of: months * length, perDay: 12 };
+  working.steps?.push({ kind: "time", left: share.left / length, of: months, unit: "months" });
+  return share;
+}

@@ -1,0 +1,64 @@
+import { addMonths } from "../cases/calendar.js";
+import { type Case, type Interval, intervalMonths } from "../cases/case.js";
+import { parseInstant } from "../cases/instant.js";
+import { instantAt, localDay, localTime } from "../cases/zone.js";
+
+/** A moment within a period, as instants and as the customer's dates. */
+export interface Span {
+  start: number;
+  end: number;
+  at: number;
+  startDay: number;
+  endDay: number;
+  atDay: number;
+  /** 0 for a week. */
+  months: number;
+}
+
+/** A case or a request, with its times read once for the many policies that will be tried on it. */
+export interface Terms {
+  source: Omit<Case, "newPlan"> & { newPlan?: Case["newPlan"] | undefined };
+  span: Span;
+  /** From the end of a trial that is still running. */
+  afterTrial: Span | undefined;
+  /** The new plan's own period, had it begun on the last billing day. */
+  newSpan: Span | undefined;
+}
+
+function spanOf(timeZone: string, start: number, end: number, at: number, interval: Interval): Span {
+  return {
+    start,
+    end,
+    at,
+    startDay: localDay(timeZone, start),
+    endDay: localDay(timeZone, end),
+    atDay: localDay(timeZone, at),
+    months: intervalMonths[interval],
+  };
+}
+
+export function termsOf(source: Terms["source"]): Terms {
+  const { timeZone } = source.customer;
+  const { start, end, interval } = source.period;
+  const span = spanOf(timeZone, parseInstant(start), parseInstant(end), parseInstant(source.effectiveAt), interval);
+  const trialEnd = source.trialEndsAt === undefined ? span.start : parseInstant(source.trialEndsAt);
+  const newInterval = source.newPlan?.interval;
+  return {
+    source,
+    span,
+    afterTrial: trialEnd > span.at ? spanOf(timeZone, span.start, span.end, trialEnd, interval) : undefined,
+    newSpan: newInterval && fromLastBillingDay(timeZone, span, newInterval),
+  };
+}
+
+function fromLastBillingDay(timeZone: string, span: Span, interval: Interval): Span {
+  const months = intervalMonths[interval];
+  const weekly = months === 0 || span.months === 0;
+  const time = localTime(timeZone, span.start);
+  const billingDay = (count: number) => (weekly ? span.startDay + 7 * count : addMonths(span.startDay, count));
+  let passed = 0;
+  while (instantAt(timeZone, billingDay(passed + 1), time) <= span.at) passed++;
+  const startDay = billingDay(passed);
+  const endDay = months === 0 ? startDay + 7 : weekly ? addMonths(startDay, months) : billingDay(passed + months);
+  return spanOf(timeZone, instantAt(timeZone, startDay, time), instantAt(timeZone, endDay, time), span.at, interval);
+}
