@@ -4,14 +4,27 @@ import type { RunRequest } from "../store/run-plan.js";
 import type { OpenaiSettings } from "./openai/settings.js";
 import type { StripeSettings } from "./stripe/settings.js";
 
-/** How an agent is reached. Paths are absolute. */
+/** What a stateful `command` or `url` agent may handle besides requests. A module simply exports them. */
+export const hooks = ["webhook", "setup", "observe", "teardown"] as const;
+export type Hook = (typeof hooks)[number];
+
+/** How an agent is reached. Paths are absolute, and `options` reach the agent as `context.options`. */
 export type Connection =
   | { kind: "module"; path: string; options?: unknown }
   /** Called in the caller's own process, as a test would pass it. */
-  | { kind: "function"; handler: (request: AgentRequest, context: never) => unknown }
-  | { kind: "command"; command: string[]; env?: Record<string, string> }
-  /** `headersEnv` maps a header to the environment variable that holds its value. */
-  | { kind: "url"; url: string; headersEnv?: Record<string, string> }
+  | { kind: "function"; handler: (request: AgentRequest, context: never) => unknown; options?: unknown }
+  | { kind: "command"; command: string[]; env?: Record<string, string>; options?: unknown; hooks?: Hook[] }
+  | {
+      kind: "url";
+      url: string;
+      /** Maps a header to the environment variable that holds its value. */
+      headersEnv?: Record<string, string>;
+      /** Gets each webhook as its sender would post it. */
+      webhookUrl?: string;
+      replyBytesMax?: number;
+      options?: unknown;
+      hooks?: Hook[];
+    }
   | { kind: "openai"; settings: OpenaiSettings }
   | { kind: "stripe"; settings: StripeSettings }
   /** A vendor's published rules, by name. */
@@ -23,6 +36,8 @@ export interface AgentSpec extends AgentProfile {
   connection: Connection;
   /** For one call. Absent: the adapter's own default. */
   timeoutMs?: number;
+  /** It gets the world's tools, as a stateful agent does, but is not tested under faults. */
+  tools?: boolean;
   /** The configuration's folder: a command's working directory, and the base of paths in settings. */
   directory: string;
 }
@@ -32,3 +47,8 @@ export interface AdapterContext extends Pick<RunRequest, "replies" | "concurrenc
   runId: string;
   signal: AbortSignal;
 }
+
+/** A spec whose connection is known to be of one kind. */
+export type SpecOf<Kind extends Connection["kind"]> = AgentSpec & { connection: Extract<Connection, { kind: Kind }> };
+
+export const LOCAL_TIMEOUT_MS = 5000;

@@ -1,0 +1,51 @@
+import { fileURLToPath } from "node:url";
+import { UsageError } from "../../ledger/usage-error.js";
+import type { Agent } from "../../observations/agent.js";
+import type { Observation } from "../../observations/observation.js";
+import { Channel } from "../process/channel.js";
+import { type AdapterContext, LOCAL_TIMEOUT_MS, type SpecOf } from "../spec.js";
+import { Lost, Supervisor } from "../supervise.js";
+
+const LOAD_MS = 30_000;
+const hostPath = fileURLToPath(new URL("../../../dist/adapters/module/host.js", import.meta.url));
+
+/** Runs a module in a process of its own, where nothing that it does can touch the run. */
+export function openModuleAgent(spec: SpecOf<"module">, { signal }: AdapterContext): Promise<Agent> {
+  const timeoutMs = spec.timeoutMs ?? LOCAL_TIMEOUT_MS;
+  return new Supervisor({
+    timeoutMs,
+    signal,
+    batchMax: 256,
+    inFlightMax: 512,
+    copiesMax: 8,
+    start: () => startHost(spec, timeoutMs, signal),
+    async attempt(channel, calls) {
+      const replies = await channel.ask(calls.map((call) => ({ call })));
+      return replies.map((reply) => (reply instanceof Lost ? reply : (reply.observation as Observation)));
+    },
+  }).open();
+}
+
+async function startHost(spec: SpecOf<"module">, timeoutMs: number, signal: AbortSignal): Promise<Channel> {
+  const command = [process.execPath, hostPath];
+  const channel = new Channel({
+    command,
+    directory: process.cwd(),
+    protocol: "private",
+    timeoutMs,
+    startupMs: LOAD_MS,
+  });
+  const stop = () => void channel.close();
+  signal.addEventListener("abort", stop);
+  const [reply] = await channel.ask([{ spec }]);
+  signal.removeEventListener("abort", stop);
+  if (!(reply instanceof Lost) && !reply?.error) return channel;
+  await channel.close();
+  signal.throwIfAborted();
+  if (!(reply instanceof Lost)) throw new UsageError(String(reply?.error));
+  const what = reply.fault === "timeout" ? `It was still loading after ${LOAD_MS / 1000} s.` : reply.message;
+  throw new UsageError(
+    `Agent "${spec.name}": ${spec.connection.path} could not be loaded. ${what} Importing it must only define the agent.` +
+      (reply.stderr ? `\n${reply.stderr}` : ""),
+  );
+}

@@ -1,0 +1,18 @@
+import { UsageError } from "../ledger/usage-error.js";
+import type { Agent } from "../observations/agent.js";
+import type { AdapterContext, AgentSpec } from "./spec.js";
+
+/** Starts an agent. Each adapter is loaded only when it is needed, since some bring a vendor's SDK. */
+export async function openAgent(spec: AgentSpec, context: AdapterContext): Promise<Agent> {
+  const { connection } = spec;
+  switch (connection.kind) {
+    case "module":
+      return (await import("./module/agent.js")).openModuleAgent({ ...spec, connection }, context);
+    case "function":
+      return (await import("./module/function.js")).openFunctionAgent({ ...spec, connection }, context);
+    case "command":
+      return (await import("./command/agent.js")).openCommandAgent({ ...spec, connection }, context);
+    default:
+      throw new UsageError(`Agent "${spec.name}": there is no adapter for ${connection.kind} agents.`);
+  }
+}

@@ -1,0 +1,179 @@
+import type { Duplex, Readable, Writable } from "node:stream";
+import { stripVTControlCharacters } from "node:util";
+import { isRecord, show } from "../entries.js";
+import { type Line, Lost } from "../supervise.js";
+import { watch } from "../watchdog.js";
+import { spawnGroup } from "./group.js";
+import { readLines } from "./lines.js";
+
+const LINE_CHARS_MAX = 16 * 1024 * 1024;
+const OUTPUT_CHARS_KEPT = 4000;
+const EXIT_WAIT_MS = 500;
+
+export type Message = Record<string, unknown>;
+
+export interface ChannelSettings {
+  command: string[];
+  directory: string;
+  env?: Record<string, string>;
+  /** `private` leaves standard input and output to the agent, and speaks on descriptor 3. */
+  protocol: "stdio" | "private";
+  timeoutMs: number;
+  /** Added to the timeout until the first reply. */
+  startupMs: number;
+}
+
+/** One process that answers JSON lines by id, in any order. Once it exits or stalls, all that it owes is `Lost`. */
+export class Channel implements Line {
+  lost: Lost | undefined;
+  /** From its start to its first reply. */
+  firstReplyMs: number | undefined;
+  /** Set when the program could not be run at all. */
+  spawnError: NodeJS.ErrnoException | undefined;
+  /** Resolves once the process has gone and its output has been read. */
+  readonly ended: Promise<void>;
+  private readonly startedAt = performance.now();
+  private readonly pending = new Map<number, (reply: Message | Lost) => void>();
+  private readonly input: Writable;
+  private readonly kill: () => void;
+  private readonly unfinished: () => string;
+  private nextId = 1;
+  private printed = "";
+  private stray = "";
+
+  constructor({ command, directory, env, protocol, timeoutMs, startupMs }: ChannelSettings) {
+    const { child, kill } = spawnGroup(command, {
+      cwd: directory,
+      env: { ...process.env, ...env },
+      stdio: protocol === "stdio" ? "pipe" : ["ignore", "pipe", "pipe", "pipe"],
+    });
+    this.kill = kill;
+    const own = child.stdio[3] as Duplex | undefined;
+    const replies = own ?? (child.stdout as Readable);
+    this.input = own ?? (child.stdin as Writable);
+    // A write to a process that has gone fails, and its exit says why.
+    this.input.on("error", () => {});
+    this.unfinished = readLines(replies, (line) => this.receive(line));
+    replies.on("data", () => {
+      if (this.unfinished().length <= LINE_CHARS_MAX) return;
+      replies.destroy();
+      this.lose("reply", `It wrote a line of more than ${LINE_CHARS_MAX} characters.`);
+    });
+    for (const stream of own ? [child.stdout, child.stderr] : [child.stderr]) {
+      stream?.setEncoding("utf8").on("data", (text: string) => this.print(text));
+    }
+    const stopWatching = watch(
+      () => this.pending.keys().next().value,
+      timeoutMs,
+      () => this.lose("timeout", ""),
+      () => (this.firstReplyMs === undefined && !this.misprinted() ? startupMs : 0),
+    );
+    this.ended = new Promise((resolve) => {
+      let timer: NodeJS.Timeout | undefined;
+      child.on("error", (error) => {
+        this.spawnError = error;
+      });
+      child.on("exit", () => {
+        kill();
+        // A descendant that left the group may hold the pipes open.
+        timer = setTimeout(() => {
+          for (const stream of child.stdio) stream?.destroy();
+        }, EXIT_WAIT_MS);
+      });
+      child.on("close", (code, signal) => {
+        clearTimeout(timer);
+        stopWatching();
+        if (this.unfinished() && !this.lost) this.receive(this.unfinished());
+        this.lose("crash", `The process ${signal ? `was ended by ${signal}` : `exited with code ${code}`}.`);
+        const lost = this.lost as Lost;
+        lost.stderr = this.output();
+        for (const settle of this.pending.values()) settle(lost);
+        this.pending.clear();
+        resolve();
+      });
+    });
+  }
+
+  /** Sends all the messages in one write. */
+  async ask(messages: Message[]): Promise<(Message | Lost)[]> {
+    if (this.lost) return this.ended.then(() => messages.map(() => this.lost as Lost));
+    if (this.pending.size === 0 && this.firstReplyMs !== undefined) this.printed = "";
+    return new Promise((resolve) => {
+      const replies = new Array<Message | Lost>(messages.length);
+      let owed = messages.length;
+      let text = "";
+      messages.forEach((message, index) => {
+        const id = this.nextId++;
+        text += `{"id":${id},${JSON.stringify(message).slice(1)}\n`;
+        this.pending.set(id, (reply) => {
+          replies[index] = reply;
+          if (--owed === 0) resolve(replies);
+        });
+      });
+      if (owed === 0) resolve(replies);
+      else this.input.write(text);
+    });
+  }
+
+  /** The end of what it has printed since it was last idle. */
+  output(): string | undefined {
+    return stripVTControlCharacters(this.printed).trim() || undefined;
+  }
+
+  /** What it wrote that looks meant as a reply but could not be taken for one. */
+  misprinted(): string | undefined {
+    return [this.stray, this.unfinished()].find((text) => /entries|account/.test(text));
+  }
+
+  /** An idle agent gets a moment to finish on its own, since it may have files to flush. */
+  async close(): Promise<void> {
+    this.input.end();
+    const timer = setTimeout(this.kill, this.pending.size > 0 ? 0 : EXIT_WAIT_MS);
+    await this.ended;
+    clearTimeout(timer);
+  }
+
+  private lose(fault: Lost["fault"], message: string): void {
+    this.lost ??= new Lost(fault, message);
+    this.kill();
+  }
+
+  private receive(line: string): void {
+    const reply = parseReply(line);
+    const id = Number(reply?.id);
+    const settle = this.pending.get(id);
+    if (!reply || !settle) {
+      if (this.firstReplyMs === undefined) this.stray = `${this.stray}${line}\n`.slice(-OUTPUT_CHARS_KEPT);
+      this.print(`${line}\n`);
+      return;
+    }
+    this.firstReplyMs ??= performance.now() - this.startedAt;
+    this.pending.delete(id);
+    settle(reply);
+  }
+
+  private print(text: string): void {
+    this.printed = (this.printed + text).slice(-OUTPUT_CHARS_KEPT);
+    process.stderr.write(text);
+  }
+}
+
+/** Undefined for a line that is only the agent talking: a log, or a copy of what it was asked. */
+function parseReply(line: string): Message | undefined {
+  try {
+    const reply: unknown = JSON.parse(line);
+    if (!isRecord(reply)) return undefined;
+    if ("entries" in reply || "error" in reply) return reply;
+    return "request" in reply || "context" in reply || "level" in reply || "msg" in reply ? undefined : reply;
+  } catch {
+    // Something printed without a newline, such as a progress dot, ends up in front of the next reply.
+    const start = line.search(/\{\s*"(id|entries)"\s*:/);
+    if (start > 0) return parseReply(line.slice(start));
+    // Python writes NaN bare. The call is known, so it needn't wait for its timeout.
+    const id = /^\{\s*"id"\s*:\s*(\d+)\s*,\s*"entries"/.exec(line)?.[1];
+    const word = /\bNaN\b|-?\bInfinity\b/.exec(line)?.[0];
+    return id
+      ? { id, unreadable: `The reply is not JSON${word ? `, which has no ${word}` : ""}: ${show(line)}.` }
+      : undefined;
+  }
+}

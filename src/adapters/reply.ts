@@ -1,0 +1,89 @@
+import type { Observation, TranscriptMessage, Usage } from "../observations/observation.js";
+import { asJson, badReply, isRecord, readEntries, show } from "./entries.js";
+
+const MESSAGE_CHARS_MAX = 2000;
+const SHAPES = 'Answer with "entries", a list of { account, debit, credit }, or with "error": { kind, message }.';
+
+/**
+ * Reads whatever an agent answered, however it is connected. An agent that posts through the world's tools
+ * (`entriesOptional`) need not return anything.
+ */
+export function readReply(reply: unknown, entriesOptional = false): Observation {
+  if (Array.isArray(reply)) return readEntries(reply);
+  if (!isRecord(reply)) return entriesOptional ? readEntries([]) : badReply(`The reply is ${show(reply)}. ${SHAPES}`);
+  const observation = readAnswer(reply, entriesOptional);
+  if (isRecord(reply.usage)) observation.usage = readUsage(reply.usage);
+  if (Array.isArray(reply.transcript)) observation.transcript = reply.transcript.map(readMessage);
+  return observation;
+}
+
+function readAnswer(reply: Record<string, unknown>, entriesOptional: boolean): Observation {
+  const { entries, error } = reply;
+  if (error) return readError(error);
+  if (Array.isArray(entries)) return readEntries(entries);
+  if (entries === undefined || entries === null) {
+    if (entriesOptional) return readEntries([]);
+    return badReply(`The reply has no "entries": ${show(reply)}. ${SHAPES}`);
+  }
+  return badReply(`"entries" is ${show(entries)}. It must be a list of { account, debit, credit }.`);
+}
+
+function readError(error: unknown): Observation {
+  const { kind, message: given } = isRecord(error) ? error : { kind: undefined, message: error };
+  const message = typeof given === "string" ? given.slice(0, MESSAGE_CHARS_MAX) : show(error);
+  if (kind === "unavailable" || kind === "unsupported") return { outcome: kind, message };
+  if ((kind ?? "fault") === "fault") return { outcome: "fault", fault: "crash", message };
+  return badReply(
+    `The error's kind is ${show(kind)}. Use "fault", "unavailable" or "unsupported". It said: ${message}`,
+  );
+}
+
+function readUsage(given: Record<string, unknown>): Usage {
+  const usage: Usage = {};
+  const counts = {
+    requests: given.requests,
+    // Agents often pass on their provider's usage as it came.
+    inputTokens: given.inputTokens ?? given.input_tokens ?? given.prompt_tokens,
+    outputTokens: given.outputTokens ?? given.output_tokens ?? given.completion_tokens,
+    costUsd: given.costUsd,
+  };
+  for (const [name, count] of Object.entries(counts)) {
+    if (typeof count === "number" && Number.isFinite(count) && count >= 0) usage[name as keyof Usage] = count;
+  }
+  return usage;
+}
+
+const asText = (value: unknown) => (typeof value === "string" ? value : (JSON.stringify(asJson(value)) ?? ""));
+
+function readMessage(given: unknown): TranscriptMessage {
+  if (!isRecord(given) || typeof given.role !== "string") return { role: "agent", content: asText(given) };
+  const message: TranscriptMessage = { role: given.role };
+  if (given.content !== undefined && given.content !== null) message.content = asText(given.content);
+  const calls = given.toolCalls ?? given.tool_calls;
+  if (Array.isArray(calls)) {
+    message.toolCalls = calls.filter(isRecord).map((call) => {
+      const called = isRecord(call.function) ? call.function : call;
+      return { name: asText(called.name), arguments: asText(called.arguments) };
+    });
+  }
+  return message;
+}
+
+const ourFolder = new URL("..", import.meta.url).pathname;
+
+/** A throw, with the part of its stack that is in the agent's own code. */
+export function readThrow(error: unknown): Observation {
+  if (!(error instanceof Error)) return { outcome: "fault", fault: "crash", message: `It threw ${show(error)}.` };
+  const message = `${error.name}: ${error.message}`.slice(0, MESSAGE_CHARS_MAX);
+  const frames = String(error.stack)
+    .split("\n")
+    .filter(
+      (line) => line.startsWith("    at ") && !line.includes(ourFolder) && !/node:|\(<anonymous>\)|\(index /.test(line),
+    );
+  return { outcome: "fault", fault: "crash", message, stderr: [message, ...frames].join("\n") };
+}
+
+export function timedOut(timeoutMs: number): Observation {
+  const message = `No answer within ${timeoutMs} ms, and again when asked alone. If it only needs longer, raise "timeoutMs".`;
+  return { outcome: "fault", fault: "timeout", message };
+}

@@ -1,0 +1,200 @@
+import type { Agent, Call } from "../observations/agent.js";
+import type { Observation } from "../observations/observation.js";
+import { timedOut } from "./reply.js";
+
+/** Why a call has no answer. It may be any other call's doing, until it happens to this one alone. */
+export class Lost {
+  stderr: string | undefined;
+  constructor(
+    readonly fault: "crash" | "timeout" | "reply",
+    readonly message: string,
+  ) {}
+}
+
+/** A way to reach the agent, such as one process. Once lost, it is replaced. */
+export interface Line {
+  readonly lost: Lost | undefined;
+  close(): Promise<void>;
+}
+
+export interface Supervised<L extends Line> {
+  /** Rejects with a `UsageError` if the agent can't be started. */
+  start(): Promise<L>;
+  attempt(line: L, calls: Call[]): Promise<(Observation | Lost)[]>;
+  timeoutMs: number;
+  batchMax: number;
+  inFlightMax: number;
+  /** How many copies of the agent may run at once, each on one suspect, when it hangs on many. */
+  copiesMax: number;
+  signal: AbortSignal;
+}
+
+interface Suspect {
+  call: Call;
+  /** It was the oldest unanswered call, so it was really tried and not just waiting. */
+  led: boolean;
+  resolve(observation: Observation): void;
+  reject(error: unknown): void;
+}
+
+interface Seat<L> {
+  line?: Promise<L>;
+  used: boolean;
+}
+
+const BATCH_WHILE_UNSURE = 4;
+/** After this many timeouts the agent is known to hang, and a suspect is no longer given a spare try. */
+const TIMEOUTS_DOUBTED = 3;
+/** After this many timeouts' worth of silence, the suspects left are handed back untried. */
+const SILENT_TIMEOUTS_MAX = 6;
+
+/** Pipelines batches to an agent that may crash or hang, and blames a call only for what it does when asked alone. */
+export class Supervisor<L extends Line> implements Agent {
+  batchMax: number;
+  readonly inFlightMax: number;
+  private readonly main: Seat<L> = { used: false };
+  private readonly seats = new Set([this.main]);
+  private readonly attempts = new Set<Promise<unknown>>();
+  private readonly suspects: Suspect[] = [];
+  private readonly blamed = new WeakSet<Lost>();
+  private isolating: Promise<void> | undefined;
+  private closed = false;
+  private timeouts = 0;
+  private timeoutsInARow = 0;
+  private heardAt = 0;
+  private slowestMs = 0;
+  private readonly onAbort = () => void this.close();
+
+  constructor(private readonly agent: Supervised<L>) {
+    this.batchMax = Math.min(BATCH_WHILE_UNSURE, agent.batchMax);
+    this.inFlightMax = agent.inFlightMax;
+  }
+
+  /** Starts the agent, so that wrong wiring shows before any case is run. */
+  async open(): Promise<this> {
+    await this.lineOf(this.main);
+    this.agent.signal.addEventListener("abort", this.onAbort);
+    return this;
+  }
+
+  async run(calls: Call[]): Promise<Observation[]> {
+    while (this.isolating) await this.isolating;
+    const attempt = this.attempt(this.main, calls);
+    this.attempts.add(attempt);
+    const results = await attempt.finally(() => this.attempts.delete(attempt));
+    const observations = results.some((result) => result instanceof Lost)
+      ? await Promise.all(
+          results.map((one, index) => (one instanceof Lost ? this.suspect(calls[index] as Call, one) : one)),
+        )
+      : (results as Observation[]);
+    const hung = observations.filter((one) => one.outcome === "fault" && one.fault === "timeout").length;
+    const keepsHanging = hung * 4 > calls.length || this.timeoutsInARow >= TIMEOUTS_DOUBTED;
+    this.batchMax = Math.min(
+      this.agent.batchMax,
+      keepsHanging ? Math.max(BATCH_WHILE_UNSURE, this.copies()) : this.batchMax * 4,
+    );
+    return observations;
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    this.agent.signal.removeEventListener("abort", this.onAbort);
+    await Promise.all([...this.seats].map((seat) => this.vacate(seat)));
+  }
+
+  private throwIfStopped(): void {
+    this.agent.signal.throwIfAborted();
+    if (this.closed) throw new Error("The agent has been closed.");
+  }
+
+  private async lineOf(seat: Seat<L>): Promise<L> {
+    const held = seat.line;
+    if (!held || (await held).lost) {
+      this.throwIfStopped();
+      if (seat.line === held)
+        Object.assign(seat, { used: false, line: this.vacate(seat).then(() => this.agent.start()) });
+    }
+    return seat.line as Promise<L>;
+  }
+
+  private async vacate(seat: Seat<L>): Promise<void> {
+    const line = await seat.line?.catch(() => undefined);
+    await line?.close();
+  }
+
+  private async attempt(seat: Seat<L>, calls: Call[]): Promise<(Observation | Lost)[]> {
+    this.throwIfStopped();
+    const results = await this.agent.attempt(await this.lineOf(seat), calls);
+    this.throwIfStopped();
+    seat.used = true;
+    if (results.some((result) => !(result instanceof Lost))) {
+      this.timeoutsInARow = 0;
+      this.heardAt = performance.now();
+    }
+    return results;
+  }
+
+  private suspect(call: Call, lost: Lost): Promise<Observation> {
+    return new Promise((resolve, reject) => {
+      this.suspects.push({ call, led: !this.blamed.has(lost), resolve, reject });
+      this.blamed.add(lost);
+      this.isolating ??= this.isolate();
+    });
+  }
+
+  /** Copies compete for the processor, so they are added only as timeouts are proved, and never for a slow agent. */
+  private copies(): number {
+    const affordable = Math.floor(this.agent.timeoutMs / (2 * this.slowestMs));
+    return Math.max(1, Math.min(this.agent.copiesMax, 4 * this.timeouts, affordable));
+  }
+
+  private async isolate(): Promise<void> {
+    await Promise.allSettled(this.attempts);
+    this.heardAt = performance.now();
+    const workers = new Set<Promise<void>>();
+    const work = async (seat: Seat<L>) => {
+      for (let suspect = this.suspects.shift(); suspect; suspect = this.suspects.shift()) {
+        const hung = await this.judge(seat, suspect).catch(suspect.reject);
+        while (hung && this.seats.size < Math.min(this.copies(), this.suspects.length)) {
+          const copy = { used: false };
+          this.seats.add(copy);
+          workers.add(work(copy).then(() => this.vacate(copy).finally(() => this.seats.delete(copy))));
+        }
+      }
+    };
+    while (this.suspects.length > 0) {
+      await work(this.main);
+      for (const worker of workers) await worker;
+    }
+    this.isolating = undefined;
+  }
+
+  /** Settles one suspect, and says whether it hung. */
+  private async judge(seat: Seat<L>, { call, led, resolve }: Suspect): Promise<boolean> {
+    const { timeoutMs } = this.agent;
+    if (this.timeoutsInARow >= TIMEOUTS_DOUBTED && performance.now() - this.heardAt > SILENT_TIMEOUTS_MAX * timeoutMs) {
+      const message = `Not asked again: the agent gave no answer within ${timeoutMs} ms on its last ${this.timeoutsInARow} calls.`;
+      resolve({ outcome: "unavailable", message });
+      return false;
+    }
+    await this.lineOf(seat);
+    const { used } = seat;
+    const startedAt = performance.now();
+    let [result] = (await this.attempt(seat, [call])) as [Observation | Lost];
+    if (!(result instanceof Lost)) this.slowestMs = Math.max(this.slowestMs, performance.now() - startedAt);
+    // A process that has served others may have died of what they left behind.
+    else if (result.fault === "timeout" ? !led && this.timeouts < TIMEOUTS_DOUBTED : used) {
+      [result] = (await this.attempt(seat, [call])) as [Observation | Lost];
+    }
+    if (!(result instanceof Lost)) {
+      resolve(result);
+      return false;
+    }
+    const { fault, message, stderr } = result;
+    const hung = fault === "timeout";
+    this.timeouts += Number(hung);
+    this.timeoutsInARow = hung ? this.timeoutsInARow + 1 : 0;
+    resolve({ ...(hung ? timedOut(timeoutMs) : { outcome: "fault", fault, message }), ...(stderr && { stderr }) });
+    return hung;
+  }
+}
