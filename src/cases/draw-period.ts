@@ -35,7 +35,7 @@ const anchors: Record<Aim["calendar"], (random: Random, months: number) => Ancho
   ],
   leapAnchor: (random) => [pick(random, LEAP_YEARS), 2, 29],
   clockChange: (random, months) => {
-    const [month, day] = pick(random, months === 0 ? CHANGE_WEEKS : CHANGE_MONTHS);
+    const [month, day] = pick<readonly [number, number]>(random, months === 0 ? CHANGE_WEEKS : CHANGE_MONTHS);
     return [pick(random, YEARS), month, day];
   },
   // One in four of these crosses the end of 32-bit time.
