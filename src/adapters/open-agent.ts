@@ -12,6 +12,12 @@ export async function openAgent(spec: AgentSpec, context: AdapterContext): Promi
       return (await import("./module/function.js")).openFunctionAgent({ ...spec, connection }, context);
     case "command":
       return (await import("./command/agent.js")).openCommandAgent({ ...spec, connection }, context);
+    case "url":
+      return (await import("./url/agent.js")).openUrlAgent({ ...spec, connection }, context);
+    case "preset":
+      return (await import("./preset.js")).openPresetAgent({ ...spec, connection });
+    case "recording":
+      return (await import("./recording/agent.js")).openRecordingAgent({ ...spec, connection });
     default:
       throw new UsageError(`Agent "${spec.name}": there is no adapter for ${connection.kind} agents.`);
   }

@@ -4,6 +4,18 @@ import { asJson, badReply, isRecord, readEntries, show } from "./entries.js";
 const MESSAGE_CHARS_MAX = 2000;
 const SHAPES = 'Answer with "entries", a list of { account, debit, credit }, or with "error": { kind, message }.';
 
+const UNREADABLE = Symbol("unreadable");
+
+/** Stands for a reply that could not be parsed. No agent can send one itself. */
+export function unreadable(why: string): Record<string, unknown> {
+  return { [UNREADABLE]: why };
+}
+
+export function notJson(text: string): Record<string, unknown> {
+  const word = /\bNaN\b|-?\bInfinity\b/.exec(text)?.[0];
+  return unreadable(`The reply is not JSON${word ? `, which has no ${word}` : ""}: ${show(text)}.`);
+}
+
 /**
  * Reads whatever an agent answered, however it is connected. An agent that posts through the world's tools
  * (`entriesOptional`) need not return anything.
@@ -19,6 +31,7 @@ export function readReply(reply: unknown, entriesOptional = false): Observation 
 
 function readAnswer(reply: Record<string, unknown>, entriesOptional: boolean): Observation {
   const { entries, error } = reply;
+  if (UNREADABLE in reply) return badReply(String(reply[UNREADABLE]));
   if (error) return readError(error);
   if (Array.isArray(entries)) return readEntries(entries);
   if (entries === undefined || entries === null) {
@@ -29,9 +42,14 @@ function readAnswer(reply: Record<string, unknown>, entriesOptional: boolean): O
 }
 
 function readError(error: unknown): Observation {
-  const { kind, message: given } = isRecord(error) ? error : { kind: undefined, message: error };
+  const fields: Record<string, unknown> = isRecord(error) ? error : { message: error };
+  const { kind, message: given, retryAfterMs, fatal } = fields;
   const message = typeof given === "string" ? given.slice(0, MESSAGE_CHARS_MAX) : show(error);
-  if (kind === "unavailable" || kind === "unsupported") return { outcome: kind, message };
+  if (kind === "unsupported") return { outcome: kind, message };
+  if (kind === "unavailable") {
+    const waits = typeof retryAfterMs === "number" && retryAfterMs >= 0;
+    return { outcome: kind, message, ...(waits && { retryAfterMs }), ...(fatal === true && { fatal }) };
+  }
   if ((kind ?? "fault") === "fault") return { outcome: "fault", fault: "crash", message };
   return badReply(
     `The error's kind is ${show(kind)}. Use "fault", "unavailable" or "unsupported". It said: ${message}`,

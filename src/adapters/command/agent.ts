@@ -1,8 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Agent, Call } from "../../observations/agent.js";
 import type { Observation } from "../../observations/observation.js";
-import { badReply } from "../entries.js";
-import type { Channel, Message } from "../process/channel.js";
+import type { Channel } from "../process/channel.js";
 import { readReply } from "../reply.js";
 import { type AdapterContext, LOCAL_TIMEOUT_MS, type SpecOf } from "../spec.js";
 import { Lost, Supervisor } from "../supervise.js";
@@ -17,7 +16,7 @@ export function openCommandAgent(spec: SpecOf<"command">, { signal }: AdapterCon
     const replies = await channel.ask(
       calls.map(({ request, attemptId }) => ({ request, context: { attemptId, options } })),
     );
-    const results = replies.map((reply) => (reply instanceof Lost ? reply : readLine(reply)));
+    const results = replies.map((reply) => (reply instanceof Lost ? reply : readReply(reply)));
     const faults = results.filter((result) => !(result instanceof Lost) && result.outcome === "fault");
     if (faults.length > 0) {
       // What it printed comes down another pipe, which may not have been read yet.
@@ -31,8 +30,4 @@ export function openCommandAgent(spec: SpecOf<"command">, { signal }: AdapterCon
   const start = commandStarter(spec, timeoutMs);
   // A second copy might find its port or its database taken.
   return new Supervisor({ timeoutMs, signal, batchMax: 256, inFlightMax: 1024, copiesMax: 1, start, attempt }).open();
-}
-
-function readLine(reply: Message): Observation {
-  return typeof reply.unreadable === "string" ? badReply(reply.unreadable) : readReply(reply);
 }

@@ -1,6 +1,7 @@
 import type { Duplex, Readable, Writable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
-import { isRecord, show } from "../entries.js";
+import { isRecord } from "../entries.js";
+import { notJson } from "../reply.js";
 import { type Line, Lost } from "../supervise.js";
 import { watch } from "../watchdog.js";
 import { spawnGroup } from "./group.js";
@@ -171,9 +172,6 @@ function parseReply(line: string): Message | undefined {
     if (start > 0) return parseReply(line.slice(start));
     // Python writes NaN bare. The call is known, so it needn't wait for its timeout.
     const id = /^\{\s*"id"\s*:\s*(\d+)\s*,\s*"entries"/.exec(line)?.[1];
-    const word = /\bNaN\b|-?\bInfinity\b/.exec(line)?.[0];
-    return id
-      ? { id, unreadable: `The reply is not JSON${word ? `, which has no ${word}` : ""}: ${show(line)}.` }
-      : undefined;
+    return id ? { id, ...notJson(line) } : undefined;
   }
 }

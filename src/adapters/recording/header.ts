@@ -1,0 +1,41 @@
+import { closeSync, openSync, readSync } from "node:fs";
+import type { Case } from "../../cases/case.js";
+import type { CaseSettings } from "../../cases/features.js";
+import type { AgentProfile } from "../../observations/agent.js";
+import type { Observation } from "../../observations/observation.js";
+import type { FaultSchedule } from "../../observations/schedule.js";
+
+const HEADER_BYTES_MAX = 1024 * 1024;
+
+/** A recording is JSON Lines: `{ "recording": header }`, then one `RecordedAnswer` for each case. */
+export interface RecordingHeader {
+  version: 1;
+  agent: AgentProfile;
+  recordedAt: string;
+  seed: number;
+  cases: number;
+  /** Absent when the cases came from a file. */
+  settings?: CaseSettings;
+}
+
+export interface RecordedAnswer {
+  case: Case;
+  schedule?: FaultSchedule;
+  observation: Observation;
+}
+
+/** Undefined when there is no such file, or it is not a recording. */
+export function readRecordingHeader(path: string): RecordingHeader | undefined {
+  let file: number | undefined;
+  try {
+    file = openSync(path, "r");
+    const start = Buffer.alloc(HEADER_BYTES_MAX);
+    const [line = ""] = start.toString("utf8", 0, readSync(file, start)).split("\n", 1);
+    const { recording } = JSON.parse(line);
+    return recording.version === 1 && recording.agent.role ? recording : undefined;
+  } catch {
+    return undefined;
+  } finally {
+    if (file !== undefined) closeSync(file);
+  }
+}

@@ -1,0 +1,67 @@
+import type { Agent, Call } from "../../observations/agent.js";
+import type { Observation } from "../../observations/observation.js";
+import { readReply } from "../reply.js";
+import type { AdapterContext, SpecOf } from "../spec.js";
+import { Lost, Supervisor } from "../supervise.js";
+import { HttpClient } from "./client.js";
+import { Endpoint, REPLY_BYTES_MAX } from "./endpoint.js";
+
+const TIMEOUT_MS = 30_000;
+/** How many timeouts a server gets to work off the requests that were abandoned. */
+const RECOVERY_TIMEOUTS = 4;
+
+type Attempt = (client: HttpClient, calls: Call[]) => Promise<(Observation | Lost)[]>;
+
+export function openUrlAgent(spec: SpecOf<"url">, { signal, concurrency }: AdapterContext): Promise<Agent> {
+  const { options, replyBytesMax = REPLY_BYTES_MAX } = spec.connection;
+  const timeoutMs = spec.timeoutMs ?? TIMEOUT_MS;
+  const endpoint = new Endpoint(spec);
+  const connect = (timeouts = 1) => new HttpClient({ timeoutMs: timeoutMs * timeouts, replyBytesMax, concurrency });
+
+  async function answer(client: HttpClient, { request, attemptId }: Call): Promise<Observation | Lost> {
+    const startedAt = performance.now();
+    const reply = await endpoint.ask(client, { request, context: { attemptId, options } });
+    return reply instanceof Lost
+      ? reply
+      : { ...readReply(reply), latencyMs: Math.round(performance.now() - startedAt) };
+  }
+
+  // A process that hangs is restarted, but a server may still be busy with a request that was given up. So after a
+  // stall it must answer again a call that it has answered before, or the next call would be blamed for the wait.
+  let control: Call | undefined;
+  let firstStalled: Call | undefined;
+  let recovered: Promise<boolean> | undefined;
+  let stalled = false;
+  const silent: Observation = { outcome: "unavailable", message: `${endpoint.shown} has stopped answering.` };
+
+  async function recover(call: Call): Promise<boolean> {
+    const client = connect(RECOVERY_TIMEOUTS);
+    const stop = () => void client.close();
+    signal.addEventListener("abort", stop);
+    const result = await answer(client, call).finally(stop);
+    signal.removeEventListener("abort", stop);
+    stalled = result instanceof Lost;
+    // A failure stands for a while, so that each waiting call doesn't sit through its own.
+    if (stalled) setTimeout(() => (recovered = undefined), timeoutMs).unref();
+    else recovered = undefined;
+    return !stalled;
+  }
+
+  const attempt: Attempt = async (client, calls) => {
+    if (stalled && control) {
+      recovered ??= recover(control);
+      if (!(await recovered)) return calls.map(() => silent);
+    }
+    const results = await Promise.all(calls.map((call) => answer(client, call)));
+    control = calls[results.findIndex((one) => !(one instanceof Lost) && one.outcome === "answered")] ?? control;
+    const lostCall = calls[results.findIndex((one) => one instanceof Lost)];
+    if (!lostCall) return results;
+    stalled = true;
+    firstStalled ??= lostCall;
+    // With nothing to test the server by, only the call that stalled first can't have been waiting behind another.
+    return !control && calls.length === 1 && lostCall !== firstStalled ? [silent] : results;
+  };
+
+  const start = async () => connect();
+  return new Supervisor({ timeoutMs, signal, batchMax: 4, inFlightMax: 16, copiesMax: 1, start, attempt }).open();
+}
