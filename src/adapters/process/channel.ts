@@ -123,7 +123,7 @@ export class Channel implements Line {
 
   /** What it wrote that looks meant as a reply but could not be taken for one. */
   misprinted(): string | undefined {
-    return [this.stray, this.unfinished()].find((text) => /entries|account/.test(text));
+    return [this.stray, this.unfinished()].find((text) => /["'](entries|account)["']|\{.*\bentries:/.test(text));
   }
 
   /** An idle agent gets a moment to finish on its own, since it may have files to flush. */

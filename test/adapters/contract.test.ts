@@ -1,0 +1,95 @@
+import { describe, expect, test } from "vitest";
+import { aCall, resultOf } from "../support/agents.js";
+import { conductOver, connections } from "./fixtures/connections.js";
+
+const results = async (agent, conducts) => (await agent.run(conducts.map((conduct) => aCall(conduct)))).map(resultOf);
+
+describe.each(Object.keys(connections))("a %s agent", (kind) => {
+  test("keeps answers with their calls, however they are ordered or batched", async () => {
+    const agent = await conductOver(kind);
+    const batches = [
+      [aCall("late", 300), aCall("answer", 600), aCall("reuse", 900), aCall("reuse", 1200)],
+      [aCall("answer", 1500), aCall("late", 1800)],
+    ];
+    const answers = await Promise.all(batches.map((calls) => agent.run(calls)));
+    expect(answers.flat().map(resultOf)).toEqual([100, 200, 300, 400, 500, 600]);
+  });
+
+  test("gets its attempt and options, and has its usage, transcript and odd amounts passed on", async () => {
+    const agent = await conductOver(kind);
+    const [context, rich, odd] = await agent.run([aCall("context"), aCall("rich"), aCall("odd")]);
+    expect(context.entries[0].memo).toEqual({ attemptId: "attempt_context_9000", options: { region: "eu" } });
+    expect(rich).toMatchObject({
+      entries: [
+        { debit: 3000, credit: 0 },
+        { debit: 0, credit: 3000 },
+      ],
+      usage: { inputTokens: 12, outputTokens: 3, costUsd: 0.01 },
+      transcript: [{ role: "assistant", content: "Crediting\u2028now" }],
+    });
+    expect(odd.entries).toEqual([{ account: "nowhere", debit: -29.99, credit: "12.50" }]);
+  });
+
+  test("has its own faults told from outages and from cases that it declines", async () => {
+    const agent = await conductOver(kind);
+    const conducts = ["throw", "fault", "unavailable", "unsupported", "notLedger", "notNumber", "answer"];
+    expect(await agent.run(conducts.map((conduct) => aCall(conduct)))).toMatchObject([
+      { outcome: "fault", fault: "crash", message: "RangeError: No days left" },
+      { outcome: "fault", fault: "crash", message: "No such plan" },
+      { outcome: "unavailable", message: "Database down" },
+      { outcome: "unsupported", message: "No weekly plans" },
+      { fault: "reply", message: expect.stringContaining(`"entries" is '3000'`) },
+      {
+        fault: "reply",
+        message: expect.stringMatching(/entries\[0\] has a debit of (NaN|null) on unused_time_credit/),
+      },
+      { outcome: "answered" },
+    ]);
+  });
+
+  test("times out only on the call that never answers", async () => {
+    const agent = await conductOver(kind, { timeoutMs: 300 });
+    expect(await results(agent, ["answer", "never", "late", "answer"])).toEqual([3000, "timeout", 3000, 3000]);
+  });
+
+  test("does not time out on calls that only waited their turn", async () => {
+    const agent = await conductOver(kind, { timeoutMs: 400 });
+    expect(await results(agent, Array(6).fill("slow"))).toEqual(Array(6).fill(3000));
+  });
+
+  test("stops at once when the run is aborted", async () => {
+    const controller = new AbortController();
+    const agent = await conductOver(kind, { timeoutMs: 3_600_000 }, controller.signal);
+    const running = agent.run([aCall("never")]);
+    setTimeout(() => controller.abort("cancel"), 50);
+    await expect(running).rejects.toBe("cancel");
+  });
+});
+
+describe.each(["module", "command"])("a %s agent's process", (kind) => {
+  test("is restarted after it exits or is killed, and the right call is blamed", async () => {
+    const agent = await conductOver(kind);
+    const [first, second] = await Promise.all([
+      agent.run(["late", "exit", "answer"].map((conduct) => aCall(conduct))),
+      agent.run(["answer", "kill", "late"].map((conduct) => aCall(conduct))),
+    ]);
+    expect([...first, ...second].map(resultOf)).toEqual([3000, "crash", 3000, 3000, "crash", 3000]);
+    expect(first[1]).toMatchObject({ message: "The process exited with code 7.", stderr: "giving up" });
+    expect(second[1].message).toContain("SIGKILL");
+  });
+
+  test("is stopped when it spins, and the calls behind it are answered", async () => {
+    const agent = await conductOver(kind, { timeoutMs: 300 });
+    const observations = await agent.run(["answer", "late", "spin", "answer"].map((conduct) => aCall(conduct)));
+    expect(observations.map(resultOf)).toEqual([3000, 3000, "timeout", 3000]);
+    expect(observations[2].stderr).toBe("entering the loop");
+  });
+
+  test("may print what it likes", async () => {
+    expect(await results(await conductOver(kind), ["print", "answer", "print"])).toEqual([3000, 3000, 3000]);
+  });
+
+  test("does not blame a call for an exit that an earlier one set off", async () => {
+    expect(await results(await conductOver(kind), ["timeBomb", "late", "late"])).toEqual([3000, 3000, 3000]);
+  });
+});

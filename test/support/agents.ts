@@ -1,0 +1,53 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { onTestFinished } from "vitest";
+import { openAgent } from "../../src/adapters/open-agent.js";
+import { requestFor } from "../../src/cases/request.js";
+import { charts } from "../../src/ledger/chart.js";
+import { readLedger } from "../../src/ledger/ledger.js";
+import { aCase } from "./cases.js";
+
+export function aSpec(connection, changes = {}) {
+  const profile = { name: "cancel", role: "cancellation", chart: charts.standard };
+  return { ...profile, stateful: false, paid: false, simulated: false, directory: tmpdir(), connection, ...changes };
+}
+
+/** An agent that is closed when the test ends. */
+export async function opened(spec, signal = new AbortController().signal) {
+  const agent = await openAgent(spec, { runId: "run_1", signal });
+  onTestFinished(() => agent.close());
+  return agent;
+}
+
+/** A cancellation that credits a third of `unitAmount`. The fixtures take their orders from `conduct`. */
+export function aCall(conduct = "answer", unitAmount = 9000) {
+  const customer = { id: conduct, currency: "USD", timeZone: "UTC" };
+  const request = requestFor("cancellation", aCase({ customer, plan: { id: "basic", unitAmount, seats: 1 } }));
+  return { request, attemptId: `attempt_${conduct}_${unitAmount}`, trial: 0 };
+}
+
+/** The credit, or what happened instead. */
+export function resultOf(observation) {
+  if (observation.outcome !== "answered") return observation.fault ?? observation.outcome;
+  return readLedger(observation.entries, charts.standard, 2).credit;
+}
+
+/** A folder with these files, removed when the test ends. */
+export function folderWith(files) {
+  const folder = mkdtempSync(join(tmpdir(), "ledgerdiff-agent-"));
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** Starts a server that prints its address, and stops it when the test ends. */
+export async function served([program, ...args], cwd = undefined) {
+  const child = spawn(program, args, { cwd, env: { ...process.env, PORT: "0" }, stdio: ["ignore", "pipe", "inherit"] });
+  onTestFinished(() => void child.kill("SIGKILL"));
+  const [line] = await once(createInterface({ input: child.stdout }), "line");
+  return /http:\S+/.exec(line)[0];
+}
