@@ -1,0 +1,75 @@
+import { UsageError } from "../../ledger/usage-error.js";
+import type { Agent, Call } from "../../observations/agent.js";
+import type { Observation } from "../../observations/observation.js";
+import type { AdapterContext, AgentSpec } from "../spec.js";
+import { answerer } from "./answer.js";
+import { paced, type Send, stripeClient } from "./client.js";
+import { createStripeFake, SIMULATED_HEADER } from "./fake/fake.js";
+import { DEFAULT_KEY_ENV, readTestKey, SIMULATED_KEY } from "./key.js";
+import { Sandbox } from "./sandbox.js";
+import type { StripeSettings } from "./settings.js";
+
+/** Most of a case is spent waiting for its clock. With more at once than this, advances slow down. */
+const SANDBOX_CASES_IN_FLIGHT_MAX = 25;
+const SIMULATED_BATCH_MAX = 50;
+
+export async function openStripeAgent(spec: AgentSpec, context: AdapterContext): Promise<Agent> {
+  if (spec.connection.kind !== "stripe") throw new TypeError(`Agent "${spec.name}" is not a Stripe agent.`);
+  const { settings } = spec.connection;
+  if (settings.simulated && !settings.baseURL) return simulatedAgent(settings, context);
+  return sandboxAgent(spec, settings, context);
+}
+
+/** Each batch gets a fake of its own, which is then simply dropped. */
+function simulatedAgent(settings: StripeSettings, { runId, signal }: AdapterContext): Agent {
+  return {
+    batchMax: SIMULATED_BATCH_MAX,
+    inFlightMax: SIMULATED_BATCH_MAX,
+    run(calls) {
+      const stripe = stripeClient(SIMULATED_KEY, createStripeFake().send);
+      const answer = answerer(new Sandbox(stripe, runId, signal), settings);
+      return Promise.all(calls.map((call) => answer(call.request)));
+    },
+    close: async () => {},
+  };
+}
+
+function sandboxAgent(spec: AgentSpec, settings: StripeSettings, { runId, signal }: AdapterContext): Agent {
+  const { apiKeyEnv, baseURL, simulated, requestsPerSecond } = settings;
+  const user = `Agent "${spec.name}"`;
+  const key = simulated && !apiKeyEnv ? SIMULATED_KEY : readTestKey(apiKeyEnv ?? DEFAULT_KEY_ENV, user);
+  const transport: Send = simulated ? fetch : paced(`${baseURL} ${key}`, requestsPerSecond);
+  let metFake = false;
+  const send: Send = async (url, init) => {
+    const response = await transport(url, init);
+    metFake ||= response.headers.has(SIMULATED_HEADER);
+    return response;
+  };
+  const sandbox = new Sandbox(stripeClient(key, send, baseURL), runId, signal, spec.timeoutMs);
+  const answer = answerer(sandbox, settings);
+  const inFlight = new Set<Promise<unknown>>();
+
+  async function observe({ request }: Call): Promise<Observation> {
+    const answering = answer(request);
+    inFlight.add(answering);
+    const observation = await answering.finally(() => inFlight.delete(answering));
+    if (metFake && simulated === false) {
+      throw new UsageError(`${user} has "simulated": false, but ${baseURL} is the Stripe fake. Remove that setting.`);
+    }
+    return observation;
+  }
+
+  return {
+    batchMax: 1,
+    inFlightMax: SANDBOX_CASES_IN_FLIGHT_MAX,
+    run: (calls) => Promise.all(calls.map(observe)),
+    async close() {
+      // Requests are never cut short, or Stripe could make an object whose id is not known here.
+      await Promise.allSettled(inFlight);
+      const left = await sandbox.close();
+      if (left.length === 0) return;
+      const way = `ledgerdiff stripe cleanup --run ${runId}`;
+      process.stderr.write(`${user} could not remove ${left.length} Stripe objects. Remove them with: ${way}\n`);
+    },
+  };
+}

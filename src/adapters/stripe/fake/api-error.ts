@@ -1,0 +1,23 @@
+interface Details {
+  type?: "invalid_request_error" | "card_error" | "idempotency_error" | "api_error";
+  code?: string;
+  decline_code?: string;
+  param?: string;
+}
+
+/** A refusal, in Stripe's form. */
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+    readonly details: Details = {},
+  ) {
+    super(message);
+  }
+
+  toJSON() {
+    return { error: { type: "invalid_request_error", ...this.details, message: this.message } };
+  }
+}
+
+export const invalid = (message: string, param?: string) => new ApiError(400, message, { param });

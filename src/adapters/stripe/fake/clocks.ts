@@ -1,0 +1,134 @@
+import type Stripe from "stripe";
+import type { Account } from "./account.js";
+import { ApiError, invalid } from "./api-error.js";
+import { alter, createInvoice, isInArrears, issue, pendingDrafts, subscriptionIdOf, voidInvoice } from "./billing.js";
+import { DRAFT_SECONDS } from "./create-subscription.js";
+import type { Billing } from "./invoice.js";
+import { itemList, periodOf, recurringOf } from "./items.js";
+import { clearUsage, usageDrafts } from "./meters.js";
+import { count, text } from "./params.js";
+import { nextPeriod, planPeriod, rememberBilled } from "./plan-change.js";
+import { afterIntervals } from "./proration.js";
+import { readRoutes, route } from "./route.js";
+import { cancel, hasEnded, INCOMPLETE_SECONDS, latestInvoice } from "./subscriptions.js";
+
+type Clock = Stripe.TestHelpers.TestClock;
+
+const PATH = "/v1/test_helpers/test_clocks";
+const KIND = "test_helpers.test_clock";
+const CLOCK_LIFE_SECONDS = 30 * 86_400;
+
+/** Called before each request, so that an advance ends without a timer. */
+export function finishAdvances(account: Account): void {
+  for (const [id, readyAtMs] of account.readyAtMs) {
+    if (readyAtMs > performance.now()) continue;
+    account.readyAtMs.delete(id);
+    const clock = account.get(KIND, id);
+    const target = clock.status_details.advancing?.target_frozen_time as number;
+    for (let next = nextDue(account, clock); next && next.at <= target; next = nextDue(account, clock)) {
+      clock.frozen_time = next.at;
+      next.happen();
+    }
+    Object.assign(clock, { frozen_time: target, status: "ready", status_details: {} });
+  }
+}
+
+const running = (account: Account, clock: Clock) =>
+  account.all("subscription").filter((subscription) => subscription.test_clock === clock.id && !hasEnded(subscription));
+
+/** The first thing that the passing of time will do on this clock. */
+function nextDue(account: Account, clock: Clock) {
+  const due: { at: number; happen(): void }[] = [];
+  for (const invoice of account.all("invoice")) {
+    if (invoice.test_clock !== clock.id || !invoice.automatically_finalizes_at) continue;
+    due.push({ at: invoice.automatically_finalizes_at, happen: () => issueDraft(account, invoice) });
+  }
+  for (const subscription of running(account, clock)) {
+    const expire = () => voidInvoice(account, latestInvoice(account, subscription));
+    if (subscription.status === "incomplete")
+      due.push({ at: subscription.created + INCOMPLETE_SECONDS, happen: expire });
+    if (subscription.pending_update) {
+      const happen = () => {
+        expire();
+        account.emit("customer.subscription.pending_update_expired", subscription);
+      };
+      due.push({ at: subscription.pending_update.expires_at, happen });
+    }
+    due.push({ at: periodOf(subscription.items.data).end, happen: () => endPeriod(account, subscription) });
+  }
+  return due.sort((a, b) => a.at - b.at)[0];
+}
+
+function issueDraft(account: Account, invoice: Stripe.Invoice): void {
+  issue(account, invoice);
+  const subscription = account.get("subscription", subscriptionIdOf(invoice) as string);
+  if (isInArrears(invoice) && !hasEnded(subscription)) alter(account, subscription, { status: "past_due" });
+}
+
+function endPeriod(account: Account, subscription: Stripe.Subscription): void {
+  if (subscription.cancel_at_period_end) {
+    cancel(account, { invoice_now: true }, subscription.id);
+    return;
+  }
+  const billing: Billing = { customer: account.customerOf(subscription), subscription, reason: "subscription_cycle" };
+  const ended = periodOf(subscription.items.data);
+  const items = nextPeriod(subscription.items.data, subscription.billing_cycle_anchor);
+  const { drafts, billed } = planPeriod(account, subscription.id, items);
+  const usage = usageDrafts(account, subscription, ended);
+  const invoice = createInvoice(account, billing, [...pendingDrafts(account, billing), ...drafts, ...usage]);
+  invoice.automatically_finalizes_at = ended.end + DRAFT_SECONDS;
+  clearUsage(account, subscription);
+  rememberBilled(account, billed);
+  alter(account, subscription, { items: itemList(subscription.id, items), latest_invoice: invoice.id });
+}
+
+function readyClock(account: Account, id: string): Clock {
+  const clock = account.get(KIND, id);
+  if (clock.status === "ready") return clock;
+  throw new ApiError(429, "The test clock is advancing, and can't be changed until it is ready.");
+}
+
+export const clockRoutes = [
+  route(`POST ${PATH}`, { frozen_time: count, name: text.optional() }, (account, { frozen_time, name = null }) =>
+    account.add<Clock>({
+      id: account.newId("clock"),
+      object: KIND,
+      created: account.wallTime(),
+      deletes_after: account.wallTime() + CLOCK_LIFE_SECONDS,
+      frozen_time,
+      livemode: false,
+      name,
+      status: "ready",
+      status_details: {},
+    }),
+  ),
+  route(`POST ${PATH}/:id/advance`, { frozen_time: count }, (account, { frozen_time }, id) => {
+    const clock = readyClock(account, id);
+    const limits = running(account, clock).map(({ items }) =>
+      afterIntervals(clock.frozen_time, recurringOf(items.data), 2),
+    );
+    if (frozen_time <= clock.frozen_time || frozen_time > Math.min(...limits)) {
+      throw invalid(
+        "A test clock moves forward, by at most two intervals of its shortest subscription.",
+        "frozen_time",
+      );
+    }
+    account.readyAtMs.set(id, performance.now() + (account.options.advanceMs ?? 0));
+    return Object.assign(clock, {
+      status: "advancing",
+      status_details: { advancing: { target_frozen_time: frozen_time } },
+    });
+  }),
+  route(`DELETE ${PATH}/:id`, {}, (account, _, id) => {
+    const clock = readyClock(account, id);
+    for (const kind of ["invoiceitem", "invoice", "subscription", "customer"] as const) {
+      for (const object of account.all(kind).filter(({ test_clock }) => test_clock === id)) {
+        account.pendingDrafts.delete(object.id);
+        account.lines.delete(object.id);
+        account.remove(object);
+      }
+    }
+    return account.remove(clock);
+  }),
+  ...readRoutes(PATH, KIND, {}),
+];

@@ -1,0 +1,148 @@
+import Stripe from "stripe";
+import type { Send } from "../client.js";
+import { isTestKey } from "../key.js";
+import { Account, type AccountOptions } from "./account.js";
+import { ApiError, invalid } from "./api-error.js";
+import { catalogueRoutes } from "./catalogue.js";
+import { clockRoutes, finishAdvances } from "./clocks.js";
+import { customerRoutes } from "./customers.js";
+import { IdempotencyKeys, type Reply } from "./idempotency.js";
+import { invoiceRoutes } from "./invoices.js";
+import { meterRoutes } from "./meters.js";
+import { list, parseForm, readParams, text } from "./params.js";
+import { refundRoutes } from "./refunds.js";
+import { expanded, matches, readRoutes } from "./route.js";
+import { subscriptionRoutes } from "./subscriptions.js";
+
+/** On every reply, so that no client can mistake the fake for Stripe. */
+export const SIMULATED_HEADER = "Ledgerdiff-Simulated";
+
+/** The first version with the shapes that the fake answers in: periods on items, and `parent` on invoices. */
+const API_VERSION_MIN = "2025-03-31";
+
+export const routes = [
+  ...clockRoutes,
+  ...catalogueRoutes,
+  ...meterRoutes,
+  ...customerRoutes,
+  ...subscriptionRoutes,
+  ...invoiceRoutes,
+  ...refundRoutes,
+  ...readRoutes("/v1/events", "event", { type: text.optional() }, (event, params) => matches(event.type, params.type)),
+];
+
+const patterns = routes.map((route) => ({ route, pattern: new RegExp(`^${route.name.replace(":id", "([^/]+)")}$`) }));
+const expandParam = list(text).default([]);
+
+/** A request that changes something, on its way in. */
+export interface Mutation {
+  /** Such as "POST /v1/refunds". */
+  label: string;
+  idempotencyKey: string | undefined;
+  /** Does the work, with every card declining if asked. What it returns is stored under the key. */
+  commit(declining?: boolean): Reply;
+  /** Stores this under the key instead of doing the work. */
+  fail(error: ApiError): Reply;
+}
+
+export interface FakeOptions extends AccountOptions {
+  /** Stands between each change and its reply, to inject faults. A replay of a stored reply does not reach it. */
+  intercept?: (mutation: Mutation) => Promise<Reply>;
+}
+
+export interface StripeFake {
+  account: Account;
+  /** The fake as a server's handler, for msw or a socket. */
+  fetch(request: Request): Promise<Response>;
+  /** The fake as a client's `fetch`, for an SDK in the same process. */
+  send: Send;
+}
+
+export const replyOf = (error: ApiError): Reply => ({ status: error.status, body: JSON.stringify(error) });
+
+function caught(error: unknown): Reply {
+  if (error instanceof ApiError) return replyOf(error);
+  throw error;
+}
+
+/** A stateful stand-in for the parts of Stripe Billing that a change of plan touches. */
+export function createStripeFake(options: FakeOptions = {}): StripeFake {
+  const account = new Account(options);
+  const keys = new IdempotencyKeys();
+
+  async function serve(method: string, url: URL, headers: Headers, body: string): Promise<Reply> {
+    checkHeaders(headers);
+    finishAdvances(account);
+    const label = `${method} ${url.pathname}`;
+    const found = patterns.find(({ pattern }) => pattern.test(label));
+    if (!found) throw new ApiError(404, `The ledgerdiff Stripe fake does not implement ${label}.`);
+    const form = `${url.search.slice(1)}&${body}`;
+    const { expand, ...params } = parseForm(form);
+    const paths = readParams(expandParam, expand).map((path) => path.split("."));
+    const work = found.route.prepare(account, params, found.pattern.exec(label)?.[1] ?? "");
+    const idempotencyKey = (method === "POST" && headers.get("Idempotency-Key")) || undefined;
+
+    const run = (declining?: boolean): Reply => {
+      account.request = { idempotencyKey, declining };
+      try {
+        return {
+          status: 200,
+          body: JSON.stringify(paths.reduce<unknown>((value, path) => expanded(account, value, path), work())),
+        };
+      } catch (error) {
+        return caught(error);
+      } finally {
+        account.request = {};
+      }
+    };
+    if (method === "GET") return run();
+
+    const request = `${label} ${form.split("&").sort().join("&")}`;
+    const replay = idempotencyKey && keys.begin(idempotencyKey, request, account.wallTime());
+    if (replay) return replay;
+    let stored: Reply | undefined;
+    const store = (reply: Reply) => {
+      stored = reply;
+      if (idempotencyKey) keys.end(idempotencyKey, reply);
+      return reply;
+    };
+    try {
+      if (!options.intercept || label.endsWith("/create_preview")) return store(run());
+      const commit = (declining?: boolean) => store(run(declining));
+      return await options.intercept({ label, idempotencyKey, commit, fail: (error) => store(replyOf(error)) });
+    } finally {
+      if (idempotencyKey && !stored) keys.end(idempotencyKey, undefined);
+    }
+  }
+
+  async function respond(...request: Parameters<typeof serve>): Promise<Response> {
+    const { status, body, headers } = await serve(...request).catch(caught);
+    const always = {
+      "Content-Type": "application/json",
+      "Stripe-Version": Stripe.API_VERSION,
+      [SIMULATED_HEADER]: "true",
+    };
+    return new Response(body, { status, headers: { ...always, ...headers } });
+  }
+
+  return {
+    account,
+    fetch: async (request) => respond(request.method, new URL(request.url), request.headers, await request.text()),
+    send: (url, init) =>
+      respond(init.method ?? "GET", new URL(url), new Headers(init.headers), String(init.body ?? "")),
+  };
+}
+
+function checkHeaders(headers: Headers): void {
+  const [scheme, credentials = ""] = (headers.get("Authorization") ?? "").split(" ");
+  const key = scheme === "Basic" ? Buffer.from(credentials, "base64").toString().replace(/:$/, "") : credentials;
+  if (!isTestKey(key))
+    throw new ApiError(401, "The ledgerdiff Stripe fake takes any test key (sk_test_…), and no other.");
+  const version = headers.get("Stripe-Version") ?? Stripe.API_VERSION;
+  if (version < API_VERSION_MIN) {
+    throw invalid(
+      `The ledgerdiff Stripe fake answers as ${Stripe.API_VERSION}, which a client of ${version} would misread.`,
+    );
+  }
+  if (headers.has("Stripe-Account")) throw invalid("The ledgerdiff Stripe fake does not implement Connect accounts.");
+}

@@ -1,0 +1,84 @@
+import type Stripe from "stripe";
+import * as z from "zod";
+import type { Account, Kind, Objects } from "./account.js";
+import { ApiError, invalid } from "./api-error.js";
+import { integer, readParams, text } from "./params.js";
+
+export interface Route {
+  /** Such as "POST /v1/prices/:id". */
+  name: string;
+  /** Checks the parameters, and returns the work still to be done. */
+  prepare(account: Account, form: unknown, id: string): () => object;
+}
+
+type Params<S extends z.ZodRawShape> = z.output<z.ZodObject<S, z.core.$strict>>;
+
+/** The parameters of an SDK method that the fake implements. A name that the SDK lacks does not compile. */
+export type Implemented<P> = { [K in keyof P]?: z.ZodType<P[K]> };
+
+export function route<S extends z.ZodRawShape>(
+  name: string,
+  shape: S,
+  handle: (account: Account, params: Params<S>, id: string) => object,
+): Route {
+  const schema = z.strictObject(shape);
+  return {
+    name,
+    prepare(account, form, id) {
+      const params = readParams(schema, form);
+      return () => handle(account, params, id);
+    },
+  };
+}
+
+export const paging = { limit: integer.optional(), starting_after: text.optional(), ending_before: text.optional() };
+
+export function pageOf<T extends { id: string }>(
+  all: T[],
+  params: Params<typeof paging>,
+  url: string,
+): Stripe.ApiList<T> {
+  const limit = Math.min(Math.max(params.limit ?? 10, 1), 100);
+  const cursor = params.starting_after ?? params.ending_before;
+  const at = all.findIndex(({ id }) => id === cursor);
+  if (cursor && at < 0)
+    throw new ApiError(400, `No such object in this list: '${cursor}'`, { code: "resource_missing" });
+  const rest = params.ending_before ? all.slice(0, at) : all.slice(at + 1);
+  const data = params.ending_before ? rest.slice(-limit) : rest.slice(0, limit);
+  return { object: "list", data, has_more: rest.length > limit, url };
+}
+
+/** Retrieving one object of a kind, and listing them newest first. */
+export function readRoutes<K extends Kind, S extends z.ZodRawShape>(
+  path: string,
+  kind: K,
+  filters: S,
+  keep: (object: Objects[K], params: Params<S>) => boolean = () => true,
+): Route[] {
+  return [
+    route(`GET ${path}/:id`, {}, (account, _, id) => account.get(kind, id)),
+    route(`GET ${path}`, { ...filters, ...paging }, (account, params) => {
+      const kept = account.all(kind).filter((object) => keep(object, params as Params<S>));
+      return pageOf(kept.reverse(), params as Params<typeof paging>, path);
+    }),
+  ];
+}
+
+/** A filter that was not given matches everything. */
+export const matches = <T>(value: unknown, wanted: T | undefined) => wanted === undefined || value === wanted;
+
+/** A copy of `value` with the id at the end of `path` replaced by its object. */
+export function expanded(account: Account, value: unknown, path: string[]): unknown {
+  if (value === null) return null;
+  if (Array.isArray(value)) return value.map((element) => expanded(account, element, path));
+  const object = (typeof value === "string" ? account.find(value) : value) as Record<string, unknown> | undefined;
+  if (typeof object !== "object") throw invalid(`The ledgerdiff Stripe fake can't expand ${value}.`, "expand");
+  const [field, ...rest] = path;
+  if (field === undefined) return object;
+  if (object.object === "invoice" && field === "payments" && !object.payments) {
+    const payments = account.all("invoice_payment").filter(({ invoice }) => invoice === object.id);
+    return expanded(account, { ...object, payments: pageOf(payments, {}, "/v1/invoice_payments") }, path);
+  }
+  if (!Object.hasOwn(object, field)) throw invalid(`The ledgerdiff Stripe fake can't expand ${field}.`, "expand");
+  return { ...object, [field]: expanded(account, object[field], rest) };
+}
