@@ -35,7 +35,8 @@ export async function loadModule(name: string, path: string): Promise<AgentModul
   throw new UsageError(`Agent "${name}": the default export of ${path} is not a function. ${fix}`);
 }
 
-async function importFile(path: string): Promise<Record<string, unknown>> {
+/** Native for JavaScript; TypeScript is compiled on the way in. */
+export async function importFile(path: string): Promise<Record<string, unknown>> {
   if (!/\.[cm]?tsx?$/.test(path)) return import(pathToFileURL(path).href);
   const { createJiti } = await import("jiti");
   // Its interop wraps every module in a proxy, which each call between the agent's own files would pay for.
