@@ -51,3 +51,12 @@ export function stripeTraits(settings: StripeSettings): { paid: boolean; simulat
   const elsewhere = settings.baseURL !== undefined && new URL(settings.baseURL).origin !== STRIPE_ORIGIN;
   return { paid: settings.simulated !== true, simulated: settings.simulated ?? elsewhere };
 }
+
+/** On a user's own agent that calls Stripe: the fake takes Stripe's place, seeded with each case. */
+export const stripeFakeSettings = z.strictObject({
+  /** Where the fake listens on 127.0.0.1. Absent: any free port, which the agent is told. */
+  port: z.int().min(1).max(65_535).optional(),
+  billingMode: z.enum(billingModes).default("flexible"),
+});
+
+export type StripeFakeSettings = z.infer<typeof stripeFakeSettings>;
