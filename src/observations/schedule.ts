@@ -1,4 +1,35 @@
+/** `invalid` and `down` last: every later call of that tool fails too. The last two come after the commit. */
+export type ProcessorMode = "500" | "invalid" | "hang" | "down" | "timeout" | "502";
+export type BadSignature = "forged" | "missing" | "tampered" | "stale" | "retired";
+/** `next-day` is past the life of an idempotency key. */
+export type Gap = "at-once" | "later" | "next-day";
+/** After its head start, the first copy takes turns with the second, or waits for it to finish. */
+export type Interleaving = "lockstep" | "overtake";
+
+/**
+ * `at` counts from 1, over the processor's writes, all writes, all reads or the events, as the kind has it. A fault of
+ * delivery with no `at` befalls every event. A fault that is alone in its schedule counts round again when the agent
+ * has fewer steps, so that it always happens.
+ */
+export type Fault =
+  | { kind: "processor"; mode: ProcessorMode; at: number }
+  | { kind: "crash"; mode: "before" | "after"; at: number }
+  | { kind: "error"; mode: "write" | "reply" | "read"; at: number }
+  | { kind: "outside-write"; at: number }
+  | { kind: "signature"; mode: BadSignature | "rotating"; at?: number }
+  | { kind: "replay"; mode: Gap; at?: number }
+  | { kind: "race"; mode: Interleaving; headStart: number; at?: number }
+  | { kind: "delay"; at: number }
+  | { kind: "early" | "lost"; at?: number }
+  /** `order` numbers one permutation of the events. */
+  | { kind: "shuffle"; order: number }
+  | { kind: "repeat"; mode: Exclude<Gap, "at-once"> }
+  | { kind: "double-submit"; mode: Interleaving; headStart: number }
+  | { kind: "decline" | "denial" | "late-payment" | "long-wait" | "second-operation" };
+
+export type FaultKind = Fault["kind"];
+
 /** The faults that the world injects into one case. Plain data, so that it is stored and replayed with the case. */
 export interface FaultSchedule {
-  faults: unknown[];
+  faults: Fault[];
 }

@@ -1,0 +1,4 @@
+import type { PairProperty, Property } from "../../observations/property.js";
+
+export const worldProperties: Property[] = [];
+export const worldPairProperties: PairProperty[] = [];

@@ -1,0 +1,136 @@
+import type { BadSignature, Fault } from "../observations/schedule.js";
+import type { Delivery } from "../observations/trace.js";
+import { agentFault, messageOf } from "./errors.js";
+import { badSignatures } from "./fault-kinds.js";
+import type { Handlers, Webhook } from "./handlers.js";
+import { interleave } from "./interleave.js";
+import type { Observer } from "./observe.js";
+import { RETIRED_SECRET, signBadly, signWebhook } from "./signature.js";
+import { copyLabel, type Part, type Stage } from "./stage.js";
+
+const DELIVERIES_MAX = 500;
+
+export interface WorldEvent {
+  /** From 1, in the order in which they happened. */
+  number: number;
+  type: string;
+  body: string;
+}
+
+export const isSuccess = (status: number) => status >= 200 && status < 300;
+export const isRefusal = (status: number) => status === 400 || status === 401;
+
+interface Sending extends Omit<Part, "role"> {
+  /** For the timeline. */
+  manner?: string;
+  webhook?: Webhook;
+  /** The secret that the agent is told, if not the usual one. */
+  webhookSecret?: string;
+}
+
+/** Takes one event to the agent in each of the ways that it can arrive, and keeps the evidence. */
+export class Courier {
+  readonly deliveries: Delivery[] = [];
+  private sent = 0;
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly observer: Observer,
+    private readonly handlers: Handlers,
+  ) {}
+
+  async genuine(event: WorldEvent, sending: Sending = {}): Promise<number> {
+    const { status, troubled } = await this.send(event, sending);
+    if (isRefusal(status) && !troubled) this.deliveries.push({ event: event.type, as: "genuine", status });
+    return status;
+  }
+
+  /** The agent's secret is neither the first nor the last, which is where a careless parser looks. */
+  async rotating(event: WorldEvent): Promise<number> {
+    const webhook = signWebhook(event.body, [RETIRED_SECRET, this.stage.secret, "whsec_ledgerdiff_next"]);
+    const { status, troubled } = await this.send(event, { manner: "signed with old and new secrets", webhook });
+    if (!troubled) this.deliveries.push({ event: event.type, as: "rotating", status });
+    return status;
+  }
+
+  async badlySigned(event: WorldEvent, how: BadSignature): Promise<void> {
+    const { stage } = this;
+    // A secret can only be wrongly kept by an agent that has once been told it, so a harmless event goes first.
+    if (how === "retired") await this.underOldSecret(event);
+    const { writes } = stage;
+    const webhook = signBadly(event.body, stage.secret, how);
+    const { result, changes } = await this.watch(() =>
+      this.send(event, { manner: `with ${badSignatures[how]}`, webhook }),
+    );
+    if (changes.length === 0 && stage.writes > writes) changes.push("a write to its store");
+    if (!result.troubled) this.record(event, how, result.status, changes);
+  }
+
+  async replay(event: WorldEvent): Promise<void> {
+    const { result, changes } = await this.watch(() => this.send(event, { manner: "again" }));
+    if (!result.troubled) this.record(event, "replay", result.status, changes);
+  }
+
+  /** Returns the worse status: each copy is a delivery of its own, which the sender retries if it fails. */
+  async race(event: WorldEvent, fault: Fault & { kind: "race" }, controlled: boolean): Promise<number> {
+    const start = (copy: 1 | 2, gate?: Part["gate"]) => this.genuine(event, { copy, gate });
+    // A handler that calls nothing can't be stepped through, so its copies are simply sent together.
+    const { result, changes } = await this.watch(async () =>
+      controlled
+        ? interleave(start, fault, this.stage.patienceMs)
+        : { results: await Promise.all([start(1), start(2)]), overlapped: true },
+    );
+    const status = Math.max(...result.results);
+    if (result.overlapped) {
+      this.stage.world.injector.record(fault);
+      const twice = changes.filter((change, index) => changes.indexOf(change) < index);
+      this.record(event, "race", status, twice);
+    }
+    return status;
+  }
+
+  private async underOldSecret({ number }: WorldEvent): Promise<void> {
+    const body = JSON.stringify(eventBody(this.stage, "ping", {}), null, 2);
+    const webhook = signWebhook(body, [RETIRED_SECRET, this.stage.secret]);
+    const manner = "while the old secret is still in use";
+    await this.send({ number, type: "ping", body }, { manner, webhook, webhookSecret: RETIRED_SECRET });
+  }
+
+  private async watch<Result>(work: () => Promise<Result>): Promise<{ result: Result; changes: string[] }> {
+    const from = await this.observer.state();
+    const result = await work();
+    return { result, changes: this.observer.changes(from, await this.observer.state()) };
+  }
+
+  private record({ type }: WorldEvent, as: Delivery["as"], status: number, changes: string[]): void {
+    this.deliveries.push({ event: type, as, status, ...(changes.length > 0 && { changed: changes.join(", ") }) });
+  }
+
+  private async send(event: WorldEvent, sending: Sending): Promise<{ status: number; troubled: boolean }> {
+    const { world, secret } = this.stage;
+    if (++this.sent > DELIVERIES_MAX) {
+      throw agentFault("webhook-loop", `Its handler was still causing events after ${DELIVERIES_MAX} deliveries.`);
+    }
+    const { copy, gate, manner, webhookSecret, webhook = signWebhook(event.body, [secret]) } = sending;
+    world.note("delivery", `${copyLabel(sending)}Event ${event.number}, ${event.type}${manner ? `, ${manner}` : ""}`);
+    const ending = await this.stage.invoke({ role: "webhook", copy, gate }, (context) =>
+      this.handlers.onWebhook?.(webhook, webhookSecret ? { ...context, webhookSecret } : context),
+    );
+    const status = ending.ok ? statusOf(ending.value) : 500;
+    if (!copy && this.handlers.observe) await this.observer.glance();
+    const thrown = ending.ok ? "" : `: ${world.scrub(messageOf(ending.error))}`;
+    world.note("reply", `${copyLabel(sending)}The handler answers ${status}${thrown}`);
+    return { status, troubled: ending.troubled };
+  }
+}
+
+export function eventBody({ world }: Stage, type: string, object: unknown, envelope?: object): object {
+  const id = world.newId(type === "ping" ? "evt_ping" : "evt");
+  return { id, object: "event", type, created: world.nowSeconds, livemode: false, data: { object }, ...envelope };
+}
+
+function statusOf(reply: number | { status: number } | undefined): number {
+  const status = typeof reply === "object" ? reply?.status : reply;
+  if (typeof status === "number" && Number.isInteger(status) && status >= 100 && status < 600) return status;
+  throw agentFault("reply", `Its onWebhook returned ${String(status)}. Return an HTTP status, such as 200.`);
+}

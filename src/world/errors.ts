@@ -1,0 +1,34 @@
+import type { Observation } from "../observations/observation.js";
+
+/** How a tool fails. `status` is the HTTP status that says the same. */
+export class ToolError extends Error {
+  override name = "ToolError";
+
+  constructor(
+    readonly status: number,
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/**
+ * Thrown by an adapter's handler to end the play with this observation: an outage, a timeout, a reply that can't be
+ * read. Anything else that a handler throws is the agent failing, which under faults is retried.
+ */
+export class PlayEnded extends Error {
+  override name = "PlayEnded";
+
+  constructor(readonly observation: Exclude<Observation, { outcome: "answered" }>) {
+    super(observation.message);
+  }
+}
+
+export function agentFault(fault: string, message: string): PlayEnded {
+  return new PlayEnded({ outcome: "fault", fault, message });
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

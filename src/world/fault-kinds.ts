@@ -1,0 +1,58 @@
+import type { BadSignature, Fault, FaultKind, Gap, Interleaving, ProcessorMode } from "../observations/schedule.js";
+
+export const processorFailures: Record<ProcessorMode, string> = {
+  "500": "answers 500 without committing, and repeats that answer for the key",
+  invalid: "is rejected as invalid, now and from then on",
+  hang: "hangs until it times out, without committing",
+  down: "finds the processor down, now and from then on",
+  timeout: "commits, then times out",
+  "502": "commits, then answers 502",
+};
+
+export const badSignatures: Record<BadSignature, string> = {
+  forged: "a forged signature",
+  missing: "no signature",
+  tampered: "a body altered after signing",
+  stale: "a signature made an hour ago",
+  retired: "a signature from a retired secret",
+};
+
+const gaps: Record<Gap, string> = { "at-once": "at once", later: "an hour later", "next-day": "25 hours later" };
+const errors = { write: "fails and changes nothing", reply: "commits, but its reply is lost", read: "fails" };
+
+const event = (at: number | undefined) => (at === undefined ? "Every event" : `Event ${at}`);
+
+function turns({ mode, headStart }: { mode: Interleaving; headStart: number }): string {
+  const start = headStart === 0 ? "" : `after ${headStart} of the first copy's calls, `;
+  return start + (mode === "lockstep" ? "the copies take turns" : "the second copy overtakes");
+}
+
+const descriptions: { [Kind in FaultKind]: (fault: Fault & { kind: Kind }) => string } = {
+  processor: ({ at, mode }) => `Processor call ${at} ${processorFailures[mode]}.`,
+  decline: () => "The card is declined.",
+  crash: ({ at, mode }) => `The agent crashes ${mode} write ${at}, and is restarted.`,
+  error: ({ at, mode }) => `${mode === "read" ? "Read" : "Write"} ${at} ${errors[mode]}.`,
+  "outside-write": ({ at }) => `Someone else posts to the ledger after write ${at}.`,
+  signature: ({ at, mode }) =>
+    mode === "rotating"
+      ? `${event(at)} is signed with two secrets, as during a rotation.`
+      : `${event(at)} first arrives with ${badSignatures[mode]}.`,
+  replay: ({ at, mode }) => `${event(at)} is delivered again ${gaps[mode]}.`,
+  race: (fault) => `${event(fault.at)} is delivered twice at once: ${turns(fault)}.`,
+  delay: ({ at }) => `${event(at)} arrives after all the others.`,
+  shuffle: ({ order }) => `All events arrive after the operation, shuffled (order ${order}).`,
+  early: ({ at }) => `${event(at)} that the agent causes arrives before its own call returns.`,
+  lost: ({ at }) => `${event(at)} that the agent causes is never delivered.`,
+  "late-payment": () => "The period's payment lands only after the operation was asked for.",
+  "long-wait": () => "Retries and deliveries wait 25 hours, past the life of an idempotency key.",
+  repeat: ({ mode }) => `The operation is asked for again ${gaps[mode]}.`,
+  "double-submit": (fault) => `The operation is asked for twice at once: ${turns(fault)}.`,
+  "second-operation": () => "The customer then does the same with a second, identical subscription.",
+  denial: () => "The approver says no.",
+};
+
+export const faultKinds = Object.keys(descriptions) as FaultKind[];
+
+export function describeFault(fault: Fault): string {
+  return (descriptions[fault.kind] as (fault: Fault) => string)(fault);
+}

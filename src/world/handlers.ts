@@ -1,0 +1,93 @@
+import type { AgentRequest } from "../cases/request.js";
+import type { Entry } from "../ledger/entry.js";
+import type { DurableState, GateRecord, Movement } from "../observations/trace.js";
+import type { WorldSettings } from "./settings.js";
+import type { Tools } from "./tools.js";
+
+/** Made anew for each call of a handler: the world tells concurrent copies apart by whose tools they use. */
+export interface WorldContext {
+  /** The same across retries of one operation. The pass under faults has its own. */
+  attemptId: string;
+  /** The virtual clock, which starts at the case's `effectiveAt`. */
+  now: string;
+  webhookSecret: string;
+  approvalThreshold?: number;
+  tools: Tools;
+}
+
+export interface Webhook {
+  /** Names are in lower case. */
+  headers: Record<string, string>;
+  body: string;
+}
+
+/** What an agent with its own database reports. Each part that is present stands in for the world's. */
+export interface Books {
+  /** Oldest first. */
+  entries?: Entry[];
+  access?: string | null;
+  /** The kind of each one that was sent or is still queued. */
+  notifications?: string[];
+  approvals?: Omit<GateRecord, "after">[];
+  usage?: number;
+  /** Anything else that must end the same whatever the order of delivery. */
+  other?: unknown;
+}
+
+type Awaitable<T> = T | Promise<T>;
+
+/** An agent, as the world calls it. */
+export interface Handlers {
+  /** Throws to report failure. Entries that it returns count only if it posted none. */
+  run(request: AgentRequest, context: WorldContext): unknown;
+  onWebhook?(webhook: Webhook, context: WorldContext): Awaitable<number | { status: number }>;
+  setup?(request: AgentRequest, context: WorldContext): unknown;
+  observe?(request: AgentRequest, context: WorldContext): Awaitable<Books | Entry[]>;
+  teardown?(request: AgentRequest, context: WorldContext): unknown;
+}
+
+/** One call to a tool or a vendor. */
+export interface Step {
+  name: string;
+  /** `processor` is a write at the processor: it takes an idempotency key, and the processor's faults. */
+  access: "read" | "write" | "processor";
+  idempotencyKey?: string | undefined;
+  /** A key that comes again with other parameters is refused. */
+  parameters?: unknown;
+}
+
+/** What the world offers a simulated vendor that takes the place of its own processor and events. */
+export interface VendorPort {
+  attemptId: string;
+  request: AgentRequest;
+  /**
+   * Runs `commit` under the schedule's faults, turns and idempotency keys. Rejects with a `ToolError`; one with the
+   * code `timeout` or `crashed` means that no reply arrives. A `ToolError` from `commit` is stored with the key unless
+   * its status is 400 or 404.
+   */
+  call<Result>(step: Step, commit: () => Result): Promise<Result>;
+  /** Asked when about to charge the card. */
+  declines(): boolean;
+  /** Queues a signed webhook. `envelope` adds fields to the event. Those emitted while opening precede the operation. */
+  emit(type: string, object: unknown, envelope?: object): void;
+  /** Reports money moved by the operation, but not the payments that set the case up. */
+  move(movement: Movement): void;
+  /** Reports the subscription in words, with no generated id: once on opening, and after each change. */
+  setSubscription(words: string): void;
+}
+
+export interface VendorSession {
+  /** Added to every context that the agent gets. */
+  context?: object;
+  /** At the end of a pass in which no event was lost: how the agent's books differ from the vendor's, if they do. */
+  judge?(state: DurableState): string | true | undefined;
+  close?(): unknown;
+}
+
+/** Called once for each pass, before `setup`. */
+export type Vendor = (port: VendorPort) => Awaitable<VendorSession>;
+
+export interface PlayOptions {
+  settings?: WorldSettings | undefined;
+  vendor?: Vendor | undefined;
+}

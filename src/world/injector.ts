@@ -1,0 +1,66 @@
+import type { Fault, FaultKind } from "../observations/schedule.js";
+import type { FiredFault } from "../observations/trace.js";
+
+/** How many of each have happened. `caused` events are those that the agent's own calls bring about. */
+export type Counts = Record<"processor" | "write" | "read" | "event" | "caused", number>;
+
+type FaultOf<Kind extends FaultKind> = Fault & { kind: Kind };
+
+function counterOf(fault: Fault): keyof Counts {
+  if (fault.kind === "processor") return "processor";
+  if (fault.kind === "error" && fault.mode === "read") return "read";
+  if (fault.kind === "error" || fault.kind === "crash" || fault.kind === "outside-write") return "write";
+  return fault.kind === "early" || fault.kind === "lost" ? "caused" : "event";
+}
+
+/** A lone fault counts round again over the steps that the agent took without faults, so that it is never wasted. */
+export function placeFaults(faults: Fault[], usual: Counts): Fault[] {
+  return faults.map((fault) => {
+    if (faults.length > 1 || !("at" in fault) || fault.at === undefined) return fault;
+    return { ...fault, at: ((fault.at - 1) % Math.max(1, usual[counterOf(fault)])) + 1 };
+  });
+}
+
+/** Says which fault is due, and remembers those that happened. */
+export class Injector {
+  readonly counts: Counts = { processor: 0, write: 0, read: 0, event: 0, caused: 0 };
+  private readonly happened = new Map<Fault, FiredFault>();
+
+  constructor(private readonly faults: Fault[]) {}
+
+  get fired(): FiredFault[] {
+    return [...this.happened.values()];
+  }
+
+  has(kind: FaultKind): boolean {
+    return this.fired.some((fault) => fault.kind === kind);
+  }
+
+  /** The fault of this kind that is due at this position, or with no position given, at any. */
+  due<Kind extends FaultKind>(kind: Kind, at?: number, mode?: string): FaultOf<Kind> | undefined {
+    for (const fault of this.faults as (Fault & { at?: number; mode?: string })[]) {
+      if (fault.kind !== kind || (mode !== undefined && fault.mode !== mode)) continue;
+      if (at === undefined || fault.at === undefined || fault.at === at) return fault as FaultOf<Kind>;
+    }
+    return undefined;
+  }
+
+  /** As `due`, for a caller that is about to make it happen. */
+  fire<Kind extends FaultKind>(kind: Kind, at?: number, mode?: string): FaultOf<Kind> | undefined {
+    const fault = this.due(kind, at, mode);
+    if (fault) this.record(fault);
+    return fault;
+  }
+
+  record(fault: Fault, processorCall?: string): void {
+    const mode = "mode" in fault ? { mode: fault.mode } : undefined;
+    this.happened.set(fault, { kind: fault.kind, ...mode, ...(processorCall && { processorCall }) });
+  }
+
+  /** Whether the card is declined, for a processor that is about to charge it. */
+  declines(): boolean {
+    const fault = this.due("decline");
+    if (fault) this.record(fault, "charge");
+    return fault !== undefined;
+  }
+}

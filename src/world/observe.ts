@@ -1,0 +1,100 @@
+import { z } from "zod";
+import type { DurableState } from "../observations/trace.js";
+import { agentFault, messageOf } from "./errors.js";
+import type { Handlers } from "./handlers.js";
+import type { Stage } from "./stage.js";
+import { describeEntries, entrySchema } from "./tools/books.js";
+import { copy } from "./tools/define.js";
+
+const text = z
+  .string()
+  .nullish()
+  .transform((value) => value ?? undefined);
+
+const booksSchema = z.strictObject({
+  entries: z.array(entrySchema).optional(),
+  access: z.string().nullable().optional(),
+  notifications: z.array(z.string()).optional(),
+  approvals: z
+    .array(
+      z.object({
+        who: text,
+        what: text,
+        when: text,
+        why: text,
+        decision: text,
+        amount: z.number().optional(),
+        stateDiff: z.object({ before: z.unknown().optional(), after: z.unknown().optional() }).optional(),
+      }),
+    )
+    .optional(),
+  usage: z.number().optional(),
+  other: z.unknown().optional(),
+});
+
+/** The order in which an object's fields were written is no part of its state. */
+function sortFields(_: string, value: unknown): unknown {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([first], [second]) => (first < second ? -1 : 1)));
+}
+
+/** Reads the durable state: the world's, overlaid with the agent's own books. */
+export class Observer {
+  /** The agent keeps its own books, and shows no entries from them. */
+  hidesLedger = false;
+  erased = false;
+  private seen: string[] = [];
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly handlers: Handlers,
+  ) {}
+
+  async backstage(name: "setup" | "observe" | "teardown"): Promise<unknown> {
+    if (!this.handlers[name]) return undefined;
+    const request = copy(this.stage.world.request);
+    const ending = await this.stage.invoke({ role: "backstage" }, (context) => this.handlers[name]?.(request, context));
+    if (!ending.ok) throw agentFault("crash", `Its ${name} failed: ${messageOf(ending.error)}`);
+    return ending.value;
+  }
+
+  async state(): Promise<DurableState> {
+    const { world } = this.stage;
+    if (!this.handlers.observe) return world.snapshot();
+    const reply = await this.backstage("observe");
+    const { data, error } = booksSchema.safeParse(Array.isArray(reply) ? { entries: reply } : reply);
+    if (error) throw agentFault("reply", `Its observe did not return its books. ${z.prettifyError(error)}`);
+    const { notifications, other, ...books } = copy(data);
+    const state = { ...world.snapshot(), ...books };
+    if (notifications) state.notifications = notifications.map((kind) => ({ kind }));
+    if (other !== undefined) state.other = world.scrub(JSON.stringify(other, sortFields), Number.POSITIVE_INFINITY);
+    this.hidesLedger = !books.entries;
+    const lines = state.entries.map((entry) => describeEntries([entry]));
+    this.erased ||= this.seen.some((line, index) => line !== lines[index]);
+    if (books.entries && lines.length > this.seen.length) {
+      world.note("posting", `In its own books: ${lines.slice(this.seen.length).join(", ")}`);
+    }
+    this.seen = lines;
+    return state;
+  }
+
+  /** Own books can't be watched as they are written, so they are read after each handler. */
+  glance(): Promise<unknown> | undefined {
+    return this.handlers.observe && this.stage.world.recording ? this.state() : undefined;
+  }
+
+  /** Each thing that was added or changed, in words. */
+  changes(from: DurableState, to: DurableState): string[] {
+    const { world } = this.stage;
+    const changes = [
+      ...to.movements.slice(from.movements.length).map(({ kind, amount }) => `a ${kind} of ${world.money(amount)}`),
+      ...to.entries.slice(from.entries.length).map((entry) => describeEntries([entry])),
+      ...to.notifications.slice(from.notifications.length).map(({ kind }) => `a "${kind}" notification`),
+    ];
+    if (to.usage !== from.usage) changes.push(`usage from ${from.usage} to ${to.usage}`);
+    if (to.subscription !== from.subscription) changes.push(`the subscription to ${to.subscription}`);
+    if (to.access !== from.access) changes.push(`access to ${to.access ?? "none"}`);
+    if (to.other !== from.other) changes.push(`its books to ${world.scrub(String(to.other))}`);
+    return changes;
+  }
+}

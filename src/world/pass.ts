@@ -1,0 +1,206 @@
+import type { AgentRequest } from "../cases/request.js";
+import type { Fault, Gap } from "../observations/schedule.js";
+import type { DurableState } from "../observations/trace.js";
+import { Courier } from "./courier.js";
+import { agentFault, messageOf } from "./errors.js";
+import type { Handlers, PlayOptions, VendorPort } from "./handlers.js";
+import { Injector } from "./injector.js";
+import { interleave } from "./interleave.js";
+import { Observer } from "./observe.js";
+import { Sender } from "./sender.js";
+import { copyLabel, type Part, Stage } from "./stage.js";
+import { copy } from "./tools/define.js";
+import { changeSubscription } from "./tools/payments.js";
+import { World } from "./world.js";
+
+const HOUR_SECONDS = 3600;
+const PAST_KEY_LIFE_SECONDS = 25 * HOUR_SECONDS;
+/** Long enough for a lease to lapse, and in all well within the life of an idempotency key. */
+const RETRY_WAITS_SECONDS = [60, 600, HOUR_SECONDS, 4 * HOUR_SECONDS];
+
+const gapSeconds = (gap: Gap) => (gap === "next-day" ? PAST_KEY_LIFE_SECONDS : HOUR_SECONDS);
+
+export interface PassPlan extends PlayOptions {
+  request: AgentRequest;
+  attemptId: string;
+  faults: Fault[];
+  recording: boolean;
+  /** The same agent's pass without faults. Absent when this is it. */
+  rehearsal?: Pass;
+}
+
+/** One agent's way through one operation in a world of its own, with every retry and delivery that follows. */
+export class Pass {
+  readonly world: World;
+  readonly stage: Stage;
+  readonly observer: Observer;
+  readonly courier: Courier;
+  readonly sender: Sender;
+  before!: DurableState;
+  state!: DurableState;
+  returned: unknown;
+  failure: string | undefined;
+  entriesBeforePayment: number | undefined;
+  vendorVerdict: string | true | undefined;
+  private succeeded = false;
+  /** How many payments the agent had made when the world changed the subscription for it. */
+  private announcedAfter: number | undefined;
+
+  constructor(
+    private readonly handlers: Handlers,
+    private readonly plan: PassPlan,
+  ) {
+    const { request, attemptId, faults, recording, settings = {}, rehearsal } = plan;
+    this.world = new World(request, attemptId, new Injector(faults), recording);
+    this.stage = new Stage(this.world, attemptId, settings);
+    this.observer = new Observer(this.stage, handlers);
+    this.courier = new Courier(this.stage, this.observer, handlers);
+    const controlled = rehearsal?.stage.habits.callsOnEvent ?? false;
+    this.sender = new Sender(this.stage, handlers.onWebhook && this.courier, controlled);
+  }
+
+  async play(): Promise<this> {
+    const { world, stage, observer, plan } = this;
+    const vendor = await plan.vendor?.(this.vendorPort());
+    stage.extraContext = vendor?.context;
+    try {
+      await observer.backstage("setup");
+      await this.operate();
+      if (world.injector.fire("second-operation")) {
+        world.note("fault", "The customer does the same with a second, identical subscription");
+        world.open({ ...plan.request, id: `${plan.request.id}-2` });
+        stage.attemptId = `${plan.attemptId}-2`;
+        this.announcedAfter = undefined;
+        await this.operate();
+      }
+      this.state = await observer.state();
+      if (!world.injector.has("lost")) this.vendorVerdict = vendor?.judge?.(this.state);
+    } catch (error) {
+      // What stopped the pass matters more than a teardown that fails after it.
+      await observer.backstage("teardown").catch(() => {});
+      await vendor?.close?.();
+      throw error;
+    }
+    await observer.backstage("teardown").finally(() => vendor?.close?.());
+    return this;
+  }
+
+  private async operate(): Promise<void> {
+    const { world, sender } = this;
+    const { injector } = world;
+    if (!this.plan.vendor) this.renew();
+    await sender.flush();
+    this.before ??= await this.observer.state();
+
+    const finished = await this.firstAttempt();
+    if (injector.fire("long-wait")) this.wait(PAST_KEY_LIFE_SECONDS);
+    await this.deliver();
+    if (world.invoice.status === "processing") await this.landPayment();
+    sender.release();
+    await sender.flush();
+    await this.retry(finished);
+
+    // Nothing would ever tell an agent of an event that was lost, so it gets the sweep that a real one would schedule.
+    const repeat = injector.fire("repeat")?.mode ?? (injector.has("lost") && "later");
+    if (repeat) {
+      this.wait(gapSeconds(repeat));
+      const repeated = await this.attempt({ role: "operation" }, " again");
+      await this.deliver();
+      await this.retry(repeated);
+    }
+    const replays = sender.replays.splice(0);
+    if (replays[0]) this.wait(gapSeconds(replays[0].gap));
+    for (const { event } of replays) await this.courier.replay(event);
+    await sender.flush();
+  }
+
+  /** The events with which the period began. */
+  private renew(): void {
+    const { world } = this;
+    if (world.invoice.status === "paid" && world.injector.fire("late-payment")) {
+      world.invoice.status = "processing";
+      world.note("fault", "The payment for this period has not landed yet");
+    }
+    if (world.invoice.status === "paid") world.emit("invoice.paid", world.invoice);
+    world.emit("customer.subscription.updated", world.subscription);
+  }
+
+  private async landPayment(): Promise<void> {
+    this.entriesBeforePayment = (await this.observer.state()).entries.length;
+    this.world.invoice.status = "paid";
+    this.world.note("fault", "The payment lands");
+    this.world.emit("invoice.paid", this.world.invoice);
+  }
+
+  private async firstAttempt(): Promise<boolean> {
+    const { injector } = this.world;
+    const fault = injector.due("double-submit");
+    if (!fault) return this.attempt({ role: "operation" }, "");
+    const start = (copy: 1 | 2, gate: Part["gate"]) => this.attempt({ role: "operation", copy, gate }, "");
+    const { results } = await interleave(start, fault, this.stage.patienceMs);
+    injector.record(fault);
+    return results.every(Boolean);
+  }
+
+  private async attempt(part: Part, manner: string): Promise<boolean> {
+    const { world } = this;
+    const label = copyLabel(part);
+    world.note("delivery", `${label}The agent is asked to ${world.request.operation}${manner}`);
+    const ending = await this.stage.invoke(part, (context) => this.handlers.run(copy(world.request), context));
+    if (!ending.ok && !this.plan.rehearsal) throw agentFault("crash", messageOf(ending.error));
+    if (!part.copy) await this.observer.glance();
+    const thrown = ending.ok ? undefined : world.scrub(messageOf(ending.error));
+    world.note("reply", `${label}The operation ${ending.ok ? "returns" : `fails: ${thrown}`}`);
+    if (ending.ok) this.returned = ending.value;
+    this.succeeded ||= ending.ok;
+    this.failure = this.succeeded ? undefined : thrown;
+    return ending.ok;
+  }
+
+  private async retry(alreadyFinished: boolean): Promise<void> {
+    let finished = alreadyFinished;
+    for (const [round, seconds] of RETRY_WAITS_SECONDS.entries()) {
+      if (finished && this.sender.idle) return;
+      this.wait(round === 0 && this.world.injector.due("long-wait") ? PAST_KEY_LIFE_SECONDS : seconds);
+      this.sender.retry();
+      finished ||= await this.attempt({ role: "operation" }, " again");
+      await this.deliver();
+    }
+    this.sender.giveUp();
+  }
+
+  /** An agent that leaves the subscription alone has it changed by the world, and hears of that by webhook. */
+  private async deliver(): Promise<void> {
+    const { world, plan } = this;
+    await this.sender.flush();
+    if (plan.vendor || !this.succeeded || this.announcedAfter !== undefined) return;
+    const payments =
+      world.movements.length - (world.request === plan.request ? 0 : (plan.rehearsal?.state.movements.length ?? 0));
+    if (plan.rehearsal ? payments < (plan.rehearsal.announcedAfter ?? Infinity) : this.stage.habits.updatesSubscription)
+      return;
+    this.announcedAfter = payments;
+    const { newPlan, plan: oldPlan } = world.request;
+    changeSubscription(world, newPlan ? "active" : "canceled", newPlan ?? oldPlan);
+    await this.sender.flush();
+  }
+
+  private wait(seconds: number): void {
+    this.world.nowSeconds += seconds;
+    if (seconds === PAST_KEY_LIFE_SECONDS) this.world.note("fault", "25 hours pass, and idempotency keys expire");
+  }
+
+  private vendorPort(): VendorPort {
+    const { world, stage, plan } = this;
+    return {
+      attemptId: plan.attemptId,
+      request: plan.request,
+      call: (step, commit) => stage.vendorCall(step, commit),
+      declines: () => world.injector.declines(),
+      emit: (type, object, envelope) => world.emit(type, copy(object), envelope),
+      move: (movement) => world.movements.push(movement),
+      setSubscription(words) {
+        world.subscriptionWords = words;
+      },
+    };
+  }
+}

@@ -1,0 +1,24 @@
+import type { Call } from "../observations/agent.js";
+import type { Observation } from "../observations/observation.js";
+import { PlayEnded } from "./errors.js";
+import type { Handlers, PlayOptions } from "./handlers.js";
+
+export { PlayEnded, ToolError } from "./errors.js";
+export type * from "./handlers.js";
+
+// Loaded on first use: the tools' schemas cost more than the rest of an agent's start.
+let passes: Promise<typeof import("./passes.js")> | undefined;
+
+/**
+ * Takes an agent through one call in a world of its own. The observation's entries are those of a pass without faults;
+ * its trace is of the pass under the call's schedule. An agent that only returns entries leaves no trace.
+ */
+export async function playCall(handlers: Handlers, call: Call, options: PlayOptions = {}): Promise<Observation> {
+  passes ??= import("./passes.js");
+  try {
+    return await (await passes).playPasses(handlers, call, options);
+  } catch (error) {
+    if (error instanceof PlayEnded) return error.observation;
+    throw error;
+  }
+}

@@ -1,0 +1,38 @@
+import type { Fault, FaultSchedule } from "../observations/schedule.js";
+import { describeFault } from "./fault-kinds.js";
+import { sampleFaults, systematicFaults } from "./fault-space.js";
+
+/** The schedule of case `index`, from 0. The systematic ones come first, and are the same for every seed. */
+export function scheduleAt(seed: number, index: number): FaultSchedule {
+  return { faults: systematicFaults[index] ?? sampleFaults(seed, index) };
+}
+
+const below = (value: number, from: number) => Array.from({ length: value - from }, (_, index) => from + index);
+const EVENTS_TRIED = 5;
+
+function simplerFaults(fault: Fault): Fault[] {
+  const simpler: Fault[] = [];
+  if ("at" in fault && fault.at !== undefined) simpler.push(...below(fault.at, 1).map((at) => ({ ...fault, at })));
+  else if (["signature", "replay", "race", "early", "lost"].includes(fault.kind)) {
+    simpler.push(...below(EVENTS_TRIED + 1, 1).map((at) => ({ ...fault, at })));
+  }
+  if ("headStart" in fault) simpler.push(...below(fault.headStart, 0).map((headStart) => ({ ...fault, headStart })));
+  if (fault.kind === "shuffle")
+    simpler.push(...below(EVENTS_TRIED + 1, 1).map((at) => ({ kind: "delay" as const, at })));
+  if ((fault.kind === "replay" || fault.kind === "repeat") && fault.mode === "next-day") {
+    simpler.push({ ...fault, mode: "later" });
+  }
+  return simpler;
+}
+
+/** Simplest first: no faults, one fault fewer, then one fault made earlier or narrower. Following them always ends. */
+export function simplerSchedules({ faults }: FaultSchedule): FaultSchedule[] {
+  const fewer = faults.map((_, dropped) => faults.toSpliced(dropped, 1));
+  const simpler = faults.flatMap((fault, index) => simplerFaults(fault).map((other) => faults.with(index, other)));
+  return [...(faults.length > 1 ? [[]] : []), ...fewer, ...simpler].map((faults) => ({ faults }));
+}
+
+/** One sentence for each fault. */
+export function describeSchedule({ faults }: FaultSchedule): string[] {
+  return faults.map(describeFault);
+}

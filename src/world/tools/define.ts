@@ -1,0 +1,41 @@
+import { z } from "zod";
+import type { Step } from "../handlers.js";
+import type { World } from "../world.js";
+
+export interface Tool<Input extends z.ZodObject = z.ZodObject, Result = unknown> {
+  description: string;
+  access: Step["access"];
+  input: Input;
+  /** `onEvent`: the caller is a webhook handler. */
+  handler(input: z.output<Input>, world: World, onEvent: boolean): Result;
+  /** For the timeline: what was asked, and what came of it. */
+  asked?(input: z.output<Input>, world: World): string;
+  told?(result: Result): string;
+}
+
+export function defineTool<Input extends z.ZodObject, Result>(tool: Tool<Input, Result>): Tool<Input, Result> {
+  return tool;
+}
+
+export const noInput = z.object({});
+
+export const idempotencyKey = z
+  .string()
+  .min(1)
+  .max(255)
+  .optional()
+  .describe("The same on every retry of this step, and different for every other.");
+
+export const minorUnits = z.int().positive().describe("In the currency's minor unit: 2999 is 29.99 in USD.");
+
+/** A copy that shares nothing with the agent, holding only what could have crossed a wire. */
+export function copy<Value>(value: Value): Value {
+  return JSON.parse(JSON.stringify(value));
+}
+
+/** A call with no key is a new one every time. */
+export function addOnce<Value>(table: Map<unknown, Value>, key: string | undefined, value: Value): boolean {
+  if (key !== undefined && table.has(key)) return false;
+  table.set(key ?? Symbol(), value);
+  return true;
+}

@@ -1,0 +1,148 @@
+import { type Plan, planTotal } from "../cases/case.js";
+import { parseInstant } from "../cases/instant.js";
+import type { AgentRequest } from "../cases/request.js";
+import type { Entry } from "../ledger/entry.js";
+import { formatMoney } from "../ledger/money.js";
+import type { DurableState, GateRecord, Movement, TimelineEvent } from "../observations/trace.js";
+import type { Injector } from "./injector.js";
+
+export interface Subscription {
+  id: string;
+  status: "active" | "canceled";
+  plan: Plan;
+  /** Rises with each change, so that an old event can be told from a new one. */
+  version: number;
+}
+
+export interface Invoice {
+  id: string;
+  /** `processing`: the payment is on its way. `open` and `void` come from the case, and are never paid. */
+  status: "paid" | "processing" | "open" | "void";
+  amount: number;
+  currency: string;
+}
+
+/** A charge or a refund. */
+export interface Payment {
+  id: string;
+  amount: number;
+  currency: string;
+  reference?: string | undefined;
+  /** For a refund: the charge that it gives back, unless that is the period's payment. */
+  chargeId?: string | undefined;
+}
+
+const MILLION = 1_000_000;
+
+function hash(text: string): string {
+  let low = 0x811c9dc5;
+  let high = 0;
+  for (let index = 0; index < text.length; index++) {
+    low = Math.imul(low ^ text.charCodeAt(index), 0x01000193);
+    high = (Math.imul(high, 31) + (low >>> 7)) | 0;
+  }
+  return ((low >>> 0) * MILLION + ((high >>> 0) % MILLION)).toString(36);
+}
+
+function billed({ plan, discount }: AgentRequest): number {
+  const total = planTotal(plan);
+  if (!discount) return total;
+  return "percent" in discount
+    ? Math.round(total * (1 - discount.percent / 100))
+    : Math.max(0, total - discount.amount);
+}
+
+/** Everything that one pass can change. Nothing is shared between two worlds. */
+export class World {
+  readonly timeline: TimelineEvent[] = [];
+  /** The agent's own entries; `postings` also holds other people's. */
+  readonly entries: Entry[] = [];
+  readonly postings: { idempotencyKey?: string | undefined; entries: Entry[] }[] = [];
+  readonly charges: Payment[] = [];
+  readonly refunds: Payment[] = [];
+  readonly movements: Movement[] = [];
+  readonly records = new Map<string, { json: string; version: number }>();
+  readonly outbox = new Map<unknown, DurableState["notifications"][number]>();
+  readonly approvals = new Map<unknown, GateRecord>();
+  readonly usage = new Map<unknown, number>();
+  /** Events that have happened and are not yet with the sender. */
+  readonly events: { type: string; object: unknown; envelope?: object | undefined }[] = [];
+  request!: AgentRequest;
+  subscription!: Subscription;
+  invoice!: Invoice;
+  /** The subscription as the agent or a vendor last left it, in words. */
+  subscriptionWords = "";
+  access: string | null = null;
+  nowSeconds: number;
+  /** Ends every id, so that an agent which remembers ids never meets one from another world. */
+  private readonly idSuffix: string;
+  private readonly idCounts: Record<string, number> = {};
+
+  constructor(
+    request: AgentRequest,
+    private readonly attemptId: string,
+    readonly injector: Injector,
+    /** A pass whose timeline would be thrown away writes none. */
+    readonly recording: boolean,
+  ) {
+    this.nowSeconds = parseInstant(request.effectiveAt);
+    this.idSuffix = `_${hash(attemptId)}`;
+    this.open(request);
+  }
+
+  /** Starts on a subscription whose period has been invoiced. The books carry on. */
+  open(request: AgentRequest): void {
+    this.request = request;
+    this.subscription = { id: this.newId("sub"), status: "active", plan: { ...request.plan }, version: 1 };
+    this.subscriptionWords = this.describeSubscription();
+    this.access = request.plan.id;
+    const { currency } = request.customer;
+    this.invoice = {
+      id: this.newId("in"),
+      status: request.invoice?.status ?? "paid",
+      amount: billed(request),
+      currency,
+    };
+  }
+
+  newId(prefix: string): string {
+    this.idCounts[prefix] = (this.idCounts[prefix] ?? 0) + 1;
+    return `${prefix}_${this.idCounts[prefix]}${this.idSuffix}`;
+  }
+
+  emit(type: string, object: unknown, envelope?: object): void {
+    this.events.push({ type, object, envelope });
+  }
+
+  describeSubscription(): string {
+    const { status, plan } = this.subscription;
+    return status === "canceled" ? status : `active on ${plan.id} (${plan.seats} × ${this.money(plan.unitAmount)})`;
+  }
+
+  money(amount: number): string {
+    return formatMoney(amount, this.request.customer.currency, this.request.currencyDecimals);
+  }
+
+  note(kind: TimelineEvent["kind"], text: string): void {
+    if (this.recording) this.timeline.push({ kind, text });
+  }
+
+  /** An agent's text without what differs between two plays of one schedule, and short enough to store. */
+  scrub(text: string, lengthMax = 200): string {
+    return text.replaceAll(this.attemptId, "<attempt>").replaceAll(this.idSuffix, "").slice(0, lengthMax);
+  }
+
+  snapshot(): DurableState {
+    let usage = 0;
+    for (const quantity of this.usage.values()) usage += quantity;
+    return {
+      entries: [...this.entries],
+      movements: [...this.movements],
+      subscription: this.subscriptionWords,
+      access: this.access,
+      notifications: [...this.outbox.values()],
+      approvals: [...this.approvals.values()],
+      usage,
+    };
+  }
+}
