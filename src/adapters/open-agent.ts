@@ -14,6 +14,8 @@ export async function openAgent(spec: AgentSpec, context: AdapterContext): Promi
       return (await import("./command/agent.js")).openCommandAgent({ ...spec, connection }, context);
     case "url":
       return (await import("./url/agent.js")).openUrlAgent({ ...spec, connection }, context);
+    case "stripe":
+      return (await import("./stripe/agent.js")).openStripeAgent(spec, context);
     case "preset":
       return (await import("./preset.js")).openPresetAgent({ ...spec, connection });
     case "recording":

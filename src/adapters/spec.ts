@@ -1,8 +1,10 @@
 import type { AgentRequest } from "../cases/request.js";
 import type { AgentProfile } from "../observations/agent.js";
 import type { RunRequest } from "../store/run-plan.js";
+import type { Vendor } from "../world/handlers.js";
+import type { WorldSettings } from "../world/settings.js";
 import type { OpenaiSettings } from "./openai/settings.js";
-import type { StripeSettings } from "./stripe/settings.js";
+import type { StripeFakeSettings, StripeSettings } from "./stripe/settings.js";
 
 /** What a stateful `command` or `url` agent may handle besides requests. A module simply exports them. */
 export const hooks = ["webhook", "setup", "observe", "teardown"] as const;
@@ -38,6 +40,9 @@ export interface AgentSpec extends AgentProfile {
   timeoutMs?: number;
   /** It gets the world's tools, as a stateful agent does, but is not tested under faults. */
   tools?: boolean;
+  world?: WorldSettings;
+  /** It is a Stripe integration, and is tested against the Stripe fake. */
+  stripeFake?: StripeFakeSettings;
   /** The configuration's folder: a command's working directory, and the base of paths in settings. */
   directory: string;
 }
@@ -46,9 +51,14 @@ export interface AgentSpec extends AgentProfile {
 export interface AdapterContext extends Pick<RunRequest, "replies" | "concurrency"> {
   runId: string;
   signal: AbortSignal;
+  /** Takes the place of the world's own processor and events. */
+  vendor?: Vendor;
 }
 
 /** A spec whose connection is known to be of one kind. */
 export type SpecOf<Kind extends Connection["kind"]> = AgentSpec & { connection: Extract<Connection, { kind: Kind }> };
 
-export const LOCAL_TIMEOUT_MS = 5000;
+export const usesWorld = (spec: AgentSpec) => spec.stateful || spec.tools === true;
+
+/** A paid agent is presumably waiting for a model. */
+export const localTimeoutMs = (spec: AgentSpec) => spec.timeoutMs ?? (spec.paid ? 120_000 : 5000);

@@ -27,6 +27,8 @@ export interface Supervised<L extends Line> {
   /** How many copies of the agent may run at once, each on one suspect, when it hangs on many. */
   copiesMax: number;
   signal: AbortSignal;
+  /** Frees what outlives the lines. */
+  close?(): void;
 }
 
 interface Suspect {
@@ -72,7 +74,10 @@ export class Supervisor<L extends Line> implements Agent {
 
   /** Starts the agent, so that wrong wiring shows before any case is run. */
   async open(): Promise<this> {
-    await this.lineOf(this.main);
+    await this.lineOf(this.main).catch(async (error) => {
+      await this.close();
+      throw error;
+    });
     this.agent.signal.addEventListener("abort", this.onAbort);
     return this;
   }
@@ -100,6 +105,7 @@ export class Supervisor<L extends Line> implements Agent {
     this.closed = true;
     this.agent.signal.removeEventListener("abort", this.onAbort);
     await Promise.all([...this.seats].map((seat) => this.vacate(seat)));
+    this.agent.close?.();
   }
 
   private throwIfStopped(): void {

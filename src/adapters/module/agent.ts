@@ -3,22 +3,25 @@ import { UsageError } from "../../ledger/usage-error.js";
 import type { Agent } from "../../observations/agent.js";
 import type { Observation } from "../../observations/observation.js";
 import { Channel } from "../process/channel.js";
-import { type AdapterContext, LOCAL_TIMEOUT_MS, type SpecOf } from "../spec.js";
+import { type AdapterContext, localTimeoutMs, type SpecOf } from "../spec.js";
 import { Lost, Supervisor } from "../supervise.js";
 
 const LOAD_MS = 30_000;
 const hostPath = fileURLToPath(new URL("../../../dist/adapters/module/host.js", import.meta.url));
 
 /** Runs a module in a process of its own, where nothing that it does can touch the run. */
-export function openModuleAgent(spec: SpecOf<"module">, { signal }: AdapterContext): Promise<Agent> {
-  const timeoutMs = spec.timeoutMs ?? LOCAL_TIMEOUT_MS;
+export async function openModuleAgent(spec: SpecOf<"module">, { signal }: AdapterContext): Promise<Agent> {
+  const timeoutMs = localTimeoutMs(spec);
+  const first = await startHost(spec, timeoutMs, signal);
+  const started = [first];
+  const inFlightMax = Math.min(512, first.inFlightMax);
   return new Supervisor({
     timeoutMs,
     signal,
-    batchMax: 256,
-    inFlightMax: 512,
-    copiesMax: 8,
-    start: () => startHost(spec, timeoutMs, signal),
+    batchMax: Math.ceil(inFlightMax / 2),
+    inFlightMax,
+    copiesMax: Math.min(8, inFlightMax),
+    start: async () => (started.pop() ?? (await startHost(spec, timeoutMs, signal))).channel,
     async attempt(channel, calls) {
       const replies = await channel.ask(calls.map((call) => ({ call })));
       return replies.map((reply) => (reply instanceof Lost ? reply : (reply.observation as Observation)));
@@ -26,7 +29,8 @@ export function openModuleAgent(spec: SpecOf<"module">, { signal }: AdapterConte
   }).open();
 }
 
-async function startHost(spec: SpecOf<"module">, timeoutMs: number, signal: AbortSignal): Promise<Channel> {
+async function startHost(spec: SpecOf<"module">, timeoutMs: number, signal: AbortSignal) {
+  signal.throwIfAborted();
   const command = [process.execPath, hostPath];
   const channel = new Channel({
     command,
@@ -39,7 +43,8 @@ async function startHost(spec: SpecOf<"module">, timeoutMs: number, signal: Abor
   signal.addEventListener("abort", stop);
   const [reply] = await channel.ask([{ spec }]);
   signal.removeEventListener("abort", stop);
-  if (!(reply instanceof Lost) && !reply?.error) return channel;
+  if (!(reply instanceof Lost) && !reply?.error && !signal.aborted)
+    return { channel, inFlightMax: Number(reply?.inFlightMax) };
   await channel.close();
   signal.throwIfAborted();
   if (!(reply instanceof Lost)) throw new UsageError(String(reply?.error));

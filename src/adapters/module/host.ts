@@ -3,7 +3,7 @@ import { Socket } from "node:net";
 import type { Call } from "../../observations/agent.js";
 import { readLines } from "../process/lines.js";
 import type { AgentSpec } from "../spec.js";
-import { type Answerer, loadAnswerer } from "./local.js";
+import { type Answerer, loadLocal } from "./local.js";
 
 const channel = new Socket({ fd: 3 });
 // Taken now, because the agent shares these globals.
@@ -17,10 +17,10 @@ const send = (message: object) => channel.write(`${stringify(message)}\n`);
 readLines(channel, (line) => {
   const { id, spec, call } = parse(line) as { id: number; spec?: AgentSpec; call: Call };
   if (spec) {
-    loadAnswerer(spec).then(
-      (loaded) => {
-        answer = loaded;
-        send({ id });
+    loadLocal(spec).then(
+      ({ answerer, inFlightMax }) => {
+        answer = answerer();
+        send({ id, inFlightMax });
       },
       (error: Error) => send({ id, error: error.message }),
     );

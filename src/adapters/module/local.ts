@@ -1,36 +1,62 @@
 import type { Agent, Call } from "../../observations/agent.js";
 import type { Observation } from "../../observations/observation.js";
+import type { Vendor } from "../../world/handlers.js";
+import { inTurn } from "../in-turn.js";
 import { readReply, readThrow } from "../reply.js";
-import type { AdapterContext, AgentSpec, SpecOf } from "../spec.js";
+import { type AdapterContext, type AgentSpec, type SpecOf, usesWorld } from "../spec.js";
 import { type AgentModule, loadModule } from "./load.js";
 
-/** Never throws or rejects, and makes no promise for an agent that makes none. */
+/** Turns whatever the agent does into an observation, and makes no promise for an agent that makes none. */
 export type Answerer = (call: Call) => Observation | Promise<Observation>;
 
+export interface LocalAgent {
+  /** An agent with its own books answers one call at a time; a new answerer doesn't wait for an old one's calls. */
+  answerer(): Answerer;
+  inFlightMax: number;
+  close(): void;
+}
+
 /** Runs a `module` or `function` agent in this process, with no isolation and no timeout. */
-export async function loadLocalAgent(spec: AgentSpec, _context?: AdapterContext): Promise<Agent> {
-  const answer = await loadAnswerer(spec);
-  return { batchMax: 1024, inFlightMax: 1024, run: (calls) => answerAll(answer, calls), close: async () => {} };
+export async function loadLocalAgent(spec: AgentSpec, context?: AdapterContext): Promise<Agent> {
+  const { answerer, inFlightMax, close } = await loadLocal(spec, context?.vendor);
+  const answer = answerer();
+  return {
+    batchMax: inFlightMax,
+    inFlightMax,
+    run(calls) {
+      const answers = calls.map((call) => answer(call));
+      return answers.some((one) => one instanceof Promise)
+        ? Promise.all(answers)
+        : Promise.resolve(answers as Observation[]);
+    },
+    close: async () => close(),
+  };
 }
 
-export function answerAll(answer: Answerer, calls: Call[]): Promise<Observation[]> {
-  const answers = calls.map((call) => answer(call));
-  return answers.some((one) => one instanceof Promise)
-    ? Promise.all(answers)
-    : Promise.resolve(answers as Observation[]);
-}
-
-export async function loadAnswerer(spec: AgentSpec): Promise<Answerer> {
+export async function loadLocal(spec: AgentSpec, vendor?: Vendor): Promise<LocalAgent> {
   const { connection } = spec as SpecOf<"module" | "function">;
   const module =
     connection.kind === "module"
       ? await loadModule(spec.name, connection.path)
       : ({ ...connection.handler, default: connection.handler } as AgentModule);
   const { options } = connection;
-  const handler = module.default;
+  const { default: run, onWebhook: webhook, setup, observe, teardown } = module;
+  if (!usesWorld(spec)) return { answerer: () => plainAnswerer(run, options), inFlightMax: 1024, close() {} };
+
+  const player = await (await import("../player.js")).openPlayer(spec, options, vendor);
+  const play = (call: Call) => player.play({ run, webhook, setup, observe, teardown }, call);
+  if (!setup && !observe) return { answerer: () => play, inFlightMax: 64, close: player.close };
+  const answerer = (): Answerer => {
+    const turn = inTurn();
+    return (call) => turn(() => play(call));
+  };
+  return { answerer, inFlightMax: 1, close: player.close };
+}
+
+function plainAnswerer(run: AgentModule["default"], options: unknown): Answerer {
   return ({ request, attemptId }) => {
     try {
-      const reply = handler(request, { attemptId, options });
+      const reply = run(request, { attemptId, options });
       return isThenable(reply) ? Promise.resolve(reply).then(readReply).catch(readThrow) : readReply(reply);
     } catch (error) {
       return readThrow(error);

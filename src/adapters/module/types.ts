@@ -1,5 +1,6 @@
 import type { AgentRequest } from "../../cases/request.js";
 import type { TranscriptMessage, Usage } from "../../observations/observation.js";
+import type { Books, Webhook, WorldContext } from "../../world/handlers.js";
 
 /** An agent's second argument. */
 export interface AgentContext<Options = unknown> {
@@ -30,3 +31,24 @@ export type AgentFunction<Request extends AgentRequest = AgentRequest, Options =
   request: Request,
   context: AgentContext<Options>,
 ) => AgentReply | Promise<AgentReply>;
+
+/** The second argument of every handler of a stateful agent. The addresses work until the handler returns. */
+export interface StatefulContext<Options = unknown> extends AgentContext<Options>, WorldContext {
+  toolsUrl: string;
+  mcpUrl: string;
+}
+
+type Handler<Subject, Result, Options> = (
+  subject: Subject,
+  context: StatefulContext<Options>,
+) => Result | Promise<Result>;
+
+/** The exports of a stateful module. */
+export interface StatefulAgent<Request extends AgentRequest = AgentRequest, Options = unknown> {
+  default: Handler<Request, unknown, Options>;
+  /** Returns an HTTP status. */
+  onWebhook?: Handler<Webhook, number | { status: number }, Options>;
+  setup?: Handler<Request, unknown, Options>;
+  observe?: Handler<Request, Books | NonNullable<Books["entries"]>, Options>;
+  teardown?: Handler<Request, unknown, Options>;
+}

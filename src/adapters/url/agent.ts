@@ -1,7 +1,7 @@
 import type { Agent, Call } from "../../observations/agent.js";
 import type { Observation } from "../../observations/observation.js";
-import { readReply } from "../reply.js";
-import type { AdapterContext, SpecOf } from "../spec.js";
+import { openRemote, type Send } from "../remote.js";
+import { type AdapterContext, localTimeoutMs, type SpecOf } from "../spec.js";
 import { Lost, Supervisor } from "../supervise.js";
 import { HttpClient } from "./client.js";
 import { Endpoint, REPLY_BYTES_MAX } from "./endpoint.js";
@@ -10,20 +10,19 @@ const TIMEOUT_MS = 30_000;
 /** How many timeouts a server gets to work off the requests that were abandoned. */
 const RECOVERY_TIMEOUTS = 4;
 
-type Attempt = (client: HttpClient, calls: Call[]) => Promise<(Observation | Lost)[]>;
-
-export function openUrlAgent(spec: SpecOf<"url">, { signal, concurrency }: AdapterContext): Promise<Agent> {
-  const { options, replyBytesMax = REPLY_BYTES_MAX } = spec.connection;
-  const timeoutMs = spec.timeoutMs ?? TIMEOUT_MS;
+export async function openUrlAgent(spec: SpecOf<"url">, context: AdapterContext): Promise<Agent> {
+  const { signal, concurrency, vendor } = context;
+  const { replyBytesMax = REPLY_BYTES_MAX } = spec.connection;
+  const timeoutMs = Math.max(localTimeoutMs(spec), spec.timeoutMs ?? TIMEOUT_MS);
   const endpoint = new Endpoint(spec);
+  const remote = await openRemote(spec, vendor);
   const connect = (timeouts = 1) => new HttpClient({ timeoutMs: timeoutMs * timeouts, replyBytesMax, concurrency });
 
-  async function answer(client: HttpClient, { request, attemptId }: Call): Promise<Observation | Lost> {
+  async function answer(client: HttpClient, call: Call): Promise<Observation | Lost> {
     const startedAt = performance.now();
-    const reply = await endpoint.ask(client, { request, context: { attemptId, options } });
-    return reply instanceof Lost
-      ? reply
-      : { ...readReply(reply), latencyMs: Math.round(performance.now() - startedAt) };
+    const send: Send = (messages) => Promise.all(messages.map((message) => endpoint.ask(client, message)));
+    const [result] = (await remote.answer(send, [call])) as [Observation | Lost];
+    return result instanceof Lost ? result : { ...result, latencyMs: Math.round(performance.now() - startedAt) };
   }
 
   // A process that hangs is restarted, but a server may still be busy with a request that was given up. So after a
@@ -47,7 +46,7 @@ export function openUrlAgent(spec: SpecOf<"url">, { signal, concurrency }: Adapt
     return !stalled;
   }
 
-  const attempt: Attempt = async (client, calls) => {
+  async function attempt(client: HttpClient, calls: Call[]): Promise<(Observation | Lost)[]> {
     if (stalled && control) {
       recovered ??= recover(control);
       if (!(await recovered)) return calls.map(() => silent);
@@ -60,8 +59,15 @@ export function openUrlAgent(spec: SpecOf<"url">, { signal, concurrency }: Adapt
     firstStalled ??= lostCall;
     // With nothing to test the server by, only the call that stalled first can't have been waiting behind another.
     return !control && calls.length === 1 && lostCall !== firstStalled ? [silent] : results;
-  };
+  }
 
-  const start = async () => connect();
-  return new Supervisor({ timeoutMs, signal, batchMax: 4, inFlightMax: 16, copiesMax: 1, start, attempt }).open();
+  const limits = { batchMax: 4, inFlightMax: 16, copiesMax: 1, ...remote.limits };
+  return new Supervisor({
+    timeoutMs,
+    signal,
+    ...limits,
+    start: async () => connect(),
+    attempt,
+    close: remote.close,
+  }).open();
 }

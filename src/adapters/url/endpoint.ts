@@ -1,6 +1,8 @@
 import { STATUS_CODES, validateHeaderName, validateHeaderValue } from "node:http";
 import { UsageError } from "../../ledger/usage-error.js";
+import type { Webhook } from "../../world/play.js";
 import { isRecord, show } from "../entries.js";
+import type { Message } from "../remote.js";
 import { notJson, unreadable } from "../reply.js";
 import type { SpecOf } from "../spec.js";
 import { Lost } from "../supervise.js";
@@ -13,15 +15,17 @@ const SECRET_CHARS_MIN = 8;
 
 /** A `url` agent's address and headers, and what its HTTP replies mean. */
 export class Endpoint {
-  readonly headers: Record<string, string> = {};
   /** Without the credentials and query, which may be secret. */
   readonly shown: string;
   private readonly url: URL;
+  private readonly webhookUrl: URL | undefined;
+  private readonly headers: Record<string, string> = {};
   private readonly secrets: string[];
   private hasAnswered = false;
 
   constructor(private readonly spec: SpecOf<"url">) {
     this.url = new URL(spec.connection.url);
+    this.webhookUrl = spec.connection.webhookUrl ? new URL(spec.connection.webhookUrl) : undefined;
     this.shown = this.url.origin + this.url.pathname;
     for (const [header, variable] of Object.entries(spec.connection.headersEnv ?? {})) {
       this.headers[header] = this.readHeader(header, variable);
@@ -31,14 +35,31 @@ export class Endpoint {
     this.secrets = values.flatMap((value) => value.split(" ")).filter((word) => word.length >= SECRET_CHARS_MIN);
   }
 
-  /** The reply as a command would have given it. */
-  async ask(client: HttpClient, message: object): Promise<unknown | Lost> {
+  /** The reply as a command would have given it, or `Lost`. */
+  async ask(client: HttpClient, message: Message): Promise<unknown> {
+    const direct = message.hook === "webhook" && this.webhookUrl;
     const headers = { "content-type": "application/json", accept: "application/json", ...this.headers };
-    const exchange = await client.post(this.url, headers, JSON.stringify(message));
-    return exchange instanceof Lost ? exchange : this.read(exchange);
+    const exchange = await (direct
+      ? this.deliver(client, direct, message)
+      : client.post(this.url, headers, JSON.stringify(message)));
+    if (exchange instanceof Lost) return exchange;
+    if (message.hook !== "webhook" || exchange.kind !== "response") return this.read(exchange);
+    // To a webhook, a 400 or a 500 is an answer like any other.
+    const reply = direct ? undefined : parse(exchange.text);
+    return isRecord(reply) && (typeof reply.status === "number" || reply.error) && exchange.status === 200
+      ? this.read(exchange)
+      : { status: exchange.status };
   }
 
-  read(exchange: Exchange): unknown {
+  /** Posts a webhook as its sender would. The body is signed, so the context goes in a header. */
+  private deliver(client: HttpClient, to: URL, { webhook, context }: Message): Promise<Exchange | Lost> {
+    const { headers, body } = webhook as Webhook;
+    const inAscii = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+    const own = { "ledgerdiff-context": JSON.stringify(context).replace(/[^ -~]/g, inAscii) };
+    return client.post(to, { ...(to.origin === this.url.origin && this.headers), ...headers, ...own }, body);
+  }
+
+  private read(exchange: Exchange): unknown {
     if (exchange.kind === "failed") {
       return { error: { kind: "unavailable", message: `No reply from ${this.shown}: ${exchange.reason}.` } };
     }

@@ -1,0 +1,90 @@
+import type { Call } from "../observations/agent.js";
+import type { Observation, Usage } from "../observations/observation.js";
+import { type Books, type Handlers, PlayEnded, playCall, type Vendor, type WorldContext } from "../world/play.js";
+import { isRecord } from "./entries.js";
+import { readReply, readThrow } from "./reply.js";
+import type { AgentSpec, Hook } from "./spec.js";
+import { type Lease, startWorldServer } from "./world-server.js";
+
+/** Gives the agent's reply as it came. `subject` is the request, or for a webhook its headers and body. */
+export type Handler = (subject: unknown, context: object) => unknown;
+export type AgentHandlers = { run: Handler } & Partial<Record<Hook, Handler>>;
+
+export interface Player {
+  play(handlers: AgentHandlers, call: Call): Promise<Observation>;
+  close(): void;
+}
+
+/** Takes an agent that uses the world's tools through its calls, however it is connected. */
+export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Vendor): Promise<Player> {
+  const server = await startWorldServer();
+  /** How often each attempt has been begun without reaching an end. */
+  const unfinished = new Map<string, number>();
+
+  async function invoke(handler: Handler, subject: unknown, context: WorldContext): Promise<unknown> {
+    let lease: Lease | undefined;
+    const leased = () => (lease ??= server.lease(context.tools));
+    try {
+      // Most modules never read the addresses, so they are made on demand.
+      return await handler(subject, {
+        ...context,
+        options,
+        get toolsUrl() {
+          return leased().toolsUrl;
+        },
+        get mcpUrl() {
+          return leased().mcpUrl;
+        },
+      });
+    } finally {
+      lease?.revoke();
+    }
+  }
+
+  async function play(agent: AgentHandlers, call: Call): Promise<Observation> {
+    const extras: Pick<Observation, "usage" | "transcript" | "stderr"> = {};
+
+    /** Throws for a reply that reports failure, as the world expects. */
+    const ask = async (handler: Handler, subject: unknown, context: WorldContext, hasEntries = false) => {
+      const reply = await invoke(handler, subject, context).catch((error: unknown) => {
+        if (!(error instanceof PlayEnded)) extras.stderr = readThrow(error).stderr;
+        throw error;
+      });
+      const read = readReply(hasEntries ? reply : isRecord(reply) ? { ...reply, entries: [] } : [], true);
+      if (read.usage) extras.usage = addUsage(extras.usage, read.usage);
+      if (read.transcript) extras.transcript = [...(extras.transcript ?? []), ...read.transcript];
+      if (read.outcome === "answered") return hasEntries ? read.entries : reply;
+      throw read.outcome === "fault" && read.fault === "crash" ? new Error(read.message) : new PlayEnded(read);
+    };
+    const hooked = <Reply>(handler: Handler | undefined) =>
+      handler && ((subject: unknown, context: WorldContext) => ask(handler, subject, context) as Promise<Reply>);
+    const handlers: Handlers = {
+      run: (request, context) => ask(agent.run, request, context, true),
+      onWebhook: hooked<number>(agent.webhook),
+      setup: hooked(agent.setup),
+      observe: hooked<Books>(agent.observe),
+      teardown: hooked(agent.teardown),
+    };
+
+    // Trying again makes a new world, and an agent that remembered the old one would skip what it did there.
+    const earlier = unfinished.get(call.attemptId) ?? 0;
+    unfinished.set(call.attemptId, earlier + 1);
+    const attemptId = earlier === 0 ? call.attemptId : `${call.attemptId}-retry${earlier}`;
+    const schedule = spec.stateful ? call.schedule : undefined;
+    const observation = await playCall(handlers, { ...call, attemptId, schedule }, { settings: spec.world, vendor });
+    if (observation.outcome !== "unavailable") unfinished.delete(call.attemptId);
+
+    if (!spec.stateful) delete observation.trace;
+    if (observation.outcome !== "fault" || !extras.stderr) delete extras.stderr;
+    return Object.assign(observation, extras);
+  }
+
+  return { play, close: server.close };
+}
+
+function addUsage(sum: Usage | undefined, more: Usage): Usage {
+  if (!sum) return more;
+  const total = { ...sum };
+  for (const [name, count] of Object.entries(more) as [keyof Usage, number][]) total[name] = (total[name] ?? 0) + count;
+  return total;
+}

@@ -1,0 +1,76 @@
+import type { Call } from "../observations/agent.js";
+import type { Observation } from "../observations/observation.js";
+import { PlayEnded, type Vendor } from "../world/play.js";
+import { isRecord } from "./entries.js";
+import { inTurn } from "./in-turn.js";
+import type { AgentHandlers, Handler } from "./player.js";
+import { readReply } from "./reply.js";
+import { type Hook, type SpecOf, usesWorld } from "./spec.js";
+import { Lost } from "./supervise.js";
+
+/** Longer than in this process, since a round trip is silence too. */
+const PATIENCE_MS = 250;
+
+export type Message = { hook?: Hook; request?: unknown; webhook?: unknown; context: object };
+
+/** Delivers messages, and gives for each the reply or `Lost`. */
+export type Send = (messages: Message[]) => Promise<unknown[]>;
+
+/** The conversation with a `command` or `url` agent, which is the same over a pipe and over HTTP. */
+export interface Remote {
+  answer(send: Send, calls: Call[]): Promise<(Observation | Lost)[]>;
+  /** Present when the world needs fewer calls in flight than the connection could carry. */
+  limits?: { batchMax: number; inFlightMax: number };
+  close(): void;
+}
+
+export async function openRemote(spec: SpecOf<"command" | "url">, vendor: Vendor | undefined): Promise<Remote> {
+  const { connection } = spec;
+  const { options } = connection;
+  if (!usesWorld(spec)) {
+    return {
+      async answer(send, calls) {
+        const replies = await send(
+          calls.map(({ request, attemptId }) => ({ request, context: { attemptId, options } })),
+        );
+        return replies.map((reply) => (reply instanceof Lost ? reply : readReply(reply)));
+      },
+      close() {},
+    };
+  }
+
+  const world = { patienceMs: PATIENCE_MS, ...spec.world };
+  const player = await (await import("./player.js")).openPlayer({ ...spec, world }, options, vendor);
+  const hooks = new Set(connection.hooks);
+  if (connection.kind === "url" && connection.webhookUrl) hooks.add("webhook");
+
+  // A lost message loses the whole call: sent again into the same world, it would be a retry that no schedule holds.
+  async function play(send: Send, call: Call): Promise<Observation | Lost> {
+    let lost: Lost | undefined;
+    const handlerFor =
+      (hook?: Hook): Handler =>
+      async (subject, context) => {
+        const field = hook === "webhook" ? "webhook" : "request";
+        const [reply] = await send([{ hook, [field]: subject, context: { ...context, tools: undefined } }]);
+        if (reply instanceof Lost) {
+          lost = reply;
+          throw new PlayEnded({ outcome: "unavailable", message: reply.message });
+        }
+        // A command's id is no part of what it reports.
+        if (isRecord(reply)) delete reply.id;
+        return reply;
+      };
+    const handlers: AgentHandlers = { run: handlerFor() };
+    for (const hook of hooks) handlers[hook] = handlerFor(hook);
+    const observation = await player.play(handlers, call);
+    return lost ?? observation;
+  }
+
+  // An agent with its own books has one set of them.
+  const turn = hooks.has("setup") || hooks.has("observe") ? inTurn() : undefined;
+  return {
+    answer: (send, calls) => Promise.all(calls.map((call) => (turn ? turn(() => play(send, call)) : play(send, call)))),
+    limits: { batchMax: 1, inFlightMax: turn ? 1 : spec.stateful ? 4 : 16 },
+    close: player.close,
+  };
+}

@@ -1,0 +1,91 @@
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { callTool } from "../world/call-tool.js";
+import { ToolError } from "../world/errors.js";
+import type { Tools } from "../world/tools.js";
+import { describeTools, toolFailure } from "./tool-wire.js";
+
+const BODY_BYTES_MAX = 4 * 1024 * 1024;
+
+/** Where one call of one handler finds its tools, until `revoke`. */
+export interface Lease {
+  toolsUrl: string;
+  mcpUrl: string;
+  revoke(): void;
+}
+
+export interface WorldServer {
+  lease(tools: Tools): Lease;
+  close(): void;
+}
+
+/** Serves the world's tools on loopback, over plain HTTP and MCP. Knowing a lease's path is the only way to a case. */
+export async function startWorldServer(): Promise<WorldServer> {
+  const leases = new Map<string, Tools>();
+
+  async function route(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
+    const [, token = "", kind, name] = (request.url ?? "").replace(/\?.*/, "").split("/");
+    const tools = leases.get(token);
+    if (!tools || (kind !== "tools" && kind !== "mcp")) {
+      throw new ToolError(
+        404,
+        "unknown_case",
+        "This address is not in use. Each message has its own, good until it is answered.",
+      );
+    }
+    if (kind === "tools" && !name && request.method === "GET") return { tools: describeTools() };
+    if (request.method !== "POST") throw new ToolError(405, "method_not_allowed", "Use POST.");
+    if (kind === "mcp") return (await import("./mcp.js")).serveMcp(tools, request, response);
+    return (await callTool(tools, name ?? "", await readInput(request))) ?? null;
+  }
+
+  const server = createServer((request, response) => {
+    const send = (status: number, body: unknown) => {
+      if (response.headersSent) return;
+      response.statusCode = status;
+      response.setHeader("content-type", "application/json").end(JSON.stringify(body));
+    };
+    route(request, response).then(
+      (result) => result !== undefined && send(200, result),
+      (thrown) => {
+        const error = toolFailure(thrown);
+        send(error.status, { error });
+      },
+    );
+  });
+  // A client that reuses a connection just as it is closed would meet a failure that no schedule holds.
+  server.keepAliveTimeout = 0;
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+
+  return {
+    lease(tools) {
+      const token = randomBytes(18).toString("base64url");
+      leases.set(token, tools);
+      return {
+        toolsUrl: `${origin}/${token}/tools`,
+        mcpUrl: `${origin}/${token}/mcp`,
+        revoke: () => leases.delete(token),
+      };
+    },
+    close: () => server.close().closeAllConnections(),
+  };
+}
+
+async function readInput(request: IncomingMessage): Promise<unknown> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of request) {
+    bytes += chunk.length;
+    if (bytes <= BODY_BYTES_MAX) chunks.push(chunk);
+  }
+  if (bytes > BODY_BYTES_MAX)
+    throw new ToolError(413, "too_large", `A tool's input is at most ${BODY_BYTES_MAX} bytes.`);
+  try {
+    return JSON.parse(Buffer.concat(chunks).toString() || "{}");
+  } catch (error) {
+    throw new ToolError(400, "invalid_input", `The body must be the tool's input as JSON. ${error}`);
+  }
+}
