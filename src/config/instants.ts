@@ -1,0 +1,52 @@
+import { DAY_SECONDS, dayNumber } from "../cases/calendar.js";
+import { formatInstant } from "../cases/instant.js";
+import { instantAt, offsetSeconds } from "../cases/zone.js";
+
+export const YEARS = { first: 1971, last: 2200 };
+
+const ISO_8601 =
+  /^(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)? ?(?:(Z|UTC)|([+-])(\d\d):?(\d\d)?)?)?$/i;
+
+export type InstantProblem = { problem: "spelling" | "range" | "no-offset" };
+
+/**
+ * ISO 8601 as canonical UTC. A bare date is midnight in `timeZone`. A time with no offset is read on the clocks of
+ * `clockZone`, and refused without one.
+ */
+export function canonicalInstant(text: string, timeZone: string, clockZone?: string): string | InstantProblem {
+  const parts = ISO_8601.exec(text);
+  if (!parts) return { problem: "spelling" };
+  const part = (index: number) => Number(parts[index] ?? 0);
+  const [year, month, date] = [part(1), part(2), part(3)];
+  if (year < YEARS.first || year > YEARS.last) return { problem: "range" };
+  if (month < 1 || month > 12 || date < 1 || part(4) > 23 || part(5) > 59 || part(6) > 59) return { problem: "spelling" };
+  const day = dayNumber(year, month, date);
+  if (day >= dayNumber(year, month + 1, 1) || part(10) > 14 || part(11) > 59) return { problem: "spelling" };
+
+  const time = part(4) * 3600 + part(5) * 60 + part(6);
+  let seconds = day * DAY_SECONDS + time;
+  if (parts[9]) seconds -= (parts[9] === "-" ? -60 : 60) * (part(10) * 60 + part(11));
+  else if (!parts[8]) {
+    const zone = parts[4] === undefined ? timeZone : (clockZone ?? (timeZone === "UTC" ? timeZone : undefined));
+    if (!zone) return { problem: "no-offset" };
+    seconds = instantAt(zone, day, time);
+  }
+  const whole = formatInstant(seconds);
+  const milliseconds = parts[7]?.padEnd(3, "0").slice(0, 3) ?? "000";
+  return milliseconds === "000" ? whole : `${whole.slice(0, -1)}.${milliseconds}Z`;
+}
+
+/** Whether one canonical instant is earlier than another. As text, a fraction would sort before its whole second. */
+export function isBefore(first: string, second: string): boolean {
+  return first.length === second.length ? first < second : Date.parse(first) < Date.parse(second);
+}
+
+export function isTimeZone(name: string): boolean {
+  try {
+    offsetSeconds(name, 0);
+    // Newer versions of Node also take offsets, which other languages' agents would not.
+    return !/^[+-]/.test(name);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,83 @@
+import type * as z from "zod";
+import { UsageError } from "../ledger/usage-error.js";
+import { quote, suggest } from "./suggest.js";
+
+const PROBLEMS_SHOWN_MAX = 10;
+
+const kinds: Record<string, string> = {
+  string: "text",
+  number: "a number",
+  int: "a whole number",
+  boolean: "true or false",
+  array: "a list",
+  object: "an object",
+  record: "an object",
+};
+
+function wording(issue: z.core.$ZodRawIssue): string | undefined {
+  const found = quote(issue.input);
+  switch (issue.code) {
+    case "invalid_type": {
+      const kind = kinds[issue.expected] ?? issue.expected;
+      return issue.input === undefined ? `is missing. Add it, as ${kind}.` : `is ${found}. It must be ${kind}.`;
+    }
+    case "invalid_value": {
+      const names = issue.values.map(String);
+      if (issue.input === undefined) return `is missing. Use one of: ${names.join(", ")}.`;
+      return `is ${found}. ${suggest(issue.input, names)}`;
+    }
+    case "unrecognized_keys": {
+      const known = Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {});
+      return issue.keys.map((key) => `has no field ${quote(key)}. ${suggest(key, known)}`).join(" It ");
+    }
+    case "too_small":
+      if (issue.origin === "string") return "is too short. Fill it in.";
+      if (issue.origin === "array") return `is too short. List at least ${issue.minimum}.`;
+      return `is ${found}. It must be ${issue.inclusive ? "at least" : "more than"} ${issue.minimum}.`;
+    case "too_big":
+      if (issue.origin === "string" || issue.origin === "array") return `is too long. The limit is ${issue.maximum}.`;
+      return `is ${found}. It must be ${issue.inclusive ? "at most" : "less than"} ${issue.maximum}.`;
+    default:
+      return undefined;
+  }
+}
+
+export interface Problem {
+  path: PropertyKey[];
+  /** Completes a sentence that starts with the field's name. */
+  message: string;
+}
+
+/** Of the forms that a field may take, reports on the one that the user evidently meant. */
+function problemsOf(issue: z.core.$ZodIssue): Problem[] {
+  if (issue.code === "invalid_key") return issue.issues.map(({ message }) => ({ path: issue.path, message }));
+  if (issue.code !== "invalid_union" || issue.errors.length === 0) return [issue];
+  const misfit = (issues: z.core.$ZodIssue[]) =>
+    issues.reduce((sum, { path, code }) => {
+      if (path.length > 0) return sum + 1;
+      return sum + (code === "invalid_type" ? 1000 : code === "invalid_value" ? 500 : 10);
+    }, 0);
+  const [closest = []] = issue.errors.toSorted((first, second) => misfit(first) - misfit(second));
+  return closest.flatMap(problemsOf).map(({ path, message }) => ({ path: [...issue.path, ...path], message }));
+}
+
+export function fieldName(path: PropertyKey[]): string {
+  return path.map((key, at) => (typeof key === "number" ? `[${key}]` : `${at > 0 ? "." : ""}${String(key)}`)).join("");
+}
+
+/** `source` is where the user will look: a file, or a line of one. */
+export function problemError(source: string, problems: Problem[], name = fieldName): UsageError {
+  const lines = problems.slice(0, PROBLEMS_SHOWN_MAX).map(({ path, message }) => {
+    const separator = /^[A-Z]/.test(message) ? ":" : "";
+    return `${source}: ${name(path) || "the top level"}${separator} ${message}`;
+  });
+  if (problems.length > lines.length) lines.push(`…and ${problems.length - lines.length} more.`);
+  return new UsageError(lines.join("\n"));
+}
+
+/** Throws a `UsageError` that names the source, each wrong field and its fix. */
+export function parseWith<T>(schema: z.ZodType<T>, value: unknown, source: string, name = fieldName): T {
+  const result = schema.safeParse(value, { error: wording });
+  if (result.success) return result.data;
+  throw problemError(source, result.error.issues.flatMap(problemsOf), name);
+}

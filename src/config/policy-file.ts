@@ -1,0 +1,34 @@
+import * as z from "zod";
+import type { Ruling } from "../policy/ruling.js";
+import { readJsonFile } from "./json-file.js";
+import { parseWith, problemError } from "./parse.js";
+import { rulingSchema } from "./schemas.js";
+import { quote } from "./suggest.js";
+
+export const policyFileSchema = z.strictObject({ version: z.literal(1).default(1), rulings: z.array(rulingSchema) });
+
+/** A ruling that a merge in version control left there twice is read once. */
+export function parsePolicyFile(value: unknown, source: string): Ruling[] {
+  const byId = new Map<string, Ruling>();
+  for (const [at, ruling] of parseWith(policyFileSchema, value, source).rulings.entries()) {
+    const earlier = byId.get(ruling.id);
+    if (earlier && JSON.stringify(earlier) !== JSON.stringify(ruling)) {
+      const message = `is ${quote(ruling.id)}, as is a different ruling's. Give it its own id, and supersede the other.`;
+      throw problemError(source, [{ path: ["rulings", at, "id"], message }]);
+    }
+    byId.set(ruling.id, ruling);
+  }
+  return [...byId.values()];
+}
+
+export function readPolicyFile(path: string): Ruling[] {
+  return parsePolicyFile(readJsonFile(path), path);
+}
+
+/** Oldest first, with the fields in a fixed order, so that a new ruling is all that a diff shows. */
+export function formatPolicyFile(rulings: Ruling[]): string {
+  const ordered = rulings
+    .toSorted((first, second) => Date.parse(first.at) - Date.parse(second.at))
+    .map((ruling) => parseWith(rulingSchema, ruling, `Ruling ${ruling.id}`));
+  return `${JSON.stringify({ version: 1, rulings: ordered }, null, 2)}\n`;
+}

@@ -1,0 +1,95 @@
+import * as z from "zod";
+import type { Case } from "../cases/case.js";
+import { roles } from "../cases/request.js";
+import type { FaultSchedule } from "../observations/schedule.js";
+import { type Dimension, dimensionNames, valuesOf } from "../policy/dimensions.js";
+import type { Ruling } from "../policy/ruling.js";
+import { finishCase, writtenCaseSchema } from "./case-schema.js";
+import type { Problem } from "./parse.js";
+import { quote, suggest } from "./suggest.js";
+
+/** One whole case. Its derived fields may be left out, and its instants come back in canonical UTC. */
+export const caseSchema = writtenCaseSchema.extend({ effectiveAt: z.string() }).transform((written, context): Case => {
+  const problems: Problem[] = [];
+  const subject = finishCase(written, problems);
+  for (const problem of problems) context.issues.push({ code: "custom", input: written, ...problem });
+  return subject ?? z.NEVER;
+});
+
+const amount = z.union([z.number(), z.string()]).default(0);
+export const entrySchema = z.looseObject({ account: z.string().min(1), debit: amount, credit: amount });
+
+const schedule = z.looseObject({ faults: z.array(z.unknown()) }) as unknown as z.ZodType<FaultSchedule>;
+export const scenarioSchema = z.strictObject({ case: caseSchema, schedule: schedule.optional() });
+
+export const forEachRole = <T extends z.ZodType>(schema: T) =>
+  z.strictObject({ cancellation: schema.optional(), proration: schema.optional() });
+
+const text = z.string().min(1).max(10_000);
+const instant = z.iso.datetime({
+  offset: true,
+  error: ({ input }) =>
+    input === undefined ? undefined : `is ${quote(input)}. Write an instant, such as "2026-04-20T09:30:00Z".`,
+});
+
+const common = {
+  id: text,
+  author: text,
+  reason: text,
+  at: instant,
+  supersedes: z.array(text).default([]),
+  comparison: text.optional(),
+  findingId: text.optional(),
+  example: scenarioSchema.optional(),
+  chartVersions: z.record(z.string(), z.string()).optional(),
+};
+
+const decision = z
+  .strictObject({
+    ...common,
+    kind: z.literal("decision"),
+    dimension: z.enum(dimensionNames as [Dimension]),
+    values: forEachRole(z.union([z.string(), z.int().transform(String)])),
+  })
+  .superRefine(({ dimension, values }, context) => {
+    const known: string[] = valuesOf[dimension];
+    const refuse = (path: string[], message: string) => context.addIssue({ code: "custom", path, message });
+    if (Object.keys(values).length === 0) refuse(["values"], `is empty. Give a value for ${roles.join(" or ")}.`);
+    for (const [role, value] of Object.entries(values)) {
+      if (value !== undefined && !known.includes(value)) {
+        refuse(["values", role], `is ${quote(value)}. ${suggest(value, known)}`);
+      }
+    }
+  });
+
+const acceptance = z.strictObject({
+  ...common,
+  kind: z.literal("acceptance"),
+  findingId: text,
+  until: instant,
+  ceiling: z.strictObject({
+    rate: z.number().min(0).max(1),
+    amount: z.number().min(0).optional(),
+    share: z.number().min(0).optional(),
+  }),
+  recognisedBy: z
+    .strictObject({
+      agent: text.optional(),
+      subject: z.string(),
+      conditions: z.array(z.strictObject({ name: text, value: z.union([z.string(), z.number()]).optional() })),
+    })
+    .optional(),
+});
+
+const pin = z.strictObject({
+  ...common,
+  kind: z.literal("pin"),
+  example: scenarioSchema,
+  expected: forEachRole(z.array(entrySchema)),
+});
+
+const withdrawal = z.strictObject({ ...common, kind: z.literal("withdrawal") });
+
+export const rulingSchema: z.ZodType<Ruling> = z.discriminatedUnion("kind", [decision, acceptance, pin, withdrawal], {
+  error: ({ code }) => (code === "invalid_union" ? "must be decision, acceptance, pin or withdrawal." : undefined),
+});
