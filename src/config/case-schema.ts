@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { DAY_SECONDS } from "../cases/calendar.js";
-import { type Case, type Interval, intervals } from "../cases/case.js";
-import { completeCase } from "../cases/case.js";
+import { type Case, completeCase, type Interval, intervals } from "../cases/case.js";
 import { parseInstant } from "../cases/instant.js";
 import { canonicalInstant, isBefore, isTimeZone, YEARS } from "./instants.js";
 import type { Problem } from "./parse.js";
@@ -136,7 +135,10 @@ export function finishCase(written: WrittenCase, problems: Problem[], clockZone?
   }
   const checkDerived = (field: "cycleDays" | "day", stated: number | undefined) => {
     if (stated === undefined || stated === subject[field]) return;
-    refuse([field], `is ${stated}, but the dates give ${subject[field]} in ${customer.timeZone}. Correct or remove it.`);
+    refuse(
+      [field],
+      `is ${stated}, but the dates give ${subject[field]} in ${customer.timeZone}. Correct or remove it.`,
+    );
   };
   checkDerived("cycleDays", cycleDays);
   checkDerived("day", day);

@@ -36,13 +36,20 @@ export interface Comparison {
   concurrency?: number;
 }
 
+export type ComparisonSettings = Omit<Comparison, "name" | "agents">;
+
 /** A configuration that has been checked. */
 export interface Config {
   /** Absent when it was passed as an object. */
   path?: string;
   directory: string;
   agents: Record<string, AgentSpec>;
+  /** Empty when the file names none and doesn't have exactly two agents. */
   comparisons: Record<string, Comparison>;
+  /** The settings at the top of the file, for work on one agent alone. */
+  defaults: ComparisonSettings;
+  /** An absolute path. */
+  database: string;
   /** A run from any other branch, or from a pull request, changes no finding's state. */
   mainBranch: string;
   service: ServiceSettings;

@@ -19,7 +19,8 @@ export function canonicalInstant(text: string, timeZone: string, clockZone?: str
   const part = (index: number) => Number(parts[index] ?? 0);
   const [year, month, date] = [part(1), part(2), part(3)];
   if (year < YEARS.first || year > YEARS.last) return { problem: "range" };
-  if (month < 1 || month > 12 || date < 1 || part(4) > 23 || part(5) > 59 || part(6) > 59) return { problem: "spelling" };
+  if (month < 1 || month > 12 || date < 1 || part(4) > 23 || part(5) > 59 || part(6) > 59)
+    return { problem: "spelling" };
   const day = dayNumber(year, month, date);
   if (day >= dayNumber(year, month + 1, 1) || part(10) > 14 || part(11) > 59) return { problem: "spelling" };
 

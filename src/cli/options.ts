@@ -1,0 +1,76 @@
+import { resolve } from "node:path";
+import { type Command, InvalidArgumentError } from "commander";
+import type { Config } from "../config/config.js";
+import type { Store } from "../store/database.js";
+
+export interface ProjectOptions {
+  config?: string;
+  db?: string;
+}
+
+export function withConfig(command: Command): Command {
+  return command.option("-c, --config <file>", "the configuration (default: ledgerdiff.config.* in this folder)");
+}
+
+/** Adds --config and --db. */
+export function withProject(command: Command): Command {
+  return withConfig(command).option("--db <file>", "the database (default: .ledgerdiff/ledgerdiff.db)");
+}
+
+export async function readConfig(options: ProjectOptions): Promise<Config> {
+  const { loadConfig } = await import("../config/load.js");
+  return loadConfig(options.config);
+}
+
+/** Opens --db, or else the configuration's database, for as long as `work` takes. With --db, no configuration is read. */
+export async function usingStore<T>(options: ProjectOptions, work: (store: Store) => T | Promise<T>): Promise<T> {
+  const path = options.db ?? (await readConfig(options)).database;
+  const { closeStore, openStore } = await import("../store/database.js");
+  const store = openStore(path === ":memory:" ? path : resolve(path));
+  try {
+    return await work(store);
+  } finally {
+    closeStore(store);
+  }
+}
+
+export async function usingProject<T>(
+  options: ProjectOptions,
+  work: (store: Store, config: Config) => T | Promise<T>,
+): Promise<T> {
+  const config = await readConfig(options);
+  return usingStore({ db: options.db ?? config.database }, (store) => work(store, config));
+}
+
+/** Parses an option's value, written with or without separators: 100000, 100,000 or 100_000. */
+export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): (text: string) => number {
+  return (text) => {
+    const value = /^(\d+|\d{1,3}([,_]\d{3})+)$/.test(text) ? Number(text.replace(/[,_]/g, "")) : Number.NaN;
+    if (value >= min && value <= max) return value;
+    throw new InvalidArgumentError(`Give a whole number from ${min} to ${max.toLocaleString("en-US")}.`);
+  };
+}
+
+export function positiveNumber(text: string): number {
+  if (/^\d*\.?\d+$/.test(text) && Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError("Give a number above zero.");
+}
+
+/** Parses a repeatable NAME=VALUE option. */
+export function namedValue(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const at = text.indexOf("=");
+  if (at < 1) throw new InvalidArgumentError("Write it as NAME=VALUE.");
+  return { ...earlier, [text.slice(0, at)]: text.slice(at + 1) };
+}
+
+/**
+ * Aborted by SIGINT or SIGTERM, with the signal's name as its reason, so that a command can stop its agents and keep
+ * its work. A second one ends the process at once.
+ */
+export function interruption(): AbortSignal {
+  const controller = new AbortController();
+  for (const [name, code] of Object.entries({ SIGHUP: 129, SIGINT: 130, SIGTERM: 143 })) {
+    process.on(name, () => (controller.signal.aborted ? process.exit(code) : controller.abort(name)));
+  }
+  return controller.signal;
+}

@@ -1,0 +1,16 @@
+import { createRequire } from "node:module";
+import { Command } from "commander";
+
+const commands: { register(program: Command): void }[] = [];
+
+export function createProgram(): Command {
+  const { version } = createRequire(import.meta.url)("../../package.json");
+  const program = new Command("ledgerdiff")
+    .description("Tests billing agents against each other, and names the cause of each mismatch.")
+    .version(version)
+    .enablePositionalOptions()
+    .showHelpAfterError("Add --help to see the usage.")
+    .exitOverride();
+  for (const { register } of commands) register(program);
+  return program;
+}

@@ -1,0 +1,52 @@
+import { existsSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import * as z from "zod";
+import { UsageError } from "../ledger/usage-error.js";
+import type { Property } from "../observations/property.js";
+import type { Config } from "./config.js";
+import { type ConfigInput, type ConfigSettings, configSchema, propertySchema } from "./config-schema.js";
+import { findConfig } from "./find.js";
+import { readJsonFile } from "./json-file.js";
+import { parseWith, problemError } from "./parse.js";
+import { resolveSettings } from "./resolve.js";
+
+/** Checks a configuration given as an object. Its paths are relative to `directory`. */
+export function resolveConfig(input: ConfigInput, directory: string): Config {
+  return resolveSettings(parseWith(configSchema, input, "The configuration"), { directory: resolve(directory) });
+}
+
+/** Reads the file, or the `ledgerdiff.config.*` of the working directory. */
+export async function loadConfig(file?: string): Promise<Config> {
+  const path = findConfig(file);
+  const input = /\.[cm]?[jt]s$/.test(path) ? await defaultExport(path) : readJsonFile(path);
+  const settings = parseWith(configSchema, input, path);
+  return resolveSettings(settings, { path, directory: dirname(path), modules: await propertyModules(settings, path) });
+}
+
+async function defaultExport(path: string): Promise<unknown> {
+  let exports: { default?: unknown };
+  try {
+    if (/ts$/.test(path)) exports = await (await import("jiti")).createJiti(path).import(path);
+    else exports = await import(pathToFileURL(path).href);
+  } catch (error) {
+    throw new UsageError(`${path} failed to load: ${error instanceof Error ? error.message : String(error)}`);
+  }
+  if (!("default" in exports)) throw new UsageError(`${path} has no default export. Add: export default …`);
+  return exports.default;
+}
+
+async function propertyModules(settings: ConfigSettings, configPath: string): Promise<Map<string, Property[]>> {
+  const modules = new Map<string, Property[]>();
+  for (const { properties = [] } of [settings, ...Object.values(settings.comparisons ?? {})]) {
+    for (const file of properties.filter((property) => typeof property === "string")) {
+      const path = resolve(dirname(configPath), file);
+      if (!existsSync(path)) {
+        const message = `names ${path}, which doesn't exist. Paths are relative to this file.`;
+        throw problemError(configPath, [{ path: ["properties"], message }]);
+      }
+      modules.set(file, parseWith(z.array(propertySchema), [await defaultExport(path)].flat(), path));
+    }
+  }
+  return modules;
+}

@@ -1,0 +1,103 @@
+import { resolve } from "node:path";
+import { defaultFeatures } from "../cases/features.js";
+import type { Property } from "../observations/property.js";
+import { resolveAgent } from "./agent-schema.js";
+import type { Comparison, ComparisonSettings, Config } from "./config.js";
+import type { ConfigSettings, SharedSettings } from "./config-schema.js";
+import { problemError } from "./parse.js";
+import { resolvePolicy } from "./policy-schema.js";
+import { quote, suggest } from "./suggest.js";
+
+export const DEFAULT_DATABASE = ".ledgerdiff/ledgerdiff.db";
+
+export const generatedFields = [
+  ...["id", "uuid", "timestamp", "entryId", "entry_id", "lineId", "line_id", "transactionId", "transaction_id"],
+  ...["idempotencyKey", "idempotency_key", "createdAt", "created_at", "updatedAt", "updated_at"],
+  ...["postedAt", "posted_at"],
+];
+
+/** Where a configuration came from, with the property modules that it names already loaded. */
+export interface Origin {
+  directory: string;
+  path?: string;
+  modules?: Map<string, Property[]>;
+}
+
+/** An `undefined` that a script wrote out must not hide the inherited value. */
+const given = <T extends object>(settings: T | undefined) =>
+  Object.fromEntries(Object.entries(settings ?? {}).filter(([, value]) => value !== undefined)) as Partial<T>;
+
+const casesOf = ({ cases }: SharedSettings) => given(typeof cases === "number" ? { count: cases } : cases);
+
+function inherit(top: SharedSettings, own: SharedSettings, origin: Origin): ComparisonSettings {
+  const merged = { ...top, ...given(own) };
+  const { count = 1000, features = defaultFeatures, ...lists } = { ...casesOf(top), ...casesOf(own) };
+  const properties = [...(top.properties ?? []), ...(own.properties ?? [])].flatMap((property) => {
+    if (typeof property !== "string") return [property];
+    const loaded = origin.modules?.get(property);
+    if (loaded) return loaded;
+    const message = `names the file ${quote(property)}. Import it, and list the properties themselves.`;
+    throw problemError("The configuration", [{ path: ["properties"], message }]);
+  });
+  const repeated = properties.find((one) =>
+    properties.some((other) => other.name === one.name && other.check !== one.check),
+  );
+  if (repeated) {
+    const message = `has two named ${quote(repeated.name)}. Rename one.`;
+    throw problemError(origin.path ?? "The configuration", [{ path: ["properties"], message }]);
+  }
+  return {
+    settings: { features: [...new Set(features)], ...lists },
+    cases: count,
+    seed: merged.seed,
+    caseFile: { ...top.caseFile, ...given(own.caseFile) },
+    trials: merged.trials ?? 1,
+    policy: resolvePolicy(top.policy, own.policy),
+    policyFile: merged.policyFile && resolve(origin.directory, merged.policyFile),
+    properties: [...new Map(properties.map((property) => [property.name, property])).values()],
+    ignoreFields: merged.ignoreFields ?? generatedFields,
+    compare: merged.compare ?? "ledger",
+    erroredMax: merged.erroredMax ?? 0,
+    mismatchesMax: merged.mismatchesMax ?? 1000,
+    budget: { ...top.budget, ...given(own.budget) },
+    concurrency: merged.concurrency,
+  };
+}
+
+/** Fills in what is inherited or left out, and follows every name and path. */
+export function resolveSettings(settings: ConfigSettings, origin: Origin): Config {
+  const { directory, path } = origin;
+  const refusal = (field: PropertyKey[], message: string) =>
+    problemError(path ?? "The configuration", [{ path: field, message }]);
+  const names = Object.keys(settings.agents);
+  if (names.length === 0) {
+    throw refusal(
+      ["agents"],
+      'is empty. Add one, such as "cancel": {"role": "cancellation", "module": "./cancel.mjs"}.',
+    );
+  }
+  const agents = Object.fromEntries(
+    Object.entries(settings.agents).map(([name, agent]) => [name, resolveAgent(name, agent, directory)]),
+  );
+  const written = settings.comparisons ?? (names.length === 2 ? { default: { agents: names } } : {});
+  const comparisons = Object.entries(written).map(([name, own]): [string, Comparison] => {
+    const members = own.agents.map((member, at) => {
+      const field = ["comparisons", name, "agents", at];
+      const agent = names.includes(member) ? agents[member] : undefined;
+      if (!agent) throw refusal(field, `is ${quote(member)}, which is not an agent. ${suggest(member, names)}`);
+      if (own.agents.indexOf(member) === at) return agent;
+      throw refusal(field, `repeats ${quote(member)}. To compare an agent with itself, give it two names.`);
+    });
+    return [name, { name, agents: members, ...inherit(settings, own, origin) }];
+  });
+  return {
+    path,
+    directory,
+    agents,
+    comparisons: Object.fromEntries(comparisons),
+    defaults: inherit(settings, {}, origin),
+    database: resolve(directory, settings.database ?? DEFAULT_DATABASE),
+    mainBranch: settings.mainBranch ?? "main",
+    service: settings.service,
+  };
+}
