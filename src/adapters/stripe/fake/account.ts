@@ -38,6 +38,8 @@ export interface AccountOptions {
   advanceMs?: number;
   /** Events are made only when someone listens. */
   onEvent?: (event: Stripe.Event) => void;
+  /** Asked before each charge: whether to decline it, whatever the card. */
+  declines?: () => boolean;
   onMovement?: (movement: Movement) => void;
 }
 
@@ -61,8 +63,8 @@ export class Account {
   readonly usage = new Map<string, number>();
   /** By test clock: when its advance ends. */
   readonly readyAtMs = new Map<string, number>();
-  /** The request being served. With `declining`, every card declines it. */
-  request: { idempotencyKey?: string; declining?: boolean } = {};
+  /** Of the request being served. */
+  idempotencyKey: string | undefined;
 
   constructor(readonly options: AccountOptions) {}
 
@@ -125,7 +127,7 @@ export class Account {
       data: JSON.parse(JSON.stringify({ object, previous_attributes: previous })),
       livemode: false,
       pending_webhooks: 1,
-      request: { id: null, idempotency_key: this.request.idempotencyKey ?? null },
+      request: { id: null, idempotency_key: this.idempotencyKey ?? null },
       type,
     };
     this.options.onEvent(this.add(event as Stripe.Event));

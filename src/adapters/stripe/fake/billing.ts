@@ -95,7 +95,7 @@ export function finalize(account: Account, invoice: Stripe.Invoice): void {
 /** What would happen if the invoice were charged now. No card at all is as good as a decline. */
 export function cardFor(account: Account, { customer, subscription }: Omit<Billing, "reason">, method?: string): Card {
   const id = method ?? subscription?.default_payment_method ?? customer.invoice_settings.default_payment_method;
-  return (!account.request.declining && account.cards.get(id as string)) || "declines";
+  return (!account.options.declines?.() && account.cards.get(id as string)) || "declines";
 }
 
 /** Tries the card for an open invoice. */

@@ -35,10 +35,9 @@ const createParams = {
 /** For `error_if_incomplete`, which must leave nothing behind. */
 export function refuseIfUnpayable(account: Account, billing: Billing, drafts: Draft[]): void {
   const { invoice } = buildInvoice(account, billing, drafts);
+  if (invoice.collection_method !== "charge_automatically" || !isChargeable(invoice)) return;
   const card = cardFor(account, billing);
-  if (invoice.collection_method === "charge_automatically" && isChargeable(invoice) && card !== "succeeds") {
-    throw cardError(card);
-  }
+  if (card !== "succeeds") throw cardError(card);
 }
 
 export const createSubscription = route("POST /v1/subscriptions", createParams, (account, params) => {

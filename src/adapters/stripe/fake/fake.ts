@@ -6,7 +6,7 @@ import { ApiError, invalid } from "./api-error.js";
 import { catalogueRoutes } from "./catalogue.js";
 import { clockRoutes, finishAdvances } from "./clocks.js";
 import { customerRoutes } from "./customers.js";
-import { IdempotencyKeys, type Reply } from "./idempotency.js";
+import { type Gate, idempotencyKeys, type Reply, refusal } from "./gate.js";
 import { invoiceRoutes } from "./invoices.js";
 import { meterRoutes } from "./meters.js";
 import { list, parseForm, readParams, text } from "./params.js";
@@ -34,20 +34,9 @@ export const routes = [
 const patterns = routes.map((route) => ({ route, pattern: new RegExp(`^${route.name.replace(":id", "([^/]+)")}$`) }));
 const expandParam = list(text).default([]);
 
-/** A request that changes something, on its way in. */
-export interface Mutation {
-  /** Such as "POST /v1/refunds". */
-  label: string;
-  idempotencyKey: string | undefined;
-  /** Does the work, with every card declining if asked. What it returns is stored under the key. */
-  commit(declining?: boolean): Reply;
-  /** Stores this under the key instead of doing the work. */
-  fail(error: ApiError): Reply;
-}
-
 export interface FakeOptions extends AccountOptions {
-  /** Stands between each change and its reply, to inject faults. A replay of a stored reply does not reach it. */
-  intercept?: (mutation: Mutation) => Promise<Reply>;
+  /** Stands between each request and its work. The default keeps idempotency keys and injects no fault. */
+  gate?: Gate;
 }
 
 export interface StripeFake {
@@ -58,20 +47,14 @@ export interface StripeFake {
   send: Send;
 }
 
-export const replyOf = (error: ApiError): Reply => ({ status: error.status, body: JSON.stringify(error) });
-
-function caught(error: unknown): Reply {
-  if (error instanceof ApiError) return replyOf(error);
-  throw error;
-}
-
 /** A stateful stand-in for the parts of Stripe Billing that a change of plan touches. */
 export function createStripeFake(options: FakeOptions = {}): StripeFake {
   const account = new Account(options);
-  const keys = new IdempotencyKeys();
+  const gate = options.gate ?? idempotencyKeys(() => account.wallTime());
 
   async function serve(method: string, url: URL, headers: Headers, body: string): Promise<Reply> {
     checkHeaders(headers);
+    account.idempotencyKey = undefined;
     finishAdvances(account);
     const label = `${method} ${url.pathname}`;
     const found = patterns.find(({ pattern }) => pattern.test(label));
@@ -82,41 +65,18 @@ export function createStripeFake(options: FakeOptions = {}): StripeFake {
     const work = found.route.prepare(account, params, found.pattern.exec(label)?.[1] ?? "");
     const idempotencyKey = (method === "POST" && headers.get("Idempotency-Key")) || undefined;
 
-    const run = (declining?: boolean): Reply => {
-      account.request = { idempotencyKey, declining };
-      try {
-        return {
-          status: 200,
-          body: JSON.stringify(paths.reduce<unknown>((value, path) => expanded(account, value, path), work())),
-        };
-      } catch (error) {
-        return caught(error);
-      } finally {
-        account.request = {};
-      }
-    };
-    if (method === "GET") return run();
+    const writes = method !== "GET" && !label.endsWith("/create_preview");
+    const parameters = `${label} ${form.split("&").sort().join("&")}`;
 
-    const request = `${label} ${form.split("&").sort().join("&")}`;
-    const replay = idempotencyKey && keys.begin(idempotencyKey, request, account.wallTime());
-    if (replay) return replay;
-    let stored: Reply | undefined;
-    const store = (reply: Reply) => {
-      stored = reply;
-      if (idempotencyKey) keys.end(idempotencyKey, reply);
-      return reply;
-    };
-    try {
-      if (!options.intercept || label.endsWith("/create_preview")) return store(run());
-      const commit = (declining?: boolean) => store(run(declining));
-      return await options.intercept({ label, idempotencyKey, commit, fail: (error) => store(replyOf(error)) });
-    } finally {
-      if (idempotencyKey && !stored) keys.end(idempotencyKey, undefined);
-    }
+    return gate({ name: found.route.name, writes, idempotencyKey, parameters }, () => {
+      account.idempotencyKey = idempotencyKey;
+      const result = paths.reduce<unknown>((value, path) => expanded(account, value, path), work());
+      return { status: 200, body: JSON.stringify(result) };
+    });
   }
 
   async function respond(...request: Parameters<typeof serve>): Promise<Response> {
-    const { status, body, headers } = await serve(...request).catch(caught);
+    const { status, body, headers } = await serve(...request).catch(refusal);
     const always = {
       "Content-Type": "application/json",
       "Stripe-Version": Stripe.API_VERSION,
