@@ -70,3 +70,12 @@ export interface Budget {
   callsMax?: number;
   secondsMax?: number;
 }
+
+/** What a run is expected to cost, before it starts. Probes and shrinking come on top. */
+export interface Estimate {
+  cases: number;
+  trials: number;
+  /** `costUsd` runs from a model that doesn't reason to one that does. Null when the price is unknown. */
+  agents: { agent: string; simulated: boolean; calls: number; costUsd: [low: number, high: number] | null }[];
+  budget: Budget;
+}

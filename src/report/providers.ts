@@ -1,4 +1,4 @@
-import type { ProviderPair, ProviderReport, ProviderRow } from "../observations/providers.js";
+import type { Estimate, ProviderPair, ProviderReport, ProviderRow } from "../observations/providers.js";
 
 /** Plain text, for each format to lay out and escape. */
 export interface ProviderTable {
@@ -76,4 +76,24 @@ function caveats({ provider, cases, failureRateMax, trialsExcluded }: ProviderRo
   }
   if (trialsExcluded > 0) notes.push(`${provider}: ${trialsExcluded} of its trials got no answer and are not counted.`);
   return notes;
+}
+
+export function describeEstimate({ cases, trials, agents, budget }: Estimate): string[] {
+  if (agents.length === 0) return ["No agent of this comparison is a model, so there is no cost to estimate."];
+  const range = (usd: number[]) => usd.map(formatUsd).join(" to ");
+  const priced = agents.flatMap(({ costUsd }) => (costUsd ? [costUsd] : []));
+  const [low, high] = priced.reduce((total, one) => [total[0] + one[0], total[1] + one[1]], [0, 0]);
+  const total = priced.length === 0 ? "unknown" : range([low, high]);
+  const rest = priced.length > 0 && priced.length < agents.length ? ", plus the agents whose price is unknown" : "";
+  const lines = [
+    `Estimated cost (cases: ${cases}, trials: ${trials}): ${total}${rest}. Probes and shrinking come on top.`,
+    ...agents.map(({ agent, simulated, calls, costUsd }) => {
+      const label = providerLabel({ provider: agent, simulated });
+      return `  ${label}: ${calls} calls, ${costUsd ? range(costUsd) : "price unknown"}`;
+    }),
+  ];
+  const { costUsdMax = Number.POSITIVE_INFINITY, callsMax = Number.POSITIVE_INFINITY } = budget;
+  if (low > costUsdMax || agents.length * cases * trials > callsMax) lines.push("The budget will stop the run early.");
+  else if (high > costUsdMax) lines.push(`The budget of ${formatUsd(costUsdMax)} may stop the run early.`);
+  return lines;
 }

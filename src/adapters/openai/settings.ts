@@ -22,8 +22,8 @@ export const openaiSettings = z
     /** A text file that replaces the bundled system prompt. */
     prompt: z.string().optional(),
     calculator: z.boolean().optional(),
-    /** A module whose default export lists the user's own tools. */
-    tools: z.string().optional(),
+    /** All that the model is offered: names of the world's tools, and modules that list the user's own. */
+    tools: z.array(z.string()).min(1).optional(),
     /** Added to every request, such as `temperature` or `reasoning_effort`. */
     parameters: z
       .record(z.string(), z.unknown())
@@ -41,6 +41,8 @@ export const openaiSettings = z
       })
       .optional(),
     turnsMax: z.int().min(1).max(200).optional(),
+    /** How many made-up tools and bad arguments one conversation may correct before they count against the model. */
+    correctionsMax: z.int().min(0).optional(),
     /** A module whose default export plays the model. Nothing is sent anywhere. */
     simulated: z.string().optional(),
   })

@@ -1,0 +1,86 @@
+import { setMaxListeners } from "node:events";
+import { resolve } from "node:path";
+import { UsageError } from "../../ledger/usage-error.js";
+import type { Agent, Call } from "../../observations/agent.js";
+import { loadModule } from "../module/load.js";
+import type { AdapterContext, SpecOf } from "../spec.js";
+import { answerCall } from "./answer.js";
+import { createClient, LUCK_HEADER } from "./client.js";
+import { gateFor } from "./gate.js";
+import { httpWire, type Wire } from "./http.js";
+import { loadModel } from "./model.js";
+import { createPersistence } from "./persist.js";
+import { openTape } from "./replies.js";
+import { type Endpoint, endpointOf } from "./settings.js";
+import type { SimulatedModel } from "./simulated/script.js";
+
+/** For one request. A reasoning model can think for a minute. */
+const TIMEOUT_MS = 120_000;
+const IN_FLIGHT_MAX = 32;
+
+/** A model, given tools, behind any API that is compatible with OpenAI's. */
+export async function openOpenaiAgent(spec: SpecOf<"openai">, context: AdapterContext): Promise<Agent> {
+  const { settings } = spec.connection;
+  const { signal } = context;
+  const endpoint = endpointOf(settings);
+  const { baseURL } = endpoint;
+  const apiKey = context.replies?.mode === "replay" ? undefined : readKey(spec.name, endpoint);
+  const model = await loadModel(spec);
+  const tape = openTape(spec.name, context);
+  const wire = await openWire(spec, endpoint);
+  const post = createClient({ baseURL, apiKey, timeoutMs: spec.timeoutMs ?? TIMEOUT_MS, wire });
+  // Providers set their rate limits for each key and model.
+  const gate = gateFor(signal, JSON.stringify([context.runId, baseURL, endpoint.apiKeyEnv, settings.model]));
+  const persist = createPersistence(endpoint.name, model.dialect, gate, signal);
+
+  // Every agent and every gate of a large matrix listens to the one signal.
+  setMaxListeners(0, signal);
+  signal.addEventListener("abort", wire.close);
+
+  async function answer(call: Call) {
+    signal.throwIfAborted();
+    const headers = settings.simulated ? { [LUCK_HEADER]: luckOf(call) } : undefined;
+    const { send, keep } = tape(
+      call,
+      persist((body) => post(model.dialect.path, body, headers)),
+    );
+    const observation = await answerCall(model, send, call, spec.world);
+    if (observation.outcome !== "unavailable") keep();
+    return observation;
+  }
+
+  return {
+    batchMax: 1,
+    inFlightMax: IN_FLIGHT_MAX,
+    run: (calls) => Promise.all(calls.map(answer)),
+    async close() {
+      signal.removeEventListener("abort", wire.close);
+      wire.close();
+    },
+  };
+}
+
+function luckOf({ request, trial }: Call): string {
+  return encodeURIComponent(JSON.stringify([request.id, request.operation, request.plan, request.effectiveAt, trial]));
+}
+
+function readKey(agent: string, { apiKeyEnv }: Endpoint): string | undefined {
+  if (apiKeyEnv === undefined) return undefined;
+  const key = process.env[apiKeyEnv]?.trim();
+  if (!key) {
+    throw new UsageError(
+      `Agent "${agent}" needs a key in the environment variable ${apiKeyEnv}. Set it, or use --replay, which needs none.`,
+    );
+  }
+  if (/[^!-~]/.test(key)) {
+    throw new UsageError(`Agent "${agent}": ${apiKeyEnv} holds spaces or characters that no key has. Copy it again.`);
+  }
+  return key;
+}
+
+async function openWire({ name, directory, connection }: SpecOf<"openai">, { baseURL }: Endpoint): Promise<Wire> {
+  const { simulated } = connection.settings;
+  if (!simulated) return httpWire(baseURL);
+  const { simulatedWire } = await import("./simulated/server.js");
+  return simulatedWire((await loadModule(name, resolve(directory, simulated))).default as SimulatedModel);
+}

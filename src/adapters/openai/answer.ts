@@ -1,0 +1,75 @@
+import type { AgentRequest } from "../../cases/request.js";
+import type { Call } from "../../observations/agent.js";
+import type { Observation } from "../../observations/observation.js";
+import { defaultPolicy } from "../../policy/dimensions.js";
+import { entriesUnder } from "../../policy/post.js";
+import { PlayEnded, type PlayOptions, playCall, ToolError, type WorldContext } from "../../world/play.js";
+import { Conversation } from "./conversation.js";
+import { excerpt, type Send } from "./exchange.js";
+import { ModelFault } from "./faults.js";
+import { Meter } from "./meter.js";
+import type { Model } from "./model.js";
+import { Outage } from "./persist.js";
+import { watchWrites } from "./writes.js";
+
+/** Concurrent copies take strict turns. A model is slow, but never waits for the other copy. */
+const PATIENCE_MS = 60_000;
+
+/** Takes a model through one call. Each time that the world makes the request, a new conversation starts. */
+export async function answerCall(
+  model: Model,
+  send: Send,
+  call: Call,
+  world: PlayOptions["settings"],
+): Promise<Observation> {
+  const meter = new Meter(model.price);
+  let conversations = 0;
+  let stopped: unknown;
+
+  async function converse(request: AgentRequest, context: WorldContext): Promise<void> {
+    const underFaults = conversations++ > 0;
+    const writes = watchWrites(context.tools);
+    const conversation = new Conversation(model, send, meter, { request, tools: writes.tools });
+    const lastWords = await conversation.run();
+    if (underFaults) {
+      // Giving up on a tool's error is reporting failure, which the world retries. Its properties judge the rest.
+      if (conversation.lastError) throw conversation.lastError;
+    } else if (writes.repeated) {
+      throw new ModelFault("repeated-call", `The model called ${writes.repeated} again after it had succeeded.`);
+    } else if (!writes.posted) requireNothingDue(request, conversation.called, lastWords);
+  }
+
+  async function run(request: AgentRequest, context: WorldContext): Promise<void> {
+    try {
+      await converse(request, context);
+    } catch (error) {
+      if (error instanceof ToolError) throw error;
+      // Kept aside, since the world would take anything else that is thrown for the agent failing, and retry it.
+      stopped ??= error;
+      throw new PlayEnded({ outcome: "unsupported", message: "The conversation was stopped." });
+    }
+  }
+
+  const played = await playCall({ run }, call, { settings: { patienceMs: PATIENCE_MS, ...world } });
+  if (stopped === undefined) {
+    // Without faults, a trace would only say again what the transcript says.
+    if (!call.schedule) delete played.trace;
+    return { ...played, ...meter.read() };
+  }
+  if (stopped instanceof ModelFault) {
+    return { outcome: "fault", fault: stopped.fault, message: stopped.message, ...meter.read() };
+  }
+  if (!(stopped instanceof Outage)) throw stopped;
+  meter.transcript.push({ role: "provider", content: stopped.message });
+  return { outcome: "unavailable", message: stopped.message, ...stopped.details, ...meter.read() };
+}
+
+/** A model that looked, and rightly saw nothing to post, has answered. */
+function requireNothingDue(request: AgentRequest, called: string[], lastWords: string): void {
+  if (called.length > 0 && entriesUnder(defaultPolicy, request).length === 0) return;
+  const did = called.length > 0 ? `called ${[...new Set(called)].join(", ")} but posted nothing` : "called no tool";
+  throw new ModelFault(
+    "no-tool-call",
+    `The model ${did}, and said ${lastWords ? `"${excerpt(lastWords)}"` : "nothing"}.`,
+  );
+}

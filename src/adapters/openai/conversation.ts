@@ -1,0 +1,128 @@
+import { ToolError } from "../../world/errors.js";
+import { asJson, isRecord } from "../entries.js";
+import type { ToolCall } from "./dialects.js";
+import { excerpt, jsonOrText, problemIn, type Send } from "./exchange.js";
+import { ModelFault } from "./faults.js";
+import type { Meter } from "./meter.js";
+import type { Model } from "./model.js";
+import { Outage } from "./persist.js";
+import type { MockContext } from "./toolbox.js";
+
+/** One request to a model, from the prompt to its last word. */
+export class Conversation {
+  /** The tools that it has called, in order. */
+  readonly called: string[] = [];
+  /** How the last tool call failed in the world, if it did. */
+  lastError: ToolError | undefined;
+  readonly #history: unknown[] = [];
+  readonly #slips: ModelFault[] = [];
+  readonly #callIds = new Set<string>();
+
+  constructor(
+    private readonly model: Model,
+    private readonly send: Send,
+    private readonly meter: Meter,
+    private readonly context: MockContext,
+  ) {}
+
+  /** Resolves with the model's last words. Rejects with a `ModelFault` or an `Outage`. */
+  async run(): Promise<string> {
+    this.#history.push(...this.model.opening);
+    this.meter.transcript.push(...this.model.opening);
+    const slip = () => this.#slips[this.model.correctionsMax];
+    const lastWords = await this.#takeTurns().catch((error: unknown) => {
+      // A slip comes first, since whatever went wrong later may have followed from it.
+      throw ((error instanceof ModelFault || error instanceof Outage) && slip()) || error;
+    });
+    const { fault, message } = slip() ?? {};
+    if (fault) throw new ModelFault(fault, `${message} The model carried on; "correctionsMax" can allow for that.`);
+    return lastWords;
+  }
+
+  async #takeTurns(): Promise<string> {
+    const { model, meter } = this;
+    for (let turns = 0; turns < model.turnsMax; turns++) {
+      // One slip past the allowance is still answered, to show whether the model recovers. More would only cost money.
+      if (this.#slips.length > model.correctionsMax + 1) break;
+      const exchange = await this.send(model.requestFor(this.#history));
+      const turn = exchange.status === 200 ? model.dialect.read(exchange.body, (id) => this.#idFor(id)) : undefined;
+      meter.add(exchange, turn);
+      if (!turn) {
+        this.#refused(problemIn(exchange));
+        continue;
+      }
+
+      const { text, calls, ended } = turn;
+      const toolCalls = calls.map((call) => ({ name: call.name, arguments: call.arguments }));
+      meter.transcript.push({
+        role: "assistant",
+        ...(text && { content: text }),
+        ...(calls.length > 0 && { toolCalls }),
+      });
+      if (ended === "refusal") throw new ModelFault("refusal", `The model refused: "${excerpt(text)}"`);
+      // A call that was cut off may be missing lines, so it is never carried out.
+      if (ended === "cut-off")
+        throw new ModelFault("cut-off", "The model's reply ran into its limit on output tokens.");
+      if (calls.length === 0) return text;
+
+      this.#history.push(...turn.echo);
+      for (const call of calls) {
+        const content = await this.#useTool(call);
+        this.#history.push(model.dialect.toolResult(call, content));
+        meter.transcript.push({ role: "tool", content });
+      }
+    }
+    const last = this.called.slice(-3).join(", ");
+    throw new ModelFault(
+      "endless-loop",
+      `The model was still calling tools after ${model.turnsMax} replies, last ${last}.`,
+    );
+  }
+
+  /** Some providers check a model's call themselves, and answer 400 in its place. */
+  #refused({ kind, message, generation }: ReturnType<typeof problemIn>): void {
+    if (generation) this.meter.transcript.push({ role: "assistant", content: generation });
+    this.meter.transcript.push({ role: "provider", content: message });
+    if (kind === "filtered") throw new ModelFault("refusal", `The provider filtered the conversation: ${message}`);
+    this.#slips.push(new ModelFault("bad-arguments", `The provider refused the model's tool call: ${message}.`));
+    this.#history.push({ role: "user", content: `Your tool call was refused: ${message}` });
+  }
+
+  /** Ids may be empty or repeated. Nine letters and digits is the one form that every provider takes back. */
+  #idFor(given: string): string {
+    const id = given && !this.#callIds.has(given) ? given : `call${String(this.#callIds.size).padStart(5, "0")}`;
+    this.#callIds.add(id);
+    return id;
+  }
+
+  async #useTool({ name, arguments: written }: ToolCall): Promise<string> {
+    this.called.push(name);
+    const tool = this.model.tools.get(name);
+    if (!tool) {
+      const names = [...this.model.tools.keys()].join(", ");
+      return this.#slip("wrong-tool", `There is no tool "${excerpt(name)}", only ${names}.`);
+    }
+    const input = jsonOrText(written);
+    const wrong = isRecord(input) ? tool.check(input) : `${excerpt(written)} is not a JSON object`;
+    if (wrong !== undefined || !isRecord(input)) {
+      return this.#slip("bad-arguments", `Bad arguments for ${name}: ${excerpt(wrong ?? "").replace(/\.$/, "")}.`);
+    }
+    try {
+      const result = await tool.run(input, this.context);
+      this.lastError = undefined;
+      // A model that gets an empty result tends to call again.
+      return typeof result === "string" && result ? result : JSON.stringify(asJson(result) ?? { ok: true });
+    } catch (error) {
+      if (!(error instanceof ToolError)) throw new Outage(`The mock of ${name} failed: ${excerpt(String(error))}`);
+      // The process that held this conversation is dead, so the model gets no say.
+      if (error.code === "crashed") throw error;
+      this.lastError = error;
+      return JSON.stringify({ error: { code: error.code, message: error.message } });
+    }
+  }
+
+  #slip(fault: ModelFault["fault"], message: string): string {
+    this.#slips.push(new ModelFault(fault, message));
+    return JSON.stringify({ error: { code: fault, message } });
+  }
+}

@@ -1,0 +1,40 @@
+import type { Observation, TranscriptMessage } from "../../observations/observation.js";
+import type { Turn } from "./dialects.js";
+import type { Exchange } from "./exchange.js";
+import type { Pricer } from "./price.js";
+
+/** What one call said and cost, over all of its conversations: under faults, a request may be delivered again. */
+export class Meter {
+  readonly transcript: TranscriptMessage[] = [];
+  #requests = 0;
+  #inputTokens = 0;
+  #outputTokens = 0;
+  #counted = false;
+  #costUsd: number | undefined = 0;
+  #latencyMs = 0;
+
+  constructor(private readonly price: Pricer) {}
+
+  /** `turn` is absent when the provider refused what the model wrote, for which it reports no tokens. */
+  add({ body, latencyMs }: Exchange, turn: Turn | undefined): void {
+    this.#requests++;
+    this.#latencyMs += latencyMs;
+    if (!turn) return;
+    const costUsd = turn.tokens && this.price(turn.tokens, body);
+    this.#costUsd = costUsd === undefined || this.#costUsd === undefined ? undefined : this.#costUsd + costUsd;
+    this.#counted ||= turn.tokens !== undefined;
+    this.#inputTokens += turn.tokens?.input ?? 0;
+    this.#outputTokens += turn.tokens?.output ?? 0;
+  }
+
+  /** Latency is the provider's time on the requests that it answered, without the waits that a rate limit imposed. */
+  read(): Pick<Observation, "transcript" | "usage" | "latencyMs"> {
+    if (this.#requests === 0) return { transcript: this.transcript };
+    const usage = {
+      requests: this.#requests,
+      ...(this.#counted ? { inputTokens: this.#inputTokens, outputTokens: this.#outputTokens } : {}),
+      ...(this.#costUsd === undefined ? {} : { costUsd: this.#costUsd }),
+    };
+    return { transcript: this.transcript, usage, latencyMs: Math.round(this.#latencyMs * 10) / 10 };
+  }
+}

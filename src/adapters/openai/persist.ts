@@ -1,0 +1,88 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Dialect } from "./dialects.js";
+import { type Exchange, problemIn, type Send } from "./exchange.js";
+import type { Gate } from "./gate.js";
+
+/** The provider's failure, never the model's. It ends a call as `unavailable`. */
+export class Outage extends Error {
+  constructor(
+    message: string,
+    readonly details: { fatal?: boolean; retryAfterMs?: number } = {},
+  ) {
+    super(message);
+  }
+}
+
+const OUTAGE_RETRIES = 2;
+const OUTAGE_PAUSE_MS = 250;
+const THROTTLED_RETRIES = 30;
+/** A provider that worked is given up for dead once this many requests, over this long, have all failed. */
+const DEAD_AFTER = { requests: 6, ms: 20_000 };
+
+/**
+ * Repeats one request until the provider answers it, so that the turns before it are not paid for twice. What it
+ * returns is the model's doing; anything else is thrown as an `Outage`.
+ */
+export function createPersistence(
+  provider: string,
+  dialect: Dialect,
+  gate: Gate,
+  signal: AbortSignal,
+): (send: Send) => Send {
+  let everAnswered = false;
+  let failing: { requests: number; sinceMs: number } | undefined;
+  let fatal: Outage | undefined;
+
+  function stop(message: string): Outage {
+    fatal ??= new Outage(`${provider} ${message}`, { fatal: true });
+    return fatal;
+  }
+
+  function giveUp(message: string, { body }: Exchange): Outage {
+    failing ??= { requests: 0, sinceMs: performance.now() };
+    const longDown = ++failing.requests >= DEAD_AFTER.requests && performance.now() - failing.sinceMs >= DEAD_AFTER.ms;
+    const neverThere = !everAnswered && /ECONNREFUSED|ENOTFOUND|EHOSTUNREACH|certificate/.test(String(body));
+    return longDown || neverThere ? stop(message) : new Outage(`${provider} ${message}`);
+  }
+
+  async function attempt(send: Send, body: Record<string, unknown>) {
+    const round = await gate.enter();
+    try {
+      signal.throwIfAborted();
+      if (fatal) throw fatal;
+      if (gate.gaveUp) throw stop(`is rate limited. ${gate.gaveUp}`);
+      const exchange = await send(body);
+      signal.throwIfAborted();
+      const problem = exchange.status === 200 && dialect.read(exchange.body, String) ? undefined : problemIn(exchange);
+      // A 503 that says when to come back is a rate limit by another name.
+      if (problem?.kind === "outage" && exchange.retryAfterMs !== undefined) problem.kind = "throttled";
+      if (problem?.kind === "throttled") gate.throttled(round, exchange.retryAfterMs);
+      if (!problem) gate.succeeded();
+      return { exchange, problem };
+    } finally {
+      gate.leave();
+    }
+  }
+
+  return (send) => async (body) => {
+    for (let outages = 0, throttles = 0; ; ) {
+      const { exchange, problem } = await attempt(send, body);
+      if (!problem || problem.kind === "bad-call" || problem.kind === "filtered") {
+        everAnswered = true;
+        failing = undefined;
+        return exchange;
+      }
+      const { kind, message } = problem;
+      // Refused from the very first request, it is the model's name or the settings that are wrong, not one case.
+      if (kind === "fatal" || (kind === "rejected" && !everAnswered)) throw stop(message);
+      if (kind === "rejected") throw giveUp(message, exchange);
+      if (kind === "throttled") {
+        if (gate.gaveUp) throw stop(`${message} ${gate.gaveUp}`);
+        if (throttles++ === THROTTLED_RETRIES) throw giveUp(message, exchange);
+      } else {
+        if (outages === OUTAGE_RETRIES) throw giveUp(message, exchange);
+        await sleep(OUTAGE_PAUSE_MS * 2 ** outages++ * (0.5 + Math.random()));
+      }
+    }
+  };
+}

@@ -1,0 +1,105 @@
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { UsageError } from "../../ledger/usage-error.js";
+import type { Call } from "../../observations/agent.js";
+import type { AdapterContext } from "../spec.js";
+import type { Send } from "./exchange.js";
+import { Outage } from "./persist.js";
+
+const recording = z.object({
+  runId: z.string(),
+  agent: z.string(),
+  caseId: z.string(),
+  trial: z.number(),
+  exchanges: z.array(
+    z.object({ requestHash: z.string(), status: z.number(), body: z.unknown(), latencyMs: z.number() }),
+  ),
+});
+type Recording = z.infer<typeof recording>;
+
+/** Stands between one call and its provider. `keep` is called once the call has ended with the model's own result. */
+export type Tape = (call: Call, live: Send) => { send: Send; keep(): void };
+
+const hash = (value: unknown) => createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 32);
+
+/** One file a call. Each reply is kept with a hash of its whole request, so any change to prompt or tools misses. */
+export function openTape(agent: string, { replies, runId }: AdapterContext): Tape {
+  if (!replies) return (_call, live) => ({ send: live, keep() {} });
+  const { mode, directory } = replies;
+  if (mode === "record") makeFolder(directory);
+  else if (!existsSync(directory)) {
+    throw new UsageError(`There are no replies to replay in ${directory}. Record them first, with --record.`);
+  }
+
+  const attemptsByKey = new Map<string, string[]>();
+  /** Asking again about one case, as a check for flakes does, is a new attempt and gets replies of its own. */
+  function pathOf({ request, trial, schedule, attemptId }: Call): string {
+    const key = hash([agent, request, trial, schedule]);
+    const attempts = attemptsByKey.get(key) ?? [];
+    attemptsByKey.set(key, attempts);
+    const pathAt = (index: number) => join(directory, `${key}-${index}.json`);
+    if (!attempts.includes(attemptId)) {
+      // A resumed run keeps what it recorded before it was interrupted.
+      while (mode === "record" && read(pathAt(attempts.length))?.runId === runId) attempts.push("");
+      attempts.push(attemptId);
+    }
+    return pathAt(attempts.indexOf(attemptId));
+  }
+
+  const record: Tape = (call, live) => {
+    const path = pathOf(call);
+    const kept: Recording = { runId, agent, caseId: call.request.id, trial: call.trial, exchanges: [] };
+    return {
+      async send(request) {
+        const requestHash = hash(request);
+        const exchange = await live(request);
+        kept.exchanges.push({ requestHash, ...exchange });
+        return exchange;
+      },
+      keep() {
+        writeFileSync(`${path}.${process.pid}`, JSON.stringify(kept));
+        renameSync(`${path}.${process.pid}`, path);
+      },
+    };
+  };
+
+  const replay: Tape = (call) => {
+    const exchanges = read(pathOf(call))?.exchanges;
+    return {
+      async send(request) {
+        const wanted = hash(request);
+        const index = exchanges?.findIndex(({ requestHash }) => requestHash === wanted) ?? -1;
+        const [found] = index < 0 ? [] : (exchanges?.splice(index, 1) ?? []);
+        if (found) return found;
+        const why = exchanges
+          ? "the prompt, the tools or the settings have changed since. Record again"
+          : "this case or trial was not recorded. Use the seed, cases and trials of the recorded run";
+        throw new Outage(`No recorded reply in ${directory}: ${why}.`, { retryAfterMs: 0 });
+      },
+      keep() {},
+    };
+  };
+
+  return mode === "record" ? record : replay;
+}
+
+function makeFolder(directory: string): void {
+  try {
+    mkdirSync(directory, { recursive: true });
+  } catch (error) {
+    throw new UsageError(
+      `Replies can't be recorded in ${directory}: ${(error as Error).message}. Name another folder.`,
+    );
+  }
+}
+
+function read(path: string): Recording | undefined {
+  if (!existsSync(path)) return undefined;
+  try {
+    return recording.parse(JSON.parse(readFileSync(path, "utf8")));
+  } catch {
+    throw new UsageError(`${path} is not a recording of model replies. Delete it and record again.`);
+  }
+}

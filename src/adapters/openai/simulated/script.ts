@@ -1,0 +1,18 @@
+/** All that a simulated model knows when it is asked for its next reply. */
+export interface SimulatedTurn {
+  /** The `model` of the settings, so that one module can play several. */
+  model: string;
+  prompt: string;
+  /** The names of the tools on offer. */
+  tools: string[];
+  /** The calls that it has made so far, oldest first, with what each returned. */
+  calls: { name: string; arguments: unknown; result: unknown }[];
+  /** From 0 up to 1. It is fixed for one label, model, case and trial, so a simulated run can be repeated. */
+  luck(label: string): number;
+}
+
+/** Text ends the conversation. `arguments` given as a string are sent as they are, even if they aren't JSON. */
+export type SimulatedReply = string | { name: string; arguments?: unknown }[];
+
+/** The default export of a `simulated` module. */
+export type SimulatedModel = (turn: SimulatedTurn) => SimulatedReply;
