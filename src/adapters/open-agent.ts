@@ -1,4 +1,3 @@
-import { UsageError } from "../ledger/usage-error.js";
 import type { Agent } from "../observations/agent.js";
 import type { AdapterContext, AgentSpec } from "./spec.js";
 
@@ -14,13 +13,13 @@ export async function openAgent(spec: AgentSpec, context: AdapterContext): Promi
       return (await import("./command/agent.js")).openCommandAgent({ ...spec, connection }, context);
     case "url":
       return (await import("./url/agent.js")).openUrlAgent({ ...spec, connection }, context);
+    case "openai":
+      return (await import("./openai/agent.js")).openOpenaiAgent({ ...spec, connection }, context);
     case "stripe":
       return (await import("./stripe/agent.js")).openStripeAgent(spec, context);
     case "preset":
       return (await import("./preset.js")).openPresetAgent({ ...spec, connection });
     case "recording":
       return (await import("./recording/agent.js")).openRecordingAgent({ ...spec, connection });
-    default:
-      throw new UsageError(`Agent "${spec.name}": there is no adapter for ${connection.kind} agents.`);
   }
 }
