@@ -2,23 +2,45 @@
 import { CommanderError } from "commander";
 import { UsageError } from "../ledger/usage-error.js";
 import { exitCodes } from "../observations/report.js";
+import { Exit } from "./exit.js";
 import { createProgram } from "./program.js";
+
+const streams = [process.stdout, process.stderr];
+const writers = streams.map((stream) => stream.write.bind(stream));
+let isAccountedFor = false;
 
 /** Node's own code for a crash is 1, which here would claim that the agents disagree. */
 function exitCodeOf(error: unknown): number {
+  isAccountedFor = true;
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : exitCodes.usage;
-  if (error instanceof UsageError) {
-    console.error(error.message);
-    return exitCodes.usage;
+  if (error instanceof Exit || error instanceof UsageError) {
+    if (error.message) console.error(error.message);
+    return error instanceof Exit ? error.code : exitCodes.usage;
   }
   console.error("ledgerdiff stopped on an unexpected error, and reached no verdict.\n", error);
   return exitCodes.inconclusive;
 }
 
 process.on("uncaughtException", (error) => process.exit(exitCodeOf(error)));
+// A user's code that runs in this process may call `process.exit`, or await something that never comes.
+process.on("exit", (code) => {
+  if (isAccountedFor || code > 128) return;
+  console.error("ledgerdiff was ended before it finished. Does the configuration exit, or wait for ever?");
+  process.exitCode = exitCodes.inconclusive;
+});
+for (const stream of streams) {
+  // A reader such as `head` may leave early, which changes no verdict.
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+}
 
 try {
   await createProgram().parseAsync();
+  isAccountedFor = true;
 } catch (error) {
   process.exitCode = exitCodeOf(error);
 }
+// The configuration may have left a timer or a connection open.
+await Promise.all(writers.map((write) => new Promise((flushed) => write("", flushed))));
+process.exit();

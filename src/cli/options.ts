@@ -62,15 +62,3 @@ export function namedValue(text: string, earlier: Record<string, string> = {}): 
   if (at < 1) throw new InvalidArgumentError("Write it as NAME=VALUE.");
   return { ...earlier, [text.slice(0, at)]: text.slice(at + 1) };
 }
-
-/**
- * Aborted by SIGINT or SIGTERM, with the signal's name as its reason, so that a command can stop its agents and keep
- * its work. A second one ends the process at once.
- */
-export function interruption(): AbortSignal {
-  const controller = new AbortController();
-  for (const [name, code] of Object.entries({ SIGHUP: 129, SIGINT: 130, SIGTERM: 143 })) {
-    process.on(name, () => (controller.signal.aborted ? process.exit(code) : controller.abort(name)));
-  }
-  return controller.signal;
-}

@@ -1,33 +1,35 @@
-import { resolve } from "node:path";
 import * as z from "zod";
-import { openaiSettings, openaiTraits } from "../adapters/openai/settings.js";
-import type { AgentSpec, Connection } from "../adapters/spec.js";
-import { stripeSettings, stripeTraits } from "../adapters/stripe/settings.js";
+import type { StatefulContext } from "../adapters/module/types.js";
+import { openaiSettings } from "../adapters/openai/settings.js";
+import { hooks } from "../adapters/spec.js";
+import { stripeFakeSettings, stripeSettings } from "../adapters/stripe/settings.js";
 import { type AgentRequest, roles } from "../cases/request.js";
 import { presetNames } from "../policy/presets.js";
-import { chartReference, resolveChart } from "./chart-schema.js";
+import { worldSettings } from "../world/settings.js";
+import { chartReference } from "./chart-schema.js";
 
 const DAY_MS = 86_400_000;
 
-/** A method's parameters are checked both ways, so a function written for one role's request fits. */
-export type AgentFunction = { run(request: AgentRequest, context: AgentContext): unknown }["run"];
-type AgentContext = never;
+/** Any agent's function fits, whichever role's request and whichever context it is written for. */
+type Handler = { run(request: AgentRequest, context: StatefulContext): unknown }["run"];
 
 const path = z.string().min(1);
+const address = z.url({
+  protocol: /^https?$/,
+  error: 'must be an http or https address, such as "http://127.0.0.1:8080/prorate".',
+});
 
 const connections = {
   module: path.describe("A JavaScript or TypeScript file whose default export returns the entries."),
   function: z
-    .custom<AgentFunction>((value) => typeof value === "function", "must be a function. To name a file, use module.")
+    .custom<Handler>((value) => typeof value === "function", "must be a function. To name a file, use module.")
     .describe("The agent itself, in a JavaScript or TypeScript configuration or in the library."),
   command: z
     .array(z.string(), { error: 'must list the program and its arguments, such as ["python3", "switch.py"].' })
     .min(1)
     .refine(([program]) => program !== "", "must start with the program to run.")
     .describe("A program and its arguments: one long-lived process that speaks JSON lines."),
-  url: z
-    .url({ protocol: /^https?$/, error: 'must be an http or https address, such as "http://127.0.0.1:8080/prorate".' })
-    .describe("An address to POST each request to."),
+  url: address.describe("An address to POST each request to."),
   openai: openaiSettings.describe("A model behind an OpenAI-compatible API."),
   stripe: stripeSettings.describe("Stripe, in test mode or simulated."),
   preset: z.enum(presetNames).describe("A vendor's published rules, as a reference agent."),
@@ -35,8 +37,19 @@ const connections = {
 };
 const connectionKinds = Object.keys(connections) as (keyof typeof connections)[];
 
+const ownCode = ["module", "function", "command", "url"];
 /** The connections to which each of these fields means something. */
-const belongsTo = { options: ["module"], env: ["command"], headersEnv: ["url"] };
+const belongsTo = {
+  options: ownCode,
+  tools: ownCode,
+  env: ["command"],
+  headersEnv: ["url"],
+  webhookUrl: ["url"],
+  replyBytesMax: ["url"],
+  hooks: ["command", "url"],
+  stripeFake: ["command", "url", "function"],
+};
+const statefulFields = ["hooks", "webhookUrl", "world"] as const;
 
 export const agentSchema = z
   .strictObject({
@@ -47,7 +60,13 @@ export const agentSchema = z
     timeoutMs: z.int().min(1).max(DAY_MS).optional().describe("How long one call may take."),
     paid: z.boolean().optional().describe("Its calls cost money or minutes, so none is repeated needlessly."),
     provider: z.string().min(1).optional().describe("Agents that share a provider are scored together."),
-    options: z.unknown().optional().describe("Passed to a module as context.options."),
+    options: z.unknown().optional().describe("Passed to the agent as context.options."),
+    tools: z.boolean().optional().describe("It gets the world's tools, but is not tested under faults."),
+    world: worldSettings.optional().describe("Settings of the world that a stateful agent is tested in."),
+    hooks: z.array(z.enum(hooks)).optional().describe("What a stateful command or url handles besides requests."),
+    webhookUrl: address.optional().describe("Gets each webhook as its sender would post it."),
+    replyBytesMax: z.int().min(1).optional().describe("The longest reply that a url may give."),
+    stripeFake: stripeFakeSettings.optional().describe("A Stripe fake takes the place of the world's processor."),
     env: z.record(z.string(), z.string()).optional().describe("Variables added to a command's environment."),
     headersEnv: z
       .record(z.string(), z.string().regex(/^[A-Za-z_]\w*$/, "must name an environment variable, not hold its value."))
@@ -65,36 +84,9 @@ export const agentSchema = z
         refuse([field], `applies only beside ${kinds.join(" or ")}. Remove it.`);
       }
     }
+    for (const field of agent.stateful || agent.stripeFake ? [] : statefulFields) {
+      if (agent[field]) refuse([field], 'applies only to a stateful agent. Add "stateful": true, or remove it.');
+    }
   });
 
-type AgentSettings = z.output<typeof agentSchema>;
-
-function connectionOf(agent: AgentSettings, directory: string): Connection {
-  if (agent.module) return { kind: "module", path: resolve(directory, agent.module), options: agent.options };
-  if (agent.function) return { kind: "function", handler: agent.function };
-  if (agent.command) return { kind: "command", command: agent.command, env: agent.env };
-  if (agent.url) return { kind: "url", url: agent.url, headersEnv: agent.headersEnv };
-  if (agent.openai) return { kind: "openai", settings: agent.openai };
-  if (agent.stripe) return { kind: "stripe", settings: agent.stripe };
-  if (agent.preset) return { kind: "preset", preset: agent.preset };
-  return { kind: "recording", path: resolve(directory, agent.recording as string) };
-}
-
-export function resolveAgent(name: string, agent: AgentSettings, directory: string): AgentSpec {
-  const traits: Partial<AgentSpec> = {
-    ...(agent.openai && openaiTraits(agent.openai)),
-    ...(agent.stripe && stripeTraits(agent.stripe)),
-  };
-  return {
-    name,
-    role: agent.role,
-    chart: resolveChart(agent.chart ?? "standard", directory),
-    stateful: agent.stateful ?? false,
-    paid: agent.paid ?? traits.paid ?? false,
-    simulated: traits.simulated ?? false,
-    provider: agent.provider ?? traits.provider,
-    connection: connectionOf(agent, directory),
-    timeoutMs: agent.timeoutMs,
-    directory,
-  };
-}
+export type AgentSettings = z.output<typeof agentSchema>;

@@ -4,6 +4,8 @@ import { UsageError } from "../ledger/usage-error.js";
 
 const configNames = ["ts", "mts", "js", "mjs", "cjs", "json"].map((ending) => `ledgerdiff.config.${ending}`);
 
+export const isScript = (path: string) => /\.[cm]?[jt]s$/.test(path);
+
 export function configsIn(directory: string): string[] {
   return configNames.filter((name) => existsSync(resolve(directory, name)));
 }

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
 import * as z from "zod";
+import { importFile } from "../adapters/module/load.js";
 import { UsageError } from "../ledger/usage-error.js";
 import type { Property } from "../observations/property.js";
 import type { Config } from "./config.js";
 import { type ConfigInput, type ConfigSettings, configSchema, propertySchema } from "./config-schema.js";
-import { findConfig } from "./find.js";
+import { findConfig, isScript } from "./find.js";
 import { readJsonFile } from "./json-file.js";
 import { parseWith, problemError } from "./parse.js";
 import { resolveSettings } from "./resolve.js";
@@ -19,7 +19,7 @@ export function resolveConfig(input: ConfigInput, directory: string): Config {
 /** Reads the file, or the `ledgerdiff.config.*` of the working directory. */
 export async function loadConfig(file?: string): Promise<Config> {
   const path = findConfig(file);
-  const input = /\.[cm]?[jt]s$/.test(path) ? await defaultExport(path) : readJsonFile(path);
+  const input = isScript(path) ? await defaultExport(path) : readJsonFile(path);
   const settings = parseWith(configSchema, input, path);
   return resolveSettings(settings, { path, directory: dirname(path), modules: await propertyModules(settings, path) });
 }
@@ -27,8 +27,7 @@ export async function loadConfig(file?: string): Promise<Config> {
 async function defaultExport(path: string): Promise<unknown> {
   let exports: { default?: unknown };
   try {
-    if (/ts$/.test(path)) exports = await (await import("jiti")).createJiti(path).import(path);
-    else exports = await import(pathToFileURL(path).href);
+    exports = await importFile(path);
   } catch (error) {
     throw new UsageError(`${path} failed to load: ${error instanceof Error ? error.message : String(error)}`);
   }

@@ -1,11 +1,13 @@
 import { resolve } from "node:path";
-import { defaultFeatures } from "../cases/features.js";
+import { readRecordingHeader } from "../adapters/recording/header.js";
+import type { AgentSpec } from "../adapters/spec.js";
+import { type CaseSettings, defaultFeatures } from "../cases/features.js";
 import type { Property } from "../observations/property.js";
-import { resolveAgent } from "./agent-schema.js";
 import type { Comparison, ComparisonSettings, Config } from "./config.js";
 import type { ConfigSettings, SharedSettings } from "./config-schema.js";
 import { problemError } from "./parse.js";
 import { resolvePolicy } from "./policy-schema.js";
+import { resolveAgent } from "./resolve-agent.js";
 import { quote, suggest } from "./suggest.js";
 
 export const DEFAULT_DATABASE = ".ledgerdiff/ledgerdiff.db";
@@ -29,9 +31,27 @@ const given = <T extends object>(settings: T | undefined) =>
 
 const casesOf = ({ cases }: SharedSettings) => given(typeof cases === "number" ? { count: cases } : cases);
 
-function inherit(top: SharedSettings, own: SharedSettings, origin: Origin): ComparisonSettings {
+/** A recording answers only the cases that it was made on, so those are the ones to run. */
+function recordedCases(agents: AgentSpec[]): { seed?: number; cases: { count?: number } & Partial<CaseSettings> } {
+  const [header] = agents.flatMap(({ connection }) => {
+    return (connection.kind === "recording" && readRecordingHeader(connection.path)) || [];
+  });
+  return { seed: header?.seed, cases: given({ count: header?.cases, ...header?.settings }) };
+}
+
+function inherit(
+  top: SharedSettings,
+  own: SharedSettings,
+  origin: Origin,
+  agents: AgentSpec[] = [],
+): ComparisonSettings {
   const merged = { ...top, ...given(own) };
-  const { count = 1000, features = defaultFeatures, ...lists } = { ...casesOf(top), ...casesOf(own) };
+  const recorded = recordedCases(agents);
+  const {
+    count = 1000,
+    features = defaultFeatures,
+    ...lists
+  } = { ...casesOf(top), ...recorded.cases, ...casesOf(own) };
   const properties = [...(top.properties ?? []), ...(own.properties ?? [])].flatMap((property) => {
     if (typeof property !== "string") return [property];
     const loaded = origin.modules?.get(property);
@@ -49,7 +69,7 @@ function inherit(top: SharedSettings, own: SharedSettings, origin: Origin): Comp
   return {
     settings: { features: [...new Set(features)], ...lists },
     cases: count,
-    seed: merged.seed,
+    seed: own.seed ?? recorded.seed ?? top.seed,
     caseFile: { ...top.caseFile, ...given(own.caseFile) },
     trials: merged.trials ?? 1,
     policy: resolvePolicy(top.policy, own.policy),
@@ -88,7 +108,7 @@ export function resolveSettings(settings: ConfigSettings, origin: Origin): Confi
       if (own.agents.indexOf(member) === at) return agent;
       throw refusal(field, `repeats ${quote(member)}. To compare an agent with itself, give it two names.`);
     });
-    return [name, { name, agents: members, ...inherit(settings, own, origin) }];
+    return [name, { name, agents: members, ...inherit(settings, own, origin, members) }];
   });
   return {
     path,

@@ -1,0 +1,87 @@
+import type { Command } from "commander";
+import { exitCodes, type Report } from "../observations/report.js";
+import type { Block } from "../report/blocks.js";
+import type { TerminalOptions } from "../report/terminal.js";
+import { Exit, interruption } from "./exit.js";
+import { prepareToWrite, writeText } from "./files.js";
+import { printJson, withJson } from "./json-output.js";
+import type { ProjectOptions } from "./options.js";
+
+export interface OutputOptions extends ProjectOptions {
+  json?: boolean;
+  report?: string;
+  junit?: string;
+  markdown?: string;
+}
+
+/** Adds the options that `printReport` obeys. */
+export function withReports(command: Command): Command {
+  return withJson(command, "the report")
+    .option("--report <file>", "also write the report as JSON, as --baseline reads it")
+    .option("--junit <file>", "also write the report as JUnit XML")
+    .option("--markdown <file>", "also write the report as Markdown")
+    .hook("preAction", () => {
+      const { report, junit, markdown } = command.opts<OutputOptions>();
+      for (const path of [report, junit, markdown]) if (path !== undefined) prepareToWrite(path);
+    });
+}
+
+const shellWord = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+/** The user's own --config and --db, to append to a command that we suggest. */
+export function projectFlags({ config, db }: ProjectOptions): string {
+  return (config ? ` --config ${shellWord(config)}` : "") + (db ? ` --db ${shellWord(db)}` : "");
+}
+
+export function screen(options: ProjectOptions): TerminalOptions {
+  const { stdout } = process;
+  const flags = options.db !== ":memory:" && projectFlags(options);
+  return { color: stdout.isTTY === true && stdout.hasColors(), width: stdout.columns, flags };
+}
+
+/** Prints a command's result: the value itself with --json, and otherwise the blocks. */
+export async function print(options: OutputOptions, value: unknown, blocks: () => Block[]): Promise<void> {
+  if (options.json) return printJson(value);
+  const { renderBlocks } = await import("../report/terminal.js");
+  process.stdout.write(renderBlocks(blocks(), screen(options)));
+}
+
+/** Prints and writes the report as the options ask, and sets the exit code from its verdict. */
+export async function printReport(report: Report, options: OutputOptions): Promise<void> {
+  const layout = screen(options);
+  if (options.json) await printJson(report);
+  else process.stdout.write((await import("../report/terminal.js")).renderTerminal(report, layout));
+  if (options.report) writeText(options.report, `${JSON.stringify(report, null, 2)}\n`);
+  if (options.junit) writeText(options.junit, (await import("../report/junit.js")).renderJunit(report, layout));
+  if (options.markdown) {
+    writeText(options.markdown, (await import("../report/markdown.js")).renderMarkdown(report, layout));
+  }
+  const isRecordedShard = report.run.shard !== undefined && report.run.status === "finished";
+  process.exitCode = exitCodes[report.verdict ?? (isRecordedShard ? "pass" : "inconclusive")];
+}
+
+interface Watcher {
+  signal: AbortSignal;
+  onProgress(report: Report): void;
+}
+
+/** Shows progress while `work` goes on. A signal aborts it, and the command then ends with `whenInterrupted`. */
+export async function watching<T>(
+  work: (watcher: Watcher) => Promise<T>,
+  whenInterrupted = "Interrupted.",
+): Promise<T> {
+  const signal = interruption();
+  const progress = (await import("../report/progress.js")).createProgress(process.stderr);
+  try {
+    return await work({ signal, onProgress: progress.update });
+  } catch (error) {
+    throw signal.aborted ? new Exit(signal.reason.code, whenInterrupted) : error;
+  } finally {
+    progress.clear();
+  }
+}
+
+export function resumeAdvice(runId: string, options: ProjectOptions): string | undefined {
+  if (options.db === ":memory:") return undefined;
+  return `Interrupted. What was recorded is kept. Go on with: ledgerdiff resume ${runId}${projectFlags(options)}`;
+}
