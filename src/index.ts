@@ -1,4 +1,5 @@
 // Agents and configurations import this file, so everything that it loads at once must be small.
+
 export type {
   AgentContext,
   AgentFunction,
@@ -6,6 +7,8 @@ export type {
   StatefulAgent,
   StatefulContext,
 } from "./adapters/module/types.js";
+export type { SimulatedModel, SimulatedReply, SimulatedTurn } from "./adapters/openai/simulated/script.js";
+export type { MockContext, ModelTool } from "./adapters/openai/toolbox.js";
 export type { Case, CaseInput, Discount, Interval, Plan } from "./cases/case.js";
 export { type AgentRequest, type CancelRequest, type ChangeRequest, type Role, requestFor } from "./cases/request.js";
 export type { ConfigInput } from "./config/config-schema.js";
