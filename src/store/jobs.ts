@@ -7,9 +7,9 @@ import { cancellations, type Delivery, deliveries, idempotencyKeys, jobs, shards
 export type Job = typeof jobs.$inferSelect;
 type IdempotencyKey = typeof idempotencyKeys.$inferSelect;
 
-const unended: RunStatus[] = ["queued", "running"];
+export const unendedStatuses: RunStatus[] = ["queued", "running"];
 
-export const hasEnded = (status: RunStatus) => !unended.includes(status);
+export const hasEnded = (status: RunStatus) => !unendedStatuses.includes(status);
 
 /** Without reading the plan or the report. */
 export function runStatus(store: Store, id: string): RunStatus | undefined {
@@ -27,7 +27,7 @@ export function openJobs(store: Store): Job[] {
     .select({ runId, lane, notBefore })
     .from(jobs)
     .innerJoin(runs, eq(runs.id, runId))
-    .where(inArray(runs.status, unended))
+    .where(inArray(runs.status, unendedStatuses))
     .orderBy(runs.number)
     .all();
 }
@@ -39,7 +39,7 @@ export function deleteJob(store: Store, runId: string): void {
 /** The runs that were started on the command line and have not ended, oldest first. */
 export function unendedLocalRuns(store: Store): string[] {
   const queued = store.select({ id: jobs.runId }).from(jobs);
-  const wanted = and(inArray(runs.status, unended), notInArray(runs.id, queued));
+  const wanted = and(inArray(runs.status, unendedStatuses), notInArray(runs.id, queued));
   const rows = store.select({ id: runs.id }).from(runs).where(wanted).orderBy(runs.number).all();
   return rows.map((row) => row.id);
 }

@@ -176,3 +176,9 @@ export function searchMismatches(store: Store, runId: string, filter: MismatchFi
     .all();
   return pageOf(rows, limit, (last) => `${last.caseNumber}:${last.findingId}`);
 }
+
+/** An ended run's report as the JSON that is stored, to be sent on without parsing it. */
+export function reportJson(store: Store, runId: string): string | undefined {
+  const json = sql<string | null>`${runs.report}`;
+  return store.select({ json }).from(runs).where(eq(runs.id, runId)).get()?.json ?? undefined;
+}
