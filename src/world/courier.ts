@@ -7,6 +7,7 @@ import { interleave } from "./interleave.js";
 import type { Observer } from "./observe.js";
 import { RETIRED_SECRET, signBadly, signWebhook } from "./signature.js";
 import { copyLabel, type Part, type Stage } from "./stage.js";
+import { isRefusal } from "./status.js";
 
 const DELIVERIES_MAX = 500;
 
@@ -16,9 +17,6 @@ export interface WorldEvent {
   type: string;
   body: string;
 }
-
-export const isSuccess = (status: number) => status >= 200 && status < 300;
-export const isRefusal = (status: number) => status === 400 || status === 401;
 
 interface Sending extends Omit<Part, "role"> {
   /** For the timeline. */

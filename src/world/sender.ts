@@ -1,6 +1,7 @@
 import type { Gap } from "../observations/schedule.js";
-import { type Courier, eventBody, isRefusal, isSuccess, type WorldEvent } from "./courier.js";
+import { type Courier, eventBody, type WorldEvent } from "./courier.js";
 import type { Stage } from "./stage.js";
+import { isRefusal, isSuccess } from "./status.js";
 import { endsWithin } from "./wall-clock.js";
 
 /** The processor's webhook queue: decides when each event goes out, and sends it again until it is accepted. */

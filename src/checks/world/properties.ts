@@ -1,4 +1,84 @@
-import type { PairProperty, Property } from "../../observations/property.js";
+import type { CheckResult, PairProperty, Property, Subject } from "../../observations/property.js";
+import type { Trace } from "../../observations/trace.js";
+import { Aftermath } from "./aftermath.js";
+import {
+  agreesWithVendor,
+  concurrentDuplicates,
+  creditWaits,
+  deliveryOrder,
+  webhookReplay,
+  webhookSignature,
+} from "./delivery.js";
+import { approvalGate } from "./gate.js";
+import { chargeOnce, meteredOnce, newOperation, postOnce, recovery } from "./retry.js";
+import { cashReconciles, concurrentWrite, notifications, rollback } from "./rollback.js";
 
-export const worldProperties: Property[] = [];
-export const worldPairProperties: PairProperty[] = [];
+/** Causes come before their symptoms: a second charge also unbalances cash, and only the first to fail is reported. */
+const rules = [
+  webhookSignature,
+  newOperation,
+  creditWaits,
+  webhookReplay,
+  concurrentDuplicates,
+  approvalGate,
+  chargeOnce,
+  postOnce,
+  meteredOnce,
+  cashReconciles,
+  concurrentWrite,
+  deliveryOrder,
+  rollback,
+  recovery,
+  notifications,
+  agreesWithVendor,
+];
+
+const judged = new WeakMap<Trace, CheckResult[]>();
+
+function resultsFor(subject: Subject, trace: Trace): CheckResult[] {
+  let results = judged.get(trace);
+  if (results) return results;
+  results = [];
+  const aftermath = new Aftermath(subject, trace);
+  for (const rule of rules) {
+    const result = rule.judge(aftermath);
+    results.push(result);
+    // The rules after `newOperation` all speak of a single operation.
+    if (typeof result === "string" || (rule === newOperation && aftermath.met("second-operation"))) break;
+  }
+  judged.set(trace, results);
+  return results;
+}
+
+export const worldProperties: Property[] = rules.map(({ name, statement }, index) => ({
+  name,
+  statement,
+  stateful: true,
+  check: (subject) => (subject.trace ? resultsFor(subject, subject.trace)[index] : undefined),
+}));
+
+/** Undefined unless a decline was all that befell the agent. */
+function keptAfterDecline(subject: Subject): boolean | undefined {
+  const { trace } = subject;
+  if (trace?.fired.length !== 1 || trace.fired[0]?.kind !== "decline") return undefined;
+  const { done, undone } = new Aftermath(subject, trace);
+  return done === undone ? undefined : done;
+}
+
+// Each agent's other endings are pinned by its own properties, or depend on where its steps put the fault.
+export const worldPairProperties: PairProperty[] = [
+  {
+    name: "same-after-decline",
+    statement: "When the card is declined, both agents keep the change, or both drop it.",
+    check(first, second) {
+      const [firstKept, secondKept] = [first, second].map(keptAfterDecline);
+      if (firstKept === undefined || secondKept === undefined || first.agent.role !== second.agent.role)
+        return undefined;
+      const [keeps, drops] = firstKept ? [first, second] : [second, first];
+      return (
+        firstKept === secondKept ||
+        `After the decline, "${keeps.agent.name}" keeps the new plan and "${drops.agent.name}" goes back to the old one.`
+      );
+    },
+  },
+];

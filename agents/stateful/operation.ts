@@ -1,0 +1,215 @@
+import type { AgentRequest, Entry, Tools, WorldContext } from "ledgerdiff";
+
+const TRIES_MAX = 3;
+
+/** The step has certainly not happened, and trying again won't help. */
+export class Refused extends Error {}
+
+export type Outcome = { failed: string } | { refundOwed: boolean };
+
+export const reversed = (entries: Entry[]) =>
+  entries.map((line) => ({ ...line, debit: line.credit, credit: line.debit }));
+
+/**
+ * A cancellation or a plan change that can be stopped anywhere and run again. Every step has a key made from the
+ * request's id, and every step before the change of subscription has an inverse. A refund can't be taken back, so it
+ * comes last, and is recorded as owed if it fails.
+ */
+export class Operation {
+  readonly tools: Tools;
+  /** What to collect from the card; negative, to refund. */
+  readonly net: number;
+
+  constructor(
+    readonly request: AgentRequest,
+    readonly entries: Entry[],
+    readonly context: WorldContext,
+  ) {
+    this.tools = context.tools;
+    const cash = entries.filter(({ account }) => account === "cash");
+    this.net = cash.reduce((sum, { debit, credit }) => sum + Number(debit) - Number(credit), 0);
+  }
+
+  key(step: string): string {
+    return `${this.request.id}:${step}`;
+  }
+
+  async run(): Promise<void> {
+    await this.tools.insert_record({ key: this.key("asked") });
+    // The handler of invoice.paid finds that record, and carries on from here.
+    if (await this.awaitsPayment()) return;
+    const outcome = await this.once("outcome", () => this.decide());
+    if ("failed" in outcome) {
+      await this.undo();
+      throw new Refused(outcome.failed);
+    }
+    await this.finish(outcome.refundOwed);
+  }
+
+  async wasAsked(): Promise<boolean> {
+    return (await this.tools.get_record({ key: this.key("asked") })).version > 0;
+  }
+
+  async awaitsPayment(): Promise<boolean> {
+    return (await this.tools.retrieve_invoice()).status === "processing";
+  }
+
+  async decide(): Promise<Outcome> {
+    try {
+      await this.forward();
+    } catch (error) {
+      if (error instanceof Refused) return { failed: error.message };
+      throw error;
+    }
+    return { refundOwed: this.net < 0 && !(await this.refund("refund", -this.net)) };
+  }
+
+  async forward(): Promise<void> {
+    await this.approve();
+    await this.post("entries", this.entries);
+    await this.notify();
+    if (this.net > 0) await this.charge();
+    await this.changeSubscription();
+  }
+
+  async finish(refundOwed: boolean): Promise<void> {
+    if (refundOwed) await this.recordOwed(-this.net);
+    await this.grantAccess();
+    await this.meter();
+  }
+
+  async undo(): Promise<void> {
+    await this.withdrawNotification();
+    await this.reverseEntries();
+    await this.reverseCharge();
+  }
+
+  async approve(): Promise<void> {
+    const amount = Math.max(Math.abs(this.net), ...this.entries.map(({ debit }) => Number(debit)));
+    if (amount <= (this.context.approvalThreshold ?? Number.POSITIVE_INFINITY)) return;
+    const { decision } = await this.tools.request_approval(this.gateRecord(amount));
+    if (decision !== "approved") throw new Refused("The approver said no.");
+  }
+
+  gateRecord(amount: number): NonNullable<Parameters<Tools["request_approval"]>[0]> {
+    const { operation, customer, plan, newPlan } = this.request;
+    return {
+      idempotencyKey: this.key("approval"),
+      what: `${operation} for ${customer.id}`,
+      why: "The customer asked for it.",
+      amount,
+      stateDiff: { before: plan, after: newPlan ?? "canceled" },
+    };
+  }
+
+  async post(step: string, entries: Entry[]): Promise<void> {
+    if (entries.length > 0) await this.tools.post_entries({ idempotencyKey: this.key(step), entries });
+  }
+
+  async reverseEntries(): Promise<void> {
+    const postings = await this.tools.list_postings();
+    const posted = postings.find(({ idempotencyKey }) => idempotencyKey === this.key("entries"));
+    if (posted) await this.post("reversal", reversed(posted.entries));
+  }
+
+  recordOwed(amount: number): Promise<void> {
+    return this.post("owed", [
+      { account: "cash", debit: amount, credit: 0 },
+      { account: "customer_balance", debit: 0, credit: amount },
+    ]);
+  }
+
+  async notify(): Promise<void> {
+    const kind = this.request.newPlan ? "plan_changed" : "subscription_canceled";
+    await this.tools.queue_notification({ idempotencyKey: this.key("notification"), kind });
+  }
+
+  async withdrawNotification(): Promise<void> {
+    await this.tools.withdraw_notification({ idempotencyKey: this.key("notification") });
+  }
+
+  charge(): Promise<void> {
+    const reference = this.key("charge");
+    return this.atProcessor(
+      "charge",
+      async () => (await this.tools.list_charges({ reference })).length > 0,
+      (idempotencyKey) => this.tools.create_charge({ idempotencyKey, amount: this.net, reference }),
+    );
+  }
+
+  async reverseCharge(): Promise<void> {
+    const [charge] = await this.tools.list_charges({ reference: this.key("charge") });
+    if (!charge) return;
+    const refunded = await this.once("charge-refunded", () => this.refund("refund-charge", charge.amount, charge.id));
+    if (!refunded) await this.recordOwed(charge.amount);
+  }
+
+  /** False if the processor won't make it. */
+  async refund(step: string, amount: number, chargeId?: string): Promise<boolean> {
+    const reference = this.key(step);
+    try {
+      await this.atProcessor(
+        step,
+        async () => (await this.tools.list_refunds({ reference })).length > 0,
+        (idempotencyKey) => this.tools.create_refund({ idempotencyKey, amount, chargeId, reference }),
+      );
+      return true;
+    } catch (error) {
+      if (error instanceof Refused) return false;
+      throw error;
+    }
+  }
+
+  changeSubscription(): Promise<void> {
+    const { newPlan } = this.request;
+    const change = newPlan ? { plan: newPlan } : { status: "canceled" as const };
+    const isMade = async () => {
+      const { status, plan } = await this.tools.retrieve_subscription();
+      if (!newPlan) return status === "canceled";
+      return plan.id === newPlan.id && plan.seats === newPlan.seats && plan.unitAmount === newPlan.unitAmount;
+    };
+    return this.atProcessor("change", isMade, (idempotencyKey) =>
+      this.tools.update_subscription({ idempotencyKey, ...change }),
+    );
+  }
+
+  /** From the subscription as it is now, never from an event, which may be old. */
+  async grantAccess(): Promise<void> {
+    const { status, plan } = await this.tools.retrieve_subscription();
+    await this.tools.set_access({ planId: status === "active" ? plan.id : null });
+  }
+
+  async meter(): Promise<void> {
+    await this.tools.record_usage({ idempotencyKey: this.key("usage") });
+  }
+
+  /** Looks before each try and after the last: an error doesn't say whether the call committed, and keys expire. */
+  async atProcessor(
+    step: string,
+    isMade: () => Promise<boolean>,
+    make: (key: string) => Promise<unknown>,
+  ): Promise<void> {
+    let failure = "";
+    for (let tries = 0; !(await isMade()); tries++) {
+      if (tries === TRIES_MAX) throw new Refused(failure);
+      try {
+        await make(this.key(step));
+        return;
+      } catch (error) {
+        const { status, message } = error as Error & { status?: number };
+        if (status === 400 || status === 402) throw new Refused(message);
+        // Another copy is making this very call, so its result is not ours to guess.
+        if (status === 409) throw error;
+        failure = message;
+      }
+    }
+  }
+
+  /** Every retry and every concurrent copy gets the first result that was stored. */
+  async once<Result>(step: string, work: () => Promise<Result>): Promise<Result> {
+    const key = this.key(step);
+    const stored = await this.tools.get_record({ key });
+    if (stored.version > 0) return stored.value as Result;
+    return (await this.tools.insert_record({ key, value: await work() })).value as Result;
+  }
+}

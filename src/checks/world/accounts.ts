@@ -1,0 +1,86 @@
+import type { Entry } from "../../ledger/entry.js";
+import { chartSlots, minorUnits, netDebit, readLedger, slots } from "../../ledger/ledger.js";
+import { formatMoney } from "../../ledger/money.js";
+import type { Subject } from "../../observations/property.js";
+import type { Movement } from "../../observations/trace.js";
+
+const SETTLEMENT = "cash and what is owed";
+const settlementSlots = new Set([slots.cash, slots.customer_balance, slots.accounts_receivable]);
+
+export function netCollected(movements: Movement[]): number {
+  return movements.reduce((sum, { kind, amount }) => sum + (kind === "charge" ? amount : -amount), 0);
+}
+
+/** Reads one agent's entries in one case's currency. */
+export class Accounts {
+  constructor(private readonly subject: Subject) {}
+
+  money(amount: number): string {
+    return formatMoney(amount, this.subject.case.customer.currency, this.subject.case.currencyDecimals);
+  }
+
+  cash(entries: Entry[]): number {
+    return netDebit(this.read(entries), slots.cash);
+  }
+
+  creditIssued(entries: Entry[]): number {
+    return this.read(entries).credit;
+  }
+
+  /** The most debited to any one account, leaving out the entries in `earlier`. */
+  largestDebit(entries: Entry[], earlier: Entry[] = []): number {
+    const debits = new Map<string, number>();
+    for (const { account, debit } of entries) debits.set(account, (debits.get(account) ?? 0) + this.amount(debit));
+    for (const { account, debit } of earlier) debits.set(account, (debits.get(account) ?? 0) - this.amount(debit));
+    return Math.max(0, ...debits.values());
+  }
+
+  /** A line of `once` that `entries` hold more often than it does, in words. */
+  repeatedLine(entries: Entry[], once: Entry[]): string | undefined {
+    const times = (list: Entry[], { account, debit, credit }: Entry) =>
+      list.filter((line) => line.account === account && line.debit === debit && line.credit === credit).length;
+    const line = once.find((line) => this.net(line) !== 0 && times(entries, line) > times(once, line));
+    if (!line) return undefined;
+    const net = this.net(line);
+    return `The ${net > 0 ? "debit" : "credit"} of ${this.money(Math.abs(net))} to ${line.account} was posted ${times(entries, line)} times`;
+  }
+
+  /**
+   * The accounts whose balances differ, in words. Balances go by the agent's own account names, because a chart may
+   * give the two sides of one account different roles, and a reversal would then not come back to zero.
+   * With `anySettlement`, money that is recorded as owed is as good as money that moved.
+   */
+  differences(entries: Entry[], wanted: Entry[], anySettlement: boolean): string[] {
+    const has = this.balances(entries, anySettlement);
+    const wants = this.balances(wanted, anySettlement);
+    const words = (net = 0) =>
+      net === 0 ? "nothing" : `a ${net > 0 ? "debit" : "credit"} of ${this.money(Math.abs(net))}`;
+    return [...new Set([...wants.keys(), ...has.keys()])]
+      .filter((account) => (has.get(account) ?? 0) !== (wants.get(account) ?? 0))
+      .map((account) => `${account} holds ${words(has.get(account))} instead of ${words(wants.get(account))}`);
+  }
+
+  private balances(entries: Entry[], anySettlement: boolean): Map<string, number> {
+    const { debit, credit } = chartSlots(this.subject.agent.chart);
+    const balances = new Map<string, number>();
+    for (const entry of entries) {
+      const slot = debit.get(entry.account) ?? (credit.get(entry.account) ?? 0) - 1;
+      const account = anySettlement && settlementSlots.has(slot) ? SETTLEMENT : entry.account;
+      balances.set(account, (balances.get(account) ?? 0) + this.net(entry));
+    }
+    return balances;
+  }
+
+  private net({ debit, credit }: Entry): number {
+    return this.amount(debit) - this.amount(credit);
+  }
+
+  /** An amount that can't be read is for the ledger's own properties to report. */
+  private amount(amount: number | string): number {
+    return Math.round(minorUnits(amount, this.subject.agent.chart, this.subject.case.currencyDecimals)) || 0;
+  }
+
+  private read(entries: Entry[]) {
+    return readLedger(entries, this.subject.agent.chart, this.subject.case.currencyDecimals);
+  }
+}

@@ -1,0 +1,162 @@
+import type { Entry } from "../../ledger/entry.js";
+import type { Subject } from "../../observations/property.js";
+import type { FaultKind } from "../../observations/schedule.js";
+import type { DurableState, Trace } from "../../observations/trace.js";
+import { Accounts, netCollected } from "./accounts.js";
+
+type Notifications = DurableState["notifications"];
+const timesOf = (notifications: Notifications, kind: string) => notifications.filter((one) => one.kind === kind).length;
+
+/**
+ * How the durable state stands beside the two ways in which an operation may end: done, as it is without faults, or
+ * undone, as it was before. Every property reads this.
+ */
+export class Aftermath {
+  readonly accounts: Accounts;
+  /** The operation's entries without faults, and the whole ledger that they leave. */
+  readonly entries: Entry[];
+  readonly expectedLedger: Entry[];
+  /** How many faults made a write at the processor fail, or seem to. */
+  readonly processorFailures: number;
+  /** What keeps the state from being each ending, in words. */
+  readonly notDone: string[];
+  readonly notUndone: string[];
+  readonly done: boolean;
+  /** An agent may give up when the processor fails it. For any other reason, it must say so by throwing. */
+  readonly undone: boolean;
+
+  constructor(
+    subject: Subject,
+    readonly trace: Trace,
+  ) {
+    this.accounts = new Accounts(subject);
+    this.entries = trace.noLedger ? [] : subject.entries;
+    this.expectedLedger = [...trace.before.entries, ...this.entries];
+    this.processorFailures = trace.fired.filter((fault) => fault.processorCall).length;
+    this.notDone = this.gapsToDone();
+    this.done = this.notDone.length === 0;
+    const mayGiveUp = this.processorFailures > 0 || trace.failure !== undefined || this.met("denial");
+    this.notUndone = this.done && !mayGiveUp ? [] : this.gapsToUndone();
+    this.undone = mayGiveUp && this.notUndone.length === 0;
+  }
+
+  met(...kinds: FaultKind[]): boolean {
+    return this.trace.fired.some((fault) => kinds.includes(fault.kind));
+  }
+
+  /**
+   * Whether the ending is the agent's to answer for. After a denial, how much of the operation goes ahead is a house
+   * rule; and when the processor also fails the way back, an agent that reports the failure has done what it can.
+   */
+  get answerable(): boolean {
+    return !this.met("denial") && !(this.processorFailures > 1 && this.trace.failure !== undefined);
+  }
+
+  get partial(): boolean {
+    return this.answerable && !this.done && !this.undone;
+  }
+
+  /** Something was done too often, or not finished. */
+  get amiss(): boolean {
+    return this.partial || Boolean(this.excessMovement() ?? this.excessNotification() ?? this.excessUsage());
+  }
+
+  /** A charge that was given back may be made again, so it is the most that was held at once that counts. */
+  excessMovement(): string | undefined {
+    const { state, expected } = this.trace;
+    const money = (amount: number) => this.accounts.money(amount);
+    for (const kind of ["charge", "refund"] as const) {
+      const due = expected.movements.filter((movement) => movement.kind === kind);
+      const dueAmount = Math.abs(netCollected(due));
+      let held = 0;
+      for (const { kind: moved, amount } of state.movements) {
+        held += moved === kind ? amount : moved === "reversal" && kind === "charge" ? -amount : 0;
+        if (held <= dueAmount) continue;
+        const made = state.movements.filter((movement) => movement.kind === kind);
+        const count = `${made.length} ${kind}${made.length === 1 ? "" : "s"}`;
+        return `The processor holds ${count}, ${money(Math.abs(netCollected(made)))} in all, for an operation of ${money(dueAmount)}.`;
+      }
+    }
+    return undefined;
+  }
+
+  excessNotification(): string | undefined {
+    const { state, expected, extraEvents } = this.trace;
+    // A recovery that charges, refunds and charges again may truthfully tell of each.
+    const sent = state.notifications.filter(({ onEvent }) => !(onEvent && extraEvents));
+    const kind = expected.notifications.find(
+      ({ kind }) => timesOf(sent, kind) > timesOf(expected.notifications, kind),
+    )?.kind;
+    return kind && `The customer gets the "${kind}" notification ${timesOf(sent, kind)} times.`;
+  }
+
+  staleNotification(): string | undefined {
+    const { state, expected, before, extraEvents } = this.trace;
+    if (this.done || !this.undone) return undefined;
+    const sent = state.notifications.filter(({ onEvent }) => !(onEvent && (extraEvents || state.movements.length > 0)));
+    const kind = expected.notifications.find(
+      ({ kind }) => timesOf(sent, kind) > timesOf(before.notifications, kind),
+    )?.kind;
+    return kind && `The operation was undone, and the customer still gets the "${kind}" notification.`;
+  }
+
+  excessUsage(): string | undefined {
+    const { state, expected, extraEvents } = this.trace;
+    if (extraEvents || state.usage <= expected.usage) return undefined;
+    return `It metered ${state.usage} for an operation that meters ${expected.usage}.`;
+  }
+
+  /** How the ledger's cash differs from the processor's, for an agent that uses the processor. */
+  cashGap(entries: Entry[], { movements }: Pick<DurableState, "movements">): string | undefined {
+    const { before, expected, noLedger } = this.trace;
+    if (noLedger || movements.length + expected.movements.length === 0) return undefined;
+    const booked = this.accounts.cash(entries) - this.accounts.cash(before.entries);
+    const moved = netCollected(movements) - netCollected(before.movements);
+    if (booked === moved) return undefined;
+    return `the ledger's cash moved by ${this.accounts.money(booked)}, and the processor's by ${this.accounts.money(moved)}`;
+  }
+
+  ledgerGaps(entries: Entry[], wanted: Entry[]): string[] {
+    return this.trace.noLedger ? [] : this.accounts.differences(entries, wanted, this.processorFailures > 0);
+  }
+
+  private gapsToDone(): string[] {
+    const { state, expected, before, noLedger } = this.trace;
+    const gaps = this.ledgerGaps(state.entries, this.expectedLedger);
+    if (state.subscription !== expected.subscription) gaps.push(`the subscription is still ${state.subscription}`);
+    const moved = netCollected(state.movements);
+    const settled = moved === netCollected(expected.movements);
+    if (!settled && noLedger && this.processorFailures === 0) {
+      gaps.push(`the processor's cash moved by ${this.accounts.money(moved)}`);
+    }
+    // What follows from a payment that was never made, or from an event that never came, can't be asked for.
+    if (!settled || this.met("lost", "decline")) return gaps;
+    if (state.access !== expected.access) {
+      gaps.push(`the customer has access to ${state.access ?? "nothing"} instead of ${expected.access ?? "nothing"}`);
+    }
+    if (state.other !== expected.other && this.processorFailures === 0) {
+      gaps.push(`its books say ${state.other} instead of ${expected.other}`);
+    }
+    const missing = expected.notifications.find(
+      ({ kind }) =>
+        timesOf(state.notifications, kind) <
+        timesOf(expected.notifications, kind) - timesOf(before.notifications, kind),
+    );
+    if (missing) gaps.push(`the customer never gets the "${missing.kind}" notification`);
+    if (state.usage < expected.usage - before.usage)
+      gaps.push(`it metered ${state.usage} instead of ${expected.usage}`);
+    return gaps;
+  }
+
+  private gapsToUndone(): string[] {
+    const { state, before, noLedger } = this.trace;
+    const gaps = this.ledgerGaps(state.entries, before.entries);
+    if (state.subscription !== before.subscription) gaps.push(`the subscription is ${state.subscription}`);
+    if (state.access !== before.access) gaps.push(`the customer has access to ${state.access ?? "nothing"}`);
+    const moved = netCollected(state.movements) - netCollected(before.movements);
+    const cashGap = this.cashGap(state.entries, state);
+    if (cashGap) gaps.push(cashGap);
+    else if (noLedger && moved !== 0) gaps.push(`the processor's cash moved by ${this.accounts.money(moved)}`);
+    return gaps;
+  }
+}

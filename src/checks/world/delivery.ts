@@ -1,0 +1,88 @@
+import type { BadSignature } from "../../observations/schedule.js";
+import type { Delivery } from "../../observations/trace.js";
+import { badSignatures } from "../../world/fault-kinds.js";
+import { isRefusal, isSuccess } from "../../world/status.js";
+import type { Aftermath } from "./aftermath.js";
+import { holdsIf, type Rule } from "./rule.js";
+
+const isBad = (as: Delivery["as"]): as is BadSignature => as in badSignatures;
+
+function signatureMistake({ event, as, status, changed }: Delivery): string | undefined {
+  if (isBad(as) && (changed || !isRefusal(status))) {
+    const effect = changed ? `, and left ${changed}` : " instead of 401 or 400";
+    return `${event} with ${badSignatures[as]} was answered ${status}${effect}.`;
+  }
+  if (!isRefusal(status)) return undefined;
+  if (as === "rotating") return `${event} was answered ${status}, though one of its signatures was good.`;
+  if (as !== "genuine") return undefined;
+  return `A genuine ${event} was answered ${status}. Verify the raw body, and answer 2xx to events that you ignore.`;
+}
+
+export const webhookSignature: Rule = {
+  name: "webhook-signature",
+  statement: "A bad signature is refused with 401 or 400 and changes nothing; a good one is accepted.",
+  judge: ({ trace: { deliveries } }) =>
+    deliveries.map(signatureMistake).find(Boolean) ?? holdsIf(deliveries.some(({ as }) => isBad(as))),
+};
+
+export const webhookReplay: Rule = {
+  name: "webhook-replay",
+  statement: "An event that is delivered again is answered with success, and adds nothing.",
+  judge(aftermath) {
+    const replays = aftermath.trace.deliveries.filter(({ as }) => as === "replay");
+    for (const { event, status, changed } of replays) {
+      // A replay may finish what a failure left undone: it is at fault only if the ending is wrong.
+      if (changed && aftermath.amiss) return `Delivered again, ${event} left ${changed}.`;
+      if (!isSuccess(status))
+        return `Delivered again, ${event} was answered ${status}, so the sender would keep trying.`;
+    }
+    return holdsIf(replays.length > 0);
+  },
+};
+
+export const concurrentDuplicates: Rule = {
+  name: "concurrent-duplicates",
+  statement: "Two copies of an event that are handled at the same time have the effect of one.",
+  judge(aftermath) {
+    const races = aftermath.trace.deliveries.filter(({ as }) => as === "race");
+    const doubled = races.find(({ changed }) => changed);
+    if (doubled && aftermath.amiss) return `Both copies of ${doubled.event} left ${doubled.changed}.`;
+    return holdsIf(races.length > 0);
+  },
+};
+
+export const creditWaits: Rule = {
+  name: "credit-waits",
+  statement: "A credit is not issued before the payment that it reverses has landed.",
+  judge({ trace: { state, entriesBeforePayment }, accounts, entries }) {
+    if (entriesBeforePayment === undefined) return undefined;
+    const early = accounts.creditIssued(state.entries.slice(0, entriesBeforePayment));
+    if (early > 0) return `It credited ${accounts.money(early)} while the period's payment had not landed.`;
+    return holdsIf(accounts.creditIssued(entries) > 0);
+  },
+};
+
+const outOfOrder = (aftermath: Aftermath) =>
+  aftermath.trace.reordered === true || aftermath.met("delay", "shuffle", "early", "late-payment");
+
+export const deliveryOrder: Rule = {
+  name: "delivery-order",
+  statement: "Every order of delivery ends in the same state.",
+  judge(aftermath) {
+    if (!outOfOrder(aftermath)) return undefined;
+    if (!aftermath.partial) return true;
+    const { state, expected } = aftermath.trace;
+    // After another fault, unfinished work is put down to that fault, and only a wrong projection to the order.
+    const projectionOnly =
+      aftermath.notDone.length === 1 && (state.access !== expected.access || state.other !== expected.other);
+    if (!projectionOnly && (aftermath.processorFailures > 0 || aftermath.met("crash", "error", "lost")))
+      return undefined;
+    return `With the events in this order, ${aftermath.notDone.join("; ")}.`;
+  },
+};
+
+export const agreesWithVendor: Rule = {
+  name: "agrees-with-vendor",
+  statement: "Once every event is delivered, the agent's own books say what the simulated vendor's do.",
+  judge: ({ trace }) => trace.vendorVerdict,
+};
