@@ -9,9 +9,8 @@ const definitions = { ...paymentTools, ...bookTools, ...storeTools };
 type Definitions = typeof definitions;
 export type ToolName = keyof Definitions;
 
-type Bound<Input, Result> = object extends Input
-  ? (input?: Input) => Promise<Result>
-  : (input: Input) => Promise<Result>;
+type Bound<Input, Result> =
+  Record<string, never> extends Input ? (input?: Input) => Promise<Result> : (input: Input) => Promise<Result>;
 
 /** The tools as an agent calls them. Each checks its own input, and rejects with a `ToolError`. */
 export type Tools = {
