@@ -32,7 +32,7 @@ export const timeZoneSchema = z.string().refine(isTimeZone, {
   },
 });
 
-const id = z.string().min(1).max(500);
+const id = z.union([z.string().min(1).max(500), z.int().transform(String)]);
 const percent = z.number().min(0).max(100);
 const planShape = { id, unitAmount: amountSchema, seats: z.int().min(0).default(1) };
 const plan = z.strictObject(planShape);

@@ -1,0 +1,84 @@
+import { fromDecimal } from "../../ledger/money.js";
+import { squash } from "../suggest.js";
+import type { Conventions } from "./conventions.js";
+import { readDate } from "./dates.js";
+import type { CellKind } from "./fields.js";
+import type { Column } from "./header.js";
+import { type DecimalMark, readNumber, type WrittenNumber } from "./numbers.js";
+
+/** Its message is the way out, and follows the cell's value. */
+export class CellError extends Error {}
+
+export interface CellContext {
+  column: Pick<Column, "inMinorUnits" | "inUtc">;
+  conventions: Conventions;
+  currency: string;
+  decimals: number;
+}
+
+const UNIT_ADVICE = 'Set caseFile.amounts to "major" if 90 means 90 dollars, or to "minor" if it means 90 cents.';
+
+const intervalWords = new Map(
+  Object.entries({
+    week: "weekly 1week",
+    month: "monthly 1month",
+    quarter: "quarterly 3months",
+    "half-year": "halfyear halfyearly semiannual semiannually 6months",
+    year: "yearly annual annually 1year 12months",
+  }).flatMap(([interval, words]) => words.split(" ").map((word) => [word, interval])),
+);
+
+function number(text: string, mark: DecimalMark | undefined): WrittenNumber {
+  const read = readNumber(text, mark);
+  if (typeof read === "object") return read;
+  if (read || readNumber(text))
+    throw new CellError('Its decimal mark is in doubt. Set caseFile.decimalMark to "." or ",".');
+  throw new CellError("Write a plain number, such as 1234 or 1234.50.");
+}
+
+function amount(text: string, { column, conventions, currency, decimals }: CellContext): number {
+  const { plain, currency: written } = number(text, conventions.decimalMark);
+  if (written?.length === 3 && /^[A-Z]+$/.test(written) && written !== currency) {
+    throw new CellError(`The row's currency is ${currency}. Add a currency column, or set caseFile.defaults.`);
+  }
+  const unit = column.inMinorUnits ? "minor" : conventions.amounts;
+  const looksMajor = written !== undefined || /\.(?!0$)/.test(plain);
+  const isInDoubt = unit === undefined || (conventions.amountsByName && !column.inMinorUnits && looksMajor);
+  if (isInDoubt && decimals > 0 && Number(plain) !== 0) throw new CellError(`Its unit is in doubt. ${UNIT_ADVICE}`);
+  const minor = fromDecimal(plain, unit === "major" ? decimals : 0);
+  if (Number.isInteger(minor)) return minor;
+  throw new CellError(`That is not a whole number of ${currency}'s minor units. Round it, or check caseFile.amounts.`);
+}
+
+function instant(text: string, { column, conventions }: CellContext): string {
+  const read = readDate(text, conventions.dateOrder);
+  if (
+    read === "ambiguous" ||
+    (read?.order && read.order !== (conventions.dateOrder ?? read.order) && !text.includes("."))
+  ) {
+    throw new CellError('Its day and month are in doubt. Set caseFile.dateOrder to "day-first" or "month-first".');
+  }
+  if (!read) throw new CellError("Write a date, such as 2026-04-20 or 2026-04-20 09:30.");
+  if (!column.inUtc || /T.*[Z+-]|UTC/i.test(read.iso)) return read.iso;
+  return read.iso.includes("T") ? `${read.iso}Z` : `${read.iso}T00:00Z`;
+}
+
+export const cellReaders: Record<CellKind, (text: string, context: CellContext) => unknown> = {
+  amount,
+  instant,
+  number: (text, { conventions }) => Number(number(text.replace(/%$/, ""), conventions.decimalMark).plain),
+  interval: (text) => intervalWords.get(squash(text)) ?? text.toLowerCase(),
+  keyword: (text) => (text.toLowerCase() === "paid" ? undefined : text.toLowerCase()),
+  boolean: (text) => (/^(true|yes|y|1)$/i.test(text) ? true : /^(false|no|n|0)$/i.test(text) ? false : text),
+  text(text) {
+    if (!text.includes("\ufffd")) return text;
+    throw new CellError('The file is not UTF-8. Save it as UTF-8, or set caseFile.encoding, such as "windows-1252".');
+  },
+  json(text) {
+    try {
+      return JSON.parse(text);
+    } catch {
+      throw new CellError('Write JSON, such as [{"plan": {"id": "lite", "unitAmount": 500}, "until": "2026-04-05"}].');
+    }
+  },
+};

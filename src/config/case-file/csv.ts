@@ -1,0 +1,111 @@
+import { createReadStream } from "node:fs";
+import { pipeline } from "node:stream";
+import { CsvError, type Options, parse } from "csv-parse";
+import { parse as parseWhole } from "csv-parse/sync";
+import { UsageError } from "../../ledger/usage-error.js";
+import { fieldName } from "../parse.js";
+import { quote } from "../suggest.js";
+import { conventionsOf } from "./conventions.js";
+import { type Column, checkHeader, columnsOf } from "./header.js";
+import { columnName, rowReader } from "./row.js";
+import type { CaseFileSettings } from "./settings.js";
+import { RECORD_BYTES_MAX, type Written } from "./source.js";
+
+const DELIMITERS = [",", ";", "\t", "|"];
+const TITLE_ROWS_MAX = 50;
+/** The first batch is also where the file's way of writing dates and numbers is learnt. */
+const BATCH_ROWS = 2000;
+
+const dialect: Options = { bom: true, relax_quotes: true, relax_column_count: true, max_record_size: RECORD_BYTES_MAX };
+
+/** Spreadsheets protect text from themselves as ="text". */
+const clean = (row: string[]) => row.map((cell) => (cell.startsWith('="') ? cell.slice(2, -1) : cell).trim());
+
+export interface Table {
+  delimiter: string;
+  /** From 1, as a spreadsheet numbers its rows. */
+  headerRow: number;
+  header: string[];
+  columns: Column[];
+}
+
+/** The header is the row, and the delimiter the one, that name the most fields. */
+export function findTable(path: string, sample: Buffer, settings: CaseFileSettings): Table {
+  const start = settings.encoding ? new TextDecoder(settings.encoding).decode(sample) : sample;
+  const candidates = DELIMITERS.flatMap((delimiter) => {
+    const rows = parseWhole(start, { ...dialect, delimiter, to: TITLE_ROWS_MAX, skip_records_with_error: true });
+    return rows
+      .map(clean)
+      .map((header, at) => ({ delimiter, headerRow: at + 1, header, columns: columnsOf(header, settings) }));
+  });
+  const filled = ({ header }: Table) => header.filter(Boolean).length;
+  const [table] = candidates.toSorted((a, b) => b.columns.length - a.columns.length || filled(b) - filled(a));
+  if (!table || filled(table) === 0)
+    throw new UsageError(`${path} has no cases. Give it a header and at least one row.`);
+  checkHeader(table.header, table.columns, settings, `${path}, row ${table.headerRow}`);
+  return table;
+}
+
+async function* rowBatches(path: string, delimiter: string, encoding?: string): AsyncIterable<string[][]> {
+  const decoder = encoding && new TextDecoder(encoding);
+  async function* decoded(chunks: AsyncIterable<Buffer>) {
+    for await (const chunk of chunks) yield decoder ? decoder.decode(chunk, { stream: true }) : chunk;
+  }
+  // Its errors arrive through the iteration.
+  const rows = pipeline(createReadStream(path), decoded, parse({ ...dialect, delimiter }), () => {});
+  let batch: string[][] = [];
+  try {
+    for await (const row of rows) {
+      if (batch.push(clean(row)) < BATCH_ROWS) continue;
+      yield batch;
+      batch = [];
+    }
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error;
+    const advice = "Look for a quotation mark that is never closed. A row may be 1 MB long.";
+    throw new UsageError(`${path}, row ${Number(error.records) + 1} can't be read as CSV. ${advice}`);
+  }
+  yield batch;
+}
+
+export async function* readCsvCases(
+  path: string,
+  sample: Buffer,
+  settings: CaseFileSettings,
+): AsyncIterable<Written[]> {
+  const { delimiter, headerRow, header, columns } = findTable(path, sample, settings);
+  const name = (field: PropertyKey[]) => columnName(columns, fieldName(field));
+  let readRow: ReturnType<typeof rowReader> | undefined;
+  let rowNumber = 0;
+  for await (const rows of rowBatches(path, delimiter, settings.encoding)) {
+    readRow ??= rowReader(columns, conventionsOf(settings, columns, rows.slice(headerRow), delimiter));
+    const batch: Written[] = [];
+    for (const row of rows) {
+      // Files that were joined repeat their header.
+      if (++rowNumber <= headerRow || row.every((cell, at) => !cell || cell === header[at])) continue;
+      const source = `${path}, row ${rowNumber}`;
+      const stray = row.find((cell, at) => cell && at >= header.length);
+      if (stray) {
+        const advice = `Put quotation marks round any value that holds ${quote(delimiter)}.`;
+        throw new UsageError(`${source}: ${quote(stray)} is beyond the last column. ${advice}`);
+      }
+      batch.push({ value: readRow(row, source), source, name });
+    }
+    yield batch;
+  }
+}
+
+/** What the file holds that a run won't use, and what it lacks that a run assumes. */
+export function tableNotes({ header, columns }: Table, settings: CaseFileSettings): string[] {
+  const unused = header.filter((text, at) => text && !columns.some(({ index }) => index === at));
+  const plainValues = { "customer.currency": "USD", "customer.timeZone": "UTC", "plan.seats": "1" } as const;
+  const assumed = (Object.keys(plainValues) as (keyof typeof plainValues)[])
+    .filter((field) => !columns.some((column) => column.field === field) && settings.defaults?.[field] === undefined)
+    .map((field) => `${field} is ${plainValues[field]}`);
+  return [
+    ...(unused.length > 0 ? [`Columns not used: ${unused.map(quote).join(", ")}. Map one with caseFile.columns.`] : []),
+    ...(assumed.length > 0
+      ? [`With no column for it, ${assumed.join(", ")}. Change that with caseFile.defaults.`]
+      : []),
+  ];
+}

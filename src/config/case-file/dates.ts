@@ -1,0 +1,61 @@
+import { DAY_SECONDS } from "../../cases/calendar.js";
+
+export type DateOrder = "day-first" | "month-first";
+
+export interface WrittenDate {
+  /** ISO 8601, with only as much of a time and an offset as was written. */
+  iso: string;
+  /** The order that its spelling proves. */
+  order?: DateOrder;
+}
+
+const MONTHS = "january february march april may june july august september october november december".split(" ");
+const TIME = /(?:,?\s+(?:at\s+)?|T)(\d{1,2}):(\d\d)(:\d\d(?:\.\d+)?)?\s*([ap]m)?\s*(Z|UTC|GMT|[+-][\d:]{2,5})?$/i;
+const WEEKDAY = /^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+/i;
+/** Spreadsheets count days from 30 December 1899. */
+const SERIAL_OF_1970 = 25_569;
+
+const pad = (part: string | number) => String(part).padStart(2, "0");
+const isoDate = (year: string, month: string | number, day: string) =>
+  `${year.length === 2 ? `20${year}` : year}-${pad(month)}-${pad(day)}`;
+
+function fromNumber(text: string): string | undefined {
+  if (/^\d{8}$/.test(text)) return isoDate(text.slice(0, 4), text.slice(4, 6), text.slice(6));
+  if (/^\d{9,10}$/.test(text)) return new Date(Number(text) * 1000).toISOString();
+  if (/^\d{12,13}$/.test(text)) return new Date(Number(text)).toISOString();
+  if (!/^\d{5}([.,]\d+)?$/.test(text)) return undefined;
+  const seconds = Math.round((Number(text.replace(",", ".")) - SERIAL_OF_1970) * DAY_SECONDS);
+  return new Date(seconds * 1000).toISOString().slice(0, seconds % DAY_SECONDS === 0 ? 10 : 19);
+}
+
+function readDay(text: string, order: DateOrder | undefined): WrittenDate | "ambiguous" | undefined {
+  const parts = text.replace(/(?<=\d)(st|nd|rd|th)\b/i, "").split(/[\s,./-]+/);
+  const [first = "", second = "", third = ""] = parts;
+  if (parts.length !== 3) return undefined;
+  const monthOf = (word: string) =>
+    MONTHS.findIndex((name) => word.length > 2 && name.startsWith(word.toLowerCase())) + 1;
+  if (first.length === 4 && /^\d+$/.test(first)) return { iso: isoDate(first, monthOf(second) || second, third) };
+  if (monthOf(first)) return { iso: isoDate(third, monthOf(first), second) };
+  if (monthOf(second)) return { iso: isoDate(third, monthOf(second), first) };
+  if (!parts.every((part) => /^\d+$/.test(part))) return undefined;
+  const proved =
+    Number(second) > 12 ? "month-first" : Number(first) > 12 || text.includes(".") ? "day-first" : undefined;
+  const used = order ?? proved;
+  if (!used && Number(first) !== Number(second)) return "ambiguous";
+  return { iso: used === "day-first" ? isoDate(third, second, first) : isoDate(third, first, second), order: proved };
+}
+
+/** Respells a date as people and spreadsheets write it. Whether it is a real date is checked later. */
+export function readDate(text: string, order?: DateOrder): WrittenDate | "ambiguous" | undefined {
+  if (/^\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\dZ)?$/.test(text)) return { iso: text };
+  if (text.length > 100) return undefined;
+  const counted = fromNumber(text);
+  if (counted) return { iso: counted };
+  const time = TIME.exec(text);
+  const day = readDay(text.slice(0, time?.index).replace(WEEKDAY, ""), order);
+  if (typeof day !== "object" || !time) return day;
+  const [, hours, minutes, seconds = "", half, offset = ""] = time;
+  if (half && Number(hours) > 12) return undefined;
+  const hour = half ? (Number(hours) % 12) + (half.toLowerCase() === "pm" ? 12 : 0) : Number(hours);
+  return { ...day, iso: `${day.iso}T${pad(hour)}:${minutes}${seconds}${offset.replace(/GMT/i, "Z")}` };
+}

@@ -1,0 +1,54 @@
+export type CellKind = "text" | "instant" | "amount" | "number" | "interval" | "boolean" | "keyword" | "json";
+
+const field = (kind: CellKind, ...aliases: string[]) => ({ kind, aliases });
+
+/**
+ * The fields that a column can fill, each named by its path in a case. A header is matched by that name, and then by
+ * the aliases in order, whatever its case, spaces and punctuation.
+ */
+export const fields = {
+  id: field("text", "case id", "case", "subscription id", "subscription"),
+  "customer.id": field("text", "customer", "account id", "account code"),
+  "customer.currency": field("text", "currency", "currency code"),
+  "customer.timeZone": field("text", "time zone", "zone", "tz"),
+  "period.start": field(
+    "instant",
+    ...["current period start", "current period started at", "current term start", "period start date"],
+    ...["billing period start", "cycle start", "start", "start date"],
+  ),
+  "period.end": field(
+    "instant",
+    ...["current period end", "current period ends at", "current term end", "period end date"],
+    ...["billing period end", "cycle end", "end", "end date"],
+  ),
+  "period.interval": field("interval", "interval", "billing interval"),
+  "plan.id": field("text", "plan", "plan code", "plan name"),
+  "plan.unitAmount": field("amount", "unit amount", "unit price", "plan price", "price", "plan amount", "amount"),
+  "plan.seats": field("number", "seats", "quantity", "plan quantity", "qty"),
+  history: field("json"),
+  effectiveAt: field("instant", "effective", "effective date", "effective day", "change date"),
+  "newPlan.id": field("text", "new plan", "new plan code", "new plan name"),
+  "newPlan.unitAmount": field(
+    "amount",
+    ...["new unit amount", "new unit price", "new plan price", "new price", "new plan amount", "new amount"],
+  ),
+  "newPlan.seats": field("number", "new seats", "new quantity"),
+  "newPlan.interval": field("interval", "new interval"),
+  "discount.percent": field("number", "percent off"),
+  "discount.amount": field("amount", "amount off"),
+  "tax.percent": field("number"),
+  "tax.inclusive": field("boolean"),
+  "invoice.status": field("keyword"),
+  trialEndsAt: field("instant"),
+  priorCredit: field("amount"),
+  billedUnitAmount: field("amount"),
+  "threshold.amount": field("amount"),
+  "threshold.carried": field("amount"),
+  cycleDays: field("number"),
+  day: field("number"),
+  currencyDecimals: field("number"),
+};
+
+export type Field = keyof typeof fields;
+export const fieldNames = Object.keys(fields) as Field[];
+export const requiredFields: Field[] = ["period.start", "period.end", "plan.unitAmount"];

@@ -1,0 +1,39 @@
+export type DecimalMark = "." | ",";
+
+export interface WrittenNumber {
+  /** With a point, and nothing but digits and a sign. */
+  plain: string;
+  /** The decimal mark that its spelling proves. */
+  mark?: DecimalMark;
+  /** The symbol or code written beside it. */
+  currency?: string;
+}
+
+const CURRENCY = String.raw`[A-Z]{0,2}\p{Sc}|[A-Z]{3}`;
+const DECORATED = new RegExp(`^([+-]?)(${CURRENCY})?([+-]?)([\\d.,]*\\d)(${CURRENCY})?$`, "u");
+const GROUPED = /^[1-9]\d{0,2}(\|\d{2,3})*\|\d{3}$/;
+
+const otherMark = (mark: DecimalMark) => (mark === "." ? "," : ".");
+
+function underMark(digits: string, mark: DecimalMark): string | undefined {
+  const [whole = "", fraction, extra] = digits.split(mark);
+  const groups = whole.replaceAll(otherMark(mark), "|");
+  if (extra !== undefined || (groups.includes("|") && !GROUPED.test(groups))) return undefined;
+  if (fraction !== undefined && !/^\d+$/.test(fraction)) return undefined;
+  return (groups.replaceAll("|", "") || "0") + (fraction === undefined ? "" : `.${fraction}`);
+}
+
+/** Reads 1234.5, "1,234.50", "1.234,50" or "$ 1 234.50". Without `mark`, "1,234" could be either. */
+export function readNumber(text: string, mark?: DecimalMark): WrittenNumber | "ambiguous" | undefined {
+  if (/^\d+$/.test(text)) return { plain: text };
+  const [, signBefore, before, signAfter, digits, after] = DECORATED.exec(text.replace(/[\s'’]/g, "")) ?? [];
+  if (!digits) return undefined;
+  const readings = (mark ? [mark] : ([".", ","] as const)).flatMap((tried) => {
+    const plain = underMark(digits, tried);
+    return plain ? [{ plain: (signBefore === "-" || signAfter === "-" ? "-" : "") + plain, mark: tried }] : [];
+  });
+  const [first, second] = readings;
+  if (!first) return undefined;
+  if (second && second.plain !== first.plain) return "ambiguous";
+  return { plain: first.plain, mark: second ? undefined : first.mark, currency: before ?? after };
+}
