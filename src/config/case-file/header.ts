@@ -26,7 +26,7 @@ export function columnsOf(row: string[], settings: CaseFileSettings): Column[] {
     const wanted = mapped[field];
     if (wanted === null) return [];
     const places = wanted
-      ? [row.findIndex((header) => header === wanted), row.findIndex((header) => squash(header) === squash(wanted))]
+      ? [row.indexOf(wanted), row.findIndex((header) => squash(header) === squash(wanted))]
       : [field, ...fields[field].aliases].map((name) => bare.indexOf(squash(name)));
     const index = places.find((place) => place >= 0);
     if (index === undefined) return [];

@@ -49,8 +49,8 @@ export function rowReader(columns: Column[], conventions: Conventions): (row: st
         let value = cellReaders[fields[field].kind](cell, { column, conventions, currency, decimals });
         if (field === "period.end") value = exclusiveEnd(value as string, draft.period.start as string, conventions);
         if (value === undefined || (group === "discount" && value === 0)) continue;
-        if (key) ((draft[group] ??= {}) as Group)[key] = value;
-        else draft[group] = value;
+        draft[group] ??= key ? {} : value;
+        if (key) (draft[group] as Group)[key] = value;
       } catch (error) {
         if (!(error instanceof CellError)) throw error;
         const found = cell === undefined ? "empty" : quote(cell);
