@@ -4,6 +4,7 @@ import type { AdapterContext, AgentSpec } from "./spec.js";
 /** Starts an agent. Each adapter is loaded only when it is needed, since some bring a vendor's SDK. */
 export async function openAgent(spec: AgentSpec, context: AdapterContext): Promise<Agent> {
   const { connection } = spec;
+  if (spec.stripeFake && !context.vendor) return (await import("./stripe/service.js")).openStripeService(spec, context);
   switch (connection.kind) {
     case "module":
       return (await import("./module/agent.js")).openModuleAgent({ ...spec, connection }, context);

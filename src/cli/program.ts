@@ -1,7 +1,8 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
+import * as stripe from "./commands/stripe.js";
 
-const commands: { register(program: Command): void }[] = [];
+const commands: { register(program: Command): void }[] = [stripe];
 
 export function createProgram(): Command {
   const { version } = createRequire(import.meta.url)("../../package.json");

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import Stripe from "stripe";
 import type { Card } from "../settings.js";
 import { ApiError } from "./api-error.js";
@@ -25,13 +26,11 @@ export type Kind = keyof Objects;
 
 export interface Movement {
   kind: "charge" | "refund";
-  id: string;
+  paymentIntent: string;
   amount: number;
 }
 
 export interface AccountOptions {
-  /** Ends every id, so that two fakes never hand the same one to a service that keeps a database. */
-  idSuffix?: string;
   /** Seconds since 1970. */
   now?: () => number;
   /** How long a test clock takes to advance. By default it is ready when first polled. */
@@ -47,6 +46,8 @@ export interface AccountOptions {
 export class Account {
   readonly #objects = new Map<Kind, Map<string, Objects[Kind]>>();
   #idsIssued = 0;
+  /** Ends every id. It is random, since a service's database may outlive this fake and must never meet an id twice. */
+  readonly #idSuffix = `x${randomBytes(6).toString("hex")}`;
   /** By payment method. */
   readonly cards = new Map<string, Card>();
   /** By subscription. */
@@ -69,7 +70,7 @@ export class Account {
   constructor(readonly options: AccountOptions) {}
 
   newId(prefix: string): string {
-    return `${prefix}_${++this.#idsIssued}${this.options.idSuffix ?? ""}`;
+    return `${prefix}_${++this.#idsIssued}${this.#idSuffix}`;
   }
 
   wallTime(): number {
@@ -138,6 +139,9 @@ export class Account {
     return this.#objects.get(kind) as Map<string, Objects[K]>;
   }
 }
+
+/** Text with the fake's ids made the same in every pass and every replay. */
+export const withPlainIds = (text: string) => text.replace(/(?<=_\d{1,9})x[0-9a-f]{12}/g, "");
 
 /** The fields that the fake has no use for, which the SDK's types still require. */
 export function nulls<const K extends string>(...names: K[]): Record<K, null> {

@@ -125,7 +125,7 @@ export function collect(account: Account, invoice: Stripe.Invoice, method?: stri
     status: "paid",
     status_transitions: { canceled_at: null, paid_at: now },
   });
-  account.options.onMovement?.({ kind: "charge", id: intent, amount: invoice.amount_due });
+  account.options.onMovement?.({ kind: "charge", paymentIntent: intent, amount: invoice.amount_due });
   markPaid(account, invoice);
   return card;
 }

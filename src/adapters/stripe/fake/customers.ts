@@ -4,7 +4,7 @@ import { type Card, testCards } from "../settings.js";
 import { type Account, nulls } from "./account.js";
 import { ApiError, invalid } from "./api-error.js";
 import { currency, integer, mergeMetadata, metadata, text } from "./params.js";
-import { type Implemented, matches, readRoutes, route } from "./route.js";
+import { type Implemented, matches, pageOf, paging, readRoutes, route } from "./route.js";
 
 const CUSTOMERS_PER_CLOCK_MAX = 3;
 
@@ -113,6 +113,10 @@ export const customerRoutes = [
   route("POST /v1/payment_methods/:id/attach", { customer: text }, (account, { customer }, token) =>
     attach(account, token, account.get("customer", customer, "customer").id),
   ),
+  route("GET /v1/customers/:id/balance_transactions", paging, (account, params, id) => {
+    const adjustments = account.all("customer_balance_transaction").filter(({ customer }) => customer === id);
+    return pageOf(adjustments.reverse(), params, `/v1/customers/${id}/balance_transactions`);
+  }),
   route("POST /v1/customers/:id/balance_transactions", adjustmentParams, (account, params, id) => {
     const customer = account.get("customer", id);
     if (params.currency !== (customer.currency ?? params.currency)) {

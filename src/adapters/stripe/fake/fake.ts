@@ -47,10 +47,10 @@ export interface StripeFake {
   send: Send;
 }
 
-/** A stateful stand-in for the parts of Stripe Billing that a change of plan touches. */
+/** A stateful stand-in for the parts of Stripe Billing that a change of plan touches. `options` may be added to later. */
 export function createStripeFake(options: FakeOptions = {}): StripeFake {
   const account = new Account(options);
-  const gate = options.gate ?? idempotencyKeys(() => account.wallTime());
+  const keys = idempotencyKeys(() => account.wallTime());
 
   async function serve(method: string, url: URL, headers: Headers, body: string): Promise<Reply> {
     checkHeaders(headers);
@@ -68,7 +68,7 @@ export function createStripeFake(options: FakeOptions = {}): StripeFake {
     const writes = method !== "GET" && !label.endsWith("/create_preview");
     const parameters = `${label} ${form.split("&").sort().join("&")}`;
 
-    return gate({ name: found.route.name, writes, idempotencyKey, parameters }, () => {
+    return (options.gate ?? keys)({ name: found.route.name, writes, idempotencyKey, parameters }, () => {
       account.idempotencyKey = idempotencyKey;
       const result = paths.reduce<unknown>((value, path) => expanded(account, value, path), work());
       return { status: 200, body: JSON.stringify(result) };

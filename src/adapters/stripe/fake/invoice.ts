@@ -84,13 +84,26 @@ const unusedInvoiceFields = {
 } satisfies Partial<Stripe.Invoice>;
 
 /** What a line and the invoice item behind it have in common. */
-export function draftFields({ amount, description, period, price, proration, quantity }: Draft) {
+type DraftFields = Pick<
+  Stripe.InvoiceItem & Stripe.InvoiceLineItem,
+  | "amount"
+  | "description"
+  | "discountable"
+  | "discounts"
+  | "livemode"
+  | "metadata"
+  | "period"
+  | "pricing"
+  | "quantity"
+  | "quantity_decimal"
+>;
+
+export function draftFields({ amount, description, period, price, proration, quantity }: Draft): DraftFields {
   const pricing: Stripe.InvoiceItem.Pricing & Stripe.InvoiceLineItem.Pricing = {
     type: "price_details",
     price_details: price && { price: price.id, product: price.product as string },
     unit_amount_decimal: proration ? null : (price?.unit_amount_decimal ?? null),
   };
-  const quantities = { quantity, quantity_decimal: Stripe.Decimal.from(quantity) };
   return {
     amount,
     description,
@@ -100,7 +113,8 @@ export function draftFields({ amount, description, period, price, proration, qua
     metadata: {},
     period,
     pricing,
-    ...quantities,
+    quantity,
+    quantity_decimal: Stripe.Decimal.from(quantity),
   };
 }
 

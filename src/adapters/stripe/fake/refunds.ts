@@ -35,7 +35,7 @@ export const refundRoutes = [
       payment_intent,
       status: "succeeded",
     });
-    account.options.onMovement?.({ kind: "refund", id: refund.id, amount });
+    account.options.onMovement?.({ kind: "refund", paymentIntent: payment_intent, amount });
     account.emit("refund.created", refund);
     return refund;
   }),

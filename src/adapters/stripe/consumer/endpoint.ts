@@ -1,0 +1,106 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type Stripe from "stripe";
+import * as z from "zod";
+import { UsageError } from "../../../ledger/usage-error.js";
+import { agentFault, messageOf } from "../../../world/errors.js";
+import type { Books, Webhook } from "../../../world/play.js";
+import { withPlainIds } from "../fake/account.js";
+import type { Seeded } from "../seeded.js";
+
+const POLL_MS = 20;
+
+export interface EndpointSettings {
+  url: string;
+  stateUrl: string;
+  timeoutMs: number;
+}
+
+const stateSchema = z.object({
+  /** The id of the price that the customer may use. */
+  access: z.string().nullable(),
+  /** An invoice's id for each receipt sent, and for each time that access was granted or extended. */
+  receipts: z.array(z.string()),
+  grants: z.array(z.string()).default([]),
+  /** From a consumer that works after it has answered: the ids of the events that it has finished with. */
+  processed: z.array(z.string()).optional(),
+});
+
+export const receiptFor = (invoice: string) => `receipt for ${withPlainIds(invoice)}`;
+export const grantFor = (invoice: string) => `grant for ${withPlainIds(invoice)}`;
+
+/** A user's webhook endpoint during one pass, with a record of how far each event got. */
+export class ConsumerEndpoint {
+  readonly #accepted = new Set<string>();
+  #processed: string[] | undefined;
+
+  constructor(
+    private readonly settings: EndpointSettings,
+    private readonly seeded: Seeded,
+    private readonly created: Stripe.Event[],
+  ) {}
+
+  /** Returns once the event has been processed, so that the world sees its whole effect. */
+  async deliver({ headers, body }: Webhook): Promise<number> {
+    const { id } = JSON.parse(body) as Stripe.Event;
+    const deadlineMs = performance.now() + this.settings.timeoutMs;
+    const { ok, status } = await this.#request(this.settings.url, { method: "POST", headers, body });
+    if (!ok || !this.created.some((event) => event.id === id)) return status;
+    this.#accepted.add(id);
+    while ((await this.#state()).processed?.includes(id) === false) {
+      if (performance.now() > deadlineMs) throw this.#timeout("An event was accepted, but not processed");
+      await sleep(POLL_MS);
+    }
+    return status;
+  }
+
+  async books(): Promise<Books> {
+    const { access, receipts, grants } = await this.#state();
+    const price = this.seeded.fake.account.all("price").find(({ id }) => id === access);
+    const notifications = [...receipts.map(receiptFor), ...grants.map(grantFor)];
+    return { access: price?.nickname ?? access, notifications };
+  }
+
+  async #state(): Promise<z.infer<typeof stateSchema>> {
+    const url = new URL(this.settings.stateUrl);
+    url.searchParams.set("subscription", this.seeded.stage.subscription.id);
+    url.searchParams.set("customer", this.seeded.stage.customer);
+    const { ok, status, json } = await this.#request(url.href, {});
+    const { data, error } = stateSchema.safeParse(json);
+    if (!ok || error) {
+      const problem = ok && error ? z.prettifyError(error) : `It answered ${status}.`;
+      throw new UsageError(
+        `${shown(url.href)} must answer { "access", "receipts" } as JSON, even for a subscription that it doesn't know. ${problem}`,
+      );
+    }
+    this.#processed = data.processed;
+    return data;
+  }
+
+  async #request(url: string, init: RequestInit): Promise<{ ok: boolean; status: number; json: unknown }> {
+    const signal = AbortSignal.timeout(this.settings.timeoutMs);
+    try {
+      const response = await fetch(url, { ...init, signal, redirect: "manual" });
+      const json = await response.json().catch(() => signal.throwIfAborted());
+      return { ok: response.ok, status: response.status, json };
+    } catch (error) {
+      if (signal.aborted) throw this.#timeout(`${shown(url)} gave no answer`);
+      const reason = messageOf((error as Error).cause ?? error);
+      throw new UsageError(`Nothing answers at ${shown(url)} (${reason}). Start the endpoint, or check its address.`);
+    }
+  }
+
+  /** Without these three steps, every failure would look like a webhook that never came. */
+  #timeout(what: string): Error {
+    const lines = this.created.map(({ id, type }) => {
+      const processed = this.#processed ? `, ${this.#processed.includes(id) ? "" : "not "}processed` : "";
+      return `${id} (${type}): created, ${this.#accepted.has(id) ? `accepted${processed}` : "not accepted"}`;
+    });
+    return agentFault("timeout", [`${what} within ${this.settings.timeoutMs} ms.`, ...lines].join("\n"));
+  }
+}
+
+/** Without the credentials and query, which may be secret. */
+function shown(url: string): string {
+  const { origin, pathname } = new URL(url);
+  return origin + pathname;
+}

@@ -1,0 +1,30 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type Stripe from "stripe";
+import { signWebhook } from "../../../world/signature.js";
+import { inTurn } from "../../in-turn.js";
+
+const TIMEOUT_MS = 10_000;
+const RETRY_WAITS_MS = [1000, 5000, 30_000];
+
+/** Posts each event, signed, to an endpoint: one at a time, and again later if it isn't accepted. */
+export function forwarder(url: string, secret: string, signal: AbortSignal, log: (line: string) => void) {
+  const turn = inTurn();
+
+  async function post(event: Stripe.Event): Promise<boolean> {
+    const webhook = signWebhook(JSON.stringify(event, null, 2), [secret]);
+    const limit = AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]);
+    const response = await fetch(url, { ...webhook, method: "POST", redirect: "manual", signal: limit }).catch(
+      () => {},
+    );
+    await response?.body?.cancel();
+    log(`${event.id} ${event.type}: ${response?.status ?? "no answer"}`);
+    return response?.ok ?? false;
+  }
+
+  return async (event: Stripe.Event): Promise<void> => {
+    for (const waitMs of [0, ...RETRY_WAITS_MS]) {
+      await sleep(waitMs, undefined, { signal }).catch(() => {});
+      if (signal.aborted || (await turn(() => post(event)))) return;
+    }
+  };
+}
