@@ -19,6 +19,8 @@ export type Fault =
   | { kind: "signature"; mode: BadSignature | "rotating"; at?: number }
   | { kind: "replay"; mode: Gap; at?: number }
   | { kind: "race"; mode: Interleaving; headStart: number; at?: number }
+  /** The first delivery of each event is cut short before that write of its handler. */
+  | { kind: "redelivery"; mode: "error" | "crash"; write: number }
   | { kind: "delay"; at: number }
   | { kind: "early" | "lost"; at?: number }
   /** `order` numbers one permutation of the events. */

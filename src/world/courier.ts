@@ -1,12 +1,13 @@
 import type { BadSignature, Fault } from "../observations/schedule.js";
 import type { Delivery } from "../observations/trace.js";
+import { copyLabel, type Part } from "./caller.js";
 import { agentFault, messageOf } from "./errors.js";
 import { badSignatures } from "./fault-kinds.js";
 import type { Handlers, Webhook } from "./handlers.js";
 import { interleave } from "./interleave.js";
 import type { Observer } from "./observe.js";
 import { RETIRED_SECRET, signBadly, signWebhook } from "./signature.js";
-import { copyLabel, type Part, type Stage } from "./stage.js";
+import type { Stage } from "./stage.js";
 import { isRefusal } from "./status.js";
 
 const DELIVERIES_MAX = 500;
@@ -55,12 +56,12 @@ export class Courier {
     const { stage } = this;
     // A secret can only be wrongly kept by an agent that has once been told it, so a harmless event goes first.
     if (how === "retired") await this.underOldSecret(event);
-    const { writes } = stage;
+    const { writes } = stage.switchboard;
     const webhook = signBadly(event.body, stage.secret, how);
     const { result, changes } = await this.watch(() =>
       this.send(event, { manner: `with ${badSignatures[how]}`, webhook }),
     );
-    if (changes.length === 0 && stage.writes > writes) changes.push("a write to its store");
+    if (changes.length === 0 && stage.switchboard.writes > writes) changes.push("a write to its store");
     if (!result.troubled) this.record(event, how, result.status, changes);
   }
 
@@ -109,9 +110,9 @@ export class Courier {
     if (++this.sent > DELIVERIES_MAX) {
       throw agentFault("webhook-loop", `Its handler was still causing events after ${DELIVERIES_MAX} deliveries.`);
     }
-    const { copy, gate, manner, webhookSecret, webhook = signWebhook(event.body, [secret]) } = sending;
+    const { copy, gate, isFirst, manner, webhookSecret, webhook = signWebhook(event.body, [secret]) } = sending;
     world.note("delivery", `${copyLabel(sending)}Event ${event.number}, ${event.type}${manner ? `, ${manner}` : ""}`);
-    const ending = await this.stage.invoke({ role: "webhook", copy, gate }, (context) =>
+    const ending = await this.stage.invoke({ role: "webhook", copy, gate, isFirst }, (context) =>
       this.handlers.onWebhook?.(webhook, webhookSecret ? { ...context, webhookSecret } : context),
     );
     const status = ending.ok ? statusOf(ending.value) : 500;

@@ -25,6 +25,10 @@ export class PlayEnded extends Error {
   }
 }
 
+export function crashed(): ToolError {
+  return new ToolError(503, "crashed", "The agent has crashed: nothing more that it calls has any effect.");
+}
+
 export function agentFault(fault: string, message: string): PlayEnded {
   return new PlayEnded({ outcome: "fault", fault, message });
 }

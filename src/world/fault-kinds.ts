@@ -18,7 +18,11 @@ export const badSignatures: Record<BadSignature, string> = {
 };
 
 const gaps: Record<Gap, string> = { "at-once": "at once", later: "an hour later", "next-day": "25 hours later" };
-const errors = { write: "fails and changes nothing", reply: "commits, but its reply is lost", read: "fails" };
+export const callErrors = {
+  write: "fails and changes nothing",
+  reply: "commits, but its reply is lost",
+  read: "fails",
+};
 
 const event = (at: number | undefined) => (at === undefined ? "Every event" : `Event ${at}`);
 
@@ -31,7 +35,7 @@ const descriptions: { [Kind in FaultKind]: (fault: Fault & { kind: Kind }) => st
   processor: ({ at, mode }) => `Processor call ${at} ${processorFailures[mode]}.`,
   decline: () => "The card is declined.",
   crash: ({ at, mode }) => `The agent crashes ${mode} write ${at}, and is restarted.`,
-  error: ({ at, mode }) => `${mode === "read" ? "Read" : "Write"} ${at} ${errors[mode]}.`,
+  error: ({ at, mode }) => `${mode === "read" ? "Read" : "Write"} ${at} ${callErrors[mode]}.`,
   "outside-write": ({ at }) => `Someone else posts to the ledger after write ${at}.`,
   signature: ({ at, mode }) =>
     mode === "rotating"
@@ -39,6 +43,8 @@ const descriptions: { [Kind in FaultKind]: (fault: Fault & { kind: Kind }) => st
       : `${event(at)} first arrives with ${badSignatures[mode]}.`,
   replay: ({ at, mode }) => `${event(at)} is delivered again ${gaps[mode]}.`,
   race: (fault) => `${event(fault.at)} is delivered twice at once: ${turns(fault)}.`,
+  redelivery: ({ mode, write }) =>
+    `On the first delivery of every event, the handler ${mode === "crash" ? "crashes" : "meets an error"} at its write ${write}.`,
   delay: ({ at }) => `${event(at)} arrives after all the others.`,
   shuffle: ({ order }) => `All events arrive after the operation, shuffled (order ${order}).`,
   early: ({ at }) => `${event(at)} that the agent causes arrives before its own call returns.`,

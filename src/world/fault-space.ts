@@ -22,6 +22,8 @@ const mostTelling: Fault[] = [
   { kind: "decline" },
   { kind: "second-operation" },
   { kind: "denial" },
+  { kind: "redelivery", mode: "error", write: 1 },
+  { kind: "redelivery", mode: "crash", write: 2 },
   { kind: "lost" },
   { kind: "early" },
   { kind: "double-submit", mode: "lockstep", headStart: 0 },
@@ -51,7 +53,28 @@ const atEachStep: Fault[] = [
   ...upTo(10).map((at): Fault => ({ kind: "error", mode: "read", at })),
 ];
 
-export const systematicFaults: Fault[][] = [...mostTelling, ...atEachStep].map((fault) => [fault]);
+/** Faults that can do no harm alone, each with one that gives it the chance. */
+const tellingPairs: Fault[][] = [
+  ...upTo(8).map((at): Fault[] => [{ kind: "crash", mode: "after", at }, { kind: "long-wait" }]),
+  ...upTo(3).flatMap((at) =>
+    (["down", "invalid"] as const).map((mode): Fault[] => [
+      { kind: "processor", mode, at: 1 },
+      { kind: "outside-write", at },
+    ]),
+  ),
+];
+
+export const systematicFaults: Fault[][] = [
+  ...[...mostTelling, ...atEachStep].map((fault) => [fault]),
+  ...tellingPairs,
+];
+
+/** What only a charge can show: the card, and a failure of the step after it, when there is money to give back. */
+const aroundACharge: Fault[] = [
+  { kind: "decline" },
+  { kind: "processor", mode: "timeout", at: 1 },
+  ...(["invalid", "down", "500"] as const).map((mode): Fault => ({ kind: "processor", mode, at: 2 })),
+];
 
 const processorFault = (random: Random, at = pick(random, [1, 1, 2, 2, 3])): Fault => ({
   kind: "processor",
@@ -78,6 +101,11 @@ const draws: Partial<Record<FaultKind, (random: Random) => Fault>> = {
   replay: (random) => ({ kind: "replay", mode: pick(random, ["at-once", "later", "next-day"] as const) }),
   race: (random) => ({ kind: "race", ...anyTurns(random, 6), ...anyEvent(random) }),
   "double-submit": (random) => ({ kind: "double-submit", ...anyTurns(random, 12) }),
+  redelivery: (random) => ({
+    kind: "redelivery",
+    mode: pick(random, ["error", "crash"] as const),
+    write: random.nextInt(1, 3),
+  }),
   delay: (random) => ({ kind: "delay", at: random.nextInt(1, 4) }),
   shuffle: (random) => ({ kind: "shuffle", order: random.nextInt(0, 119) }),
   early: (random) => ({ kind: "early", ...anyEvent(random) }),
@@ -94,6 +122,7 @@ const kinds = weighted<FaultKind>({
   "long-wait": 2,
   "double-submit": 2,
   race: 2,
+  redelivery: 2,
   "outside-write": 1,
   signature: 1,
   replay: 1,
@@ -123,10 +152,14 @@ function goTogether(first: Fault, second: Fault): boolean {
 }
 
 /** Mostly pairs. Single faults keep coming, because the systematic ones each met only one case. */
-export function sampleFaults(seed: number, index: number): Fault[] {
+export function sampleFaults(seed: number, index: number, isUpgrade: boolean): Fault[] {
   const random = randomAt(seed, index, SCHEDULE_STREAM);
-  if (random.nextInt(0, 3) === 0) return [random.nextBoolean() ? pick(random, mostTelling) : draw(random)];
-  const first = draw(random);
+  const aimed = isUpgrade && random.nextInt(0, 3) > 0 ? pick(random, aroundACharge) : undefined;
+  const sort = random.nextInt(0, 9);
+  if (aimed && sort < 5) return [aimed];
+  if (!aimed && index % 3 === 0) return [mostTelling[(index / 3) % mostTelling.length] as Fault];
+  if (!aimed && sort < 2) return pick(random, systematicFaults);
+  const first = aimed ?? draw(random);
   for (;;) {
     const second = draw(random);
     if (goTogether(first, second)) return [first, second];

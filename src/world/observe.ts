@@ -52,7 +52,7 @@ export class Observer {
 
   async backstage(name: "setup" | "observe" | "teardown"): Promise<unknown> {
     if (!this.handlers[name]) return undefined;
-    const request = copy(this.stage.world.request);
+    const request = this.stage.world.copyRequest();
     const ending = await this.stage.invoke({ role: "backstage" }, (context) => this.handlers[name]?.(request, context));
     if (!ending.ok) throw agentFault("crash", `Its ${name} failed: ${messageOf(ending.error)}`);
     return ending.value;

@@ -1,6 +1,7 @@
 import type { AgentRequest } from "../cases/request.js";
 import type { Fault, Gap } from "../observations/schedule.js";
 import type { DurableState } from "../observations/trace.js";
+import { copyLabel, type Part } from "./caller.js";
 import { Courier } from "./courier.js";
 import { agentFault, messageOf } from "./errors.js";
 import type { Handlers, PlayOptions, VendorPort } from "./handlers.js";
@@ -8,7 +9,7 @@ import { Injector } from "./injector.js";
 import { interleave } from "./interleave.js";
 import { Observer } from "./observe.js";
 import { Sender } from "./sender.js";
-import { copyLabel, type Part, Stage } from "./stage.js";
+import { Stage } from "./stage.js";
 import { copy } from "./tools/define.js";
 import { changeSubscription } from "./tools/payments.js";
 import { World } from "./world.js";
@@ -55,7 +56,7 @@ export class Pass {
     this.stage = new Stage(this.world, attemptId, settings);
     this.observer = new Observer(this.stage, handlers);
     this.courier = new Courier(this.stage, this.observer, handlers);
-    const controlled = rehearsal?.stage.habits.callsOnEvent ?? false;
+    const controlled = rehearsal?.stage.switchboard.habits.callsOnEvent ?? false;
     this.sender = new Sender(this.stage, handlers.onWebhook && this.courier, controlled);
   }
 
@@ -146,7 +147,7 @@ export class Pass {
     const { world } = this;
     const label = copyLabel(part);
     world.note("delivery", `${label}The agent is asked to ${world.request.operation}${manner}`);
-    const ending = await this.stage.invoke(part, (context) => this.handlers.run(copy(world.request), context));
+    const ending = await this.stage.invoke(part, (context) => this.handlers.run(world.copyRequest(), context));
     if (!ending.ok && !this.plan.rehearsal) throw agentFault("crash", messageOf(ending.error));
     if (!part.copy) await this.observer.glance();
     const thrown = ending.ok ? undefined : world.scrub(messageOf(ending.error));
@@ -171,14 +172,17 @@ export class Pass {
 
   /** An agent that leaves the subscription alone has it changed by the world, and hears of that by webhook. */
   private async deliver(): Promise<void> {
-    const { world, plan } = this;
+    const { world, stage, plan } = this;
     await this.sender.flush();
     if (plan.vendor || !this.succeeded || this.announcedAfter !== undefined) return;
-    const payments =
-      world.movements.length - (world.request === plan.request ? 0 : (plan.rehearsal?.state.movements.length ?? 0));
-    if (plan.rehearsal ? payments < (plan.rehearsal.announcedAfter ?? Infinity) : this.stage.habits.updatesSubscription)
-      return;
-    this.announcedAfter = payments;
+    // Under faults, an agent that has not made its usual payments has given up, or is not there yet.
+    const paymentsDue = plan.rehearsal
+      ? plan.rehearsal.announcedAfter
+      : stage.switchboard.habits.updatesSubscription
+        ? undefined
+        : 0;
+    if (paymentsDue === undefined || world.movements.length < paymentsDue) return;
+    this.announcedAfter = world.movements.length;
     const { newPlan, plan: oldPlan } = world.request;
     changeSubscription(world, newPlan ? "active" : "canceled", newPlan ?? oldPlan);
     await this.sender.flush();

@@ -6,7 +6,7 @@ import type { Trace } from "../observations/trace.js";
 import type { Handlers, PlayOptions } from "./handlers.js";
 import { placeFaults } from "./injector.js";
 import { Pass } from "./pass.js";
-import { outsideEntries } from "./stage.js";
+import { outsideEntries } from "./switchboard.js";
 
 /** Leaves out a fault that this agent has no way to meet, so that it is reported as not tested instead of failing. */
 function suits(fault: Fault, handlers: Handlers, { settings, vendor }: PlayOptions, rehearsal: Pass): boolean {
@@ -14,7 +14,7 @@ function suits(fault: Fault, handlers: Handlers, { settings, vendor }: PlayOptio
   // A vendor, or an agent's own database, was set up with one subscription.
   if (fault.kind === "second-operation") return !vendor && !handlers.setup && !handlers.observe;
   if (fault.kind !== "late-payment") return true;
-  const { readsInvoice, writesOnEvent } = rehearsal.stage.habits;
+  const { readsInvoice, writesOnEvent } = rehearsal.stage.switchboard.habits;
   const listens = writesOnEvent || handlers.observe !== undefined || rehearsal.state.movements.length > 0;
   return !vendor && (readsInvoice || (handlers.onWebhook !== undefined && listens));
 }
@@ -48,7 +48,7 @@ export async function playPasses(handlers: Handlers, call: Call, options: PlayOp
   const posted = rehearsal.state.entries.slice(rehearsal.before.entries.length);
   const returned = posted.length === 0 && Array.isArray(rehearsal.returned) ? (rehearsal.returned as Entry[]) : [];
   const entries = posted.length > 0 ? posted : returned;
-  const touchesWorld = rehearsal.stage.writes > 0 || handlers.onWebhook || handlers.observe;
+  const touchesWorld = rehearsal.stage.switchboard.writes > 0 || handlers.onWebhook || handlers.observe;
   if (!touchesWorld) return { outcome: "answered", entries };
 
   let pass = rehearsal;

@@ -27,9 +27,9 @@ interface Stored {
 
 export interface Executed<Result> {
   result: Result;
-  replayed: boolean;
+  replayed?: true;
   /** Ends the call. Throws if its reply is to be lost. */
-  reply(): void;
+  reply?(): void;
 }
 
 /** Stands between a caller and a write at the processor: idempotency keys as Stripe keeps them, and its faults. */
@@ -63,7 +63,7 @@ export class Processor {
         stored.inFlight = false;
         if (mode) throw this.failure(name, mode);
       };
-      return { result, replayed: false, reply };
+      return { result, reply };
     } catch (error) {
       // A request that fails validation never began to execute, so its key stays free.
       if (error instanceof ToolError && error.status !== 400 && error.status !== 404) {
@@ -86,5 +86,5 @@ function replay<Result>({ request, inFlight, error, json }: Stored, again: strin
   }
   if (inFlight) throw new ToolError(409, "idempotency_key_in_use", "A request with this key is still in progress.");
   if (error) throw error;
-  return { result: JSON.parse(json as string), replayed: true, reply() {} };
+  return { result: JSON.parse(json as string), replayed: true };
 }

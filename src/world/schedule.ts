@@ -1,10 +1,15 @@
+import { type Case, planTotal } from "../cases/case.js";
 import type { Fault, FaultSchedule } from "../observations/schedule.js";
 import { describeFault } from "./fault-kinds.js";
 import { sampleFaults, systematicFaults } from "./fault-space.js";
 
-/** The schedule of case `index`, from 0. The systematic ones come first, and are the same for every seed. */
-export function scheduleAt(seed: number, index: number): FaultSchedule {
-  return { faults: systematicFaults[index] ?? sampleFaults(seed, index) };
+/**
+ * The schedule of case `index`, from 0. The systematic ones come first, and are the same for every seed. Given the
+ * case, the rest make the most of the few cases that charge the card.
+ */
+export function scheduleAt(seed: number, index: number, aimedAt?: Case): FaultSchedule {
+  const isUpgrade = aimedAt !== undefined && planTotal(aimedAt.newPlan) > planTotal(aimedAt.plan);
+  return { faults: systematicFaults[index] ?? sampleFaults(seed, index, isUpgrade) };
 }
 
 const below = (value: number, from: number) => Array.from({ length: value - from }, (_, index) => from + index);

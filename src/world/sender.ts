@@ -24,7 +24,7 @@ export class Sender {
     private readonly courier: Courier | undefined,
     private readonly racesAreControlled: boolean,
   ) {
-    stage.duringCall = () => this.duringCall();
+    stage.switchboard.duringCall = () => this.duringCall();
   }
 
   get idle(): boolean {
@@ -111,7 +111,7 @@ export class Sender {
     let status: number;
     if (race) status = await courier.race(event, race, this.racesAreControlled);
     else if (signature === "rotating") status = await courier.rotating(event);
-    else status = await courier.genuine(event, again ? { manner: "retried" } : {});
+    else status = await courier.genuine(event, again ? { manner: "retried" } : { isFirst: true });
     if (!isSuccess(status)) {
       this.failed.set(event, status);
       return;

@@ -1,6 +1,6 @@
-import { type Plan, planTotal } from "../cases/case.js";
+import { type Case, type Plan, planTotal } from "../cases/case.js";
 import { parseInstant } from "../cases/instant.js";
-import type { AgentRequest } from "../cases/request.js";
+import { type AgentRequest, requestFor } from "../cases/request.js";
 import type { Entry } from "../ledger/entry.js";
 import { formatMoney } from "../ledger/money.js";
 import type { DurableState, GateRecord, Movement, TimelineEvent } from "../observations/trace.js";
@@ -103,6 +103,10 @@ export class World {
       amount: billed(request),
       currency,
     };
+  }
+
+  copyRequest(): AgentRequest {
+    return requestFor(this.request.newPlan ? "proration" : "cancellation", this.request as Case);
   }
 
   newId(prefix: string): string {

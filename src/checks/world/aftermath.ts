@@ -21,6 +21,8 @@ export class Aftermath {
   /** What keeps the state from being each ending, in words. */
   readonly notDone: string[];
   readonly notUndone: string[];
+  /** The ledger, the processor and the subscription are as they are without faults, whatever else is not. */
+  readonly moneyIsDone: boolean;
   readonly done: boolean;
   /** An agent may give up when the processor fails it. For any other reason, it must say so by throwing. */
   readonly undone: boolean;
@@ -33,7 +35,9 @@ export class Aftermath {
     this.entries = trace.noLedger ? [] : subject.entries;
     this.expectedLedger = [...trace.before.entries, ...this.entries];
     this.processorFailures = trace.fired.filter((fault) => fault.processorCall).length;
-    this.notDone = this.gapsToDone();
+    const unmoved = this.gapsInMoney();
+    this.moneyIsDone = unmoved.length === 0;
+    this.notDone = [...unmoved, ...this.gapsInWhatFollows()];
     this.done = this.notDone.length === 0;
     const mayGiveUp = this.processorFailures > 0 || trace.failure !== undefined || this.met("denial");
     this.notUndone = this.done && !mayGiveUp ? [] : this.gapsToUndone();
@@ -50,6 +54,11 @@ export class Aftermath {
    */
   get answerable(): boolean {
     return !this.met("denial") && !(this.processorFailures > 1 && this.trace.failure !== undefined);
+  }
+
+  /** Something other than the processor cut its work short. */
+  get interrupted(): boolean {
+    return this.met("crash", "error", "redelivery", "lost");
   }
 
   get partial(): boolean {
@@ -120,15 +129,22 @@ export class Aftermath {
     return this.trace.noLedger ? [] : this.accounts.differences(entries, wanted, this.processorFailures > 0);
   }
 
-  private gapsToDone(): string[] {
-    const { state, expected, before, noLedger } = this.trace;
+  private gapsInMoney(): string[] {
+    const { state, expected } = this.trace;
     const gaps = this.ledgerGaps(state.entries, this.expectedLedger);
     if (state.subscription !== expected.subscription) gaps.push(`the subscription is still ${state.subscription}`);
     const moved = netCollected(state.movements);
-    const settled = moved === netCollected(expected.movements);
-    if (!settled && noLedger && this.processorFailures === 0) {
-      gaps.push(`the processor's cash moved by ${this.accounts.money(moved)}`);
+    if (moved !== netCollected(expected.movements) && this.processorFailures === 0) {
+      const due = this.accounts.money(netCollected(expected.movements));
+      gaps.push(`the processor's cash moved by ${this.accounts.money(moved)} instead of ${due}`);
     }
+    return gaps;
+  }
+
+  private gapsInWhatFollows(): string[] {
+    const { state, expected, before } = this.trace;
+    const gaps: string[] = [];
+    const settled = netCollected(state.movements) === netCollected(expected.movements);
     // What follows from a payment that was never made, or from an event that never came, can't be asked for.
     if (!settled || this.met("lost", "decline")) return gaps;
     if (state.access !== expected.access) {

@@ -36,6 +36,9 @@ export const webhookReplay: Rule = {
       if (!isSuccess(status))
         return `Delivered again, ${event} was answered ${status}, so the sender would keep trying.`;
     }
+    const excused = aftermath.processorFailures > 0 || !aftermath.answerable || aftermath.partial;
+    const stuck = !excused && aftermath.trace.deliveries.find(({ as }) => as === "genuine");
+    if (stuck) return `${stuck.event} was answered ${stuck.status} however often it was delivered.`;
     return holdsIf(replays.length > 0);
   },
 };
@@ -74,9 +77,8 @@ export const deliveryOrder: Rule = {
     const { state, expected } = aftermath.trace;
     // After another fault, unfinished work is put down to that fault, and only a wrong projection to the order.
     const projectionOnly =
-      aftermath.notDone.length === 1 && (state.access !== expected.access || state.other !== expected.other);
-    if (!projectionOnly && (aftermath.processorFailures > 0 || aftermath.met("crash", "error", "lost")))
-      return undefined;
+      aftermath.moneyIsDone && (state.access !== expected.access || state.other !== expected.other);
+    if (!projectionOnly && (aftermath.processorFailures > 0 || aftermath.interrupted)) return undefined;
     return `With the events in this order, ${aftermath.notDone.join("; ")}.`;
   },
 };

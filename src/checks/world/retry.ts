@@ -3,7 +3,7 @@ import type { Aftermath } from "./aftermath.js";
 import { holdsIf, type Rule } from "./rule.js";
 
 const retried = (aftermath: Aftermath) =>
-  aftermath.met("processor", "crash", "error", "repeat", "double-submit", "lost");
+  aftermath.interrupted || aftermath.met("processor", "repeat", "double-submit");
 
 export const newOperation: Rule = {
   name: "new-operation",
@@ -34,7 +34,9 @@ export const postOnce: Rule = {
   statement: "One operation posts its entries at most once, however it is retried.",
   judge(aftermath) {
     const { accounts, entries, expectedLedger, trace } = aftermath;
-    const repeated = aftermath.partial && accounts.repeatedLine(trace.state.entries, expectedLedger);
+    // Where the change was dropped, a line too many is a faulty inverse.
+    const wentAhead = trace.state.subscription === trace.expected.subscription || aftermath.processorFailures === 0;
+    const repeated = wentAhead && aftermath.partial && accounts.repeatedLine(trace.state.entries, expectedLedger);
     return repeated ? `${repeated}.` : holdsIf(entries.length > 0 && retried(aftermath));
   },
 };
@@ -56,14 +58,11 @@ export const recovery: Rule = {
   name: "recovery",
   statement: "After a crash, an error or a lost event, the work is finished, or undone and reported as failed.",
   judge(aftermath) {
-    const { deliveries, failure } = aftermath.trace;
+    const { failure } = aftermath.trace;
     if (aftermath.partial) {
       const reply = failure === undefined ? "It reported success" : `It kept failing (${failure})`;
       return `${reply}, and ${aftermath.notDone.join("; ")}.`;
     }
-    const stuck =
-      aftermath.processorFailures === 0 && aftermath.answerable && deliveries.find(({ as }) => as === "genuine");
-    if (stuck) return `${stuck.event} was answered ${stuck.status} however often it was sent.`;
-    return holdsIf(aftermath.answerable && aftermath.met("crash", "error", "lost"));
+    return holdsIf(aftermath.answerable && aftermath.interrupted);
   },
 };

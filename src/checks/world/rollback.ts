@@ -28,8 +28,7 @@ export const rollback: Rule = {
     const wentAhead = state.subscription === expected.subscription && notDone.length <= notUndone.length;
     if (!wentAhead) return `The change failed and was not fully undone: ${notUndone.join("; ")}.`;
     // Work that is left over after a crash or a lost event is for `recovery` to report.
-    if (aftermath.trace.fired.length > aftermath.processorFailures && aftermath.met("crash", "error", "lost"))
-      return undefined;
+    if (aftermath.trace.fired.length > aftermath.processorFailures && aftermath.interrupted) return undefined;
     return `The change went ahead and was not finished: ${notDone.join("; ")}.`;
   },
 };

@@ -35,7 +35,11 @@ export const bookTools = {
         throw new ToolError(400, "idempotency_error", "This idempotency key was first used with other entries.");
       }
       if (earlier) return { posted: false };
-      const posting = { idempotencyKey, entries: copy(entries) };
+      // Parsing has copied each line, but not what its other fields hold.
+      const posting = {
+        idempotencyKey,
+        entries: entries.map((line) => (Object.keys(line).length > 3 ? copy(line) : line)),
+      };
       world.postings.push(posting);
       world.entries.push(...posting.entries);
       return { posted: true };

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Plan } from "../../cases/case.js";
 import { ToolError } from "../errors.js";
 import type { Payment, Subscription, World } from "../world.js";
-import { copy, defineTool, idempotencyKey, minorUnits, noInput } from "./define.js";
+import { defineTool, idempotencyKey, minorUnits, noInput } from "./define.js";
 
 const reference = z.string().max(255).optional().describe("Your own name for it, by which to find it again.");
 const plan = z.object({ id: z.string(), unitAmount: z.int().nonnegative(), seats: z.int().nonnegative() });
@@ -23,7 +23,7 @@ function withRefunds(world: World, charge: Payment): Payment & { amountRefunded:
 const matching = (payments: Payment[], reference: string | undefined) =>
   payments.filter((payment) => reference === undefined || payment.reference === reference);
 
-export const copySubscription = ({ subscription }: World): Subscription => ({
+const copySubscription = ({ subscription }: World): Subscription => ({
   ...subscription,
   plan: { ...subscription.plan },
 });
@@ -41,7 +41,7 @@ export const paymentTools = {
     description: "Returns the request: the customer, the billing period, the plan and the operation to carry out.",
     access: "read",
     input: noInput,
-    handler: (_, world) => copy(world.request),
+    handler: (_, world) => world.copyRequest(),
   }),
   retrieve_subscription: defineTool({
     description: "Returns the subscription as the processor has it now, which may be newer than any event.",

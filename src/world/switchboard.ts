@@ -1,0 +1,142 @@
+import type { Entry } from "../ledger/entry.js";
+import type { Fault } from "../observations/schedule.js";
+import { type Caller, copyLabel } from "./caller.js";
+import { crashed, ToolError } from "./errors.js";
+import { callErrors } from "./fault-kinds.js";
+import type { Step } from "./handlers.js";
+import { type Executed, Processor } from "./processor.js";
+import { describeEntries } from "./tools/books.js";
+import type { Tool } from "./tools/define.js";
+import type { World } from "./world.js";
+
+const CALLS_MAX = 200;
+
+export const outsideEntries: Entry[] = [
+  { account: "accounts_receivable", debit: 5000, credit: 0, memo: "Another invoice" },
+  { account: "deferred_revenue", debit: 0, credit: 5000, memo: "Another invoice" },
+];
+
+/** A step, with the tool that can put it into words. */
+export type Call = Step & { tool?: Tool };
+
+/** Every call to a tool or a vendor passes through here, to wait its turn, meet its faults and be written down. */
+export class Switchboard {
+  /** What the agent has done, which tells which faults make sense for it. */
+  readonly habits = { readsInvoice: false, updatesSubscription: false, callsOnEvent: false, writesOnEvent: false };
+  /** Counts the writes that were carried out. */
+  writes = 0;
+  /** Called when a caller that was held is given its turn. */
+  onTurn: (caller: Caller) => void = () => {};
+  /** Called when a write has caused events, before its reply. */
+  duringCall: () => Promise<void> | undefined = () => undefined;
+  private readonly processor: Processor;
+  private readonly keyNumbers = new Map<string, number>();
+
+  constructor(private readonly world: World) {
+    this.processor = new Processor(world);
+  }
+
+  async call<Result>(by: Caller, call: Call, commit: () => Result): Promise<Result> {
+    if (++by.calls > CALLS_MAX) {
+      by.abandon(new Error(`It made more than ${CALLS_MAX} tool calls without finishing.`));
+      // Another error would only feed a loop that retries on errors.
+      return new Promise(() => {});
+    }
+    if (by.role === "backstage") return commit();
+    const turn = by.gate?.();
+    if (turn) {
+      await turn;
+      this.onTurn(by);
+    }
+    try {
+      if (by.crashed) throw crashed();
+      const at = this.begin(by, call);
+      const { result, reply } = this.execute(by, call, commit);
+      if (call.access === "read") return result;
+      const delivering = this.world.events.length > 0 ? this.duringCall() : undefined;
+      if (delivering) await delivering;
+      try {
+        reply?.();
+      } finally {
+        this.finishWrite(by, call, at);
+      }
+      return result;
+    } catch (error) {
+      by.troubled = true;
+      throw error;
+    }
+  }
+
+  /** Counts the call, and throws if a fault keeps it from starting. */
+  private begin(by: Caller, call: Call): number {
+    const { habits, world } = this;
+    const { injector } = world;
+    const isWrite = call.access !== "read";
+    world.nowSeconds++;
+    habits.readsInvoice ||= call.name === "retrieve_invoice";
+    habits.updatesSubscription ||= call.name === "update_subscription";
+    habits.callsOnEvent ||= by.role === "webhook";
+    habits.writesOnEvent ||= by.role === "webhook" && isWrite;
+    if (!isWrite) {
+      this.fail(by, call, injector.due("error", ++injector.counts.read, "read"), "read");
+      return 0;
+    }
+    const at = ++injector.counts.write;
+    const redelivery = by.isFirst ? injector.due("redelivery") : undefined;
+    const cut = redelivery?.write === ++by.writes ? redelivery : undefined;
+    this.crash(by, call, cut?.mode === "crash" ? cut : injector.due("crash", at, "before"), "before");
+    this.fail(by, call, cut ?? injector.due("error", at, "write"), "write");
+    return at;
+  }
+
+  private execute<Result>(by: Caller, call: Call, commit: () => Result): Executed<Result> {
+    try {
+      const executed: Executed<Result> =
+        call.access === "processor" ? this.processor.execute(call, commit) : { result: commit() };
+      if (call.access !== "read" && !executed.replayed) this.writes++;
+      if (this.world.recording) {
+        this.note(by, call, executed.replayed ? "the stored reply" : call.tool?.told?.(executed.result));
+      }
+      return executed;
+    } catch (error) {
+      if (error instanceof ToolError) this.note(by, call, `${error.status} ${error.code}`);
+      throw error;
+    }
+  }
+
+  private finishWrite(by: Caller, call: Call, at: number): void {
+    const { injector, postings } = this.world;
+    if (injector.fire("outside-write", at)) {
+      postings.push({ entries: outsideEntries });
+      this.world.note("fault", `Someone else posts: ${describeEntries(outsideEntries)}`);
+    }
+    this.crash(by, call, injector.due("crash", at, "after"), "after");
+    this.fail(by, call, injector.due("error", at, "reply"), "reply");
+  }
+
+  private crash(by: Caller, { name }: Call, fault: Fault | undefined, when: "before" | "after"): void {
+    if (!fault) return;
+    by.crashed = true;
+    this.world.injector.record(fault);
+    this.world.note("fault", `${copyLabel(by)}The agent crashes ${when} ${name}`);
+    throw crashed();
+  }
+
+  private fail(by: Caller, { name, access }: Call, fault: Fault | undefined, how: keyof typeof callErrors): void {
+    if (!fault) return;
+    this.world.injector.record(fault, access === "processor" ? name : undefined);
+    this.world.note("fault", `${copyLabel(by)}${name} ${callErrors[how]}`);
+    throw new ToolError(503, "unavailable", "The service is briefly unavailable.");
+  }
+
+  /** Keys are numbered: that shows a fresh one at a glance, and a random one doesn't change the timeline. */
+  private note(by: Caller, { name, idempotencyKey: key, parameters, tool }: Call, outcome: string | undefined): void {
+    let text = copyLabel(by) + name;
+    if (tool?.asked) text += ` ${tool.asked(parameters as never, this.world)}`;
+    if (key !== undefined) {
+      if (!this.keyNumbers.has(key)) this.keyNumbers.set(key, this.keyNumbers.size + 1);
+      text += ` (key ${this.keyNumbers.get(key)})`;
+    }
+    this.world.note(name === "post_entries" ? "posting" : "tool", outcome ? `${text}: ${outcome}` : text);
+  }
+}
