@@ -38,6 +38,13 @@ function sortFields(_: string, value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).sort(([first], [second]) => (first < second ? -1 : 1)));
 }
 
+/** An agent's own books may list notifications in any order. */
+function added(from: DurableState["notifications"], to: DurableState["notifications"]): string[] {
+  const kinds = to.map(({ kind }) => kind);
+  for (const { kind } of from) if (kinds.includes(kind)) kinds.splice(kinds.indexOf(kind), 1);
+  return kinds;
+}
+
 /** Reads the durable state: the world's, overlaid with the agent's own books. */
 export class Observer {
   /** The agent keeps its own books, and shows no entries from them. */
@@ -89,7 +96,7 @@ export class Observer {
     const changes = [
       ...to.movements.slice(from.movements.length).map(({ kind, amount }) => `a ${kind} of ${world.money(amount)}`),
       ...to.entries.slice(from.entries.length).map((entry) => describeEntries([entry])),
-      ...to.notifications.slice(from.notifications.length).map(({ kind }) => `a "${kind}" notification`),
+      ...added(from.notifications, to.notifications).map((kind) => `a "${kind}" notification`),
     ];
     if (to.usage !== from.usage) changes.push(`usage from ${from.usage} to ${to.usage}`);
     if (to.subscription !== from.subscription) changes.push(`the subscription to ${to.subscription}`);
