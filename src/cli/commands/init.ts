@@ -1,0 +1,41 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Command } from "commander";
+import { configsIn } from "../../config/find.js";
+import { UsageError } from "../../ledger/usage-error.js";
+import { writeText } from "../files.js";
+import { shellWord } from "../output.js";
+
+const CONFIG_NAME = "ledgerdiff.config.json";
+const CONFIG = `{
+  "$schema": "./node_modules/ledgerdiff/schema.json",
+  "agents": {
+    "cancel": { "role": "cancellation", "module": "./cancel.mjs" },
+    "switch": { "role": "proration", "module": "./switch.mjs" }
+  }
+}
+`;
+
+const starter = (name: string) => readFileSync(new URL(`../../../agents/starter/${name}`, import.meta.url), "utf8");
+
+export function register(program: Command): void {
+  program
+    .command("init")
+    .description("write a configuration and two small agents to start from")
+    .argument("[folder]", "where to write them", ".")
+    .action((folder: string) => {
+      const files = { [CONFIG_NAME]: CONFIG, "cancel.mjs": starter("cancel.mjs"), "switch.mjs": starter("switch.mjs") };
+      const isTaken = (name: string) => existsSync(join(folder, name));
+      const taken = new Set([...configsIn(folder), ...Object.keys(files).filter(isTaken)]);
+      if (taken.size > 0) {
+        const found = [...taken].map((name) => join(folder, name)).join(", ");
+        throw new UsageError(`Nothing was written, to keep ${found}. Name another folder: ledgerdiff init FOLDER`);
+      }
+      for (const [name, text] of Object.entries(files)) {
+        writeText(join(folder, name), text);
+        console.log(`Wrote ${join(folder, name)}`);
+      }
+      const flags = folder === "." ? "" : ` --config ${shellWord(join(folder, CONFIG_NAME))}`;
+      console.log(`\nThe two agents differ in one way. Find out which: npx ledgerdiff run${flags}`);
+    });
+}

@@ -1,0 +1,19 @@
+import * as z from "zod";
+import { UsageError } from "../ledger/usage-error.js";
+import { type Finding, findingKinds, findingStatuses } from "../observations/finding.js";
+import { readJsonFile } from "./json-file.js";
+import { parseWith } from "./parse.js";
+
+const baselineSchema = z.looseObject({
+  run: z.looseObject({ id: z.string() }),
+  findings: z.array(z.looseObject({ id: z.string(), kind: z.enum(findingKinds), status: z.enum(findingStatuses) })),
+});
+
+/** The findings of an earlier report. */
+export function readBaseline(path: string): Finding[] {
+  const report = readJsonFile(path);
+  if (!(report instanceof Object && "findings" in report)) {
+    throw new UsageError(`${path} is not a report. Write one with: ledgerdiff run --report FILE`);
+  }
+  return parseWith(baselineSchema, report, path).findings as unknown as Finding[];
+}

@@ -1,0 +1,35 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { onTestFinished } from "vitest";
+
+export const repository = fileURLToPath(new URL("../..", import.meta.url));
+export const bin = join(repository, "dist/cli/main.js");
+
+/** A folder with these files, removed when the test ends. What is not text or bytes is written as JSON. */
+export function folderWith(files = {}) {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "ledgerdiff-")));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), typeof content === "string" || Buffer.isBuffer(content) ? content : JSON.stringify(content));
+  }
+  return folder;
+}
+
+export function start(cwd, program, args) {
+  const child = spawn(program, args, { cwd, stdio: ["ignore", "pipe", "pipe"] });
+  const output = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));
+  onTestFinished(() => void child.kill());
+  return { child, output, done: once(child, "close").then(([code]) => ({ code, ...output })) };
+}
+
+/** Runs the built command line in a folder. */
+export async function ledgerdiff(cwd, ...args) {
+  const result = await start(cwd, process.execPath, [bin, ...args]).done;
+  return { ...result, json: args.includes("--json") && result.stdout ? JSON.parse(result.stdout) : undefined };
+}
