@@ -26,7 +26,8 @@ export function withReports(command: Command): Command {
     });
 }
 
-export const shellWord = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+export const shellWord = (word: string) =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 /** The user's own --config and --db, to append to a command that we suggest. */
 export function projectFlags({ config, db }: ProjectOptions): string {

@@ -1,8 +1,10 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
+import * as init from "./commands/init.js";
+import * as schema from "./commands/schema.js";
 import * as stripe from "./commands/stripe.js";
 
-const commands: { register(program: Command): void }[] = [stripe];
+const commands: { register(program: Command): void }[] = [init, schema, stripe];
 
 export function createProgram(): Command {
   const { version } = createRequire(import.meta.url)("../../package.json");

@@ -22,7 +22,7 @@ export function parseJson(text: string, source: string): unknown {
     const { message } = error as Error;
     const position = /at position (\d+)/.exec(message)?.[1];
     const line = position && text.includes("\n") ? `, line ${text.slice(0, Number(position)).split("\n").length}` : "";
-    const cause = message.replace(/ in JSON at position.*/, "").replace(/[\p{Cc}\s]+/gu, " ");
+    const cause = message.replace(/( in JSON)? at position.*/, "").replace(/[\p{Cc}\s]+/gu, " ");
     throw new UsageError(`${source}${line}: ${cause}. Write JSON in UTF-8, with no comments or trailing commas.`);
   }
 }

@@ -26,7 +26,10 @@ describe("JSON", () => {
     for (const text of [lines(aCase()), `\ufeff${lines(written)}\r\n\r\n`, JSON.stringify(aCase(), null, 2)]) {
       expect(await read(text)).toEqual([aCase()]);
     }
-    expect(await read(JSON.stringify([written, { ...written, id: "b", discount: null }]))).toEqual([aCase(), aCase({ id: "b" })]);
+    expect(await read(JSON.stringify([written, { ...written, id: "b", discount: null }]))).toEqual([
+      aCase(),
+      aCase({ id: "b" }),
+    ]);
   });
 
   test("offsets become UTC, a fraction is kept, and a bare date is the customer's midnight", async () => {
@@ -46,7 +49,9 @@ describe("JSON", () => {
     const history = [{ plan: newPlan, until: "2026-04-10T00:00:00Z" }];
     const cases = await read(lines({ ...subscription, history }));
     expect(new Set(cases.map((one) => one.id)).size).toBe(5);
-    expect(cases.map((one) => one.effectiveAt)).toEqual(expect.arrayContaining([history[0].until, "2026-04-30T23:59:59Z"]));
+    expect(cases.map((one) => one.effectiveAt)).toEqual(
+      expect.arrayContaining([history[0].until, "2026-04-30T23:59:59Z"]),
+    );
     expect(cases.every((one) => one.day >= 10 && one.newPlan.unitAmount === 0)).toBe(true);
     expect(await read(lines({ ...subscription, history }))).toEqual(cases);
     expect(await read(lines({ ...subscription, history }), {}, 2)).not.toEqual(cases);
@@ -93,10 +98,19 @@ describe("CSV", () => {
       "semicolons and decimal commas": clean.replaceAll(",", ";").replaceAll(".", ","),
       "UTF-16 with tabs": Buffer.from(`\ufeff${clean.replaceAll(",", "\t")}`, "utf16le"),
       "a title and a separator line": `sep=,\nSubscriptions, April\n\n${clean}`,
-      "headers in capitals with spaces": clean.replace(HEADER, HEADER.toUpperCase().replaceAll("_", " ").replaceAll(",", " , ")),
+      "headers in capitals with spaces": clean.replace(
+        HEADER,
+        HEADER.toUpperCase().replaceAll("_", " ").replaceAll(",", " , "),
+      ),
       "currency symbols": clean.replace("90.00", "$90").replace("150.00", "150"),
-      "amounts in cents": clean.replaceAll("price", "Price (cents)").replace("90.00", '"9,000"').replace("150.00", "15000"),
-      "the case's own field names": clean.replace(",price", ",plan.unitAmount").replace("90.00", "9000").replace("150.00", "15000"),
+      "amounts in cents": clean
+        .replaceAll("price", "Price (cents)")
+        .replace("90.00", '"9,000"')
+        .replace("150.00", "15000"),
+      "the case's own field names": clean
+        .replace(",price", ",plan.unitAmount")
+        .replace("90.00", "9000")
+        .replace("150.00", "15000"),
       "day-first dates that one date proves": dated("01/04/2026", "01/05/2026", "20/04/2026"),
       "month-first dates with times": dated("4/1/26 12:00 AM", "5/1/26 0:00", "4/20/26 00:00:00"),
       "dotted dates": dated("01.04.2026", "01.05.2026", "20.04.2026"),
@@ -119,15 +133,32 @@ describe("CSV", () => {
       { decimalMark: ",", amounts: "major" },
       { plan: { unitAmount: 120_000 } },
     ],
-    [Buffer.from(clean.replace("basic", "básico"), "latin1"), "plan", { encoding: "windows-1252" }, { plan: { id: "básico" } }],
-  ])("doubt %# names the row, the column and the setting that settles it", async (content, column, settings, expected) => {
-    expect(await refusal(content)).toMatch(new RegExp(`row 2: column "${column}" is .*caseFile.${Object.keys(settings)[0]}`));
-    expect(await read(content, settings)).toMatchObject([expected]);
-  });
+    [
+      Buffer.from(clean.replace("basic", "básico"), "latin1"),
+      "plan",
+      { encoding: "windows-1252" },
+      { plan: { id: "básico" } },
+    ],
+  ])(
+    "doubt %# names the row, the column and the setting that settles it",
+    async (content, column, settings, expected) => {
+      expect(await refusal(content)).toMatch(
+        new RegExp(`row 2: column "${column}" is .*caseFile.${Object.keys(settings)[0]}`),
+      );
+      expect(await read(content, settings)).toMatchObject([expected]);
+    },
+  );
 
   test("an export's own headers are mapped, and each currency has its own decimals", async () => {
-    const content = "Sub,From (UTC),To (UTC),MRR,Cur,Owner\na,2026-04-01 09:00,2026-05-01 09:00,1.250,kwd,x\nb,2026-04-01,2026-05-01,1250,jpy,y";
-    const columns = { id: "Sub", "period.start": "from (utc)", "period.end": "To (UTC)", "plan.unitAmount": "MRR", "customer.currency": "Cur" };
+    const content =
+      "Sub,From (UTC),To (UTC),MRR,Cur,Owner\na,2026-04-01 09:00,2026-05-01 09:00,1.250,kwd,x\nb,2026-04-01,2026-05-01,1250,jpy,y";
+    const columns = {
+      id: "Sub",
+      "period.start": "from (utc)",
+      "period.end": "To (UTC)",
+      "plan.unitAmount": "MRR",
+      "customer.currency": "Cur",
+    };
     const settings = { columns, defaults: { "customer.timeZone": "Asia/Tokyo" }, effectiveDays: 1 };
     expect(await read(content, settings)).toMatchObject([
       { id: "a", plan: { unitAmount: 1250 }, currencyDecimals: 3, period: { start: "2026-04-01T09:00:00Z" } },
@@ -135,8 +166,12 @@ describe("CSV", () => {
     ]);
     const notes = await caseFileNotes(join(folderWith({ "a.csv": content }), "a.csv"), settings);
     expect(notes.join("\n")).toMatch(/not used: "Owner".*\n.*plan.seats is 1/);
-    expect(await refusal(content)).toMatch(/no column holds period.start, period.end, plan.unitAmount.*caseFile.columns/);
-    expect(await refusal(content, { columns: { ...columns, "plan.unitAmount": "MMRR" } })).toMatch(/Did you mean "MRR"/);
+    expect(await refusal(content)).toMatch(
+      /no column holds period.start, period.end, plan.unitAmount.*caseFile.columns/,
+    );
+    expect(await refusal(content, { columns: { ...columns, "plan.unitAmount": "MMRR" } })).toMatch(
+      /Did you mean "MRR"/,
+    );
   });
 
   test.each([

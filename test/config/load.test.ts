@@ -15,7 +15,10 @@ const comparisonOf = (settings) => resolveConfig({ agents, ...settings }, "/bill
 
 test("two agents need no comparison, and get the defaults", () => {
   expect(comparisonOf({})).toMatchObject({
-    agents: [{ name: "cancel", connection: { path: "/billing/cancel.mjs" } }, { name: "switch", directory: "/billing" }],
+    agents: [
+      { name: "cancel", connection: { path: "/billing/cancel.mjs" } },
+      { name: "switch", directory: "/billing" },
+    ],
     settings: { features: defaultFeatures },
     cases: 1000,
     trials: 1,
@@ -88,9 +91,13 @@ test.each([
   ["ledgerdiff.config.json", `\ufeff${source}`],
   ["ledgerdiff.config.mjs", `export default ${source};`],
   ["ledgerdiff.config.cjs", `module.exports = ${source};`],
-  ["ledgerdiff.config.ts", `import { defineConfig, type Role } from "ledgerdiff"; export default defineConfig(${source});`],
+  [
+    "ledgerdiff.config.ts",
+    `import { defineConfig, type Role } from "ledgerdiff"; export default defineConfig(${source});`,
+  ],
 ])("%s is read, with the properties that it names", async (name, text) => {
-  const small = 'export default { name: "small", statement: "No credit is large.", check: ({ ledger }) => ledger.credit < 100 };';
+  const small =
+    'export default { name: "small", statement: "No credit is large.", check: ({ ledger }) => ledger.credit < 100 };';
   const { cases, properties } = (await load({ [name]: text, "small.mjs": small }, name)).comparisons.default;
   expect([cases, properties[0].check({ ledger: { credit: 3000 } })]).toEqual([7, false]);
 });
@@ -111,7 +118,10 @@ test.each([
   [cancelWith({ world: {} }), "agents.cancel.world applies only to a stateful agent"],
   [cancelWith({ chart: "liabilty" }), 'agents.cancel.chart is "liabilty". Did you mean "liability"?'],
   [cancelWith({ chart: { accounts: { Bank: "csah" } } }), 'chart.accounts.Bank is "csah". Did you mean "cash"?'],
-  [{ comparisons: { a: { agents: ["cancel", "swich"] } } }, 'comparisons.a.agents[1] is "swich", which is not an agent. Did you mean "switch"?'],
+  [
+    { comparisons: { a: { agents: ["cancel", "swich"] } } },
+    'comparisons.a.agents[1] is "swich", which is not an agent. Did you mean "switch"?',
+  ],
   [{ comparisons: { a: { agents: ["cancel", "toString"] } } }, "which is not an agent"],
   [{ comparisons: { a: { agents: ["cancel", "cancel"] } } }, 'repeats "cancel"'],
   [{ comparisons: { a: { agents: ["cancel"] } } }, "comparisons.a.agents is too short. List at least 2."],
@@ -141,5 +151,7 @@ test.each([
 
 test("the repository's own configuration has its five comparisons", async () => {
   const { comparisons } = await loadConfig(join(repository, "ledgerdiff.config.json"));
-  expect(Object.keys(comparisons)).toEqual(expect.arrayContaining(["default", "agreeing", "stateful", "nightly", "stripe"]));
+  expect(Object.keys(comparisons)).toEqual(
+    expect.arrayContaining(["default", "agreeing", "stateful", "nightly", "stripe"]),
+  );
 });

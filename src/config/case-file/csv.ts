@@ -16,7 +16,13 @@ const TITLE_ROWS_MAX = 50;
 /** The first batch is also where the file's way of writing dates and numbers is learnt. */
 const BATCH_ROWS = 2000;
 
-const dialect: Options = { bom: true, relax_quotes: true, relax_column_count: true, max_record_size: RECORD_BYTES_MAX };
+const dialect: Options = {
+  bom: true,
+  record_delimiter: ["\r\n", "\n", "\r"],
+  relax_quotes: true,
+  relax_column_count: true,
+  max_record_size: RECORD_BYTES_MAX,
+};
 
 /** Spreadsheets protect text from themselves as ="text". */
 const clean = (row: string[]) => row.map((cell) => (cell.startsWith('="') ? cell.slice(2, -1) : cell).trim());

@@ -26,7 +26,8 @@ function underMark(digits: string, mark: DecimalMark): string | undefined {
 /** Reads 1234.5, "1,234.50", "1.234,50" or "$ 1 234.50". Without `mark`, "1,234" could be either. */
 export function readNumber(text: string, mark?: DecimalMark): WrittenNumber | "ambiguous" | undefined {
   if (/^\d+$/.test(text)) return { plain: text };
-  const [, signBefore, before, signAfter, digits, after] = DECORATED.exec(text.replace(/[\s'’]/g, "")) ?? [];
+  const [, signBefore, before, signAfter, digits, after] =
+    DECORATED.exec(text.normalize("NFKC").replace(/[\s'’]/g, "")) ?? [];
   if (!digits) return undefined;
   const readings = (mark ? [mark] : ([".", ","] as const)).flatMap((tried) => {
     const plain = underMark(digits, tried);

@@ -13,7 +13,9 @@ import { isJson, sampleOf, type Written } from "./source.js";
 
 async function* readWritten(path: string, settings: CaseFileSettings): AsyncIterable<Written[]> {
   const sample = sampleOf(path);
-  yield* isJson(sample) ? readJsonCases(path, sample) : (await import("./csv.js")).readCsvCases(path, sample, settings);
+  yield* isJson(path, sample)
+    ? readJsonCases(path, sample)
+    : (await import("./csv.js")).readCsvCases(path, sample, settings);
 }
 
 /**
@@ -74,7 +76,7 @@ async function refuseRepeats(suspects: Set<number>, path: string, settings: Case
 /** What a person should know about how the file is read, before a run. */
 export async function caseFileNotes(path: string, settings: CaseFileSettings): Promise<string[]> {
   const sample = sampleOf(path);
-  if (isJson(sample)) return [];
+  if (isJson(path, sample)) return [];
   const { findTable, tableNotes } = await import("./csv.js");
   return tableNotes(findTable(path, sample, settings), settings).map((note) => `${path}: ${note}`);
 }

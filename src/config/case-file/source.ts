@@ -32,4 +32,5 @@ export function sampleOf(path: string): Buffer {
   throw new UsageError(`${path} is a workbook or an archive. Save or unpack it as CSV or JSON Lines.`);
 }
 
-export const isJson = (sample: Buffer) => /^\s*(\{|\[\s*[{\]])/.test(new TextDecoder().decode(sample));
+export const isJson = (path: string, sample: Buffer) =>
+  /\.(jsonl?|ndjson)$/i.test(path) || /^\s*(\{|\[\s*[{\]])/.test(new TextDecoder().decode(sample));
