@@ -1,0 +1,153 @@
+import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
+import { openAgent } from "../adapters/open-agent.js";
+import type { AgentSpec } from "../adapters/spec.js";
+import { type Case, completeCase } from "../cases/case.js";
+import { type CaseSettings, type Feature, featuresIn } from "../cases/features.js";
+import { caseAt } from "../cases/generate.js";
+import { requestFor } from "../cases/request.js";
+import type { ComparisonSettings } from "../config/config.js";
+import { readLedger } from "../ledger/ledger.js";
+import type { Agent } from "../observations/agent.js";
+import type { Observation } from "../observations/observation.js";
+import { describeFailure, diagnoseAmounts, diagnoseLedger, diagnoseWorld, type Remark, usualAmounts } from "./diagnose.js";
+
+export interface WiringCheck {
+  title: string;
+  /** None means that all is well. */
+  remarks: Remark[];
+  /** The case that the first remark is about. */
+  case?: Case;
+}
+
+export interface Wiring {
+  agent: string;
+  ok: boolean;
+  example: { case: Case; observation: Observation };
+  checks: WiringCheck[];
+}
+
+export interface WiringOptions extends Pick<ComparisonSettings, "settings" | "ignoreFields"> {
+  /** How many generated cases to try after the example. */
+  cases: number;
+  signal: AbortSignal;
+}
+
+const SEED = 1;
+const SEARCH_CASES_MAX = 1000;
+
+/** 90.00 to 150.00 with 10 of 30 days left. */
+const workedExample = completeCase({
+  id: "c_example",
+  customer: { id: "cus_1", currency: "USD", timeZone: "UTC" },
+  period: { start: "2026-04-01T00:00:00Z", end: "2026-05-01T00:00:00Z", interval: "month" },
+  plan: { id: "basic", unitAmount: 9000, seats: 1 },
+  history: [],
+  effectiveAt: "2026-04-20T00:00:00Z",
+  newPlan: { id: "pro", unitAmount: 15000, seats: 1 },
+});
+
+/** Tries an agent alone on a few cases, and says what would keep a run from reading its answers rightly. */
+export async function checkWiring(spec: AgentSpec, options: WiringOptions): Promise<Wiring> {
+  const agent = await openAgent(spec, { runId: `check_${randomUUID()}`, signal: options.signal });
+  try {
+    const subject = exampleFor(options.settings);
+    const [observation] = (await ask(agent, spec, [subject])) as [Observation];
+    const checks = await runChecks(agent, spec, options, subject, observation);
+    const ok = checks.every(({ remarks }) => remarks.every(({ level }) => level === "note"));
+    return { agent: spec.name, ok, example: { case: subject, observation }, checks };
+  } finally {
+    await agent.close();
+  }
+}
+
+async function runChecks(agent: Agent, spec: AgentSpec, options: WiringOptions, subject: Case, first: Observation) {
+  const checks: WiringCheck[] = [];
+  /** Later checks would only repeat a problem, so the first one ends them. */
+  const passes = (title: string, remarks: Remark[], about?: Case) => {
+    checks.push({ title, remarks, ...(about && remarks.length > 0 && { case: about }) });
+    return remarks.every(({ level }) => level === "note");
+  };
+
+  if (!passes("Answers the example", describeFailure(first, "problem")) || first.outcome !== "answered") return checks;
+  if (spec.stateful) passes("Uses the world", diagnoseWorld(first.trace));
+  if (!passes("Its accounts and amounts can be read", diagnoseLedger(spec, subject, first.entries))) return checks;
+  if (!passes("The amounts are plausible", diagnoseAmounts(spec, subject, first.entries))) return checks;
+
+  const [again] = (await ask(agent, spec, [subject])) as [Observation];
+  if (!passes("Gives the same answer twice", compareRepeat(first, again, options.ignoreFields))) return checks;
+
+  const { features, currencies } = options.settings;
+  const credit = ({ entries }: typeof first, { currencyDecimals }: Case) => readLedger(entries, spec.chart, currencyDecimals).credit;
+  const variants: [Feature, Case, string][] = [
+    ["seats", { ...subject, plan: { ...subject.plan, seats: subject.plan.seats * 3 } }, "plan.seats"],
+    ["discounts", { ...subject, discount: { percent: 50 } }, "discount"],
+  ];
+  for (const [feature, variant, field] of variants) {
+    if (spec.paid || !features.includes(feature) || credit(first, subject) === 0) continue;
+    const [answer] = (await ask(agent, spec, [{ ...variant, id: `c_${feature}` }])) as [Observation];
+    const text = `The credit doesn't change with ${field}. Unless that is its policy, read the field or take "${feature}" out of cases.features.`;
+    const ignored = answer.outcome === "answered" && credit(answer, variant) === credit(first, subject);
+    passes(`Takes ${field} into account`, ignored ? [{ level: "note", text }] : describeFailure(answer), variant);
+  }
+  if (!spec.paid && features.includes("currencies") && !currencies) {
+    const inYen = { ...subject, id: "c_yen", customer: { ...subject.customer, currency: "JPY" }, currencyDecimals: 0 };
+    const [answer] = (await ask(agent, spec, [inYen])) as [Observation];
+    const remarks = answer.outcome === "answered" ? diagnoseAmounts(spec, inYen, answer.entries) : describeFailure(answer);
+    passes("Handles a currency without decimals", credit(first, subject) === 0 ? [] : remarks, inYen);
+  }
+
+  const cases = Array.from({ length: options.cases }, (_, index) => caseAt(options.settings, SEED, index));
+  const troubles = (await ask(agent, spec, cases)).flatMap((answer, index) => {
+    const about = cases[index] as Case;
+    const remarks = answer.outcome === "answered" ? diagnoseLedger(spec, about, answer.entries) : describeFailure(answer);
+    return remarks.slice(0, 1).map((remark) => ({ remark, about }));
+  });
+  const worst = troubles.find(({ remark }) => remark.level === "problem") ?? troubles[0];
+  const remarks = worst ? [worst.remark, ...sharedFeatures(cases, troubles.map(({ about }) => about))] : [];
+  if (cases.length > 0) passes(`Answers generated cases: ${cases.length - troubles.length} of ${cases.length}`, remarks, worst?.about);
+  return checks;
+}
+
+/** A hint, when the troubled cases are just those with some feature. */
+function sharedFeatures(cases: Case[], troubled: Case[]): Remark[] {
+  if (troubled.length < 2 || troubled.length === cases.length) return [];
+  const explains = (feature: Feature) => cases.every((one) => featuresIn(one).includes(feature) === troubled.includes(one));
+  return featuresIn(troubled[0] as Case)
+    .filter(explains)
+    .map((feature) => ({ level: "note", text: `These are just the cases that vary "${feature}", which cases.features can leave out.` }));
+}
+
+/** An agent tied to the user's own prices or calendar may know nothing of the worked example's. */
+function exampleFor(settings: CaseSettings): Case {
+  const { prices, currencies, timeZones, intervals } = settings;
+  if (!prices && !currencies && !timeZones && !intervals) return workedExample;
+  const plain = { ...settings, features: [] };
+  for (let index = 0; index < SEARCH_CASES_MAX; index++) {
+    const subject = caseAt(plain, SEED, index);
+    const { credit, charge } = usualAmounts("proration", subject);
+    if (credit >= 100 && charge >= 100 && subject.day > 1 && subject.day * 2 <= subject.cycleDays) return subject;
+  }
+  return caseAt(plain, SEED, 0);
+}
+
+function compareRepeat(first: Observation & { outcome: "answered" }, again: Observation, ignored: string[]): Remark[] {
+  if (again.outcome !== "answered") return describeFailure(again, "problem");
+  const values = ({ entries }: typeof first, field: string) => entries.map((entry) => JSON.stringify(entry[field])).sort();
+  const fields = new Set([...first.entries, ...again.entries].flatMap(Object.keys));
+  const changed = [...fields].filter((field) => !ignored.includes(field) && !isDeepStrictEqual(values(first, field), values(again, field)));
+  if (changed.length === 0) return [];
+  const text = changed.some((field) => ["account", "debit", "credit"].includes(field))
+    ? "It posted other entries the second time. If it remembers earlier calls, start clean for each context.attemptId."
+    : `These fields changed between two calls: ${changed.join(", ")}. If they are generated, list them in ignoreFields.`;
+  return [{ level: "problem", text }];
+}
+
+async function ask(agent: Agent, { role }: AgentSpec, cases: Case[]): Promise<Observation[]> {
+  const observations: Observation[] = [];
+  while (observations.length < cases.length) {
+    const batch = cases.slice(observations.length, observations.length + agent.batchMax);
+    observations.push(...(await agent.run(batch.map((one) => ({ request: requestFor(role, one), attemptId: randomUUID(), trial: 0 })))));
+  }
+  return observations;
+}

@@ -1,0 +1,111 @@
+import { show } from "../adapters/entries.js";
+import type { Case } from "../cases/case.js";
+import { type Role, requestFor } from "../cases/request.js";
+import { accountRoles } from "../ledger/chart.js";
+import type { Entry } from "../ledger/entry.js";
+import { chartSlots, isWholeAmount, minorUnits, readLedger, slots } from "../ledger/ledger.js";
+import { formatMoney } from "../ledger/money.js";
+import type { AgentProfile } from "../observations/agent.js";
+import type { Observation } from "../observations/observation.js";
+import type { Trace } from "../observations/trace.js";
+import { defaultPolicy } from "../policy/dimensions.js";
+import { amountsUnder } from "../policy/model.js";
+
+/** A `problem` would spoil a run. A `note` may be just what was meant. */
+export interface Remark {
+  level: "problem" | "note";
+  text: string;
+  /** What the agent printed. */
+  stderr?: string | undefined;
+}
+
+const problem = (text: string): Remark => ({ level: "problem", text });
+const note = (text: string): Remark => ({ level: "note", text });
+
+export const usualAmounts = (role: Role, subject: Case) => amountsUnder(defaultPolicy, requestFor(role, subject));
+
+/** An agent may decline some cases, so that is a note unless `declined` says otherwise. */
+export function describeFailure(observation: Observation, declined: Remark["level"] = "note"): Remark[] {
+  if (observation.outcome === "answered") return [];
+  const { outcome, message, stderr } = observation;
+  if (outcome === "unsupported") return [{ level: declined, text: `It declined the case, which a run skips. ${message}` }];
+  return [{ ...problem(`${outcome === "fault" ? "It failed" : "It is unavailable"}. ${message}`), stderr }];
+}
+
+/** What keeps these entries from being read as a balanced ledger under the agent's chart. */
+export function diagnoseLedger({ chart }: AgentProfile, { currencyDecimals }: Case, entries: Entry[]): Remark[] {
+  const ledger = readLedger(entries, chart, currencyDecimals);
+  const remarks: Remark[] = [];
+  if (ledger.unknownAccount) {
+    const known = chartSlots(chart);
+    const unknown = entries.filter(({ account, debit }) => !known[Number(debit) ? "debit" : "credit"].has(account));
+    const accounts = Object.fromEntries(unknown.map(({ account }) => [account, "ROLE"]));
+    const fix = `Give the agent "chart": ${JSON.stringify({ accounts })}, where each ROLE is one of ${accountRoles.join(", ")}.`;
+    remarks.push(problem(`Its chart doesn't say what ${Object.keys(accounts).join(" and ")} stands for. ${fix}`));
+  }
+  if (ledger.badAmount) {
+    const { account, debit, credit } = ledger.badAmount;
+    const amount = isWholeAmount(minorUnits(debit, chart, currencyDecimals)) ? credit : debit;
+    remarks.push(problem(`It posted ${show(amount)} to ${account}. ${amountFix(Number(amount), chart.amounts, currencyDecimals)}`));
+  } else if (ledger.twoSided) {
+    remarks.push(problem(`One line on ${ledger.twoSided.account} has both a debit and a credit. Make it two lines.`));
+  } else if (ledger.debits !== ledger.credits) {
+    remarks.push(problem(`Its debits come to ${ledger.debits} and its credits to ${ledger.credits}. Return both sides of each posting.`));
+  }
+  return remarks;
+}
+
+function amountFix(amount: number, unit: "minor" | "decimal", decimals: number): string {
+  if (amount < 0) return "Amounts are never negative: post it on the other side.";
+  if (!Number.isFinite(amount)) return "Write it as a plain number, with no symbol or separator.";
+  if (unit === "decimal") return `This currency has ${decimals} decimals: round to them.`;
+  return 'Amounts are whole minor units: round it, or if it is in major units give the agent "chart": {"amounts":"decimal"}.';
+}
+
+/** Policies differ by a few percent; a factor of a hundred, or nothing at all, is wiring. */
+export function diagnoseAmounts({ role, chart }: AgentProfile, subject: Case, entries: Entry[]): Remark[] {
+  const { customer, currencyDecimals } = subject;
+  const money = (amount: number) => formatMoney(amount, customer.currency, currencyDecimals);
+  const { credit, totals, lines } = readLedger(entries, chart, currencyDecimals);
+  const usual = usualAmounts(role, subject);
+  if (usual.credit === 0) return [];
+  const expected = `where about ${money(usual.credit)} is usual`;
+
+  if (credit === 0) {
+    if (totals[slots.unused_time_credit + 1] && chart.issuingSide === "debit") {
+      return [problem('It credits unused_time_credit and never debits it. If that account is a liability, set "chart": "liability".')];
+    }
+    const found = lines === 0 ? "It posted nothing" : `It has no ${chart.issuingSide} on unused_time_credit`;
+    return [problem(`${found}, ${expected} as a credit. Unless it never gives one, post it there or map its account in a chart.`)];
+  }
+  const ratio = credit / usual.credit;
+  if (ratio < 0.02 || ratio > 50) {
+    const fix =
+      chart.amounts === "minor" && ratio < 1
+        ? 'If it posts major units, give the agent "chart": {"amounts":"decimal"}.'
+        : `The request is in minor units with currencyDecimals ${currencyDecimals}, and its chart says that it posts ${chart.amounts} ones.`;
+    return [problem(`Its credit reads as ${money(credit)}, ${expected}. ${fix}`)];
+  }
+  const remarks: Remark[] = [];
+  if (ratio < 0.7 || ratio > 1.4) {
+    remarks.push(note(`Its credit is ${money(credit)}, ${expected}. Is it counting the days left, and not the days used?`));
+  }
+  if (usual.charge > 0 && !totals[slots.deferred_revenue + 1]) {
+    remarks.push(note(`It credits nothing to deferred_revenue, where a charge of about ${money(usual.charge)} is usual. Is its role "cancellation"?`));
+  }
+  return remarks;
+}
+
+export function diagnoseWorld(trace: Trace | undefined): Remark[] {
+  if (!trace) {
+    return [problem('It is marked "stateful" but wrote nothing through the tools, so no fault can be tested. Call post_entries, or remove the mark.')];
+  }
+  const refused = trace.deliveries.find(({ as }) => as === "genuine");
+  if (refused) {
+    return [problem(`It answered ${refused.status} to a genuine ${refused.event} webhook. Verify the raw body against context.webhookSecret.`)];
+  }
+  const failed = trace.timeline.find(({ kind, text }) => kind === "reply" && /answers [345]\d\d/.test(text));
+  if (failed) return [problem(`A webhook failed although no fault was injected. ${failed.text}`)];
+  if (trace.timeline.some(({ text }) => text.startsWith("Event "))) return [];
+  return [note('It takes no webhooks, so faults of delivery are not tested. Export onWebhook, or list "webhook" in hooks.')];
+}
