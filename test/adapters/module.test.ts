@@ -44,12 +44,12 @@ test("a slow import does not count against a call's timeout", async () => {
 });
 
 test("a throw keeps the agent's own stack frames and none of ours", async () => {
-  const [{ stderr }] = await (await opened(aSpec(await connections.module()))).run([aCall("throw")]);
+  const [{ stderr }] = await (await opened(aSpec(await connections.module("conduct.mjs")))).run([aCall("throw")]);
   expect(stderr).toMatch(/^RangeError: No days left(\n {4}at .*conduct\.mjs:\d+:\d+\))+$/);
 });
 
 test("run in this process, a module gives the same observations as in its own", async () => {
-  const spec = aSpec(await connections.module());
+  const spec = aSpec(await connections.module("conduct.mjs"));
   const calls = ["reuse", "late", "reuse", "throw", "rich", "notNumber"].map((conduct, at) => aCall(conduct, 300 * at));
   const local = await (await loadLocalAgent(spec)).run(calls);
   const hosted = await (await opened(spec)).run(calls);
