@@ -8,7 +8,6 @@ import { caseAt } from "../cases/generate.js";
 import { requestFor } from "../cases/request.js";
 import type { ComparisonSettings } from "../config/config.js";
 import { readLedger } from "../ledger/ledger.js";
-import type { Agent } from "../observations/agent.js";
 import type { Observation } from "../observations/observation.js";
 import { describeFailure, diagnoseAmounts, diagnoseLedger, diagnoseWorld, type Remark, usualAmounts } from "./diagnose.js";
 
@@ -33,7 +32,10 @@ export interface WiringOptions extends Pick<ComparisonSettings, "settings" | "ig
   signal: AbortSignal;
 }
 
+type Ask = (cases: Case[]) => Promise<Observation[]>;
+
 const SEED = 1;
+const BATCH_MAX = 4;
 const SEARCH_CASES_MAX = 1000;
 
 /** 90.00 to 150.00 with 10 of 30 days left. */
@@ -50,10 +52,19 @@ const workedExample = completeCase({
 /** Tries an agent alone on a few cases, and says what would keep a run from reading its answers rightly. */
 export async function checkWiring(spec: AgentSpec, options: WiringOptions): Promise<Wiring> {
   const agent = await openAgent(spec, { runId: `check_${randomUUID()}`, signal: options.signal });
+  const ask: Ask = async (cases) => {
+    const observations: Observation[] = [];
+    // An agent that hangs has shown enough after one batch.
+    while (observations.length < cases.length && !observations.some((one) => one.outcome === "fault" && one.fault === "timeout")) {
+      const batch = cases.slice(observations.length, observations.length + Math.min(agent.batchMax, BATCH_MAX));
+      observations.push(...(await agent.run(batch.map((one) => ({ request: requestFor(spec.role, one), attemptId: randomUUID(), trial: 0 })))));
+    }
+    return observations;
+  };
   try {
     const subject = exampleFor(options.settings);
-    const [observation] = (await ask(agent, spec, [subject])) as [Observation];
-    const checks = await runChecks(agent, spec, options, subject, observation);
+    const [observation] = (await ask([subject])) as [Observation];
+    const checks = await runChecks(ask, spec, options, subject, observation);
     const ok = checks.every(({ remarks }) => remarks.every(({ level }) => level === "note"));
     return { agent: spec.name, ok, example: { case: subject, observation }, checks };
   } finally {
@@ -61,7 +72,7 @@ export async function checkWiring(spec: AgentSpec, options: WiringOptions): Prom
   }
 }
 
-async function runChecks(agent: Agent, spec: AgentSpec, options: WiringOptions, subject: Case, first: Observation) {
+async function runChecks(ask: Ask, spec: AgentSpec, options: WiringOptions, subject: Case, first: Observation) {
   const checks: WiringCheck[] = [];
   /** Later checks would only repeat a problem, so the first one ends them. */
   const passes = (title: string, remarks: Remark[], about?: Case) => {
@@ -74,7 +85,7 @@ async function runChecks(agent: Agent, spec: AgentSpec, options: WiringOptions, 
   if (!passes("Its accounts and amounts can be read", diagnoseLedger(spec, subject, first.entries))) return checks;
   if (!passes("The amounts are plausible", diagnoseAmounts(spec, subject, first.entries))) return checks;
 
-  const [again] = (await ask(agent, spec, [subject])) as [Observation];
+  const [again] = (await ask([subject])) as [Observation];
   if (!passes("Gives the same answer twice", compareRepeat(first, again, options.ignoreFields))) return checks;
 
   const { features, currencies } = options.settings;
@@ -85,20 +96,22 @@ async function runChecks(agent: Agent, spec: AgentSpec, options: WiringOptions, 
   ];
   for (const [feature, variant, field] of variants) {
     if (spec.paid || !features.includes(feature) || credit(first, subject) === 0) continue;
-    const [answer] = (await ask(agent, spec, [{ ...variant, id: `c_${feature}` }])) as [Observation];
+    const [answer] = (await ask([{ ...variant, id: `c_${feature}` }])) as [Observation];
     const text = `The credit doesn't change with ${field}. Unless that is its policy, read the field or take "${feature}" out of cases.features.`;
     const ignored = answer.outcome === "answered" && credit(answer, variant) === credit(first, subject);
     passes(`Takes ${field} into account`, ignored ? [{ level: "note", text }] : describeFailure(answer), variant);
   }
   if (!spec.paid && features.includes("currencies") && !currencies) {
     const inYen = { ...subject, id: "c_yen", customer: { ...subject.customer, currency: "JPY" }, currencyDecimals: 0 };
-    const [answer] = (await ask(agent, spec, [inYen])) as [Observation];
+    const [answer] = (await ask([inYen])) as [Observation];
     const remarks = answer.outcome === "answered" ? diagnoseAmounts(spec, inYen, answer.entries) : describeFailure(answer);
     passes("Handles a currency without decimals", credit(first, subject) === 0 ? [] : remarks, inYen);
   }
 
-  const cases = Array.from({ length: options.cases }, (_, index) => caseAt(options.settings, SEED, index));
-  const troubles = (await ask(agent, spec, cases)).flatMap((answer, index) => {
+  const generated = Array.from({ length: options.cases }, (_, index) => caseAt(options.settings, SEED, index));
+  const answers = await ask(generated);
+  const cases = generated.slice(0, answers.length);
+  const troubles = answers.flatMap((answer, index) => {
     const about = cases[index] as Case;
     const remarks = answer.outcome === "answered" ? diagnoseLedger(spec, about, answer.entries) : describeFailure(answer);
     return remarks.slice(0, 1).map((remark) => ({ remark, about }));
@@ -143,11 +156,3 @@ function compareRepeat(first: Observation & { outcome: "answered" }, again: Obse
   return [{ level: "problem", text }];
 }
 
-async function ask(agent: Agent, { role }: AgentSpec, cases: Case[]): Promise<Observation[]> {
-  const observations: Observation[] = [];
-  while (observations.length < cases.length) {
-    const batch = cases.slice(observations.length, observations.length + agent.batchMax);
-    observations.push(...(await agent.run(batch.map((one) => ({ request: requestFor(role, one), attemptId: randomUUID(), trial: 0 })))));
-  }
-  return observations;
-}

@@ -33,7 +33,7 @@ test("the official MCP client lists every tool, and each case sees only its own 
 });
 
 test("an address is on loopback, and works only until its message is answered", async () => {
-  let kept;
+  let kept = [];
   const statuses = [];
   await play(async (_, { toolsUrl, mcpUrl }) => {
     kept = [`${toolsUrl}/get_subscription`, mcpUrl];

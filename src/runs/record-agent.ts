@@ -1,0 +1,84 @@
+import { randomUUID } from "node:crypto";
+import { relative } from "node:path";
+import { openAgent } from "../adapters/open-agent.js";
+import { startRecording } from "../adapters/recording/writer.js";
+import type { Case } from "../cases/case.js";
+import { caseAt } from "../cases/generate.js";
+import { readCases } from "../config/case-file/read.js";
+import type { ComparisonSettings, Config } from "../config/config.js";
+import { UsageError } from "../ledger/usage-error.js";
+import type { Observation, Scenario } from "../observations/observation.js";
+import { scheduleAt } from "../world/schedule.js";
+import { askAlone } from "./ask-alone.js";
+import { chooseAgent } from "./choose-agent.js";
+
+/** Paths are absolute. What is left out comes from the agent's comparison. */
+export interface RecordRequest {
+  out: string;
+  cases?: number | undefined;
+  seed?: number | undefined;
+  casesFile?: string | undefined;
+}
+
+/**
+ * Saves what an agent answers, faults included. If it can't get to the end, what it has goes to `out` with ".partial"
+ * added, and `stopped` says why: an earlier recording is replaced only by a whole one.
+ */
+export async function recordAgent(config: Config, name: string, request: RecordRequest, signal: AbortSignal) {
+  const { spec, comparison } = chooseAgent(config, name);
+  const seed = request.seed ?? (typeof comparison.seed === "number" ? comparison.seed : 1);
+  const { role, chart, stateful, simulated } = spec;
+  const profile = { name, role, chart, stateful, simulated, paid: false };
+  const settings = request.casesFile ? undefined : comparison.settings;
+  const outcomes = { answered: 0, fault: 0, unsupported: 0 };
+  let stopped: string | undefined;
+  let whole = false;
+
+  const writer = startRecording(request.out, { version: 1, agent: profile, recordedAt: new Date().toISOString(), seed, settings });
+  const path = () => (whole ? request.out : `${request.out}.partial`);
+  try {
+    const agent = await openAgent(spec, { runId: `record_${randomUUID()}`, signal, concurrency: comparison.concurrency });
+    const save = async (scenarios: Scenario[]) => {
+      const observations = await askAlone(agent, spec, scenarios, signal);
+      const answers = scenarios.flatMap((scenario, at) => {
+        const { latencyMs: _, usage: __, ...observation } = observations[at] as Observation;
+        if (observation.outcome === "unavailable") {
+          stopped ??= `Agent "${name}" is unavailable. ${observation.message}`;
+          return [];
+        }
+        outcomes[observation.outcome]++;
+        return [{ ...scenario, observation }];
+      });
+      writer.add(answers);
+    };
+    try {
+      let index = 0;
+      const waiting: Scenario[] = [];
+      for await (const subject of casesOf(request, comparison, seed)) {
+        waiting.push({ case: subject, schedule: stateful ? scheduleAt(seed, index) : undefined });
+        index++;
+        if (waiting.length >= (comparison.concurrency ?? agent.inFlightMax)) await save(waiting.splice(0));
+        signal.throwIfAborted();
+        if (stopped) break;
+      }
+      await save(waiting);
+      if (index === 0) throw new UsageError(`${request.casesFile} has no cases.`);
+    } finally {
+      await agent.close();
+    }
+    if (outcomes.answered === 0) stopped ??= `Agent "${name}" answered no case. See why with: ledgerdiff check ${name}`;
+    whole = !stopped;
+  } catch (error) {
+    if (!signal.aborted) throw error;
+    stopped = "It was interrupted.";
+  } finally {
+    writer.finish(path());
+  }
+  return { outcomes, stopped, seed, role, path: path(), relativePath: `./${relative(config.directory, request.out)}` };
+}
+
+async function* casesOf(request: RecordRequest, comparison: ComparisonSettings, seed: number): AsyncIterable<Case> {
+  if (request.casesFile) return yield* readCases(request.casesFile, comparison.caseFile, seed);
+  const count = request.cases ?? comparison.cases;
+  for (let index = 0; index < count; index++) yield caseAt(comparison.settings, seed, index);
+}
