@@ -9,7 +9,14 @@ import { requestFor } from "../cases/request.js";
 import type { ComparisonSettings } from "../config/config.js";
 import { readLedger } from "../ledger/ledger.js";
 import type { Observation } from "../observations/observation.js";
-import { describeFailure, diagnoseAmounts, diagnoseLedger, diagnoseWorld, type Remark, usualAmounts } from "./diagnose.js";
+import {
+  describeFailure,
+  diagnoseAmounts,
+  diagnoseLedger,
+  diagnoseWorld,
+  type Remark,
+  usualAmounts,
+} from "./diagnose.js";
 
 export interface WiringCheck {
   title: string;
@@ -55,9 +62,16 @@ export async function checkWiring(spec: AgentSpec, options: WiringOptions): Prom
   const ask: Ask = async (cases) => {
     const observations: Observation[] = [];
     // An agent that hangs has shown enough after one batch.
-    while (observations.length < cases.length && !observations.some((one) => one.outcome === "fault" && one.fault === "timeout")) {
+    while (
+      observations.length < cases.length &&
+      !observations.some((one) => one.outcome === "fault" && one.fault === "timeout")
+    ) {
       const batch = cases.slice(observations.length, observations.length + Math.min(agent.batchMax, BATCH_MAX));
-      observations.push(...(await agent.run(batch.map((one) => ({ request: requestFor(spec.role, one), attemptId: randomUUID(), trial: 0 })))));
+      observations.push(
+        ...(await agent.run(
+          batch.map((one) => ({ request: requestFor(spec.role, one), attemptId: randomUUID(), trial: 0 })),
+        )),
+      );
     }
     return observations;
   };
@@ -89,7 +103,8 @@ async function runChecks(ask: Ask, spec: AgentSpec, options: WiringOptions, subj
   if (!passes("Gives the same answer twice", compareRepeat(first, again, options.ignoreFields))) return checks;
 
   const { features, currencies } = options.settings;
-  const credit = ({ entries }: typeof first, { currencyDecimals }: Case) => readLedger(entries, spec.chart, currencyDecimals).credit;
+  const credit = ({ entries }: typeof first, { currencyDecimals }: Case) =>
+    readLedger(entries, spec.chart, currencyDecimals).credit;
   const variants: [Feature, Case, string][] = [
     ["seats", { ...subject, plan: { ...subject.plan, seats: subject.plan.seats * 3 } }, "plan.seats"],
     ["discounts", { ...subject, discount: { percent: 50 } }, "discount"],
@@ -104,7 +119,8 @@ async function runChecks(ask: Ask, spec: AgentSpec, options: WiringOptions, subj
   if (!spec.paid && features.includes("currencies") && !currencies) {
     const inYen = { ...subject, id: "c_yen", customer: { ...subject.customer, currency: "JPY" }, currencyDecimals: 0 };
     const [answer] = (await ask([inYen])) as [Observation];
-    const remarks = answer.outcome === "answered" ? diagnoseAmounts(spec, inYen, answer.entries) : describeFailure(answer);
+    const remarks =
+      answer.outcome === "answered" ? diagnoseAmounts(spec, inYen, answer.entries) : describeFailure(answer);
     passes("Handles a currency without decimals", credit(first, subject) === 0 ? [] : remarks, inYen);
   }
 
@@ -113,22 +129,36 @@ async function runChecks(ask: Ask, spec: AgentSpec, options: WiringOptions, subj
   const cases = generated.slice(0, answers.length);
   const troubles = answers.flatMap((answer, index) => {
     const about = cases[index] as Case;
-    const remarks = answer.outcome === "answered" ? diagnoseLedger(spec, about, answer.entries) : describeFailure(answer);
+    const remarks =
+      answer.outcome === "answered" ? diagnoseLedger(spec, about, answer.entries) : describeFailure(answer);
     return remarks.slice(0, 1).map((remark) => ({ remark, about }));
   });
   const worst = troubles.find(({ remark }) => remark.level === "problem") ?? troubles[0];
-  const remarks = worst ? [worst.remark, ...sharedFeatures(cases, troubles.map(({ about }) => about))] : [];
-  if (cases.length > 0) passes(`Answers generated cases: ${cases.length - troubles.length} of ${cases.length}`, remarks, worst?.about);
+  const remarks = worst
+    ? [
+        worst.remark,
+        ...sharedFeatures(
+          cases,
+          troubles.map(({ about }) => about),
+        ),
+      ]
+    : [];
+  if (cases.length > 0)
+    passes(`Answers generated cases: ${cases.length - troubles.length} of ${cases.length}`, remarks, worst?.about);
   return checks;
 }
 
 /** A hint, when the troubled cases are just those with some feature. */
 function sharedFeatures(cases: Case[], troubled: Case[]): Remark[] {
   if (troubled.length < 2 || troubled.length === cases.length) return [];
-  const explains = (feature: Feature) => cases.every((one) => featuresIn(one).includes(feature) === troubled.includes(one));
+  const explains = (feature: Feature) =>
+    cases.every((one) => featuresIn(one).includes(feature) === troubled.includes(one));
   return featuresIn(troubled[0] as Case)
     .filter(explains)
-    .map((feature) => ({ level: "note", text: `These are just the cases that vary "${feature}", which cases.features can leave out.` }));
+    .map((feature) => ({
+      level: "note",
+      text: `These are just the cases that vary "${feature}", which cases.features can leave out.`,
+    }));
 }
 
 /** An agent tied to the user's own prices or calendar may know nothing of the worked example's. */
@@ -146,13 +176,15 @@ function exampleFor(settings: CaseSettings): Case {
 
 function compareRepeat(first: Observation & { outcome: "answered" }, again: Observation, ignored: string[]): Remark[] {
   if (again.outcome !== "answered") return describeFailure(again, "problem");
-  const values = ({ entries }: typeof first, field: string) => entries.map((entry) => JSON.stringify(entry[field])).sort();
+  const values = ({ entries }: typeof first, field: string) =>
+    entries.map((entry) => JSON.stringify(entry[field])).sort();
   const fields = new Set([...first.entries, ...again.entries].flatMap(Object.keys));
-  const changed = [...fields].filter((field) => !ignored.includes(field) && !isDeepStrictEqual(values(first, field), values(again, field)));
+  const changed = [...fields].filter(
+    (field) => !ignored.includes(field) && !isDeepStrictEqual(values(first, field), values(again, field)),
+  );
   if (changed.length === 0) return [];
   const text = changed.some((field) => ["account", "debit", "credit"].includes(field))
     ? "It posted other entries the second time. If it remembers earlier calls, start clean for each context.attemptId."
     : `These fields changed between two calls: ${changed.join(", ")}. If they are generated, list them in ignoreFields.`;
   return [{ level: "problem", text }];
 }
-

@@ -28,7 +28,8 @@ export const usualAmounts = (role: Role, subject: Case) => amountsUnder(defaultP
 export function describeFailure(observation: Observation, declined: Remark["level"] = "note"): Remark[] {
   if (observation.outcome === "answered") return [];
   const { outcome, message, stderr } = observation;
-  if (outcome === "unsupported") return [{ level: declined, text: `It declined the case, which a run skips. ${message}` }];
+  if (outcome === "unsupported")
+    return [{ level: declined, text: `It declined the case, which a run skips. ${message}` }];
   return [{ ...problem(`${outcome === "fault" ? "It failed" : "It is unavailable"}. ${message}`), stderr }];
 }
 
@@ -46,11 +47,17 @@ export function diagnoseLedger({ chart }: AgentProfile, { currencyDecimals }: Ca
   if (ledger.badAmount) {
     const { account, debit, credit } = ledger.badAmount;
     const amount = isWholeAmount(minorUnits(debit, chart, currencyDecimals)) ? credit : debit;
-    remarks.push(problem(`It posted ${show(amount)} to ${account}. ${amountFix(Number(amount), chart.amounts, currencyDecimals)}`));
+    remarks.push(
+      problem(`It posted ${show(amount)} to ${account}. ${amountFix(Number(amount), chart.amounts, currencyDecimals)}`),
+    );
   } else if (ledger.twoSided) {
     remarks.push(problem(`One line on ${ledger.twoSided.account} has both a debit and a credit. Make it two lines.`));
   } else if (ledger.debits !== ledger.credits) {
-    remarks.push(problem(`Its debits come to ${ledger.debits} and its credits to ${ledger.credits}. Return both sides of each posting.`));
+    remarks.push(
+      problem(
+        `Its debits come to ${ledger.debits} and its credits to ${ledger.credits}. Return both sides of each posting.`,
+      ),
+    );
   }
   return remarks;
 }
@@ -73,10 +80,18 @@ export function diagnoseAmounts({ role, chart }: AgentProfile, subject: Case, en
 
   if (credit === 0) {
     if (totals[slots.unused_time_credit + 1] && chart.issuingSide === "debit") {
-      return [problem('It credits unused_time_credit and never debits it. If that account is a liability, set "chart": "liability".')];
+      return [
+        problem(
+          'It credits unused_time_credit and never debits it. If that account is a liability, set "chart": "liability".',
+        ),
+      ];
     }
     const found = lines === 0 ? "It posted nothing" : `It has no ${chart.issuingSide} on unused_time_credit`;
-    return [problem(`${found}, ${expected} as a credit. Unless it never gives one, post it there or map its account in a chart.`)];
+    return [
+      problem(
+        `${found}, ${expected} as a credit. Unless it never gives one, post it there or map its account in a chart.`,
+      ),
+    ];
   }
   const ratio = credit / usual.credit;
   if (ratio < 0.02 || ratio > 50) {
@@ -88,24 +103,40 @@ export function diagnoseAmounts({ role, chart }: AgentProfile, subject: Case, en
   }
   const remarks: Remark[] = [];
   if (ratio < 0.7 || ratio > 1.4) {
-    remarks.push(note(`Its credit is ${money(credit)}, ${expected}. Is it counting the days left, and not the days used?`));
+    remarks.push(
+      note(`Its credit is ${money(credit)}, ${expected}. Is it counting the days left, and not the days used?`),
+    );
   }
   if (usual.charge > 0 && !totals[slots.deferred_revenue + 1]) {
-    remarks.push(note(`It credits nothing to deferred_revenue, where a charge of about ${money(usual.charge)} is usual. Is its role "cancellation"?`));
+    remarks.push(
+      note(
+        `It credits nothing to deferred_revenue, where a charge of about ${money(usual.charge)} is usual. Is its role "cancellation"?`,
+      ),
+    );
   }
   return remarks;
 }
 
 export function diagnoseWorld(trace: Trace | undefined): Remark[] {
   if (!trace) {
-    return [problem('It is marked "stateful" but wrote nothing through the tools, so no fault can be tested. Call post_entries, or remove the mark.')];
+    return [
+      problem(
+        'It is marked "stateful" but wrote nothing through the tools, so no fault can be tested. Call post_entries, or remove the mark.',
+      ),
+    ];
   }
   const refused = trace.deliveries.find(({ as }) => as === "genuine");
   if (refused) {
-    return [problem(`It answered ${refused.status} to a genuine ${refused.event} webhook. Verify the raw body against context.webhookSecret.`)];
+    return [
+      problem(
+        `It answered ${refused.status} to a genuine ${refused.event} webhook. Verify the raw body against context.webhookSecret.`,
+      ),
+    ];
   }
   const failed = trace.timeline.find(({ kind, text }) => kind === "reply" && /answers [345]\d\d/.test(text));
   if (failed) return [problem(`A webhook failed although no fault was injected. ${failed.text}`)];
   if (trace.timeline.some(({ text }) => text.startsWith("Event "))) return [];
-  return [note('It takes no webhooks, so faults of delivery are not tested. Export onWebhook, or list "webhook" in hooks.')];
+  return [
+    note('It takes no webhooks, so faults of delivery are not tested. Export onWebhook, or list "webhook" in hooks.'),
+  ];
 }

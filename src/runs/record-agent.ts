@@ -34,10 +34,20 @@ export async function recordAgent(config: Config, name: string, request: RecordR
   let stopped: string | undefined;
   let whole = false;
 
-  const writer = startRecording(request.out, { version: 1, agent: profile, recordedAt: new Date().toISOString(), seed, settings });
+  const writer = startRecording(request.out, {
+    version: 1,
+    agent: profile,
+    recordedAt: new Date().toISOString(),
+    seed,
+    settings,
+  });
   const path = () => (whole ? request.out : `${request.out}.partial`);
   try {
-    const agent = await openAgent(spec, { runId: `record_${randomUUID()}`, signal, concurrency: comparison.concurrency });
+    const agent = await openAgent(spec, {
+      runId: `record_${randomUUID()}`,
+      signal,
+      concurrency: comparison.concurrency,
+    });
     const save = async (scenarios: Scenario[]) => {
       const observations = await askAlone(agent, spec, scenarios, signal);
       const answers = scenarios.flatMap((scenario, at) => {

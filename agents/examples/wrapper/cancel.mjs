@@ -11,7 +11,10 @@ export function cancel({ plan, discount, cycleDays, day, currencyDecimals }) {
     days_served: day,
     precision: currencyDecimals,
   });
-  return journal.map(({ gl_code, type, amount }) => ({ account: gl_code, [type === "DR" ? "debit" : "credit"]: amount }));
+  return journal.map(({ gl_code, type, amount }) => ({
+    account: gl_code,
+    [type === "DR" ? "debit" : "credit"]: amount,
+  }));
 }
 
 export default cancel;

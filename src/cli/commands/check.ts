@@ -9,7 +9,11 @@ const PAID_CASES = 2;
 export function register(program: Command): void {
   withConfig(program.command("check <agent>"))
     .description("try one agent on a few cases, and say what is wrong with its wiring")
-    .option("--cases <n>", `generated cases to try (default: ${CASES}, or ${PAID_CASES} if its calls are paid)`, wholeNumber(0, 10_000))
+    .option(
+      "--cases <n>",
+      `generated cases to try (default: ${CASES}, or ${PAID_CASES} if its calls are paid)`,
+      wholeNumber(0, 10_000),
+    )
     .option("--json", "print the result as JSON")
     .action(async (name: string, options: ProjectOptions & { cases?: number; json?: boolean }) => {
       const config = await readConfig(options);
@@ -26,9 +30,14 @@ export function register(program: Command): void {
 async function render({ agent, ok, example, checks }: Wiring): Promise<string> {
   const { describeCase } = await import("../../report/case-wording.js");
   const { renderBlocks } = await import("../../report/terminal.js");
-  const blocks: Block[] = [{ kind: "heading", text: "Example" }, { kind: "text", text: describeCase(example.case) }];
+  const blocks: Block[] = [
+    { kind: "heading", text: "Example" },
+    { kind: "text", text: describeCase(example.case) },
+  ];
   if (example.observation.outcome === "answered" && example.observation.entries.length > 0) {
-    const rows = example.observation.entries.map(({ account, debit, credit }) => ({ cells: [account, `${debit || ""}`, `${credit || ""}`] }));
+    const rows = example.observation.entries.map(({ account, debit, credit }) => ({
+      cells: [account, `${debit || ""}`, `${credit || ""}`],
+    }));
     blocks.push({ kind: "table", header: ["As posted", "Debit", "Credit"], rows, numbersFrom: 1 });
   }
   const passed = checks.filter(({ remarks }) => remarks.length === 0).map(({ title }) => title);
@@ -37,10 +46,19 @@ async function render({ agent, ok, example, checks }: Wiring): Promise<string> {
     if (remarks.length === 0) continue;
     const failed = remarks.some(({ level }) => level === "problem");
     const items = [...remarks.map(({ text }) => text), ...(subject ? [`The case: ${describeCase(subject)}`] : [])];
-    blocks.push({ kind: "list", title: `${failed ? "Failed" : "Note"}: ${title}`, items, tone: failed ? "bad" : "warning" });
+    blocks.push({
+      kind: "list",
+      title: `${failed ? "Failed" : "Note"}: ${title}`,
+      items,
+      tone: failed ? "bad" : "warning",
+    });
     const printed = remarks.flatMap(({ stderr }) => stderr?.split("\n") ?? []).slice(-12);
     if (printed.length > 0) blocks.push({ kind: "list", title: "It printed", items: printed, tone: "quiet" });
   }
-  blocks.push({ kind: "heading", text: `Agent "${agent}" is ${ok ? "" : "not "}ready to be compared.`, tone: ok ? "good" : "bad" });
+  blocks.push({
+    kind: "heading",
+    text: `Agent "${agent}" is ${ok ? "" : "not "}ready to be compared.`,
+    tone: ok ? "good" : "bad",
+  });
   return renderBlocks(blocks, { color: process.stdout.hasColors?.(), width: process.stdout.columns });
 }

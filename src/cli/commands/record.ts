@@ -34,7 +34,8 @@ export function register(program: Command): void {
         return;
       }
       console.log(`Recorded ${counted(total, "case")} of "${name}" in ${options.out}.`);
-      if (outcomes.fault > 0) console.log(`It failed on ${outcomes.fault} of them, and the recording will fail there too.`);
+      if (outcomes.fault > 0)
+        console.log(`It failed on ${outcomes.fault} of them, and the recording will fail there too.`);
       if (outcomes.unsupported > 0) console.log(`It declined ${outcomes.unsupported} of them.`);
       console.log(`Add it to your agents as ${JSON.stringify({ role: saved.role, recording: saved.relativePath })}`);
       console.log(`and compare on the same cases: ledgerdiff run --cases-file ${options.out} --seed ${saved.seed}`);
