@@ -84,7 +84,7 @@ export async function recordAgent(config: Config, name: string, request: RecordR
   } finally {
     writer.finish(path());
   }
-  return { outcomes, stopped, seed, role, path: path(), relativePath: `./${relative(config.directory, request.out)}` };
+  return { outcomes, stopped, role, path: path(), relativePath: `./${relative(config.directory, request.out)}` };
 }
 
 async function* casesOf(request: RecordRequest, comparison: ComparisonSettings, seed: number): AsyncIterable<Case> {

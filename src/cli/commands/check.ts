@@ -1,35 +1,37 @@
 import type { Command } from "commander";
+import type { Case } from "../../cases/case.js";
 import type { Block } from "../../report/blocks.js";
 import type { Wiring } from "../../runs/check-wiring.js";
-import { interruption, type ProjectOptions, readConfig, wholeNumber, withConfig } from "../options.js";
+import { withJson } from "../json-output.js";
+import { readConfig, wholeNumber, withConfig } from "../options.js";
+import { type OutputOptions, print, watching } from "../output.js";
 
 const CASES = 20;
 const PAID_CASES = 2;
+const PRINTED_LINES_MAX = 12;
 
 export function register(program: Command): void {
-  withConfig(program.command("check <agent>"))
+  withJson(withConfig(program.command("check <agent>")))
     .description("try one agent on a few cases, and say what is wrong with its wiring")
     .option(
       "--cases <n>",
       `generated cases to try (default: ${CASES}, or ${PAID_CASES} if its calls are paid)`,
       wholeNumber(0, 10_000),
     )
-    .option("--json", "print the result as JSON")
-    .action(async (name: string, options: ProjectOptions & { cases?: number; json?: boolean }) => {
+    .action(async (name: string, options: OutputOptions & { cases?: number }) => {
       const config = await readConfig(options);
       const { chooseAgent } = await import("../../runs/choose-agent.js");
       const { checkWiring } = await import("../../runs/check-wiring.js");
+      const { describeCase } = await import("../../report/case-wording.js");
       const { spec, comparison } = chooseAgent(config, name);
       const cases = options.cases ?? (spec.paid ? PAID_CASES : CASES);
-      const wiring = await checkWiring(spec, { ...comparison, cases, signal: interruption() });
-      process.stdout.write(options.json ? `${JSON.stringify(wiring, null, 2)}\n` : await render(wiring));
+      const wiring = await watching(({ signal }) => checkWiring(spec, { ...comparison, cases, signal }));
+      await print(options, wiring, () => wiringBlocks(wiring, describeCase));
       process.exitCode = wiring.ok ? 0 : 1;
     });
 }
 
-async function render({ agent, ok, example, checks }: Wiring): Promise<string> {
-  const { describeCase } = await import("../../report/case-wording.js");
-  const { renderBlocks } = await import("../../report/terminal.js");
+function wiringBlocks({ agent, ok, example, checks }: Wiring, describeCase: (subject: Case) => string): Block[] {
   const blocks: Block[] = [
     { kind: "heading", text: "Example" },
     { kind: "text", text: describeCase(example.case) },
@@ -52,13 +54,9 @@ async function render({ agent, ok, example, checks }: Wiring): Promise<string> {
       items,
       tone: failed ? "bad" : "warning",
     });
-    const printed = remarks.flatMap(({ stderr }) => stderr?.split("\n") ?? []).slice(-12);
+    const printed = remarks.flatMap(({ stderr }) => stderr?.split("\n") ?? []).slice(-PRINTED_LINES_MAX);
     if (printed.length > 0) blocks.push({ kind: "list", title: "It printed", items: printed, tone: "quiet" });
   }
-  blocks.push({
-    kind: "heading",
-    text: `Agent "${agent}" is ${ok ? "" : "not "}ready to be compared.`,
-    tone: ok ? "good" : "bad",
-  });
-  return renderBlocks(blocks, { color: process.stdout.hasColors?.(), width: process.stdout.columns });
+  const verdict = `Agent "${agent}" is ${ok ? "" : "not "}ready to be compared.`;
+  return [...blocks, { kind: "heading", text: verdict, tone: ok ? "good" : "bad" }];
 }
