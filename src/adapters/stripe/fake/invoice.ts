@@ -84,8 +84,8 @@ const unusedInvoiceFields = {
 } satisfies Partial<Stripe.Invoice>;
 
 /** What a line and the invoice item behind it have in common. */
-type DraftFields = Pick<
-  Stripe.InvoiceItem & Stripe.InvoiceLineItem,
+type DraftFields = Pick<Stripe.InvoiceItem, Shared> & Pick<Stripe.InvoiceLineItem, Shared>;
+type Shared =
   | "amount"
   | "description"
   | "discountable"
@@ -95,8 +95,7 @@ type DraftFields = Pick<
   | "period"
   | "pricing"
   | "quantity"
-  | "quantity_decimal"
->;
+  | "quantity_decimal";
 
 export function draftFields({ amount, description, period, price, proration, quantity }: Draft): DraftFields {
   const pricing: Stripe.InvoiceItem.Pricing & Stripe.InvoiceLineItem.Pricing = {
