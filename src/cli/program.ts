@@ -3,10 +3,11 @@ import { Command } from "commander";
 import * as check from "./commands/check.js";
 import * as init from "./commands/init.js";
 import * as record from "./commands/record.js";
+import * as report from "./commands/report.js";
 import * as schema from "./commands/schema.js";
 import * as stripe from "./commands/stripe.js";
 
-const commands: { register(program: Command): void }[] = [init, check, record, schema, stripe];
+const commands: { register(program: Command): void }[] = [init, check, record, report, schema, stripe];
 
 export function createProgram(): Command {
   const { version } = createRequire(import.meta.url)("../../package.json");

@@ -1,0 +1,52 @@
+import type { Command } from "commander";
+import { UsageError } from "../../ledger/usage-error.js";
+import type { Store } from "../../store/database.js";
+import { type ProjectOptions, usingStore, withProject } from "../options.js";
+
+interface Options extends ProjectOptions {
+  html?: string;
+  csv?: string;
+}
+
+export function register(program: Command): void {
+  withProject(program.command("report"))
+    .description("write a run as one HTML file, or its mismatches as CSV")
+    .argument("[run]", "the run's id (default: the latest that finished)")
+    .option("--html <file>", "one file that needs no server or network")
+    .option("--csv <file>", "a row for each finding and indexed case")
+    .action((runId: string | undefined, options: Options) => {
+      if (!options.html && !options.csv) throw new UsageError("Say what to write: --html FILE, --csv FILE or both.");
+      return usingStore(options, (store) => writeReport(store, runId, options));
+    });
+}
+
+async function writeReport(store: Store, runId: string | undefined, { html, csv }: Options): Promise<void> {
+  const { finishedRuns, requireRun } = await import("../../store/runs.js");
+  const { MISMATCHES_DRAWN_MAX, mismatchesIn } = await import("../../store/browse.js");
+  const { writeText } = await import("../files.js");
+  const row = runId === undefined ? finishedRuns(store, { limit: 1 })[0] : requireRun(store, runId);
+  if (!row) throw new UsageError("This database has no finished run. Make one with: ledgerdiff run, or check --db.");
+  const { id, report, status } = row;
+  if (!report) throw new UsageError(`The run ${id} is still ${status}. Wait for it to end, or name another.`);
+
+  if (html) {
+    const { renderHtml } = await import("../../report/html/report-file.js");
+    writeText(html, renderHtml(report, mismatchesIn(store, id, MISMATCHES_DRAWN_MAX)));
+    console.error(`Wrote the run ${id} to ${html}.`);
+  }
+  if (csv) {
+    const { renderCsv } = await import("../../report/csv.js");
+    const { counted, formatCount } = await import("../../report/wording.js");
+    const indexed = new Map(report.findings.map((finding) => [finding.id, mismatchesIn(store, id)(finding.id)]));
+    writeText(
+      csv,
+      renderCsv(report, (findingId) => indexed.get(findingId) ?? []),
+    );
+    const written = [...indexed.values()].reduce((sum, rows) => sum + rows.length, 0);
+    const seen = report.findings.reduce((sum, finding) => sum + finding.cases, 0);
+    console.error(`Wrote ${counted(written, "row")} of the run ${id} to ${csv}.`);
+    if (seen > written) {
+      console.error(`${formatCount(seen - written)} more were not indexed. Raise mismatchesMax and run again for all.`);
+    }
+  }
+}

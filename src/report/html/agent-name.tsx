@@ -1,0 +1,30 @@
+import { createContext, useContext } from "hono/jsx";
+import type { AgentProfile } from "../../observations/agent.js";
+import { Badge } from "./parts.js";
+
+/** The agents of the run in view. An agent's place among them gives it one colour on every page. */
+export const RunAgents = createContext<AgentProfile[]>([]);
+
+const SERIES_COUNT = 6;
+export const seriesClass = (index: number) => `series-${(index + SERIES_COUNT) % SERIES_COUNT}`;
+
+export const useAgent = (name: string) => useContext(RunAgents).find((agent) => agent.name === name);
+
+export const Simulated = () => <Badge tone="warn">Simulated</Badge>;
+
+export function AgentName({
+  name,
+  brief,
+}: {
+  name: string /** Where the label is already in sight. */;
+  brief?: boolean;
+}) {
+  const agents = useContext(RunAgents);
+  const index = agents.findIndex((agent) => agent.name === name);
+  return (
+    <span>
+      <span class={`agent ${seriesClass(index)}`}>{name}</span>
+      {!brief && agents[index]?.simulated && <Simulated />}
+    </span>
+  );
+}

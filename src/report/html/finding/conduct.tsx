@@ -1,0 +1,108 @@
+import type { Example } from "../../../observations/finding.js";
+import type { Observation, TranscriptMessage } from "../../../observations/observation.js";
+import type { TimelineEvent } from "../../../observations/trace.js";
+import { describeSchedule } from "../../../world/schedule.js";
+import { formatUsd } from "../../providers.js";
+import { counted, formatDuration } from "../../wording.js";
+import { AgentName } from "../agent-name.js";
+import { capitalised } from "../format.js";
+import { Bullets, Fold, Notice, Section, type Tone } from "../parts.js";
+
+const eventKinds: Record<TimelineEvent["kind"], { label: string; tone?: Tone }> = {
+  delivery: { label: "Webhook" },
+  tool: { label: "Step" },
+  fault: { label: "Injected fault", tone: "bad" },
+  posting: { label: "Posted", tone: "accent" },
+  reply: { label: "Reply" },
+};
+
+/** The faults that were injected, and each agent's timeline under them. */
+export function FaultTimelines({ example }: { example: Example }) {
+  const traced = Object.entries(example.observations).filter(([, { trace }]) => trace?.timeline.length);
+  if (traced.length === 0) return null;
+  const faults = example.schedule ? describeSchedule(example.schedule) : [];
+  return (
+    <Section title="What happened, step by step" note="In a simulated world: no real money moved.">
+      {faults.length > 0 && (
+        <Notice tone="warn" title="What was made to go wrong">
+          <Bullets items={faults} />
+        </Notice>
+      )}
+      <div class="sides">
+        {traced.map(([name, { trace }]) => (
+          <div class="card padded stack">
+            <AgentName name={name} />
+            <ol class="feed timeline">
+              {trace?.timeline.map(({ kind, text }) => {
+                const { label, tone } = eventKinds[kind];
+                return (
+                  <li class={tone && `tone-${tone}`}>
+                    <span class={tone ? "toned" : "unseen"}>{label}</span>
+                    {capitalised(text)}
+                  </li>
+                );
+              })}
+            </ol>
+          </div>
+        ))}
+      </div>
+    </Section>
+  );
+}
+
+const speakers = new Map([
+  ["system", "Instructions"],
+  ["user", "Request"],
+  ["assistant", "Model"],
+  ["tool", "Tool result"],
+]);
+
+function Message({ message: { role, content, toolCalls = [] } }: { message: TranscriptMessage }) {
+  return (
+    <li class={role === "assistant" ? "message spoken stack-tight" : "message stack-tight"}>
+      <strong class="small">{speakers.get(role) ?? capitalised(role)}</strong>
+      {content && <pre>{content}</pre>}
+      {toolCalls.map((call) => (
+        <pre>
+          Calls <strong>{call.name}</strong> {call.arguments}
+        </pre>
+      ))}
+    </li>
+  );
+}
+
+function costOf({ transcript = [], usage, latencyMs }: Observation): string {
+  const tokens = (usage?.inputTokens ?? 0) + (usage?.outputTokens ?? 0);
+  const parts = [
+    counted(transcript.length, "message"),
+    tokens > 0 && counted(tokens, "token"),
+    usage?.costUsd !== undefined && formatUsd(usage.costUsd),
+    latencyMs !== undefined && formatDuration(latencyMs),
+  ];
+  return parts.filter(Boolean).join(", ");
+}
+
+export function Transcripts({ example, openFor }: { example: Example; openFor?: string }) {
+  const spoke = Object.entries(example.observations).filter(([, { transcript }]) => transcript?.length);
+  if (spoke.length === 0) return null;
+  return (
+    <Section title="What the model said">
+      {spoke.map(([name, observation]) => (
+        <Fold
+          open={name === openFor}
+          summary={
+            <>
+              <AgentName name={name} /> <span class="small muted">{costOf(observation)}</span>
+            </>
+          }
+        >
+          <ol class="divided">
+            {observation.transcript?.map((message) => (
+              <Message message={message} />
+            ))}
+          </ol>
+        </Fold>
+      ))}
+    </Section>
+  );
+}

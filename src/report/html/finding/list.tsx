@@ -1,0 +1,80 @@
+import type { Child, PropsWithChildren } from "hono/jsx";
+import type { Finding } from "../../../observations/finding.js";
+import { counted, formatCount, formatPercent, kindNames } from "../../wording.js";
+import { AgentName } from "../agent-name.js";
+import { Bar } from "../bar.js";
+import { Badge } from "../parts.js";
+import { headlineStake } from "./stake.js";
+import { StatusBadge } from "./status.js";
+
+export function FindingList({ children }: PropsWithChildren) {
+  return (
+    <div class="card">
+      <div class="finding-head" aria-hidden="true">
+        <span>Finding</span>
+        <span>How often</span>
+        <span class="number">Money at stake</span>
+      </div>
+      <ul class="divided">{children}</ul>
+    </div>
+  );
+}
+
+/** The share is of the run's cases, so that it agrees with the count beside it. */
+export function frequency(
+  { cases, rate }: Pick<Finding, "cases" | "rate">,
+  casesRun: number | undefined,
+): { share: number; figure: string; note: string } {
+  if (cases === 0) return { share: 0, figure: "Rare", note: "only on a targeted case" };
+  if (casesRun === undefined) return { share: rate, figure: formatPercent(rate), note: counted(cases, "case") };
+  const share = cases / Math.max(cases, casesRun);
+  return {
+    share,
+    figure: formatPercent(share),
+    note: `${formatCount(cases)} of ${counted(casesRun, "case")}`,
+  };
+}
+
+interface RowProps {
+  finding: Omit<Finding, "example">;
+  href: string;
+  /** How many cases the run that saw it had, unless that run has been pruned. */
+  casesRun?: number;
+  isNew?: boolean;
+  /** More for the line of small print. */
+  children?: Child;
+}
+
+export function FindingItem({ finding, href, casesRun, isNew, children }: RowProps) {
+  const stake = headlineStake(finding);
+  const often = frequency(finding, casesRun);
+  return (
+    <li class="finding-row">
+      <div class="stack-tight">
+        <a class="row-link" href={href}>
+          {finding.title}
+        </a>
+        <p class="summary">{finding.detail}</p>
+        <div class="cluster">
+          {isNew ? <Badge tone="accent">New</Badge> : <StatusBadge finding={finding} />}
+          <div class="dotted">
+            <span>{kindNames[finding.kind]}</span>
+            {(finding.agent ? [finding.agent] : finding.agents).map((name) => (
+              <AgentName name={name} />
+            ))}
+            {children}
+          </div>
+        </div>
+      </div>
+      <div class="stack-tight">
+        <strong>{often.figure}</strong>
+        <Bar parts={[{ share: often.share, tone: "accent" }]} height={4} />
+        <span class="small muted">{often.note}</span>
+      </div>
+      <div class="stack-tight number">
+        {stake ? <strong>{stake.amount}</strong> : <span class="muted">No amount</span>}
+        {stake && <span class="small muted">{stake.note}</span>}
+      </div>
+    </li>
+  );
+}

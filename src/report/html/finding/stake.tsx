@@ -1,0 +1,47 @@
+import { formatMoney } from "../../../ledger/money.js";
+import type { Finding, Stake } from "../../../observations/finding.js";
+import { counted } from "../../wording.js";
+import { Section, Table } from "../parts.js";
+
+const money = (amount: number, { currency, decimals }: Stake) => formatMoney(amount, currency, decimals);
+
+/** Dollars first: currencies are never converted, so none is larger than another. */
+function stakesOf({ stake }: Pick<Finding, "stake">): Stake[] {
+  const isUsd = (one: Stake) => Number(one.currency === "USD");
+  return stake.filter((one) => one.customerLoses + one.businessLoses > 0).sort((a, b) => isUsd(b) - isUsd(a));
+}
+
+/** One figure to stand for the stake, with who loses it and what it leaves out. */
+export function headlineStake(finding: Pick<Finding, "stake">): { amount: string; note: string } | undefined {
+  const [first, ...others] = stakesOf(finding);
+  if (!first) return undefined;
+  const { customerLoses, businessLoses } = first;
+  const who = customerLoses === 0 ? "from the business" : businessLoses === 0 ? "from customers" : "both ways";
+  const more = others.length > 0 ? `, and ${counted(others.length, "more currency", "more currencies")}` : "";
+  return { amount: money(customerLoses + businessLoses, first), note: who + more };
+}
+
+export function StakeTable({ finding }: { finding: Finding }) {
+  const stakes = stakesOf(finding);
+  if (stakes.length === 0) return null;
+  const cause = finding.stakeAgent ? `${finding.stakeAgent}'s answers cost` : "it costs";
+  return (
+    <Section
+      title="Money at stake"
+      note={`What ${cause} over the cases tested, not over your real customers. One case can count toward several findings, so don't add them up.`}
+    >
+      <div class="card">
+        <Table headings={["Currency", "#Customers lose", "#The business loses"]}>
+          {stakes.map((stake) => (
+            <tr>
+              <th scope="row">{stake.currency}</th>
+              {[stake.customerLoses, stake.businessLoses].map((amount) => (
+                <td class="number">{amount > 0 ? money(amount, stake) : <span class="muted">–</span>}</td>
+              ))}
+            </tr>
+          ))}
+        </Table>
+      </div>
+    </Section>
+  );
+}

@@ -1,0 +1,20 @@
+import type { Finding, FindingStatus } from "../../../observations/finding.js";
+import { describeStatus } from "../../wording.js";
+import { capitalised } from "../format.js";
+import { Badge, type Tone } from "../parts.js";
+
+const tones: Record<FindingStatus, Tone> = {
+  open: "accent",
+  regressed: "bad",
+  ruled: "good",
+  accepted: "warn",
+  fixed: "good",
+};
+
+export function StatusBadge({ finding }: { finding: Pick<Finding, "status" | "inBaseline" | "lapsed"> }) {
+  return (
+    <Badge tone={tones[finding.status]} icon={finding.status === "fixed" ? "check" : undefined}>
+      {capitalised(describeStatus(finding))}
+    </Badge>
+  );
+}

@@ -1,0 +1,69 @@
+import type { PropsWithChildren } from "hono/jsx";
+import type { Finding, FindingKind } from "../../../observations/finding.js";
+import { formatPercent, kindNames } from "../../wording.js";
+import { AgentName } from "../agent-name.js";
+import { capitalised } from "../format.js";
+import { Notice, Stat, Stats } from "../parts.js";
+import { frequency } from "./list.js";
+import { headlineStake } from "./stake.js";
+import { StatusBadge } from "./status.js";
+
+const meanings: Record<FindingKind, string> = {
+  question: "Each agent follows a sound policy, and they differ on this",
+  violation: "An agent breaks a rule that must hold",
+  unexplained: "No known billing policy accounts for this difference",
+  unstable: "An agent answers the same case in different ways",
+};
+
+/** The line under a finding's title. */
+export function Byline({ finding }: { finding: Finding }) {
+  return (
+    <div class="cluster">
+      <StatusBadge finding={finding} />
+      <div class="dotted">
+        <span>{kindNames[finding.kind]}</span>
+        {finding.agents.map((name) => (
+          <AgentName name={name} />
+        ))}
+        <span class="wide-only">{meanings[finding.kind]}</span>
+      </div>
+    </div>
+  );
+}
+
+/** How large a finding is, and what is wrong where the answers below don't say it. Children are more figures. */
+export function Summary({ finding, casesRun, children }: PropsWithChildren<{ finding: Finding; casesRun?: number }>) {
+  const often = frequency(finding, casesRun);
+  const stake = headlineStake(finding);
+  return (
+    <>
+      <Stats>
+        <Stat label="How often" note={often.note}>
+          {often.figure}
+        </Stat>
+        <Stat label="Money at stake" note={stake?.note}>
+          {stake?.amount ?? "No amount"}
+        </Stat>
+        {finding.largest.share > 0 && (
+          <Stat label="Widest gap" note="of the plan's price">
+            {formatPercent(finding.largest.share)}
+          </Stat>
+        )}
+        {children}
+      </Stats>
+      {finding.kind !== "question" && (
+        <Notice
+          tone={finding.status === "fixed" ? "neutral" : finding.kind === "violation" ? "bad" : "warn"}
+          title={finding.detail}
+        >
+          {finding.trigger && <p>{capitalised(finding.trigger)}</p>}
+        </Notice>
+      )}
+      {finding.lapsed && (
+        <Notice tone="warn" title="It is no longer accepted">
+          <p>{finding.lapsed}</p>
+        </Notice>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,33 @@
+import type { Role } from "../../cases/request.js";
+import { type Dimension, dimensions } from "../../policy/dimensions.js";
+import { formatLocal } from "../case-wording.js";
+
+export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** "20 Apr 2026", in UTC. */
+export const formatDate = (instant: string) => formatLocal(`${instant.slice(0, 10)}T00:00:00Z`, "UTC");
+
+/** "20 Apr 2026, 14:05 UTC". */
+export const formatMoment = (instant: string) => `${formatDate(instant)}, ${instant.slice(11, 16)} UTC`;
+
+const relative = new Intl.RelativeTimeFormat("en-US");
+
+/** "5 minutes ago", and the date once it is a week old. */
+export function formatAgo(instant: string): string {
+  const minutes = Math.floor((Date.now() - Date.parse(instant)) / 60_000);
+  if (minutes < 1) return "just now";
+  if (minutes < 60) return relative.format(-minutes, "minute");
+  const hours = Math.floor(minutes / 60);
+  if (hours < 24) return relative.format(-hours, "hour");
+  return hours < 7 * 24 ? relative.format(-Math.floor(hours / 24), "day") : formatDate(instant);
+}
+
+/** A share from 0 to 1 as a length in a chart. */
+export const along = (share: number) => `${Number((share * 100).toFixed(3))}%`;
+
+export const roleNames: Record<Role, string> = { cancellation: "cancellations", proration: "plan changes" };
+
+/** A stored finding may name a dimension that this version doesn't have. */
+export function asDimension(name: string | undefined): Dimension | undefined {
+  return name !== undefined && Object.hasOwn(dimensions, name) ? (name as Dimension) : undefined;
+}

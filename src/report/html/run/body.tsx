@@ -1,0 +1,46 @@
+import type { Finding } from "../../../observations/finding.js";
+import type { Report } from "../../../observations/report.js";
+import { counted } from "../../wording.js";
+import { FindingItem, FindingList } from "../finding/list.js";
+import { Empty, Section } from "../parts.js";
+import { ProviderTable } from "../providers/table.js";
+import { Coverage } from "./coverage.js";
+import { Caveats, RunTotals } from "./outcome.js";
+import { Policies } from "./policies.js";
+
+/** A run that has ended, as both the app and the report file show it. */
+export function RunBody({ report, findingHref }: { report: Report; findingHref: (finding: Finding) => string }) {
+  const { findings, totals, providers } = report;
+  return (
+    <>
+      <RunTotals report={report} />
+      <Caveats report={report} />
+      <div class="stack-wide">
+        {providers && providers.rows.length > 0 && (
+          <Section title="Providers">
+            <ProviderTable providers={providers} />
+          </Section>
+        )}
+        {findings.length > 0 && (
+          <Section
+            title={counted(findings.length, "finding")}
+            note={findings.length > 1 && "One case can show several, so don't add up their cases or their money."}
+          >
+            <FindingList>
+              {findings.map((finding) => (
+                <FindingItem finding={finding} href={findingHref(finding)} casesRun={totals.cases} />
+              ))}
+            </FindingList>
+          </Section>
+        )}
+        {findings.length === 0 && report.verdict === "pass" && (
+          <Empty icon="check" title="No findings">
+            <p>Nothing was wrong in {counted(totals.cases, "case")}. See below for what they covered.</p>
+          </Empty>
+        )}
+        <Policies agents={report.agents} />
+        {totals.cases > 0 && <Coverage report={report} />}
+      </div>
+    </>
+  );
+}

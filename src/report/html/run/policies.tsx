@@ -1,0 +1,59 @@
+import type { AgentReport } from "../../../observations/report.js";
+import { answerText, type Dimension, dimensionNames, dimensions } from "../../../policy/dimensions.js";
+import { AgentName } from "../agent-name.js";
+import { capitalised } from "../format.js";
+import { Badge, Section, Table } from "../parts.js";
+
+const conformances = {
+  conforms: { label: "Follows the ruling", tone: "good", icon: "check" },
+  violates: { label: "Breaks the ruling", tone: "bad", icon: "cross" },
+  "not-checked": { label: "Not tested", tone: "neutral", icon: "dash" },
+} as const;
+
+export function Conformance({ result }: { result: AgentReport["conformance"][string] }) {
+  const { label, ...look } = conformances[result];
+  return <Badge {...look}>{label}</Badge>;
+}
+
+export function PolicyAnswer({ agent, dimension }: { agent: AgentReport; dimension: Dimension }) {
+  const value = agent.policy?.[dimension];
+  if (value !== undefined && value !== "undetermined") return <>{capitalised(answerText(dimension, value))}</>;
+  return (
+    <span class="muted">{!agent.policy ? "No known policy" : value ? "Undetermined" : "Makes no difference"}</span>
+  );
+}
+
+/** The policy that each agent was found to follow, a question to a row. */
+export function Policies({ agents }: { agents: AgentReport[] }) {
+  const answersTo = (dimension: Dimension) =>
+    new Set(agents.map(({ policy }) => policy?.[dimension]).filter((value) => value && value !== "undetermined"));
+  const shown = dimensionNames.filter(
+    (dimension) => answersTo(dimension).size > 0 || agents.some(({ conformance }) => conformance[dimension]),
+  );
+  if (shown.length === 0) return null;
+  return (
+    <Section title="How each agent prorates" note="Worked out from the amounts it posted. Where they differ is marked.">
+      <div class="card">
+        <Table headings={["Question", ...agents.map(({ name }) => <AgentName name={name} />)]}>
+          {shown.map((dimension) => (
+            <tr>
+              <th scope="row" class="roomy">
+                {dimensions[dimension].question}
+              </th>
+              {agents.map((agent) => {
+                const answer = <PolicyAnswer agent={agent} dimension={dimension} />;
+                const result = agent.conformance[dimension];
+                return (
+                  <td class="roomy">
+                    <div>{answersTo(dimension).size > 1 ? <mark>{answer}</mark> : answer}</div>
+                    {result && <Conformance result={result} />}
+                  </td>
+                );
+              })}
+            </tr>
+          ))}
+        </Table>
+      </div>
+    </Section>
+  );
+}
