@@ -7,6 +7,9 @@ export const YEARS = { first: 1971, last: 2200 };
 const ISO_8601 =
   /^(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)? ?(?:(Z|UTC)|([+-])(\d\d):?(\d\d)?)?)?$/i;
 
+/** Most instants of a large file, which need no arithmetic: every month has 28 days. */
+const PLAINLY_CANONICAL = /^20\d\d-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])T([01]\d|2[0-3]):[0-5]\d:[0-5]\dZ$/;
+
 export type InstantProblem = { problem: "spelling" | "range" | "no-offset" };
 
 /**
@@ -14,6 +17,7 @@ export type InstantProblem = { problem: "spelling" | "range" | "no-offset" };
  * `clockZone`, and refused without one.
  */
 export function canonicalInstant(text: string, timeZone: string, clockZone?: string): string | InstantProblem {
+  if (PLAINLY_CANONICAL.test(text)) return text;
   const parts = ISO_8601.exec(text);
   if (!parts) return { problem: "spelling" };
   const part = (index: number) => Number(parts[index] ?? 0);

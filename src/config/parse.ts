@@ -77,7 +77,9 @@ export function problemError(source: string, problems: Problem[], name = fieldNa
 
 /** Throws a `UsageError` that names the source, each wrong field and its fix. */
 export function parseWith<T>(schema: z.ZodType<T>, value: unknown, source: string, name = fieldName): T {
-  const result = schema.safeParse(value, { error: wording });
+  // Zod is slower with any option, which a large cases file would feel.
+  const result = schema.safeParse(value);
   if (result.success) return result.data;
-  throw problemError(source, result.error.issues.flatMap(problemsOf), name);
+  const issues = schema.safeParse(value, { error: wording }).error?.issues ?? [];
+  throw problemError(source, issues.flatMap(problemsOf), name);
 }

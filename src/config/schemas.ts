@@ -4,7 +4,9 @@ import { roles } from "../cases/request.js";
 import type { FaultSchedule } from "../observations/schedule.js";
 import { type Dimension, dimensionNames, valuesOf } from "../policy/dimensions.js";
 import type { Ruling } from "../policy/ruling.js";
-import { finishCase, writtenCaseSchema } from "./case-schema.js";
+import { faultKinds } from "../world/fault-kinds.js";
+import { writtenCaseSchema } from "./case-schema.js";
+import { finishCase } from "./finish-case.js";
 import type { Problem } from "./parse.js";
 import { quote, suggest } from "./suggest.js";
 
@@ -19,7 +21,8 @@ export const caseSchema = writtenCaseSchema.extend({ effectiveAt: z.string() }).
 const amount = z.union([z.number(), z.string()]).default(0);
 export const entrySchema = z.looseObject({ account: z.string().min(1), debit: amount, credit: amount });
 
-const schedule = z.looseObject({ faults: z.array(z.unknown()) }) as unknown as z.ZodType<FaultSchedule>;
+const fault = z.looseObject({ kind: z.enum(faultKinds) });
+const schedule = z.looseObject({ faults: z.array(fault) }) as unknown as z.ZodType<FaultSchedule>;
 export const scenarioSchema = z.strictObject({ case: caseSchema, schedule: schedule.optional() });
 
 export const forEachRole = <T extends z.ZodType>(schema: T) =>

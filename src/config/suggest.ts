@@ -32,7 +32,7 @@ export function nearestName(typed: string, names: readonly string[]): string | u
 
 /** The way out of a wrong name, as a sentence. */
 export function suggest(typed: unknown, names: readonly string[]): string {
-  const nearest = nearestName(String(typed), names);
+  const nearest = typeof typed === "string" && nearestName(typed, names);
   if (nearest) return `Did you mean "${nearest}"?`;
   return names.length > 0 ? `Use one of: ${names.join(", ")}.` : "Remove it.";
 }

@@ -1,7 +1,8 @@
 import { type Case, completeCase } from "../../cases/case.js";
 import { effectiveTimes } from "../../cases/effective-times.js";
 import { UsageError } from "../../ledger/usage-error.js";
-import { finishCase, writtenCaseSchema } from "../case-schema.js";
+import { writtenCaseSchema } from "../case-schema.js";
+import { finishCase } from "../finish-case.js";
 import { isBefore } from "../instants.js";
 import { limits } from "../limits.js";
 import { type Problem, parseWith, problemError } from "../parse.js";

@@ -1,0 +1,47 @@
+import { type Command, Option } from "commander";
+import { type FindingStatus, findingStatuses } from "../../observations/finding.js";
+import { printJson, withJson } from "../json-output.js";
+import { usingStore, withProject } from "../options.js";
+import { type OutputOptions, print, projectFlags, screen } from "../output.js";
+
+interface FindingsOptions extends OutputOptions {
+  comparison?: string;
+  status?: FindingStatus[];
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command("findings")
+    .description("list the findings of the main branch, or show one in full")
+    .argument("[finding]", "a finding's id");
+  withJson(withProject(command))
+    .option("--comparison <name>", "only this comparison's")
+    .addOption(new Option("--status <status...>", "only those in these states").choices(findingStatuses))
+    .action((id: string | undefined, options: FindingsOptions) => (id ? show(id, options) : list(options)));
+}
+
+async function show(id: string, options: FindingsOptions): Promise<void> {
+  const { requireFinding } = await import("../../store/findings.js");
+  const { finding, status } = await usingStore(options, (store) => requireFinding(store, id));
+  if (options.json) return printJson({ ...finding, status });
+  const { renderFinding } = await import("../../report/terminal.js");
+  process.stdout.write(renderFinding({ ...finding, status }, screen(options)));
+}
+
+async function list(options: FindingsOptions): Promise<void> {
+  const { listFindings } = await import("../../store/findings.js");
+  const { formatCount, kindNames } = await import("../../report/wording.js");
+  const findings = (await usingStore(options, (store) => listFindings(store, options.comparison)))
+    .filter(({ status }) => options.status?.includes(status) ?? true)
+    .map(({ finding, status }) => ({ ...finding, status }));
+  const header = ["Id", "Comparison", "Status", "Finding", "Cases"];
+  const rows = findings.map(({ id, comparison, status, kind, title, cases }) => ({
+    cells: [id, comparison, status, `${kindNames[kind]}: ${title}`, formatCount(cases)],
+  }));
+  const command = `ledgerdiff findings ID${projectFlags(options)}`;
+  await print(options, findings, () =>
+    findings.length === 0
+      ? [{ kind: "text", text: "No findings." }]
+      : [{ kind: "table", header, rows, numbersFrom: 4 }, { kind: "commands", commands: [{ purpose: "Show one", command }] }],
+  );
+}

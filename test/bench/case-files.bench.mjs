@@ -1,0 +1,55 @@
+// Reads and checks a cases file, beside only parsing the same file. Usage: node case-files.bench.mjs [rows…]
+import { createReadStream, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { parse } from "csv-parse";
+import { defaultFeatures } from "../../dist/cases/features.js";
+import { caseAt } from "../../dist/cases/generate.js";
+import { readCases } from "../../dist/config/case-file/read.js";
+
+const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [10_000, 300_000];
+const folder = mkdtempSync(join(tmpdir(), "ledgerdiff-bench-"));
+
+async function perSecond(items, use = () => {}) {
+  const startedAt = performance.now();
+  let count = 0;
+  for await (const item of items()) {
+    use(item);
+    count++;
+  }
+  return Math.round((count * 1000) / (performance.now() - startedAt));
+}
+
+const results = [];
+for (const rows of sizes) {
+  const cases = Array.from({ length: rows }, (_, at) => ({
+    ...caseAt({ features: defaultFeatures }, 1, at),
+    id: `s${at}`,
+  }));
+  const [lines, table] = [join(folder, "cases.jsonl"), join(folder, "cases.csv")];
+  writeFileSync(lines, cases.map((one) => JSON.stringify(one)).join("\n"));
+  const cells = ({ id, customer, period, plan, effectiveAt }) =>
+    [
+      id,
+      customer.currency,
+      customer.timeZone,
+      period.start,
+      period.end,
+      period.interval,
+      plan.unitAmount,
+      effectiveAt,
+    ].join();
+  writeFileSync(table, ["id,currency,zone,start,end,interval,unitAmount,effectiveAt", ...cases.map(cells)].join("\n"));
+  cases.length = 0;
+  const baselines = {
+    [lines]: await perSecond(() => createInterface(createReadStream(lines)), JSON.parse),
+    [table]: await perSecond(() => createReadStream(table).pipe(parse())),
+  };
+  for (const [path, baseline] of Object.entries(baselines)) {
+    const rate = await perSecond(() => readCases(path, {}, 1));
+    results.push({ format: path.split(".").at(-1), rows, "rows/s checked": rate, "rows/s only parsed": baseline });
+  }
+}
+console.table(results);
+rmSync(folder, { recursive: true });
