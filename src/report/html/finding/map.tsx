@@ -1,4 +1,4 @@
-import { scaleQuantize } from "d3-scale";
+import { scaleSqrt } from "d3-scale";
 import type { Case } from "../../../cases/case.js";
 import type { Finding } from "../../../observations/finding.js";
 import type { AgentReport } from "../../../observations/report.js";
@@ -30,7 +30,7 @@ function computed(points: Point[], { example, stakeAgent }: Finding): Source {
   const money = moneyIn(example.case);
   return {
     points,
-    note: `Worked out, not observed: the case above moved to each day of each period, under the policy that ${stakeAgent} was found to follow, with one answer and then the other. Darker is a wider gap.`,
+    note: `Worked out, not observed: the case above moved to each day of each period, under the policy that ${stakeAgent} was found to follow, with one answer and then the other. A stronger colour is a wider gap.`,
     labels: {
       gains: `Customer is better off with ${stakeAgent}'s answer`,
       loses: `Customer is worse off with ${stakeAgent}'s answer`,
@@ -49,7 +49,7 @@ function observed(points: Point[], { cases }: Finding): Source {
   const which = points.length < cases ? `${formatCount(points.length)} of the` : "the";
   return {
     points,
-    note: `Observed: ${which} ${counted(cases, "case")} that showed it in this run. Darker is more cases.`,
+    note: `Observed: ${which} ${counted(cases, "case")} that showed it in this run. A stronger colour is more cases.`,
     labels: { differs: "Seen here", same: "Not seen, or not tested" },
     read: ({ length }) => ({ kind: length ? "differs" : "same", size: length, text: counted(length, "case") }),
   };
@@ -84,7 +84,7 @@ export function DifferenceMap(props: { finding: Finding; agents: AgentReport[]; 
 
 function Grid({ rows, example }: { rows: (Cell & Reading)[][]; example: Case }) {
   const cells = rows.flatMap((row, index) => row.map((cell) => ({ ...cell, y: AXIS_HEIGHT + index * ROW_HEIGHT })));
-  const depth = scaleQuantize([0, Math.max(...cells.map(({ size }) => size))], [1, 2, 3, 4]);
+  const depth = scaleSqrt([0, Math.max(...cells.map(({ size }) => size))], [0.2, 1]);
   const box = ({ column, y }: (typeof cells)[number]) => ({
     x: along(column / MAP_COLUMNS),
     y,
@@ -111,7 +111,11 @@ function Grid({ rows, example }: { rows: (Cell & Reading)[][]; example: Case }) 
               {cell.cycleDays} days
             </text>
           )}
-          <rect class={`fill cell-${cell.kind} depth-${cell.size ? depth(cell.size) : 4}`} {...box(cell)}>
+          <rect
+            class={`fill cell-${cell.kind}`}
+            fill-opacity={cell.size ? depth(cell.size).toFixed(2) : undefined}
+            {...box(cell)}
+          >
             <title>{`${describeDays(cell)} of ${cell.cycleDays}: ${cell.text}`}</title>
           </rect>
         </>

@@ -10,6 +10,10 @@ export const charts = `
 .chart .band { fill: var(--series); opacity: 0.11; }
 .chart circle.fill { stroke: var(--card); stroke-width: 1.5; }
 .bar { overflow: hidden; border-radius: 4px; }
+.bar .tone-good { --series: light-dark(#3cb883, #3fae7f); }
+.bar .tone-bad { --series: light-dark(#ec6a82, #d9667c); }
+.bar .tone-warn { --series: light-dark(#f2a93b, #e9a23b); }
+.bar .tone-neutral { --series: var(--line-strong); }
 .plot { padding: 12px 28px 26px 44px; }
 .interval { min-width: 140px; margin-top: 3px; }
 .legend { display: flex; flex-wrap: wrap; gap: 4px 18px; color: var(--muted); font-size: 12.5px; }
@@ -28,9 +32,6 @@ export const charts = `
 .cell-gains { --series: light-dark(#6159e6, #928cff); }
 .cell-loses { --series: light-dark(#e07b1a, #f5a24b); }
 .cell-differs { --series: light-dark(#0e9aa7, #3cc9d6); }
-.depth-1 { fill-opacity: 0.35; }
-.depth-2 { fill-opacity: 0.55; }
-.depth-3 { fill-opacity: 0.78; }
 .map rect.here { fill: none; stroke: var(--ink); }
 
 .spinner { animation: spin 1s linear infinite; }

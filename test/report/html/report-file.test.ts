@@ -1,0 +1,55 @@
+import { createHash } from "node:crypto";
+import { expect, test } from "vitest";
+import { renderHtml } from "../../../src/report/html/report-file.js";
+import { textOf } from "../../support/html.js";
+import { aFinding, anAgent, aReport, aReportQuoting } from "../a-report.js";
+
+test("a question reads in words and money, with each agent's answer and arithmetic", () => {
+  const text = textOf(renderHtml(aReport()));
+  expect(text).toContain("No, it is credited $90.00 × 11 ÷ 30 = $33.00 Credit posted $33.00");
+  expect(text).toContain("Yes, it is not credited $90.00 × 10 ÷ 30 = $30.00 Credit posted $30.00");
+  expect(text).toContain("$1,234.56 from the business");
+  expect(text).not.toContain("effectiveDay");
+});
+
+test("only the amounts that differ are marked in the ledgers", () => {
+  const text = textOf(renderHtml(aReport()));
+  expect(text).toContain("Unused time credit $33.00 (differs) $30.00 (differs) Customer balance $33.00 $30.00 Total");
+});
+
+test("a vendor that answers by role is listed under both answers", () => {
+  const text = textOf(renderHtml(aReport()));
+  expect(text).toMatch(
+    /Yes, it is not credited Lago \(cancellations\)[^.]* switch No, it is credited Lago \(plan changes\)/,
+  );
+});
+
+test("what was simulated, not varied or not tested is said", () => {
+  const agents = [anAgent("cancel", "cancellation"), anAgent("switch", "proration", { simulated: true })];
+  const text = textOf(renderHtml(aReport({ agents })));
+  expect(text).toContain("A fake stood in for switch");
+  expect(text).toContain("Not varied Time zones Tax");
+  expect(text).toContain("Twice is once. Not tested");
+});
+
+test("a map of observed cases says how many of them it shows", () => {
+  const mismatch = { caseNumber: 1, caseId: "c", currency: "JPY", cycleDays: 29, day: 3, gap: -120 };
+  const text = textOf(renderHtml(aReport({ findings: [aFinding({ kind: "unexplained" })] }), () => [mismatch]));
+  expect(text).toContain("Observed: 1 of the 960 cases");
+  expect(text).toContain("Day 3 of 29 Loses ¥120");
+});
+
+test("text from agents and users stays text", () => {
+  const html = renderHtml(aReportQuoting(`"></title><b id="quoted">&`));
+  expect(html).not.toContain("<b id");
+  expect(html).toContain("&lt;b id=&quot;quoted&quot;&gt;&amp;");
+});
+
+test("the file fetches nothing, and its policy admits only its own style and script", () => {
+  const html = renderHtml(aReport());
+  expect(html).not.toMatch(/ (src|style)=| href="(?!#|data:)/);
+  for (const tag of ["style", "script"]) {
+    const content = html.match(new RegExp(`<${tag}[^>]*>(.*?)</${tag}>`, "s"))[1];
+    expect(html).toContain(`${tag}-src &#39;sha256-${createHash("sha256").update(content).digest("base64")}&#39;;`);
+  }
+});
