@@ -1,6 +1,6 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
 import type { Tools, Webhook, WorldContext } from "ledgerdiff";
-import { type Operation, Refused } from "./operation.js";
+import { grantAccess, type Operation, Refused } from "./operation.js";
 
 const TOLERANCE_SECONDS = 300;
 
@@ -68,7 +68,7 @@ export class Listener {
   }
 
   async onSubscription(_event: BillingEvent): Promise<void> {
-    await (await this.operation()).grantAccess();
+    await grantAccess(this.tools);
   }
 
   async sendReceipt({ data }: BillingEvent): Promise<void> {

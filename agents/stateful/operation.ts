@@ -10,6 +10,12 @@ export type Outcome = { failed: string } | { refundOwed: boolean };
 export const reversed = (entries: Entry[]) =>
   entries.map((line) => ({ ...line, debit: line.credit, credit: line.debit }));
 
+/** From the subscription as it is now, never from an event, which may be old. */
+export async function grantAccess(tools: Tools): Promise<void> {
+  const { status, plan } = await tools.retrieve_subscription();
+  await tools.set_access({ planId: status === "active" ? plan.id : null });
+}
+
 /**
  * A cancellation or a plan change that can be stopped anywhere and run again. Every step has a key made from the
  * request's id, and every step before the change of subscription has an inverse. A refund can't be taken back, so it
@@ -74,7 +80,7 @@ export class Operation {
 
   async finish(refundOwed: boolean): Promise<void> {
     if (refundOwed) await this.recordOwed(-this.net);
-    await this.grantAccess();
+    await grantAccess(this.tools);
     await this.meter();
   }
 
@@ -171,12 +177,6 @@ export class Operation {
     return this.atProcessor("change", isMade, (idempotencyKey) =>
       this.tools.update_subscription({ idempotencyKey, ...change }),
     );
-  }
-
-  /** From the subscription as it is now, never from an event, which may be old. */
-  async grantAccess(): Promise<void> {
-    const { status, plan } = await this.tools.retrieve_subscription();
-    await this.tools.set_access({ planId: status === "active" ? plan.id : null });
   }
 
   async meter(): Promise<void> {

@@ -78,6 +78,8 @@ export interface Trace {
   reordered?: true;
   /** The agent's recovery caused events that the pass without faults did not. */
   extraEvents?: true;
+  /** The processor refused a call that was to undo another. */
+  inverseRefused?: true;
   /** Entries that `observe` had reported were later gone or altered. */
   erased?: true;
   /** The agent returns its entries, or keeps them out of sight, so there is no ledger to check. */

@@ -8,6 +8,8 @@ export interface Part {
   gate?: Gate | undefined;
   /** The first plain delivery of its event. */
   isFirst?: boolean | undefined;
+  /** The operation, asked for again. */
+  isRetry?: boolean | undefined;
 }
 
 /** One running call of one of the agent's handlers. */

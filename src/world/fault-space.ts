@@ -70,10 +70,21 @@ export const systematicFaults: Fault[][] = [
 ];
 
 /** What only a charge can show: the card, and a failure of the step after it, when there is money to give back. */
-const aroundACharge: Fault[] = [
-  { kind: "decline" },
-  { kind: "processor", mode: "timeout", at: 1 },
-  ...(["invalid", "down", "500"] as const).map((mode): Fault => ({ kind: "processor", mode, at: 2 })),
+const aroundACharge: Fault[][] = [
+  [{ kind: "decline" }],
+  [{ kind: "processor", mode: "timeout", at: 1 }],
+  [{ kind: "processor", mode: "502", at: 1 }],
+  [{ kind: "processor", mode: "invalid", at: 2 }],
+  [{ kind: "processor", mode: "500", at: 2 }],
+  // The call after a change that was refused is the inverse of the charge.
+  [
+    { kind: "processor", mode: "invalid", at: 2 },
+    { kind: "processor", mode: "500", at: 3 },
+  ],
+  [
+    { kind: "processor", mode: "500", at: 2 },
+    { kind: "processor", mode: "down", at: 3 },
+  ],
 ];
 
 const processorFault = (random: Random, at = pick(random, [1, 1, 2, 2, 3])): Fault => ({
@@ -156,10 +167,10 @@ export function sampleFaults(seed: number, index: number, isUpgrade: boolean): F
   const random = randomAt(seed, index, SCHEDULE_STREAM);
   const aimed = isUpgrade && random.nextInt(0, 3) > 0 ? pick(random, aroundACharge) : undefined;
   const sort = random.nextInt(0, 9);
-  if (aimed && sort < 5) return [aimed];
+  if (aimed && (sort < 6 || aimed.length > 1)) return aimed;
   if (!aimed && index % 3 === 0) return [mostTelling[(index / 3) % mostTelling.length] as Fault];
   if (!aimed && sort < 2) return pick(random, systematicFaults);
-  const first = aimed ?? draw(random);
+  const first = aimed?.[0] ?? draw(random);
   for (;;) {
     const second = draw(random);
     if (goTogether(first, second)) return [first, second];

@@ -17,7 +17,7 @@ import { World } from "./world.js";
 const HOUR_SECONDS = 3600;
 const PAST_KEY_LIFE_SECONDS = 25 * HOUR_SECONDS;
 /** Long enough for a lease to lapse, and in all well within the life of an idempotency key. */
-const RETRY_WAITS_SECONDS = [60, 600, HOUR_SECONDS, 4 * HOUR_SECONDS];
+const RETRY_WAITS_SECONDS = [60, 2 * HOUR_SECONDS, 4 * HOUR_SECONDS];
 
 const gapSeconds = (gap: Gap) => (gap === "next-day" ? PAST_KEY_LIFE_SECONDS : HOUR_SECONDS);
 
@@ -105,7 +105,7 @@ export class Pass {
     const repeat = injector.fire("repeat")?.mode ?? (injector.has("lost") && "later");
     if (repeat) {
       this.wait(gapSeconds(repeat));
-      const repeated = await this.attempt({ role: "operation" }, " again");
+      const repeated = await this.attempt({ role: "operation", isRetry: true });
       await this.deliver();
       await this.retry(repeated);
     }
@@ -136,22 +136,24 @@ export class Pass {
   private async firstAttempt(): Promise<boolean> {
     const { injector } = this.world;
     const fault = injector.due("double-submit");
-    if (!fault) return this.attempt({ role: "operation" }, "");
-    const start = (copy: 1 | 2, gate: Part["gate"]) => this.attempt({ role: "operation", copy, gate }, "");
+    if (!fault) return this.attempt({ role: "operation" });
+    const start = (copy: 1 | 2, gate: Part["gate"]) => this.attempt({ role: "operation", copy, gate });
     const { results } = await interleave(start, fault, this.stage.patienceMs);
     injector.record(fault);
     return results.every(Boolean);
   }
 
-  private async attempt(part: Part, manner: string): Promise<boolean> {
+  private async attempt(part: Part): Promise<boolean> {
     const { world } = this;
     const label = copyLabel(part);
-    world.note("delivery", `${label}The agent is asked to ${world.request.operation}${manner}`);
+    const start = world.timeline.length;
+    world.note("delivery", `${label}The agent is asked to ${world.request.operation}${part.isRetry ? " again" : ""}`);
     const ending = await this.stage.invoke(part, (context) => this.handlers.run(world.copyRequest(), context));
     if (!ending.ok && !this.plan.rehearsal) throw agentFault("crash", messageOf(ending.error));
     if (!part.copy) await this.observer.glance();
     const thrown = ending.ok ? undefined : world.scrub(messageOf(ending.error));
     world.note("reply", `${label}The operation ${ending.ok ? "returns" : `fails: ${thrown}`}`);
+    if (part.isRetry) world.foldRepeat(start);
     if (ending.ok) this.returned = ending.value;
     this.succeeded ||= ending.ok;
     this.failure = this.succeeded ? undefined : thrown;
@@ -164,7 +166,7 @@ export class Pass {
       if (finished && this.sender.idle) return;
       this.wait(round === 0 && this.world.injector.due("long-wait") ? PAST_KEY_LIFE_SECONDS : seconds);
       this.sender.retry();
-      finished ||= await this.attempt({ role: "operation" }, " again");
+      finished ||= await this.attempt({ role: "operation", isRetry: true });
       await this.deliver();
     }
     this.sender.giveUp();

@@ -30,6 +30,8 @@ function traceOf(pass: Pass, rehearsal: Pass, noLedger: boolean, { settings = {}
   if (pass.entriesBeforePayment !== undefined) trace.entriesBeforePayment = pass.entriesBeforePayment;
   if (pass.sender.reordered) trace.reordered = true;
   if (pass.sender.types.some((type) => timesIn(pass, type) > timesIn(rehearsal, type))) trace.extraEvents = true;
+  if (pass.stage.switchboard.processor.refusedAnInverse(rehearsal.stage.switchboard.processor))
+    trace.inverseRefused = true;
   if (pass.observer.erased) trace.erased = true;
   if (pass.vendorVerdict !== undefined) trace.vendorVerdict = pass.vendorVerdict;
   if (noLedger) trace.noLedger = true;

@@ -37,7 +37,16 @@ export class Processor {
   private readonly stored = new Map<string, Stored>();
   private readonly broken = new Map<string, ProcessorMode>();
 
+  /** The name of each call that committed, and of each that was refused with the commits that came before it. */
+  private readonly commits: string[] = [];
+  private readonly refusals: { name: string; commitsBefore: number }[] = [];
+
   constructor(private readonly world: World) {}
+
+  /** Whether it refused a call that the pass without faults had no need of, which must be the undoing of another. */
+  refusedAnInverse(usual: Processor): boolean {
+    return this.refusals.some(({ name, commitsBefore }) => commitsBefore >= usual.commitsOf(name));
+  }
 
   execute<Result>({ name, idempotencyKey, parameters }: Step, commit: () => Result): Executed<Result> {
     const { injector, nowSeconds } = this.world;
@@ -56,6 +65,7 @@ export class Processor {
     try {
       if (mode === "500") throw this.failure(name, mode);
       const result = commit();
+      this.commits.push(name);
       stored.json = JSON.stringify(result ?? null);
       stored.inFlight = true;
       keep();
@@ -74,7 +84,13 @@ export class Processor {
     }
   }
 
+  private commitsOf(name: string): number {
+    return this.commits.filter((other) => other === name).length;
+  }
+
   private failure(name: string, mode: ProcessorMode): ToolError {
+    if (mode === "500" || mode === "invalid" || mode === "down")
+      this.refusals.push({ name, commitsBefore: this.commitsOf(name) });
     this.world.note("fault", `${name} ${processorFailures[mode]}`);
     return new ToolError(...failures[mode]);
   }

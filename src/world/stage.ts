@@ -39,12 +39,13 @@ export class Stage {
 
   /** Rejects only when the play can't go on. */
   async invoke<Value>(part: Part, handler: (context: WorldContext) => Value): Promise<Ending<Awaited<Value>>> {
-    const { role, copy, gate, isFirst } = part;
+    const { role, copy, gate, isFirst, isRetry } = part;
     const by: Caller = {
       role,
       copy,
       gate,
       isFirst,
+      isRetry,
       calls: 0,
       writes: 0,
       crashed: false,

@@ -29,7 +29,7 @@ export class Switchboard {
   onTurn: (caller: Caller) => void = () => {};
   /** Called when a write has caused events, before its reply. */
   duringCall: () => Promise<void> | undefined = () => undefined;
-  private readonly processor: Processor;
+  readonly processor: Processor;
   private readonly keyNumbers = new Map<string, number>();
 
   constructor(private readonly world: World) {
@@ -94,7 +94,9 @@ export class Switchboard {
       const executed: Executed<Result> =
         call.access === "processor" ? this.processor.execute(call, commit) : { result: commit() };
       if (call.access !== "read" && !executed.replayed) this.writes++;
-      if (this.world.recording) {
+      // What an agent reads is of interest only while it races another copy, or recovers.
+      const isTold = call.access !== "read" || by.copy || by.troubled || by.isRetry;
+      if (isTold && this.world.recording) {
         this.note(by, call, executed.replayed ? "the stored reply" : call.tool?.told?.(executed.result));
       }
       return executed;

@@ -2,7 +2,7 @@ import { type Case, type Plan, planTotal } from "../cases/case.js";
 import { parseInstant } from "../cases/instant.js";
 import { type AgentRequest, requestFor } from "../cases/request.js";
 import type { Entry } from "../ledger/entry.js";
-import { formatMoney } from "../ledger/money.js";
+import { formatMoney, toDecimal } from "../ledger/money.js";
 import type { DurableState, GateRecord, Movement, TimelineEvent } from "../observations/trace.js";
 import type { Injector } from "./injector.js";
 
@@ -76,6 +76,7 @@ export class World {
   nowSeconds: number;
   /** Ends every id, so that an agent which remembers ids never meets one from another world. */
   private readonly idSuffix: string;
+  private lastRetry: string[] = [];
   private readonly idCounts: Record<string, number> = {};
 
   constructor(
@@ -120,7 +121,9 @@ export class World {
 
   describeSubscription(): string {
     const { status, plan } = this.subscription;
-    return status === "canceled" ? status : `active on ${plan.id} (${plan.seats} × ${this.money(plan.unitAmount)})`;
+    return status === "canceled"
+      ? status
+      : `active on ${plan.id} (${plan.seats} × ${toDecimal(plan.unitAmount, this.request.currencyDecimals)})`;
   }
 
   money(amount: number): string {
@@ -129,6 +132,15 @@ export class World {
 
   note(kind: TimelineEvent["kind"], text: string): void {
     if (this.recording) this.timeline.push({ kind, text });
+  }
+
+  /** Shortens the timeline from `start` on, if it only repeats the retry before it. */
+  foldRepeat(start: number): void {
+    const texts = this.timeline.slice(start).map(({ text }) => text);
+    const repeats = texts.length === this.lastRetry.length && texts.every((text, at) => text === this.lastRetry[at]);
+    this.lastRetry = texts;
+    if (repeats)
+      this.timeline.splice(start, texts.length, { kind: "delivery", text: `${texts[0]}, with the same result` });
   }
 
   /** An agent's text without what differs between two plays of one schedule, and short enough to store. */

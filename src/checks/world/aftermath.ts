@@ -53,7 +53,7 @@ export class Aftermath {
    * rule; and when the processor also fails the way back, an agent that reports the failure has done what it can.
    */
   get answerable(): boolean {
-    return !this.met("denial") && !(this.processorFailures > 1 && this.trace.failure !== undefined);
+    return !this.met("denial") && !(this.trace.inverseRefused && this.trace.failure !== undefined);
   }
 
   /** Something other than the processor cut its work short. */

@@ -229,6 +229,36 @@ const rollbacks = {
       });
     },
   }),
+  "assumes that a charge which timed out was not made": inOperation("rollback", {
+    async charge() {
+      const reference = this.key("charge");
+      if ((await this.tools.list_charges({ reference })).length > 0) return;
+      await this.tools
+        .create_charge({ idempotencyKey: reference, amount: this.net, reference })
+        .catch(async (error) => {
+          await this.tools.insert_record({ key: this.key("not-charged") });
+          throw new Refused(error.message);
+        });
+    },
+    async reverseCharge() {
+      const { version } = await this.tools.get_record({ key: this.key("not-charged") });
+      if (version === 0) await base.operation.reverseCharge.call(this);
+    },
+  }),
+  "hides a refund that it could not make": inOperation(
+    "rollback",
+    {
+      async recordOwed(amount) {
+        if (this.net < 0) await base.operation.recordOwed.call(this, amount);
+      },
+      run() {
+        return base.operation.run.call(this).catch((error) => {
+          if (!(error instanceof Refused)) throw error;
+        });
+      },
+    },
+    2,
+  ),
   "grants the new plan before it is paid for": inOperation("rollback", {
     async forward() {
       await this.approve();

@@ -1,0 +1,145 @@
+import { describe, expect, test } from "vitest";
+import cancel from "../../../agents/cancel-agreeing.js";
+import { Operation, Refused } from "../../../agents/stateful/operation.js";
+import { defaultFeatures, features } from "../../../src/cases/features.js";
+import { caseAt } from "../../../src/cases/generate.js";
+import { worldPairProperties } from "../../../src/checks/world/properties.js";
+import { charts } from "../../../src/ledger/chart.js";
+import { toDecimal } from "../../../src/ledger/money.js";
+import { scheduleAt } from "../../../src/world/schedule.js";
+import { pairWith, settings } from "../../gallery/world/hunt.js";
+import { aCase } from "../../support/cases.js";
+import { creditTo, played } from "../../support/world.js";
+
+/** Fails on the first broken property, and gives those that were tested. */
+async function heldOver(count, agent, options = {}, caseFeatures = defaultFeatures) {
+  const held = new Set();
+  for (let index = 0; index < count; index++) {
+    const drawn = caseAt({ features: caseFeatures }, 5, index);
+    const { faults } = scheduleAt(5, index, drawn);
+    const result = await played(agent, faults, { case: drawn, ...options });
+    expect(result.broken, [JSON.stringify(faults), ...(result.timeline ?? [])].join("\n")).toEqual({});
+    for (const name of result.held) held.add(name);
+  }
+  return [...held].sort();
+}
+
+const operationWith = (methods) => {
+  class Variant extends Operation {}
+  Object.assign(Variant.prototype, methods);
+  return pairWith({ operation: Variant }).proration;
+};
+
+/** After a decline, the new plan stands and its price is owed. */
+const keepsThePlan = operationWith({
+  async charge() {
+    const paid = await this.once("paid", () =>
+      Operation.prototype.charge.call(this).then(
+        () => true,
+        (error) => (error instanceof Refused ? false : Promise.reject(error)),
+      ),
+    );
+    const owed = [
+      { account: "accounts_receivable", debit: this.net, credit: 0 },
+      { account: "cash", debit: 0, credit: this.net },
+    ];
+    this.owed = paid ? [] : owed;
+  },
+  async changeSubscription() {
+    await Operation.prototype.changeSubscription.call(this);
+    await this.post("unpaid", this.owed ?? []);
+  },
+});
+
+describe("no finding is raised against an agent that", () => {
+  test("only returns entries, and nothing counts as tested", async () => {
+    expect(await heldOver(150, { run: cancel })).toEqual([]);
+  });
+
+  test.each([
+    ["the request's id", (request) => request.id],
+    ["the attempt's id", (_, context) => context.attemptId],
+  ])("only reads the request and posts under %s", async (_, keyOf) => {
+    async function run(_, context) {
+      const request = await context.tools.get_subscription();
+      await context.tools.post_entries({ idempotencyKey: keyOf(request, context), entries: cancel(request) });
+    }
+    expect(await heldOver(400, { run }, {}, features)).toEqual(["new-operation", "post-once", "recovery"]);
+  });
+
+  test("posts decimal amounts to its own accounts, with the credit as a liability", async () => {
+    const accounts = { "2100": "unused_time_credit", "2400": "deferred_revenue" };
+    const chart = { ...charts.liability, amounts: "decimal", accounts };
+    const run = (request, { tools }) => {
+      const amount = toDecimal(cancel(request)[0]?.credit ?? 0, request.currencyDecimals);
+      const entries = [
+        { account: "2400", debit: amount },
+        { account: "2100", credit: amount },
+      ];
+      return tools.post_entries({ idempotencyKey: request.id, entries });
+    };
+    expect(await heldOver(300, { run }, { chart })).toContain("post-once");
+  });
+
+  test("gives up after one try at the processor", async () => {
+    const agent = operationWith({
+      async atProcessor(step, isMade, make) {
+        if (await isMade()) return;
+        await make(this.key(step)).catch(async (error) => {
+          if (!(await isMade())) throw new Refused(error.message);
+        });
+      },
+    });
+    expect(await heldOver(600, agent, { role: "proration", settings })).toContain("rollback");
+  });
+
+  test("keeps the new plan after a decline, and records its price as owed", async () => {
+    expect(await heldOver(600, keepsThePlan, { role: "proration", settings })).toContain("cash-reconciles");
+  });
+
+  test("meets every feature of a case", async () => {
+    expect(await heldOver(600, pairWith().cancellation, { settings }, features)).toContain("credit-waits");
+  });
+});
+
+describe("an agent with its own books", () => {
+  function ownBooks(write) {
+    const books = new Map();
+    return {
+      setup: (_, { attemptId }) => books.set(attemptId, []),
+      run: (_, { attemptId, tools }) => write(books.get(attemptId), tools),
+      observe: (_, { attemptId }) => ({ entries: books.get(attemptId) }),
+      teardown: (_, { attemptId }) => books.delete(attemptId),
+    };
+  }
+
+  test("is caught posting again on a repeat", async () => {
+    const agent = ownBooks((entries) => entries.push(...creditTo("customer_balance")));
+    const { broken } = await played(agent, [{ kind: "repeat", mode: "later" }]);
+    expect(broken).toEqual({ "post-once": "The debit of $30.00 to unused_time_credit was posted 2 times." });
+  });
+
+  test("is caught deleting entries instead of reversing them", async () => {
+    const agent = ownBooks(async (entries, tools) => {
+      if (entries.length > 0) return entries.splice(0);
+      entries.push(...creditTo("cash"));
+      await tools.create_refund({ amount: 3000 });
+    });
+    const { broken } = await played(agent, [{ kind: "processor", mode: "down", at: 1 }]);
+    expect(broken).toEqual({ rollback: expect.stringContaining("Compensate with new entries") });
+  });
+});
+
+test("two agents of one role that part ways on a decline are told so", async () => {
+  async function subject(name, handlers, role = "proration") {
+    const { observation, trace } = await played(handlers, [{ kind: "decline" }], { role });
+    return { agent: { name, role, chart: charts.standard }, case: aCase(), entries: observation.entries, trace };
+  }
+  const [{ check }] = worldPairProperties;
+  const drops = await subject("strict", pairWith().proration);
+  expect(check(drops, await subject("lenient", keepsThePlan))).toBe(
+    'After the decline, "lenient" keeps the new plan and "strict" goes back to the old one.',
+  );
+  expect(check(drops, drops)).toBe(true);
+  expect(check(drops, await subject("cancel", pairWith().cancellation, "cancellation"))).toBeUndefined();
+});
