@@ -11,7 +11,7 @@ import { httpWire, type Wire } from "./http.js";
 import { loadModel } from "./model.js";
 import { createPersistence } from "./persist.js";
 import { openTape } from "./replies.js";
-import { type Endpoint, endpointOf } from "./settings.js";
+import { addressProblem, type Endpoint, endpointOf } from "./settings.js";
 import type { SimulatedModel } from "./simulated/script.js";
 
 /** For one request. A reasoning model can think for a minute. */
@@ -24,6 +24,8 @@ export async function openOpenaiAgent(spec: SpecOf<"openai">, context: AdapterCo
   const { signal } = context;
   const endpoint = endpointOf(settings);
   const { baseURL } = endpoint;
+  const problem = addressProblem(baseURL);
+  if (problem) throw new UsageError(`agents.${spec.name}.openai.baseURL ${problem}`);
   const apiKey = context.replies?.mode === "replay" ? undefined : readKey(spec.name, endpoint);
   const model = await loadModel(spec);
   const tape = openTape(spec.name, context);

@@ -10,10 +10,8 @@ export const openaiSettings = z
     model: z.string().min(1),
     /** Supplies the address and the key's variable. Absent: the one that `baseURL` points at, or else OpenAI. */
     preset: z.enum(presetNames).optional(),
-    baseURL: z
-      .url({ protocol: /^https?$/, error: "must be an http or https address, such as http://127.0.0.1:8000/v1" })
-      .refine((url) => !/^[^/]*\/\/[^/]*@|[?#]/.test(url), "must hold no password or query: name the key in apiKeyEnv")
-      .optional(),
+    /** Checked when the agent is opened, so that a placeholder doesn't keep other comparisons from running. */
+    baseURL: z.string().min(1).optional(),
     apiKeyEnv: z
       .string()
       .regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable, not the key itself")
@@ -73,7 +71,7 @@ export function endpointOf(settings: OpenaiSettings): Endpoint {
   // A preset's key goes to that provider's own address and nowhere else, unless the user names it.
   const atHome = hostedAt(baseURL) === name;
   return {
-    name: name ?? new URL(baseURL).host,
+    name: name ?? parseUrl(baseURL)?.host ?? "unknown",
     baseURL,
     api: settings.api ?? ((atHome && preset.api) || "chat"),
     apiKeyEnv: settings.apiKeyEnv ?? (atHome ? preset.apiKeyEnv : undefined),
@@ -82,10 +80,23 @@ export function endpointOf(settings: OpenaiSettings): Endpoint {
   };
 }
 
+const parseUrl = (text: string) => (URL.canParse(text) ? new URL(text) : undefined);
+
+/** What is wrong with an address, without repeating one that may hold a secret. */
+export function addressProblem(baseURL: string): string | undefined {
+  if (/[@?#]/.test(baseURL)) return "must hold no password or query. Name the key in apiKeyEnv.";
+  if (!/^https?:$/.test(parseUrl(baseURL)?.protocol ?? "")) {
+    return `is "${baseURL}". It must be an http or https address, such as "http://127.0.0.1:8000/v1".`;
+  }
+  return /\/(chat\/completions|responses)\/?$/.test(baseURL)
+    ? "must stop before /chat/completions or /responses."
+    : undefined;
+}
+
 function hostedAt(baseURL: string): PresetName | undefined {
   return presetNames.find((name) => {
     const preset: Preset = presets[name];
-    return preset.apiKeyEnv && preset.baseURL && new URL(preset.baseURL).origin === new URL(baseURL).origin;
+    return preset.apiKeyEnv && preset.baseURL && new URL(preset.baseURL).origin === parseUrl(baseURL)?.origin;
   });
 }
 

@@ -59,8 +59,6 @@ test.each([
 
 test.each([
   [{ apiKeyEnv: KEY }, "not the key itself"],
-  [{ baseURL: "https://user:secret@host/v1" }, "no password"],
-  [{ baseURL: "localhost:8000" }, "http or https"],
   [{ preset: "azure" }, "azure needs"],
   [{ preset: "openai", simulated: "./m.js" }, "no real provider"],
   [{ parameters: { stream: true } }, "can't set"],
@@ -70,4 +68,15 @@ test.each([
 
 test("a simulated model is labelled as one", () => {
   expect(openaiTraits({ model: "m", simulated: "./m.js" })).toMatchObject({ simulated: true, provider: "simulated/m" });
+});
+
+test.each([
+  ["URL", 'agents.model.openai.baseURL is "URL"'],
+  ["http://user:hunter2@127.0.0.1:9/v1", "no password"],
+  ["http://127.0.0.1:9/v1/chat/completions", "must stop before"],
+])("the address %s loads, and is refused when its agent is opened", async (baseURL, words) => {
+  const { provider } = openaiTraits(openaiSettings.parse({ model: "m", baseURL }));
+  const { name, message } = await aModel({ baseURL }).catch((error) => error);
+  expect([name, message]).toEqual(["UsageError", expect.stringContaining(words)]);
+  expect(provider + message).not.toContain("hunter2");
 });
