@@ -1,0 +1,68 @@
+import fc from "fast-check";
+import { addMonths, dayNumber } from "../../dist/cases/calendar.js";
+import { completeCase, intervalMonths } from "../../dist/cases/case.js";
+import { formatInstant } from "../../dist/cases/instant.js";
+import { requestFor } from "../../dist/cases/request.js";
+import { instantAt } from "../../dist/cases/zone.js";
+
+const whole = (min, max) => fc.integer({ min, max });
+const sometimes = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 2 });
+const plan = (id) => fc.record({ id: fc.constant(id), unitAmount: whole(0, 100_000), seats: whole(1, 20) });
+const thousandths = whole(0, 999);
+
+/** What a careful engineer would write in an hour: every field that ledgerdiff varies, each drawn from a plain range. */
+function plainCases(features) {
+  const given = (feature, arbitrary) => (features.includes(feature) ? sometimes(arbitrary) : fc.constant(undefined));
+  const intervals = fc.constantFrom("month", "year", "quarter", "half-year", "week");
+  return fc
+    .record({
+      startDay: whole(dayNumber(2024, 1, 1), dayNumber(2031, 12, 31)),
+      startTime: sometimes(whole(0, 86_399)),
+      interval: intervals,
+      elapsed: fc.integer({ min: 0, max: 999_999 }),
+      timeZone: fc.constantFrom("UTC", "America/New_York", "Europe/Berlin", "Asia/Tokyo"),
+      currency: fc.constantFrom("USD", "EUR", "JPY", "KWD"),
+      plan: plan("basic"),
+      newPlan: sometimes(plan("pro")),
+      history: fc.array(fc.record({ plan: plan("earlier"), at: thousandths }), { maxLength: 3 }),
+      discount: sometimes(fc.oneof(fc.record({ percent: whole(1, 100) }), fc.record({ amount: whole(1, 10_000) }))),
+      tax: given("tax", fc.record({ percent: whole(1, 25), inclusive: fc.boolean() })),
+      invoice: given("unpaidInvoices", fc.record({ status: fc.constantFrom("open", "void") })),
+      trial: given("trials", thousandths),
+      priorCredit: given("priorCredits", whole(1, 10_000)),
+      newInterval: given("intervalChanges", intervals),
+      threshold: given("threshold", fc.record({ amount: fc.constant(100), carried: whole(-99, 99) })),
+      billedUnitAmount: given("priceEdits", whole(0, 100_000)),
+    })
+    .map(toCase);
+}
+
+function toCase(drawn) {
+  const { startDay, startTime = 0, interval, elapsed, timeZone, currency, history, trial, newInterval, ...rest } = drawn;
+  const endDay = interval === "week" ? startDay + 7 : addMonths(startDay, intervalMonths[interval]);
+  const [start, end] = [startDay, endDay].map((day) => instantAt(timeZone, day, startTime));
+  const effective = start + Math.floor(((end - start) * elapsed) / 1_000_000);
+  const partWay = (to, share) => formatInstant(start + Math.floor(((to - start) * share) / 1000));
+  return completeCase({
+    ...rest,
+    id: "c_plain",
+    customer: { id: "cus_1", currency, timeZone },
+    period: { start: formatInstant(start), end: formatInstant(end), interval },
+    history: history.toSorted((a, b) => a.at - b.at).map(({ plan, at }) => ({ plan, until: partWay(effective, at) })),
+    effectiveAt: formatInstant(effective),
+    newPlan: { ...(rest.newPlan ?? { id: "free", unitAmount: 0, seats: 1 }), interval: newInterval },
+    trialEndsAt: trial === undefined ? undefined : partWay(end, trial),
+  });
+}
+
+/** Asserts that two proration agents post the same entries, and lets fast-check shrink the first failure. */
+export function plainSuite(faulty, correct, { features, seed, cases }) {
+  let calls = 0;
+  const property = fc.property(plainCases(features), (subject) => {
+    calls += 2;
+    const [first, second] = [faulty, correct].map((agent) => JSON.stringify(agent(requestFor("proration", subject))));
+    return first === second;
+  });
+  const { failed, numRuns, counterexample } = fc.check(property, { seed, numRuns: cases });
+  return failed ? { firstCase: numRuns, shrinkCalls: calls - 2 * numRuns, subject: counterexample[0] } : undefined;
+}
