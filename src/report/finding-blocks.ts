@@ -3,7 +3,16 @@ import { answerText, type Dimension } from "../policy/dimensions.js";
 import { type Block, listBlock } from "./blocks.js";
 import { caseFacts, describeCase, moneyIn } from "./case-wording.js";
 import { exampleBlocks } from "./example-blocks.js";
-import { counted, describeReach, describeStake, describeStatus, kindNames, listed, replayCommand } from "./wording.js";
+import {
+  counted,
+  describeReach,
+  describeStake,
+  describeStatus,
+  kindNames,
+  listed,
+  replayCommand,
+  stakesOf,
+} from "./wording.js";
 
 export interface CommandOptions {
   /** Added to each suggested command, such as `--config billing.json`. False when nothing was stored to run them on. */
@@ -42,10 +51,7 @@ function answerFacts({ answers = {}, dimension }: Finding) {
 }
 
 function stakeBlocks({ stake, stakeAgent, example }: Finding): Block[] {
-  const isExamples = (currency: string) => Number(currency === example.case.customer.currency);
-  const losses = stake
-    .filter(({ customerLoses, businessLoses }) => customerLoses > 0 || businessLoses > 0)
-    .sort((a, b) => isExamples(b.currency) - isExamples(a.currency));
+  const losses = stakesOf({ stake }, example.case.customer.currency);
   const more = losses.slice(CURRENCIES_SHOWN).map(({ currency }) => currency);
   return listBlock(`At stake over these cases${stakeAgent ? `, if ${stakeAgent} is wrong` : ""}`, [
     ...losses.slice(0, CURRENCIES_SHOWN).map(describeStake),

@@ -74,6 +74,14 @@ export function accountName(account: string): string {
   return Object.hasOwn(accountNames, account) ? accountNames[account as AccountRole] : account;
 }
 
+/** The currencies in which somebody loses money, with this one first. */
+export function stakesOf({ stake }: Pick<Finding, "stake">, firstCurrency: string): Stake[] {
+  const isFirst = ({ currency }: Stake) => Number(currency === firstCurrency);
+  return stake
+    .filter(({ customerLoses, businessLoses }) => customerLoses > 0 || businessLoses > 0)
+    .sort((a, b) => isFirst(b) - isFirst(a));
+}
+
 /** "customers lose $12.00 and the business loses $0.03". */
 export function describeStake({ currency, decimals, customerLoses, businessLoses }: Stake): string {
   const money = (amount: number) => formatMoney(amount, currency, decimals);

@@ -38,7 +38,18 @@ function plainCases(features) {
 }
 
 function toCase(drawn) {
-  const { startDay, startTime = 0, interval, elapsed, timeZone, currency, history, trial, newInterval, ...rest } = drawn;
+  const {
+    startDay,
+    startTime = 0,
+    interval,
+    elapsed,
+    timeZone,
+    currency,
+    history,
+    trial,
+    newInterval,
+    ...rest
+  } = drawn;
   const endDay = interval === "week" ? startDay + 7 : addMonths(startDay, intervalMonths[interval]);
   const [start, end] = [startDay, endDay].map((day) => instantAt(timeZone, day, startTime));
   const effective = start + Math.floor(((end - start) * elapsed) / 1_000_000);
