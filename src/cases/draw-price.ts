@@ -15,7 +15,7 @@ function greatestDivisor(a: number, b: number): number {
 }
 
 /** The smallest price of which `left / of` is a whole number. */
-const wholeStep = (left: number, of: number) => of / greatestDivisor(left, of);
+export const wholeStep = (left: number, of: number) => of / greatestDivisor(left, of);
 
 export function isTie(total: number, left: number, of: number): boolean {
   return 2 * ((total * left) % of) === of;

@@ -87,6 +87,7 @@ export const dimensions = {
       "period-end": "no, it waits for the end of the period",
       "upgrades-now": "yes, except a move to a cheaper plan, which waits for the end of the period",
     },
+    unusual: ["period-end", "upgrades-now"],
   },
   cap: {
     question: "Is there a ceiling on the credit?",
@@ -178,4 +179,14 @@ export const defaultPolicy = Object.fromEntries(dimensionNames.map((name) => [na
 export function answerText(dimension: Dimension, value: string): string {
   const definition: DimensionDefinition = dimensions[dimension];
   return definition.answers[value] ?? value;
+}
+
+export function isUnusual(dimension: Dimension, value: string | undefined): boolean {
+  const definition: DimensionDefinition = dimensions[dimension];
+  return value !== undefined && (definition.unusual?.includes(value) ?? false);
+}
+
+/** The policy with one dimension set. Every policy is made by copying `defaultPolicy`, which keeps reading them fast. */
+export function withValue(policy: Policy, dimension: Dimension, value: string): Policy {
+  return { ...defaultPolicy, ...policy, [dimension]: value };
 }

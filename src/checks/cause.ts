@@ -1,0 +1,39 @@
+import type { Condition } from "../observations/finding.js";
+import type { Dimension } from "../policy/dimensions.js";
+
+/** Why a case is a mismatch. Each cause becomes one finding. `agent` is a place in the comparison. */
+export type Cause =
+  | { kind: "question"; dimension: Dimension }
+  /** A property, or a fault such as a crash. */
+  | { kind: "violation"; agent: number; property: string }
+  | { kind: "ruling"; agent: number; dimension: Dimension }
+  | { kind: "pin"; agent: number; rulingId: string }
+  /** With no `conditions` it gathers whatever no known trigger covers. */
+  | { kind: "unexplained"; agent: number | undefined; subject: string; conditions: Condition[] }
+  | { kind: "unstable"; agent: number };
+
+export type Unexplained = Extract<Cause, { kind: "unexplained" }>;
+
+export const FLOATING_POINT = "floating-point";
+
+const keys = new WeakMap<Cause, string>();
+
+export function causeKey(cause: Cause): string {
+  let key = keys.get(cause);
+  if (key === undefined) {
+    const { kind, agent, dimension, property, rulingId, subject, conditions } = cause as Record<string, unknown>;
+    const trigger = (conditions as Condition[] | undefined)?.map(({ name, value }) => `${name}=${value}`).sort();
+    key = JSON.stringify([kind, agent, dimension ?? property ?? rulingId ?? subject, trigger]);
+    keys.set(cause, key);
+  }
+  return key;
+}
+
+/** One cause on one case. */
+export interface Hit {
+  cause: Cause;
+  /** Minor units that the customer gains by it; negative when the customer loses. */
+  gap: number;
+  /** What went wrong, where the cause doesn't say it all. */
+  message?: string;
+}

@@ -1,0 +1,116 @@
+import type { Policy } from "../policy/dimensions.js";
+import { hasCharge, layoutDimensions } from "../policy/layout.js";
+import { type Closeness, predict, sameRest } from "../policy/match.js";
+import type { Amounts } from "../policy/model.js";
+import { FLOATING_POINT } from "./cause.js";
+import { differingFields, hasOtherFields, sameTotals } from "./diff.js";
+import type { Hits } from "./hits.js";
+import type { AgentLens, Lens, PairLens } from "./lens.js";
+import { customerGain, type Reading, type Sitting } from "./reading.js";
+
+export const SLIP_MESSAGE = "It is one rounding step away from its own policy, on a figure that floating point can't hold exactly.";
+
+const same = (one: Amounts, other: Amounts, creditOnly: boolean) =>
+  one.credit === other.credit && (creditOnly || sameRest(one, other));
+
+/** How closely an agent kept to its own policy in what is compared. Without a policy, it can't have. */
+export function closeness(agent: AgentLens, reading: Reading, creditOnly: boolean): Closeness {
+  if (!agent.policy) return "miss";
+  const { credit, rest } = reading.match(agent.policy);
+  const worst = creditOnly || credit === "miss" || rest === "exact" ? credit : rest;
+  return worst === "slip" && !agent.fit.slips ? "miss" : worst;
+}
+
+/** Beside a switch to a paid plan, a cancellation has only its credit in common. */
+export function sharesOnlyCredit(first: Reading, second: Reading): boolean {
+  return hasCharge(first.role, first.case) !== hasCharge(second.role, second.case);
+}
+
+/** Finds the causes of whatever differs between two agents' answers to one case. */
+export function comparePair(lens: Lens, pair: PairLens, sitting: Sitting, readings: [Reading, Reading], hits: Hits): void {
+  const [first, second] = readings;
+  const creditOnly = first.creditOnly || second.creditOnly || sharesOnlyCredit(first, second);
+  const agree = same(first.observed, second.observed, creditOnly);
+  // Where two policies differ, agreeing can be the fault: one agent has left its policy and landed on the other's.
+  if (!agree || pair.questions.length > 0 || pair.bridge) explainAmounts(lens, pair, sitting, readings, creditOnly, agree, hits);
+  if (lens.compare === "net") return;
+  if (!creditOnly && !sameTotals(first.ledger, second.ledger)) explainLayout(lens, pair, sitting, readings, agree, hits);
+  if (hasOtherFields(first.entries, lens.ignoreFields) || hasOtherFields(second.entries, lens.ignoreFields)) {
+    for (const field of differingFields(readings, creditOnly, lens.ignoreFields)) {
+      hits.unexplained(sitting, undefined, `field:${field}`, 0);
+    }
+  }
+}
+
+function explainAmounts(
+  lens: Lens,
+  pair: PairLens,
+  sitting: Sitting,
+  readings: [Reading, Reading],
+  creditOnly: boolean,
+  agree: boolean,
+  hits: Hits,
+): void {
+  const agents = [lens.agents[pair.places[0]], lens.agents[pair.places[1]]] as [AgentLens, AgentLens];
+  const kept = [closeness(agents[0], readings[0], creditOnly), closeness(agents[1], readings[1], creditOnly)];
+  const gain = (amounts: Amounts) => customerGain(amounts, creditOnly);
+  const expected = (side: 0 | 1) => readings[side].match(agents[side].policy as Policy).expected;
+
+  if (kept[0] === "miss" || kept[1] === "miss") {
+    const side = kept[0] === "miss" ? 0 : 1;
+    const both = kept[0] === kept[1];
+    if (agree && (both || agents[side].houseRule || !agents[side].policy)) return;
+    const against = both || !agents[side].policy ? readings[side === 0 ? 1 : 0].observed : expected(side);
+    hits.unexplained(sitting, both ? undefined : pair.places[side], "amounts", gain(readings[side].observed) - gain(against));
+    return;
+  }
+  if (agree) return;
+
+  const policiesAgree = same(expected(0), expected(1), creditOnly);
+  for (const side of [0, 1] as const) {
+    // Two agents that both work in floating point would slip together, were it not for the question between them.
+    if (kept[side] !== "slip" || (!policiesAgree && agents[side === 0 ? 1 : 0].fit.slips)) continue;
+    hits.violation(pair.places[side], FLOATING_POINT, gain(readings[side].observed) - gain(expected(side)), SLIP_MESSAGE);
+  }
+  if (policiesAgree) return;
+  if (pair.bridge && same(predict(pair.bridge, sitting.terms, readings[0].role), expected(1), creditOnly)) return;
+
+  let explained = false;
+  for (const { dimension, policies } of pair.questions) {
+    let swapped = predict(policies[0], sitting.terms, readings[0].role);
+    let gap = gain(expected(0)) - gain(swapped);
+    if (same(swapped, expected(0), creditOnly)) {
+      swapped = predict(policies[1], sitting.terms, readings[1].role);
+      if (same(swapped, expected(1), creditOnly)) continue;
+      gap = gain(swapped) - gain(expected(1));
+    }
+    hits.question(dimension, gap);
+    explained = true;
+  }
+  if (explained) return;
+  // Either the questions change the amount only together, or the policies were taken as alike and are not.
+  const gap = gain(expected(0)) - gain(expected(1));
+  for (const { dimension } of pair.questions) hits.question(dimension, gap);
+  if (pair.questions.length === 0) hits.unexplained(sitting, undefined, "amounts", gap);
+}
+
+function explainLayout(lens: Lens, pair: PairLens, sitting: Sitting, readings: [Reading, Reading], agree: boolean, hits: Hits) {
+  const shown = [readings[0].layout, readings[1].layout] as const;
+  let explained = false;
+  for (const dimension of layoutDimensions) {
+    if (shown[0][dimension] === shown[1][dimension]) continue;
+    const strayed = ([0, 1] as const).find((side) => {
+      const usual = lens.agents[pair.places[side]]?.fit.layout[dimension];
+      return shown[side][dimension] !== undefined && usual !== undefined && shown[side][dimension] !== usual;
+    });
+    const question = pair.layouts.find((layout) => layout.dimension === dimension);
+    if (strayed !== undefined && (agree || (shown[0][dimension] && shown[1][dimension]))) {
+      hits.unexplained(sitting, pair.places[strayed], "accounts", 0);
+      explained = true;
+    } else if (question) {
+      if (!question.ruled) hits.question(dimension, 0);
+      explained = true;
+    }
+  }
+  if (agree && !explained) hits.unexplained(sitting, undefined, "accounts", 0);
+}

@@ -1,0 +1,123 @@
+import { planTotal } from "../cases/case.js";
+import { accountRoles } from "../ledger/chart.js";
+import type { Entry } from "../ledger/entry.js";
+import { isWholeAmount, minorUnits, netDebit, slots } from "../ledger/ledger.js";
+import { formatMoney, fromDecimal } from "../ledger/money.js";
+import { defineProperty, type Subject } from "../observations/property.js";
+import { hasCharge } from "../policy/layout.js";
+
+const money = ({ case: subject }: Subject, amount: number) =>
+  formatMoney(amount, subject.customer.currency, subject.currencyDecimals);
+
+function badAmountText({ agent, case: { currencyDecimals } }: Subject, entry: Entry): string {
+  const read = (amount: number | string) => minorUnits(amount, agent.chart, currencyDecimals);
+  const amount = isWholeAmount(read(entry.debit)) ? entry.credit : entry.debit;
+  const posted = `Posted ${JSON.stringify(amount)} to ${entry.account}.`;
+  if (read(amount) < 0) return `${posted} Amounts are never negative: post it on the other side.`;
+  if (agent.chart.amounts === "decimal") return `${posted} This currency has ${currencyDecimals} decimal places.`;
+  const meant = fromDecimal(String(amount), currencyDecimals);
+  const hint = isWholeAmount(meant) ? `: did you mean ${meant}?` : ": round it before posting.";
+  return `${posted} Amounts are whole minor units${hint}`;
+}
+
+const wholeAmounts = defineProperty({
+  name: "whole-amounts",
+  statement: "Every amount is a whole, non-negative number of minor units.",
+  check: (subject) => !subject.ledger.badAmount || badAmountText(subject, subject.ledger.badAmount),
+});
+
+const balance = defineProperty({
+  name: "balance",
+  statement: "Debits equal credits after every operation.",
+  check(subject) {
+    const { debits, credits, badAmount } = subject.ledger;
+    // Fractions that were meant to balance can still be a hair apart, which is `whole-amounts`' finding.
+    if (Math.abs(debits - credits) < 1e-3) return badAmount ? undefined : true;
+    return `Debits come to ${money(subject, debits)} and credits to ${money(subject, credits)}.`;
+  },
+});
+
+const oneSide = defineProperty({
+  name: "one-side",
+  statement: "No line has both a debit and a credit.",
+  check: ({ ledger: { twoSided } }) => !twoSided || `One line both debits and credits ${twoSided.account}.`,
+});
+
+const knownAccounts = defineProperty({
+  name: "known-accounts",
+  statement: "Every account is in the agent's chart.",
+  check: ({ ledger: { unknownAccount } }) =>
+    !unknownAccount ||
+    `Posted to "${unknownAccount.account}", which its chart doesn't map. Add it to the agent's "chart", ` +
+      `or use one of ${accountRoles.join(", ")}.`,
+});
+
+const conservation = defineProperty({
+  name: "conservation",
+  statement: "The charge less the credit is what was settled, with any remainder posted to rounding_residual.",
+  check(subject) {
+    const { ledger, agent } = subject;
+    if (ledger.badAmount || ledger.unknownAccount) return undefined;
+    const residual = Math.abs(netDebit(ledger, slots.rounding_residual));
+    const unposted = Math.abs(ledger.debits - ledger.credits);
+    const roundedLines = ledger.lines - (residual > 0 ? 1 : 0);
+    if (unposted > 0) {
+      if (roundedLines < 3 || unposted >= roundedLines) return undefined;
+      return `The parts miss their total by ${money(subject, unposted)}, which was not posted to rounding_residual.`;
+    }
+    // A credit of a unit or two can be all remainder, every part of it having rounded to nothing.
+    if (residual >= Math.max(3, roundedLines) || (residual >= roundedLines && residual > ledger.credit)) {
+      return `rounding_residual holds ${money(subject, residual)}, more than rounding ${roundedLines} lines can leave.`;
+    }
+    if (ledger.credit === 0) return true;
+    const reversed = ledger.totals[slots.unused_time_credit + 1] as number;
+    if (reversed > 0) {
+      return (
+        `${money(subject, reversed)} of the credit is taken straight back. ` +
+        `If unused_time_credit is a liability in these books, set the agent's "chart" to "liability".`
+      );
+    }
+    const revenue = 0 - netDebit(ledger, slots.deferred_revenue);
+    if (hasCharge(agent.role, subject.case) || (revenue >= 0 && revenue <= ledger.credit + residual)) return true;
+    return (
+      `There is no new plan to pay for, yet deferred_revenue moves by ${money(subject, revenue)} ` +
+      `beside a credit of ${money(subject, ledger.credit)}.`
+    );
+  },
+});
+
+const creditCeiling = defineProperty({
+  name: "credit-ceiling",
+  statement: "The credit is never above the plan's list price.",
+  check(subject) {
+    const { plan, billedUnitAmount = 0 } = subject.case;
+    const price = Math.max(planTotal(plan), billedUnitAmount * plan.seats);
+    const { credit } = subject.ledger;
+    return credit <= price || `Credited ${money(subject, credit)} on a plan that costs ${money(subject, price)}.`;
+  },
+});
+
+export const carry = defineProperty({
+  name: "carry",
+  statement: "Nothing carried is ever lost: it stays below the threshold, or is settled with the next total that is.",
+  check(subject) {
+    const { ledger } = subject;
+    const { threshold } = subject.case;
+    if (!threshold || ledger.badAmount || ledger.unknownAccount) return undefined;
+    const held = threshold.carried + netDebit(ledger, slots.pending_proration);
+    if (Math.abs(held) >= threshold.amount) {
+      return `${money(subject, held)} stays carried, though the threshold is ${money(subject, threshold.amount)}.`;
+    }
+    const settled =
+      netDebit(ledger, slots.cash) + netDebit(ledger, slots.customer_balance) + netDebit(ledger, slots.accounts_receivable);
+    const defers = ledger.credit > 0 && netDebit(ledger, slots.deferred_revenue) <= -ledger.credit;
+    if (held === 0 || settled === 0 || (defers && settled === ledger.credit)) return true;
+    return `Settled ${money(subject, Math.abs(settled))} and left ${money(subject, held)} behind in pending_proration.`;
+  },
+});
+
+/** Without these the ledger can't be read as a whole, and only its credit is compared. */
+export const soundnessProperties = [wholeAmounts, balance, oneSide, knownAccounts, conservation];
+
+/** What holds under any policy. */
+export const ledgerProperties = [...soundnessProperties, creditCeiling, carry];

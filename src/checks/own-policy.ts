@@ -1,0 +1,56 @@
+import type { Policy } from "../policy/dimensions.js";
+import { hasCharge } from "../policy/layout.js";
+import { predict, sameAmounts, sameRest } from "../policy/match.js";
+import { FLOATING_POINT } from "./cause.js";
+import { closeness, SLIP_MESSAGE } from "./compare-pair.js";
+import type { Hits } from "./hits.js";
+import type { AgentLens } from "./lens.js";
+import { customerGain, type Reading, type Sitting } from "./reading.js";
+
+/** Below this a credit can match a policy by luck, and says too little of whether a house rule is at work. */
+const TELLING_CREDIT = 100;
+
+/**
+ * Checks a charge against the policy that the agent's credits follow, where no other agent has a charge to compare it
+ * with. Returns whether it held, or undefined if it could not be checked.
+ */
+export function checkCharge(agent: AgentLens, place: number, sitting: Sitting, reading: Reading, hits: Hits) {
+  if (!agent.policy || reading.creditOnly || !hasCharge(reading.role, reading.case)) return undefined;
+  if (closeness(agent, reading, true) === "miss") return undefined;
+  if (agent.houseRule && reading.observed.credit < TELLING_CREDIT) return undefined;
+  if (closeness(agent, reading, false) !== "miss") return true;
+  const gap = customerGain(reading.observed, false) - customerGain(reading.match(agent.policy).expected, false);
+  hits.unexplained(sitting, place, "amounts", gap);
+  return false;
+}
+
+/** Checks an agent on its own against the rulings, which catches two agents that are wrong in the same way. */
+export function checkRulings(agent: AgentLens, place: number, sitting: Sitting, reading: Reading, hits: Hits): void {
+  if (agent.ruledLayout.length > 0 && !reading.creditOnly) {
+    const shown = reading.layout;
+    for (const dimension of agent.ruledLayout) {
+      if (shown[dimension] !== undefined && shown[dimension] !== agent.ruled[dimension]) hits.ruling(place, dimension, 0);
+    }
+  }
+  const slipsBreakRuling = agent.fit.slips && agent.ruled.rounding !== undefined;
+  if (!agent.policy || (agent.breaks.length === 0 && !slipsBreakRuling)) return;
+
+  const kept = closeness(agent, reading, reading.creditOnly);
+  if (kept === "miss") return;
+  const { expected } = reading.match(agent.policy);
+  const gain = (amounts: typeof expected) => customerGain(amounts, false);
+  const target = agent.breaks.length > 0 ? predict(agent.target as Policy, sitting.terms, reading.role) : expected;
+  if (reading.observed.credit === target.credit && (reading.creditOnly || sameRest(reading.observed, target))) return;
+  if (sameAmounts(expected, target)) {
+    if (slipsBreakRuling) hits.violation(place, FLOATING_POINT, gain(reading.observed) - gain(target), SLIP_MESSAGE);
+    return;
+  }
+  const causes = agent.breaks.flatMap(({ dimension, policies: [mended, broken] }) => {
+    const alone = predict(mended, sitting.terms, reading.role);
+    if (!sameAmounts(alone, expected)) return { dimension, gap: gain(expected) - gain(alone) };
+    const last = predict(broken, sitting.terms, reading.role);
+    return sameAmounts(last, target) ? [] : { dimension, gap: gain(last) - gain(target) };
+  });
+  const together = () => agent.breaks.map(({ dimension }) => ({ dimension, gap: gain(expected) - gain(target) }));
+  for (const { dimension, gap } of causes.length > 0 ? causes : together()) hits.ruling(place, dimension, gap);
+}

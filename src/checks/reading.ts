@@ -1,0 +1,77 @@
+import type { Case } from "../cases/case.js";
+import type { Role } from "../cases/request.js";
+import type { Entry } from "../ledger/entry.js";
+import { type Ledger, readLedger } from "../ledger/ledger.js";
+import type { AgentProfile } from "../observations/agent.js";
+import type { Scenario } from "../observations/observation.js";
+import type { Subject } from "../observations/property.js";
+import type { FaultSchedule } from "../observations/schedule.js";
+import type { Trace } from "../observations/trace.js";
+import type { Policy } from "../policy/dimensions.js";
+import { amountsIn, type Layout, layoutIn } from "../policy/layout.js";
+import { type Match, matchPolicy, type Sample } from "../policy/match.js";
+import type { Amounts } from "../policy/model.js";
+import { type Terms, termsOf } from "../policy/terms.js";
+
+/** A scenario, with its times read when a check first needs them. */
+export class Sitting {
+  private read: Terms | undefined = undefined;
+
+  constructor(readonly scenario: Scenario) {}
+
+  get terms(): Terms {
+    this.read ??= termsOf(this.scenario.case);
+    return this.read;
+  }
+}
+
+/** One answer to one case, as the checks see it. What most cases never need is worked out on demand. */
+export class Reading implements Subject, Sample {
+  readonly case: Case;
+  readonly role: Role;
+  readonly schedule: FaultSchedule | undefined;
+  readonly ledger: Ledger;
+  readonly observed: Amounts;
+  creditOnly = false;
+  /** It broke no property. */
+  holds = true;
+  private matched: Match | undefined = undefined;
+
+  constructor(
+    private readonly sitting: Sitting,
+    readonly agent: AgentProfile,
+    readonly entries: Entry[],
+    readonly trace: Trace | undefined,
+    private readonly defers: boolean,
+  ) {
+    this.case = sitting.scenario.case;
+    this.role = agent.role;
+    this.schedule = sitting.scenario.schedule;
+    this.ledger = readLedger(entries, agent.chart, this.case.currencyDecimals);
+    this.observed = amountsIn(this, defers);
+  }
+
+  get terms(): Terms {
+    return this.sitting.terms;
+  }
+
+  /** Whether even the credit can be trusted. If it can't, a property has said why. */
+  get legible(): boolean {
+    return !this.ledger.badAmount && !(this.ledger.unknownAccount && this.ledger.credit === 0);
+  }
+
+  get layout(): Layout {
+    return layoutIn(this, this.defers);
+  }
+
+  /** Against the agent's own policy, which is the same at every call. */
+  match(policy: Policy): Match {
+    this.matched ??= matchPolicy(policy, this);
+    return this.matched;
+  }
+}
+
+/** What the customer is left with: the credit, less the charge and tax unless only the credit is compared. */
+export function customerGain({ credit, charge, tax }: Amounts, creditOnly: boolean): number {
+  return creditOnly ? credit : credit - charge - tax;
+}

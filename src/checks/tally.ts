@@ -1,0 +1,169 @@
+import { planTotal } from "../cases/case.js";
+import { OPENING_CASES } from "../cases/generate.js";
+import type { Mismatch, Stake } from "../observations/finding.js";
+import type { Recorded } from "../observations/observation.js";
+import type { Property } from "../observations/property.js";
+import type { CaseScore } from "../observations/providers.js";
+import type { AgentReport, Totals } from "../observations/report.js";
+import { type Cause, causeKey, type Hit } from "./cause.js";
+import { Judge, type Judgement } from "./judge.js";
+import type { Lens } from "./lens.js";
+
+/** What one cause comes to over some cases. */
+export interface Bucket {
+  cause: Cause;
+  cases: number;
+  /** How many of those are among the edges that open a run. */
+  inOpening: number;
+  stakes: Map<string, Stake>;
+  largest: { amount: number; share: number };
+  /** The first of its cases, in order. */
+  mismatches: Mismatch[];
+}
+
+/** The judgements of some cases, added up. Tallies merge to the same result in any order. */
+export interface Tally {
+  totals: Totals;
+  buckets: Map<string, Bucket>;
+  /** As `Judge.counts`. */
+  counts: number[][];
+  problems: Map<string, AgentReport["problems"][number] & { agent: number }>;
+  /** How many answers issued a credit. */
+  credits: number;
+  scores: CaseScore[];
+}
+
+export interface TallyOptions {
+  own: Property[];
+  mismatchesMax: number;
+  /** The keys of the causes that have all the mismatches they need from earlier cases. */
+  full: string[];
+}
+
+const PROBLEMS_MAX = 200;
+
+export function emptyTally(): Tally {
+  const totals = { cases: 0, matched: 0, mismatched: 0, errored: 0, skipped: 0 };
+  return { totals, buckets: new Map(), counts: [], problems: new Map(), credits: 0, scores: [] };
+}
+
+export function emptyBucket(cause: Cause): Bucket {
+  return { cause, cases: 0, inOpening: 0, stakes: new Map(), largest: { amount: 0, share: 0 }, mismatches: [] };
+}
+
+/** Judges consecutive cases, of which the first has index `first`. */
+export function tallyCases(lens: Lens, first: number, cases: Recorded[], options: TallyOptions): Tally {
+  const judge = new Judge(lens, options.own);
+  // Scoring checks each trial again, which must not be counted twice.
+  const scorer = lens.agents.some(({ profile }) => profile.provider) ? new Judge(lens, options.own) : undefined;
+  const tally = emptyTally();
+  const buckets = new Map<Cause, { bucket: Bucket; room: number }>();
+  tally.counts = judge.counts;
+  tally.totals.cases = cases.length;
+
+  for (let offset = 0; offset < cases.length; offset++) {
+    const recorded = cases[offset] as Recorded;
+    const judgement = judge.judge(recorded);
+    tally.totals[judgement.outcome]++;
+    let allRead = true;
+    for (const reading of judgement.readings) {
+      if (!reading) allRead = false;
+      else if (reading.ledger.credit > 0) tally.credits++;
+    }
+    if (!allRead || judgement.outcome === "errored") noteProblems(tally, judge, recorded);
+    if (scorer) tally.scores.push(...scoresOf(scorer, recorded, judgement, first + offset + 1));
+    for (const hit of judgement.hits) {
+      let open = buckets.get(hit.cause);
+      if (!open) {
+        const key = causeKey(hit.cause);
+        open = { bucket: emptyBucket(hit.cause), room: options.full.includes(key) ? 0 : options.mismatchesMax };
+        buckets.set(hit.cause, open);
+        tally.buckets.set(key, open.bucket);
+      }
+      addHit(open.bucket, hit, recorded, first + offset, open.room);
+    }
+  }
+  return tally;
+}
+
+function addHit(bucket: Bucket, { gap }: Hit, { case: subject }: Recorded, index: number, room: number): void {
+  const { currency } = subject.customer;
+  bucket.cases++;
+  if (index < OPENING_CASES) bucket.inOpening++;
+  if (bucket.mismatches.length < room) {
+    const { id: caseId, cycleDays, day } = subject;
+    bucket.mismatches.push({ caseNumber: index + 1, caseId, currency, cycleDays, day, gap });
+  }
+  if (gap === 0) return;
+  const stake = stakeIn(bucket, currency, subject.currencyDecimals);
+  if (gap > 0) stake.businessLoses += gap;
+  else stake.customerLoses -= gap;
+  const { largest } = bucket;
+  largest.amount = Math.max(largest.amount, Math.abs(gap));
+  // One unit is left out, or rounding on a price of a few cents would count as a large share.
+  const price = Math.max(1, planTotal(subject.plan), planTotal(subject.newPlan));
+  largest.share = Math.max(largest.share, (Math.abs(gap) - 1) / price);
+}
+
+function stakeIn({ stakes }: Bucket, currency: string, decimals: number): Stake {
+  let stake = stakes.get(currency);
+  if (!stake) {
+    stake = { currency, decimals, customerLoses: 0, businessLoses: 0 };
+    stakes.set(currency, stake);
+  }
+  return stake;
+}
+
+function addProblem({ problems }: Tally, problem: Tally["problems"] extends Map<string, infer P> ? P : never): void {
+  const key = `${problem.agent} ${problem.outcome} ${problem.message}`;
+  const known = problems.get(key);
+  if (known) known.count += problem.count;
+  else if (problems.size < PROBLEMS_MAX) problems.set(key, { ...problem });
+}
+
+function noteProblems(tally: Tally, judge: Judge, { observations }: Recorded): void {
+  for (const [agent, trials] of observations.entries()) {
+    for (const trial of trials) {
+      if (trial.outcome === "answered" || (trial.outcome === "fault" && !judge.isOutage(agent, trial))) continue;
+      const outcome = trial.outcome === "unsupported" ? "skipped" : "errored";
+      addProblem(tally, { agent, outcome, message: trial.message, count: 1 });
+    }
+  }
+}
+
+function scoresOf(scorer: Judge, recorded: Recorded, { readings }: Judgement, caseNumber: number): CaseScore[] {
+  return scorer.lens.agents.flatMap(({ profile }, place) => {
+    if (!profile.provider) return [];
+    const trials = (recorded.observations[place] ?? []).map((trial) => ({
+      held: scorer.holds(recorded, place, trial, readings),
+      usage: trial.usage,
+      latencyMs: trial.latencyMs,
+    }));
+    return { agent: profile.name, caseNumber, trials };
+  });
+}
+
+export function mergeTally(into: Tally, from: Tally, mismatchesMax: number): void {
+  for (const name of Object.keys(from.totals) as (keyof Totals)[]) into.totals[name] += from.totals[name];
+  into.counts = from.counts.map((counts, agent) => counts.map((count, at) => count + (into.counts[agent]?.[at] ?? 0)));
+  into.credits += from.credits;
+  for (const score of from.scores) into.scores.push(score);
+  for (const problem of from.problems.values()) addProblem(into, problem);
+  for (const [key, added] of from.buckets) {
+    const bucket = into.buckets.get(key) ?? emptyBucket(added.cause);
+    into.buckets.set(key, bucket);
+    bucket.cases += added.cases;
+    bucket.inOpening += added.inOpening;
+    bucket.largest.amount = Math.max(bucket.largest.amount, added.largest.amount);
+    bucket.largest.share = Math.max(bucket.largest.share, added.largest.share);
+    for (const { currency, decimals, customerLoses, businessLoses } of added.stakes.values()) {
+      const stake = stakeIn(bucket, currency, decimals);
+      stake.customerLoses += customerLoses;
+      stake.businessLoses += businessLoses;
+    }
+    const firstAdded = added.mismatches[0]?.caseNumber ?? 0;
+    const place = bucket.mismatches.findLastIndex(({ caseNumber }) => caseNumber < firstAdded) + 1;
+    if (firstAdded > 0) bucket.mismatches.splice(place, 0, ...added.mismatches);
+    bucket.mismatches.length = Math.min(bucket.mismatches.length, mismatchesMax);
+  }
+}

@@ -1,0 +1,32 @@
+import type { Role } from "../cases/request.js";
+import { formatMoney } from "../ledger/money.js";
+import type { Rounding } from "../ledger/rounding.js";
+import { prorate } from "./model.js";
+import type { Terms } from "./terms.js";
+import { type PartialPolicy, type Step, Working } from "./working.js";
+
+const number = (value: number) => value.toLocaleString("en-US", { maximumFractionDigits: 9 });
+const short = (value: number) => value.toLocaleString("en-US", { maximumFractionDigits: 3 });
+
+function roundingText(rounding: Rounding, exact: number): string {
+  if (rounding === "down" || rounding === "up") return `rounded ${rounding} to`;
+  if (Math.abs((Math.abs(exact) % 1) - 0.5) > 1e-9) return "rounded to";
+  return { "half-up": "a half, rounded up to", "half-down": "a half, rounded down to", "half-even": "a half, rounded to the even" }[rounding];
+}
+
+/** A policy worked through on one case, one step a line, as a person would check it. */
+export function arithmeticOf(policy: PartialPolicy, terms: Terms, role: Role): string[] {
+  const steps: Step[] = [];
+  prorate(new Working(policy, undefined, steps), terms, role);
+  const money = (amount: number) => formatMoney(amount, terms.source.customer.currency, terms.source.currencyDecimals);
+  return steps.map((step) => {
+    if (step.kind === "time") return `${short(step.left)} of ${short(step.of)} ${step.unit} are left`;
+    if (step.kind === "amount") return `${step.what} ${money(step.result)}`;
+    const { what, base, left, of, result, rounding } = step;
+    const exact = (base * left) / of;
+    if (what === "Share") return `Share: ${number(left)} ÷ ${number(of)}, ${roundingText(rounding, exact)} ${number(result / base)}`;
+    const factor = `${left === 1 ? "" : ` × ${number(left)}`}${of === 1 ? "" : ` ÷ ${number(of)}`}`;
+    const rounded = exact === result ? "" : `, ${roundingText(rounding, exact)} ${money(result)}`;
+    return `${what}: ${money(base)}${factor} = ${money(exact)}${rounded}`;
+  });
+}

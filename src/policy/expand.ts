@@ -1,0 +1,38 @@
+import { type Dimension, dimensionNames, isUnusual, valuesOf } from "./dimensions.js";
+import type { PartialPolicy } from "./working.js";
+
+/** Leaves every dimension open. Copies of it share one shape, which keeps reading them fast. */
+export const openPolicy: PartialPolicy = Object.fromEntries(dimensionNames.map((name) => [name, undefined]));
+
+export type Evaluate = (policy: PartialPolicy) => { value: number; missing: Dimension | undefined };
+
+export interface Branch {
+  policy: PartialPolicy;
+  value: number;
+}
+
+const usualValues = Object.fromEntries(
+  dimensionNames.map((name) => [name, valuesOf[name].filter((value) => !isUnusual(name, value))]),
+) as Record<Dimension, string[]>;
+
+/**
+ * Evaluates a policy over every value of each open dimension that the model asks for. Where all values come out the
+ * same the dimension stays open, so a number means that the whole family of policies gives it.
+ */
+export function expand(policy: PartialPolicy, evaluate: Evaluate, withUnusual: boolean): number | Branch[] {
+  const { value, missing } = evaluate(policy);
+  if (missing === undefined) return value;
+  const values: string[] = withUnusual ? valuesOf[missing] : usualValues[missing];
+  const trial = policy as Record<Dimension, string | undefined>;
+  const results = values.map((option) => {
+    trial[missing] = option;
+    return expand(policy, evaluate, withUnusual);
+  });
+  trial[missing] = undefined;
+  const [first] = results;
+  const triedAll = values.length === valuesOf[missing].length;
+  if (triedAll && typeof first === "number" && results.every((result) => result === first)) return first;
+  return results.flatMap((result, place) =>
+    typeof result === "number" ? { policy: { ...policy, [missing]: values[place] }, value: result } : result,
+  );
+}

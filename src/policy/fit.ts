@@ -1,0 +1,92 @@
+import type { Role } from "../cases/request.js";
+import { type Dimension, defaultPolicy, dimensionNames, isUnusual, type Policy, withValue } from "./dimensions.js";
+import { type Layout, layoutDimensions } from "./layout.js";
+import { predict, sameAmounts } from "./match.js";
+import type { Probe } from "./probes.js";
+import type { PartialPolicy } from "./working.js";
+
+/** What is known of the policy that one agent follows. Plain data, stored with the run. */
+export interface Fit {
+  /** Families of policies that explain it equally well, plainest first. None: it follows no known policy. */
+  policies: PartialPolicy[];
+  /** Dimensions that some case would settle, had the agent been asked it. */
+  undetermined: Dimension[];
+  layout: Layout;
+  /** It settles the credit in deferred revenue beside a charge. */
+  defers: boolean;
+  /** Its misses by one unit fall where floating-point code would have them. */
+  slips: boolean;
+}
+
+export const noFit: Fit = { policies: [], undetermined: [], layout: {}, defers: false, slips: false };
+
+/** A whole policy: each dimension from the first source that has it. */
+export function completePolicy(...sources: PartialPolicy[]): Policy {
+  const policy: Record<string, string> = { ...defaultPolicy };
+  for (const name of dimensionNames) {
+    policy[name] = sources.find((source) => source[name] !== undefined)?.[name] ?? defaultPolicy[name];
+  }
+  return policy as Policy;
+}
+
+/** The dimensions that both settle, differently. */
+export function conflicts(first: PartialPolicy, second: PartialPolicy): Dimension[] {
+  return dimensionNames.filter((name) => first[name] && second[name] && first[name] !== second[name]);
+}
+
+/** The families that break the fewest rulings: an agent that can be read as conforming is. */
+export function mostConforming(policies: PartialPolicy[], ruled: PartialPolicy): PartialPolicy[] {
+  const broken = policies.map((policy) => conflicts(policy, ruled).length);
+  const fewest = Math.min(...broken);
+  return policies.filter((_, place) => broken[place] === fewest);
+}
+
+export function changesNothing(policy: Policy, other: Policy, role: Role, probes: Probe[]): boolean {
+  return probes.every(({ terms }) => sameAmounts(predict(policy, terms, role), predict(other, terms, role)));
+}
+
+const FAMILIES_MAX = 150;
+
+/** Fewer dimensions first, and then those that come earlier in the table. */
+const rank = (names: Dimension[]) => names.reduce((sum, name) => sum + 1 - 2 ** -(dimensionNames.indexOf(name) + 8), 0);
+
+/**
+ * A policy for each agent, chosen among those equivalent to its own so that the two differ as little as they can.
+ * What still differs is the smallest set of questions.
+ */
+export function closestPolicies(
+  [first, second]: [PartialPolicy[], PartialPolicy[]],
+  roles: [Role, Role],
+  probes: () => Probe[],
+): [Policy, Policy] {
+  let closest: [PartialPolicy, PartialPolicy] = [{}, {}];
+  let best = Number.POSITIVE_INFINITY;
+  for (const one of first.slice(0, FAMILIES_MAX)) {
+    for (const other of second.slice(0, FAMILIES_MAX)) {
+      const distance = rank(conflicts(one, other));
+      if (distance < best) [closest, best] = [[one, other], distance];
+    }
+  }
+  const pair: [Policy, Policy] = [completePolicy(...closest), completePolicy(closest[1], closest[0])];
+  // Fitting prefers a usual value, even where the other agent's unusual one would do as well.
+  for (const name of conflicts(...pair)) {
+    for (const [own, other] of [[0, 1], [1, 0]] as const) {
+      if (!isUnusual(name, pair[other][name])) continue;
+      const adopted = withValue(pair[own], name, pair[other][name]);
+      if (changesNothing(pair[own], adopted, roles[own], probes())) pair[own] = adopted;
+    }
+  }
+  return pair;
+}
+
+/** The fitted policy as reported: only the dimensions that make a difference to the agent. */
+export function describeFit(fit: Fit, policy: PartialPolicy | undefined): Record<string, string> | null {
+  if (!policy) return null;
+  const described: Record<string, string> = {};
+  for (const name of dimensionNames) {
+    const shown = layoutDimensions.find((layout) => layout === name && policy[name] !== "none");
+    const value = shown ? fit.layout[shown] : fit.undetermined.includes(name) ? "undetermined" : policy[name];
+    if (value !== undefined) described[name] = value;
+  }
+  return described;
+}

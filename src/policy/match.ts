@@ -1,0 +1,62 @@
+import type { Role } from "../cases/request.js";
+import type { Dimension } from "./dimensions.js";
+import { type Amounts, prorate } from "./model.js";
+import type { Terms } from "./terms.js";
+import { type PartialPolicy, Working } from "./working.js";
+
+/** What an agent made of one case. */
+export interface Sample {
+  terms: Terms;
+  role: Role;
+  observed: Amounts;
+  /** The rest of the ledger is broken, and says nothing about the policy. */
+  creditOnly: boolean;
+}
+
+/** A `slip` is right but for a rounding that floating-point code can send either way. */
+export type Closeness = "exact" | "slip" | "miss";
+
+export interface Match {
+  expected: Amounts;
+  credit: Closeness;
+  /** The charge, the tax and what is carried. */
+  rest: Closeness;
+  /** The first dimension that mattered and that the policy leaves open. */
+  missing: Dimension | undefined;
+}
+
+const BOUNDARIES_MAX = 4;
+
+export const sameRest = (a: Amounts, b: Amounts) => a.charge === b.charge && a.tax === b.tax && a.carried === b.carried;
+export const sameAmounts = (a: Amounts, b: Amounts) => a.credit === b.credit && sameRest(a, b);
+
+export function predict(policy: PartialPolicy, terms: Terms, role: Role): Amounts {
+  return prorate(new Working(policy), terms, role);
+}
+
+/** How many of the case's roundings fall where floating-point code could go either way. */
+export function boundariesIn(policy: PartialPolicy, terms: Terms, role: Role): number {
+  const working = new Working(policy, 0);
+  prorate(working, terms, role);
+  return working.boundaries;
+}
+
+export function matchPolicy(policy: PartialPolicy, { terms, role, observed, creditOnly }: Sample): Match {
+  const working = new Working(policy);
+  const expected = prorate(working, terms, role);
+  const match: Match = {
+    expected,
+    credit: expected.credit === observed.credit ? "exact" : "miss",
+    rest: creditOnly || sameRest(expected, observed) ? "exact" : "miss",
+    missing: working.missing,
+  };
+  if (match.credit === "exact" && match.rest === "exact") return match;
+  const ways = 1 << Math.min(BOUNDARIES_MAX, boundariesIn(policy, terms, role));
+  for (let slips = 1; slips < ways; slips++) {
+    const slipped = prorate(new Working(policy, slips), terms, role);
+    if (slipped.credit !== observed.credit) continue;
+    if (match.credit === "miss") match.credit = "slip";
+    if (match.rest === "miss" && sameRest(slipped, observed)) match.rest = "slip";
+  }
+  return match;
+}

@@ -1,0 +1,80 @@
+import type { Case } from "../cases/case.js";
+import { TOTAL_MAX, wholeStep } from "../cases/draw-price.js";
+import { type CaseSettings, featureDefinitions } from "../cases/features.js";
+import { caseAt } from "../cases/generate.js";
+import type { Role } from "../cases/request.js";
+import { expand } from "./expand.js";
+import { prorate } from "./model.js";
+import { type Terms, termsOf } from "./terms.js";
+import { type PartialPolicy, type Step, Working } from "./working.js";
+
+export interface Probe {
+  case: Case;
+  terms: Terms;
+}
+
+/** Fixed, so that an agent's answers to the probes don't depend on the run's seed, and recorded ones can be replayed. */
+export const PROBE_SEED = 0x70726f62;
+
+const probeOf = (subject: Case): Probe => ({ case: subject, terms: termsOf(subject) });
+const pools = new WeakMap<CaseSettings, Probe[]>();
+
+/** The cases from which probes are chosen. Policies that agree on all of them count as equivalent. */
+export function probePool(settings: CaseSettings): Probe[] {
+  let pool = pools.get(settings);
+  if (!pool) {
+    const extras = settings.features.filter((feature) => !featureDefinitions[feature].onByDefault).length;
+    pool = Array.from({ length: 400 + 100 * extras }, (_, index) => probeOf(caseAt(settings, PROBE_SEED, index)));
+    pools.set(settings, pool);
+  }
+  return pool;
+}
+
+/** Cases on which this policy's credit ends in exactly a half. Sampling can't be relied on to find one for every policy. */
+export function tieProbes(policy: PartialPolicy, settings: CaseSettings): Probe[] {
+  if (settings.prices) return [];
+  const plain = probePool(settings).filter(({ case: c }) => !c.discount && c.plan.seats === 1 && c.newPlan.id === "free");
+  return plain.slice(0, 12).flatMap(({ case: subject, terms }) => {
+    const steps: Step[] = [];
+    prorate(new Working(policy, undefined, steps), terms, "cancellation");
+    const rounded = steps.find((step) => step.kind === "round" && step.what !== "Share");
+    if (rounded?.kind !== "round") return [];
+    const step = wholeStep(rounded.left, rounded.of);
+    // An odd denominator leaves no half until the price itself is halved.
+    const halved = step % 2 === 1;
+    if (step * 3 > TOTAL_MAX || (halved && !settings.features.includes("discounts"))) return [];
+    return [1, 3].map((odd) => {
+      const plan = { ...subject.plan, unitAmount: (halved ? step : step / 2) * odd };
+      return probeOf({ ...subject, id: `${subject.id}_${odd}`, plan, ...(halved && { discount: { percent: 50 } }) });
+    });
+  });
+}
+
+/** How many different answers these families of policies give to a case. */
+function answersTo(policies: PartialPolicy[], terms: Terms, role: Role): number {
+  const evaluate = (policy: PartialPolicy) => {
+    const working = new Working(policy);
+    const { credit, charge, tax, carried } = prorate(working, terms, role);
+    return { value: credit + charge * Math.SQRT2 + tax * Math.PI + carried * Math.E, missing: working.missing };
+  };
+  const answers = new Set<number>();
+  for (const policy of policies) {
+    const result = expand(policy, evaluate, false);
+    if (typeof result === "number") answers.add(result);
+    else for (const branch of result) answers.add(branch.value);
+  }
+  return answers.size;
+}
+
+/** Of the first few probes that tell the policies apart, the one that tells them apart best. */
+export function bestProbe(policies: PartialPolicy[], probes: Iterable<Probe>, role: Role): Probe | undefined {
+  let best: Probe | undefined;
+  let mostAnswers = 1;
+  let tried = 0;
+  for (const probe of probes) {
+    const answers = answersTo(policies, probe.terms, role);
+    if (answers > mostAnswers) [best, mostAnswers] = [probe, answers];
+    if (best && ++tried === 8) break;
+  }
+  return best;
+}

@@ -1,0 +1,186 @@
+import { deflateRawSync, inflateRawSync } from "node:zlib";
+import type { Case, Interval, Plan } from "../cases/case.js";
+import { formatInstant, parseInstant, WHOLE_SECOND_LENGTH } from "../cases/instant.js";
+import type { Entry } from "../ledger/entry.js";
+import { isWholeAmount } from "../ledger/ledger.js";
+import type { Observation, Recorded } from "../observations/observation.js";
+import { ByteReader, ByteWriter } from "./bytes.js";
+
+/*
+ * A chunk is a format byte, the length of its numbers, the numbers, and deflated JSON. The numbers hold the usual case
+ * and the usual ledger, at a tenth of the size and cost of JSON. Text, and anything unusual, is in the JSON.
+ */
+const FORMAT = 1;
+const HEADER_BYTES = 5;
+const JSON_BYTES_MAX = 256 * 2 ** 20;
+const [IN_JSON, IN_NUMBERS] = [0, 1];
+const [NO_DISCOUNT, PERCENT_OFF, AMOUNT_OFF] = [0, 1, 2];
+
+const isWholeSecond = (instant: string) => instant.length === WHOLE_SECOND_LENGTH && instant >= "1970";
+
+function isUsualCase(c: Case): boolean {
+  const optional = c.tax ?? c.invoice ?? c.trialEndsAt ?? c.priorCredit ?? c.billedUnitAmount ?? c.threshold;
+  return (
+    (optional ?? c.newPlan.interval) === undefined &&
+    !(c.discount && "percent" in c.discount && !Number.isInteger(c.discount.percent)) &&
+    isWholeSecond(c.period.start) &&
+    isWholeSecond(c.period.end) &&
+    isWholeSecond(c.effectiveAt) &&
+    c.history.every(({ until }) => isWholeSecond(until) && until >= c.period.start)
+  );
+}
+
+function fieldCount(value: object): number {
+  let count = 0;
+  for (const field in value) if ((value as Record<string, unknown>)[field] !== undefined) count++;
+  return count;
+}
+
+const isUsualEntry = (entry: Entry) =>
+  fieldCount(entry) === 3 && isWholeAmount(entry.debit as number) && isWholeAmount(entry.credit as number);
+
+class Packer extends ByteWriter {
+  readonly words = new Map<string, number>();
+  readonly json: unknown[] = [];
+
+  word(text: string): void {
+    let place = this.words.get(text);
+    if (place === undefined) {
+      place = this.words.size;
+      this.words.set(text, place);
+    }
+    this.whole(place);
+  }
+
+  other(value: unknown): void {
+    this.whole(IN_JSON);
+    this.json.push(value);
+  }
+
+  plan({ id, unitAmount, seats }: Plan): void {
+    this.word(id);
+    this.whole(unitAmount);
+    this.whole(seats);
+  }
+
+  case(c: Case): void {
+    const start = parseInstant(c.period.start);
+    this.whole(IN_NUMBERS);
+    this.json.push(c.id);
+    this.whole(start);
+    this.word(c.customer.id);
+    this.word(c.customer.currency);
+    this.word(c.customer.timeZone);
+    this.whole(parseInstant(c.period.end) - start);
+    this.word(c.period.interval);
+    this.plan(c.plan);
+    this.whole(c.history.length);
+    for (const { plan, until } of c.history) {
+      this.plan(plan);
+      this.whole(parseInstant(until) - start);
+    }
+    this.whole(parseInstant(c.effectiveAt) - start);
+    this.plan(c.newPlan);
+    this.whole(c.cycleDays);
+    this.whole(c.day);
+    this.whole(c.currencyDecimals);
+    this.whole(!c.discount ? NO_DISCOUNT : "percent" in c.discount ? PERCENT_OFF : AMOUNT_OFF);
+    if (c.discount) this.whole("percent" in c.discount ? c.discount.percent : c.discount.amount);
+  }
+
+  entries(entries: Entry[]): void {
+    this.whole(IN_NUMBERS + entries.length);
+    for (const { account, debit, credit } of entries) {
+      this.word(account);
+      this.whole(debit as number);
+      this.whole(credit as number);
+    }
+  }
+}
+
+export function packChunk(cases: Recorded[]): Buffer {
+  const packer = new Packer();
+  packer.whole(cases.length);
+  for (const { case: subject, schedule, observations } of cases) {
+    if (!schedule && isUsualCase(subject)) packer.case(subject);
+    else packer.other({ case: subject, schedule });
+    packer.whole(observations.length);
+    for (const trials of observations) {
+      packer.whole(trials.length);
+      for (const trial of trials) {
+        const isUsual = trial.outcome === "answered" && fieldCount(trial) === 2 && trial.entries.every(isUsualEntry);
+        if (isUsual) packer.entries(trial.entries);
+        else packer.other(trial);
+      }
+    }
+  }
+  const numbers = packer.written();
+  const json = JSON.stringify([[...packer.words.keys()], packer.json]);
+  const header = Buffer.alloc(HEADER_BYTES, FORMAT);
+  header.writeUInt32LE(numbers.length, 1);
+  // Ids alone are not worth the time that compressing takes.
+  return Buffer.concat([header, numbers, deflateRawSync(json, { level: json.length > 32 * cases.length ? 1 : 0 })]);
+}
+
+class Unpacker extends ByteReader {
+  private nextJson = 0;
+
+  constructor(
+    numbers: Buffer,
+    private readonly words: string[],
+    private readonly json: unknown[],
+  ) {
+    super(numbers);
+  }
+
+  word = () => this.words[this.whole()] as string;
+  other = <T>() => this.json[this.nextJson++] as T;
+  plan = (): Plan => ({ id: this.word(), unitAmount: this.whole(), seats: this.whole() });
+  entry = (): Entry => ({ account: this.word(), debit: this.whole(), credit: this.whole() });
+
+  list<T>(count: number, read: () => T): T[] {
+    const items: T[] = [];
+    while (items.length < count) items.push(read());
+    return items;
+  }
+
+  case(): Case {
+    const start = this.whole();
+    const instant = () => formatInstant(start + this.whole());
+    const c: Case = {
+      id: this.other(),
+      customer: { id: this.word(), currency: this.word(), timeZone: this.word() },
+      period: { start: formatInstant(start), end: instant(), interval: this.word() as Interval },
+      plan: this.plan(),
+      history: this.list(this.whole(), () => ({ plan: this.plan(), until: instant() })),
+      effectiveAt: instant(),
+      newPlan: this.plan(),
+      cycleDays: this.whole(),
+      day: this.whole(),
+      currencyDecimals: this.whole(),
+    };
+    const discount = this.whole();
+    if (discount !== NO_DISCOUNT) c.discount = discount === PERCENT_OFF ? { percent: this.whole() } : { amount: this.whole() };
+    return c;
+  }
+
+  observation = (): Observation => {
+    const tag = this.whole();
+    return tag === IN_JSON ? this.other() : { outcome: "answered", entries: this.list(tag - IN_NUMBERS, this.entry) };
+  };
+  trials = () => this.list(this.whole(), this.observation);
+
+  recorded = (): Recorded => {
+    if (this.whole() === IN_JSON) return { ...this.other<Recorded>(), observations: this.list(this.whole(), this.trials) };
+    return { case: this.case(), observations: this.list(this.whole(), this.trials) };
+  };
+}
+
+/** Throws on data that is cut short, or would inflate past 256 MB. */
+export function unpackChunk(data: Buffer): Recorded[] {
+  if (data[0] !== FORMAT) throw new RangeError(`The chunk is in format ${data[0]}, which this version can't read.`);
+  const end = HEADER_BYTES + data.readUInt32LE(1);
+  const [words, json] = JSON.parse(inflateRawSync(data.subarray(end), { maxOutputLength: JSON_BYTES_MAX }).toString());
+  const unpacker = new Unpacker(data.subarray(HEADER_BYTES, end), words, json);
+  return unpacker.list(unpacker.whole(), unpacker.recorded);
+}
