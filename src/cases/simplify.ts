@@ -194,3 +194,17 @@ export function* simpleVariants(source: Case, settings: CaseSettings): Generator
     for (const unitAmount of prices) for (const variant of dated) yield priced(variant, unitAmount, settings);
   }
 }
+
+/** Cases one small step away: with one thing removed, a day later or earlier, in another period, at another price. */
+export function neighbours(source: Case, settings: CaseSettings): Case[] {
+  const { daysIn, interval } = localForm(source);
+  const days = [daysIn + 1, daysIn - 1].filter((other) => other >= 0 && other < source.cycleDays);
+  const periods = simplePeriods(settings).filter((other) => other.interval === interval || other.interval === "month");
+  const closeness = (other: (typeof periods)[number]) => Math.abs(other.endDay - other.startDay - source.cycleDays);
+  return [
+    ...[...removals, effectiveTime].flatMap((simplify) => simplify(source, settings).slice(0, 1)),
+    ...days.map((other) => retime(source, { daysIn: other })),
+    ...periods.sort((a, b) => closeness(a) - closeness(b)).map((other) => retime(source, other)),
+    ...price(source, settings).slice(0, 1),
+  ];
+}

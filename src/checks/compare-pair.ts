@@ -8,7 +8,8 @@ import type { Hits } from "./hits.js";
 import type { AgentLens, Lens, PairLens } from "./lens.js";
 import { customerGain, type Reading, type Sitting } from "./reading.js";
 
-export const SLIP_MESSAGE = "It is one rounding step away from its own policy, on a figure that floating point can't hold exactly.";
+export const SLIP_MESSAGE =
+  "It is one rounding step away from its own policy, on a figure that floating point can't hold exactly.";
 
 const same = (one: Amounts, other: Amounts, creditOnly: boolean) =>
   one.credit === other.credit && (creditOnly || sameRest(one, other));
@@ -18,7 +19,7 @@ export function closeness(agent: AgentLens, reading: Reading, creditOnly: boolea
   if (!agent.policy) return "miss";
   const { credit, rest } = reading.match(agent.policy);
   const worst = creditOnly || credit === "miss" || rest === "exact" ? credit : rest;
-  return worst === "slip" && !agent.fit.slips ? "miss" : worst;
+  return worst === "slip" && agent.fit.slips === "no" ? "miss" : worst;
 }
 
 /** Beside a switch to a paid plan, a cancellation has only its credit in common. */
@@ -27,14 +28,22 @@ export function sharesOnlyCredit(first: Reading, second: Reading): boolean {
 }
 
 /** Finds the causes of whatever differs between two agents' answers to one case. */
-export function comparePair(lens: Lens, pair: PairLens, sitting: Sitting, readings: [Reading, Reading], hits: Hits): void {
+export function comparePair(
+  lens: Lens,
+  pair: PairLens,
+  sitting: Sitting,
+  readings: [Reading, Reading],
+  hits: Hits,
+): void {
   const [first, second] = readings;
   const creditOnly = first.creditOnly || second.creditOnly || sharesOnlyCredit(first, second);
   const agree = same(first.observed, second.observed, creditOnly);
   // Where two policies differ, agreeing can be the fault: one agent has left its policy and landed on the other's.
-  if (!agree || pair.questions.length > 0 || pair.bridge) explainAmounts(lens, pair, sitting, readings, creditOnly, agree, hits);
+  if (!agree || pair.questions.length > 0 || pair.bridge)
+    explainAmounts(lens, pair, sitting, readings, creditOnly, agree, hits);
   if (lens.compare === "net") return;
-  if (!creditOnly && !sameTotals(first.ledger, second.ledger)) explainLayout(lens, pair, sitting, readings, agree, hits);
+  if (!creditOnly && !sameTotals(first.ledger, second.ledger))
+    explainLayout(lens, pair, sitting, readings, agree, hits);
   if (hasOtherFields(first.entries, lens.ignoreFields) || hasOtherFields(second.entries, lens.ignoreFields)) {
     for (const field of differingFields(readings, creditOnly, lens.ignoreFields)) {
       hits.unexplained(sitting, undefined, `field:${field}`, 0);
@@ -61,7 +70,12 @@ function explainAmounts(
     const both = kept[0] === kept[1];
     if (agree && (both || agents[side].houseRule || !agents[side].policy)) return;
     const against = both || !agents[side].policy ? readings[side === 0 ? 1 : 0].observed : expected(side);
-    hits.unexplained(sitting, both ? undefined : pair.places[side], "amounts", gain(readings[side].observed) - gain(against));
+    hits.unexplained(
+      sitting,
+      both ? undefined : pair.places[side],
+      "amounts",
+      gain(readings[side].observed) - gain(against),
+    );
     return;
   }
   if (agree) return;
@@ -69,8 +83,13 @@ function explainAmounts(
   const policiesAgree = same(expected(0), expected(1), creditOnly);
   for (const side of [0, 1] as const) {
     // Two agents that both work in floating point would slip together, were it not for the question between them.
-    if (kept[side] !== "slip" || (!policiesAgree && agents[side === 0 ? 1 : 0].fit.slips)) continue;
-    hits.violation(pair.places[side], FLOATING_POINT, gain(readings[side].observed) - gain(expected(side)), SLIP_MESSAGE);
+    if (kept[side] !== "slip" || (!policiesAgree && agents[side === 0 ? 1 : 0].fit.slips === "seen")) continue;
+    hits.violation(
+      pair.places[side],
+      FLOATING_POINT,
+      gain(readings[side].observed) - gain(expected(side)),
+      SLIP_MESSAGE,
+    );
   }
   if (policiesAgree) return;
   if (pair.bridge && same(predict(pair.bridge, sitting.terms, readings[0].role), expected(1), creditOnly)) return;
@@ -94,7 +113,14 @@ function explainAmounts(
   if (pair.questions.length === 0) hits.unexplained(sitting, undefined, "amounts", gap);
 }
 
-function explainLayout(lens: Lens, pair: PairLens, sitting: Sitting, readings: [Reading, Reading], agree: boolean, hits: Hits) {
+function explainLayout(
+  lens: Lens,
+  pair: PairLens,
+  sitting: Sitting,
+  readings: [Reading, Reading],
+  agree: boolean,
+  hits: Hits,
+) {
   const shown = [readings[0].layout, readings[1].layout] as const;
   let explained = false;
   for (const dimension of layoutDimensions) {

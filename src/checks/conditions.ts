@@ -46,7 +46,8 @@ const amountOff = (c: Case) => (c.discount && "amount" in c.discount ? c.discoun
 const timeOf = (c: Case, instant: number) => localTime(c.customer.timeZone, instant);
 const isMonthEnd = (day: number) => civilDate(day + 1).day === 1;
 const anchorOf = (s: Span) => Math.max(civilDate(s.startDay).day, s.months > 0 ? civilDate(s.endDay).day : 0);
-const changesClocks = (c: Case, from: number, to: number) => clockChangeBetween(c.customer.timeZone, from, to) !== undefined;
+const changesClocks = (c: Case, from: number, to: number) =>
+  clockChangeBetween(c.customer.timeZone, from, to) !== undefined;
 
 /** What the cases of a fault can have in common. Of two that fit equally well, the earlier is named. */
 // biome-ignore format: a table, one condition a line

@@ -44,9 +44,13 @@ function otherFields({ agent, entries }: Books, slot: number, ignored: readonly 
 
 /** The other fields that differ on one account and side. Where only one agent has a line, its amount says it all. */
 function differingAt(slot: number, all: Books[], ignored: readonly string[]): string[] {
-  const fields = all.filter(({ ledger }) => ledger.totals[slot] !== 0).map((books) => otherFields(books, slot, ignored));
+  const fields = all
+    .filter(({ ledger }) => ledger.totals[slot] !== 0)
+    .map((books) => otherFields(books, slot, ignored));
   const valuesOf = (field: string) => fields.map((found) => [...(found.get(field) ?? [])].sort().join());
-  return [...new Set(fields.flatMap((found) => [...found.keys()]))].filter((field) => new Set(valuesOf(field)).size > 1);
+  return [...new Set(fields.flatMap((found) => [...found.keys()]))].filter(
+    (field) => new Set(valuesOf(field)).size > 1,
+  );
 }
 
 /** With `creditOnly`, only the lines that issue the credit are compared. */
@@ -56,7 +60,12 @@ export function differingFields(all: Books[], creditOnly: boolean, ignored: read
 }
 
 /** The agents' ledgers side by side. Lines on accounts that a chart lacks come last, under their own names. */
-export function ledgerRows(all: Books[], decimals: number, creditOnly: boolean, ignored: readonly string[]): LedgerRow[] {
+export function ledgerRows(
+  all: Books[],
+  decimals: number,
+  creditOnly: boolean,
+  ignored: readonly string[],
+): LedgerRow[] {
   const rows: LedgerRow[] = [];
   for (const account of accountRoles) {
     for (const [offset, side] of (["debit", "credit"] as const).entries()) {

@@ -62,7 +62,8 @@ export class Judge {
       const second = readings[pair.places[1]];
       if (!first || !second) continue;
       comparePair(lens, pair, sitting, [first, second], hits);
-      if (first.trace && second.trace && first.holds && second.holds) this.compareTraces(pair.places, sitting, first, second);
+      if (first.trace && second.trace && first.holds && second.holds)
+        this.compareTraces(pair.places, sitting, first, second);
     }
     for (let place = 0; place < readings.length; place++) {
       const reading = readings[place];
@@ -70,7 +71,11 @@ export class Judge {
       const agent = lens.agents[place] as AgentLens;
       if (place === alone && closeness(agent, reading, true) === "miss") hits.unexplained(sitting, place, "amounts", 0);
       if (reading.role === "proration" && !readings.some((other) => other !== reading && other?.role === "proration")) {
-        this.count(place, this.firstPairCheck + worldPairProperties.length, checkCharge(agent, place, sitting, reading, hits));
+        this.count(
+          place,
+          this.firstPairCheck + worldPairProperties.length,
+          checkCharge(agent, place, sitting, reading, hits),
+        );
       }
       checkRulings(agent, place, sitting, reading, hits);
     }
@@ -79,7 +84,12 @@ export class Judge {
   }
 
   /** Whether one trial holds every property and ruling, and keeps to the agent's policy or, lacking one, to a peer. */
-  holds(recorded: Recorded, place: number, observation: Observation, peers: (Reading | undefined)[]): boolean | undefined {
+  holds(
+    recorded: Recorded,
+    place: number,
+    observation: Observation,
+    peers: (Reading | undefined)[],
+  ): boolean | undefined {
     if (this.isOutage(place, observation) || observation.outcome === "unsupported") return undefined;
     const agent = this.lens.agents[place] as AgentLens;
     const sitting = new Sitting(recorded);
@@ -171,7 +181,9 @@ function checkOwn(property: Property, reading: Reading): CheckResult {
   try {
     result = property.stateful && !reading.trace ? undefined : property.check(reading);
   } catch (error) {
-    throw new UsageError(`Your property "${property.name}" threw on case ${reading.case.id}: ${error}. Return a sentence to fail it.`);
+    throw new UsageError(
+      `Your property "${property.name}" threw on case ${reading.case.id}: ${error}. Return a sentence to fail it.`,
+    );
   }
   if (result === undefined || typeof result === "boolean" || typeof result === "string") return result;
   throw new UsageError(

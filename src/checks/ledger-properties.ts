@@ -109,7 +109,9 @@ export const carry = defineProperty({
       return `${money(subject, held)} stays carried, though the threshold is ${money(subject, threshold.amount)}.`;
     }
     const settled =
-      netDebit(ledger, slots.cash) + netDebit(ledger, slots.customer_balance) + netDebit(ledger, slots.accounts_receivable);
+      netDebit(ledger, slots.cash) +
+      netDebit(ledger, slots.customer_balance) +
+      netDebit(ledger, slots.accounts_receivable);
     const defers = ledger.credit > 0 && netDebit(ledger, slots.deferred_revenue) <= -ledger.credit;
     if (held === 0 || settled === 0 || (defers && settled === ledger.credit)) return true;
     return `Settled ${money(subject, Math.abs(settled))} and left ${money(subject, held)} behind in pending_proration.`;

@@ -84,21 +84,25 @@ function agentLens(profile: AgentProfile, analysis: AgentAnalysis, standard: Sta
     const probes = [...probePool(standard.settings), ...tieProbes(one, standard.settings)];
     return !changesNothing(one, other, profile.role, probes);
   };
-  const breaks = conflicts(policy, target).map((dimension): Swap => ({
-    dimension,
-    policies: [withValue(policy, dimension, target[dimension]), withValue(target, dimension, policy[dimension])],
-  }));
+  const breaks = conflicts(policy, target).map(
+    (dimension): Swap => ({
+      dimension,
+      policies: [withValue(policy, dimension, target[dimension]), withValue(target, dimension, policy[dimension])],
+    }),
+  );
   return { ...lens, policy, target, breaks: breaks.length > 0 && changes(policy, target) ? breaks : [] };
 }
 
 function pairLens(places: [number, number], agents: AgentLens[], settings: CaseSettings): PairLens {
   const [first, second] = places.map((place) => agents[place]) as [AgentLens, AgentLens];
-  const isRuled = (dimension: Dimension) => first.ruled[dimension] !== undefined && second.ruled[dimension] !== undefined;
+  const isRuled = (dimension: Dimension) =>
+    first.ruled[dimension] !== undefined && second.ruled[dimension] !== undefined;
   const layouts = (conflicts(first.fit.layout, second.fit.layout) as LayoutDimension[]).map((dimension) => ({
     dimension,
     ruled: isRuled(dimension),
   }));
-  if (!first.policy || !second.policy) return { places, policies: undefined, questions: [], bridge: undefined, layouts };
+  if (!first.policy || !second.policy)
+    return { places, policies: undefined, questions: [], bridge: undefined, layouts };
 
   const families = (agent: AgentLens) => mostConforming(agent.fit.policies, agent.ruled);
   const roles = [first.profile.role, second.profile.role] as const;
@@ -107,12 +111,15 @@ function pairLens(places: [number, number], agents: AgentLens[], settings: CaseS
   const differing = conflicts(one, other).filter(movesMoney);
   const questions = differing
     .filter((dimension) => !isRuled(dimension))
-    .map((dimension): Swap => ({
-      dimension,
-      policies: [withValue(one, dimension, other[dimension]), withValue(other, dimension, one[dimension])],
-    }));
+    .map(
+      (dimension): Swap => ({
+        dimension,
+        policies: [withValue(one, dimension, other[dimension]), withValue(other, dimension, one[dimension])],
+      }),
+    );
   const ruled = differing.filter(isRuled);
-  const bridge = ruled.length > 0 ? ruled.reduce((policy, name) => withValue(policy, name, other[name]), one) : undefined;
+  const bridge =
+    ruled.length > 0 ? ruled.reduce((policy, name) => withValue(policy, name, other[name]), one) : undefined;
   return { places, policies: [one, other], questions, bridge, layouts };
 }
 

@@ -29,10 +29,11 @@ export function checkRulings(agent: AgentLens, place: number, sitting: Sitting, 
   if (agent.ruledLayout.length > 0 && !reading.creditOnly) {
     const shown = reading.layout;
     for (const dimension of agent.ruledLayout) {
-      if (shown[dimension] !== undefined && shown[dimension] !== agent.ruled[dimension]) hits.ruling(place, dimension, 0);
+      if (shown[dimension] !== undefined && shown[dimension] !== agent.ruled[dimension])
+        hits.ruling(place, dimension, 0);
     }
   }
-  const slipsBreakRuling = agent.fit.slips && agent.ruled.rounding !== undefined;
+  const slipsBreakRuling = agent.ruled.rounding !== undefined;
   if (!agent.policy || (agent.breaks.length === 0 && !slipsBreakRuling)) return;
 
   const kept = closeness(agent, reading, reading.creditOnly);

@@ -41,7 +41,9 @@ function logChance(wider: Rule, rule: Rule): number {
   const [failing, passing] = [wider.failing.length, wider.passing.length];
   const [failingIn, passingIn] = [rule.failing.length, rule.passing.length];
   if (failingIn * passing <= passingIn * failing) return 0;
-  return surprise(failingIn, passingIn) + surprise(failing - failingIn, passing - passingIn) - surprise(failing, passing);
+  return (
+    surprise(failingIn, passingIn) + surprise(failing - failingIn, passing - passingIn) - surprise(failing, passing)
+  );
 }
 
 /** Adds conditions while each is beyond chance. With `keepAll`, only those that every failing case meets. */
@@ -69,7 +71,7 @@ function grow(start: Rule, candidates: Condition[], keepAll: boolean): Rule {
  * What the failing cases share and the passing ones mostly lack. Two faults that have nothing in common give two
  * triggers; failures with no pattern give none.
  */
-export function findTriggers(failing: Dated[], passing: Dated[]): Condition[][] {
+export function findTriggers(failing: Dated[], passing: Dated[], isRare: boolean): Condition[][] {
   const candidates = conditionsOn(failing);
   const whole = grow({ conditions: [], failing, passing }, candidates, true);
   const shared = whole.conditions.length > 0 ? [whole.conditions] : [];
@@ -83,6 +85,6 @@ export function findTriggers(failing: Dated[], passing: Dated[]): Condition[][] 
     parts.push(part.conditions);
     left = left.filter((one) => !part.failing.includes(one));
   }
-  // Parts that leave much unexplained are pieces of one fault whose trigger we have no words for.
-  return parts.length > 0 && left.length <= failing.length / 8 ? parts : shared;
+  // Parts that leave much of a common fault unexplained are pieces of one whose trigger we have no words for.
+  return parts.length > 0 && (left.length <= failing.length / 8 || (isRare && shared.length === 0)) ? parts : shared;
 }

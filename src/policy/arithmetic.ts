@@ -11,7 +11,11 @@ const short = (value: number) => value.toLocaleString("en-US", { maximumFraction
 function roundingText(rounding: Rounding, exact: number): string {
   if (rounding === "down" || rounding === "up") return `rounded ${rounding} to`;
   if (Math.abs((Math.abs(exact) % 1) - 0.5) > 1e-9) return "rounded to";
-  return { "half-up": "a half, rounded up to", "half-down": "a half, rounded down to", "half-even": "a half, rounded to the even" }[rounding];
+  return {
+    "half-up": "a half, rounded up to",
+    "half-down": "a half, rounded down to",
+    "half-even": "a half, rounded to the even",
+  }[rounding];
 }
 
 /** A policy worked through on one case, one step a line, as a person would check it. */
@@ -24,7 +28,8 @@ export function arithmeticOf(policy: PartialPolicy, terms: Terms, role: Role): s
     if (step.kind === "amount") return `${step.what} ${money(step.result)}`;
     const { what, base, left, of, result, rounding } = step;
     const exact = (base * left) / of;
-    if (what === "Share") return `Share: ${number(left)} ÷ ${number(of)}, ${roundingText(rounding, exact)} ${number(result / base)}`;
+    if (what === "Share")
+      return `Share: ${number(left)} ÷ ${number(of)}, ${roundingText(rounding, exact)} ${number(result / base)}`;
     const factor = `${left === 1 ? "" : ` × ${number(left)}`}${of === 1 ? "" : ` ÷ ${number(of)}`}`;
     const rounded = exact === result ? "" : `, ${roundingText(rounding, exact)} ${money(result)}`;
     return `${what}: ${money(base)}${factor} = ${money(exact)}${rounded}`;

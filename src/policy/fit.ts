@@ -14,11 +14,11 @@ export interface Fit {
   layout: Layout;
   /** It settles the credit in deferred revenue beside a charge. */
   defers: boolean;
-  /** Its misses by one unit fall where floating-point code would have them. */
-  slips: boolean;
+  /** Whether it slips as floating-point code does. "no": it misses by one unit elsewhere too, so that isn't why. */
+  slips: "seen" | "possible" | "no";
 }
 
-export const noFit: Fit = { policies: [], undetermined: [], layout: {}, defers: false, slips: false };
+export const noFit: Fit = { policies: [], undetermined: [], layout: {}, defers: false, slips: "no" };
 
 /** A whole policy: each dimension from the first source that has it. */
 export function completePolicy(...sources: PartialPolicy[]): Policy {
@@ -70,7 +70,10 @@ export function closestPolicies(
   const pair: [Policy, Policy] = [completePolicy(...closest), completePolicy(closest[1], closest[0])];
   // Fitting prefers a usual value, even where the other agent's unusual one would do as well.
   for (const name of conflicts(...pair)) {
-    for (const [own, other] of [[0, 1], [1, 0]] as const) {
+    for (const [own, other] of [
+      [0, 1],
+      [1, 0],
+    ] as const) {
       if (!isUnusual(name, pair[other][name])) continue;
       const adopted = withValue(pair[own], name, pair[other][name]);
       if (changesNothing(pair[own], adopted, roles[own], probes())) pair[own] = adopted;

@@ -61,7 +61,9 @@ export class Fitting {
     const [policy] = this.best();
     if (!policy) return 0;
     const share = (some: Sample[]) =>
-      some.length === 0 ? 1 : some.filter((sample) => matchPolicy(policy, sample).credit !== "miss").length / some.length;
+      some.length === 0
+        ? 1
+        : some.filter((sample) => matchPolicy(policy, sample).credit !== "miss").length / some.length;
     return Math.min(share(samples), share(samples.filter((sample) => sample.observed.credit !== 0)));
   }
 

@@ -45,7 +45,8 @@ export function layoutIn(posting: Posting, defers: boolean): Layout {
   const charges = hasCharge(role, subject);
   const givenTo = ledger.credit > 0 ? onlyAccount(ledger, 1) : undefined;
   const collection = charges ? onlyAccount(ledger, 0) : undefined;
-  const deferred = ledger.credit > 0 && (charges ? defers : netDebit(ledger, slots.deferred_revenue) === -ledger.credit);
+  const deferred =
+    ledger.credit > 0 && (charges ? defers : netDebit(ledger, slots.deferred_revenue) === -ledger.credit);
   const onOpenInvoice = subject.invoice?.status === "open" && givenTo !== undefined && !deferred;
   const offsets = onOpenInvoice && givenTo === "receivable";
   const settledIn = givenTo === "cash" ? "refund" : givenTo;
@@ -74,11 +75,11 @@ function commonest<T>(values: (T | undefined)[]): T | undefined {
   return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0];
 }
 
-/** The layout that most of an agent's ledgers show. */
-export function usualLayout(postings: Posting[]): { layout: Layout; defers: boolean } {
-  const charging = postings.filter((posting) => hasCharge(posting.role, posting.case));
-  const defers = commonest(charging.map(seemsToDefer)) ?? commonest(postings.map(seemsToDefer)) ?? false;
-  const shown = postings.map((posting) => layoutIn(posting, defers));
-  const votes = layoutDimensions.map((dimension) => [dimension, commonest(shown.map((layout) => layout[dimension]))]);
+/** The layout that most of an agent's ledgers show. Its answers to probes count only where the run's cases are silent. */
+export function usualLayout(postings: Posting[], probes: Posting[]): { layout: Layout; defers: boolean } {
+  const vote = <T>(read: (posting: Posting) => T | undefined) => commonest(postings.map(read)) ?? commonest(probes.map(read));
+  const besideCharge = (posting: Posting) => (hasCharge(posting.role, posting.case) ? seemsToDefer(posting) : undefined);
+  const defers = vote(besideCharge) ?? vote(seemsToDefer) ?? false;
+  const votes = layoutDimensions.map((dimension) => [dimension, vote((posting) => layoutIn(posting, defers)[dimension])]);
   return { layout: Object.fromEntries(votes), defers };
 }

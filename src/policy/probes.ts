@@ -33,7 +33,9 @@ export function probePool(settings: CaseSettings): Probe[] {
 /** Cases on which this policy's credit ends in exactly a half. Sampling can't be relied on to find one for every policy. */
 export function tieProbes(policy: PartialPolicy, settings: CaseSettings): Probe[] {
   if (settings.prices) return [];
-  const plain = probePool(settings).filter(({ case: c }) => !c.discount && c.plan.seats === 1 && c.newPlan.id === "free");
+  const plain = probePool(settings).filter(
+    ({ case: c }) => !c.discount && c.plan.seats === 1 && c.newPlan.id === "free",
+  );
   return plain.slice(0, 12).flatMap(({ case: subject, terms }) => {
     const steps: Step[] = [];
     prorate(new Working(policy, undefined, steps), terms, "cancellation");

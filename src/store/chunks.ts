@@ -36,3 +36,8 @@ export function readCalls(store: Store, runId: string): Map<string, Observation>
   const rows = store.select().from(calls).where(eq(calls.runId, runId)).all();
   return new Map(rows.map((row) => [row.key, row.observation]));
 }
+
+/** Once a run has ended, its chunks and report hold all that is needed of them. */
+export function deleteCalls(store: Store, runId: string): void {
+  store.delete(calls).where(eq(calls.runId, runId)).run();
+}

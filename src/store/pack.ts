@@ -160,7 +160,8 @@ class Unpacker extends ByteReader {
       currencyDecimals: this.whole(),
     };
     const discount = this.whole();
-    if (discount !== NO_DISCOUNT) c.discount = discount === PERCENT_OFF ? { percent: this.whole() } : { amount: this.whole() };
+    if (discount !== NO_DISCOUNT)
+      c.discount = discount === PERCENT_OFF ? { percent: this.whole() } : { amount: this.whole() };
     return c;
   }
 
@@ -171,7 +172,8 @@ class Unpacker extends ByteReader {
   trials = () => this.list(this.whole(), this.observation);
 
   recorded = (): Recorded => {
-    if (this.whole() === IN_JSON) return { ...this.other<Recorded>(), observations: this.list(this.whole(), this.trials) };
+    if (this.whole() === IN_JSON)
+      return { ...this.other<Recorded>(), observations: this.list(this.whole(), this.trials) };
     return { case: this.case(), observations: this.list(this.whole(), this.trials) };
   };
 }

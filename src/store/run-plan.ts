@@ -1,9 +1,28 @@
 import type { CaseSettings } from "../cases/features.js";
 import type { AgentProfile } from "../observations/agent.js";
-import type { Finding } from "../observations/finding.js";
+import type { Analysis } from "../checks/lens.js";
+import type { Scenario } from "../observations/observation.js";
+import type { Rulebook } from "../policy/rulebook.js";
+import type { Finding, FindingStatus } from "../observations/finding.js";
 import type { Budget } from "../observations/providers.js";
 import type { Revision } from "../observations/report.js";
 import type { Ruling } from "../policy/ruling.js";
+
+/** What is known of a comparison before a run. */
+export interface Knowledge {
+  rulings: Ruling[];
+  /** The rulings that the configuration states. */
+  policy: Rulebook["ruled"];
+  findings: { status: FindingStatus; finding: Finding; scenarios: Scenario[] }[];
+}
+
+/** What a finished run keeps beside its report. */
+export interface RunDetails {
+  /** By finding: the cases that must pass before it counts as fixed. */
+  scenarios: Record<string, Scenario[]>;
+  /** Lets the run be judged again, under other rulings, with no agent call. */
+  analysis?: Analysis;
+}
 
 /** What a caller may choose about one run. What is left out comes from the comparison. */
 export interface RunRequest extends Revision {
@@ -21,6 +40,8 @@ export interface RunRequest extends Revision {
   rulings?: Ruling[];
   /** Findings that are already known and don't fail this run. A branch's run gets those of the main branch. */
   baseline?: Finding[];
+  /** Takes the place of the local rulings and findings: a published run goes by what the service knows alone. */
+  authority?: Knowledge;
   /** Other addresses for `url` agents, by name. */
   urls?: Record<string, string>;
   /** Saves model replies to a folder, or answers from it. */

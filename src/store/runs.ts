@@ -1,9 +1,9 @@
 import { and, desc, eq, lt } from "drizzle-orm";
 import { features } from "../cases/features.js";
 import { UsageError } from "../ledger/usage-error.js";
-import type { Report, RunStatus, Totals } from "../observations/report.js";
+import type { Report } from "../observations/report.js";
 import type { Store } from "./database.js";
-import type { RunPlan } from "./run-plan.js";
+import type { RunDetails, RunPlan } from "./run-plan.js";
 import { runs } from "./schema.js";
 
 export type RunRow = typeof runs.$inferSelect;
@@ -34,13 +34,13 @@ export function finishedRuns(store: Store, filter: { comparison?: string; before
   return store.select().from(runs).where(wanted).orderBy(desc(runs.number)).limit(limit).all();
 }
 
-export function updateRun(store: Store, id: string, change: { status?: RunStatus; plan?: RunPlan; totals?: Totals }) {
+export function updateRun(store: Store, id: string, change: Partial<Omit<RunRow, "id" | "number">>) {
   store.update(runs).set(change).where(eq(runs.id, id)).run();
 }
 
-export function saveReport(store: Store, report: Report): void {
+export function saveReport(store: Store, report: Report, details?: RunDetails): void {
   const { run, verdict, totals } = report;
-  store.update(runs).set({ status: run.status, verdict, totals, report }).where(eq(runs.id, run.id)).run();
+  store.update(runs).set({ status: run.status, verdict, totals, report, details }).where(eq(runs.id, run.id)).run();
 }
 
 /** The final report, or the report so far. */

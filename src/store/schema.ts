@@ -3,7 +3,7 @@ import { type Finding, findingStatuses } from "../observations/finding.js";
 import type { Observation, Scenario } from "../observations/observation.js";
 import { type Report, runStatuses, type Totals, type Verdict } from "../observations/report.js";
 import type { Ruling } from "../policy/ruling.js";
-import type { RunPlan } from "./run-plan.js";
+import type { RunDetails, RunPlan } from "./run-plan.js";
 
 const json = <T>(name: string) => text(name, { mode: "json" }).$type<T>();
 
@@ -22,6 +22,7 @@ export const runs = sqliteTable(
     totals: json<Totals>("totals").notNull(),
     /** Written once, when the run ends. */
     report: json<Report>("report"),
+    details: json<RunDetails>("details"),
   },
   (table) => [index("runs_by_comparison").on(table.comparison, table.number)],
 );

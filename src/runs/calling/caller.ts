@@ -1,0 +1,184 @@
+import { randomBytes } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { openAgent } from "../../adapters/open-agent.js";
+import type { AdapterContext, AgentSpec } from "../../adapters/spec.js";
+import type { Agent } from "../../observations/agent.js";
+import type { Observation, Recorded, Scenario } from "../../observations/observation.js";
+import type { Budget } from "../../observations/providers.js";
+import type { Report } from "../../observations/report.js";
+import { createSpending, type Spending } from "../providers/budget.js";
+import { callFor } from "./call.js";
+import { digest } from "./digest.js";
+import { Health } from "./health.js";
+import { Slots } from "./slots.js";
+
+export type Purpose = "cases" | keyof Report["extraCalls"];
+
+/** Keeps paid calls from being made twice. */
+export interface Journal {
+  saved: Map<string, Observation>;
+  save(key: string, observation: Observation): void;
+}
+
+export interface Asking {
+  purpose: Purpose;
+  /** Places in the comparison. Default: every agent. */
+  places?: number[];
+  trials?: number;
+  /** Above the run's own trials, to ask afresh about a case that has been answered. */
+  firstTrial?: number;
+}
+
+interface Member {
+  spec: AgentSpec;
+  agent: Agent;
+  health: Health;
+  slots: Slots;
+}
+
+interface Task {
+  scenario: Scenario;
+  trial: number;
+  attemptId: string;
+  key?: string;
+  observation?: Observation;
+}
+
+const RETRY_WAITS_MS = [100, 400];
+const RETRY_WAIT_MAX_MS = 60_000;
+
+/** The one way to an agent: it batches, bounds, retries, budgets and journals the calls of a run. */
+export class Caller {
+  readonly calls: Record<Purpose, number> = { cases: 0, regression: 0, probes: 0, shrinking: 0 };
+  private overBudget: string | undefined;
+  private attempts = 0;
+  /** New at each start, so that an agent with its own database never meets what a killed run left half done. */
+  private readonly attemptPrefix = `at_${randomBytes(5).toString("hex")}_`;
+  private readonly spending: Spending;
+
+  private constructor(
+    private readonly members: Member[],
+    private readonly context: AdapterContext,
+    budget: Budget,
+    private readonly journal: Journal | undefined,
+  ) {
+    this.spending = createSpending(budget);
+    for (const [key, observation] of journal?.saved ?? []) {
+      this.spending.spend((members[Number.parseInt(key, 10)] as Member).spec, observation);
+    }
+  }
+
+  static async open(specs: AgentSpec[], context: AdapterContext, budget: Budget = {}, journal?: Journal): Promise<Caller> {
+    const opened = await Promise.allSettled(specs.map((spec) => openAgent(spec, context)));
+    const agents = opened.flatMap((result) => (result.status === "fulfilled" ? result.value : []));
+    const failure = opened.find((result) => result.status === "rejected");
+    if (failure) {
+      await Promise.all(agents.map((agent) => agent.close()));
+      throw failure.reason;
+    }
+    const shared = context.concurrency === undefined ? undefined : new Slots(context.concurrency);
+    const members = agents.map((agent, place) => {
+      const spec = specs[place] as AgentSpec;
+      return { spec, agent, health: new Health(spec.name), slots: shared ?? new Slots(agent.inFlightMax) };
+    });
+    return new Caller(members, context, budget, journal);
+  }
+
+  /** How many cases it takes to keep the busiest agent busy. */
+  get inFlightMax(): number {
+    return Math.max(...this.members.map(({ slots }) => slots.size));
+  }
+
+  /** Why no more of the run's cases are asked. */
+  get stopped(): string | undefined {
+    const reasons = this.members.flatMap(({ health }) => health.useless ?? []);
+    const tooFew = reasons.length > 0 && this.members.length - reasons.length < 2;
+    return this.overBudget ?? (tooFew ? reasons.join(" ") : undefined);
+  }
+
+  /** Comes back short if the run had to stop: only scenarios up to the first that lacks an answer are returned. */
+  async ask(scenarios: Scenario[], { purpose, places, trials = 1, firstTrial = 0 }: Asking): Promise<Recorded[]> {
+    const tasks = this.members.map((_, place) => {
+      const list: Task[] = [];
+      for (const scenario of places?.includes(place) === false ? [] : scenarios) {
+        for (let trial = firstTrial; trial < firstTrial + trials; trial++) {
+          list.push({ scenario, trial, attemptId: this.attemptPrefix + ++this.attempts });
+        }
+      }
+      return list;
+    });
+    await Promise.all(tasks.map((list, place) => this.work(place, list, purpose)));
+
+    const recorded: Recorded[] = [];
+    for (const [index, scenario] of scenarios.entries()) {
+      const observations = tasks.map((list) => list.slice(index * trials, (index + 1) * trials).map((task) => task.observation));
+      if (observations.some((answers) => answers.includes(undefined))) break;
+      recorded.push({ case: scenario.case, schedule: scenario.schedule, observations: observations as Observation[][] });
+    }
+    return recorded;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.members.map(({ agent }) => agent.close()));
+  }
+
+  private async work(place: number, all: Task[], purpose: Purpose): Promise<void> {
+    const member = this.members[place] as Member;
+    if (member.spec.paid && this.journal) {
+      for (const task of all) {
+        task.key = `${place}:${purpose}:${task.trial}:${digest([task.scenario.case, task.scenario.schedule], 24)}`;
+        task.observation = this.journal.saved.get(task.key);
+        if (task.observation) this.calls[purpose]++;
+      }
+    }
+    const tasks = all.filter((task) => !task.observation);
+    const shared = this.context.concurrency !== undefined;
+    const sizeMax = Math.max(1, Math.floor(member.slots.size / (shared ? this.members.length : 1)));
+    const batches: Promise<void>[] = [];
+    for (let next = 0; next < tasks.length; ) {
+      const batch = tasks.slice(next, next + Math.min(sizeMax, member.spec.paid ? 1 : member.agent.batchMax));
+      next += batch.length;
+      await member.slots.take(batch.length);
+      const sent = this.send(member, batch, purpose).finally(() => member.slots.release(batch.length));
+      // Its failure is met below, once every batch has been sent or refused.
+      sent.catch(() => {});
+      batches.push(sent);
+    }
+    await Promise.all(batches);
+  }
+
+  private async send({ spec, agent, health }: Member, batch: Task[], purpose: Purpose): Promise<void> {
+    const { signal } = this.context;
+    signal.throwIfAborted();
+    if (purpose === "cases" && this.stopped) return;
+    if (health.down) {
+      for (const task of batch) task.observation = { outcome: "unavailable", message: health.down };
+      return;
+    }
+    this.calls[purpose] += batch.length;
+    let waiting = batch;
+    for (let retries = 0; waiting.length > 0; retries++) {
+      const refusal = await this.spending.admit(spec, waiting.length);
+      if (refusal) {
+        if (purpose === "cases") this.overBudget = refusal;
+        if (retries === 0) this.calls[purpose] -= batch.length;
+        return;
+      }
+      const observations = await agent.run(waiting.map((task) => callFor(spec, task.scenario, task.trial, task.attemptId)));
+      let waitMs = RETRY_WAITS_MS[retries];
+      waiting = waiting.filter((task, index) => {
+        const observation = observations[index] as Observation;
+        this.spending.spend(spec, observation);
+        if (observation.outcome === "unavailable" && !observation.fatal && waitMs !== undefined && !health.down) {
+          waitMs = Math.max(waitMs, Math.min(RETRY_WAIT_MAX_MS, observation.retryAfterMs ?? 0));
+          return true;
+        }
+        task.observation = observation;
+        if (purpose === "cases" || observation.outcome === "unavailable") health.note(observation);
+        if (task.key && observation.outcome !== "unavailable") this.journal?.save(task.key, observation);
+        return false;
+      });
+      if (waiting.length > 0) await sleep(waitMs, undefined, { signal });
+    }
+  }
+}

@@ -1,0 +1,5 @@
+import { createHash } from "node:crypto";
+
+export function digest(value: unknown, characters: number): string {
+  return createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, characters);
+}

@@ -1,0 +1,43 @@
+import type { Observation } from "../../observations/observation.js";
+
+/** More than the opening edges that a sound agent with one fault could fail in a row. */
+const SILENT_CALLS = 24;
+const TIMEOUTS_MIN = 8;
+/** Each costs twice the timeout, and the finding has long been made. */
+const TIMEOUTS_MAX = 200;
+
+/** Watches one agent's answers for signs that going on is a waste of time. */
+export class Health {
+  /** Why it is not called any more. */
+  down: string | undefined;
+  private calls = 0;
+  private replies = 0;
+  private timeouts = 0;
+  private outagesInARow = 0;
+
+  constructor(private readonly name: string) {}
+
+  /** Why it can't be compared with the others. One that only crashes is still called, to shrink the crash. */
+  get useless(): string | undefined {
+    const silent = this.replies === 0 && this.calls >= SILENT_CALLS;
+    return this.down ?? (silent ? `Agent "${this.name}" answered none of its first calls.` : undefined);
+  }
+
+  /** Takes each call's last observation, after any retries. */
+  note(observation: Observation): void {
+    this.calls++;
+    if (observation.outcome === "unavailable") {
+      if (observation.fatal || ++this.outagesInARow >= SILENT_CALLS) {
+        this.down ??= `Agent "${this.name}" is unavailable: ${observation.message}`;
+      }
+      return;
+    }
+    this.outagesInARow = 0;
+    if (observation.outcome !== "fault") this.replies++;
+    else if (observation.fault === "timeout" && ++this.timeouts >= TIMEOUTS_MIN) {
+      const mostly = this.replies === 0 || (this.calls >= SILENT_CALLS && this.timeouts * 2 > this.calls);
+      if (mostly) this.down ??= `Agent "${this.name}" timed out on most calls. If it needs longer, raise its "timeoutMs".`;
+      if (this.timeouts >= TIMEOUTS_MAX) this.down ??= `Agent "${this.name}" timed out on ${TIMEOUTS_MAX} calls.`;
+    }
+  }
+}

@@ -1,0 +1,66 @@
+import { randomBytes, randomInt } from "node:crypto";
+import type { AgentSpec } from "../adapters/spec.js";
+import type { Comparison, Config } from "../config/config.js";
+import { suggest } from "../config/suggest.js";
+import { UsageError } from "../ledger/usage-error.js";
+import type { AgentProfile } from "../observations/agent.js";
+import type { Store } from "../store/database.js";
+import type { RunPlan, RunRequest } from "../store/run-plan.js";
+import { insertRun } from "../store/runs.js";
+import { rulebookOf } from "./knowledge.js";
+
+/** With no name: the one called "default", or the only one. */
+export function chooseComparison(config: Config, name?: string): Comparison {
+  const names = Object.keys(config.comparisons);
+  const chosen = name ?? (names.length === 1 ? (names[0] as string) : "default");
+  if (names.includes(chosen)) return config.comparisons[chosen] as Comparison;
+  const file = config.path ?? "The configuration";
+  if (names.length === 0) {
+    throw new UsageError(`${file} has no "comparisons". Add one, such as {"default": {"agents": ["one", "another"]}}.`);
+  }
+  if (name === undefined) throw new UsageError(`${file} has several comparisons. Name one of: ${names.join(", ")}.`);
+  throw new UsageError(`${file} has no comparison "${name}". ${suggest(name, names)}`);
+}
+
+export function profileOf({ name, role, chart, stateful, paid, simulated, provider }: AgentSpec): AgentProfile {
+  return { name, role, chart, stateful, paid, simulated, provider };
+}
+
+/** Large enough to keep the cost of a chunk out of sight, small enough that little is lost to a kill. */
+function chunkCasesFor(agents: AgentSpec[], cases: number): number {
+  if (agents.some((agent) => agent.paid)) return 1;
+  if (cases <= 4096) return 64;
+  return agents.some((agent) => agent.stateful) ? 128 : 1024;
+}
+
+export function withCases(plan: RunPlan, comparison: Comparison, cases: number): RunPlan {
+  return { ...plan, cases, chunkCases: chunkCasesFor(comparison.agents, cases) };
+}
+
+export const newId = (prefix: string) => `${prefix}_${randomBytes(6).toString("hex")}`;
+
+/** Settles everything about a run, and stores it as queued. Returns its id. */
+export function createRun(store: Store, config: Config, request: RunRequest, id = newId("run")): string {
+  const comparison = chooseComparison(config, request.comparison);
+  // Rulings that conflict are refused now, before there is a run to fail.
+  rulebookOf(store, comparison, request);
+  const createdAt = new Date().toISOString();
+  const ownSeed = comparison.seed === "date" ? Number(createdAt.slice(0, 10).replaceAll("-", "")) : comparison.seed;
+  const isOtherBranch = (request.branch ?? config.mainBranch) !== config.mainBranch;
+  const plan: RunPlan = {
+    ...request,
+    comparison: comparison.name,
+    cases: 0,
+    chunkCases: 1,
+    seed: request.seed ?? ownSeed ?? randomInt(1e9),
+    trials: request.trials ?? comparison.trials,
+    concurrency: request.concurrency ?? comparison.concurrency,
+    budget: { ...comparison.budget, ...JSON.parse(JSON.stringify(request.budget ?? {})) },
+    agents: comparison.agents.map(profileOf),
+    settings: comparison.settings,
+    onMain: !isOtherBranch && request.pullRequest === undefined && Object.keys(request.urls ?? {}).length === 0,
+  };
+  const cases = request.cases ?? (request.casesFile ? 0 : comparison.cases);
+  insertRun(store, id, withCases(plan, comparison, cases), createdAt);
+  return id;
+}

@@ -1,0 +1,142 @@
+import type { AgentSpec } from "../adapters/spec.js";
+import type { Comparison, Config } from "../config/config.js";
+import { UsageError } from "../ledger/usage-error.js";
+import type { Report, Totals } from "../observations/report.js";
+import { readCalls, saveCall } from "../store/chunks.js";
+import type { Store } from "../store/database.js";
+import type { RunPlan } from "../store/run-plan.js";
+import { reportOf, requireRun, saveReport, updateRun } from "../store/runs.js";
+import { Caller } from "./calling/caller.js";
+import { conclude, ended } from "./conclude.js";
+import { chooseComparison } from "./create-run.js";
+import { knownTriggers, replayRegression } from "./findings/regression.js";
+import { fitAgents } from "./inquiry/fit-agents.js";
+import { EVIDENCE_CASES, Inquiry } from "./inquiry/inquiry.js";
+import { Refiner } from "./inquiry/refine.js";
+import { rulebookOf, standardOf } from "./knowledge.js";
+import { surveyCasesFile } from "./recording/scenarios.js";
+import { Sweep } from "./recording/sweep.js";
+import { Workers } from "./recording/workers.js";
+import { firstCases } from "./stored-cases.js";
+
+export interface ExecuteOptions {
+  /** With the reason "cancel" the run ends as cancelled. With any other it rejects, and can be resumed. */
+  signal?: AbortSignal;
+  onProgress?(report: Report): void;
+  /** Records nothing, and judges the chunks that are there, as after a merge. */
+  stored?: "call-agents" | "no-agents";
+}
+
+/** A large run is looked into after this many cases, which spares judging all of it twice for anything but the rarest fault. */
+const SURVEY_CASES = 4096;
+const ROUNDS_MAX = 5;
+const PROGRESS_MS = 200;
+
+/** Runs a stored run to its end, or on from wherever it was interrupted. */
+export async function executeRun(store: Store, config: Config, runId: string, options: ExecuteOptions = {}): Promise<Report> {
+  const row = requireRun(store, runId);
+  if (row.report && row.status !== "failed") return row.report;
+  const startedMs = performance.now();
+  updateRun(store, runId, { status: "running", report: null, verdict: null });
+  const stop = new AbortController();
+  const signal = options.signal ? AbortSignal.any([options.signal, stop.signal]) : stop.signal;
+  try {
+    const comparison = chooseComparison(config, row.plan.comparison);
+    return await runThrough(store, comparison, runId, { ...options, signal }, startedMs, () => stop.abort());
+  } catch (error) {
+    const isCancelled = options.signal?.reason === "cancel";
+    if (options.signal?.aborted && !isCancelled) throw error;
+    const soFar = { ...reportOf(requireRun(store, runId)), verdict: "inconclusive" as const };
+    const message = error instanceof Error ? error.message : String(error);
+    const report = isCancelled
+      ? ended({ ...soFar, reasons: ["The run was cancelled."] }, "cancelled", startedMs)
+      : ended({ ...soFar, reasons: [`The run failed: ${message}`] }, "failed", startedMs, message);
+    try {
+      saveReport(store, report);
+    } catch {
+      // A full disk refuses this too. The run stays resumable, and the first error is the one worth hearing.
+      throw error;
+    }
+    if (!isCancelled) throw error;
+    return report;
+  }
+}
+
+async function runThrough(
+  store: Store,
+  comparison: Comparison,
+  runId: string,
+  { signal, onProgress, stored }: ExecuteOptions & { signal: AbortSignal },
+  startedMs: number,
+  stopCalls: () => void,
+): Promise<Report> {
+  let { plan } = requireRun(store, runId);
+  if (plan.casesFile && !stored) {
+    plan = await surveyCasesFile(plan, comparison);
+    updateRun(store, runId, { plan });
+  }
+  if (stored) plan = { ...plan, shard: undefined };
+  const known = rulebookOf(store, comparison, plan);
+  const specs = stored === "no-agents" ? undefined : specsFor(plan, comparison);
+  const workers = specs && !stored ? Workers.start(specs, plan) : undefined;
+  let caller: Caller | undefined;
+  try {
+    const journal = { saved: readCalls(store, runId), save: saveCall.bind(null, store, runId) };
+    const { replies, concurrency, budget } = plan;
+    caller = specs && (await Caller.open(specs, { runId, signal, replies, concurrency }, budget, journal));
+    const onTotals = progressOf(store, runId, onProgress);
+    const sweep = new Sweep({ store, runId, plan, comparison, signal, caller: stored ? undefined : caller, workers, onTotals });
+    const inquiry = new Inquiry(standardOf(plan, comparison, known), comparison.properties, caller);
+    const regression = plan.shard ? undefined : await replayRegression(inquiry, plan, known);
+
+    await sweep.pass(inquiry.lens, EVIDENCE_CASES);
+    const enlisted = sweep.enlistWorkers(inquiry.lens);
+    if (!regression) {
+      await enlisted;
+      const { totals } = await sweep.pass(inquiry.lens);
+      const reasons = caller?.stopped ? [caller.stopped] : [];
+      saveReport(store, ended({ ...reportOf(requireRun(store, runId)), totals, reasons }, "finished", startedMs));
+      return reportOf(requireRun(store, runId));
+    }
+
+    inquiry.evidence = firstCases(store, runId, EVIDENCE_CASES);
+    const fits = await fitAgents(inquiry, [...regression.ruled, ...regression.findings.flatMap(({ replayed }) => replayed)]);
+    const refiner = new Refiner(inquiry, fits, sweep, knownTriggers(plan, known), plan.trials);
+    const judgeUpTo = async (cases: number) => {
+      let tally = await sweep.pass(inquiry.lens, cases);
+      for (let round = 0; round < ROUNDS_MAX && (await refiner.refine(tally)); round++) tally = await sweep.pass(inquiry.lens, cases);
+      return tally;
+    };
+    await enlisted;
+    if (plan.cases > 4 * SURVEY_CASES) await judgeUpTo(SURVEY_CASES);
+    const tally = await judgeUpTo(plan.cases);
+    workers?.close();
+    return await conclude({ store, runId, plan, comparison, known, inquiry, sweep, regression, tally }, startedMs);
+  } finally {
+    stopCalls();
+    workers?.close();
+    await caller?.close();
+  }
+}
+
+/** The configured agents, in the plan's order and at any other addresses that it gives. */
+export function specsFor({ agents, urls = {} }: Pick<RunPlan, "agents" | "urls">, comparison: Comparison): AgentSpec[] {
+  return agents.map(({ name, role }) => {
+    const spec = comparison.agents.find((agent) => agent.name === name && agent.role === role);
+    if (!spec) throw new UsageError(`Comparison "${comparison.name}" no longer has the ${role} agent "${name}". Start a new run.`);
+    const url = Object.hasOwn(urls, name) ? urls[name] : undefined;
+    return url && spec.connection.kind === "url" ? { ...spec, connection: { ...spec.connection, url } } : spec;
+  });
+}
+
+/** Reports only new ground: judging stored chunks again starts from nothing. */
+function progressOf(store: Store, runId: string, onProgress: ExecuteOptions["onProgress"]): (totals: Totals) => void {
+  const soFar = reportOf(requireRun(store, runId));
+  let reported = { cases: soFar.totals.cases, atMs: Number.NEGATIVE_INFINITY };
+  return (totals) => {
+    if (totals.cases <= reported.cases || performance.now() - reported.atMs < PROGRESS_MS) return;
+    reported = { cases: totals.cases, atMs: performance.now() };
+    updateRun(store, runId, { totals });
+    onProgress?.({ ...soFar, totals: { ...totals } });
+  };
+}

@@ -1,0 +1,31 @@
+import type { Standard } from "../checks/lens.js";
+import type { Comparison } from "../config/config.js";
+import { readPolicyFile } from "../config/policy-file.js";
+import { mergeRulings, type Rulebook, rulebookFor } from "../policy/rulebook.js";
+import type { Store } from "../store/database.js";
+import { listFindings } from "../store/findings.js";
+import { approvedRulings } from "../store/rulings.js";
+import type { Knowledge, RunPlan, RunRequest } from "../store/run-plan.js";
+
+type Sources = Pick<RunRequest, "rulings" | "authority">;
+
+/** The rulings and findings that a run of this comparison starts from. */
+export function knowledgeOf(store: Store, comparison: Comparison, request: Sources = {}): Knowledge {
+  if (request.authority) return request.authority;
+  const filed = comparison.policyFile ? readPolicyFile(comparison.policyFile) : [];
+  return {
+    rulings: mergeRulings(approvedRulings(store), filed, request.rulings ?? []),
+    policy: comparison.policy,
+    findings: listFindings(store, comparison.name),
+  };
+}
+
+export function rulebookOf(store: Store, comparison: Comparison, request?: Sources): Rulebook & Knowledge {
+  const knowledge = knowledgeOf(store, comparison, request);
+  return { ...knowledge, ...rulebookFor(comparison.name, knowledge.rulings, knowledge.policy) };
+}
+
+export function standardOf(plan: Pick<RunPlan, "agents" | "settings">, comparison: Comparison, { ruled }: Rulebook): Standard {
+  const { ignoreFields, compare } = comparison;
+  return { agents: plan.agents, settings: plan.settings, ruled, ignoreFields, compare };
+}

@@ -1,0 +1,71 @@
+import type { Case } from "../../cases/case.js";
+import { type CaseSettings, features, featuresIn } from "../../cases/features.js";
+import { caseAt } from "../../cases/generate.js";
+import type { Comparison } from "../../config/config.js";
+import { UsageError } from "../../ledger/usage-error.js";
+import type { Scenario } from "../../observations/observation.js";
+import type { RunPlan } from "../../store/run-plan.js";
+import { scheduleAt } from "../../world/schedule.js";
+import { withCases } from "../create-run.js";
+
+export type CasePlan = Pick<RunPlan, "agents" | "settings" | "seed">;
+
+function scenarioOf({ agents, seed }: CasePlan, index: number, subject: Case): Scenario {
+  return { case: subject, schedule: agents.some((agent) => agent.stateful) ? scheduleAt(seed, index) : undefined };
+}
+
+export function generateScenarios(plan: CasePlan, first: number, count: number): Scenario[] {
+  const scenarios: Scenario[] = [];
+  for (let index = first; index < first + count; index++) {
+    scenarios.push(scenarioOf(plan, index, caseAt(plan.settings, plan.seed, index)));
+  }
+  return scenarios;
+}
+
+async function* casesInFile(plan: RunPlan, comparison: Comparison): AsyncGenerator<Case> {
+  const { readCases } = await import("../../config/case-file/read.js");
+  yield* readCases(plan.casesFile as string, comparison.caseFile, plan.seed);
+}
+
+/** Hands out a run's scenarios. Those of a cases file must be asked for in order. */
+export function scenarioSource(plan: RunPlan, comparison: Comparison): (first: number, count: number) => Promise<Scenario[]> {
+  if (!plan.casesFile) return async (first, count) => generateScenarios(plan, first, count);
+  const cases = casesInFile(plan, comparison);
+  let index = 0;
+  return async (first, count) => {
+    const scenarios: Scenario[] = [];
+    for (; index < first + count; index++) {
+      const { done, value } = await cases.next();
+      if (done) throw new UsageError(`${plan.casesFile} has changed since this run began. Start a new run.`);
+      if (index >= first) scenarios.push(scenarioOf(plan, index, value));
+    }
+    return scenarios;
+  };
+}
+
+/**
+ * Reads a cases file through, so that a bad row is found before any agent is called. Probes and shrinking then keep to
+ * the features, currencies, zones and intervals that the file has: the agents may know no others.
+ */
+export async function surveyCasesFile(plan: RunPlan, comparison: Comparison): Promise<RunPlan> {
+  const seen = { features: new Set<string>(), currencies: new Set<string>(), timeZones: new Set<string>() };
+  const intervals = new Set<Case["period"]["interval"]>();
+  let count = 0;
+  for await (const subject of casesInFile(plan, comparison)) {
+    if (plan.cases > 0 && count === plan.cases) continue;
+    count++;
+    for (const feature of featuresIn(subject)) seen.features.add(feature);
+    seen.currencies.add(subject.customer.currency);
+    seen.timeZones.add(subject.customer.timeZone);
+    intervals.add(subject.period.interval).add(subject.newPlan.interval ?? subject.period.interval);
+  }
+  if (count === 0) throw new UsageError(`${plan.casesFile} holds no cases.`);
+  const settings: CaseSettings = {
+    features: features.filter((feature) => seen.features.has(feature)),
+    prices: plan.settings.prices,
+    currencies: [...seen.currencies],
+    timeZones: [...seen.timeZones],
+    intervals: [...intervals],
+  };
+  return withCases({ ...plan, settings }, comparison, count);
+}

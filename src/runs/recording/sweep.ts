@@ -1,0 +1,125 @@
+import { setImmediate } from "node:timers/promises";
+import type { Lens } from "../../checks/lens.js";
+import { emptyTally, mergeTally, type Tally, tallyCases } from "../../checks/tally.js";
+import type { Comparison } from "../../config/config.js";
+import type { Recorded, Scenario } from "../../observations/observation.js";
+import type { Totals } from "../../observations/report.js";
+import { listChunks, readChunk, saveChunk } from "../../store/chunks.js";
+import type { Store } from "../../store/database.js";
+import { packChunk, unpackChunk } from "../../store/pack.js";
+import type { RunPlan } from "../../store/run-plan.js";
+import type { Caller } from "../calling/caller.js";
+import { scenarioSource } from "./scenarios.js";
+import type { Workers } from "./workers.js";
+
+/** How many of a cause's cases are at hand for explaining it, however few the user wants indexed. */
+export const SAMPLES_MAX = 48;
+
+export interface SweepOptions {
+  store: Store;
+  runId: string;
+  plan: RunPlan;
+  comparison: Comparison;
+  signal?: AbortSignal;
+  /** Without one, only stored chunks are judged. */
+  caller?: Caller;
+  workers?: Workers;
+  onTotals?(totals: Totals): void;
+}
+
+/** Goes through a run's chunks in order: records those that are missing, and judges them all. */
+export class Sweep {
+  private readonly scenarios: ReturnType<typeof scenarioSource>;
+  private readonly mismatchesMax: number;
+  /** Set once workers have been seen to answer as the agents do on their own. */
+  private workers: Workers | undefined;
+
+  constructor(private readonly options: SweepOptions) {
+    this.scenarios = scenarioSource(options.plan, options.comparison);
+    this.mismatchesMax = Math.max(SAMPLES_MAX, options.comparison.mismatchesMax);
+  }
+
+  /** Over the chunks that hold the first `cases` of the run, or of the shard. */
+  async pass(lens: Lens, cases = Number.POSITIVE_INFINITY): Promise<Tally> {
+    const { store, runId, plan, caller, signal, onTotals } = this.options;
+    const stored = new Set(listChunks(store, runId).map((chunk) => chunk.first));
+    const { index = 1, count: shards = 1 } = plan.shard ?? {};
+    const total = emptyTally();
+    const running = new Set<Promise<void>>();
+    const failures: unknown[] = [];
+    const end = Math.min(plan.cases, cases * shards);
+
+    for (let first = (index - 1) * plan.chunkCases; first < end && failures.length === 0; first += shards * plan.chunkCases) {
+      signal?.throwIfAborted();
+      if (!stored.has(first) && (!caller || caller.stopped)) continue;
+      const count = Math.min(plan.chunkCases, plan.cases - first);
+      const full = [...total.buckets].flatMap(([key, { mismatches }]) => (mismatches.length < this.mismatchesMax ? [] : key));
+      // Read here rather than in the task, since a file yields its cases in order.
+      const fromFile = plan.casesFile && !stored.has(first) ? await this.scenarios(first, count) : undefined;
+      const data = stored.has(first) ? readChunk(store, runId, first)?.data : undefined;
+      const task: Promise<void> = this.settle(lens, { first, count, data }, full, fromFile)
+        .then((tally) => {
+          mergeTally(total, tally, this.mismatchesMax);
+          onTotals?.(total.totals);
+        })
+        .catch((error) => void failures.push(error))
+        .finally(() => running.delete(task));
+      running.add(task);
+      while (running.size >= (this.workers?.jobsMax || (plan.chunkCases === 1 && caller?.inFlightMax) || 3)) {
+        await Promise.race(running);
+      }
+      // Agents in this process never yield, and a signal would wait for the end of the run.
+      if (!this.workers?.jobsMax && plan.chunkCases > 1) await setImmediate();
+    }
+    while (running.size > 0 && failures.length === 0) await Promise.race(running);
+    if (failures.length > 0) throw failures[0];
+    return total;
+  }
+
+  /**
+   * In a worker the agents share a process, and with it any state that their modules share. So workers are used only if
+   * they find in the first chunk exactly what the agents gave apart.
+   */
+  async enlistWorkers(lens: Lens): Promise<void> {
+    const { store, runId, workers } = this.options;
+    const [chunk] = listChunks(store, runId);
+    const done = chunk && (await workers?.run(chunk, lens));
+    const answers = (data: Buffer) =>
+      JSON.stringify(unpackChunk(data).map(({ observations }) => observations), ["outcome", "entries", "account", "debit", "credit"]);
+    const apart = chunk && readChunk(store, runId, chunk.first)?.data;
+    if (done?.data && apart && (done.data.equals(apart) || answers(done.data) === answers(apart))) this.workers = workers;
+    else workers?.close();
+  }
+
+  /** The stored cases with these numbers, which must be in order. */
+  fetch(caseNumbers: number[]): Recorded[] {
+    const { store, runId, plan } = this.options;
+    let open: { first: number; cases: Recorded[] } | undefined;
+    return caseNumbers.flatMap((caseNumber) => {
+      const first = caseNumber - 1 - ((caseNumber - 1) % plan.chunkCases);
+      if (open?.first !== first) {
+        const chunk = readChunk(store, runId, first);
+        open = { first, cases: chunk ? unpackChunk(chunk.data) : [] };
+      }
+      return open.cases[caseNumber - 1 - first] ?? [];
+    });
+  }
+
+  private async settle(lens: Lens, chunk: { first: number; count: number; data?: Buffer }, full: string[], given?: Scenario[]) {
+    const { store, runId, plan, comparison, caller } = this.options;
+    const { first, count, data } = chunk;
+    const judging = { mismatchesMax: this.mismatchesMax, full };
+    const judge = (cases: Recorded[]) => tallyCases(lens, first, cases, { ...judging, own: comparison.properties });
+    const inWorker = comparison.properties.length === 0;
+
+    const done = inWorker || !data ? await this.workers?.run({ ...chunk, judging: inWorker ? judging : undefined }, lens) : undefined;
+    if (done?.data) saveChunk(store, runId, { first, count, data: done.data });
+    const packed = data ?? done?.data;
+    if (packed) return done?.tally ?? judge(unpackChunk(packed));
+
+    const scenarios = given ?? (await this.scenarios(first, count));
+    const cases = await (caller as Caller).ask(scenarios, { purpose: "cases", trials: plan.trials });
+    if (cases.length > 0) saveChunk(store, runId, { first, count: cases.length, data: packChunk(cases) });
+    return judge(cases);
+  }
+}

@@ -1,0 +1,92 @@
+/** A process that generates cases, calls module agents, packs and judges, so that nothing crosses a pipe per call. */
+import { loadLocalAgent } from "../../adapters/module/local.js";
+import type { AgentSpec } from "../../adapters/spec.js";
+import type { Lens } from "../../checks/lens.js";
+import { type Tally, type TallyOptions, tallyCases } from "../../checks/tally.js";
+import type { Agent, Call } from "../../observations/agent.js";
+import type { Observation, Recorded } from "../../observations/observation.js";
+import { packChunk, unpackChunk } from "../../store/pack.js";
+import { callFor } from "../calling/call.js";
+import { type CasePlan, generateScenarios } from "./scenarios.js";
+
+export interface Setup {
+  specs: AgentSpec[];
+  plan: CasePlan & { trials: number };
+  /** Calls in flight. */
+  batchMax: number;
+  timeoutMs: number;
+  attemptPrefix: string;
+}
+
+export interface Job {
+  first: number;
+  count: number;
+  /** A stored chunk, to be judged again. Without it the cases are recorded. */
+  data?: Buffer;
+  /** Sent only when it has changed. */
+  lens?: Lens;
+  /** Absent when the user's own properties keep the judging in the main process. */
+  judging?: Omit<TallyOptions, "own">;
+}
+
+export interface Done {
+  data?: Buffer;
+  tally?: Tally;
+}
+
+const HEARTBEAT_MS = 100;
+let lastSentMs = 0;
+let attempts = 0;
+let lens: Lens | undefined;
+
+function send(message: Done | "alive"): void {
+  lastSentMs = performance.now();
+  process.send?.(message);
+}
+
+async function record({ specs, plan, batchMax, timeoutMs, attemptPrefix }: Setup, agents: Agent[], job: Job) {
+  const recorded = generateScenarios(plan, job.first, job.count).map(
+    (scenario): Recorded => ({ case: scenario.case, schedule: scenario.schedule, observations: [] }),
+  );
+  for (const [place, agent] of agents.entries()) {
+    const spec = specs[place] as AgentSpec;
+    const size = Math.min(batchMax, agent.batchMax);
+    const answers: Observation[] = [];
+    const total = recorded.length * plan.trials;
+    while (answers.length < total) {
+      const calls: Call[] = [];
+      for (let next = answers.length; next < total && calls.length < size; next++) {
+        const scenario = recorded[Math.floor(next / plan.trials)] as Recorded;
+        calls.push(callFor(spec, scenario, next % plan.trials, attemptPrefix + ++attempts));
+      }
+      const startedMs = performance.now();
+      for (const observation of await agent.run(calls)) {
+        // Retries and blame are the main process's work: leaving hands it the chunk.
+        if (observation.outcome === "unavailable") process.exit(1);
+        answers.push(observation);
+      }
+      const nowMs = performance.now();
+      if (nowMs - startedMs > timeoutMs) process.exit(1);
+      if (nowMs - lastSentMs > HEARTBEAT_MS) send("alive");
+    }
+    for (let index = 0; index < recorded.length; index++) {
+      (recorded[index] as Recorded).observations.push(answers.slice(index * plan.trials, (index + 1) * plan.trials));
+    }
+  }
+  return recorded;
+}
+
+process.once("message", (setup: Setup) => {
+  const loading = Promise.all(setup.specs.map((spec) => loadLocalAgent(spec)));
+  let queue: Promise<unknown> = loading;
+  process.on("message", (job: Job) => {
+    queue = queue.then(async () => {
+      send("alive");
+      lens = job.lens ?? lens;
+      const cases = job.data ? unpackChunk(job.data) : await record(setup, await loading, job);
+      const tally = job.judging && tallyCases(lens as Lens, job.first, cases, { ...job.judging, own: [] });
+      send({ data: job.data ? undefined : packChunk(cases), tally });
+    });
+  });
+});
+process.on("disconnect", () => process.exit());

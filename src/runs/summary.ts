@@ -1,0 +1,122 @@
+import { countedChecks } from "../checks/judge.js";
+import type { AgentLens, Lens } from "../checks/lens.js";
+import type { Tally } from "../checks/tally.js";
+import type { Comparison } from "../config/config.js";
+import type { Finding } from "../observations/finding.js";
+import type { AgentReport, PropertyResult } from "../observations/report.js";
+import type { Dimension } from "../policy/dimensions.js";
+import { describeFit } from "../policy/fit.js";
+import { layoutDimensions } from "../policy/layout.js";
+import { needsReview } from "../policy/rulebook.js";
+import type { Ruling } from "../policy/ruling.js";
+import type { RunPlan } from "../store/run-plan.js";
+import type { Regression } from "./findings/regression.js";
+
+const PROBLEMS_SHOWN = 5;
+const count = (value: number) => value.toLocaleString("en-US");
+
+export function propertyResults(lens: Lens, comparison: Comparison, { counts }: Tally): PropertyResult[] {
+  return countedChecks(comparison.properties).map(({ name, statement }, check) => {
+    const sum = (offset: number) => counts.reduce((total, agent) => total + (agent[2 * check + offset] ?? 0), 0);
+    const untested = lens.agents.filter(
+      ({ profile }, place) => !counts[place]?.[2 * check] && !(name === "charge" && profile.role === "cancellation"),
+    );
+    return { name, statement, checked: sum(0), failed: sum(1), notTested: untested.map(({ profile }) => profile.name) };
+  });
+}
+
+/** A ruling is unchecked on an agent that follows no known policy, or whose answer to it could not be found out. */
+function isUnchecked({ policy, fit }: AgentLens, dimension: Dimension): boolean {
+  const shown = layoutDimensions.find((name) => name === dimension);
+  return shown ? false : !policy || fit.undetermined.includes(dimension);
+}
+
+function conformanceOf(agent: AgentLens, findings: Finding[]): AgentReport["conformance"] {
+  const described = describeFit(agent.fit, agent.family) ?? agent.fit.layout;
+  const entries = (Object.keys(agent.ruled) as Dimension[]).map((dimension) => {
+    const broken = findings.some(
+      (one) => one.kind === "violation" && one.agent === agent.profile.name && one.dimension === dimension && one.status !== "fixed",
+    );
+    if (broken) return [dimension, "violates"];
+    if (isUnchecked(agent, dimension)) return [dimension, "not-checked"];
+    if (agent.breaks.some((swap) => swap.dimension === dimension)) return [dimension, "violates"];
+    return [dimension, (described as Record<string, unknown>)[dimension] === undefined ? "does-not-apply" : "conforms"];
+  });
+  return Object.fromEntries(entries);
+}
+
+export function agentReports(lens: Lens, tally: Tally, findings: Finding[]): AgentReport[] {
+  return lens.agents.map((agent, place) => ({
+    ...agent.profile,
+    policy: describeFit(agent.fit, agent.family),
+    conformance: conformanceOf(agent, findings),
+    problems: [...tally.problems.values()]
+      .filter((problem) => problem.agent === place)
+      .sort((a, b) => b.count - a.count || (a.message < b.message ? -1 : 1))
+      .slice(0, PROBLEMS_SHOWN)
+      .map(({ outcome, message, count }) => ({ outcome, message, count })),
+  }));
+}
+
+export interface Shortfall {
+  plan: RunPlan;
+  comparison: Comparison;
+  tally: Tally;
+  agents: AgentReport[];
+  regression: Regression;
+  /** Why the caller stopped, if it did. */
+  stopped: string | undefined;
+}
+
+/** What keeps a run from passing even with no failing finding: whatever was meant to be tested and wasn't. */
+export function reasonsOf({ plan, comparison, tally, agents, regression, stopped }: Shortfall): string[] {
+  const { cases, errored, skipped } = tally.totals;
+  const reasons: string[] = [];
+  if (cases < plan.cases) {
+    const why = stopped ?? "The others were never recorded: a shard is missing or incomplete.";
+    reasons.push(`Only ${count(cases)} of ${count(plan.cases)} cases were run. ${why}`);
+  }
+  if (errored > comparison.erroredMax) {
+    reasons.push(`${count(errored)} of ${count(cases)} cases errored, and "erroredMax" allows ${comparison.erroredMax}.`);
+  }
+  // Beside a mismatch an outage doesn't show in the totals, and the mismatch may be one that fails nothing.
+  for (const { name, problems } of errored > comparison.erroredMax ? [] : agents) {
+    const outages = problems.reduce((sum, problem) => sum + (problem.outcome === "errored" ? problem.count : 0), 0);
+    if (outages > comparison.erroredMax * plan.trials) reasons.push(`${count(outages)} calls to "${name}" errored.`);
+  }
+  if (skipped * 2 > cases) reasons.push(`${count(skipped)} of ${count(cases)} cases were skipped as unsupported.`);
+  if (tally.credits === 0 && errored + skipped < cases) {
+    reasons.push(
+      "No agent issued a credit, so there was nothing to compare. A credit is a debit to unused_time_credit; " +
+        'if your books say it another way, give the agent a "chart".',
+    );
+  }
+  for (const { name, policy, conformance } of tally.credits === 0 ? [] : agents) {
+    const unchecked = Object.keys(conformance).filter((dimension) => conformance[dimension] === "not-checked");
+    const why = policy ? "its answers leave it undetermined" : "it follows no known policy";
+    if (unchecked.length > 0) reasons.push(`The ruling on ${unchecked.join(", ")} could not be checked on "${name}": ${why}.`);
+  }
+  for (const { ruling, recorded } of regression.pins) {
+    const unanswered = !recorded || recorded.observations.some(([first]) => first?.outcome === "unavailable");
+    if (unanswered) reasons.push(`The case pinned by ruling ${ruling.id} could not be replayed.`);
+  }
+  return reasons;
+}
+
+export function notesOf(lens: Lens, { credits }: Tally, findings: Finding[], live: Ruling[]): string[] {
+  const notes: string[] = [];
+  const isBlamed = (name: string, test: (finding: Finding) => boolean) => findings.some((one) => one.agent === name && test(one));
+  for (const { profile, policy, houseRule, fit } of credits === 0 ? [] : lens.agents) {
+    const { name, role } = profile;
+    if (!policy && houseRule) {
+      const charge = role === "proration" ? " Its charges were not checked against one." : "";
+      notes.push(`"${name}" follows no known policy. Where the agents agree, that is a house rule and no fault.${charge}`);
+    } else if (houseRule) notes.push(`On some cases "${name}" leaves its policy and agrees with a peer: a house rule, and no fault.`);
+    if (fit.slips === "seen" && !isBlamed(name, ({ property }) => property === "floating-point")) {
+      notes.push(`"${name}" is now and then a unit off, as floating-point code is. A ruling on rounding would make that a finding.`);
+    }
+  }
+  const stale = live.filter((ruling) => needsReview(ruling, lens.agents.map(({ profile }) => profile)));
+  if (stale.length > 0) notes.push(`A chart's version has changed. Review the rulings made before: ${stale.map(({ id }) => id).join(", ")}.`);
+  return notes;
+}
