@@ -77,9 +77,14 @@ function commonest<T>(values: (T | undefined)[]): T | undefined {
 
 /** The layout that most of an agent's ledgers show. Its answers to probes count only where the run's cases are silent. */
 export function usualLayout(postings: Posting[], probes: Posting[]): { layout: Layout; defers: boolean } {
-  const vote = <T>(read: (posting: Posting) => T | undefined) => commonest(postings.map(read)) ?? commonest(probes.map(read));
-  const besideCharge = (posting: Posting) => (hasCharge(posting.role, posting.case) ? seemsToDefer(posting) : undefined);
+  const vote = <T>(read: (posting: Posting) => T | undefined) =>
+    commonest(postings.map(read)) ?? commonest(probes.map(read));
+  const besideCharge = (posting: Posting) =>
+    hasCharge(posting.role, posting.case) ? seemsToDefer(posting) : undefined;
   const defers = vote(besideCharge) ?? vote(seemsToDefer) ?? false;
-  const votes = layoutDimensions.map((dimension) => [dimension, vote((posting) => layoutIn(posting, defers)[dimension])]);
+  const votes = layoutDimensions.map((dimension) => [
+    dimension,
+    vote((posting) => layoutIn(posting, defers)[dimension]),
+  ]);
   return { layout: Object.fromEntries(votes), defers };
 }

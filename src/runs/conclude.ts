@@ -35,18 +35,27 @@ export async function conclude(judged: Judged, startedMs: number): Promise<Repor
   const unseen = await unseenDifferences(inquiry, tally);
   const replayed = regression.findings.flatMap((row) => row.replayed);
   // A run of the user's own cases is about those cases: what only a made-up one shows is a note.
-  const others = plan.casesFile ? regression.ruled : [...regression.ruled, ...replayed, ...unseen, ...(await carryOverCycles(inquiry))];
+  const others = plan.casesFile
+    ? regression.ruled
+    : [...regression.ruled, ...replayed, ...unseen, ...(await carryOverCycles(inquiry))];
   const leads = [...leadsOf(inquiry, sweep, tally, others), ...brokenPins(inquiry, regression)];
   const assembled = await assembleFindings(inquiry, comparison.name, leads, tally);
   const seen = assembled.map(({ finding }) => finding);
-  const findings = [...seen, ...(isComplete ? await fixedFindings(inquiry, regression, known, seen, tally.totals) : [])];
+  const findings = [
+    ...seen,
+    ...(isComplete ? await fixedFindings(inquiry, regression, known, seen, tally.totals) : []),
+  ];
 
   const { lens, caller } = inquiry;
   const agents = agentReports(lens, tally, findings);
   const notes = notesOf(lens, tally, findings, known.live);
-  for (const { cause } of leadsOf(inquiry, sweep, { ...tally, buckets: new Map() }, unseen).map(({ bucket }) => bucket)) {
+  for (const { cause } of leadsOf(inquiry, sweep, { ...tally, buckets: new Map() }, unseen).map(
+    ({ bucket }) => bucket,
+  )) {
     if (cause.kind !== "question" || findings.some(({ dimension }) => dimension === cause.dimension)) continue;
-    notes.push(`The agents also differ on a question that none of these cases raises: ${dimensions[cause.dimension].question}`);
+    notes.push(
+      `The agents also differ on a question that none of these cases raises: ${dimensions[cause.dimension].question}`,
+    );
   }
   const row = requireRun(store, runId);
   const { cases: _, ...extraCalls } = caller?.calls ?? { cases: 0, regression: 0, probes: 0, shrinking: 0 };
@@ -69,7 +78,8 @@ export async function conclude(judged: Judged, startedMs: number): Promise<Repor
   }
 
   const report = settle(store, comparison, plan, ended(draft, "finished", startedMs));
-  const byFinding = <T>(read: (one: (typeof assembled)[number]) => T) => Object.fromEntries(assembled.map((one) => [one.finding.id, read(one)]));
+  const byFinding = <T>(read: (one: (typeof assembled)[number]) => T) =>
+    Object.fromEntries(assembled.map((one) => [one.finding.id, read(one)]));
   finishRun(store, plan, report, {
     analysis: inquiry.analysis,
     scenarios: byFinding(({ scenarios }) => scenarios),

@@ -33,7 +33,12 @@ const ROUNDS_MAX = 5;
 const PROGRESS_MS = 200;
 
 /** Runs a stored run to its end, or on from wherever it was interrupted. */
-export async function executeRun(store: Store, config: Config, runId: string, options: ExecuteOptions = {}): Promise<Report> {
+export async function executeRun(
+  store: Store,
+  config: Config,
+  runId: string,
+  options: ExecuteOptions = {},
+): Promise<Report> {
   const row = requireRun(store, runId);
   if (row.report && row.status !== "failed") return row.report;
   const startedMs = performance.now();
@@ -85,7 +90,16 @@ async function runThrough(
     const { replies, concurrency, budget } = plan;
     caller = specs && (await Caller.open(specs, { runId, signal, replies, concurrency }, budget, journal));
     const onTotals = progressOf(store, runId, onProgress);
-    const sweep = new Sweep({ store, runId, plan, comparison, signal, caller: stored ? undefined : caller, workers, onTotals });
+    const sweep = new Sweep({
+      store,
+      runId,
+      plan,
+      comparison,
+      signal,
+      caller: stored ? undefined : caller,
+      workers,
+      onTotals,
+    });
     const inquiry = new Inquiry(standardOf(plan, comparison, known), comparison.properties, caller);
     const regression = plan.shard ? undefined : await replayRegression(inquiry, plan, known);
 
@@ -100,11 +114,15 @@ async function runThrough(
     }
 
     inquiry.evidence = firstCases(store, runId, EVIDENCE_CASES);
-    const fits = await fitAgents(inquiry, [...regression.ruled, ...regression.findings.flatMap(({ replayed }) => replayed)]);
+    const fits = await fitAgents(inquiry, [
+      ...regression.ruled,
+      ...regression.findings.flatMap(({ replayed }) => replayed),
+    ]);
     const refiner = new Refiner(inquiry, fits, sweep, knownTriggers(plan, known), plan.trials);
     const judgeUpTo = async (cases: number) => {
       let tally = await sweep.pass(inquiry.lens, cases);
-      for (let round = 0; round < ROUNDS_MAX && (await refiner.refine(tally)); round++) tally = await sweep.pass(inquiry.lens, cases);
+      for (let round = 0; round < ROUNDS_MAX && (await refiner.refine(tally)); round++)
+        tally = await sweep.pass(inquiry.lens, cases);
       return tally;
     };
     await enlisted;
@@ -123,7 +141,10 @@ async function runThrough(
 export function specsFor({ agents, urls = {} }: Pick<RunPlan, "agents" | "urls">, comparison: Comparison): AgentSpec[] {
   return agents.map(({ name, role }) => {
     const spec = comparison.agents.find((agent) => agent.name === name && agent.role === role);
-    if (!spec) throw new UsageError(`Comparison "${comparison.name}" no longer has the ${role} agent "${name}". Start a new run.`);
+    if (!spec)
+      throw new UsageError(
+        `Comparison "${comparison.name}" no longer has the ${role} agent "${name}". Start a new run.`,
+      );
     const url = Object.hasOwn(urls, name) ? urls[name] : undefined;
     return url && spec.connection.kind === "url" ? { ...spec, connection: { ...spec.connection, url } } : spec;
   });

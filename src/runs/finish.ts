@@ -14,7 +14,11 @@ import { wilson } from "./providers/statistics.js";
 const percent = (share: number) => `${Number((share * 100).toPrecision(2))}%`;
 
 /** Why an acceptance no longer covers its finding. The rate must be over the ceiling by more than chance. */
-function lapseOf({ until, ceiling }: Extract<Ruling, { kind: "acceptance" }>, finding: Finding, cases: number): string | undefined {
+function lapseOf(
+  { until, ceiling }: Extract<Ruling, { kind: "acceptance" }>,
+  finding: Finding,
+  cases: number,
+): string | undefined {
   if (Date.parse(until) <= Date.now()) return `Its acceptance expired on ${until.slice(0, 10)}.`;
   if (cases > 0 && wilson(Math.round(finding.rate * cases), cases)[0] > ceiling.rate) {
     return `It now affects ${percent(finding.rate)} of cases, and was accepted up to ${percent(ceiling.rate)}.`;
@@ -35,7 +39,9 @@ function withStatus(found: Finding, known: Rulebook & Knowledge, plan: RunPlan, 
   if (finding.status === "fixed") return finding;
 
   const roles = plan.agents.filter(({ name }) => name in (finding.answers ?? {})).map(({ role }) => role);
-  const decision = known.live.findLast((ruling) => ruling.kind === "decision" && ruling.dimension === finding.dimension);
+  const decision = known.live.findLast(
+    (ruling) => ruling.kind === "decision" && ruling.dimension === finding.dimension,
+  );
   const isAnswered = roles.length > 0 && roles.every((role) => (finding.dimension ?? "") in known.ruled[role]);
   if (finding.kind === "question" && isAnswered) return { ...finding, status: "ruled", rulingId: decision?.id };
 
@@ -45,7 +51,9 @@ function withStatus(found: Finding, known: Rulebook & Knowledge, plan: RunPlan, 
   if (acceptance && !lapsed) return { ...finding, status: "accepted", rulingId: rulingId ?? acceptance.id };
 
   const status = before === "fixed" || before === "regressed" ? "regressed" : "open";
-  const inFile = plan.baseline?.some((other) => other.id === finding.id && other.status !== "fixed" && !(lapsed && other.status === "accepted"));
+  const inFile = plan.baseline?.some(
+    (other) => other.id === finding.id && other.status !== "fixed" && !(lapsed && other.status === "accepted"),
+  );
   const onMainToo = !plan.onMain && (before === "open" || before === "regressed");
   return { ...finding, status, rulingId, lapsed, inBaseline: inFile || onMainToo || undefined };
 }
@@ -56,10 +64,17 @@ export function settle(store: Store, comparison: Comparison, plan: RunPlan, repo
   const findings = report.findings.map((finding) => withStatus(finding, known, plan, report.totals.cases));
   // A question that was asked before stays in view, as answered, while an agent still breaks the answer.
   for (const { finding } of known.findings) {
-    const breach = findings.find((one) => one.kind === "violation" && one.status !== "fixed" && one.dimension === finding.dimension);
+    const breach = findings.find(
+      (one) => one.kind === "violation" && one.status !== "fixed" && one.dimension === finding.dimension,
+    );
     if (finding.kind !== "question" || !breach || findings.some(({ id }) => id === finding.id)) continue;
     const { cases, rate, firstCase, stake, stakeAgent } = breach;
-    const answered = withStatus({ ...finding, status: "open", cases, rate, firstCase, stake, stakeAgent, shrinkCalls: 0 }, known, plan, 0);
+    const answered = withStatus(
+      { ...finding, status: "open", cases, rate, firstCase, stake, stakeAgent, shrinkCalls: 0 },
+      known,
+      plan,
+      0,
+    );
     if (answered.status === "ruled") findings.push(answered);
   }
   findings.sort((a, b) => Number(isFailing(b)) - Number(isFailing(a)));

@@ -25,7 +25,11 @@ export function rulebookOf(store: Store, comparison: Comparison, request?: Sourc
   return { ...knowledge, ...rulebookFor(comparison.name, knowledge.rulings, knowledge.policy) };
 }
 
-export function standardOf(plan: Pick<RunPlan, "agents" | "settings">, comparison: Comparison, { ruled }: Rulebook): Standard {
+export function standardOf(
+  plan: Pick<RunPlan, "agents" | "settings">,
+  comparison: Comparison,
+  { ruled }: Rulebook,
+): Standard {
   const { ignoreFields, compare } = comparison;
   return { agents: plan.agents, settings: plan.settings, ruled, ignoreFields, compare };
 }

@@ -28,7 +28,9 @@ export function storedCase(store: Store, runId: string, which: { caseNumber?: nu
     if (which.caseNumber !== undefined) break;
   }
   const { cases } = requireRun(store, runId).totals;
-  throw new UsageError(`Run ${runId} has no case ${which.caseNumber ?? which.caseId}. It has ${cases}, numbered from 1.`);
+  throw new UsageError(
+    `Run ${runId} has no case ${which.caseNumber ?? which.caseId}. It has ${cases}, numbered from 1.`,
+  );
 }
 
 /** One stored case, laid out as a finding's example is. */

@@ -35,7 +35,11 @@ function conformanceOf(agent: AgentLens, findings: Finding[]): AgentReport["conf
   const described = describeFit(agent.fit, agent.family) ?? agent.fit.layout;
   const entries = (Object.keys(agent.ruled) as Dimension[]).map((dimension) => {
     const broken = findings.some(
-      (one) => one.kind === "violation" && one.agent === agent.profile.name && one.dimension === dimension && one.status !== "fixed",
+      (one) =>
+        one.kind === "violation" &&
+        one.agent === agent.profile.name &&
+        one.dimension === dimension &&
+        one.status !== "fixed",
     );
     if (broken) return [dimension, "violates"];
     if (isUnchecked(agent, dimension)) return [dimension, "not-checked"];
@@ -77,7 +81,9 @@ export function reasonsOf({ plan, comparison, tally, agents, regression, stopped
     reasons.push(`Only ${count(cases)} of ${count(plan.cases)} cases were run. ${why}`);
   }
   if (errored > comparison.erroredMax) {
-    reasons.push(`${count(errored)} of ${count(cases)} cases errored, and "erroredMax" allows ${comparison.erroredMax}.`);
+    reasons.push(
+      `${count(errored)} of ${count(cases)} cases errored, and "erroredMax" allows ${comparison.erroredMax}.`,
+    );
   }
   // Beside a mismatch an outage doesn't show in the totals, and the mismatch may be one that fails nothing.
   for (const { name, problems } of errored > comparison.erroredMax ? [] : agents) {
@@ -94,7 +100,8 @@ export function reasonsOf({ plan, comparison, tally, agents, regression, stopped
   for (const { name, policy, conformance } of tally.credits === 0 ? [] : agents) {
     const unchecked = Object.keys(conformance).filter((dimension) => conformance[dimension] === "not-checked");
     const why = policy ? "its answers leave it undetermined" : "it follows no known policy";
-    if (unchecked.length > 0) reasons.push(`The ruling on ${unchecked.join(", ")} could not be checked on "${name}": ${why}.`);
+    if (unchecked.length > 0)
+      reasons.push(`The ruling on ${unchecked.join(", ")} could not be checked on "${name}": ${why}.`);
   }
   for (const { ruling, recorded } of regression.pins) {
     const unanswered = !recorded || recorded.observations.some(([first]) => first?.outcome === "unavailable");
@@ -105,18 +112,32 @@ export function reasonsOf({ plan, comparison, tally, agents, regression, stopped
 
 export function notesOf(lens: Lens, { credits }: Tally, findings: Finding[], live: Ruling[]): string[] {
   const notes: string[] = [];
-  const isBlamed = (name: string, test: (finding: Finding) => boolean) => findings.some((one) => one.agent === name && test(one));
+  const isBlamed = (name: string, test: (finding: Finding) => boolean) =>
+    findings.some((one) => one.agent === name && test(one));
   for (const { profile, policy, houseRule, fit } of credits === 0 ? [] : lens.agents) {
     const { name, role } = profile;
     if (!policy && houseRule) {
       const charge = role === "proration" ? " Its charges were not checked against one." : "";
-      notes.push(`"${name}" follows no known policy. Where the agents agree, that is a house rule and no fault.${charge}`);
-    } else if (houseRule) notes.push(`On some cases "${name}" leaves its policy and agrees with a peer: a house rule, and no fault.`);
+      notes.push(
+        `"${name}" follows no known policy. Where the agents agree, that is a house rule and no fault.${charge}`,
+      );
+    } else if (houseRule)
+      notes.push(`On some cases "${name}" leaves its policy and agrees with a peer: a house rule, and no fault.`);
     if (fit.slips === "seen" && !isBlamed(name, ({ property }) => property === "floating-point")) {
-      notes.push(`"${name}" is now and then a unit off, as floating-point code is. A ruling on rounding would make that a finding.`);
+      notes.push(
+        `"${name}" is now and then a unit off, as floating-point code is. A ruling on rounding would make that a finding.`,
+      );
     }
   }
-  const stale = live.filter((ruling) => needsReview(ruling, lens.agents.map(({ profile }) => profile)));
-  if (stale.length > 0) notes.push(`A chart's version has changed. Review the rulings made before: ${stale.map(({ id }) => id).join(", ")}.`);
+  const stale = live.filter((ruling) =>
+    needsReview(
+      ruling,
+      lens.agents.map(({ profile }) => profile),
+    ),
+  );
+  if (stale.length > 0)
+    notes.push(
+      `A chart's version has changed. Review the rulings made before: ${stale.map(({ id }) => id).join(", ")}.`,
+    );
   return notes;
 }

@@ -1,11 +1,11 @@
 import type { CaseSettings } from "../cases/features.js";
-import type { AgentProfile } from "../observations/agent.js";
 import type { Analysis } from "../checks/lens.js";
-import type { Scenario } from "../observations/observation.js";
-import type { Rulebook } from "../policy/rulebook.js";
+import type { AgentProfile } from "../observations/agent.js";
 import type { Finding, FindingStatus } from "../observations/finding.js";
+import type { Scenario } from "../observations/observation.js";
 import type { Budget } from "../observations/providers.js";
 import type { Revision } from "../observations/report.js";
+import type { Rulebook } from "../policy/rulebook.js";
 import type { Ruling } from "../policy/ruling.js";
 
 /** What is known of a comparison before a run. */

@@ -68,7 +68,12 @@ export class Caller {
     }
   }
 
-  static async open(specs: AgentSpec[], context: AdapterContext, budget: Budget = {}, journal?: Journal): Promise<Caller> {
+  static async open(
+    specs: AgentSpec[],
+    context: AdapterContext,
+    budget: Budget = {},
+    journal?: Journal,
+  ): Promise<Caller> {
     const opened = await Promise.allSettled(specs.map((spec) => openAgent(spec, context)));
     const agents = opened.flatMap((result) => (result.status === "fulfilled" ? result.value : []));
     const failure = opened.find((result) => result.status === "rejected");
@@ -111,9 +116,15 @@ export class Caller {
 
     const recorded: Recorded[] = [];
     for (const [index, scenario] of scenarios.entries()) {
-      const observations = tasks.map((list) => list.slice(index * trials, (index + 1) * trials).map((task) => task.observation));
+      const observations = tasks.map((list) =>
+        list.slice(index * trials, (index + 1) * trials).map((task) => task.observation),
+      );
       if (observations.some((answers) => answers.includes(undefined))) break;
-      recorded.push({ case: scenario.case, schedule: scenario.schedule, observations: observations as Observation[][] });
+      recorded.push({
+        case: scenario.case,
+        schedule: scenario.schedule,
+        observations: observations as Observation[][],
+      });
     }
     return recorded;
   }
@@ -164,7 +175,9 @@ export class Caller {
         if (retries === 0) this.calls[purpose] -= batch.length;
         return;
       }
-      const observations = await agent.run(waiting.map((task) => callFor(spec, task.scenario, task.trial, task.attemptId)));
+      const observations = await agent.run(
+        waiting.map((task) => callFor(spec, task.scenario, task.trial, task.attemptId)),
+      );
       let waitMs = RETRY_WAITS_MS[retries];
       waiting = waiting.filter((task, index) => {
         const observation = observations[index] as Observation;

@@ -36,7 +36,8 @@ export class Health {
     if (observation.outcome !== "fault") this.replies++;
     else if (observation.fault === "timeout" && ++this.timeouts >= TIMEOUTS_MIN) {
       const mostly = this.replies === 0 || (this.calls >= SILENT_CALLS && this.timeouts * 2 > this.calls);
-      if (mostly) this.down ??= `Agent "${this.name}" timed out on most calls. If it needs longer, raise its "timeoutMs".`;
+      if (mostly)
+        this.down ??= `Agent "${this.name}" timed out on most calls. If it needs longer, raise its "timeoutMs".`;
       if (this.timeouts >= TIMEOUTS_MAX) this.down ??= `Agent "${this.name}" timed out on ${TIMEOUTS_MAX} calls.`;
     }
   }

@@ -36,12 +36,23 @@ async function triggerOf(inquiry: Inquiry, cause: Cause, failing: Recorded[], ra
   if (cause.kind === "unexplained") return cause.conditions;
   if (cause.kind !== "violation" || cause.property === FLOATING_POINT || failing[0]?.schedule) return [];
   const isHit = (hit: Hit) => causeKey(hit.cause) === causeKey(cause);
-  const triggers = await triggersOf(inquiry, { failing, isHit, wholeLedger: false, rate: Math.max(rate, 0.5), mayProbe: false });
+  const triggers = await triggersOf(inquiry, {
+    failing,
+    isHit,
+    wholeLedger: false,
+    rate: Math.max(rate, 0.5),
+    mayProbe: false,
+  });
   return triggers.length === 1 ? (triggers[0] ?? []) : [];
 }
 
 /** Turns each lead into a finding with a small example, as yet `open`. */
-export async function assembleFindings(inquiry: Inquiry, comparison: string, leads: Lead[], { totals }: Tally): Promise<Assembled[]> {
+export async function assembleFindings(
+  inquiry: Inquiry,
+  comparison: string,
+  leads: Lead[],
+  { totals }: Tally,
+): Promise<Assembled[]> {
   const { lens, own } = inquiry;
   const names = lens.agents.map(({ profile }) => profile.name);
   const assembled: Assembled[] = [];
@@ -77,7 +88,9 @@ export async function assembleFindings(inquiry: Inquiry, comparison: string, lea
     assembled.push({ finding, bucket, scenarios: kept.map((one) => ({ case: one.case, schedule: one.schedule })) });
   }
   const order = ({ finding }: Assembled) => findingKinds.indexOf(finding.kind);
-  return assembled.sort((a, b) => order(a) - order(b) || b.finding.cases - a.finding.cases || (a.finding.id < b.finding.id ? -1 : 1));
+  return assembled.sort(
+    (a, b) => order(a) - order(b) || b.finding.cases - a.finding.cases || (a.finding.id < b.finding.id ? -1 : 1),
+  );
 }
 
 /** An example shows one trial of each agent, which for the agent at fault should be one that went wrong. */
@@ -85,7 +98,8 @@ function tellingTrialsFirst(inquiry: Inquiry, cause: Cause, recorded: Recorded):
   const place = cause.kind === "question" ? undefined : cause.agent;
   const observations = recorded.observations.map((trials, at) => {
     const wrong = (trial: (typeof trials)[number]) => inquiry.judge.holds(recorded, at, trial, []) === false;
-    const telling = (at === place ? trials.find(wrong) : undefined) ?? trials.find(({ outcome }) => outcome === "answered");
+    const telling =
+      (at === place ? trials.find(wrong) : undefined) ?? trials.find(({ outcome }) => outcome === "answered");
     return telling ? [telling] : trials;
   });
   return { ...recorded, observations };

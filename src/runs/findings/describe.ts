@@ -13,7 +13,8 @@ import { pairsAsking } from "./example.js";
 /** The same for the same cause, whatever the seed and the order in which the agents are listed. */
 export function findingId(comparison: string, names: string[], cause: Cause): string {
   const agent = cause.kind === "question" || cause.agent === undefined ? undefined : names[cause.agent];
-  const conditions = cause.kind === "unexplained" ? cause.conditions.map(({ name, value }) => [name, value]).sort() : [];
+  const conditions =
+    cause.kind === "unexplained" ? cause.conditions.map(({ name, value }) => [name, value]).sort() : [];
   const { dimension, property, rulingId, subject } = cause as Partial<Record<string, string>>;
   return `f_${digest([comparison, cause.kind, names.toSorted(), agent, dimension ?? property ?? rulingId ?? subject, conditions], 10)}`;
 }
@@ -25,7 +26,8 @@ export interface Circumstances {
   /** The cause's hit on the example. */
   hit: Hit | undefined;
   trigger: Condition[];
-  rate: number;
+  /** Undefined for a single case, of which no pattern is known. */
+  rate: number | undefined;
 }
 
 type Description = Pick<Finding, "kind" | "title" | "detail"> & Partial<Finding>;
@@ -63,7 +65,14 @@ export function describe(cause: Cause, circumstances: Circumstances): Descriptio
     }
     const detail = `${[...answers].map(([name, value]) => `${name} says ${said(dimension, value)}`).join("; ")}.${worth}`;
     const [stakeAgent] = answers.keys();
-    return { kind: "question", title: dimensions[dimension].question, detail, dimension, answers: Object.fromEntries(answers), stakeAgent };
+    return {
+      kind: "question",
+      title: dimensions[dimension].question,
+      detail,
+      dimension,
+      answers: Object.fromEntries(answers),
+      stakeAgent,
+    };
   }
 
   const agent = cause.agent === undefined ? undefined : lens.agents[cause.agent];
@@ -81,7 +90,14 @@ export function describe(cause: Cause, circumstances: Circumstances): Descriptio
     }
     case "pin": {
       const title = `${name} gets a pinned case wrong.`;
-      return { kind: "violation", ...blamed, title, detail: hit?.message ?? "", property: "pinned-case", rulingId: cause.rulingId };
+      return {
+        kind: "violation",
+        ...blamed,
+        title,
+        detail: hit?.message ?? "",
+        property: "pinned-case",
+        rulingId: cause.rulingId,
+      };
     }
     case "violation": {
       const { property } = cause;
@@ -92,20 +108,39 @@ export function describe(cause: Cause, circumstances: Circumstances): Descriptio
     }
     case "unstable": {
       const title = `${name} gives different answers to the same case.`;
-      return { kind: "unstable", ...blamed, title, detail: hit?.message ?? `The example shows one of its answers.${worth}` };
+      return {
+        kind: "unstable",
+        ...blamed,
+        title,
+        detail: hit?.message ?? `The example shows one of its answers.${worth}`,
+      };
     }
     case "unexplained": {
       const { subject, conditions } = cause;
       const { title, detail } = unexplainedText(subject, agent, hit);
-      const pattern = when ?? (rate > 0.4 ? "on most cases, whatever they hold" : "with no pattern that could be found");
-      return { kind: "unexplained", ...blamed, title: `${title}, ${pattern}.`, detail: detail + worth, subject, conditions, trigger: pattern };
+      const pattern =
+        when ?? (rate === undefined ? "on this case" : rate > 0.4 ? "on most cases, whatever they hold" : "with no pattern that could be found");
+      return {
+        kind: "unexplained",
+        ...blamed,
+        title: `${title}, ${pattern}.`,
+        detail: detail + worth,
+        subject,
+        conditions,
+        trigger: pattern,
+      };
     }
   }
 }
 
-function unexplainedText(subject: string, agent: AgentLens | undefined, hit: Hit | undefined): { title: string; detail: string } {
+function unexplainedText(
+  subject: string,
+  agent: AgentLens | undefined,
+  hit: Hit | undefined,
+): { title: string; detail: string } {
   const name = agent?.profile.name;
-  if (subject.startsWith("faults:")) return { title: "The agents end differently under the same faults", detail: hit?.message ?? "" };
+  if (subject.startsWith("faults:"))
+    return { title: "The agents end differently under the same faults", detail: hit?.message ?? "" };
   if (subject.startsWith("field:")) {
     const field = subject.slice("field:".length);
     return {
@@ -114,10 +149,16 @@ function unexplainedText(subject: string, agent: AgentLens | undefined, hit: Hit
     };
   }
   if (subject === "accounts") {
-    const title = name ? `${name} posts to other accounts than it usually does` : "The agents post the same amounts to different accounts";
+    const title = name
+      ? `${name} posts to other accounts than it usually does`
+      : "The agents post the same amounts to different accounts";
     return { title, detail: "The credit and the charge don't account for the lines that differ." };
   }
   if (!agent) return { title: "The agents' amounts differ", detail: "Neither follows a known policy on these cases." };
-  if (!agent.policy) return { title: `${name} follows no known policy and differs from its peer`, detail: "The peer keeps to its own." };
-  return { title: `${name} leaves its own policy`, detail: "Its other answers follow one policy, which gives another amount here." };
+  if (!agent.policy)
+    return { title: `${name} follows no known policy and differs from its peer`, detail: "The peer keeps to its own." };
+  return {
+    title: `${name} leaves its own policy`,
+    detail: "Its other answers follow one policy, which gives another amount here.",
+  };
 }

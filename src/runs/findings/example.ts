@@ -18,8 +18,11 @@ export function placesFor(lens: Lens, cause: Cause): number[] | undefined {
   if (cause.kind === "question") return pairsAsking(lens, cause.dimension)[0]?.places;
   const { agent } = cause;
   if (agent === undefined) return undefined;
-  const merit = ({ profile, policy, unstable }: AgentLens) => Number(!!policy) * 4 + Number(!profile.paid) * 2 + Number(!unstable);
-  const peers = [...lens.agents.entries()].filter(([place]) => place !== agent).sort((a, b) => merit(b[1]) - merit(a[1]));
+  const merit = ({ profile, policy, unstable }: AgentLens) =>
+    Number(!!policy) * 4 + Number(!profile.paid) * 2 + Number(!unstable);
+  const peers = [...lens.agents.entries()]
+    .filter(([place]) => place !== agent)
+    .sort((a, b) => merit(b[1]) - merit(a[1]));
   return [agent, ...peers.slice(0, 1).map(([place]) => place)].sort((a, b) => a - b);
 }
 
@@ -45,7 +48,11 @@ export function exampleOf(lens: Lens, recorded: Recorded, places?: number[]): Ex
   });
   const readings = shown.flatMap(({ agent, observation, name }) => {
     if (observation.outcome !== "answered") return [];
-    return { agent, name, reading: new Reading(sitting, agent.profile, observation.entries, undefined, agent.fit.defers) };
+    return {
+      agent,
+      name,
+      reading: new Reading(sitting, agent.profile, observation.entries, undefined, agent.fit.defers),
+    };
   });
   const all = readings.map(({ reading }) => reading);
   const creditOnly = lens.compare === "net" || all.some((reading) => sharesOnlyCredit(reading, all[0] as Reading));
@@ -56,7 +63,14 @@ export function exampleOf(lens: Lens, recorded: Recorded, places?: number[]): Ex
     case: recorded.case,
     schedule: recorded.schedule,
     entries: byName(shown, ({ observation }) => entriesOf(observation)),
-    amounts: byName(readings, ({ reading: { observed: { credit, charge } } }) => ({ credit, charge, net: charge - credit })),
+    amounts: byName(
+      readings,
+      ({
+        reading: {
+          observed: { credit, charge },
+        },
+      }) => ({ credit, charge, net: charge - credit }),
+    ),
     rows: ledgerRows(all, recorded.case.currencyDecimals, creditOnly, lens.ignoreFields),
     arithmetic: byName(readings, ({ agent, reading }) => arithmeticFor(agent, reading)),
     observations: byName(shown, ({ observation }) => observation),

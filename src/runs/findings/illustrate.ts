@@ -24,7 +24,12 @@ const CALLS_MAX = { free: 150, underFaults: 400, paid: 16, hanging: 10 };
 const NEIGHBOURS_MAX = { free: 5, paid: 1 };
 const ISOLATING_VARIANTS = 400;
 
-export async function illustrate(inquiry: Inquiry, cause: Cause, start: Recorded, trigger: Condition[]): Promise<Illustration> {
+export async function illustrate(
+  inquiry: Inquiry,
+  cause: Cause,
+  start: Recorded,
+  trigger: Condition[],
+): Promise<Illustration> {
   const { lens, standard } = inquiry;
   const { settings } = standard;
   const shown = placesFor(lens, cause);
@@ -67,19 +72,28 @@ export async function illustrate(inquiry: Inquiry, cause: Cause, start: Recorded
   if (smallest && !recorded.schedule?.faults.length) {
     const close = neighbours(recorded.case, settings);
     const unlike = close.filter((subject) => !mayShow(subject));
-    for (const subject of (unlike.length > 0 || simulation ? unlike : close).slice(0, NEIGHBOURS_MAX[paid ? "paid" : "free"])) {
+    for (const subject of (unlike.length > 0 || simulation ? unlike : close).slice(
+      0,
+      NEIGHBOURS_MAX[paid ? "paid" : "free"],
+    )) {
       const answer = await ask({ case: subject });
       if (answer && agrees(inquiry, cause, answer)) nearest = answer;
       if (nearest) break;
     }
   }
-  return { recorded, shrunk: smallest !== undefined, nearest: nearest ?? closestInEvidence(inquiry, cause, recorded), calls };
+  return {
+    recorded,
+    shrunk: smallest !== undefined,
+    nearest: nearest ?? closestInEvidence(inquiry, cause, recorded),
+    calls,
+  };
 }
 
 /** The one agent that it is enough to ask, where the fault is that it breaks a property or leaves its own policy. */
 function agentAlone({ lens }: Inquiry, cause: Cause): number | undefined {
   if (cause.kind === "question" || cause.agent === undefined) return undefined;
-  if (cause.kind !== "unexplained") return cause.kind === "violation" && cause.property === FLOATING_POINT ? undefined : cause.agent;
+  if (cause.kind !== "unexplained")
+    return cause.kind === "violation" && cause.property === FLOATING_POINT ? undefined : cause.agent;
   const agent = lens.agents[cause.agent];
   const role = agent?.profile.role;
   const hasTwin = role === "proration" && lens.agents.some((other) => other !== agent && other.profile.role === role);
@@ -90,7 +104,9 @@ function freeTest({ lens }: Inquiry, cause: Cause, trigger: Condition[], simulat
   if (simulation) return (subject: Case) => simulation(subject) !== undefined;
   const floats = cause.kind === "violation" && cause.property === FLOATING_POINT ? lens.agents[cause.agent] : undefined;
   return (subject: Case) =>
-    floats?.policy ? boundariesIn(floats.policy, termsOf(subject), floats.profile.role) > 0 : allHold(trigger, dated(subject));
+    floats?.policy
+      ? boundariesIn(floats.policy, termsOf(subject), floats.profile.role) > 0
+      : allHold(trigger, dated(subject));
 }
 
 /** A case as simple on which no other question muddies the amounts, if there is one. */
@@ -106,7 +122,8 @@ function isolated(subject: Case, { standard }: Inquiry, simulation: Simulation):
 /** Free of this cause, and of anything else that the run can't name, with something on the ledgers to show for it. */
 function agrees(inquiry: Inquiry, cause: Cause, recorded: Recorded): boolean {
   const { outcome, hits, readings } = inquiry.judge.judge(recorded);
-  const onlyQuestions = cause.kind !== "question" && hits.every((hit) => hit.cause.kind === "question" || hit.cause.kind === "ruling");
+  const onlyQuestions =
+    cause.kind !== "question" && hits.every((hit) => hit.cause.kind === "question" || hit.cause.kind === "ruling");
   const posted = readings.some((reading) => reading && reading.ledger.lines > 0);
   return posted && (outcome === "matched" || (hits.length > 0 && onlyQuestions)) && !inquiry.hitOf(cause, recorded);
 }

@@ -29,8 +29,12 @@ export function leadsOf(inquiry: Inquiry, sweep: Sweep, tally: Tally, others: Re
 export async function unseenDifferences(inquiry: Inquiry, tally: Tally): Promise<Recorded[]> {
   const { lens, standard } = inquiry;
   const causes: Cause[] = [
-    ...lens.pairs.flatMap(({ questions }) => questions.map(({ dimension }) => ({ kind: "question", dimension }) as const)),
-    ...lens.agents.flatMap(({ breaks }, agent) => breaks.map(({ dimension }) => ({ kind: "ruling", agent, dimension }) as const)),
+    ...lens.pairs.flatMap(({ questions }) =>
+      questions.map(({ dimension }) => ({ kind: "question", dimension }) as const),
+    ),
+    ...lens.agents.flatMap(({ breaks }, agent) =>
+      breaks.map(({ dimension }) => ({ kind: "ruling", agent, dimension }) as const),
+    ),
   ];
   const found: Recorded[] = [];
   for (const cause of new Map(causes.map((one) => [causeKey(one), one])).values()) {
@@ -38,7 +42,10 @@ export async function unseenDifferences(inquiry: Inquiry, tally: Tally): Promise
     if (!simulation) continue;
     const ties = lens.agents.flatMap(({ policy }) => (policy ? tieProbes(policy, standard.settings) : []));
     const probe = [...probePool(standard.settings), ...ties].find((one) => simulation(one.case) !== undefined);
-    const answers = await inquiry.ask(probe ? [{ case: probe.case }] : [], { purpose: "probes", places: placesFor(lens, cause) });
+    const answers = await inquiry.ask(probe ? [{ case: probe.case }] : [], {
+      purpose: "probes",
+      places: placesFor(lens, cause),
+    });
     found.push(...answers.filter((recorded) => inquiry.hitOf(cause, recorded)));
   }
   return found;

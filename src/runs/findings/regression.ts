@@ -26,13 +26,21 @@ export interface Regression {
   findings: (Knowledge["findings"][number] & { replayed: Recorded[] })[];
 }
 
-export async function replayRegression(inquiry: Inquiry, plan: RunPlan, known: Rulebook & Knowledge): Promise<Regression> {
+export async function replayRegression(
+  inquiry: Inquiry,
+  plan: RunPlan,
+  known: Rulebook & Knowledge,
+): Promise<Regression> {
   const names = plan.agents.map(({ name }) => name).sort();
   // A feature that has been turned off since is one that the agents need not know.
   const isKnownToAgents = ({ case: subject }: Scenario) =>
-    featuresIn(subject).every((feature) => plan.settings.features.includes(feature) || isNarrowed(plan, feature, subject));
+    featuresIn(subject).every(
+      (feature) => plan.settings.features.includes(feature) || isNarrowed(plan, feature, subject),
+    );
   const pins = known.live.filter((ruling) => ruling.kind === "pin");
-  const examples = known.live.flatMap((ruling) => (ruling.kind !== "pin" && ruling.example) || []).filter(isKnownToAgents);
+  const examples = known.live
+    .flatMap((ruling) => (ruling.kind !== "pin" && ruling.example) || [])
+    .filter(isKnownToAgents);
   const findings = known.findings.filter(
     ({ finding, scenarios, status }) =>
       finding.agents.toSorted().join() === names.join() &&
@@ -61,7 +69,7 @@ function isNarrowed({ settings }: RunPlan, feature: string, { customer }: Case):
 }
 
 /** The triggers by which earlier findings, accepted ones and a baseline's are recognised again. */
-export function knownTriggers(plan: RunPlan, known: Rulebook & Knowledge): Unexplained[] {
+export function knownTriggers(plan: Pick<RunPlan, "agents" | "baseline">, known: Rulebook & Knowledge): Unexplained[] {
   const earlier: Pick<Finding, "agent" | "subject" | "conditions">[] = [
     ...known.live.flatMap((ruling) => (ruling.kind === "acceptance" && ruling.recognisedBy) || []),
     ...(plan.baseline ?? []),
@@ -75,7 +83,7 @@ export function knownTriggers(plan: RunPlan, known: Rulebook & Knowledge): Unexp
 }
 
 /** Each agent whose answer to a pinned case is not the pinned one. A pin for the other role binds only the credit. */
-export function brokenPins(inquiry: Inquiry, { pins }: Regression): Lead[] {
+export function brokenPins(inquiry: Inquiry, { pins }: Pick<Regression, "pins">): Lead[] {
   return pins.flatMap(({ ruling, recorded }) => {
     if (!recorded) return [];
     const { customer, currencyDecimals } = recorded.case;
@@ -90,10 +98,21 @@ export function brokenPins(inquiry: Inquiry, { pins }: Regression): Lead[] {
       const isWhole = ruling.expected[role] !== undefined && inquiry.standard.compare === "ledger";
       if (ledger?.credit === expected.credit && (!isWhole || sameTotals(ledger, expected))) return [];
       const gap = ledger ? ledger.credit - expected.credit : 0;
-      const lines = entries.map(({ account, debit, credit }) => `${debit ? "debit" : "credit"} ${account} ${money(Number(debit || credit))}`);
-      const right = gap === 0 && ledger ? `The right entries are: ${lines.join(", ")}.` : `The right credit is ${money(expected.credit)}.`;
+      const lines = entries.map(
+        ({ account, debit, credit }) => `${debit ? "debit" : "credit"} ${account} ${money(Number(debit || credit))}`,
+      );
+      const right =
+        gap === 0 && ledger
+          ? `The right entries are: ${lines.join(", ")}.`
+          : `The right credit is ${money(expected.credit)}.`;
       const cause = { kind: "pin", agent, rulingId: ruling.id } as const;
-      return [{ bucket: emptyBucket(cause), samples: [recorded], hit: { cause, gap, message: `${right} Pinned because: ${ruling.reason}` } }];
+      return [
+        {
+          bucket: emptyBucket(cause),
+          samples: [recorded],
+          hit: { cause, gap, message: `${right} Pinned because: ${ruling.reason}` },
+        },
+      ];
     });
   });
 }

@@ -52,7 +52,8 @@ export async function shrink(start: Scenario, { settings, shows, mayShow, varian
     await tryEach(asScenarios([bare]));
     await resetFields();
     // A price or a day that only works with the other, as on a tie, can't be reset alone.
-    if (current.case.plan.unitAmount % 1000 !== 0) await tryEach(asScenarios(simpleVariants(current.case, settings)), variantsMax);
+    if (current.case.plan.unitAmount % 1000 !== 0)
+      await tryEach(asScenarios(simpleVariants(current.case, settings)), variantsMax);
     await resetFields();
   }
   await shrinkSchedule();

@@ -27,7 +27,9 @@ export function simulationOf(lens: Lens, cause: Cause): Simulation | undefined {
   const judge = new Judge({ ...lens, agents });
   return (subject) => {
     const observations = agents.map(({ policy, profile }, place): Observation[] =>
-      policy && places.includes(place) ? [{ outcome: "answered", entries: entriesUnder(policy, requestFor(profile.role, subject)) }] : [],
+      policy && places.includes(place)
+        ? [{ outcome: "answered", entries: entriesUnder(policy, requestFor(profile.role, subject)) }]
+        : [],
     );
     const { hits } = judge.judge({ case: subject, observations });
     return hits.some((hit) => causeKey(hit.cause) === causeKey(cause)) ? hits.length - 1 : undefined;

@@ -82,9 +82,19 @@ export class AgentFit {
     for (let left = mayAsk ? PROBES_MAX[paid ? "paid" : "free"] : 0; fitting.fits(this.fair); left--) {
       const survivors = fitting.best(paid || left <= 0 ? 0 : SLACK);
       const probes = [...probePool(settings), ...tieProbes(survivors[0] as PartialPolicy, settings)];
-      const probe = bestProbe(survivors, probes.filter((one) => !this.asked.has(one.case.id)), role);
+      const probe = bestProbe(
+        survivors,
+        probes.filter((one) => !this.asked.has(one.case.id)),
+        role,
+      );
       // A probe that went unanswered still leaves its question open.
-      this.isSettled = !probe && !bestProbe(fitting.best(), probes.filter((one) => this.asked.has(one.case.id)), role);
+      this.isSettled =
+        !probe &&
+        !bestProbe(
+          fitting.best(),
+          probes.filter((one) => this.asked.has(one.case.id)),
+          role,
+        );
       if (!probe || left <= 0 || !this.inquiry.caller) return;
       const [reading] = await this.ask([probe]);
       if (!reading) continue;
@@ -100,7 +110,9 @@ export class AgentFit {
     return dimensionNames.filter((name) => {
       const usual = valuesOf[name].filter((value) => !isUnusual(name, value) && value !== "none");
       const rivals = new Set(policies.flatMap((family) => family[name] ?? (best[name] ? [] : usual)));
-      return [...rivals].some((value) => !changesNothing(policy, withValue(policy, name, value), this.profile.role, probes));
+      return [...rivals].some(
+        (value) => !changesNothing(policy, withValue(policy, name, value), this.profile.role, probes),
+      );
     });
   }
 

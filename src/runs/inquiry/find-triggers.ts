@@ -42,7 +42,9 @@ export async function triggersOf(inquiry: Inquiry, search: Search): Promise<Cond
   const effort = SEARCH[inquiry.isPaid() ? "paid" : "free"];
   const rounds = search.mayProbe && inquiry.caller && failing.length < FAILING_MIN ? effort.rounds : 0;
   const { settings } = inquiry.standard;
-  const fresh = new Set(Array.from({ length: rounds && SEARCH_CASES }, (_, index) => dated(caseAt(settings, PROBE_SEED + 1, index))));
+  const fresh = new Set(
+    Array.from({ length: rounds && SEARCH_CASES }, (_, index) => dated(caseAt(settings, PROBE_SEED + 1, index))),
+  );
   for (let round = 0; round < rounds && failing.length < FAILING_MIN; round++) {
     const chosen = leads(failing, [...fresh], effort.leads).flatMap((meeting) => {
       const some = meeting.filter((one) => fresh.has(one)).slice(0, effort.casesEach);
@@ -60,7 +62,10 @@ function leads(failing: Dated[], fresh: Dated[], count: number): Dated[][] {
     .map((condition) => {
       const meeting = fresh.filter((one) => allHold([condition], one));
       const share = failing.filter((one) => allHold([condition], one)).length / failing.length;
-      return { meeting, weight: share * share * Math.log((share * fresh.length) / (meeting.length + fresh.length / 100)) };
+      return {
+        meeting,
+        weight: share * share * Math.log((share * fresh.length) / (meeting.length + fresh.length / 100)),
+      };
     })
     .filter(({ meeting }) => meeting.length > 0)
     .sort((a, b) => b.weight - a.weight)

@@ -5,13 +5,13 @@ import { AgentFit } from "./agent-fit.js";
 import type { Inquiry } from "./inquiry.js";
 
 /** Fits every agent to the inquiry's evidence. */
-export async function fitAgents(inquiry: Inquiry, others: Recorded[]): Promise<AgentFit[]> {
+export async function fitAgents(inquiry: Inquiry, others: Recorded[], alwaysProbe = false): Promise<AgentFit[]> {
   const { standard, evidence } = inquiry;
   const differ = evidence.some((recorded) => inquiry.judge.judge(recorded).outcome === "mismatched");
   const fits = standard.agents.map((_, place) => new AgentFit(inquiry, place));
   await Promise.all(
     standard.agents.map(({ paid, role }, place) => {
-      const isWorthPaying = differ || Object.keys(standard.ruled[role]).length > 0;
+      const isWorthPaying = alwaysProbe || differ || Object.keys(standard.ruled[role]).length > 0;
       return fits[place]?.start(others, !paid || isWorthPaying);
     }),
   );
@@ -22,7 +22,10 @@ export async function fitAgents(inquiry: Inquiry, others: Recorded[]): Promise<A
 export function adoptFits(inquiry: Inquiry, fits: AgentFit[]): void {
   const update = (change: (place: number) => Partial<AgentAnalysis>) =>
     inquiry.learn({ agents: inquiry.analysis.agents.map((agent, place) => ({ ...agent, ...change(place) })) });
-  update((place) => ({ fit: (fits[place] as AgentFit).result(), mostlyTimesOut: mostlyTimesOut(inquiry.evidence, place) }));
+  update((place) => ({
+    fit: (fits[place] as AgentFit).result(),
+    mostlyTimesOut: mostlyTimesOut(inquiry.evidence, place),
+  }));
   const housed = placesWithHouseRules(inquiry);
   if (inquiry.analysis.agents.some(({ houseRule }, place) => houseRule !== housed.has(place))) {
     update((place) => ({ houseRule: housed.has(place) }));
@@ -39,9 +42,13 @@ function mostlyTimesOut(evidence: Recorded[], place: number): boolean {
 function placesWithHouseRules({ evidence, judge, lens }: Inquiry): Set<number> {
   const places = new Set<number>();
   for (const recorded of evidence) {
-    const departures = judge.judge(recorded).readings.map((reading, place) =>
-      reading && closeness(lens.agents[place] as AgentLens, reading, true) === "miss" ? reading.observed.credit : undefined,
-    );
+    const departures = judge
+      .judge(recorded)
+      .readings.map((reading, place) =>
+        reading && closeness(lens.agents[place] as AgentLens, reading, true) === "miss"
+          ? reading.observed.credit
+          : undefined,
+      );
     for (const [place, credit] of departures.entries()) {
       if (credit !== undefined && departures.indexOf(credit) !== departures.lastIndexOf(credit)) places.add(place);
     }

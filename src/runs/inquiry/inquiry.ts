@@ -11,7 +11,10 @@ import type { Asking, Caller } from "../calling/caller.js";
 export const EVIDENCE_CASES = 256;
 
 export function blankAnalysis(agents: AgentProfile[]): Analysis {
-  return { agents: agents.map(() => ({ fit: noFit, houseRule: false, unstable: false, mostlyTimesOut: false })), triggers: [] };
+  return {
+    agents: agents.map(() => ({ fit: noFit, houseRule: false, unstable: false, mostlyTimesOut: false })),
+    triggers: [],
+  };
 }
 
 /** What a run knows of its agents so far, and its means of finding out more. */

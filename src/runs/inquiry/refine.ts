@@ -38,7 +38,11 @@ export class Refiner {
       .flatMap(([, bucket]) => (bucket.cause.kind === "unexplained" ? { ...bucket, cause: bucket.cause } : []));
     const judgedBy = () => {
       const { agents, pairs, triggers } = this.inquiry.lens;
-      return JSON.stringify([agents.map(({ policy, fit, unstable }) => [policy, fit.slips, unstable]), pairs, triggers]);
+      return JSON.stringify([
+        agents.map(({ policy, fit, unstable }) => [policy, fit.slips, unstable]),
+        pairs,
+        triggers,
+      ]);
     };
     const before = judgedBy();
     await this.refit(open.filter(({ cause }) => cause.subject === "amounts"));
@@ -61,11 +65,15 @@ export class Refiner {
 
   private async refit(buckets: (Bucket & { cause: Unexplained })[]): Promise<void> {
     const fresh = buckets.flatMap((bucket) => {
-      const cases = samplesOf(this.sweep, bucket, REFIT_CASES).filter((recorded) => !this.refitted.has(recorded.case.id));
+      const cases = samplesOf(this.sweep, bucket, REFIT_CASES).filter(
+        (recorded) => !this.refitted.has(recorded.case.id),
+      );
       for (const recorded of cases) this.refitted.add(recorded.case.id);
       const weighed = new Set(this.inquiry.evidence.map((recorded) => recorded.case.id));
       // A paid agent is probed only once it has given cause, even if that was on a case already weighed.
-      return cases.length > 0 ? { agent: bucket.cause.agent, cases: cases.filter((one) => !weighed.has(one.case.id)) } : [];
+      return cases.length > 0
+        ? { agent: bucket.cause.agent, cases: cases.filter((one) => !weighed.has(one.case.id)) }
+        : [];
     });
     for (const [place, fit] of this.fits.entries()) {
       const own = fresh.filter(({ agent }) => (agent ?? place) === place);
@@ -76,13 +84,17 @@ export class Refiner {
 
   private async searchTriggers(rest: Unexplained, kin: Bucket[], cases: number): Promise<void> {
     const { inquiry } = this;
-    const failing = await this.repeatable(kin.flatMap((bucket) => samplesOf(this.sweep, bucket)), rest.agent);
+    const failing = await this.repeatable(
+      kin.flatMap((bucket) => samplesOf(this.sweep, bucket)),
+      rest.agent,
+    );
     const found =
       failing.length === 0
         ? []
         : await triggersOf(inquiry, {
             failing,
-            isHit: ({ cause }) => cause.kind === "unexplained" && cause.agent === rest.agent && cause.subject === rest.subject,
+            isHit: ({ cause }) =>
+              cause.kind === "unexplained" && cause.agent === rest.agent && cause.subject === rest.subject,
             wholeLedger: rest.subject === "accounts",
             rate: kin.reduce((sum, bucket) => sum + bucket.cases, 0) / cases,
             mayProbe: !rest.subject.startsWith("faults:"),
@@ -105,18 +117,19 @@ export class Refiner {
     const steady = again.flatMap((second, index) => {
       const first = some[index] as Recorded;
       const earlier = inquiry.judge.judge(first).readings;
-      const changed = inquiry.judge
-        .judge(second)
-        .readings.flatMap((reading, place) => {
-          const before = earlier[place];
-          return reading && before && !sameTotals(reading.ledger, before.ledger) ? place : [];
-        });
+      const changed = inquiry.judge.judge(second).readings.flatMap((reading, place) => {
+        const before = earlier[place];
+        return reading && before && !sameTotals(reading.ledger, before.ledger) ? place : [];
+      });
       for (const place of changed) unstable.add(place);
       return changed.length === 0 ? first : [];
     });
     if (unstable.size === 0) return failing;
     inquiry.learn({
-      agents: inquiry.analysis.agents.map((agent, place) => ({ ...agent, unstable: agent.unstable || unstable.has(place) })),
+      agents: inquiry.analysis.agents.map((agent, place) => ({
+        ...agent,
+        unstable: agent.unstable || unstable.has(place),
+      })),
     });
     return steady.length < 3 ? [] : steady;
   }

@@ -28,7 +28,10 @@ async function* casesInFile(plan: RunPlan, comparison: Comparison): AsyncGenerat
 }
 
 /** Hands out a run's scenarios. Those of a cases file must be asked for in order. */
-export function scenarioSource(plan: RunPlan, comparison: Comparison): (first: number, count: number) => Promise<Scenario[]> {
+export function scenarioSource(
+  plan: RunPlan,
+  comparison: Comparison,
+): (first: number, count: number) => Promise<Scenario[]> {
   if (!plan.casesFile) return async (first, count) => generateScenarios(plan, first, count);
   const cases = casesInFile(plan, comparison);
   let index = 0;

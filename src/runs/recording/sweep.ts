@@ -49,11 +49,17 @@ export class Sweep {
     const failures: unknown[] = [];
     const end = Math.min(plan.cases, cases * shards);
 
-    for (let first = (index - 1) * plan.chunkCases; first < end && failures.length === 0; first += shards * plan.chunkCases) {
+    for (
+      let first = (index - 1) * plan.chunkCases;
+      first < end && failures.length === 0;
+      first += shards * plan.chunkCases
+    ) {
       signal?.throwIfAborted();
       if (!stored.has(first) && (!caller || caller.stopped)) continue;
       const count = Math.min(plan.chunkCases, plan.cases - first);
-      const full = [...total.buckets].flatMap(([key, { mismatches }]) => (mismatches.length < this.mismatchesMax ? [] : key));
+      const full = [...total.buckets].flatMap(([key, { mismatches }]) =>
+        mismatches.length < this.mismatchesMax ? [] : key,
+      );
       // Read here rather than in the task, since a file yields its cases in order.
       const fromFile = plan.casesFile && !stored.has(first) ? await this.scenarios(first, count) : undefined;
       const data = stored.has(first) ? readChunk(store, runId, first)?.data : undefined;
@@ -85,9 +91,13 @@ export class Sweep {
     const [chunk] = listChunks(store, runId);
     const done = chunk && (await workers?.run(chunk, lens));
     const answers = (data: Buffer) =>
-      JSON.stringify(unpackChunk(data).map(({ observations }) => observations), ["outcome", "entries", "account", "debit", "credit"]);
+      JSON.stringify(
+        unpackChunk(data).map(({ observations }) => observations),
+        ["outcome", "entries", "account", "debit", "credit"],
+      );
     const apart = chunk && readChunk(store, runId, chunk.first)?.data;
-    if (done?.data && apart && (done.data.equals(apart) || answers(done.data) === answers(apart))) this.workers = workers;
+    if (done?.data && apart && (done.data.equals(apart) || answers(done.data) === answers(apart)))
+      this.workers = workers;
     else workers?.close();
   }
 
@@ -105,14 +115,22 @@ export class Sweep {
     });
   }
 
-  private async settle(lens: Lens, chunk: { first: number; count: number; data?: Buffer }, full: string[], given?: Scenario[]) {
+  private async settle(
+    lens: Lens,
+    chunk: { first: number; count: number; data?: Buffer },
+    full: string[],
+    given?: Scenario[],
+  ) {
     const { store, runId, plan, comparison, caller } = this.options;
     const { first, count, data } = chunk;
     const judging = { mismatchesMax: this.mismatchesMax, full };
     const judge = (cases: Recorded[]) => tallyCases(lens, first, cases, { ...judging, own: comparison.properties });
     const inWorker = comparison.properties.length === 0;
 
-    const done = inWorker || !data ? await this.workers?.run({ ...chunk, judging: inWorker ? judging : undefined }, lens) : undefined;
+    const done =
+      inWorker || !data
+        ? await this.workers?.run({ ...chunk, judging: inWorker ? judging : undefined }, lens)
+        : undefined;
     if (done?.data) saveChunk(store, runId, { first, count, data: done.data });
     const packed = data ?? done?.data;
     if (packed) return done?.tally ?? judge(unpackChunk(packed));

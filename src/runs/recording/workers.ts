@@ -24,7 +24,10 @@ class Worker {
   private lens: Lens | undefined;
 
   constructor(setup: Setup) {
-    this.process = spawnGroup([process.execPath, workerPath], { stdio: ["ignore", 2, 2, "ipc"], serialization: "advanced" });
+    this.process = spawnGroup([process.execPath, workerPath], {
+      stdio: ["ignore", 2, 2, "ipc"],
+      serialization: "advanced",
+    });
     const { child } = this.process;
     child.on("error", () => this.close()).on("exit", () => this.close());
     child.on("message", (message: Done | "alive") => {
@@ -74,12 +77,16 @@ export class Workers {
   static start(specs: AgentSpec[], plan: RunPlan): Workers | undefined {
     const { agents, settings, seed, trials, concurrency = WORKERS_MAX * BATCH_MAX } = plan;
     const areFree = specs.every((spec) => spec.connection.kind === "module" && !spec.paid && !spec.stripeFake);
-    const isLarge = (plan.cases * trials) / (plan.shard?.count ?? 1) > (specs.some((spec) => spec.stateful) ? 2000 : 10_000);
+    const isLarge =
+      (plan.cases * trials) / (plan.shard?.count ?? 1) > (specs.some((spec) => spec.stateful) ? 2000 : 10_000);
     if (!areFree || !isLarge || plan.casesFile || Object.keys(plan.budget ?? {}).length > 0) return undefined;
     const count = Math.min(availableParallelism(), WORKERS_MAX, concurrency);
     const batchMax = Math.min(BATCH_MAX, Math.floor(concurrency / count));
     const timeoutMs = Math.min(...specs.map(localTimeoutMs));
-    return new Workers({ specs, plan: { agents, settings, seed, trials }, batchMax, timeoutMs, attemptPrefix: "" }, count);
+    return new Workers(
+      { specs, plan: { agents, settings, seed, trials }, batchMax, timeoutMs, attemptPrefix: "" },
+      count,
+    );
   }
 
   /** How many jobs keep them busy: each has its next one waiting. Zero once they have been given up. */

@@ -59,7 +59,8 @@ CREATE TABLE `runs` (
 	`created_at` text NOT NULL,
 	`plan` text NOT NULL,
 	`totals` text NOT NULL,
-	`report` text
+	`report` text,
+	`details` text
 );
 --> statement-breakpoint
 CREATE UNIQUE INDEX `runs_id_unique` ON `runs` (`id`);--> statement-breakpoint

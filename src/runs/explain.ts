@@ -1,0 +1,78 @@
+import { caseAt } from "../cases/generate.js";
+import { closeness } from "../checks/compare-pair.js";
+import { triggerText } from "../checks/conditions.js";
+import type { AgentLens } from "../checks/lens.js";
+import { dated, findTriggers } from "../checks/triggers.js";
+import type { Config } from "../config/config.js";
+import { suggest } from "../config/suggest.js";
+import { UsageError } from "../ledger/usage-error.js";
+import type { AgentProfile } from "../observations/agent.js";
+import { answerText, type Dimension, dimensions } from "../policy/dimensions.js";
+import { describeFit } from "../policy/fit.js";
+import { PROBE_SEED } from "../policy/probes.js";
+import { profileOf } from "./create-run.js";
+import { fitAgents } from "./inquiry/fit-agents.js";
+import { inquire } from "./inquiry/inquire.js";
+
+export interface Explanation {
+  agent: AgentProfile;
+  /** As in a report: null if it follows no known policy. */
+  policy: Record<string, string> | null;
+  /** The same in words. */
+  answers: { dimension: Dimension; question: string; value: string; answer: string }[];
+  /** The cases asked, those that it gave a ledger for, and those where the ledger isn't the policy's. */
+  cases: number;
+  answered: number;
+  missed: number;
+  /** When it leaves the policy, where there is a pattern: "only when…". */
+  exceptions: string[];
+  /** It is now and then a unit off, as floating-point code is. */
+  slips: boolean;
+  /** The first reason for which it gave no ledger. */
+  problem?: string;
+  calls: number;
+}
+
+const CASES = { free: 400, paid: 12 };
+
+/** The policy that one agent really implements, found by asking it. */
+export async function explainAgent(config: Config, name: string, { signal }: { signal?: AbortSignal } = {}): Promise<Explanation> {
+  const spec = Object.hasOwn(config.agents, name) ? config.agents[name] : undefined;
+  if (!spec) throw new UsageError(`There is no agent "${name}". ${suggest(name, Object.keys(config.agents))}`);
+  const { settings, ignoreFields, compare } = config.defaults;
+  const agent = profileOf(spec);
+  const standard = { agents: [agent], settings, ruled: { cancellation: {}, proration: {} }, ignoreFields, compare };
+
+  return inquire({ specs: [spec], standard, own: [], signal }, async (inquiry) => {
+    const cases = Array.from({ length: CASES[spec.paid ? "paid" : "free"] }, (_, index) => ({ case: caseAt(settings, PROBE_SEED + 2, index) }));
+    inquiry.evidence = await inquiry.ask(cases, { purpose: "cases" });
+    await fitAgents(inquiry, [], true);
+    const lens = inquiry.lens.agents[0] as AgentLens;
+    const readings = inquiry.evidence.flatMap((recorded) => inquiry.judge.judge(recorded).readings[0] ?? []);
+    const missed = readings.filter((reading) => closeness(lens, reading, reading.creditOnly) === "miss");
+    const kept = readings.filter((reading) => reading.ledger.lines > 0 && !missed.includes(reading));
+    const triggers = findTriggers(missed.map((one) => dated(one.case)), kept.map((one) => dated(one.case)), true);
+    const policy = describeFit(lens.fit, lens.family);
+    const problems = inquiry.evidence.flatMap((recorded) => [
+      ...recorded.observations.flat().flatMap((one) => (one.outcome === "answered" ? [] : one.message)),
+      ...(inquiry.judge.judge(recorded).readings[0] ? [] : inquiry.judge.judge(recorded).hits.flatMap((hit) => hit.message ?? [])),
+    ]);
+    return {
+      agent,
+      policy,
+      answers: (Object.entries(policy ?? {}) as [Dimension, string][]).map(([dimension, value]) => ({
+        dimension,
+        question: dimensions[dimension].question,
+        value,
+        answer: answerText(dimension, value),
+      })),
+      cases: inquiry.evidence.length,
+      answered: readings.length,
+      missed: missed.length,
+      exceptions: triggers.map(triggerText),
+      slips: lens.fit.slips === "seen",
+      problem: problems[0],
+      calls: Object.values(inquiry.caller?.calls ?? {}).reduce((sum, count) => sum + count, 0),
+    };
+  });
+}

@@ -1,0 +1,80 @@
+import { caseAt } from "../cases/generate.js";
+import type { Config } from "../config/config.js";
+import { UsageError } from "../ledger/usage-error.js";
+import type { Example } from "../observations/finding.js";
+import type { Recorded } from "../observations/observation.js";
+import { PROBE_SEED } from "../policy/probes.js";
+import type { Store } from "../store/database.js";
+import { requireRun } from "../store/runs.js";
+import { chooseComparison, profileOf } from "./create-run.js";
+import { describe, findingId } from "./findings/describe.js";
+import { exampleOf, placesFor } from "./findings/example.js";
+import { passes } from "./findings/fixed.js";
+import { locateFinding } from "./findings/locate.js";
+import { brokenPins, knownTriggers } from "./findings/regression.js";
+import { fitAgents } from "./inquiry/fit-agents.js";
+import { inquire } from "./inquiry/inquire.js";
+import { rulebookOf, standardOf } from "./knowledge.js";
+import { storedCase } from "./stored-cases.js";
+
+export type ReplayTarget = { findingId: string } | { runId: string; caseNumber?: number; caseId?: string };
+
+export interface Replay {
+  comparison: string;
+  /** What the agents make of the case now. */
+  example: Example;
+  /** Whether it still goes wrong: for a finding, in that finding's way. Undefined if an agent gave no answer. */
+  stands: boolean | undefined;
+  /** Every cause that the case has now. */
+  causes: { id: string; title: string; detail: string }[];
+}
+
+/** Naming a cause takes the agents' policies as they are today, so they are first asked a few other cases. */
+const FITTING_CASES = { free: 96, paid: 0 };
+
+/** Asks today's agents a stored case again. Nothing is stored. */
+export async function replay(store: Store, config: Config, target: ReplayTarget, { signal }: { signal?: AbortSignal } = {}): Promise<Replay> {
+  const located = "findingId" in target ? locateFinding(store, target.findingId) : undefined;
+  const scenarios = "findingId" in target ? (located?.scenarios ?? []) : [storedCase(store, target.runId, target)];
+  const comparison = chooseComparison(config, "runId" in target ? requireRun(store, target.runId).comparison : located?.finding.comparison);
+  const plan = { agents: comparison.agents.map(profileOf), settings: comparison.settings };
+  const known = rulebookOf(store, comparison);
+  const names = plan.agents.map(({ name }) => name);
+  const setup = { specs: comparison.agents, standard: standardOf(plan, comparison, known), own: comparison.properties, signal };
+
+  return inquire(setup, async (inquiry) => {
+    const replayed = await inquiry.ask(scenarios, { purpose: "regression", trials: located?.finding.kind === "unstable" ? 8 : 1 });
+    const others = Array.from({ length: FITTING_CASES[inquiry.isPaid() ? "paid" : "free"] }, (_, index) => ({
+      case: caseAt(plan.settings, PROBE_SEED + 2, index),
+    }));
+    inquiry.evidence = [...(await inquiry.ask(others, { purpose: "cases" })), ...replayed];
+    await fitAgents(inquiry, []);
+    inquiry.learn({ triggers: knownTriggers(plan, known) });
+
+    const finding = located && { ...located.finding, agents: names };
+    const pins = known.live.filter((ruling) => ruling.kind === "pin");
+    const hitsOn = (recorded: Recorded) => [
+      ...inquiry.judge.judge(recorded).hits,
+      ...brokenPins(inquiry, {
+        pins: pins.flatMap((ruling) => (ruling.example.case.id === recorded.case.id ? { ruling, recorded } : [])),
+      }).flatMap(({ hit }) => hit ?? []),
+    ];
+    const ownHit = (recorded: Recorded) => hitsOn(recorded).find(({ cause }) => findingId(comparison.name, names, cause) === finding?.id);
+    const isWrong = (recorded: Recorded) =>
+      finding ? ownHit(recorded) !== undefined || !passes(inquiry, finding, recorded) : hitsOn(recorded).length > 0;
+    const isAnswered = (recorded: Recorded) => recorded.observations.flat().every(({ outcome }) => outcome === "answered" || outcome === "fault");
+
+    const recorded = replayed.find((one) => isAnswered(one) && isWrong(one)) ?? replayed[0];
+    if (!recorded) throw new UsageError("That finding has no stored case to replay.");
+    const { lens, own } = inquiry;
+    const cause = ownHit(recorded)?.cause;
+    const example = exampleOf(lens, recorded, cause && placesFor(lens, cause));
+    const causes = hitsOn(recorded).map((hit) => {
+      const trigger = hit.cause.kind === "unexplained" ? hit.cause.conditions : [];
+      const { title, detail } = describe(hit.cause, { lens, own, example, hit, trigger, rate: undefined });
+      return { id: findingId(comparison.name, names, hit.cause), title, detail };
+    });
+    const stands = isAnswered(recorded) && isWrong(recorded) ? true : replayed.every(isAnswered) ? false : undefined;
+    return { comparison: comparison.name, example, stands, causes };
+  });
+}
