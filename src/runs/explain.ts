@@ -36,7 +36,11 @@ export interface Explanation {
 const CASES = { free: 400, paid: 12 };
 
 /** The policy that one agent really implements, found by asking it. */
-export async function explainAgent(config: Config, name: string, { signal }: { signal?: AbortSignal } = {}): Promise<Explanation> {
+export async function explainAgent(
+  config: Config,
+  name: string,
+  { signal }: { signal?: AbortSignal } = {},
+): Promise<Explanation> {
   const spec = Object.hasOwn(config.agents, name) ? config.agents[name] : undefined;
   if (!spec) throw new UsageError(`There is no agent "${name}". ${suggest(name, Object.keys(config.agents))}`);
   const { settings, ignoreFields, compare } = config.defaults;
@@ -44,18 +48,26 @@ export async function explainAgent(config: Config, name: string, { signal }: { s
   const standard = { agents: [agent], settings, ruled: { cancellation: {}, proration: {} }, ignoreFields, compare };
 
   return inquire({ specs: [spec], standard, own: [], signal }, async (inquiry) => {
-    const cases = Array.from({ length: CASES[spec.paid ? "paid" : "free"] }, (_, index) => ({ case: caseAt(settings, PROBE_SEED + 2, index) }));
+    const cases = Array.from({ length: CASES[spec.paid ? "paid" : "free"] }, (_, index) => ({
+      case: caseAt(settings, PROBE_SEED + 2, index),
+    }));
     inquiry.evidence = await inquiry.ask(cases, { purpose: "cases" });
     await fitAgents(inquiry, [], true);
     const lens = inquiry.lens.agents[0] as AgentLens;
     const readings = inquiry.evidence.flatMap((recorded) => inquiry.judge.judge(recorded).readings[0] ?? []);
     const missed = readings.filter((reading) => closeness(lens, reading, reading.creditOnly) === "miss");
     const kept = readings.filter((reading) => reading.ledger.lines > 0 && !missed.includes(reading));
-    const triggers = findTriggers(missed.map((one) => dated(one.case)), kept.map((one) => dated(one.case)), true);
+    const triggers = findTriggers(
+      missed.map((one) => dated(one.case)),
+      kept.map((one) => dated(one.case)),
+      true,
+    );
     const policy = describeFit(lens.fit, lens.family);
     const problems = inquiry.evidence.flatMap((recorded) => [
       ...recorded.observations.flat().flatMap((one) => (one.outcome === "answered" ? [] : one.message)),
-      ...(inquiry.judge.judge(recorded).readings[0] ? [] : inquiry.judge.judge(recorded).hits.flatMap((hit) => hit.message ?? [])),
+      ...(inquiry.judge.judge(recorded).readings[0]
+        ? []
+        : inquiry.judge.judge(recorded).hits.flatMap((hit) => hit.message ?? [])),
     ]);
     return {
       agent,

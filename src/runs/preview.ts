@@ -39,22 +39,46 @@ export async function previewRuling(store: Store, config: Config, ruling: Ruling
 
     const now = knowledgeOf(store, comparison);
     // It is previewed as it would have to be saved: in place of those that stand on the same matter.
-    const supersedes = [...ruling.supersedes, ...liveRulings(now.rulings).flatMap((other) => (overlaps(ruling, other) ? other.id : []))];
+    const supersedes = [
+      ...ruling.supersedes,
+      ...liveRulings(now.rulings).flatMap((other) => (overlaps(ruling, other) ? other.id : [])),
+    ];
     const before = await judgeAgain(store, comparison, run, run.report, now);
-    const after = await judgeAgain(store, comparison, run, run.report, { ...now, rulings: [...now.rulings, { ...ruling, supersedes }] });
+    const after = await judgeAgain(store, comparison, run, run.report, {
+      ...now,
+      rulings: [...now.rulings, { ...ruling, supersedes }],
+    });
     const failingOnlyIn = (one: Report, other: Report) =>
-      one.findings.filter((finding) => isFailing(finding) && !other.findings.some((same) => same.id === finding.id && isFailing(same)));
+      one.findings.filter(
+        (finding) => isFailing(finding) && !other.findings.some((same) => same.id === finding.id && isFailing(same)),
+      );
     preview.settles.push(...failingOnlyIn(before, after));
     preview.newlyFails.push(...failingOnlyIn(after, before));
-    preview.runs.push({ id: run.id, comparison: comparison.name, casesJudged: after.totals.cases, cases: run.totals.cases });
+    preview.runs.push({
+      id: run.id,
+      comparison: comparison.name,
+      casesJudged: after.totals.cases,
+      cases: run.totals.cases,
+    });
   }
   return preview;
 }
 
-async function judgeAgain(store: Store, comparison: Comparison, run: RunRow, report: Report, authority: Knowledge): Promise<Report> {
+async function judgeAgain(
+  store: Store,
+  comparison: Comparison,
+  run: RunRow,
+  report: Report,
+  authority: Knowledge,
+): Promise<Report> {
   const plan = { ...run.plan, authority, baseline: undefined, shard: undefined, onMain: true };
   const known = rulebookOf(store, comparison, plan);
-  const inquiry = new Inquiry(standardOf(plan, comparison, known), comparison.properties, undefined, run.details?.analysis);
+  const inquiry = new Inquiry(
+    standardOf(plan, comparison, known),
+    comparison.properties,
+    undefined,
+    run.details?.analysis,
+  );
   if (!run.details?.analysis) {
     inquiry.evidence = firstCases(store, run.id, EVIDENCE_CASES);
     await fitAgents(inquiry, []);
@@ -67,7 +91,9 @@ async function judgeAgain(store: Store, comparison: Comparison, run: RunRow, rep
     .filter(({ status }) => status !== "fixed" && status !== "ruled")
     .map(({ example }) => ({
       ...example,
-      observations: plan.agents.map(({ name }) => (Object.hasOwn(example.observations, name) ? [example.observations[name] ?? []].flat() : [])),
+      observations: plan.agents.map(({ name }) =>
+        Object.hasOwn(example.observations, name) ? [example.observations[name] ?? []].flat() : [],
+      ),
     }));
   const pins = known.live
     .filter((ruling) => ruling.kind === "pin")

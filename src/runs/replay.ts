@@ -33,17 +33,33 @@ export interface Replay {
 const FITTING_CASES = { free: 96, paid: 0 };
 
 /** Asks today's agents a stored case again. Nothing is stored. */
-export async function replay(store: Store, config: Config, target: ReplayTarget, { signal }: { signal?: AbortSignal } = {}): Promise<Replay> {
+export async function replay(
+  store: Store,
+  config: Config,
+  target: ReplayTarget,
+  { signal }: { signal?: AbortSignal } = {},
+): Promise<Replay> {
   const located = "findingId" in target ? locateFinding(store, target.findingId) : undefined;
   const scenarios = "findingId" in target ? (located?.scenarios ?? []) : [storedCase(store, target.runId, target)];
-  const comparison = chooseComparison(config, "runId" in target ? requireRun(store, target.runId).comparison : located?.finding.comparison);
+  const comparison = chooseComparison(
+    config,
+    "runId" in target ? requireRun(store, target.runId).comparison : located?.finding.comparison,
+  );
   const plan = { agents: comparison.agents.map(profileOf), settings: comparison.settings };
   const known = rulebookOf(store, comparison);
   const names = plan.agents.map(({ name }) => name);
-  const setup = { specs: comparison.agents, standard: standardOf(plan, comparison, known), own: comparison.properties, signal };
+  const setup = {
+    specs: comparison.agents,
+    standard: standardOf(plan, comparison, known),
+    own: comparison.properties,
+    signal,
+  };
 
   return inquire(setup, async (inquiry) => {
-    const replayed = await inquiry.ask(scenarios, { purpose: "regression", trials: located?.finding.kind === "unstable" ? 8 : 1 });
+    const replayed = await inquiry.ask(scenarios, {
+      purpose: "regression",
+      trials: located?.finding.kind === "unstable" ? 8 : 1,
+    });
     const others = Array.from({ length: FITTING_CASES[inquiry.isPaid() ? "paid" : "free"] }, (_, index) => ({
       case: caseAt(plan.settings, PROBE_SEED + 2, index),
     }));
@@ -59,10 +75,12 @@ export async function replay(store: Store, config: Config, target: ReplayTarget,
         pins: pins.flatMap((ruling) => (ruling.example.case.id === recorded.case.id ? { ruling, recorded } : [])),
       }).flatMap(({ hit }) => hit ?? []),
     ];
-    const ownHit = (recorded: Recorded) => hitsOn(recorded).find(({ cause }) => findingId(comparison.name, names, cause) === finding?.id);
+    const ownHit = (recorded: Recorded) =>
+      hitsOn(recorded).find(({ cause }) => findingId(comparison.name, names, cause) === finding?.id);
     const isWrong = (recorded: Recorded) =>
       finding ? ownHit(recorded) !== undefined || !passes(inquiry, finding, recorded) : hitsOn(recorded).length > 0;
-    const isAnswered = (recorded: Recorded) => recorded.observations.flat().every(({ outcome }) => outcome === "answered" || outcome === "fault");
+    const isAnswered = (recorded: Recorded) =>
+      recorded.observations.flat().every(({ outcome }) => outcome === "answered" || outcome === "fault");
 
     const recorded = replayed.find((one) => isAnswered(one) && isWrong(one)) ?? replayed[0];
     if (!recorded) throw new UsageError("That finding has no stored case to replay.");

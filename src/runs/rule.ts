@@ -67,7 +67,12 @@ export function draftRuling(store: Store, config: Config, intent: RulingIntent):
   };
 }
 
-function bodyOf(intent: RulingIntent, finding: Finding, cases: number, agents: Record<string, Comparison["agents"][number]>): RulingBody {
+function bodyOf(
+  intent: RulingIntent,
+  finding: Finding,
+  cases: number,
+  agents: Record<string, Comparison["agents"][number]>,
+): RulingBody {
   switch (intent.kind) {
     case "decision":
       return decision(intent, finding);
@@ -82,7 +87,9 @@ function bodyOf(intent: RulingIntent, finding: Finding, cases: number, agents: R
       const role = agents[intent.agent]?.role;
       const { amounts, rows, case: subject } = finding.example;
       if (!role || !Object.hasOwn(amounts, intent.agent)) {
-        throw new UsageError(`"${intent.agent}" gave no ledger for this example. ${suggest(intent.agent, Object.keys(amounts))}`);
+        throw new UsageError(
+          `"${intent.agent}" gave no ledger for this example. ${suggest(intent.agent, Object.keys(amounts))}`,
+        );
       }
       const entries = rows.flatMap(({ account, side, amounts: { [intent.agent]: amount } }) =>
         amount ? { account, debit: 0, credit: 0, [side]: amount } : [],
@@ -99,23 +106,32 @@ function decision(intent: Extract<RulingIntent, { kind: "decision" }>, finding: 
   const dimension = (intent.dimension ?? finding?.dimension) as Dimension | undefined;
   if (dimension === undefined) {
     throw new UsageError(
-      finding ? `Finding ${finding.id} is not a question. Accept it, or pin the agent that is right.` : "Name a question or a dimension.",
+      finding
+        ? `Finding ${finding.id} is not a question. Accept it, or pin the agent that is right.`
+        : "Name a question or a dimension.",
     );
   }
-  if (!dimensionNames.includes(dimension)) throw new UsageError(`There is no dimension "${dimension}". ${suggest(dimension, dimensionNames)}`);
+  if (!dimensionNames.includes(dimension))
+    throw new UsageError(`There is no dimension "${dimension}". ${suggest(dimension, dimensionNames)}`);
   const answers = new Map(Object.entries(finding?.answers ?? {}));
   if (intent.agent !== undefined && !answers.has(intent.agent)) {
-    throw new UsageError(`"${intent.agent}" has no answer to this question. ${suggest(intent.agent, [...answers.keys()])}`);
+    throw new UsageError(
+      `"${intent.agent}" has no answer to this question. ${suggest(intent.agent, [...answers.keys()])}`,
+    );
   }
   const value = intent.value ?? answers.get(intent.agent ?? "");
-  const values = Object.fromEntries(roles.flatMap((role) => {
-    const chosen = intent.values?.[role] ?? value;
-    return chosen === undefined ? [] : [[role, chosen]];
-  }));
+  const values = Object.fromEntries(
+    roles.flatMap((role) => {
+      const chosen = intent.values?.[role] ?? value;
+      return chosen === undefined ? [] : [[role, chosen]];
+    }),
+  );
   const allowed: string[] = valuesOf[dimension];
   const wrong = Object.values(values).find((chosen) => !allowed.includes(chosen));
   if (wrong !== undefined || Object.keys(values).length === 0) {
-    throw new UsageError(`${wrong === undefined ? "Give a value" : `"${wrong}" is not a value`} of ${dimension}: one of ${allowed.join(", ")}.`);
+    throw new UsageError(
+      `${wrong === undefined ? "Give a value" : `"${wrong}" is not a value`} of ${dimension}: one of ${allowed.join(", ")}.`,
+    );
   }
   return { kind: "decision", dimension, values };
 }
@@ -124,9 +140,11 @@ function decision(intent: Extract<RulingIntent, { kind: "decision" }>, finding: 
 function expiry(until: string): string {
   const day = until.slice(0, 10);
   const instant = new Date(until === day ? `${day}T23:59:59Z` : until);
-  const isReal = /^\d{4}-\d\d-\d\d$/.test(day) && !Number.isNaN(instant.getTime()) && new Date(day).toISOString().startsWith(day);
+  const isReal =
+    /^\d{4}-\d\d-\d\d$/.test(day) && !Number.isNaN(instant.getTime()) && new Date(day).toISOString().startsWith(day);
   if (!isReal) throw new UsageError(`"${until}" is not a date. Write it as 2027-06-30.`);
-  if (instant.getTime() <= Date.now()) throw new UsageError(`${until} has already passed. Accept it until a later date.`);
+  if (instant.getTime() <= Date.now())
+    throw new UsageError(`${until} has already passed. Accept it until a later date.`);
   return instant.toISOString();
 }
 
@@ -137,18 +155,24 @@ function ceilingOf({ rate, largest }: Finding, cases: number, given: Partial<Cei
   }
   const likely = cases > 0 ? wilson(Math.round(rate * cases), cases)[1] : 0;
   const ceiling = { rate: given.rate ?? Math.min(1, Number(Math.max(2 * rate, likely).toPrecision(2))) };
-  if (given.amount !== undefined || given.share !== undefined) return { ...ceiling, amount: given.amount, share: given.share };
+  if (given.amount !== undefined || given.share !== undefined)
+    return { ...ceiling, amount: given.amount, share: given.share };
   if (largest.amount <= ROUNDING_GAP) return { ...ceiling, amount: largest.amount && ROUNDING_GAP };
   return { ...ceiling, share: Number(Math.max(2 * largest.share, 0.001).toPrecision(2)) };
 }
 
 function pin(subject: Case, expected: Partial<Record<Role, Entry[]>>): RulingBody {
-  const ledgers = roles.flatMap((role) => (expected[role] ? readLedger(expected[role], charts.standard, subject.currencyDecimals) : []));
-  if (ledgers.length === 0) throw new UsageError("A pin needs the right entries, for a cancellation, a proration or both.");
+  const ledgers = roles.flatMap((role) =>
+    expected[role] ? readLedger(expected[role], charts.standard, subject.currencyDecimals) : [],
+  );
+  if (ledgers.length === 0)
+    throw new UsageError("A pin needs the right entries, for a cancellation, a proration or both.");
   for (const { badAmount, unknownAccount, debits, credits } of ledgers) {
     const wrong = badAmount ?? unknownAccount;
-    if (wrong) throw new UsageError(`Can't pin ${JSON.stringify(wrong)}. Use the standard accounts, and whole minor units.`);
-    if (debits !== credits) throw new UsageError(`The entries to pin don't balance: debits ${debits}, credits ${credits}.`);
+    if (wrong)
+      throw new UsageError(`Can't pin ${JSON.stringify(wrong)}. Use the standard accounts, and whole minor units.`);
+    if (debits !== credits)
+      throw new UsageError(`The entries to pin don't balance: debits ${debits}, credits ${credits}.`);
   }
   return { kind: "pin", example: { case: subject }, expected };
 }

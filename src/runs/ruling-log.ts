@@ -36,9 +36,14 @@ export function reviewRuling(store: Store, id: string, { approve, by }: { approv
     const row = listRulings(store).find((one) => one.id === id);
     if (!row) throw new UsageError(`There is no ruling "${id}". List them with: ledgerdiff rulings`);
     if (row.state !== "proposed") throw new RulingConflict(`Ruling ${id} has already been ${row.state}.`, [row.ruling]);
-    if (approve && by === row.ruling.author) throw new UsageError(`${by} proposed ruling ${id}, so someone else must approve it.`);
+    if (approve && by === row.ruling.author)
+      throw new UsageError(`${by} proposed ruling ${id}, so someone else must approve it.`);
     if (approve) assertUnopposed(store, row.ruling);
-    saveReview(store, id, { state: approve ? "approved" : "rejected", reviewedBy: by, reviewedAt: new Date().toISOString() });
+    saveReview(store, id, {
+      state: approve ? "approved" : "rejected",
+      reviewedBy: by,
+      reviewedAt: new Date().toISOString(),
+    });
     if (approve) applyRulings(store, [row.ruling]);
   });
 }
@@ -63,8 +68,11 @@ export function importRulings(store: Store, rulings: Ruling[], state: RulingRow[
 /** The status that a ruling gives a finding, if it bears on it. */
 function statusUnder(ruling: Ruling, { id, comparison, finding }: FindingRow): FindingStatus | undefined {
   if ((ruling.comparison ?? comparison) !== comparison) return undefined;
-  if (ruling.kind === "acceptance") return ruling.findingId === id && Date.parse(ruling.until) > Date.now() ? "accepted" : undefined;
-  return ruling.kind === "decision" && finding.kind === "question" && ruling.dimension === finding.dimension ? "ruled" : undefined;
+  if (ruling.kind === "acceptance")
+    return ruling.findingId === id && Date.parse(ruling.until) > Date.now() ? "accepted" : undefined;
+  return ruling.kind === "decision" && finding.kind === "question" && ruling.dimension === finding.dimension
+    ? "ruled"
+    : undefined;
 }
 
 /** Moves the findings that new rulings bear on, or that those they supersede did, without waiting for a run. */
@@ -75,6 +83,10 @@ function applyRulings(store: Store, added: Ruling[]): void {
   for (const row of listFindings(store)) {
     if (row.status === "fixed" || !changed.some((ruling) => statusUnder(ruling, row))) continue;
     const statuses = live.map((ruling) => statusUnder(ruling, row));
-    setFindingStatus(store, row.id, statuses.includes("ruled") ? "ruled" : statuses.includes("accepted") ? "accepted" : "open");
+    setFindingStatus(
+      store,
+      row.id,
+      statuses.includes("ruled") ? "ruled" : statuses.includes("accepted") ? "accepted" : "open",
+    );
   }
 }

@@ -119,7 +119,12 @@ export function describe(cause: Cause, circumstances: Circumstances): Descriptio
       const { subject, conditions } = cause;
       const { title, detail } = unexplainedText(subject, agent, hit);
       const pattern =
-        when ?? (rate === undefined ? "on this case" : rate > 0.4 ? "on most cases, whatever they hold" : "with no pattern that could be found");
+        when ??
+        (rate === undefined
+          ? "on this case"
+          : rate > 0.4
+            ? "on most cases, whatever they hold"
+            : "with no pattern that could be found");
       return {
         kind: "unexplained",
         ...blamed,

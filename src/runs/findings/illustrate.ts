@@ -84,7 +84,7 @@ export async function illustrate(
   return {
     recorded,
     shrunk: smallest !== undefined,
-    nearest: nearest ?? closestInEvidence(inquiry, cause, recorded),
+    nearest: nearest ?? (simulation ? undefined : closestInEvidence(inquiry, cause, recorded)),
     calls,
   };
 }
@@ -119,13 +119,12 @@ function isolated(subject: Case, { standard }: Inquiry, simulation: Simulation):
   return subject;
 }
 
-/** Free of this cause, and of anything else that the run can't name, with something on the ledgers to show for it. */
+/** Free of this cause, and of anything else that the run can't name, with a credit to show for it. */
 function agrees(inquiry: Inquiry, cause: Cause, recorded: Recorded): boolean {
   const { outcome, hits, readings } = inquiry.judge.judge(recorded);
-  const onlyQuestions =
-    cause.kind !== "question" && hits.every((hit) => hit.cause.kind === "question" || hit.cause.kind === "ruling");
-  const posted = readings.some((reading) => reading && reading.ledger.lines > 0);
-  return posted && (outcome === "matched" || (hits.length > 0 && onlyQuestions)) && !inquiry.hitOf(cause, recorded);
+  const onlyQuestions = hits.every((hit) => hit.cause.kind === "question" || hit.cause.kind === "ruling");
+  const credits = readings.some((reading) => reading && reading.ledger.credit > 0);
+  return credits && (outcome === "matched" || (hits.length > 0 && onlyQuestions)) && !inquiry.hitOf(cause, recorded);
 }
 
 function closestInEvidence(inquiry: Inquiry, cause: Cause, recorded: Recorded): Recorded | undefined {

@@ -10,7 +10,8 @@ const RUNS_SEARCHED = 200;
 export function locateFinding(store: Store, id: string): { finding: Finding; scenarios: Scenario[]; cases: number } {
   for (const run of findFinding(store, id) ? [] : finishedRuns(store, { limit: RUNS_SEARCHED })) {
     const finding = run.report?.findings.find((one) => one.id === id);
-    if (finding) return { finding, scenarios: run.details?.scenarios[id] ?? [finding.example], cases: run.totals.cases };
+    if (finding)
+      return { finding, scenarios: run.details?.scenarios[id] ?? [finding.example], cases: run.totals.cases };
   }
   const { finding, scenarios, lastRunId } = requireFinding(store, id);
   return { finding, scenarios, cases: findRun(store, lastRunId)?.totals.cases ?? 0 };

@@ -11,7 +11,10 @@ import { withCases } from "../create-run.js";
 export type CasePlan = Pick<RunPlan, "agents" | "settings" | "seed">;
 
 function scenarioOf({ agents, seed }: CasePlan, index: number, subject: Case): Scenario {
-  return { case: subject, schedule: agents.some((agent) => agent.stateful) ? scheduleAt(seed, index) : undefined };
+  return {
+    case: subject,
+    schedule: agents.some((agent) => agent.stateful) ? scheduleAt(seed, index, subject) : undefined,
+  };
 }
 
 export function generateScenarios(plan: CasePlan, first: number, count: number): Scenario[] {
