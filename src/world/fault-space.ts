@@ -3,6 +3,7 @@ import { pick, randomAt, weighted } from "../cases/random.js";
 import type { Fault, FaultKind } from "../observations/schedule.js";
 
 const SCHEDULE_STREAM = 41;
+const EARLY_SCHEDULES = 300;
 const upTo = (last: number, first = 1) => Array.from({ length: last - first + 1 }, (_, index) => first + index);
 const writes = upTo(16);
 const processorModes = ["timeout", "500", "invalid", "down", "hang", "502"] as const;
@@ -50,6 +51,7 @@ const atEachStep: Fault[] = [
     ]),
   ),
   ...writes.map((at): Fault => ({ kind: "error", mode: "reply", at })),
+  ...mostTelling.filter(({ kind }) => ["early", "lost", "denial", "second-operation"].includes(kind)),
   ...upTo(10).map((at): Fault => ({ kind: "error", mode: "read", at })),
 ];
 
@@ -142,7 +144,7 @@ const kinds = weighted<FaultKind>({
   early: 1,
   lost: 1,
   repeat: 1,
-  denial: 1,
+  denial: 2,
   "second-operation": 0,
 });
 
@@ -162,14 +164,16 @@ function goTogether(first: Fault, second: Fault): boolean {
   );
 }
 
-/** Mostly pairs. Single faults keep coming, because the systematic ones each met only one case. */
+/** Pairs, and single faults again: the systematic ones each met only one case, which may have moved no money. */
 export function sampleFaults(seed: number, index: number, isUpgrade: boolean): Fault[] {
   const random = randomAt(seed, index, SCHEDULE_STREAM);
-  const aimed = isUpgrade && random.nextInt(0, 3) > 0 ? pick(random, aroundACharge) : undefined;
+  // Early in a run it is worth more to try the telling faults again; later, to explore.
+  const every = index < EARLY_SCHEDULES ? 2 : 5;
+  if (index % every === 0) return [mostTelling[(index / every) % mostTelling.length] as Fault];
+  const aimed = isUpgrade ? pick(random, aroundACharge) : undefined;
   const sort = random.nextInt(0, 9);
-  if (aimed && (sort < 6 || aimed.length > 1)) return aimed;
-  if (!aimed && index % 3 === 0) return [mostTelling[(index / 3) % mostTelling.length] as Fault];
-  if (!aimed && sort < 2) return pick(random, systematicFaults);
+  if (aimed && (index < EARLY_SCHEDULES || sort < 3)) return aimed;
+  if (sort < 2) return pick(random, systematicFaults);
   const first = aimed?.[0] ?? draw(random);
   for (;;) {
     const second = draw(random);

@@ -9,8 +9,8 @@ test("a schedule depends on the seed and the index alone", () => {
   expect(schedules(8, 300)).not.toEqual(schedules(7, 300));
 });
 
-test("every kind of fault comes up within 140 schedules, and never more than two at once", () => {
-  const kinds = schedules(1, 140).flatMap(({ faults }) => faults.map(({ kind }) => kind));
+test("every kind of fault comes up within 150 schedules, and never more than two at once", () => {
+  const kinds = schedules(1, 150).flatMap(({ faults }) => faults.map(({ kind }) => kind));
   expect(new Set(kinds)).toEqual(new Set(faultKinds));
   expect(Math.max(...schedules(1, 2000).map(({ faults }) => faults.length))).toBe(2);
 });

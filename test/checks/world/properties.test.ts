@@ -1,28 +1,13 @@
 import { describe, expect, test } from "vitest";
 import cancel from "../../../agents/cancel-agreeing.js";
 import { Operation, Refused } from "../../../agents/stateful/operation.js";
-import { defaultFeatures, features } from "../../../src/cases/features.js";
-import { caseAt } from "../../../src/cases/generate.js";
+import { features } from "../../../src/cases/features.js";
 import { worldPairProperties } from "../../../src/checks/world/properties.js";
 import { charts } from "../../../src/ledger/chart.js";
 import { toDecimal } from "../../../src/ledger/money.js";
-import { scheduleAt } from "../../../src/world/schedule.js";
 import { pairWith, settings } from "../../gallery/world/hunt.js";
 import { aCase } from "../../support/cases.js";
-import { creditTo, played } from "../../support/world.js";
-
-/** Fails on the first broken property, and gives those that were tested. */
-async function heldOver(count, agent, options = {}, caseFeatures = defaultFeatures) {
-  const held = new Set();
-  for (let index = 0; index < count; index++) {
-    const drawn = caseAt({ features: caseFeatures }, 5, index);
-    const { faults } = scheduleAt(5, index, drawn);
-    const result = await played(agent, faults, { case: drawn, ...options });
-    expect(result.broken, [JSON.stringify(faults), ...(result.timeline ?? [])].join("\n")).toEqual({});
-    for (const name of result.held) held.add(name);
-  }
-  return [...held].sort();
-}
+import { creditTo, heldOver, played } from "../../support/world.js";
 
 const operationWith = (methods) => {
   class Variant extends Operation {}
@@ -90,7 +75,9 @@ describe("no finding is raised against an agent that", () => {
         });
       },
     });
-    expect(await heldOver(600, agent, { role: "proration", settings })).toContain("rollback");
+    // It takes no lock, so one copy could give up on a refund that another goes on to make.
+    const alone = { ...settings, without: ["double-submit", "race"] };
+    expect(await heldOver(600, agent, { role: "proration", settings: alone })).toContain("rollback");
   });
 
   test("keeps the new plan after a decline, and records its price as owed", async () => {

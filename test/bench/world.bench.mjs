@@ -1,0 +1,72 @@
+// Fault schedules a second, and how soon each planted fault is caught.
+// node test/bench/world.bench.mjs [schedules] [seeds]
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { createJiti } from "jiti";
+import { defaultFeatures } from "../../dist/cases/features.js";
+import { caseAt } from "../../dist/cases/generate.js";
+import { playScenario } from "../../dist/checks/world/play-scenario.js";
+import { scheduleAt, simplerSchedules } from "../../dist/world/schedule.js";
+
+const [schedules = 20_000, seeds = 20] = process.argv.slice(2).map(Number);
+const SCHEDULES_ALLOWED = 300;
+const root = fileURLToPath(new URL("../..", import.meta.url));
+const jiti = createJiti(import.meta.url, { interopDefault: false });
+const { hunter, pairWith } = await jiti.import("../gallery/world/hunt.ts");
+const { planted } = await jiti.import("../gallery/world/planted.ts");
+const product = { caseAt, defaultFeatures, playScenario, scheduleAt, simplerSchedules };
+const { failures, find, shrink } = hunter(product);
+
+async function perSecond(count, work) {
+  const start = performance.now();
+  const findings = await work();
+  return `${Math.round((count * 1000) / (performance.now() - start))} a second, ${findings} findings`;
+}
+
+function wholeRun(count) {
+  const folder = mkdtempSync(join(tmpdir(), "ledgerdiff-bench-"));
+  const args = ["run", "stateful", "--cases", count, "--seed", 1, "--db", join(folder, "runs.db"), "--json"];
+  const options = { cwd: root, stdio: ["ignore", "pipe", "ignore"], maxBuffer: 2 ** 28 };
+  try {
+    return JSON.parse(execFileSync(process.execPath, ["dist/cli/main.js", ...args.map(String)], options)).findings
+      .length;
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+async function bareLoop(count) {
+  let found = 0;
+  for await (const _ of failures(pairWith(), 1, count)) found++;
+  return found;
+}
+
+for (const count of [Math.min(SCHEDULES_ALLOWED, schedules), schedules]) {
+  console.log(`${count} schedules, whole process, stored: ${await perSecond(count, () => wholeRun(count))}`);
+  const few = Math.min(count, 4000);
+  console.log(`  baseline, ${few} in one thread with nothing stored: ${await perSecond(few, () => bareLoop(few))}`);
+}
+
+// The baseline has neither the systematic schedules nor the aim at upgrades.
+const sampling = hunter({ ...product, scheduleAt: (seed, index) => scheduleAt(seed, 2 * index + 1001) });
+const rows = {};
+for (const [name, { parts, property, faults }] of Object.entries(planted)) {
+  const pair = pairWith(parts);
+  const row = { caught: 0, latest: 0, shrunk: 0, "baseline, seed 1": 0 };
+  for (let seed = 1; seed <= seeds; seed++) {
+    const failure = await find(pair, property, seed, SCHEDULES_ALLOWED);
+    if (!failure) continue;
+    row.caught++;
+    row.latest = Math.max(row.latest, failure.index + 1);
+    if ((await shrink(pair, failure)).faults.length === faults) row.shrunk++;
+  }
+  const sampled = await sampling.find(pair, property, 1, SCHEDULES_ALLOWED);
+  rows[name] = { ...row, "baseline, seed 1": sampled ? sampled.index + 1 : "missed" };
+}
+console.log(`Of ${seeds} seeds: caught within ${SCHEDULES_ALLOWED} schedules, and shrunk to the fewest faults`);
+console.table(rows);
+const always = Object.values(rows).filter(({ caught, shrunk }) => caught === seeds && shrunk === seeds);
+console.log(`${always.length} of ${Object.keys(rows).length} planted faults were caught and shrunk on every seed.`);
