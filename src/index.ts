@@ -26,3 +26,7 @@ export type { Ruling } from "./policy/ruling.js";
 export type { Books, Handlers, PlayOptions, Webhook, WorldContext } from "./world/handlers.js";
 export { playCall, ToolError } from "./world/play.js";
 export type { Tools } from "./world/tools.js";
+export { assertAgree, assertFixed, compare, openProject } from "./library.js";
+export type { CompareOptions } from "./runs/compare.js";
+export type { Project, ProjectOptions, RunOptions } from "./runs/project.js";
+export type { RulingIntent } from "./runs/rule.js";

@@ -1,0 +1,40 @@
+import type { Command } from "commander";
+import { exitCodes } from "../../observations/report.js";
+import { type Block, listBlock } from "../../report/blocks.js";
+import type { Explanation } from "../../runs/explain.js";
+import { withJson } from "../json-output.js";
+import { readConfig, withProject } from "../options.js";
+import { type OutputOptions, print, watching } from "../output.js";
+
+export function register(program: Command): void {
+  const command = program.command("explain <agent>").description("say which policy one agent really follows");
+  withJson(withProject(command)).action(async (name: string, options: OutputOptions) => {
+    const config = await readConfig(options);
+    const { explainAgent } = await import("../../runs/explain.js");
+    const explanation = await watching((watcher) => explainAgent(config, name, watcher));
+    await print(options, explanation, () => explanationBlocks(explanation));
+    if (explanation.answered === 0) process.exitCode = exitCodes.inconclusive;
+  });
+}
+
+function explanationBlocks(explanation: Explanation): Block[] {
+  const { agent, policy, answers, cases, answered, missed, exceptions, slips, problem } = explanation;
+  const fate = answered === 0 ? "gave no ledger to explain" : policy ? "follows this policy" : "follows no known policy";
+  const items = answers.map(({ question, answer, dimension, value }) =>
+    value === "undetermined" ? `${question} Undetermined (${dimension})` : `${question} ${sentence(answer)} (${dimension}: ${value})`,
+  );
+  const remarks = [
+    policy && `That gives its ledger on ${answered - missed} of the ${answered} cases that it answered.`,
+    ...exceptions.map((when) => `It leaves the policy ${when}.`),
+    slips && "It is now and then one minor unit off, as floating-point code is.",
+    answered < cases && `It gave no ledger for ${cases - answered} of ${cases} cases${problem ? `: ${problem}` : "."}`,
+    agent.simulated && "It is simulated: this says nothing of the real model or vendor.",
+  ];
+  return [
+    { kind: "heading", text: `${agent.name} (${agent.role}) ${fate}` },
+    ...listBlock("Its answers", items),
+    ...remarks.flatMap((text): Block[] => (text ? [{ kind: "text", text }] : [])),
+  ];
+}
+
+const sentence = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);

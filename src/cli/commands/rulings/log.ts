@@ -1,0 +1,88 @@
+import { existsSync } from "node:fs";
+import { userInfo } from "node:os";
+import type { Config } from "../../../config/config.js";
+import { formatPolicyFile, readPolicyFile } from "../../../config/policy-file.js";
+import { liveRulings, mergeRulings, needsReview } from "../../../policy/rulebook.js";
+import type { Ruling } from "../../../policy/ruling.js";
+import { counted, describeRuling } from "../../../report/wording.js";
+import { importRulings, reviewRuling } from "../../../runs/ruling-log.js";
+import { approvedRulings, listRulings } from "../../../store/rulings.js";
+import { writeText } from "../../files.js";
+import { type ProjectOptions, usingProject, usingStore } from "../../options.js";
+import { print } from "../../output.js";
+import type { LogOptions } from "./options.js";
+
+export const authorOf = ({ author }: { author?: string }) => author ?? (process.env.LEDGERDIFF_AUTHOR || userInfo().username);
+
+/** The file given with --policy, or else those that the configuration names for a comparison, or for all. */
+export function policyFilesOf(config: Config, given: string | undefined, comparison?: string): string[] {
+  if (given !== undefined) return [given];
+  const covered = Object.values(config.comparisons).filter(({ name }) => name === (comparison ?? name));
+  return [...new Set((covered.length > 0 ? covered : [config.defaults]).flatMap(({ policyFile }) => policyFile ?? []))];
+}
+
+/** The first ruling makes the file, so one that isn't there yet is empty. */
+export const rulingsIn = (path: string) => (existsSync(path) ? readPolicyFile(path) : []);
+
+/** Adds to what the file has, so that no colleague's ruling is lost. Returns how many it added. */
+export function addToPolicyFile(path: string, rulings: Ruling[]): number {
+  const earlier = rulingsIn(path);
+  const merged = mergeRulings(earlier, rulings);
+  if (merged.length > earlier.length || !existsSync(path)) writeText(path, formatPolicyFile(merged));
+  return merged.length - earlier.length;
+}
+
+export async function list(options: LogOptions & { all?: boolean }): Promise<void> {
+  const rulings = await usingProject(options, (store, config) => {
+    const rows = listRulings(store);
+    const filed = options.policy ? readPolicyFile(options.policy) : policyFilesOf(config, undefined).flatMap(rulingsIn);
+    const approved = mergeRulings(approvedRulings(store), filed);
+    const live = new Set(liveRulings(approved));
+    const unapproved = rows.filter(({ id }) => !approved.some((ruling) => ruling.id === id));
+    const stateOf = (ruling: Ruling) => {
+      if (!live.has(ruling)) return ruling.kind === "withdrawal" ? "applied" : "superseded";
+      if (ruling.kind === "acceptance" && Date.parse(ruling.until) <= Date.now()) return "expired";
+      return needsReview(ruling, Object.values(config.agents)) ? "needs review" : "stands";
+    };
+    return [
+      ...approved.map((ruling) => ({ ...ruling, state: stateOf(ruling) })),
+      ...unapproved.map(({ ruling, state }) => ({ ...ruling, state })),
+    ].filter(({ state }) => options.all || !["applied", "superseded", "rejected"].includes(state));
+  });
+  await print(options, rulings, () =>
+    rulings.length === 0
+      ? [{ kind: "text", text: "No rulings." }]
+      : rulings.map((ruling) => ({
+          kind: "facts",
+          facts: [
+            { label: "Ruling", value: `${ruling.id} (${ruling.state})` },
+            { label: "Says", value: describeRuling(ruling) + (ruling.comparison ? `, in ${ruling.comparison}` : "") },
+            { label: "By", value: `${ruling.author}, on ${ruling.at.slice(0, 10)}` },
+            { label: "Because", value: ruling.reason },
+          ],
+        })),
+  );
+}
+
+export async function review(id: string, options: LogOptions & { author?: string; reject?: boolean }): Promise<void> {
+  const state = options.reject ? "rejected" : "approved";
+  await usingProject(options, (store, config) => {
+    reviewRuling(store, id, { approve: !options.reject, by: authorOf(options) });
+    for (const ruling of approvedRulings(store).filter((one) => one.id === id)) {
+      for (const path of policyFilesOf(config, options.policy, ruling.comparison)) addToPolicyFile(path, [ruling]);
+    }
+  });
+  await print(options, { id, state }, () => [{ kind: "text", text: `Ruling ${id} is ${state}.` }]);
+}
+
+export async function exportPolicy(file: string | undefined, options: ProjectOptions): Promise<void> {
+  const rulings = await usingStore(options, approvedRulings);
+  if (file === undefined) process.stdout.write(formatPolicyFile(rulings));
+  else console.log(`Added ${counted(addToPolicyFile(file, rulings), "ruling")} to ${file}.`);
+}
+
+export async function importPolicy(file: string, options: ProjectOptions): Promise<void> {
+  const rulings = readPolicyFile(file);
+  const added = await usingStore(options, (store) => importRulings(store, rulings));
+  console.log(`Added ${counted(added.length, "ruling")} from ${file}, which has ${rulings.length}.`);
+}

@@ -1,0 +1,118 @@
+import * as z from "zod";
+import type { Role } from "../../../cases/request.js";
+import type { Config } from "../../../config/config.js";
+import { readJsonFile } from "../../../config/json-file.js";
+import { parseWith } from "../../../config/parse.js";
+import { caseSchema, entrySchema, forEachRole } from "../../../config/schemas.js";
+import { nearestName, quote } from "../../../config/suggest.js";
+import { UsageError } from "../../../ledger/usage-error.js";
+import type { Finding } from "../../../observations/finding.js";
+import { dimensionNames } from "../../../policy/dimensions.js";
+import type { Ceiling, Ruling } from "../../../policy/ruling.js";
+import { type Block, listBlock } from "../../../report/blocks.js";
+import { findingHeadline } from "../../../report/finding-blocks.js";
+import { counted, describeRuling, formatCount } from "../../../report/wording.js";
+import { type Preview, previewRuling } from "../../../runs/preview.js";
+import { draftRuling, type RulingIntent } from "../../../runs/rule.js";
+import { importRulings, recordRuling } from "../../../runs/ruling-log.js";
+import type { Store } from "../../../store/database.js";
+import { approvedRulings } from "../../../store/rulings.js";
+import { prepareToWrite } from "../../files.js";
+import { usingProject } from "../../options.js";
+import { print, projectFlags, shellWord } from "../../output.js";
+import { addToPolicyFile, authorOf, policyFilesOf, rulingsIn } from "./log.js";
+import type { RulingOptions } from "./options.js";
+
+type Unsigned<Intent> = Intent extends unknown ? Omit<Intent, "author" | "reason"> : never;
+type AnswerOptions = RulingOptions & Partial<Record<Role | "value" | "agent", string>>;
+
+function answerOf({ value, agent, cancellation, proration }: AnswerOptions) {
+  return { kind: "decision", value, agent, values: { cancellation, proration } } as const;
+}
+
+export function decide(target: string, options: AnswerOptions): Promise<void> {
+  const subject = nearestName(target, dimensionNames) ? { dimension: target } : { findingId: target };
+  return make(options, () => ({ ...answerOf(options), ...subject }));
+}
+
+export function supersede(id: string, options: AnswerOptions): Promise<void> {
+  return make({ ...options, supersedes: [id, ...(options.supersedes ?? [])] }, (store) => {
+    const old = approvedRulings(store).find((ruling) => ruling.id === id);
+    if (!old) throw new UsageError(`There is no ruling ${quote(id)}. List them with: ledgerdiff rulings`);
+    if (old.kind !== "decision") {
+      throw new UsageError(`Ruling ${id} answers no question. Replace it with accept or pin, and --supersedes ${id}.`);
+    }
+    // Only --agent needs the finding, which this database lacks if the ruling came in a policy file.
+    const findingId = options.agent === undefined ? undefined : old.findingId;
+    return { ...answerOf(options), dimension: old.dimension, findingId, comparison: old.comparison, inherits: old };
+  });
+}
+
+export function accept(findingId: string, options: RulingOptions & Partial<Ceiling> & { until: string }): Promise<void> {
+  const { until, rate, amount, share } = options;
+  return make(options, () => ({ kind: "acceptance", findingId, until, ceiling: { rate, amount, share } }));
+}
+
+const incidentSchema = z.strictObject({ case: caseSchema, expected: forEachRole(z.array(entrySchema)) });
+
+export function pin(findingId: string | undefined, options: RulingOptions & { agent?: string; file?: string }) {
+  const { agent, file } = options;
+  return make(options, () => {
+    if (findingId && agent) return { kind: "pin", findingId, agent };
+    if (file && !findingId) return { kind: "pin", ...parseWith(incidentSchema, readJsonFile(file), file) };
+    throw new UsageError("Pin either a finding, as FINDING --agent NAME, or an incident, as --file FILE.");
+  });
+}
+
+export function withdraw(id: string, options: RulingOptions): Promise<void> {
+  const supersedes = [id, ...(options.supersedes ?? [])];
+  return make({ ...options, supersedes }, () => ({ kind: "withdrawal", supersedes }));
+}
+
+/** `inherits` is a ruling whose example stays in the regression set through the new one. */
+type Wish = (store: Store) => Unsigned<RulingIntent> & { inherits?: Ruling };
+
+async function make(options: RulingOptions, wish: Wish): Promise<void> {
+  const reason = options.reason ?? (options.preview ? "preview" : undefined);
+  if (reason === undefined) throw new UsageError('Say why, for whoever reads this next year: add --reason "…"');
+  await usingProject(options, async (store, config) => {
+    importRulings(store, policyFilesOf(config, options.policy, options.comparison).flatMap(rulingsIn));
+    const { inherits, ...wished } = wish(store);
+    const { comparison = wished.comparison, supersedes = [] } = options;
+    const ruling = draftRuling(store, config, { ...wished, author: authorOf(options), reason, comparison, supersedes });
+    ruling.example ??= inherits?.example;
+    ruling.findingId ??= inherits?.findingId;
+    if (!options.preview) return record(store, config, ruling, options);
+    const preview = await previewRuling(store, config, ruling);
+    await print(options, { ruling, ...preview }, () => previewBlocks(ruling, preview));
+  });
+}
+
+async function record(store: Store, config: Config, ruling: Ruling, options: RulingOptions): Promise<void> {
+  const state = options.propose ? "proposed" : "approved";
+  const files = options.propose ? [] : policyFilesOf(config, options.policy, ruling.comparison);
+  files.forEach(prepareToWrite);
+  recordRuling(store, ruling, state);
+  for (const path of files) addToPolicyFile(path, [ruling]);
+  const next = options.propose
+    ? { purpose: "Someone else approves it", command: `ledgerdiff approve ${ruling.id}` }
+    : { purpose: "Hold the agents to it", command: `ledgerdiff run${ruling.comparison ? ` ${shellWord(ruling.comparison)}` : ""}` };
+  await print(options, { ...ruling, state }, () => [
+    { kind: "heading", text: `${options.propose ? "Proposed" : "Ruling"} ${ruling.id}: ${describeRuling(ruling)}` },
+    ...listBlock("Added to", files),
+    { kind: "commands", commands: [{ ...next, command: next.command + projectFlags(options) }] },
+  ]);
+}
+
+function previewBlocks(ruling: Ruling, { settles, newlyFails, runs }: Preview): Block[] {
+  const line = (finding: Finding) => `${findingHeadline(finding)} (${counted(finding.cases, "case")})`;
+  const judged = runs.map(({ id, casesJudged, cases }) => `${formatCount(casesJudged)} of the ${counted(cases, "case")} of ${id}`);
+  const basis = judged.length > 0 ? `Judged on ${judged.join(", ")}.` : "There is no stored run to judge it on.";
+  const isIdle = runs.length > 0 && settles.length + newlyFails.length === 0;
+  return [
+    { kind: "heading", text: `Preview: ${describeRuling(ruling)}` },
+    ...listBlock("It would settle", settles.map(line), "good"),
+    ...listBlock("It would newly fail", newlyFails.map(line), "bad"),
+    { kind: "text", text: `${isIdle ? "No finding would change. " : ""}${basis} No agent was called, and the ruling was not saved.` },
+  ];
+}

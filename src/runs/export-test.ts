@@ -1,0 +1,55 @@
+import { dirname, relative, sep } from "node:path";
+import type { Config } from "../config/config.js";
+import type { Finding } from "../observations/finding.js";
+import type { Scenario } from "../observations/observation.js";
+import type { Ruling } from "../policy/ruling.js";
+import type { Store } from "../store/database.js";
+import { saveFinding } from "../store/findings.js";
+import { usingProject } from "./compare.js";
+import { chooseComparison } from "./create-run.js";
+import { locateFinding } from "./findings/locate.js";
+import { rulebookOf } from "./knowledge.js";
+import type { ProjectOptions } from "./project.js";
+import type { Replay } from "./replay.js";
+import { importRulings } from "./ruling-log.js";
+
+const identity = ["id", "kind", "comparison", "agents", "agent", "dimension", "property", "subject", "conditions"] as const;
+
+/** All that it takes to recognise a finding again, with no database. */
+export interface Regression {
+  finding: Pick<Finding, (typeof identity)[number]>;
+  scenarios: Scenario[];
+  /** Those that it breaks. */
+  rulings?: Ruling[];
+}
+
+export type Framework = "vitest" | "node";
+
+/** The source of a test, to be saved at `path`, that fails while the finding stands. */
+export function regressionTest(store: Store, config: Config, findingId: string, path: string, framework: Framework): string {
+  const { finding, scenarios } = locateFinding(store, findingId);
+  const rulings = rulebookOf(store, chooseComparison(config, finding.comparison)).live.filter((ruling) =>
+    ruling.kind === "decision" ? ruling.dimension === finding.dimension : ruling.kind === "pin" && ruling.id === finding.rulingId,
+  );
+  const regression = { finding: Object.fromEntries(identity.map((key) => [key, finding[key]])), scenarios, rulings };
+  const steps = relative(dirname(path), config.path ?? "").split(sep);
+  return `import { assertFixed } from "ledgerdiff";
+import { test } from "${framework === "node" ? "node:test" : "vitest"}";
+
+const config = new URL("./${steps.map(encodeURIComponent).join("/")}", import.meta.url);
+
+test(${JSON.stringify(`${finding.id} is fixed: ${finding.title}`)}, { timeout: 120_000 }, async () => {
+  await assertFixed(config, ${JSON.stringify(regression, null, 2).replaceAll("\n", "\n  ")});
+});
+`;
+}
+
+export function replayRegression(config: ProjectOptions["config"], { finding, scenarios, rulings = [] }: Regression): Promise<Replay> {
+  return usingProject({ config }, (project) => {
+    const seen = { firstRunId: "", firstSeenAt: "", lastRunId: "", lastSeenAt: "" };
+    const { id, comparison } = finding;
+    saveFinding(project.store, { id, comparison, status: "open", ...seen, finding: finding as Finding, scenarios });
+    importRulings(project.store, rulings);
+    return project.replay({ findingId: id });
+  });
+}
