@@ -21,7 +21,10 @@ export async function assertAgree(options?: CompareOptions): Promise<Report> {
 
 /** Throws while today's agents still show one finding. `ledgerdiff export test` writes the call. */
 export async function assertFixed(config: ProjectOptions["config"], regression: Regression): Promise<void> {
-  const { stands, example, causes } = await (await import("./runs/export-test.js")).replayRegression(config, regression);
+  const { stands, example, causes } = await (await import("./runs/export-test.js")).replayRegression(
+    config,
+    regression,
+  );
   if (stands === false) return;
   const { id } = regression.finding;
   const cause = causes.find((one) => one.id === id) ?? causes[0];

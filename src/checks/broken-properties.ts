@@ -6,7 +6,12 @@ import { readLedger } from "../ledger/ledger.js";
 import { ledgerProperties } from "./ledger-properties.js";
 
 /** What is wrong with one agent's entries for one case under any policy, by property. Empty if all is well. */
-export function brokenProperties(role: Role, subject: Case, entries: Entry[], chart: Chart = charts.standard): Record<string, string> {
+export function brokenProperties(
+  role: Role,
+  subject: Case,
+  entries: Entry[],
+  chart: Chart = charts.standard,
+): Record<string, string> {
   const agent = { name: "agent", role, chart, stateful: false, paid: false, simulated: false };
   const ledger = readLedger(entries, chart, subject.currencyDecimals);
   const broken = ledgerProperties.flatMap(({ name, statement, check }) => {

@@ -1,13 +1,32 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
 import * as check from "./commands/check.js";
+import * as explain from "./commands/explain.js";
+import * as exporting from "./commands/export.js";
+import * as findings from "./commands/findings.js";
 import * as init from "./commands/init.js";
 import * as record from "./commands/record.js";
+import * as replay from "./commands/replay.js";
 import * as report from "./commands/report.js";
+import * as rulings from "./commands/rulings/index.js";
+import * as run from "./commands/run.js";
 import * as schema from "./commands/schema.js";
 import * as stripe from "./commands/stripe.js";
 
-const commands: { register(program: Command): void }[] = [init, check, record, report, schema, stripe];
+const commands: { register(program: Command): void }[] = [
+  init,
+  run,
+  findings,
+  replay,
+  explain,
+  rulings,
+  exporting,
+  check,
+  record,
+  report,
+  schema,
+  stripe,
+];
 
 export function createProgram(): Command {
   const { version } = createRequire(import.meta.url)("../../package.json");

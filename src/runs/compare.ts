@@ -7,7 +7,7 @@ export type CompareOptions =
   | (ConfigInput & Omit<ProjectOptions, "config"> & Omit<RunOptions, keyof ConfigInput>)
   | (ProjectOptions & RunOptions & { agents?: undefined });
 
-export async function usingProject<T>(options: ProjectOptions, work: (project: Project) => Promise<T>): Promise<T> {
+export async function inProject<T>(options: ProjectOptions, work: (project: Project) => Promise<T>): Promise<T> {
   const project = await Project.open(options);
   try {
     return await work(project);
@@ -19,7 +19,7 @@ export async function usingProject<T>(options: ProjectOptions, work: (project: P
 export function compare(options: CompareOptions = {}): Promise<Report> {
   if (options.agents === undefined) {
     const { config, directory, db, agents: _, ...run } = options;
-    return usingProject({ config, directory, db }, (project) => project.run(run));
+    return inProject({ config, directory, db }, (project) => project.run(run));
   }
   const { directory, db, comparison, casesFile, rulings, baseline, signal, onProgress, ...rest } = options;
   const { commit, branch, pullRequest, ...config } = rest;
@@ -27,5 +27,5 @@ export function compare(options: CompareOptions = {}): Promise<Report> {
   if (names.length > 2) config.comparisons ??= { default: { agents: names } };
   const cases = typeof config.cases === "number" && casesFile ? config.cases : undefined;
   const run = { comparison, cases, casesFile, rulings, baseline, commit, branch, pullRequest, signal, onProgress };
-  return usingProject({ config, directory, db }, (project) => project.run(run));
+  return inProject({ config, directory, db }, (project) => project.run(run));
 }

@@ -5,7 +5,7 @@ import type { Scenario } from "../observations/observation.js";
 import type { Ruling } from "../policy/ruling.js";
 import type { Store } from "../store/database.js";
 import { saveFinding } from "../store/findings.js";
-import { usingProject } from "./compare.js";
+import { inProject } from "./compare.js";
 import { chooseComparison } from "./create-run.js";
 import { locateFinding } from "./findings/locate.js";
 import { rulebookOf } from "./knowledge.js";
@@ -13,7 +13,17 @@ import type { ProjectOptions } from "./project.js";
 import type { Replay } from "./replay.js";
 import { importRulings } from "./ruling-log.js";
 
-const identity = ["id", "kind", "comparison", "agents", "agent", "dimension", "property", "subject", "conditions"] as const;
+const identity = [
+  "id",
+  "kind",
+  "comparison",
+  "agents",
+  "agent",
+  "dimension",
+  "property",
+  "subject",
+  "conditions",
+] as const;
 
 /** All that it takes to recognise a finding again, with no database. */
 export interface Regression {
@@ -26,10 +36,18 @@ export interface Regression {
 export type Framework = "vitest" | "node";
 
 /** The source of a test, to be saved at `path`, that fails while the finding stands. */
-export function regressionTest(store: Store, config: Config, findingId: string, path: string, framework: Framework): string {
+export function regressionTest(
+  store: Store,
+  config: Config,
+  findingId: string,
+  path: string,
+  framework: Framework,
+): string {
   const { finding, scenarios } = locateFinding(store, findingId);
   const rulings = rulebookOf(store, chooseComparison(config, finding.comparison)).live.filter((ruling) =>
-    ruling.kind === "decision" ? ruling.dimension === finding.dimension : ruling.kind === "pin" && ruling.id === finding.rulingId,
+    ruling.kind === "decision"
+      ? ruling.dimension === finding.dimension
+      : ruling.kind === "pin" && ruling.id === finding.rulingId,
   );
   const regression = { finding: Object.fromEntries(identity.map((key) => [key, finding[key]])), scenarios, rulings };
   const steps = relative(dirname(path), config.path ?? "").split(sep);
@@ -44,8 +62,11 @@ test(${JSON.stringify(`${finding.id} is fixed: ${finding.title}`)}, { timeout: 1
 `;
 }
 
-export function replayRegression(config: ProjectOptions["config"], { finding, scenarios, rulings = [] }: Regression): Promise<Replay> {
-  return usingProject({ config }, (project) => {
+export function replayRegression(
+  config: ProjectOptions["config"],
+  { finding, scenarios, rulings = [] }: Regression,
+): Promise<Replay> {
+  return inProject({ config }, (project) => {
     const seen = { firstRunId: "", firstSeenAt: "", lastRunId: "", lastSeenAt: "" };
     const { id, comparison } = finding;
     saveFinding(project.store, { id, comparison, status: "open", ...seen, finding: finding as Finding, scenarios });

@@ -15,8 +15,8 @@ import { liveRulings } from "../policy/rulebook.js";
 import type { Ruling } from "../policy/ruling.js";
 import { closeStore, openStore, type Store } from "../store/database.js";
 import { listFindings } from "../store/findings.js";
-import type { RunRequest } from "../store/run-plan.js";
 import { approvedRulings } from "../store/rulings.js";
+import type { RunRequest } from "../store/run-plan.js";
 import { chooseComparison, createRun } from "./create-run.js";
 import { type ExecuteOptions, executeRun } from "./execute.js";
 import { explainAgent } from "./explain.js";
@@ -64,7 +64,10 @@ export class Project {
 
   static async open({ config, directory = ".", db = ":memory:" }: ProjectOptions = {}): Promise<Project> {
     const source = config instanceof URL ? fileURLToPath(config) : config;
-    return new Project(typeof source === "object" ? resolveConfig(source, directory) : await loadConfig(source), openStore(db));
+    return new Project(
+      typeof source === "object" ? resolveConfig(source, directory) : await loadConfig(source),
+      openStore(db),
+    );
   }
 
   async run({ signal, onProgress, ...options }: RunOptions = {}): Promise<Report> {

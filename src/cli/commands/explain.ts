@@ -19,9 +19,12 @@ export function register(program: Command): void {
 
 function explanationBlocks(explanation: Explanation): Block[] {
   const { agent, policy, answers, cases, answered, missed, exceptions, slips, problem } = explanation;
-  const fate = answered === 0 ? "gave no ledger to explain" : policy ? "follows this policy" : "follows no known policy";
+  const fate =
+    answered === 0 ? "gave no ledger to explain" : policy ? "follows this policy" : "follows no known policy";
   const items = answers.map(({ question, answer, dimension, value }) =>
-    value === "undetermined" ? `${question} Undetermined (${dimension})` : `${question} ${sentence(answer)} (${dimension}: ${value})`,
+    value === "undetermined"
+      ? `${question} Undetermined (${dimension})`
+      : `${question} ${sentence(answer)} (${dimension}: ${value})`,
   );
   const remarks = [
     policy && `That gives its ledger on ${answered - missed} of the ${answered} cases that it answered.`,

@@ -25,7 +25,10 @@ export function register(program: Command): void {
       const path = resolve(out);
       if (existsSync(path)) throw new UsageError(`${path} exists. Remove it, or name another file with --out.`);
       const framework = options.framework ?? (hasVitest(path) ? "vitest" : "node");
-      writeText(path, await usingProject(options, (store, config) => regressionTest(store, config, id, path, framework)));
+      writeText(
+        path,
+        await usingProject(options, (store, config) => regressionTest(store, config, id, path, framework)),
+      );
       console.log(`Wrote ${out}. Run it with: ${runners[framework]} ${shellWord(out)}`);
     });
 }

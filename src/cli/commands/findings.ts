@@ -42,6 +42,9 @@ async function list(options: FindingsOptions): Promise<void> {
   await print(options, findings, () =>
     findings.length === 0
       ? [{ kind: "text", text: "No findings." }]
-      : [{ kind: "table", header, rows, numbersFrom: 4 }, { kind: "commands", commands: [{ purpose: "Show one", command }] }],
+      : [
+          { kind: "table", header, rows, numbersFrom: 4 },
+          { kind: "commands", commands: [{ purpose: "Show one", command }] },
+        ],
   );
 }

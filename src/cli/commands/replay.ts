@@ -18,12 +18,16 @@ export function register(program: Command): void {
     const { exampleBlocks } = await import("../../report/example-blocks.js");
     const { findRun } = await import("../../store/runs.js");
     const result = await usingProject(options, (store, config) => {
-      if (subject === undefined && findRun(store, id)) throw new UsageError(`Name a case of that run: ledgerdiff replay ${id} 1`);
+      if (subject === undefined && findRun(store, id))
+        throw new UsageError(`Name a case of that run: ledgerdiff replay ${id} 1`);
       return watching((watcher) => replay(store, config, targetOf(id, subject), watcher));
     });
     await print(options, result, () => [
       ...exampleBlocks(result.example),
-      ...listBlock("What this case shows", result.causes.map((cause) => `${cause.title} (${cause.id})`)),
+      ...listBlock(
+        "What this case shows",
+        result.causes.map((cause) => `${cause.title} (${cause.id})`),
+      ),
       conclusion(result, subject === undefined),
     ]);
     process.exitCode = exitCodes[result.stands === undefined ? "inconclusive" : result.stands ? "fail" : "pass"];
@@ -37,7 +41,10 @@ function targetOf(id: string, subject: string | undefined): ReplayTarget {
 
 function conclusion({ stands }: Replay, isFinding: boolean): Block {
   if (stands === undefined) return { kind: "heading", text: "Inconclusive: an agent gave no answer.", tone: "warning" };
-  if (stands) return { kind: "heading", text: isFinding ? "The finding still stands." : "The case mismatches.", tone: "bad" };
-  const text = isFinding ? "The finding's stored cases no longer show it. The next run checks it in full." : "The case matches.";
+  if (stands)
+    return { kind: "heading", text: isFinding ? "The finding still stands." : "The case mismatches.", tone: "bad" };
+  const text = isFinding
+    ? "The finding's stored cases no longer show it. The next run checks it in full."
+    : "The case matches.";
   return { kind: "heading", text, tone: "good" };
 }

@@ -10,7 +10,9 @@ import { prepareToWrite } from "../files.js";
 import { namedValue, positiveNumber, readConfig, usingStore, wholeNumber, withProject } from "../options.js";
 import { type OutputOptions, print, printReport, resumeAdvice, watching, withReports } from "../output.js";
 
-interface RunOptions extends OutputOptions, Pick<RunRequest, "cases" | "casesFile" | "trials" | "concurrency" | "commit" | "branch" | "pullRequest"> {
+interface RunOptions
+  extends OutputOptions,
+    Pick<RunRequest, "cases" | "casesFile" | "trials" | "concurrency" | "commit" | "branch" | "pullRequest"> {
   seed?: number | "date";
   policy?: string;
   baseline?: string;
@@ -35,7 +37,11 @@ export function register(program: Command): void {
     .description("compare agents, and name the cause of each mismatch")
     .argument("[comparison]", 'one of the configuration\'s comparisons (default: "default", or the only one)');
   withProject(command)
-    .option("--cases <n>", "how many cases to run (default: 1000, or all of a cases file)", wholeNumber(1, limits.cases))
+    .option(
+      "--cases <n>",
+      "how many cases to run (default: 1000, or all of a cases file)",
+      wholeNumber(1, limits.cases),
+    )
     .option("--seed <n>", 'gives the same cases again; "date" is the day in UTC (default: a new one)', (text) =>
       text === "date" ? text : wholeNumber(0, limits.seed)(text),
     )
@@ -47,7 +53,9 @@ export function register(program: Command): void {
     .option("--url <agent=url>", "another address for a url agent (repeatable)", namedValue);
   withReports(command)
     .option("--serve", "then serve the pages until interrupted")
-    .addOption(new Option("--port <n>", "the port for --serve").argParser(wholeNumber(0, 65_535)).implies({ serve: true }))
+    .addOption(
+      new Option("--port <n>", "the port for --serve").argParser(wholeNumber(0, 65_535)).implies({ serve: true }),
+    )
     .optionsGroup("Paid agents:")
     .option("--estimate", "print what the run would cost, and call no agent")
     .option("--budget-usd <n>", "stop at this cost", positiveNumber)
@@ -59,10 +67,6 @@ export function register(program: Command): void {
     .option("--commit <sha>", "the commit under test")
     .option("--branch <name>", "its branch: only the main branch's runs change a finding's state")
     .option("--pull-request <n>", "its pull request", wholeNumber(1))
-    .option("--publish <url>", "take rulings from this service and upload the run (token: LEDGERDIFF_TOKEN)")
-    .option("--shard <i/n>", "record only this share of the cases")
-    .option("--bundle <file>", "write the run or shard to a file, for merge")
-    .option("--run-key <key>", "names the run that shards share (default: the CI run's id)")
     .action(run);
 }
 
@@ -80,15 +84,12 @@ async function run(name: string | undefined, options: RunOptions): Promise<void>
   }
   if (options.bundle) prepareToWrite(options.bundle);
 
-  const { completeLocalRun, createLocalRun } = await import("../../runs/transfer/local-run.js");
+  const { createRun } = await import("../../runs/create-run.js");
+  const { executeRun } = await import("../../runs/execute.js");
   await usingStore({ db: options.db ?? config.database }, async (store) => {
-    const runId = await createLocalRun(store, config, request, options);
-    const { report, notice } = await watching(
-      (watcher) => completeLocalRun(store, config, runId, watcher),
-      resumeAdvice(runId, options),
-    );
+    const runId = createRun(store, config, request);
+    const report = await watching((watcher) => executeRun(store, config, runId, watcher), resumeAdvice(runId, options));
     await printReport(report, options);
-    if (notice) console.error(notice);
     if (options.serve) await serveRun(store, config, runId, options.port);
   });
 }
@@ -100,8 +101,7 @@ async function requestOf(comparison: Comparison, options: RunOptions): Promise<R
   else request.seed = options.seed;
   request.urls = options.url;
   const budget = { costUsdMax: options.budgetUsd, callsMax: options.budgetCalls, secondsMax: options.budgetSeconds };
-  const limited = Object.entries(budget).filter(([, limit]) => limit !== undefined);
-  request.budget = { ...comparison.budget, ...Object.fromEntries(limited) };
+  request.budget = Object.fromEntries(Object.entries(budget).filter(([, limit]) => limit !== undefined));
   const replies = options.record ?? options.replay;
   if (replies) request.replies = { mode: options.record ? "record" : "replay", directory: resolve(replies) };
   if (policy !== undefined) request.rulings = (await import("../../config/policy-file.js")).readPolicyFile(policy);
@@ -122,7 +122,10 @@ async function estimated(comparison: Comparison, request: RunRequest) {
     for await (const _ of readCases(request.casesFile, comparison.caseFile, request.seed ?? 0)) count++;
     cases = Math.min(count, cases ?? count);
   }
-  const estimate = await (await import("../../runs/providers/estimate.js")).estimateRun(comparison, { ...request, cases });
+  const estimate = await (await import("../../runs/providers/estimate.js")).estimateRun(comparison, {
+    ...request,
+    cases,
+  });
   return { estimate, lines: (await import("../../report/providers.js")).describeEstimate(estimate) };
 }
 

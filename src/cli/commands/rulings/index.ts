@@ -39,7 +39,9 @@ export function register(program: Command): void {
     .description("add a case and its right entries to what every run replays first")
     .argument("[finding]", "pin this finding's example")
     .option("--agent <name>", "with a finding: the agent whose entries are right")
-    .addOption(new Option("--file <file>", 'an incident, as JSON: {"case": …, "expected": {ROLE: entries}}').conflicts("agent"));
+    .addOption(
+      new Option("--file <file>", 'an incident, as JSON: {"case": …, "expected": {ROLE: entries}}').conflicts("agent"),
+    );
   withRuling(pin).action(async (id, options) => (await make()).pin(id, options));
 
   const withdraw = program.command("withdraw <ruling>").description("retire a ruling; the log keeps both");

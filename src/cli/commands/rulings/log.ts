@@ -12,7 +12,8 @@ import { type ProjectOptions, usingProject, usingStore } from "../../options.js"
 import { print } from "../../output.js";
 import type { LogOptions } from "./options.js";
 
-export const authorOf = ({ author }: { author?: string }) => author ?? (process.env.LEDGERDIFF_AUTHOR || userInfo().username);
+export const authorOf = ({ author }: { author?: string }) =>
+  author ?? (process.env.LEDGERDIFF_AUTHOR || userInfo().username);
 
 /** The file given with --policy, or else those that the configuration names for a comparison, or for all. */
 export function policyFilesOf(config: Config, given: string | undefined, comparison?: string): string[] {

@@ -48,7 +48,10 @@ export function supersede(id: string, options: AnswerOptions): Promise<void> {
   });
 }
 
-export function accept(findingId: string, options: RulingOptions & Partial<Ceiling> & { until: string }): Promise<void> {
+export function accept(
+  findingId: string,
+  options: RulingOptions & Partial<Ceiling> & { until: string },
+): Promise<void> {
   const { until, rate, amount, share } = options;
   return make(options, () => ({ kind: "acceptance", findingId, until, ceiling: { rate, amount, share } }));
 }
@@ -96,7 +99,10 @@ async function record(store: Store, config: Config, ruling: Ruling, options: Rul
   for (const path of files) addToPolicyFile(path, [ruling]);
   const next = options.propose
     ? { purpose: "Someone else approves it", command: `ledgerdiff approve ${ruling.id}` }
-    : { purpose: "Hold the agents to it", command: `ledgerdiff run${ruling.comparison ? ` ${shellWord(ruling.comparison)}` : ""}` };
+    : {
+        purpose: "Hold the agents to it",
+        command: `ledgerdiff run${ruling.comparison ? ` ${shellWord(ruling.comparison)}` : ""}`,
+      };
   await print(options, { ...ruling, state }, () => [
     { kind: "heading", text: `${options.propose ? "Proposed" : "Ruling"} ${ruling.id}: ${describeRuling(ruling)}` },
     ...listBlock("Added to", files),
@@ -106,13 +112,18 @@ async function record(store: Store, config: Config, ruling: Ruling, options: Rul
 
 function previewBlocks(ruling: Ruling, { settles, newlyFails, runs }: Preview): Block[] {
   const line = (finding: Finding) => `${findingHeadline(finding)} (${counted(finding.cases, "case")})`;
-  const judged = runs.map(({ id, casesJudged, cases }) => `${formatCount(casesJudged)} of the ${counted(cases, "case")} of ${id}`);
+  const judged = runs.map(
+    ({ id, casesJudged, cases }) => `${formatCount(casesJudged)} of the ${counted(cases, "case")} of ${id}`,
+  );
   const basis = judged.length > 0 ? `Judged on ${judged.join(", ")}.` : "There is no stored run to judge it on.";
   const isIdle = runs.length > 0 && settles.length + newlyFails.length === 0;
   return [
     { kind: "heading", text: `Preview: ${describeRuling(ruling)}` },
     ...listBlock("It would settle", settles.map(line), "good"),
     ...listBlock("It would newly fail", newlyFails.map(line), "bad"),
-    { kind: "text", text: `${isIdle ? "No finding would change. " : ""}${basis} No agent was called, and the ruling was not saved.` },
+    {
+      kind: "text",
+      text: `${isIdle ? "No finding would change. " : ""}${basis} No agent was called, and the ruling was not saved.`,
+    },
   ];
 }
