@@ -8,7 +8,7 @@ const creditScaled = (applies, change) => ({
 export const amountFaults = {
   "zero-decimal-times-100": {
     needs: ["currencies"],
-    also: ["credit-within-price"],
+    also: ["credit-ceiling"],
     steps: creditScaled(
       (r) => r.currencyDecimals === 0,
       (credit) => credit * 100,
@@ -146,7 +146,7 @@ export const amountFaults = {
     },
   },
   "credit-at-new-price": {
-    also: ["credit-within-price"],
+    also: ["credit-ceiling"],
     steps: { oldTotal: (r, s) => s.newTotal(r, s) },
   },
   "carry-dropped": {

@@ -26,7 +26,7 @@ export const historyFaults = {
   },
   "credit-targets-first-invoice": {
     needs: ["history"],
-    also: ["credit-within-price"],
+    also: ["credit-ceiling"],
     steps: { oldTotal: (r) => (r.history[0] ? totalOf(r.history[0].plan) : correct.oldTotal(r)) },
   },
   "credit-for-unpaid-invoice": {

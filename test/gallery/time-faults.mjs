@@ -26,7 +26,7 @@ export const timeFaults = {
   "fixed-30-day-divisor": {
     causes: ["divisor"],
     // Over a year, 364 days left of 360 is more than the plan costs.
-    also: ["credit-within-price"],
+    also: ["credit-ceiling"],
     steps: { periodDays: (r) => (r.period.interval === "week" ? 7 : 30 * MONTHS[r.period.interval]) },
   },
   "fixed-365-divisor": {
