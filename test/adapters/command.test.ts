@@ -3,7 +3,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { UsageError } from "../../src/ledger/usage-error.js";
-import { aCall, aSpec, folderWith, opened, resultOf } from "../support/agents.js";
+import { aCall, aSpec, opened, resultOf } from "../support/agents.js";
+import { folderWith } from "../support/cli.js";
 
 /** A command whose `body` runs for each line, with `id`, `request` and the right `entries` in scope. */
 function commandOf(body, { before = "", ...changes } = {}) {

@@ -2,7 +2,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadLocalAgent } from "../../src/adapters/module/local.js";
 import { UsageError } from "../../src/ledger/usage-error.js";
-import { aCall, aSpec, folderWith, opened, resultOf } from "../support/agents.js";
+import { aCall, aSpec, opened, resultOf } from "../support/agents.js";
+import { folderWith } from "../support/cli.js";
 import { connections } from "./fixtures/connections.js";
 
 const third = '(request) => [{ account: "unused_time_credit", debit: request.plan.unitAmount / 3 }]';

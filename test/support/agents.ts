@@ -1,8 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { onTestFinished } from "vitest";
 import { openAgent } from "../../src/adapters/open-agent.js";
@@ -34,14 +32,6 @@ export function aCall(conduct = "answer", unitAmount = 9000) {
 export function resultOf(observation) {
   if (observation.outcome !== "answered") return observation.fault ?? observation.outcome;
   return readLedger(observation.entries, charts.standard, 2).credit;
-}
-
-/** A folder with these files, removed when the test ends. */
-export function folderWith(files) {
-  const folder = mkdtempSync(join(tmpdir(), "ledgerdiff-agent-"));
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
 }
 
 /** Starts a server that prints its address, and stops it when the test ends. */

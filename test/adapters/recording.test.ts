@@ -1,0 +1,87 @@
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { caseAt } from "../../src/cases/generate.js";
+import { requestFor } from "../../src/cases/request.js";
+import { resolveConfig } from "../../src/config/load.js";
+import { recordAgent } from "../../src/runs/record-agent.js";
+import { scheduleAt } from "../../src/world/schedule.js";
+import { aCall, aSpec, opened, resultOf } from "../support/agents.js";
+import { aCase } from "../support/cases.js";
+import { folderWith } from "../support/cli.js";
+
+const wholePrice = ({ plan }) => [{ account: "unused_time_credit", debit: plan.unitAmount }];
+
+function project(handler, files = {}, settings = {}) {
+  const folder = folderWith(files);
+  const config = resolveConfig({ agents: { cancel: { role: "cancellation", function: handler, ...settings } } }, folder);
+  const out = join(folder, "last.jsonl");
+  return {
+    folder,
+    out,
+    callAt: (index) => ({ ...aCall(), request: requestFor("cancellation", caseAt(config.defaults.settings, 7, index)) }),
+    record: (request = {}) => recordAgent(config, "cancel", { out, seed: 7, cases: 30, ...request }, new AbortController().signal),
+    replay: (changes = {}) => opened(aSpec({ kind: "recording", path: out }, changes)),
+  };
+}
+
+test("a recording gives back each answer and each failure, and declines any other case", async () => {
+  const { record, replay, callAt } = project((request) => (request.day === 1 ? request.missing.field : wholePrice(request)));
+  await record();
+  const calls = Array.from({ length: 30 }, (_, index) => callAt(index));
+  const expected = calls.map(({ request }) => (request.day === 1 ? "crash" : request.plan.unitAmount));
+  const altered = callAt(0);
+  altered.request.plan.seats++;
+  expect(expected).toContain("crash");
+  expect((await (await replay()).run([...calls, callAt(30), altered])).map(resultOf)).toEqual([...expected, "unsupported", "unsupported"]);
+});
+
+test("a user's own cases are recorded, and found whatever the order of their fields", async () => {
+  const tax = { percent: 20, inclusive: true };
+  const { record, replay, folder } = project(wholePrice, { "cases.jsonl": JSON.stringify(aCase({ tax })) });
+  await record({ casesFile: join(folder, "cases.jsonl") });
+  const request = requestFor("cancellation", aCase({ tax: { inclusive: true, percent: 20 } }));
+  expect((await (await replay()).run([{ ...aCall(), request }])).map(resultOf)).toEqual([9000]);
+});
+
+test("a stateful agent's answer stands only for the faults that it met", async () => {
+  const posts = (request, { tools }) => tools.post_entries({ idempotencyKey: "k", entries: wholePrice(request) });
+  const { record, replay, callAt } = project(posts, {}, { stateful: true });
+  await record({ cases: 3 });
+  const calls = [2, 1].map((index) => ({ ...callAt(2), schedule: scheduleAt(7, index) }));
+  const [same, other] = await (await replay({ stateful: true })).run(calls);
+  expect([resultOf(same), resultOf(other)]).toEqual([calls[0].request.plan.unitAmount, "unsupported"]);
+  expect(same.trace.timeline.length).toBeGreaterThan(0);
+});
+
+test("an outage is retried, and one that lasts leaves the earlier recording as it was", async () => {
+  const tried = new Set();
+  let fatal = false;
+  const { record, out } = project((request, { attemptId }) => {
+    const down = request.day === 1 && (fatal || (!tried.has(attemptId) && tried.add(attemptId)));
+    return down ? { error: { kind: "unavailable", message: "Database down", fatal } } : wholePrice(request);
+  });
+  expect((await record()).outcomes.answered).toBe(30);
+  const earlier = readFileSync(out, "utf8");
+  fatal = true;
+  expect(await record()).toMatchObject({ stopped: expect.stringContaining("Database down"), path: `${out}.partial` });
+  expect([readFileSync(out, "utf8"), existsSync(`${out}.partial`)]).toEqual([earlier, true]);
+});
+
+test("a file that is not a recording is neither overwritten nor answered from", async () => {
+  const { record, replay, folder } = project(wholePrice, { "last.jsonl": "subscriptions" });
+  await expect(record()).rejects.toThrow("exists and is not a recording");
+  await expect(replay()).rejects.toThrow("is not a recording");
+  expect(readdirSync(folder)).toEqual(["last.jsonl"]);
+});
+
+test("a recording of the other role, or a damaged one, is refused", async () => {
+  const { record, replay, out } = project(wholePrice);
+  await record();
+  await expect(replay({ role: "proration" })).rejects.toThrow('Set "role" to "cancellation"');
+  const lines = readFileSync(out, "utf8").split("\n");
+  writeFileSync(out, lines.slice(0, 11).join("\n"));
+  await expect(replay()).rejects.toThrow("has 10 of its 30 answers");
+  writeFileSync(out, lines.with(4, "<<<<<<< HEAD").join("\n"));
+  await expect(replay()).rejects.toThrow("damaged at line 5");
+});
