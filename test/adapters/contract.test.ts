@@ -1,8 +1,51 @@
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { aCall, resultOf } from "../support/agents.js";
+import { requestFor } from "../../src/cases/request.js";
+import { loadConfig, resolveConfig } from "../../src/config/load.js";
+import { recordAgent } from "../../src/runs/record-agent.js";
+import { aCall, aSpec, opened, resultOf } from "../support/agents.js";
+import { aCase } from "../support/cases.js";
+import { folderWith, repository } from "../support/cli.js";
 import { conductOver, connections } from "./fixtures/connections.js";
 
 const results = async (agent, conducts) => (await agent.run(conducts.map((conduct) => aCall(conduct)))).map(resultOf);
+
+const prices = [300, 9000, 600];
+const cases = prices.map((unitAmount) =>
+  aCase({ id: `c_${unitAmount}`, plan: { id: "basic", unitAmount, seats: 1 }, customer: aCall().request.customer }),
+);
+
+const specs = {
+  ...Object.fromEntries(
+    Object.entries(connections).map(([kind, to]) => [kind, async () => aSpec(await to("conduct.mjs"))]),
+  ),
+  openai: async () => (await loadConfig(join(repository, "ledgerdiff.config.json"))).agents["steady-cancel"],
+  stripe: async () => (await loadConfig(join(repository, "ledgerdiff.config.json"))).agents.stripe,
+  preset: async () => aSpec({ kind: "preset", preset: "braintree" }),
+  async recording() {
+    const folder = folderWith({ "cases.jsonl": cases.map((one) => JSON.stringify(one)).join("\n") });
+    const config = resolveConfig({ agents: { old: { role: "cancellation", preset: "braintree" } } }, folder);
+    const request = { out: join(folder, "old.jsonl"), casesFile: join(folder, "cases.jsonl") };
+    await recordAgent(config, "old", request, new AbortController().signal);
+    return aSpec({ kind: "recording", path: request.out });
+  },
+};
+
+test.each(Object.keys(specs))("the %s adapter gives each call, in order, its credit as plain data", async (kind) => {
+  const spec = await specs[kind]();
+  const agent = await opened(spec);
+  const calls = () => cases.map((one) => ({ request: requestFor(spec.role, one), attemptId: one.id, trial: 0 }));
+  const asked = calls();
+  const observations = await agent.run(asked);
+  // Stripe counts seconds, so it credits the day of the change as well.
+  const daysLeft = kind === "stripe" ? 11 : 10;
+  expect(observations.map(resultOf)).toEqual(prices.map((price) => (price * daysLeft) / 30));
+  expect(JSON.parse(JSON.stringify(observations))).toEqual(observations);
+  expect(asked).toEqual(calls());
+  expect(await agent.run([])).toEqual([]);
+  expect(agent.batchMax).toBeLessThanOrEqual(agent.inFlightMax);
+  await agent.close();
+});
 
 describe.each(Object.keys(connections))("a %s agent", (kind) => {
   test("keeps answers with their calls, however they are ordered or batched", async () => {

@@ -28,26 +28,46 @@ test.for([
   const spec = config.agents[name];
   skip(noPython && spec.connection.kind === "command");
   if (name === "http") spec.connection.url = await served([process.execPath, "http-service.mjs"], examples);
-  const requests = Array.from({ length: count }, (_, index) => requestFor(spec.role, caseAt(config.defaults.settings, 1, index)));
-  const observations = await (await opened(spec)).run(requests.map((request) => ({ request, attemptId: request.id, trial: 0 })));
-  expect(observations.map(({ entries }, at) => readLedger(entries, spec.chart, requests[at].currencyDecimals).totals)).toEqual(
-    requests.map((request) => readLedger(entriesUnder(defaultPolicy, request), charts.standard, 2).totals),
+  const requests = Array.from({ length: count }, (_, index) =>
+    requestFor(spec.role, caseAt(config.defaults.settings, 1, index)),
   );
+  const observations = await (await opened(spec)).run(
+    requests.map((request) => ({ request, attemptId: request.id, trial: 0 })),
+  );
+  expect(
+    observations.map(({ entries }, at) => readLedger(entries, spec.chart, requests[at].currencyDecimals).totals),
+  ).toEqual(requests.map((request) => readLedger(entriesUnder(defaultPolicy, request), charts.standard, 2).totals));
 });
 
-test.skipIf(noPython)("the Python and HTTP agents in the docs are short, pass the check, and raise one question", async () => {
-  const docs = readFileSync(join(repository, "docs/agents.md"), "utf8");
-  const [python, js, json] = ["python", "js", "json"].map((language) => docs.split(`\`\`\`${language}\n`)[1].split("```")[0]);
-  expect(Math.max(python.split("\n").length, js.split("\n").length)).toBeLessThan(25);
-  const url = await served([process.execPath, "cancel.mjs"], folderWith({ "cancel.mjs": js }));
-  const folder = folderWith({ "switch.py": python, "ledgerdiff.config.json": json.replace("http://127.0.0.1:8080", url) });
+test.skipIf(noPython)(
+  "the Python and HTTP agents in the docs are short, pass the check, and raise one question",
+  async () => {
+    const docs = readFileSync(join(repository, "docs/agents.md"), "utf8");
+    const [python, js, json] = ["python", "js", "json"].map(
+      (language) => docs.split(`\`\`\`${language}\n`)[1].split("```")[0],
+    );
+    expect(Math.max(python.split("\n").length, js.split("\n").length)).toBeLessThan(25);
+    const url = await served([process.execPath, "cancel.mjs"], folderWith({ "cancel.mjs": js }));
+    const folder = folderWith({
+      "switch.py": python,
+      "ledgerdiff.config.json": json.replace("http://127.0.0.1:8080", url),
+    });
 
-  expect(await ledgerdiff(folder, "check", "cancel")).toMatchObject({ code: 0, stdout: expect.stringContaining("3300") });
-  expect(await ledgerdiff(folder, "check", "switch")).toMatchObject({ code: 0, stdout: expect.stringContaining("5000") });
-  const { code, json: report } = await ledgerdiff(folder, "run", "--cases", "200", "--seed", "1", "--json");
-  expect(code).toBe(1);
-  expect(report.findings).toMatchObject([{ dimension: "effectiveDay", answers: { cancel: "unused", switch: "used" } }]);
-});
+    expect(await ledgerdiff(folder, "check", "cancel")).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining("3300"),
+    });
+    expect(await ledgerdiff(folder, "check", "switch")).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining("5000"),
+    });
+    const { code, json: report } = await ledgerdiff(folder, "run", "--cases", "200", "--seed", "1", "--json");
+    expect(code).toBe(1);
+    expect(report.findings).toMatchObject([
+      { dimension: "effectiveDay", answers: { cancel: "unused", switch: "used" } },
+    ]);
+  },
+);
 
 test("today's code is compared with a recording of last release's", async () => {
   const source = readFileSync(join(examples, "cancel.ts"), "utf8");
@@ -59,7 +79,9 @@ test("today's code is compared with a recording of last release's", async () => 
     "ledgerdiff.config.json": { agents },
     "changed.json": { agents: { ...agents, today: { ...today, module: "./changed.ts" } } },
   });
-  expect((await ledgerdiff(folder, "record", "today", "--out", "last.jsonl", "--cases", "150", "--seed", "9")).code).toBe(0);
+  expect(
+    (await ledgerdiff(folder, "record", "today", "--out", "last.jsonl", "--cases", "150", "--seed", "9")).code,
+  ).toBe(0);
   expect((await ledgerdiff(folder, "run", "--json")).json).toMatchObject({ verdict: "pass", totals: { matched: 150 } });
   const { json } = await ledgerdiff(folder, "run", "--config", "changed.json", "--json");
   expect(json.findings).toMatchObject([{ dimension: "effectiveDay", answers: { today: "unused", last: "used" } }]);

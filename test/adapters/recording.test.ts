@@ -14,26 +14,39 @@ const wholePrice = ({ plan }) => [{ account: "unused_time_credit", debit: plan.u
 
 function project(handler, files = {}, settings = {}) {
   const folder = folderWith(files);
-  const config = resolveConfig({ agents: { cancel: { role: "cancellation", function: handler, ...settings } } }, folder);
+  const config = resolveConfig(
+    { agents: { cancel: { role: "cancellation", function: handler, ...settings } } },
+    folder,
+  );
   const out = join(folder, "last.jsonl");
   return {
     folder,
     out,
-    callAt: (index) => ({ ...aCall(), request: requestFor("cancellation", caseAt(config.defaults.settings, 7, index)) }),
-    record: (request = {}) => recordAgent(config, "cancel", { out, seed: 7, cases: 30, ...request }, new AbortController().signal),
+    callAt: (index) => ({
+      ...aCall(),
+      request: requestFor("cancellation", caseAt(config.defaults.settings, 7, index)),
+    }),
+    record: (request = {}) =>
+      recordAgent(config, "cancel", { out, seed: 7, cases: 30, ...request }, new AbortController().signal),
     replay: (changes = {}) => opened(aSpec({ kind: "recording", path: out }, changes)),
   };
 }
 
 test("a recording gives back each answer and each failure, and declines any other case", async () => {
-  const { record, replay, callAt } = project((request) => (request.day === 1 ? request.missing.field : wholePrice(request)));
+  const { record, replay, callAt } = project((request) =>
+    request.day === 1 ? request.missing.field : wholePrice(request),
+  );
   await record();
   const calls = Array.from({ length: 30 }, (_, index) => callAt(index));
   const expected = calls.map(({ request }) => (request.day === 1 ? "crash" : request.plan.unitAmount));
   const altered = callAt(0);
   altered.request.plan.seats++;
   expect(expected).toContain("crash");
-  expect((await (await replay()).run([...calls, callAt(30), altered])).map(resultOf)).toEqual([...expected, "unsupported", "unsupported"]);
+  expect((await (await replay()).run([...calls, callAt(30), altered])).map(resultOf)).toEqual([
+    ...expected,
+    "unsupported",
+    "unsupported",
+  ]);
 });
 
 test("a user's own cases are recorded, and found whatever the order of their fields", async () => {

@@ -14,7 +14,10 @@ const posting = (credit, from = "unused_time_credit", to = "customer_balance") =
 
 async function check(handler, changes = {}, settings = {}) {
   const options = { settings: { features: defaultFeatures, ...settings }, ignoreFields: ["id"], cases: 20 };
-  const wiring = await checkWiring(aSpec({ kind: "function", handler }, changes), { ...options, signal: new AbortController().signal });
+  const wiring = await checkWiring(aSpec({ kind: "function", handler }, changes), {
+    ...options,
+    signal: new AbortController().signal,
+  });
   return { ok: wiring.ok, said: wiring.checks.flatMap(({ remarks }) => remarks.map(({ text }) => text)).join("\n") };
 }
 
@@ -29,24 +32,59 @@ let calls = 0;
 test.each([
   ["forgets to return", () => {}, "The reply is undefined."],
   ["posts nothing", () => [], "It posted nothing, where about $30.00 is usual"],
-  ["posts dollars", (r) => posting(creditOf(r) / 100), 'reads as $0.30, where about $30.00 is usual. If it posts major units, give the agent "chart": {"amounts":"decimal"}'],
+  [
+    "posts dollars",
+    (r) => posting(creditOf(r) / 100),
+    'reads as $0.30, where about $30.00 is usual. If it posts major units, give the agent "chart": {"amounts":"decimal"}',
+  ],
   ["posts cents under a decimal chart", (r) => posting(creditOf(r)), "reads as $3,000.00", decimal],
-  ["takes yen to have cents", (r) => posting((creditOf(r) / 100).toFixed(2)), "reads as ¥30, where about ¥3,000", decimal],
+  [
+    "takes yen to have cents",
+    (r) => posting((creditOf(r) / 100).toFixed(2)),
+    "reads as ¥30, where about ¥3,000",
+    decimal,
+  ],
   ["has its own accounts", (r) => posting(creditOf(r), "4910", "2150"), '{"accounts":{"4910":"ROLE","2150":"ROLE"}}'],
-  ["keeps the credit as a liability", (r) => posting(creditOf(r), "deferred_revenue", "unused_time_credit"), '"liability"'],
+  [
+    "keeps the credit as a liability",
+    (r) => posting(creditOf(r), "deferred_revenue", "unused_time_credit"),
+    '"liability"',
+  ],
   ["posts one side only", (r) => posting(creditOf(r)).slice(0, 1), "Debits come to $30.00 and credits to $0.00"],
   ["posts negative amounts", (r) => posting(-creditOf(r)), "post it on the other side"],
   ["doesn't round", (r) => posting((r.plan.unitAmount * (r.cycleDays - r.day)) / r.cycleDays), "whole minor units"],
-  ["stamps its lines", (r) => posting(creditOf(r)).map((line) => ({ ...line, seq: calls++ })), "between two calls: seq"],
-  ["throws on a discount", (r) => posting(r.discount ? r.coupon.rate : creditOf(r)), 'just the cases that vary "discounts"'],
-  ["is marked stateful but uses no tool", (r) => posting(creditOf(r)), "wrote nothing through the tools", { stateful: true }],
-  ["refuses every webhook", Object.assign((r) => posting(creditOf(r)), { onWebhook: () => 400 }), "400 to a genuine", { stateful: true }],
+  [
+    "stamps its lines",
+    (r) => posting(creditOf(r)).map((line) => ({ ...line, seq: calls++ })),
+    "between two calls: seq",
+  ],
+  [
+    "throws on a discount",
+    (r) => posting(r.discount ? r.coupon.rate : creditOf(r)),
+    'just the cases that vary "discounts"',
+  ],
+  [
+    "is marked stateful but uses no tool",
+    (r) => posting(creditOf(r)),
+    "wrote nothing through the tools",
+    { stateful: true },
+  ],
+  [
+    "refuses every webhook",
+    Object.assign((r) => posting(creditOf(r)), { onWebhook: () => 400 }),
+    "400 to a genuine",
+    { stateful: true },
+  ],
 ])("an agent that %s is told so", async (_, handler, text, changes = {}) => {
   expect(await check(handler, changes)).toEqual({ ok: false, said: expect.stringContaining(text) });
 });
 
 test.each([
-  ["ignores seats", (r) => posting(creditOf({ ...r, plan: { ...r.plan, seats: 1 } })), "doesn't change with plan.seats"],
+  [
+    "ignores seats",
+    (r) => posting(creditOf({ ...r, plan: { ...r.plan, seats: 1 } })),
+    "doesn't change with plan.seats",
+  ],
   ["credits the days used", (r) => posting(creditOf({ ...r, day: r.cycleDays - r.day })), "Its credit is $60.00"],
 ])("an agent that %s passes with a note, since that may be its policy", async (_, handler, text) => {
   expect(await check(handler)).toEqual({ ok: true, said: expect.stringContaining(text) });
@@ -54,6 +92,7 @@ test.each([
 
 test("an agent that knows only its own price list is asked only about that", async () => {
   const prices = [1900, 4900];
-  const strict = (r) => (prices.includes(r.plan.unitAmount) && r.customer.currency === "EUR" ? posting(creditOf(r)) : 0);
+  const strict = (r) =>
+    prices.includes(r.plan.unitAmount) && r.customer.currency === "EUR" ? posting(creditOf(r)) : 0;
   expect(await check(strict, {}, { prices, currencies: ["EUR"] })).toEqual({ ok: true, said: "" });
 });

@@ -41,3 +41,5 @@ export async function served([program, ...args], cwd = undefined) {
   const [line] = await once(createInterface({ input: child.stdout }), "line");
   return /http:\S+/.exec(line)[0];
 }
+
+export { folderWith } from "./cli.js";

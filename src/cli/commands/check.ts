@@ -27,7 +27,8 @@ export function register(program: Command): void {
       const cases = options.cases ?? (spec.paid ? PAID_CASES : CASES);
       const wiring = await watching(({ signal }) => checkWiring(spec, { ...comparison, cases, signal }));
       // A cancellation agent is never told of the new plan.
-      const asAsked = (one: Case) => (spec.role === "proration" ? one : { ...one, newPlan: { id: "", unitAmount: 0, seats: 0 } });
+      const asAsked = (one: Case) =>
+        spec.role === "proration" ? one : { ...one, newPlan: { id: "", unitAmount: 0, seats: 0 } };
       await print(options, wiring, () => wiringBlocks(wiring, (one) => describeCase(asAsked(one))));
       process.exitCode = wiring.ok ? 0 : 1;
     });
@@ -49,7 +50,10 @@ function wiringBlocks({ agent, ok, example, checks }: Wiring, describeCase: (sub
   for (const { title, remarks, case: subject } of checks) {
     if (remarks.length === 0) continue;
     const failed = remarks.some(({ level }) => level === "problem");
-    const items = [...remarks.map(({ text }) => text), ...(subject ? [`The case: ${describeCase(subject)}. --json has it in full.`] : [])];
+    const items = [
+      ...remarks.map(({ text }) => text),
+      ...(subject ? [`The case: ${describeCase(subject)}. --json has it in full.`] : []),
+    ];
     blocks.push({
       kind: "list",
       title: `${title} (${failed ? "failed" : "note"})`,
