@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { openAgent } from "../adapters/open-agent.js";
-import type { AgentSpec } from "../adapters/spec.js";
+import { type AgentSpec, usesWorld } from "../adapters/spec.js";
 import { type Case, completeCase } from "../cases/case.js";
 import { type CaseSettings, type Feature, featuresIn } from "../cases/features.js";
 import { caseAt } from "../cases/generate.js";
@@ -94,7 +94,16 @@ async function runChecks(ask: Ask, spec: AgentSpec, options: WiringOptions, subj
     return remarks.every(({ level }) => level === "note");
   };
 
-  if (!passes("Answers the example", describeFailure(first, "problem")) || first.outcome !== "answered") return checks;
+  if (first.outcome !== "answered") {
+    const wantsTools = !usesWorld(spec) && /tools|mcpUrl|get_subscription|post_entries/.test(first.message);
+    const text = 'Its context has no tools unless it is marked "tools": true or "stateful": true.';
+    passes("Answers the example", [
+      ...describeFailure(first, "problem"),
+      ...(wantsTools ? [{ level: "note", text } as const] : []),
+    ]);
+    return checks;
+  }
+  passes("Answers the example", []);
   if (spec.stateful) passes("Uses the world", diagnoseWorld(first.trace));
   if (!passes("Its accounts and amounts can be read", diagnoseLedger(spec, subject, first.entries))) return checks;
   if (!passes("The amounts are plausible", diagnoseAmounts(spec, subject, first.entries))) return checks;

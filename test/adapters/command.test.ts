@@ -1,7 +1,7 @@
 import { spawn, spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { UsageError } from "../../src/ledger/usage-error.js";
 import { aCall, aSpec, opened, resultOf } from "../support/agents.js";
 import { folderWith } from "../support/cli.js";
@@ -56,6 +56,14 @@ test("a bare NaN, as Python writes it, is a fault of that reply alone", async ()
   const [bad, good] = await agent.run([aCall(), aCall()]);
   expect(bad.message).toContain("not JSON, which has no NaN");
   expect(resultOf(good)).toBe(3000);
+});
+
+test("a loop that prints still times out, and only the start of its output is passed on", async () => {
+  const write = vi.spyOn(process.stderr, "write").mockReturnValue(true);
+  onTestFinished(() => write.mockRestore());
+  const body = 'while (request.customer.id === "b") console.log("again\\n".repeat(1000)); reply()';
+  expect(await results(commandOf(body, { timeoutMs: 300 }))).toEqual([100, "timeout"]);
+  expect(write.mock.calls.reduce((sum, [text]) => sum + text.length, 0)).toBeLessThan(2 ** 21);
 });
 
 test("a line that never ends is cut off", async () => {

@@ -31,6 +31,7 @@ let calls = 0;
 
 test.each([
   ["forgets to return", () => {}, "The reply is undefined."],
+  ["calls tools that it wasn't given", (_, { tools }) => tools.get_subscription(), '"tools": true'],
   ["posts nothing", () => [], "It posted nothing, where about $30.00 is usual"],
   [
     "posts dollars",
@@ -44,7 +45,7 @@ test.each([
     "reads as ¥30, where about ¥3,000",
     decimal,
   ],
-  ["has its own accounts", (r) => posting(creditOf(r), "4910", "2150"), '{"accounts":{"4910":"ROLE","2150":"ROLE"}}'],
+  ["has its own accounts", (r) => posting(creditOf(r), "4910", "2150"), '{"accounts":{"2150":"ROLE","4910":"ROLE"}}'],
   [
     "keeps the credit as a liability",
     (r) => posting(creditOf(r), "deferred_revenue", "unused_time_credit"),

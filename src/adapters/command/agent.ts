@@ -18,7 +18,7 @@ export async function openCommandAgent(spec: SpecOf<"command">, { signal, vendor
     if (faults.length > 0) {
       // What it printed comes down another pipe, which may not have been read yet.
       await nextTurn();
-      const stderr = channel.output();
+      const stderr = channel.output.end();
       if (stderr) for (const fault of faults) fault.stderr = stderr;
     }
     return results;

@@ -1,14 +1,13 @@
 import type { Duplex, Readable, Writable } from "node:stream";
-import { stripVTControlCharacters } from "node:util";
 import { isRecord } from "../entries.js";
 import { notJson } from "../reply.js";
 import { type Line, Lost } from "../supervise.js";
 import { watch } from "../watchdog.js";
 import { spawnGroup } from "./group.js";
 import { readLines } from "./lines.js";
+import { OUTPUT_CHARS_KEPT, Output } from "./output.js";
 
 const LINE_CHARS_MAX = 16 * 1024 * 1024;
-const OUTPUT_CHARS_KEPT = 4000;
 const EXIT_WAIT_MS = 500;
 
 export type Message = Record<string, unknown>;
@@ -33,13 +32,14 @@ export class Channel implements Line {
   spawnError: NodeJS.ErrnoException | undefined;
   /** Resolves once the process has gone and its output has been read. */
   readonly ended: Promise<void>;
+  /** What it has printed since it was last idle. */
+  readonly output = new Output();
   private readonly startedAt = performance.now();
   private readonly pending = new Map<number, (reply: Message | Lost) => void>();
   private readonly input: Writable;
   private readonly kill: () => void;
   private readonly unfinished: () => string;
   private nextId = 1;
-  private printed = "";
   private stray = "";
 
   constructor({ command, directory, env, protocol, timeoutMs, startupMs }: ChannelSettings) {
@@ -61,7 +61,7 @@ export class Channel implements Line {
       this.lose("reply", `It wrote a line of more than ${LINE_CHARS_MAX} characters.`);
     });
     for (const stream of own ? [child.stdout, child.stderr] : [child.stderr]) {
-      stream?.setEncoding("utf8").on("data", (text: string) => this.print(text));
+      stream?.setEncoding("utf8").on("data", (text: string) => this.output.add(text));
     }
     const stopWatching = watch(
       () => this.pending.keys().next().value,
@@ -87,7 +87,7 @@ export class Channel implements Line {
         if (this.unfinished() && !this.lost) this.receive(this.unfinished());
         this.lose("crash", `The process ${signal ? `was ended by ${signal}` : `exited with code ${code}`}.`);
         const lost = this.lost as Lost;
-        lost.stderr = this.output();
+        lost.stderr = this.output.end();
         for (const settle of this.pending.values()) settle(lost);
         this.pending.clear();
         resolve();
@@ -98,7 +98,7 @@ export class Channel implements Line {
   /** Sends all the messages in one write. */
   async ask(messages: Message[]): Promise<(Message | Lost)[]> {
     if (this.lost) return this.ended.then(() => messages.map(() => this.lost as Lost));
-    if (this.pending.size === 0 && this.firstReplyMs !== undefined) this.printed = "";
+    if (this.pending.size === 0 && this.firstReplyMs !== undefined) this.output.forget();
     return new Promise((resolve) => {
       const replies = new Array<Message | Lost>(messages.length);
       let owed = messages.length;
@@ -114,11 +114,6 @@ export class Channel implements Line {
       if (owed === 0) resolve(replies);
       else this.input.write(text);
     });
-  }
-
-  /** The end of what it has printed since it was last idle. */
-  output(): string | undefined {
-    return stripVTControlCharacters(this.printed).trim() || undefined;
   }
 
   /** What it wrote that looks meant as a reply but could not be taken for one. */
@@ -144,23 +139,20 @@ export class Channel implements Line {
     const id = Number(reply?.id);
     const settle = this.pending.get(id);
     if (!reply || !settle) {
-      if (this.firstReplyMs === undefined) this.stray = `${this.stray}${line}\n`.slice(-OUTPUT_CHARS_KEPT);
-      this.print(`${line}\n`);
+      if (this.firstReplyMs === undefined && this.stray.length < OUTPUT_CHARS_KEPT) this.stray += `${line}\n`;
+      this.output.add(`${line}\n`);
       return;
     }
     this.firstReplyMs ??= performance.now() - this.startedAt;
     this.pending.delete(id);
+    this.output.replied();
     settle(reply);
-  }
-
-  private print(text: string): void {
-    this.printed = (this.printed + text).slice(-OUTPUT_CHARS_KEPT);
-    process.stderr.write(text);
   }
 }
 
 /** Undefined for a line that is only the agent talking: a log, or a copy of what it was asked. */
 function parseReply(line: string): Message | undefined {
+  if (!/"id"\s*:/.test(line)) return undefined;
   try {
     const reply: unknown = JSON.parse(line);
     if (!isRecord(reply)) return undefined;
