@@ -105,3 +105,5 @@ export function timedOut(timeoutMs: number): Observation {
   const message = `No answer within ${timeoutMs} ms, and again when asked alone. If it only needs longer, raise "timeoutMs".`;
   return { outcome: "fault", fault: "timeout", message };
 }
+
+export const isTimeout = (one: Observation) => one.outcome === "fault" && one.fault === "timeout";

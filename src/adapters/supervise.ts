@@ -1,6 +1,6 @@
 import type { Agent, Call } from "../observations/agent.js";
 import type { Observation } from "../observations/observation.js";
-import { timedOut } from "./reply.js";
+import { isTimeout, timedOut } from "./reply.js";
 
 /** Why a call has no answer. It may be any other call's doing, until it happens to this one alone. */
 export class Lost {
@@ -92,7 +92,7 @@ export class Supervisor<L extends Line> implements Agent {
           results.map((one, index) => (one instanceof Lost ? this.suspect(calls[index] as Call, one) : one)),
         )
       : (results as Observation[]);
-    const hung = observations.filter((one) => one.outcome === "fault" && one.fault === "timeout").length;
+    const hung = observations.filter(isTimeout).length;
     const keepsHanging = hung * 4 > calls.length || this.timeoutsInARow >= TIMEOUTS_DOUBTED;
     this.batchMax = Math.min(
       this.agent.batchMax,

@@ -1,14 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { openAgent } from "../adapters/open-agent.js";
+import { isTimeout } from "../adapters/reply.js";
 import { type AgentSpec, usesWorld } from "../adapters/spec.js";
 import { type Case, completeCase } from "../cases/case.js";
 import { type CaseSettings, type Feature, featuresIn } from "../cases/features.js";
 import { caseAt } from "../cases/generate.js";
-import { requestFor } from "../cases/request.js";
 import type { ComparisonSettings } from "../config/config.js";
 import { readLedger } from "../ledger/ledger.js";
 import type { Observation } from "../observations/observation.js";
+import { Caller } from "./calling/caller.js";
 import {
   describeFailure,
   diagnoseAmounts,
@@ -58,19 +58,14 @@ const workedExample = completeCase({
 
 /** Tries an agent alone on a few cases, and says what would keep a run from reading its answers rightly. */
 export async function checkWiring(spec: AgentSpec, options: WiringOptions): Promise<Wiring> {
-  const agent = await openAgent(spec, { runId: `check_${randomUUID()}`, signal: options.signal });
+  const caller = await Caller.open([spec], { runId: `check_${randomUUID()}`, signal: options.signal });
   const ask: Ask = async (cases) => {
     const observations: Observation[] = [];
     // An agent that hangs has shown enough after one batch.
-    while (
-      observations.length < cases.length &&
-      !observations.some((one) => one.outcome === "fault" && one.fault === "timeout")
-    ) {
-      const batch = cases.slice(observations.length, observations.length + Math.min(agent.batchMax, BATCH_MAX));
+    for (let next = 0; next < cases.length && !observations.some(isTimeout); next += BATCH_MAX) {
+      const scenarios = cases.slice(next, next + BATCH_MAX).map((one) => ({ case: one }));
       observations.push(
-        ...(await agent.run(
-          batch.map((one) => ({ request: requestFor(spec.role, one), attemptId: randomUUID(), trial: 0 })),
-        )),
+        ...(await caller.ask(scenarios, { purpose: "probes" })).flatMap((one) => one.observations.flat()),
       );
     }
     return observations;
@@ -82,7 +77,7 @@ export async function checkWiring(spec: AgentSpec, options: WiringOptions): Prom
     const ok = checks.every(({ remarks }) => remarks.every(({ level }) => level === "note"));
     return { agent: spec.name, ok, example: { case: subject, observation }, checks };
   } finally {
-    await agent.close();
+    await caller.close();
   }
 }
 

@@ -1,9 +1,8 @@
-import { show } from "../adapters/entries.js";
 import type { Case } from "../cases/case.js";
 import { type Role, requestFor } from "../cases/request.js";
-import { accountRoles } from "../ledger/chart.js";
+import { soundnessProperties } from "../checks/ledger-properties.js";
 import type { Entry } from "../ledger/entry.js";
-import { chartSlots, isWholeAmount, minorUnits, readLedger, slots } from "../ledger/ledger.js";
+import { chartSlots, readLedger, slots } from "../ledger/ledger.js";
 import { formatMoney } from "../ledger/money.js";
 import type { AgentProfile } from "../observations/agent.js";
 import type { Observation } from "../observations/observation.js";
@@ -19,6 +18,8 @@ export interface Remark {
   stderr?: string | undefined;
 }
 
+const DECIMAL_FIX = 'give the agent "chart": {"amounts":"decimal"}.';
+
 const problem = (text: string): Remark => ({ level: "problem", text });
 const note = (text: string): Remark => ({ level: "note", text });
 
@@ -33,40 +34,26 @@ export function describeFailure(observation: Observation, declined: Remark["leve
   return [{ ...problem(`${outcome === "fault" ? "It failed" : "It is unavailable"}. ${message}`), stderr }];
 }
 
-/** What keeps these entries from being read as a balanced ledger under the agent's chart. */
-export function diagnoseLedger({ chart }: AgentProfile, { currencyDecimals }: Case, entries: Entry[]): Remark[] {
-  const ledger = readLedger(entries, chart, currencyDecimals);
-  const remarks: Remark[] = [];
+/** The properties without which a ledger can't be read, and the chart that might mend them. */
+export function diagnoseLedger(agent: AgentProfile, subject: Case, entries: Entry[]): Remark[] {
+  const { chart } = agent;
+  const ledger = readLedger(entries, chart, subject.currencyDecimals);
+  const remarks = soundnessProperties
+    .map(({ check }) => check({ agent, case: subject, entries, ledger, schedule: undefined, trace: undefined }))
+    .filter((result) => typeof result === "string")
+    .map(problem);
+  const known = chartSlots(chart);
+  const unknown = entries.filter(({ account, debit }) => !known[Number(debit) ? "debit" : "credit"].has(account));
   if (ledger.unknownAccount) {
-    const known = chartSlots(chart);
-    const unknown = entries.filter(({ account, debit }) => !known[Number(debit) ? "debit" : "credit"].has(account));
     const accounts = Object.fromEntries(unknown.map(({ account }) => [account, "ROLE"]));
-    const fix = `Give the agent "chart": ${JSON.stringify({ accounts })}, where each ROLE is one of ${accountRoles.join(", ")}.`;
-    remarks.push(problem(`Its chart doesn't say what ${Object.keys(accounts).join(" and ")} stands for. ${fix}`));
+    remarks.push(
+      note(`Give the agent "chart": ${JSON.stringify({ accounts })}, with one of those names for each ROLE.`),
+    );
   }
-  if (ledger.badAmount) {
-    const { account, debit, credit } = ledger.badAmount;
-    const amount = isWholeAmount(minorUnits(debit, chart, currencyDecimals)) ? credit : debit;
-    remarks.push(
-      problem(`It posted ${show(amount)} to ${account}. ${amountFix(Number(amount), chart.amounts, currencyDecimals)}`),
-    );
-  } else if (ledger.twoSided) {
-    remarks.push(problem(`One line on ${ledger.twoSided.account} has both a debit and a credit. Make it two lines.`));
-  } else if (ledger.debits !== ledger.credits) {
-    remarks.push(
-      problem(
-        `Its debits come to ${ledger.debits} and its credits to ${ledger.credits}. Return both sides of each posting.`,
-      ),
-    );
+  if (ledger.badAmount && !readLedger(entries, { ...chart, amounts: "decimal" }, subject.currencyDecimals).badAmount) {
+    remarks.push(note(`If it posts major units, ${DECIMAL_FIX}`));
   }
   return remarks;
-}
-
-function amountFix(amount: number, unit: "minor" | "decimal", decimals: number): string {
-  if (amount < 0) return "Amounts are never negative: post it on the other side.";
-  if (!Number.isFinite(amount)) return "Write it as a plain number, with no symbol or separator.";
-  if (unit === "decimal") return `This currency has ${decimals} decimals: round to them.`;
-  return 'Amounts are whole minor units: round it, or if it is in major units give the agent "chart": {"amounts":"decimal"}.';
 }
 
 /** Policies differ by a few percent; a factor of a hundred, or nothing at all, is wiring. */
@@ -97,7 +84,7 @@ export function diagnoseAmounts({ role, chart }: AgentProfile, subject: Case, en
   if (ratio < 0.02 || ratio > 50) {
     const fix =
       chart.amounts === "minor" && ratio < 1
-        ? 'If it posts major units, give the agent "chart": {"amounts":"decimal"}.'
+        ? `If it posts major units, ${DECIMAL_FIX}`
         : `The request is in minor units with currencyDecimals ${currencyDecimals}, and its chart says that it posts ${chart.amounts} ones.`;
     return [problem(`Its credit reads as ${money(credit)}, ${expected}. ${fix}`)];
   }

@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { relative } from "node:path";
-import { openAgent } from "../adapters/open-agent.js";
 import { startRecording } from "../adapters/recording/writer.js";
 import type { Case } from "../cases/case.js";
 import { caseAt } from "../cases/generate.js";
@@ -9,7 +8,7 @@ import type { ComparisonSettings, Config } from "../config/config.js";
 import { UsageError } from "../ledger/usage-error.js";
 import type { Observation, Scenario } from "../observations/observation.js";
 import { scheduleAt } from "../world/schedule.js";
-import { askAlone } from "./ask-alone.js";
+import { Caller } from "./calling/caller.js";
 import { chooseAgent } from "./choose-agent.js";
 
 /** Paths are absolute. What is left out comes from the agent's comparison. */
@@ -43,38 +42,39 @@ export async function recordAgent(config: Config, name: string, request: RecordR
   });
   const path = () => (whole ? request.out : `${request.out}.partial`);
   try {
-    const agent = await openAgent(spec, {
+    const caller = await Caller.open([spec], {
       runId: `record_${randomUUID()}`,
       signal,
       concurrency: comparison.concurrency,
     });
     const save = async (scenarios: Scenario[]) => {
-      const observations = await askAlone(agent, spec, scenarios, signal);
-      const answers = scenarios.flatMap((scenario, at) => {
-        const { latencyMs: _, usage: __, ...observation } = observations[at] as Observation;
+      const answers = (await caller.ask(scenarios, { purpose: "cases" })).flatMap(({ observations, ...scenario }) => {
+        // Kept, these would be charged again to every run that reads the file.
+        const { latencyMs: _, usage: __, ...observation } = observations[0]?.[0] as Observation;
         if (observation.outcome === "unavailable") {
-          stopped ??= `Agent "${name}" is unavailable. ${observation.message}`;
+          stopped ??= `Agent "${name}" is unavailable: ${observation.message}`;
           return [];
         }
         outcomes[observation.outcome]++;
         return [{ ...scenario, observation }];
       });
+      stopped ??= caller.stopped;
       writer.add(answers);
     };
     try {
       let index = 0;
       const waiting: Scenario[] = [];
       for await (const subject of casesOf(request, comparison, seed)) {
-        waiting.push({ case: subject, schedule: stateful ? scheduleAt(seed, index) : undefined });
+        waiting.push({ case: subject, schedule: stateful ? scheduleAt(seed, index, subject) : undefined });
         index++;
-        if (waiting.length >= (comparison.concurrency ?? agent.inFlightMax)) await save(waiting.splice(0));
+        if (waiting.length >= caller.inFlightMax) await save(waiting.splice(0));
         signal.throwIfAborted();
         if (stopped) break;
       }
       await save(waiting);
       if (index === 0) throw new UsageError(`${request.casesFile} has no cases.`);
     } finally {
-      await agent.close();
+      await caller.close();
     }
     if (outcomes.answered === 0) stopped ??= `Agent "${name}" answered no case. See why with: ledgerdiff check ${name}`;
     whole = !stopped;

@@ -24,6 +24,7 @@ function project(handler, files = {}, settings = {}) {
     out,
     callAt: (index) => ({
       ...aCall(),
+      subject: caseAt(config.defaults.settings, 7, index),
       request: requestFor("cancellation", caseAt(config.defaults.settings, 7, index)),
     }),
     record: (request = {}) =>
@@ -61,7 +62,7 @@ test("a stateful agent's answer stands only for the faults that it met", async (
   const posts = (request, { tools }) => tools.post_entries({ idempotencyKey: "k", entries: wholePrice(request) });
   const { record, replay, callAt } = project(posts, {}, { stateful: true });
   await record({ cases: 3 });
-  const calls = [2, 1].map((index) => ({ ...callAt(2), schedule: scheduleAt(7, index) }));
+  const calls = [2, 1].map((index) => ({ ...callAt(2), schedule: scheduleAt(7, index, callAt(2).subject) }));
   const [same, other] = await (await replay({ stateful: true })).run(calls);
   expect([resultOf(same), resultOf(other)]).toEqual([calls[0].request.plan.unitAmount, "unsupported"]);
   expect(same.trace.timeline.length).toBeGreaterThan(0);
