@@ -50,7 +50,7 @@ export async function recordAgent(config: Config, name: string, request: RecordR
     const save = async (scenarios: Scenario[]) => {
       const answers = (await caller.ask(scenarios, { purpose: "cases" })).flatMap(({ observations, ...scenario }) => {
         // Kept, these would be charged again to every run that reads the file.
-        const { latencyMs: _, usage: __, ...observation } = observations[0]?.[0] as Observation;
+        const { latencyMs: _, usage: __, ...observation } = observations.flat()[0] as Observation;
         if (observation.outcome === "unavailable") {
           stopped ??= `Agent "${name}" is unavailable: ${observation.message}`;
           return [];
