@@ -80,7 +80,7 @@ function caveats({ provider, cases, failureRateMax, trialsExcluded }: ProviderRo
 
 export function describeEstimate({ cases, trials, agents, budget }: Estimate): string[] {
   if (agents.length === 0) return ["No agent of this comparison is a model, so there is no cost to estimate."];
-  const range = (usd: number[]) => usd.map(formatUsd).join(" to ");
+  const range = (usd: number[]) => [...new Set(usd.map(formatUsd))].join(" to ");
   const priced = agents.flatMap(({ costUsd }) => (costUsd ? [costUsd] : []));
   const [low, high] = priced.reduce((total, one) => [total[0] + one[0], total[1] + one[1]], [0, 0]);
   const total = priced.length === 0 ? "unknown" : range([low, high]);

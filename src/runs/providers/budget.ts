@@ -15,7 +15,12 @@ export interface Spending {
 }
 
 interface Account {
+  calls: number;
   inFlight: number;
+  /** How many of its batches are being held back. */
+  waiting: number;
+  /** It is a model, or has a model behind it, so its calls are presumed to cost something. */
+  isModel: boolean;
   /** What its next call is assumed to cost. Absent until one has been priced. */
   dearestUsd?: number;
   callsUnpriced: number;
@@ -23,70 +28,83 @@ interface Account {
 
 /** Keeps a whole run within its budget. */
 export function createSpending(budget: Budget, nowMs = () => performance.now()): Spending {
-  const { costUsdMax, callsMax, secondsMax } = budget;
+  const { costUsdMax, callsMax = Number.POSITIVE_INFINITY, secondsMax } = budget;
   const startedMs = nowMs();
   const accounts = new Map<string, Account>();
-  const waiting: (() => void)[] = [];
-  let callsMade = 0;
+  const sleepers: (() => void)[] = [];
   let pricedUsd = 0;
   let stopped: string | undefined;
 
-  function accountOf({ name }: Spender): Account {
-    const account = accounts.get(name) ?? { inFlight: 0, callsUnpriced: 0 };
+  function accountOf({ name, provider }: Spender): Account {
+    const isModel = provider !== undefined;
+    const account = accounts.get(name) ?? { calls: 0, inFlight: 0, waiting: 0, isModel, callsUnpriced: 0 };
     accounts.set(name, account);
     return account;
   }
 
-  const atDearest = (count: (account: Account) => number) =>
-    [...accounts.values()].reduce((total, account) => total + count(account) * (account.dearestUsd ?? 0), 0);
+  const total = (of: (account: Account) => number) => [...accounts.values()].reduce((sum, one) => sum + of(one), 0);
+  const atDearest = (calls: (account: Account) => number) => total((one) => calls(one) * (one.dearestUsd ?? 0));
 
   function decide(agent: Spender, calls: number): "go" | "wait" | { stop: string } {
     if (secondsMax !== undefined && nowMs() - startedMs >= secondsMax * 1000) {
       return { stop: `The budget of ${secondsMax} seconds ran out.` };
     }
-    if (callsMax !== undefined && callsMade + calls > callsMax) {
-      return { stop: `The budget of ${callsMax} agent calls ran out.` };
+    const own = accountOf(agent);
+    // A case is worth nothing until every agent has answered it, so the last of the budget goes to those behind.
+    const behind = (other: Account) => (other.inFlight + other.waiting > 0 ? Math.max(0, own.calls - other.calls) : 0);
+    const callsOwed = total(behind);
+    if (total((one) => one.calls) + callsOwed + calls > callsMax) {
+      return callsOwed > 0 ? "wait" : { stop: `The budget of ${callsMax} agent calls ran out.` };
     }
     if (costUsdMax === undefined) return "go";
-    const { dearestUsd, callsUnpriced, inFlight } = accountOf(agent);
-    if (dearestUsd === undefined && callsUnpriced > 0) {
+    if (own.dearestUsd === undefined && own.callsUnpriced > 0) {
       return {
         stop: `The price of agent "${agent.name}" is unknown, so the budget of $${costUsdMax} can't be kept. Give it a "price", have it report usage.costUsd, or set the budget in calls or seconds.`,
       };
     }
-    // The first call goes alone, to learn what one costs.
-    if (dearestUsd === undefined && agent.provider !== undefined && inFlight > 0) return "wait";
-    const afterUsd = pricedUsd + atDearest((account) => account.callsUnpriced) + calls * (dearestUsd ?? 0);
+    // A model's calls go one at a time until one has been priced. The others wait for its first only: it may be down.
+    const firstCallsOut = total((one) => (one.isModel && one.calls === one.inFlight ? one.inFlight : 0));
+    if (own.isModel && (own.dearestUsd === undefined ? own.inFlight : firstCallsOut) > 0) return "wait";
+    const afterUsd = pricedUsd + atDearest((one) => one.callsUnpriced) + calls * (own.dearestUsd ?? 0);
     // Sums of prices carry floating-point dust, which must not cost the last call that fits.
     const fits = (usd: number) => usd <= costUsdMax * (1 + 1e-9);
-    if (!fits(afterUsd)) return { stop: `The budget of $${costUsdMax} ran out.` };
-    return fits(afterUsd + atDearest((account) => account.inFlight)) ? "go" : "wait";
+    if (!fits(afterUsd) && callsOwed === 0) return { stop: `The budget of $${costUsdMax} ran out.` };
+    return fits(afterUsd + atDearest((one) => one.inFlight + behind(one))) ? "go" : "wait";
+  }
+
+  function wakeAll(): void {
+    for (const wake of sleepers.splice(0)) wake();
   }
 
   return {
     async admit(agent, calls = 1) {
+      const account = accountOf(agent);
       while (stopped === undefined) {
         const decision = decide(agent, calls);
         if (decision === "go") {
-          callsMade += calls;
-          accountOf(agent).inFlight += calls;
+          account.calls += calls;
+          account.inFlight += calls;
           return undefined;
         }
-        if (decision === "wait") await new Promise<void>((wake) => waiting.push(wake));
-        else stopped = decision.stop;
+        if (decision === "wait") {
+          account.waiting++;
+          await new Promise<void>((wake) => sleepers.push(wake));
+          account.waiting--;
+        } else stopped = decision.stop;
       }
+      wakeAll();
       return stopped;
     },
 
     spend(agent, { outcome, usage }) {
       const account = accountOf(agent);
       if (account.inFlight > 0) account.inFlight--;
-      else callsMade++;
+      else account.calls++;
       if (usage?.costUsd !== undefined) {
         pricedUsd += usage.costUsd;
         account.dearestUsd = Math.max(account.dearestUsd ?? 0, usage.costUsd);
-      } else if (usage || (agent.provider !== undefined && outcome === "answered")) account.callsUnpriced++;
-      for (const wake of waiting.splice(0)) wake();
+      } else if (usage || (account.isModel && outcome === "answered")) account.callsUnpriced++;
+      wakeAll();
     },
   };
 }

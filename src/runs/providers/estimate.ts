@@ -51,7 +51,7 @@ async function estimateCall(spec: AgentSpec, { settings }: Comparison) {
   const usd = { low: 0, high: 0 };
   for (const { output, result } of turns) {
     const low = model.price({ input, cachedInput: 0, output });
-    const high = model.price({ input, cachedInput: 0, output: output + REASONING_TOKENS });
+    const high = model.price({ input, cachedInput: 0, output: output + (spec.simulated ? 0 : REASONING_TOKENS) });
     if (low === undefined || high === undefined) return undefined;
     usd.low += low * (spec.stateful ? STATEFUL_CONVERSATIONS.low : 1);
     usd.high += high * (spec.stateful ? STATEFUL_CONVERSATIONS.high : 1);

@@ -1,7 +1,4 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { openOpenaiAgent } from "../../../src/adapters/openai/agent.js";
@@ -55,13 +52,6 @@ export async function aProvider(script) {
   const close = () => server.close().closeAllConnections();
   onTestFinished(close);
   return { baseURL: `http://127.0.0.1:${server.address().port}/v1`, requests, close };
-}
-
-export function aFolder(files = {}) {
-  const folder = mkdtempSync(join(tmpdir(), "ledgerdiff-models-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
-  return folder;
 }
 
 export const aSpec = (settings, changes = {}) => ({

@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { aFolder, observe, saying } from "./provider.js";
+import { folderWith } from "../../support/cli.js";
+import { observe, saying } from "./provider.js";
 
 // Replies that real providers gave are not kept in the repository. MODEL_REPLIES names a folder of JSON files, each
 // the list of one conversation's { status, body }.
@@ -18,7 +19,7 @@ test.for(files)("every call in %s is carried out and answered", async (file) => 
     (body.choices?.[0].message.tool_calls ?? []).map((call) => call.function);
   const end = api === "chat" ? saying("Done.") : replies.at(-1);
   const tools = [...new Set(replies.flatMap(callsIn).map(({ name }) => name))];
-  const directory = aFolder({
+  const directory = folderWith({
     "tools.mjs": `export default ${JSON.stringify(tools)}.map((name) => ({ name, mock: (input) => ({ name, input }) }));`,
   });
 

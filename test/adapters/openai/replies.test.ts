@@ -2,7 +2,8 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { aCase } from "../../support/cases.js";
-import { aFolder, aModel, aProvider, calling, creditOf, post, saying } from "./provider.js";
+import { folderWith } from "../../support/cli.js";
+import { aModel, aProvider, calling, creditOf, post, saying } from "./provider.js";
 
 const KEY = "sk-test-0123456789";
 
@@ -12,7 +13,7 @@ async function recorded(calls, runIds = ["night"]) {
   const provider = await aProvider(({ messages }) =>
     messages.length === 2 ? calling(post(amount++)) : saying(`Done, ${KEY}`),
   );
-  const directory = aFolder({ "prompt.txt": "Cancel it." });
+  const directory = folderWith({ "prompt.txt": "Cancel it." });
   const replies = join(directory, "replies");
   const settings = { baseURL: provider.baseURL, apiKeyEnv: "MY_KEY", prompt: "prompt.txt" };
   vi.stubEnv("MY_KEY", KEY);

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { aFolder, aModel, calling, creditOf, observe, saying, toolCall } from "./provider.js";
+import { folderWith } from "../../support/cli.js";
+import { aModel, calling, creditOf, observe, saying, toolCall } from "./provider.js";
 
 const OWN_TOOLS = `export default [{
   name: "issue_credit",
@@ -16,7 +17,7 @@ const OWN_TOOLS = `export default [{
 }];`;
 
 function withOwnTools(...amounts) {
-  const directory = aFolder({ "tools.mjs": OWN_TOOLS, "prompt.md": "Be fair." });
+  const directory = folderWith({ "tools.mjs": OWN_TOOLS, "prompt.md": "Be fair." });
   const script = [...amounts.map((cents) => calling(toolCall("issue_credit", { cents }))), saying("Done.")];
   return observe(script, { prompt: "prompt.md", tools: ["get_subscription", "./tools.mjs"] }, { directory });
 }
@@ -45,7 +46,9 @@ test("a mock that throws is not held against the model", async () => {
 });
 
 test("a mock that never settles errors its call instead of hanging the run", async () => {
-  const directory = aFolder({ "tools.mjs": 'export default [{ name: "wait", mock: () => new Promise(() => {}) }];' });
+  const directory = folderWith({
+    "tools.mjs": 'export default [{ name: "wait", mock: () => new Promise(() => {}) }];',
+  });
   const { observation } = await observe(
     [calling(toolCall("wait"))],
     { tools: ["./tools.mjs"] },
@@ -64,7 +67,7 @@ test.each([
   [{ tools: ["post_entries", "post_entries"] }, "two tools named"],
   [{ prompt: "none.md" }, "none.md is missing or empty"],
 ])("%j is a usage error", async (settings, words) => {
-  const directory = aFolder({ "unmocked.mjs": 'export default [{ name: "a" }];' });
+  const directory = folderWith({ "unmocked.mjs": 'export default [{ name: "a" }];' });
   await expect(aModel({ baseURL: "http://127.0.0.1:9/v1", ...settings }, { directory })).rejects.toMatchObject({
     name: "UsageError",
     message: expect.stringContaining(words),

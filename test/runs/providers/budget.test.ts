@@ -1,4 +1,4 @@
-import { setImmediate as tick } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { createSpending } from "../../../src/runs/providers/budget.js";
 
@@ -15,7 +15,7 @@ async function spendAll(spending, observe, agent = model) {
       if (reason) return Object.assign(result, { reason });
       const observation = observe(result.calls++);
       result.inFlightMost = Math.max(result.inFlightMost, ++inFlight);
-      await tick();
+      await sleep(agent.latencyMs ?? 0);
       inFlight--;
       result.usd += observation.usage?.costUsd ?? 0;
       spending.spend(agent, observation);
@@ -65,3 +65,13 @@ test("budgets in calls and in seconds stop the run at their limits", async () =>
   nowMs = 60_000;
   expect(await spending.admit(model)).toBe("The budget of 60 seconds ran out.");
 });
+
+test.each([{ costUsdMax: 1 }, { callsMax: 100 }])(
+  "under %j a fast agent leaves a slow one enough to finish the same cases",
+  async (budget) => {
+    const spending = createSpending(budget);
+    const slow = { name: "slow", provider: "b", latencyMs: 30 };
+    const spent = await Promise.all([model, slow].map((agent) => spendAll(spending, () => costing(0.01), agent)));
+    expect(spent.map(({ usd }) => usd)).toEqual([expect.closeTo(0.5), expect.closeTo(0.5)]);
+  },
+);
