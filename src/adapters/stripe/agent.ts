@@ -37,7 +37,8 @@ function simulatedAgent(settings: StripeSettings, { runId, signal }: AdapterCont
 function sandboxAgent(spec: AgentSpec, settings: StripeSettings, { runId, signal }: AdapterContext): Agent {
   const { apiKeyEnv, baseURL, simulated, requestsPerSecond } = settings;
   const user = `Agent "${spec.name}"`;
-  const key = simulated && !apiKeyEnv ? SIMULATED_KEY : readTestKey(apiKeyEnv ?? DEFAULT_KEY_ENV, user);
+  const orTheFake = `, or use the fake with "stripe": { "simulated": true }`;
+  const key = simulated && !apiKeyEnv ? SIMULATED_KEY : readTestKey(apiKeyEnv ?? DEFAULT_KEY_ENV, user, orTheFake);
   const transport: Send = simulated ? fetch : paced(`${baseURL} ${key}`, requestsPerSecond);
   let metFake = false;
   const send: Send = async (url, init) => {

@@ -34,7 +34,7 @@ export class Change {
     const { stripe } = this.sandbox;
     const before = this.stage.subscription;
     const update = this.script.target && (await this.#update());
-    const { proration_behavior } = this.#proration();
+    const proration_behavior = this.settings.prorationBehavior === "none" ? "none" : "create_prorations";
     const previewed = await this.#previewLines(update ?? { cancel_now: true, proration_behavior });
     const notes = describe("Previewed", previewed);
 

@@ -4,7 +4,8 @@ import { STRIPE_ORIGIN } from "./settings.js";
 
 export type Send = (url: string, init: RequestInit) => Promise<Response>;
 
-const RATE_LIMITED_TRIES_MAX = 7;
+/** The waits add up to just over a minute, since a subscription may make only ten invoices in one. */
+const RATE_LIMITED_TRIES_MAX = 8;
 const BACKOFF_MS = 500;
 
 /** When each account may next be called. Agents that share a key share its limit. */

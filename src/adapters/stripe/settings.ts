@@ -25,7 +25,7 @@ const origin = z
     error: "must be a scheme, host and port with no path, such as http://127.0.0.1:12111",
   });
 
-export const stripeSettings = z.strictObject({
+const fields = z.strictObject({
   /** The variable that holds a sandbox's secret key. STRIPE_SECRET_KEY unless the agent is simulated. */
   apiKeyEnv: z.string().min(1).optional(),
   baseURL: origin.optional(),
@@ -44,12 +44,23 @@ export const stripeSettings = z.strictObject({
   requestsPerSecond: z.number().positive().default(20),
 });
 
+const isStripe = (baseURL = STRIPE_ORIGIN) => URL.canParse(baseURL) && new URL(baseURL).origin === STRIPE_ORIGIN;
+
+export const stripeSettings = fields
+  .refine(({ simulated, baseURL }) => !(simulated && baseURL && isStripe(baseURL)), {
+    path: ["baseURL"],
+    error: 'is Stripe itself, but the agent is "simulated". Remove one of the two',
+  })
+  .refine(({ mode, card }) => mode === "apply" || card === "succeeds", {
+    path: ["card"],
+    error: 'is never charged in "preview" mode. Use "mode": "apply"',
+  });
+
 export type StripeSettings = z.infer<typeof stripeSettings>;
 
 /** An address other than Stripe's own counts as a fake unless the settings vouch for it. */
 export function stripeTraits(settings: StripeSettings): { paid: boolean; simulated: boolean } {
-  const elsewhere = settings.baseURL !== undefined && new URL(settings.baseURL).origin !== STRIPE_ORIGIN;
-  return { paid: settings.simulated !== true, simulated: settings.simulated ?? elsewhere };
+  return { paid: settings.simulated !== true, simulated: settings.simulated ?? !isStripe(settings.baseURL) };
 }
 
 /** On a user's own agent that calls Stripe: the fake takes Stripe's place, seeded with each case. */

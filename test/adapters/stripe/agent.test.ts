@@ -68,6 +68,14 @@ test("an agent is simulated when it says so, or when its address is not Stripe's
   expect(traits({ baseURL: "http://127.0.0.1:12111" }).simulated).toBe(true);
 });
 
+test.each([
+  [{ baseURL: "http://127.0.0.1:12111/v1" }, "baseURL"],
+  [{ baseURL: "https://api.stripe.com", simulated: true }, "baseURL"],
+  [{ mode: "preview", card: "declines" }, "card"],
+])("the settings %j are refused", (settings, field) => {
+  expect(stripeSettings.safeParse(settings).error.issues.map(({ path }) => path)).toEqual([[field]]);
+});
+
 test("the fake can't be passed off as Stripe", async () => {
   const { settings } = await sandbox();
   const { ask } = await stripeAgent({ ...settings, simulated: false });

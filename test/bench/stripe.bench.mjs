@@ -1,0 +1,54 @@
+// node test/bench/stripe.bench.mjs [scale]. The baseline for each figure is `apply` mode on the same cases.
+import { openStripeAgent } from "../../dist/adapters/stripe/agent.js";
+import { createStripeFake } from "../../dist/adapters/stripe/fake/fake.js";
+import { listen } from "../../dist/adapters/stripe/fake/listen.js";
+import { stripeSettings } from "../../dist/adapters/stripe/settings.js";
+import { defaultFeatures } from "../../dist/cases/features.js";
+import { caseAt } from "../../dist/cases/generate.js";
+import { requestFor } from "../../dist/cases/request.js";
+
+const scale = Number(process.argv[2] ?? 1);
+const anyCase = { features: defaultFeatures };
+const ownPrices = { features: [], prices: [900, 2900, 9900], intervals: ["month"] };
+
+async function answerAll(settings, cases, count) {
+  const spec = { name: "stripe", connection: { kind: "stripe", settings: stripeSettings.parse(settings) } };
+  const agent = await openStripeAgent(spec, { runId: "bench", signal: new AbortController().signal });
+  const startedMs = performance.now();
+  let skipped = 0;
+  for (let from = 0; from < count; from += agent.inFlightMax) {
+    const indexes = Array.from({ length: Math.min(agent.inFlightMax, count - from) }, (_, index) => from + index);
+    const observations = await agent.run(
+      indexes.map((index) => ({ request: requestFor("proration", caseAt(cases, 1, index)) })),
+    );
+    skipped += observations.filter(({ outcome }) => outcome !== "answered").length;
+  }
+  await agent.close();
+  return { seconds: (performance.now() - startedMs) / 1000, skipped };
+}
+
+const speeds = [];
+for (const cases of [200, 5000].map((count) => Math.ceil(count * scale))) {
+  for (const mode of ["apply", "preview"]) {
+    const { seconds, skipped } = await answerAll({ simulated: true, mode }, anyCase, cases);
+    speeds.push({ cases, mode, "cases a second": Math.round(cases / seconds), skipped });
+  }
+}
+console.log("The simulated agent, in this process");
+console.table(speeds);
+
+const costs = [];
+for (const [name, cases] of Object.entries({ "generated prices": anyCase, "three monthly prices": ownPrices })) {
+  for (const mode of ["apply", "preview"]) {
+    const count = Math.ceil(200 * scale);
+    const fake = createStripeFake();
+    const paths = [];
+    const server = await listen((request) => paths.push(request.url) && fake.fetch(request));
+    await answerAll({ simulated: true, baseURL: server.baseURL, mode }, cases, count);
+    await server.close();
+    const advances = paths.filter((path) => path.endsWith("/advance")).length;
+    costs.push({ cases: `${count}, ${name}`, mode, "requests a case": +(paths.length / count).toFixed(1), advances });
+  }
+}
+console.log("What a sandbox would be sent, with cleaning up, counted at the fake (one poll for each advance)");
+console.table(costs);
