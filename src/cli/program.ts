@@ -11,6 +11,7 @@ import * as report from "./commands/report.js";
 import * as rulings from "./commands/rulings/index.js";
 import * as run from "./commands/run.js";
 import * as schema from "./commands/schema.js";
+import * as service from "./commands/service/index.js";
 import * as stripe from "./commands/stripe.js";
 
 const commands: { register(program: Command): void }[] = [
@@ -26,6 +27,7 @@ const commands: { register(program: Command): void }[] = [
   report,
   schema,
   stripe,
+  service,
 ];
 
 export function createProgram(): Command {

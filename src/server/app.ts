@@ -1,6 +1,11 @@
 import { Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import { except } from "hono/combine";
+import { openJobs } from "../store/jobs.js";
+import { untilWritable } from "../store/write-lock.js";
 import { guard } from "./access/guard.js";
+import { apiRoutes } from "./api/routes.js";
+import { UPLOAD_PATH } from "./api/uploads.js";
 import { problemOf, problemResponse, refusal } from "./problem.js";
 import type { AppEnv, Services } from "./services.js";
 
@@ -22,9 +27,17 @@ export function createApp(services: Services): Hono<AppEnv> {
     for (const [name, value] of securityHeaders) c.header(name, value);
     return next();
   });
-  app.get("/healthz", (c) => c.json({ status: "ok" }));
+  app.get("/healthz", (c) => {
+    openJobs(services.store);
+    if (services.unsavedFailures.size > 0) throw refusal(503, "The database can't be written. Is the disk full?");
+    return c.json({ status: "ok" });
+  });
   app.use(guard(services));
-  app.post("*", limitBody(services));
+  app.post("*", except(UPLOAD_PATH, limitBody(services)), async (c, next) => {
+    if (c.get("principal")) await untilWritable(services.store);
+    await next();
+  });
+  app.route("/", apiRoutes(services));
   app.notFound((c) => problemResponse(c, problemOf(refusal(404, `There is no ${c.req.method} ${c.req.path}.`))));
   app.onError((error, c) => problemResponse(c, problemOf(error)));
   return app;
@@ -44,10 +57,18 @@ function logRequests({ log }: Services): MiddlewareHandler<AppEnv> {
 
 function limitBody({ config }: Services): MiddlewareHandler {
   const { bodyKilobytesMax } = config.service.limits;
-  return bodyLimit({
+  const limit = bodyLimit({
     maxSize: bodyKilobytesMax * 1024,
     onError() {
       throw refusal(413, `The body is over ${bodyKilobytesMax} kB, the limit in service.limits.bodyKilobytesMax.`);
     },
   });
+  return (c, next) => {
+    if (!c.req.header("Content-Length")) {
+      // To count such a body Hono copies the request, which it can't do to the Node server's stand-in for one.
+      const { url, method, headers, body, signal } = c.req.raw;
+      c.req.raw = new Request(url, { method, headers, body, signal, duplex: "half" } as RequestInit);
+    }
+    return limit(c, next);
+  };
 }

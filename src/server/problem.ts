@@ -3,6 +3,7 @@ import type { Context } from "hono";
 import { HTTPException } from "hono/http-exception";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { UsageError } from "../ledger/usage-error.js";
+import { DISK_FULL, isDiskFull } from "../store/disk-full.js";
 
 /** A refusal whose message is meant for the caller. */
 export const refusal = (status: ContentfulStatusCode, message: string) => new HTTPException(status, { message });
@@ -22,6 +23,7 @@ export function problemOf(error: Error): Problem {
 function classify(error: Error): [ContentfulStatusCode, string] {
   if (error instanceof HTTPException) return [error.status, error.message];
   if (error.name === "RulingConflict") return [409, error.message];
+  if (isDiskFull(error)) return [507, DISK_FULL];
   if (error instanceof UsageError) return [400, error.message];
   return [500, "The service failed on this request. Its log has the cause."];
 }

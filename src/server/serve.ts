@@ -6,12 +6,20 @@ import { destination, pino } from "pino";
 import type { Config } from "../config/config.js";
 import { UsageError } from "../ledger/usage-error.js";
 import type { Store } from "../store/database.js";
+import { deleteRun, prunableRuns } from "../store/prune.js";
 import { listTokens } from "../store/tokens.js";
 import { isLoopback } from "./access/guard.js";
 import { createApp } from "./app.js";
+import { notify, webhookUrl } from "./notify.js";
+import { workQueue } from "./queue/queue.js";
+import { repeat } from "./repeat.js";
+import { checkSchedules, startDueRuns } from "./schedules.js";
 import { createServices } from "./services.js";
 
 const DEFAULT_PORT = 4310;
+const SCHEDULE_PAUSE_MS = 1000;
+const NOTIFY_PAUSE_MS = 2000;
+const PRUNE_PAUSE_MS = 3_600_000;
 
 export interface ServeOptions {
   store: Store;
@@ -40,15 +48,35 @@ export async function serve(options: ServeOptions): Promise<Service> {
         "Make one with: ledgerdiff token create NAME --role rule",
     );
   }
+  checkSchedules(config);
+  const webhook = webhookUrl(config);
   const server = createServer(getRequestListener(createApp(services).fetch, { overrideGlobalObjects: false }));
   await listen(server, host, options.port);
   const url = `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
   log.info({ url, tokensRequired: services.tokensRequired }, "listening");
+  const stopping = new AbortController();
+  const { signal } = stopping;
+  const { keepDays, publicUrl = url } = config.service;
+  const chores = [
+    workQueue(services, signal),
+    repeat(log, signal, SCHEDULE_PAUSE_MS, () => startDueRuns(services)),
+    webhook && repeat(log, signal, NOTIFY_PAUSE_MS, () => notify(services, webhook, publicUrl.replace(/\/$/, ""))),
+    keepDays &&
+      repeat(log, signal, PRUNE_PAUSE_MS, async () => {
+        for (const runId of prunableRuns(store, keepDays)) {
+          await deleteRun(store, runId, signal);
+          log.info({ runId }, "run pruned");
+        }
+      }),
+  ];
   return {
     url,
     async close() {
       server.close();
       server.closeAllConnections();
+      stopping.abort();
+      await Promise.all(chores);
+      log.info("stopped");
     },
   };
 }

@@ -1,7 +1,7 @@
-import { and, eq, inArray, notInArray } from "drizzle-orm";
+import { and, eq, inArray, notInArray, sql } from "drizzle-orm";
 import type { RunStatus } from "../observations/report.js";
 import type { Store } from "./database.js";
-import { runs } from "./schema.js";
+import { mismatches, runs } from "./schema.js";
 import { cancellations, type Delivery, deliveries, idempotencyKeys, jobs, shards } from "./service-schema.js";
 
 export type Job = typeof jobs.$inferSelect;
@@ -17,6 +17,7 @@ export function runStatus(store: Store, id: string): RunStatus | undefined {
 }
 
 export function saveJob(store: Store, job: Job): void {
+  deleteEndedJobs(store);
   store.insert(jobs).values(job).onConflictDoUpdate({ target: jobs.runId, set: job }).run();
 }
 
@@ -32,8 +33,12 @@ export function openJobs(store: Store): Job[] {
     .all();
 }
 
-export function deleteJob(store: Store, runId: string): void {
-  store.delete(jobs).where(eq(jobs.runId, runId)).run();
+function deleteEndedJobs(store: Store): void {
+  const status = store.select({ status: runs.status }).from(runs).where(eq(runs.id, jobs.runId));
+  store
+    .delete(jobs)
+    .where(notInArray(sql`${status}`, unendedStatuses))
+    .run();
 }
 
 /** The runs that were started on the command line and have not ended, oldest first. */
@@ -78,4 +83,10 @@ export function saveShard(store: Store, runId: string, shard: { index: number; c
 
 export function listShards(store: Store, runId: string): { index: number; count: number }[] {
   return store.select({ index: shards.index, count: shards.count }).from(shards).where(eq(shards.runId, runId)).all();
+}
+
+/** Forgets how an ended run was judged, and keeps what it recorded. */
+export function reopenRun(store: Store, runId: string): void {
+  store.delete(mismatches).where(eq(mismatches.runId, runId)).run();
+  store.update(runs).set({ status: "queued", verdict: null, report: null }).where(eq(runs.id, runId)).run();
 }

@@ -5,14 +5,16 @@ export const accessRoles = ["read", "trigger", "rule"] as const;
 export type AccessRole = (typeof accessRoles)[number];
 export type Lane = "quick" | "sweep";
 
-/** Where a run made on the command line goes once it ends. */
+/** What is to become of a run made on the command line, kept so that a resumed one ends the same way. */
 export interface Delivery {
-  /** The id that it has there, which all the shards of a run share. */
-  id: string;
+  /** The id that it is delivered under, when that is not its own: all the shards of a run share one. */
+  id?: string;
   /** A service's address. */
   publish?: string;
   /** An absolute path. */
   bundle?: string;
+  /** For a merge: whether the agents here are the ones that its shards recorded. */
+  callAgents?: boolean;
 }
 
 /** A revoked token keeps its row, so that the name on a ruling never comes to mean someone else. */
@@ -32,7 +34,7 @@ export const sessions = sqliteTable("sessions", {
   expiresAt: text("expires_at").notNull(),
 });
 
-/** The runs that the service is to execute. A row goes once its run has ended. */
+/** The runs that the service is to execute. A row means nothing once its run has ended. */
 export const jobs = sqliteTable("jobs", {
   runId: runReference().primaryKey(),
   lane: text("lane").$type<Lane>().notNull(),

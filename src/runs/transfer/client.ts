@@ -21,7 +21,7 @@ export interface Client {
   linkTo(report: Report): string;
 }
 
-export function createClient(address: string, signal?: AbortSignal): Client {
+export function createClient(address: string, signal?: AbortSignal, as: keyof typeof PATIENCE_MS = "stranger"): Client {
   const url = URL.canParse(address) ? new URL(address) : undefined;
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
     throw new UsageError(
@@ -31,7 +31,7 @@ export function createClient(address: string, signal?: AbortSignal): Client {
   const base = url.origin + url.pathname.replace(/\/$/, "");
   const token = process.env[TOKEN_VARIABLE]?.trim();
   if (token && !/^[\w-]+$/.test(token)) throw new UsageError(`${TOKEN_VARIABLE} holds something other than a token.`);
-  let patienceMs = PATIENCE_MS.stranger;
+  let patienceMs = PATIENCE_MS[as];
 
   async function attempt(path: string, { body, headers }: CallOptions): Promise<{ status: number; text: string }> {
     try {

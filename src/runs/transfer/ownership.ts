@@ -1,6 +1,6 @@
 import { UsageError } from "../../ledger/usage-error.js";
 import { inTransaction, type Store } from "../../store/database.js";
-import { askToCancel, deleteJob, hasEnded, isAskedToCancel } from "../../store/jobs.js";
+import { askToCancel, hasEnded, isAskedToCancel } from "../../store/jobs.js";
 import { lockRun } from "../../store/run-lock.js";
 import { reportOf, requireRun, saveReport } from "../../store/runs.js";
 
@@ -48,7 +48,6 @@ export function cancelRun(store: Store, runId: string): void {
 export function abandonRun(store: Store, runId: string, status: "cancelled" | "failed", reason: string): void {
   inTransaction(store, () => {
     const row = requireRun(store, runId);
-    deleteJob(store, runId);
     if (hasEnded(row.status)) return;
     const report = reportOf(row);
     const error = status === "failed" ? reason : undefined;

@@ -1,0 +1,43 @@
+import type { Command } from "commander";
+import { UsageError } from "../../../ledger/usage-error.js";
+import type { Completed } from "../../../runs/transfer/local-run.js";
+import { usingProject, withProject } from "../../options.js";
+import { type OutputOptions, printReport, watching, withReports } from "../../output.js";
+
+interface Options extends OutputOptions {
+  publish?: string;
+  agents: boolean;
+  policy?: string;
+  comparison: string;
+  runKey?: string;
+}
+
+async function merge([first, ...others]: string[], options: Options): Promise<Completed> {
+  const { mergeBundles, mergePublished } = await import("../../../runs/transfer/merge.js");
+  const { publish, agents: callAgents, policy } = options;
+  if (first === undefined) {
+    if (publish === undefined) throw new UsageError("Name the shards' bundles, or their service with --publish URL.");
+    return watching((watcher) => mergePublished(publish, options, watcher));
+  }
+  const rulings = policy ? (await import("../../../config/policy-file.js")).readPolicyFile(policy) : undefined;
+  return usingProject(options, (store, config) =>
+    watching((watcher) =>
+      mergeBundles(store, config, [first, ...others], { ...watcher, publish, callAgents, rulings }),
+    ),
+  );
+}
+
+export function register(program: Command): void {
+  const description = "judge shards as one run: from their bundles, or with none, on the service that has them";
+  withReports(withProject(program.command("merge [bundles...]").description(description)))
+    .option("--publish <url>", "the service that gets the run; its token goes in LEDGERDIFF_TOKEN")
+    .option("--policy <file>", "also go by the rulings in this policy file")
+    .option("--no-agents", "call no agent, so that findings are not shrunk")
+    .option("--comparison <name>", "of published shards", "default")
+    .option("--run-key <key>", "of published shards (default: the id of the CI workflow run or pipeline)")
+    .action(async (files: string[], options: Options) => {
+      const { report, notice } = await merge(files, options);
+      await printReport(report, options.publish ? { ...options, db: ":memory:" } : options);
+      if (notice) console.error(notice);
+    });
+}

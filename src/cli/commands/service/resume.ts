@@ -1,0 +1,20 @@
+import type { Command } from "commander";
+import { usingProject, withProject } from "../../options.js";
+import { type OutputOptions, printReport, resumeAdvice, watching, withReports } from "../../output.js";
+
+export function register(program: Command): void {
+  const description = "go on with an interrupted run (default: the latest); nothing recorded is repeated";
+  withReports(withProject(program.command("resume [run]").description(description))).action(
+    (given: string | undefined, options: OutputOptions) =>
+      usingProject(options, async (store, config) => {
+        const { completeLocalRun, latestInterruptedRun } = await import("../../../runs/transfer/local-run.js");
+        const runId = given ?? latestInterruptedRun(store);
+        const { report, notice } = await watching(
+          (watcher) => completeLocalRun(store, config, runId, watcher),
+          resumeAdvice(runId, options),
+        );
+        await printReport(report, options);
+        if (notice) console.error(notice);
+      }),
+  );
+}

@@ -1,0 +1,70 @@
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import type { Comparison, Config } from "../../config/config.js";
+import { fileError } from "../../config/json-file.js";
+import { readPolicyFile } from "../../config/policy-file.js";
+import { UsageError } from "../../ledger/usage-error.js";
+import type { Report } from "../../observations/report.js";
+import { mergeRulings } from "../../policy/rulebook.js";
+import type { Store } from "../../store/database.js";
+import type { Knowledge, RunRequest } from "../../store/run-plan.js";
+import type { Delivery } from "../../store/service-schema.js";
+import { chooseComparison } from "../create-run.js";
+import { packBundle } from "./bundle.js";
+import { checkedOutRevision } from "./ci.js";
+import { createClient } from "./client.js";
+import type { Watcher } from "./execute-owned.js";
+import type { Completed } from "./local-run.js";
+
+/** What a run that leaves this machine needs: where its code came from and, to be published, what the service knows. */
+export async function prepareToSend(
+  config: Config,
+  comparison: Comparison,
+  request: RunRequest,
+  publish: string | undefined,
+): Promise<RunRequest> {
+  const revision = checkedOutRevision(request, config.directory);
+  if (publish === undefined) return revision;
+  if (request.baseline) throw new UsageError("A published run's baseline is the service's. Leave out --baseline.");
+  const path = `/api/baseline?comparison=${encodeURIComponent(comparison.name)}`;
+  const authority = await createClient(publish).call<Knowledge>(path);
+  const own = mergeRulings(comparison.policyFile ? readPolicyFile(comparison.policyFile) : [], request.rulings ?? []);
+  const known = new Set(authority.rulings.map(({ id }) => id));
+  return { ...revision, authority, rulings: own.filter(({ id }) => !known.has(id)) };
+}
+
+function writeWhole(path: string, bytes: Buffer): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(`${path}.partial`, bytes);
+    renameSync(`${path}.partial`, path);
+  } catch (error) {
+    throw fileError("write", path, error);
+  }
+}
+
+/** A published run's report is the service's. A shard's stays its own. */
+export async function deliver(
+  store: Store,
+  config: Config,
+  report: Report,
+  { id, publish, bundle }: Delivery,
+  { signal, onProgress }: Watcher,
+): Promise<Completed> {
+  const { run } = report;
+  const body = packBundle(store, chooseComparison(config, run.comparison), run.id, id);
+  try {
+    if (bundle) writeWhole(bundle, body);
+    if (publish === undefined) return { report, notice: `Wrote ${bundle}` };
+    const client = createClient(publish, signal, "known");
+    const received = await client.call<Report>("/api/uploads", {
+      body,
+      headers: { "Content-Type": "application/gzip" },
+    });
+    const notice = `Published at ${client.linkTo(received)}`;
+    return { report: run.shard ? report : await client.untilEnded(received, onProgress), notice };
+  } catch (error) {
+    if (!(error instanceof UsageError) || store.$client.memory) throw error;
+    throw new UsageError(`${error.message}\nThe run is kept here. Deliver it again with: ledgerdiff resume ${run.id}`);
+  }
+}

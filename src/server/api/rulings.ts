@@ -1,0 +1,95 @@
+import * as z from "zod";
+import { forEachRole } from "../../config/schemas.js";
+import { dimensionNames } from "../../policy/dimensions.js";
+import { previewRuling } from "../../runs/preview.js";
+import { draftRuling } from "../../runs/rule.js";
+import * as schemas from "../../runs/transfer/report-schema.js";
+import { listRulings } from "../../store/rulings.js";
+import { makeRuling, review } from "../rulings.js";
+import { endpoint } from "./endpoint.js";
+
+const name = z.string().min(1).max(200);
+const common = {
+  reason: z.string().max(10_000),
+  comparison: name.optional().describe("Absent: a decision covers every comparison."),
+  supersedes: z.array(name).max(100).optional(),
+};
+const share = z.number().min(0);
+
+const request = z
+  .discriminatedUnion("kind", [
+    z.strictObject({
+      kind: z.literal("decision"),
+      ...common,
+      findingId: name.optional(),
+      dimension: z.enum(dimensionNames).optional(),
+      value: name.optional().describe("For both roles."),
+      values: forEachRole(name).optional(),
+      agent: name.optional().describe("The agent whose answer to the finding is right."),
+    }),
+    z.strictObject({
+      kind: z.literal("acceptance"),
+      ...common,
+      findingId: name,
+      until: name.describe("A date or an instant."),
+      ceiling: z.strictObject({ rate: share, amount: share, share }).partial().optional(),
+    }),
+    z.strictObject({ kind: z.literal("pin"), ...common, findingId: name, agent: name }),
+    z.strictObject({ kind: z.literal("withdrawal"), ...common, supersedes: common.supersedes.unwrap() }),
+  ])
+  .meta({ id: "RulingRequest" });
+
+const state = z.enum(["approved", "proposed", "rejected"]);
+const record = z
+  .object({
+    number: z.int(),
+    id: z.string(),
+    ruling: z.looseObject({ kind: z.string(), author: z.string(), reason: z.string(), at: z.string() }),
+    state,
+    reviewedBy: z.string().nullable(),
+    reviewedAt: z.string().nullable(),
+  })
+  .meta({ id: "RulingRecord" });
+
+export const rulingEndpoints = [
+  endpoint({
+    method: "get",
+    path: "/api/rulings",
+    role: "read",
+    summary: "The whole log of rulings, oldest first",
+    query: z.strictObject({ state: state.optional() }),
+    reply: z.object({ items: z.array(record) }),
+    handle: ({ services, query }) => ({
+      items: listRulings(services.store).filter((row) => row.state === (query.state ?? row.state)),
+    }),
+  }),
+  endpoint({
+    method: "post",
+    path: "/api/rulings",
+    role: "rule",
+    summary: "Make a ruling, under the token's name",
+    body: request,
+    status: 201,
+    reply: record,
+    handle: ({ services, principal, body }) => makeRuling(services, principal, body),
+  }),
+  endpoint({
+    method: "post",
+    path: "/api/rulings/preview",
+    role: "rule",
+    summary: "What a ruling would settle, and what would newly fail. Nothing is stored",
+    body: request,
+    reply: z.looseObject({ settles: z.array(schemas.finding), newlyFails: z.array(schemas.finding) }),
+    handle: ({ services: { store, config }, principal, body }) =>
+      previewRuling(store, config, draftRuling(store, config, { ...body, author: principal.name })),
+  }),
+  endpoint({
+    method: "post",
+    path: "/api/rulings/{id}/review",
+    role: "rule",
+    summary: "Approve or reject a proposed ruling",
+    body: z.strictObject({ approve: z.boolean() }),
+    reply: record,
+    handle: ({ services, principal, id, body }) => review(services, principal, id, body.approve),
+  }),
+];

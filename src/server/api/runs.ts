@@ -1,0 +1,187 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Context } from "hono";
+import { streamSSE } from "hono/streaming";
+import * as z from "zod";
+import { parseWith } from "../../config/parse.js";
+import { type Report, type RunStatus, runStatuses } from "../../observations/report.js";
+import { renderJunit } from "../../report/junit.js";
+import { renderMarkdown } from "../../report/markdown.js";
+import { cancelRun } from "../../runs/transfer/ownership.js";
+import * as schemas from "../../runs/transfer/report-schema.js";
+import { hasEnded, runStatus } from "../../store/jobs.js";
+import { reportOf, requireRun } from "../../store/runs.js";
+import { reportJson, searchMismatches, searchRuns } from "../../store/search.js";
+import { checkMayRunOnMain } from "../access/principal.js";
+import { refusal, type Services } from "../services.js";
+import { startRun } from "../start-run.js";
+import { endpoint, pageOf, paging, wholeNumber } from "./endpoint.js";
+
+const POLL_MS = 100;
+const EVENT_PAUSE_MS = 500;
+
+const trigger = z.strictObject({
+  comparison: z.string().max(200).optional(),
+  cases: z.int().min(1).optional(),
+  seed: z.int().min(0).optional(),
+  ...schemas.revision,
+  urls: z
+    .record(z.string(), z.url({ protocol: /^https?$/ }).max(2000))
+    .optional()
+    .describe("Preview deployments for url agents, by name, within service.previews."),
+});
+const triggerHeaders = z.object({ "Idempotency-Key": z.string().min(1).max(255).optional() });
+const waiting = z.strictObject({
+  waitSeconds: wholeNumber.max(3600).optional().describe("Holds the reply until the run ends, for at most this long."),
+});
+
+export function knownStatus({ store }: Services, id: string): RunStatus {
+  const status = runStatus(store, id);
+  if (!status) throw refusal(404, `There is no run "${id}". It may have been pruned; /api/runs lists the runs.`);
+  return status;
+}
+
+const isOver = (services: Services, id: string) =>
+  hasEnded(knownStatus(services, id)) || services.unsavedFailures.has(id);
+
+export function currentReport({ store, unsavedFailures }: Services, id: string): Report {
+  const row = requireRun(store, id);
+  const error = unsavedFailures.get(id);
+  const report = reportOf(row);
+  if (!error || hasEnded(row.status)) return report;
+  return { ...report, run: { ...report.run, status: "failed", error }, verdict: "inconclusive", reasons: [error] };
+}
+
+async function waitFor(services: Services, c: Context, id: string, waitSeconds = 0): Promise<void> {
+  const deadline = Date.now() + waitSeconds * 1000;
+  while (!isOver(services, id) && Date.now() < deadline && !c.req.raw.signal.aborted) await sleep(POLL_MS);
+}
+
+const rendering = (file: string, mediaType: string, render: typeof renderJunit) =>
+  endpoint({
+    method: "get",
+    path: `/api/runs/{id}/${file}`,
+    role: "read",
+    summary: `An ended run's report as ${file}`,
+    query: waiting,
+    reply: mediaType,
+    async handle({ services, c, id, query }) {
+      await waitFor(services, c, id, query.waitSeconds);
+      // With no findings yet, it would read as a pass.
+      if (!isOver(services, id))
+        throw refusal(409, `The run ${id} has not ended. Add ?waitSeconds=600 to wait for it.`);
+      const text = render(currentReport(services, id), { flags: false });
+      return c.body(text, 200, { "Content-Type": `${mediaType}; charset=utf-8` });
+    },
+  });
+
+export const runEndpoints = [
+  endpoint({
+    method: "post",
+    path: "/api/runs",
+    role: "trigger",
+    summary: "Start a run, and get its report so far",
+    query: waiting,
+    headers: triggerHeaders,
+    body: trigger,
+    status: 202,
+    reply: schemas.report,
+    async handle({ services, c, principal, query, body }) {
+      const headers = parseWith(triggerHeaders, { "Idempotency-Key": c.req.header("Idempotency-Key") }, "The headers");
+      const id = startRun(services, principal, body, headers["Idempotency-Key"]);
+      await waitFor(services, c, id, query.waitSeconds);
+      c.header("Location", `/api/runs/${id}`);
+      return currentReport(services, id);
+    },
+  }),
+  endpoint({
+    method: "get",
+    path: "/api/runs",
+    role: "read",
+    summary: "List runs, newest first",
+    query: z.strictObject({
+      comparison: z.string().optional(),
+      status: z.enum(runStatuses).optional(),
+      verdict: schemas.verdict.optional(),
+      ...schemas.revision,
+      pullRequest: wholeNumber.optional(),
+      ...paging,
+    }),
+    reply: pageOf(
+      schemas.runSummary.extend({
+        number: z.int(),
+        verdict: schemas.verdict.nullable(),
+        totals: schemas.totals,
+        findings: z.int().nullable(),
+      }),
+    ),
+    handle: ({ services, query }) => searchRuns(services.store, query),
+  }),
+  endpoint({
+    method: "get",
+    path: "/api/runs/{id}",
+    role: "read",
+    summary: "A run's report, or its report so far",
+    query: waiting,
+    reply: schemas.report,
+    async handle({ services, c, id, query }) {
+      await waitFor(services, c, id, query.waitSeconds);
+      const json = reportJson(services.store, id);
+      return json ? c.body(json, 200, { "Content-Type": "application/json" }) : currentReport(services, id);
+    },
+  }),
+  rendering("report.md", "text/markdown", renderMarkdown),
+  rendering("junit.xml", "application/xml", renderJunit),
+  endpoint({
+    method: "get",
+    path: "/api/runs/{id}/events",
+    role: "read",
+    summary: 'Follow a run: "progress" events with its totals, then one "end" event with its verdict',
+    reply: "text/event-stream",
+    handle({ services, c, id }) {
+      let over = isOver(services, id);
+      return streamSSE(c, async (stream) => {
+        for (; !stream.aborted; over = isOver(services, id)) {
+          const { run, totals, verdict } = currentReport(services, id);
+          await stream.writeSSE({ event: over ? "end" : "progress", data: JSON.stringify({ run, totals, verdict }) });
+          if (over) return;
+          await stream.sleep(EVENT_PAUSE_MS);
+          if (c.req.raw.signal.aborted) return;
+        }
+      });
+    },
+  }),
+  endpoint({
+    method: "post",
+    path: "/api/runs/{id}/cancel",
+    role: "trigger",
+    summary: "Cancel a run, wherever it was started. One that has ended stays as it is",
+    status: 202,
+    reply: schemas.report,
+    handle({ services, principal, id }) {
+      if (!isOver(services, id)) {
+        if (requireRun(services.store, id).plan.onMain) checkMayRunOnMain(principal);
+        cancelRun(services.store, id);
+      }
+      return currentReport(services, id);
+    },
+  }),
+  endpoint({
+    method: "get",
+    path: "/api/runs/{id}/mismatches",
+    role: "read",
+    summary: "List a run's mismatches, by finding and then by case",
+    query: z.strictObject({
+      findingId: z.string().optional(),
+      currency: z.string().optional(),
+      cycleDays: wholeNumber.optional(),
+      day: wholeNumber.optional(),
+      gapMin: wholeNumber.optional().describe("In minor units, either way."),
+      ...paging,
+    }),
+    reply: pageOf(schemas.mismatch.extend({ findingId: z.string() })),
+    handle({ services, id, query }) {
+      knownStatus(services, id);
+      return searchMismatches(services.store, id, query);
+    },
+  }),
+];

@@ -1,0 +1,85 @@
+import { createWriteStream } from "node:fs";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import * as schemas from "../../runs/transfer/report-schema.js";
+import { listShards, openJobs, saveJob } from "../../store/jobs.js";
+import { requireRun } from "../../store/runs.js";
+import { checkMayRunOnMain } from "../access/principal.js";
+import { inChild } from "../queue/child.js";
+import { type Principal, refusal, type Services } from "../services.js";
+import { endpoint } from "./endpoint.js";
+import { currentReport, knownStatus } from "./runs.js";
+
+export const UPLOAD_PATH = "/api/uploads";
+const UPLOADS_AT_ONCE_MAX = 4;
+
+let uploading = 0;
+
+async function receive(services: Services, request: Request, principal: Principal): Promise<string> {
+  const { uploadMegabytesMax } = services.config.service.limits;
+  const checkSize = (bytes: number) => {
+    if (bytes <= uploadMegabytesMax * 2 ** 20) return;
+    const limit = `${uploadMegabytesMax} MB, the limit in service.limits.uploadMegabytesMax`;
+    throw refusal(413, `The upload is over ${limit}. Publish the run in shards.`);
+  };
+  async function* bounded() {
+    let bytes = 0;
+    for await (const part of (request.body ?? []) as AsyncIterable<Uint8Array>) {
+      bytes += part.length;
+      checkSize(bytes);
+      yield part;
+    }
+  }
+  checkSize(Number(request.headers.get("Content-Length")));
+  const folder = await mkdtemp(join(tmpdir(), "ledgerdiff-"));
+  try {
+    const path = join(folder, "upload");
+    await pipeline(bounded, createWriteStream(path));
+    const outcome = await inChild(services, { kind: "upload", path, principal });
+    if (outcome.kind === "done") return outcome.runId;
+    if (outcome.kind === "left") throw refusal(503, "The service is stopping. Upload it again.");
+    if (outcome.kind === "died" || outcome.status === 500) throw new Error(outcome.message);
+    throw refusal(outcome.status, outcome.message);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+export const uploadEndpoints = [
+  endpoint({
+    method: "post",
+    path: UPLOAD_PATH,
+    role: "trigger",
+    summary: "Publish a run or a shard, as `ledgerdiff run --bundle` writes it. Sending it again changes nothing",
+    upload: "application/gzip",
+    reply: schemas.report,
+    async handle({ services, c, principal }) {
+      if (uploading >= UPLOADS_AT_ONCE_MAX) throw refusal(429, "Other uploads are being read. Try again shortly.");
+      uploading++;
+      const runId = await receive(services, c.req.raw, principal).finally(() => uploading--);
+      services.log.info({ runId, by: principal.name }, "upload received");
+      services.wake();
+      return currentReport(services, runId);
+    },
+  }),
+  endpoint({
+    method: "post",
+    path: "/api/runs/{id}/close",
+    role: "trigger",
+    summary: "Stop waiting for a run's shards, and judge those that have arrived",
+    status: 202,
+    reply: schemas.report,
+    handle({ services, principal, id }) {
+      const { store } = services;
+      knownStatus(services, id);
+      if (listShards(store, id).length === 0) throw refusal(409, `The run ${id} is not made of shards.`);
+      if (requireRun(store, id).plan.onMain) checkMayRunOnMain(principal);
+      const job = openJobs(store).find(({ runId }) => runId === id);
+      if (job) saveJob(store, { ...job, notBefore: new Date().toISOString() });
+      services.wake();
+      return currentReport(services, id);
+    },
+  }),
+];

@@ -1,0 +1,63 @@
+import { fork } from "node:child_process";
+import { resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { UsageError } from "../../ledger/usage-error.js";
+import type { Problem } from "../problem.js";
+import type { Principal, Services } from "../services.js";
+
+const RUNNER = new URL("../../../dist/server/queue/runner.js", import.meta.url);
+const STOP_GRACE_MS = 5000;
+const LOGGED_LINES_MAX = 200;
+
+export type Task = { kind: "run"; runId: string } | { kind: "upload"; path: string; principal: Principal };
+
+export interface Assignment {
+  task: Task;
+  configPath: string;
+  databasePath: string;
+}
+
+export type Outcome =
+  | { kind: "done"; runId: string }
+  /** Another process has the run, or this one was told to stop. */
+  | { kind: "left" }
+  | { kind: "failed"; message: string; status: Problem["status"] }
+  | { kind: "died"; message: string };
+
+/**
+ * Does a task in a process of its own, which loads the configuration and the agents afresh. Neither a long
+ * computation nor a crash then touches the thread that answers requests.
+ */
+export function inChild({ store, config, log }: Services, task: Task, signal?: AbortSignal): Promise<Outcome> {
+  if (config.path === undefined || store.$client.memory) {
+    throw new UsageError("The service executes runs in other processes, so it needs a --config file and a --db file.");
+  }
+  const assignment: Assignment = { task, configPath: config.path, databasePath: resolve(store.$client.name) };
+  const child = fork(RUNNER, [JSON.stringify(assignment)], { execArgv: [], stdio: ["ignore", "pipe", "pipe", "ipc"] });
+  let lines = 0;
+  for (const input of [child.stdout, child.stderr]) {
+    if (!input) continue;
+    createInterface({ input }).on("line", (line) => {
+      log[++lines > LOGGED_LINES_MAX ? "debug" : "info"](
+        { runId: task.kind === "run" ? task.runId : undefined, line },
+        "runner output",
+      );
+    });
+  }
+  const stop = () => {
+    child.kill("SIGTERM");
+    setTimeout(() => child.kill("SIGKILL"), STOP_GRACE_MS).unref();
+  };
+  signal?.addEventListener("abort", stop);
+  return new Promise<Outcome>((settle) => {
+    let outcome: Outcome | undefined;
+    child.on("message", (message: { outcome?: Outcome }) => {
+      if (!message?.outcome) return;
+      outcome = message.outcome;
+      // The runner stays until this, so that its exit can't overtake its message.
+      child.disconnect();
+    });
+    child.on("error", ({ message }) => settle({ kind: "died", message }));
+    child.on("exit", (code, killer) => settle(outcome ?? { kind: "died", message: killer ?? `exit code ${code}` }));
+  }).finally(() => signal?.removeEventListener("abort", stop));
+}

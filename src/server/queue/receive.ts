@@ -1,0 +1,69 @@
+import type { Config } from "../../config/config.js";
+import { chooseComparison } from "../../runs/create-run.js";
+import { specsFor } from "../../runs/execute.js";
+import { finishRun, settle } from "../../runs/finish.js";
+import { knowledgeOf } from "../../runs/knowledge.js";
+import { importRulings } from "../../runs/ruling-log.js";
+import { addShard, ShardConflict } from "../../runs/transfer/add-shard.js";
+import { type Bundle, standardDigest } from "../../runs/transfer/bundle.js";
+import { inTransaction, type Store } from "../../store/database.js";
+import { listShards, reopenRun, runStatus, saveJob } from "../../store/jobs.js";
+import { lockRun } from "../../store/run-lock.js";
+import type { RunPlan } from "../../store/run-plan.js";
+import { reportOf, requireRun } from "../../store/runs.js";
+import { checkMayRunOnMain, type Principal } from "../access/principal.js";
+import { refusal } from "../problem.js";
+import { uploadedBy } from "../rulings.js";
+import { checkQueueHasRoom, laneOf } from "../start-run.js";
+
+const LOCK_WAIT_MS = 10_000;
+
+/** Stores an uploaded run or shard. What it means here is for the service's own rulings and findings to say. */
+export function receiveBundle(store: Store, config: Config, bundle: Bundle, principal: Principal): void {
+  const release = lockRun(store, bundle.id, LOCK_WAIT_MS);
+  if (!release) throw refusal(429, `The run ${bundle.id} is being judged. Upload this again shortly.`);
+  try {
+    inTransaction(store, () => receive(store, config, bundle, principal));
+  } catch (error) {
+    throw error instanceof ShardConflict ? refusal(409, error.message) : error;
+  } finally {
+    release();
+  }
+}
+
+function receive(store: Store, config: Config, bundle: Bundle, principal: Principal): void {
+  const { id, shard, judged } = bundle;
+  const comparison = chooseComparison(config, bundle.plan.comparison);
+  const { branch = config.mainBranch, pullRequest, onMain } = bundle.plan;
+  const plan: RunPlan = { ...bundle.plan, onMain: onMain && branch === config.mainBranch && pullRequest === undefined };
+  if (plan.onMain) {
+    checkMayRunOnMain(principal);
+    // Only the configured agents may move the main branch's findings on.
+    specsFor(plan, comparison);
+  }
+  const before = runStatus(store, id);
+  if (!addShard(store, id, plan, bundle)) return;
+  if (before === "cancelled") throw refusal(409, `The run ${id} was cancelled. Start again with a new --run-key.`);
+
+  const known = new Set(knowledgeOf(store, comparison).rulings.map((ruling) => ruling.id));
+  const proposals = bundle.rulings
+    .filter((ruling) => !known.has(ruling.id))
+    .map((ruling) => ({ ...ruling, author: ruling.author + uploadedBy(principal.name) }));
+  importRulings(store, proposals, "proposed");
+
+  // Under other rulings the sender may have found other things, so its observations are judged afresh.
+  if (judged?.under === standardDigest(store, comparison, plan)) {
+    const { durationMs } = judged.report.run;
+    const { run } = reportOf(requireRun(store, id));
+    const ended = { ...run, status: "finished" as const, finishedAt: run.createdAt, durationMs };
+    const report = settle(store, comparison, plan, { ...judged.report, run: ended });
+    finishRun(store, plan, report, { ...judged.details, mismatches: judged.mismatches });
+    return;
+  }
+  if (before) reopenRun(store, id);
+  else checkQueueHasRoom({ store, config });
+  const isWhole = listShards(store, id).length === shard.count;
+  const waitMs = isWhole ? 0 : config.service.shardWaitMinutes * 60_000;
+  const lane = laneOf({ ...plan, agents: [] });
+  saveJob(store, { runId: id, lane, notBefore: new Date(Date.now() + waitMs).toISOString() });
+}

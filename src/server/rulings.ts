@@ -1,0 +1,36 @@
+import { draftRuling, type RulingIntent } from "../runs/rule.js";
+import { recordRuling, reviewRuling } from "../runs/ruling-log.js";
+import { listRulings, type RulingRow } from "../store/rulings.js";
+import { type Principal, refusal, type Services } from "./services.js";
+
+type Unsigned<Intent> = Intent extends unknown ? Omit<Intent, "author"> : never;
+/** The author is always whoever is signed in. */
+export type RulingRequest = Unsigned<RulingIntent>;
+
+/** Follows the author of an uploaded ruling, which is only a claim. No token's name has brackets. */
+export const uploadedBy = (name: string) => ` (uploaded by ${name})`;
+
+function rulingRow({ store }: Services, id: string): RulingRow {
+  const row = listRulings(store).find((row) => row.id === id);
+  if (!row) throw refusal(404, `There is no ruling "${id}".`);
+  return row;
+}
+
+export function makeRuling(services: Services, principal: Principal, request: RulingRequest): RulingRow {
+  const { store, config, log } = services;
+  const ruling = draftRuling(store, config, { ...request, author: principal.name });
+  recordRuling(store, ruling, config.service.secondApproval ? "proposed" : "approved");
+  log.info({ rulingId: ruling.id, by: principal.name }, "ruling made");
+  return rulingRow(services, ruling.id);
+}
+
+export function review(services: Services, principal: Principal, id: string, approve: boolean): RulingRow {
+  const { store, config, log } = services;
+  const isOwnUpload = rulingRow(services, id).ruling.author.endsWith(uploadedBy(principal.name));
+  if (approve && isOwnUpload && config.service.secondApproval) {
+    throw refusal(403, `${principal.name} uploaded ruling ${id}, so someone else must approve it.`);
+  }
+  reviewRuling(store, id, { approve, by: principal.name });
+  log.info({ rulingId: id, approve, by: principal.name }, "ruling reviewed");
+  return rulingRow(services, id);
+}
