@@ -6,6 +6,7 @@ import { untilWritable } from "../store/write-lock.js";
 import { guard } from "./access/guard.js";
 import { apiRoutes } from "./api/routes.js";
 import { UPLOAD_PATH } from "./api/uploads.js";
+import { pageRoutes } from "./pages/routes.js";
 import { problemOf, problemResponse, refusal } from "./problem.js";
 import type { AppEnv, Services } from "./services.js";
 
@@ -38,6 +39,7 @@ export function createApp(services: Services): Hono<AppEnv> {
     await next();
   });
   app.route("/", apiRoutes(services));
+  app.route("/", pageRoutes(services));
   app.notFound((c) => problemResponse(c, problemOf(refusal(404, `There is no ${c.req.method} ${c.req.path}.`))));
   app.onError((error, c) => problemResponse(c, problemOf(error)));
   return app;

@@ -1,19 +1,16 @@
 import { formatMoney } from "../../../ledger/money.js";
 import type { Finding, Stake } from "../../../observations/finding.js";
-import { counted } from "../../wording.js";
+import { counted, stakesOf } from "../../wording.js";
 import { Section, Table } from "../parts.js";
 
 const money = (amount: number, { currency, decimals }: Stake) => formatMoney(amount, currency, decimals);
 
-/** Dollars first: currencies are never converted, so none is larger than another. */
-function stakesOf({ stake }: Pick<Finding, "stake">): Stake[] {
-  const isUsd = (one: Stake) => Number(one.currency === "USD");
-  return stake.filter((one) => one.customerLoses + one.businessLoses > 0).sort((a, b) => isUsd(b) - isUsd(a));
-}
+/** Currencies are never converted, so none is larger than another: this one simply goes first. */
+const FIRST_CURRENCY = "USD";
 
 /** One figure to stand for the stake, with who loses it and what it leaves out. */
 export function headlineStake(finding: Pick<Finding, "stake">): { amount: string; note: string } | undefined {
-  const [first, ...others] = stakesOf(finding);
+  const [first, ...others] = stakesOf(finding, FIRST_CURRENCY);
   if (!first) return undefined;
   const { customerLoses, businessLoses } = first;
   const who = customerLoses === 0 ? "from the business" : businessLoses === 0 ? "from customers" : "both ways";
@@ -22,7 +19,7 @@ export function headlineStake(finding: Pick<Finding, "stake">): { amount: string
 }
 
 export function StakeTable({ finding }: { finding: Finding }) {
-  const stakes = stakesOf(finding);
+  const stakes = stakesOf(finding, FIRST_CURRENCY);
   if (stakes.length === 0) return null;
   const cause = finding.stakeAgent ? `${finding.stakeAgent}'s answers cost` : "it costs";
   return (

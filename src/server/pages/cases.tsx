@@ -1,0 +1,107 @@
+import { Hono } from "hono";
+import { describeCase } from "../../report/case-wording.js";
+import { RunAgents } from "../../report/html/agent-name.js";
+import { CaseEvidence, ForEngineers } from "../../report/html/finding/evidence.js";
+import { MismatchTable } from "../../report/html/finding/mismatches.js";
+import { Icon } from "../../report/html/icon.js";
+import { Empty, Heading } from "../../report/html/parts.js";
+import { counted, formatCount } from "../../report/wording.js";
+import { exampleAt } from "../../runs/stored-cases.js";
+import { countMismatches } from "../../store/browse.js";
+import { searchMismatches } from "../../store/search.js";
+import { type AppEnv, refusal, requireRole, type Services } from "../services.js";
+import { Filters, Pager, plainOptions, Select } from "./controls.js";
+import { findingIn, runAt } from "./find.js";
+import { Crumbs, page } from "./layout.js";
+import { paths } from "./paths.js";
+
+export function caseRoutes(services: Services) {
+  const { store, config } = services;
+  return new Hono<AppEnv>()
+    .get("/runs/:id/findings/:findingId/cases", requireRole("read"), (c) => {
+      const run = runAt(store, c.req.param("id"));
+      const finding = findingIn(run, c.req.param("findingId"));
+      const { currency, cursor } = c.req.query();
+      const filter = { findingId: finding.id, currency: currency || undefined, cursor };
+      const { items, next } = searchMismatches(store, run.id, filter);
+      const indexed = countMismatches(store, run.id, finding.id);
+      const currencies = plainOptions(finding.stake.map((stake) => stake.currency).sort());
+      const crumbs = (
+        <Crumbs
+          links={[
+            [`Run ${run.number}`, paths.run(run.id)],
+            [finding.title, paths.runFinding(run.id, finding.id)],
+          ]}
+        />
+      );
+      const csv = (
+        <a class="button" href={`${paths.run(run.id)}/mismatches.csv`}>
+          <Icon name="download" /> The run's CSV
+        </a>
+      );
+      return page(
+        c,
+        services,
+        { title: `Cases: ${finding.title}`, area: "runs" },
+        <>
+          <Heading title={`${counted(finding.cases, "case")} showed it`} above={crumbs} actions={csv}>
+            <p class="lede">
+              {indexed < finding.cases && `${formatCount(indexed)} of them are kept for browsing. `}
+              {finding.stakeAgent && `Gains and losses are what ${finding.stakeAgent}'s answer does to the customer.`}
+            </p>
+          </Heading>
+          <div class="stack">
+            {currencies.length > 1 && (
+              <Filters>
+                <Select
+                  name="currency"
+                  label="Currency"
+                  value={currency}
+                  options={[["", "Any currency"], ...currencies]}
+                />
+              </Filters>
+            )}
+            {items.length > 0 ? (
+              <div class="card">
+                <MismatchTable finding={finding} mismatches={items} caseHref={(number) => paths.case(run.id, number)} />
+              </div>
+            ) : (
+              <Empty icon="search" title="None of them is kept for browsing">
+                <p>Try another currency, or go back to the finding for its simplest case.</p>
+              </Empty>
+            )}
+            <Pager c={c} next={next} />
+          </div>
+        </>,
+      );
+    })
+    .get("/runs/:id/cases/:number{[0-9]+}", requireRole("read"), (c) => {
+      const run = runAt(store, c.req.param("id"));
+      const number = Number(c.req.param("number"));
+      if (number < 1 || number > run.plan.cases) throw refusal(404, `That run has ${counted(run.plan.cases, "case")}.`);
+      const example = exampleAt(store, config, run.id, number);
+      const title = `Case ${formatCount(number)}`;
+      const crumbs = (
+        <Crumbs
+          links={[
+            ["Runs", "/runs"],
+            [`Run ${run.number}`, paths.run(run.id)],
+          ]}
+        />
+      );
+      return page(
+        c,
+        services,
+        { title, area: "runs" },
+        <RunAgents.Provider value={run.plan.agents}>
+          <Heading title={title} above={crumbs}>
+            <p class="lede">{describeCase(example.case)}.</p>
+          </Heading>
+          <div class="stack-wide">
+            <CaseEvidence example={example} />
+            <ForEngineers example={example} command={`ledgerdiff replay ${run.id} ${number}`} />
+          </div>
+        </RunAgents.Provider>,
+      );
+    });
+}

@@ -1,0 +1,181 @@
+import { Hono } from "hono";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { type Finding, isFailing } from "../../observations/finding.js";
+import { RunAgents } from "../../report/html/agent-name.js";
+import { Evidence } from "../../report/html/finding/evidence.js";
+import { Byline, Summary } from "../../report/html/finding/summary.js";
+import { Ago, Heading, Notice, Section, Stat } from "../../report/html/parts.js";
+import { MISMATCHES_DRAWN_MAX, mismatchesIn } from "../../store/browse.js";
+import type { Store } from "../../store/database.js";
+import { type FindingRow, findFinding } from "../../store/findings.js";
+import { findRun, type RunRow } from "../../store/runs.js";
+import { searchFindings } from "../../store/search.js";
+import { type AppEnv, can, requireRole, type Services } from "../services.js";
+import { KeyHints } from "./controls.js";
+import { findingAt, findingIn, runAt } from "./find.js";
+import { needingAttention } from "./inbox.js";
+import { Crumbs, type PageContext, page } from "./layout.js";
+import { paths } from "./paths.js";
+import type { Attempt } from "./ruling/form.js";
+import { HistoryItem, Review } from "./ruling/history.js";
+import { entriesAbout, type LogEntry, readLog } from "./ruling/log.js";
+import { RulingPanel } from "./ruling/panel.js";
+import { whatItSays } from "./ruling/wording.js";
+import { RunAgain } from "./runs.js";
+
+const QUEUE_MAX = 200;
+
+export function findingRoutes(services: Services) {
+  const { store } = services;
+  return new Hono<AppEnv>()
+    .get("/findings/:id", requireRole("read"), (c) => findingPage(c, services, findingAt(store, c.req.param("id"))))
+    .get("/runs/:runId/findings/:id", requireRole("read"), (c) => {
+      const run = runAt(store, c.req.param("runId"));
+      const finding = findingIn(run, c.req.param("id"));
+      const row = findFinding(store, finding.id);
+      // A run that settles a finding reports it without having seen it.
+      const settledHere = run.plan.onMain && !isFailing(finding) && row?.status === finding.status;
+      const isCurrent = row?.lastRunId === run.id || settledHere;
+      return isCurrent ? c.redirect(paths.finding(finding.id)) : asRunSawIt(c, services, run, finding, row);
+    });
+}
+
+function RunEvidence({ store, finding, run }: { store: Store; finding: Finding; run: RunRow | undefined }) {
+  const links = run && {
+    case: (caseNumber: number) => paths.case(run.id, caseNumber),
+    allCases: paths.findingCases(run.id, finding.id),
+  };
+  const mismatches = run ? mismatchesIn(store, run.id, MISMATCHES_DRAWN_MAX)(finding.id) : [];
+  return <Evidence finding={finding} agents={run?.report?.agents ?? []} mismatches={mismatches} links={links} />;
+}
+
+/** A finding as it stands on the main branch, with the form that rules on it. */
+export function findingPage(
+  c: PageContext,
+  services: Services,
+  row: FindingRow,
+  attempt?: Attempt,
+  status?: ContentfulStatusCode,
+) {
+  const { store, config } = services;
+  const principal = c.get("principal");
+  const finding = { ...row.finding, status: row.status };
+  const run = findRun(store, row.lastRunId);
+  const history = entriesAbout(readLog(services), finding);
+  const saved = history.find(({ ruling }) => ruling.id === c.req.query("saved"));
+  const queue = searchFindings(store, { statuses: needingAttention, limit: QUEUE_MAX }).items.map(({ id }) => id);
+  const next = queue[queue.indexOf(row.id) + 1] ?? queue.find((id) => id !== row.id);
+  const actions = (
+    <>
+      {isFailing(finding) && (
+        <a class="button primary stacked-only" href="#rule">
+          Make a ruling
+        </a>
+      )}
+      {saved && saved.standing !== "proposed" && can(principal, "trigger") && <RunAgain comparison={row.comparison} />}
+      {next && (
+        <a class={saved ? "button primary" : "button"} href={paths.finding(next)} data-key="n">
+          Next finding
+        </a>
+      )}
+    </>
+  );
+  return page(
+    c,
+    services,
+    { title: finding.title, area: "inbox", status },
+    <RunAgents.Provider value={run?.plan.agents ?? config.comparisons[row.comparison]?.agents ?? []}>
+      <Heading
+        title={finding.title}
+        above={<Crumbs links={[["Inbox", "/"]]}>{row.comparison}</Crumbs>}
+        actions={actions}
+      >
+        <Byline finding={finding} />
+      </Heading>
+      {saved && <Saved entry={saved} />}
+      <Summary finding={finding} casesRun={run?.totals.cases}>
+        <Stat label="First seen">
+          <Ago at={row.firstSeenAt} />
+        </Stat>
+        <Stat label="Last seen" note={run && <a href={paths.run(run.id)}>in run {run.number}</a>}>
+          <Ago at={row.lastSeenAt} />
+        </Stat>
+      </Summary>
+      <div class="columns">
+        <RunEvidence store={store} finding={finding} run={run} />
+        <div class="stack-wide">
+          <RulingPanel
+            services={services}
+            principal={principal}
+            finding={finding}
+            history={history}
+            attempt={attempt}
+          />
+          <Section title="History">
+            <ol class="feed">
+              {history.toReversed().map((entry) => (
+                <HistoryItem entry={entry}>
+                  <Review entry={entry} principal={principal} secondApproval={config.service.secondApproval} />
+                </HistoryItem>
+              ))}
+              <li>
+                <p>
+                  First seen <Ago at={row.firstSeenAt} />.
+                </p>
+              </li>
+            </ol>
+          </Section>
+          <KeyHints
+            hints={[
+              ["r", "rule"],
+              ["n", "next finding"],
+              ["u", "inbox"],
+            ]}
+          />
+        </div>
+      </div>
+    </RunAgents.Provider>,
+  );
+}
+
+function Saved({ entry: { ruling, standing } }: { entry: LogEntry }) {
+  const proposed = standing === "proposed";
+  return (
+    <Notice tone="good" role="status" title={`Ruling ${proposed ? "proposed" : "saved"}. ${whatItSays(ruling)}`}>
+      <p>{proposed ? "It counts once a second person approves it." : "Every run from now on goes by it."}</p>
+    </Notice>
+  );
+}
+
+/** A finding in an earlier run, or in a branch's. */
+function asRunSawIt(c: PageContext, services: Services, run: RunRow, finding: Finding, row: FindingRow | undefined) {
+  const crumbs = (
+    <Crumbs
+      links={[
+        ["Runs", "/runs"],
+        [`Run ${run.number}`, paths.run(run.id)],
+      ]}
+    />
+  );
+  return page(
+    c,
+    services,
+    { title: finding.title, area: "runs" },
+    <RunAgents.Provider value={run.plan.agents}>
+      <Heading title={finding.title} above={crumbs}>
+        <Byline finding={finding} />
+      </Heading>
+      <Notice tone="neutral" title={`This is the finding as run ${run.number} saw it`}>
+        <p>
+          {row ? (
+            <a href={paths.finding(row.id)}>See how it stands now, and rule on it.</a>
+          ) : (
+            "The main branch doesn't have it, so it can't be ruled on here. Fix it on the branch."
+          )}
+        </p>
+      </Notice>
+      <Summary finding={finding} casesRun={run.totals.cases} />
+      <RunEvidence store={services.store} finding={finding} run={run} />
+    </RunAgents.Provider>,
+  );
+}

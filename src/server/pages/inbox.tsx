@@ -1,0 +1,184 @@
+import { Hono } from "hono";
+import { type FindingStatus, findingKinds, findingStatuses } from "../../observations/finding.js";
+import { RunAgents } from "../../report/html/agent-name.js";
+import { FindingItem, FindingList } from "../../report/html/finding/list.js";
+import { Icon } from "../../report/html/icon.js";
+import { Ago, Empty, Heading, Notice } from "../../report/html/parts.js";
+import { counted, kindNames } from "../../report/wording.js";
+import { runOutlines } from "../../store/browse.js";
+import { listRulings } from "../../store/rulings.js";
+import { countFindings, type FindingItem as Item, searchFindings, searchRuns } from "../../store/search.js";
+import { type AppEnv, requireRole, type Services } from "../services.js";
+import { Filters, KeyHints, type Option, oneOf, Pager, plainOptions, Select } from "./controls.js";
+import { type PageContext, page } from "./layout.js";
+import { paths, withQuery } from "./paths.js";
+
+export const needingAttention: FindingStatus[] = ["regressed", "open"];
+
+const tabs: { status?: string; label: string; statuses: FindingStatus[] }[] = [
+  { label: "Needs attention", statuses: needingAttention },
+  { status: "ruled", label: "Ruled", statuses: ["ruled"] },
+  { status: "accepted", label: "Accepted", statuses: ["accepted"] },
+  { status: "fixed", label: "Fixed", statuses: ["fixed"] },
+  { status: "all", label: "All", statuses: [...findingStatuses] },
+];
+
+export const inboxRoutes = (services: Services) =>
+  new Hono<AppEnv>().get("/", requireRole("read"), (c) => inboxPage(c, services));
+
+function inboxPage(c: PageContext, services: Services) {
+  const { store, config } = services;
+  const { status, q, kind, comparison, agent, cursor } = c.req.query();
+  const tab = tabs.find((one) => one.status === status) ?? (tabs[0] as (typeof tabs)[number]);
+  const filter = { kind: oneOf(findingKinds, kind), comparison: comparison || undefined, agent: agent || undefined };
+  const { items, next } = searchFindings(store, { ...filter, statuses: tab.statuses, text: q, cursor });
+  const counts = countFindings(store, filter.comparison);
+  const filtered = Boolean(q || filter.kind || comparison || agent);
+  const proposals = listRulings(store).filter(({ state }) => state === "proposed").length;
+  const comparisons = Object.keys(config.comparisons);
+  const kinds = findingKinds.map((name): Option => [name, kindNames[name]]);
+  return page(
+    c,
+    services,
+    { title: "Inbox", area: "inbox" },
+    <>
+      <Heading title="Inbox">
+        <p class="lede">Where your billing agents disagree. Answer a question once, and every later run enforces it.</p>
+      </Heading>
+      {proposals > 0 && (
+        <Notice tone="accent">
+          <p>
+            <a href="/specification#proposed">{counted(proposals, "ruling is", "rulings are")} waiting for approval.</a>
+          </p>
+        </Notice>
+      )}
+      <div class="stack">
+        <nav class="tabs" aria-label="Status">
+          {tabs.map((one) => (
+            <a
+              href={withQuery("/", { status: one.status, q, ...filter })}
+              aria-current={one === tab ? "true" : undefined}
+            >
+              {one.label}
+              <span class="count">{one.statuses.reduce((sum, name) => sum + (counts[name] ?? 0), 0)}</span>
+            </a>
+          ))}
+        </nav>
+        <Filters>
+          {tab.status && <input type="hidden" name="status" value={tab.status} />}
+          <div class="search">
+            <Icon name="search" />
+            <input type="search" name="q" value={q} placeholder="Search findings" aria-label="Search" data-key="/" />
+          </div>
+          <Select name="kind" label="Kind" value={kind} options={[["", "Any kind"], ...kinds]} />
+          <Select
+            name="agent"
+            label="Agent"
+            value={agent}
+            options={[["", "Any agent"], ...plainOptions(Object.keys(config.agents))]}
+          />
+          {comparisons.length > 1 && (
+            <Select
+              name="comparison"
+              label="Comparison"
+              value={comparison}
+              options={[["", "Any comparison"], ...plainOptions(comparisons)]}
+            />
+          )}
+        </Filters>
+        {items.length > 0 ? (
+          <Rows services={services} items={items} />
+        ) : (
+          <Nothing services={services} filtered={filtered} tab={tab} />
+        )}
+        <Pager c={c} next={next} />
+        {items.length > 0 && (
+          <div class="spread">
+            <p class="small muted">Money is over the cases tested. Findings overlap, so don't add them up.</p>
+            <KeyHints
+              hints={[
+                ["j", "next"],
+                ["k", "previous"],
+                ["Enter", "open"],
+                ["/", "search"],
+              ]}
+            />
+          </div>
+        )}
+      </div>
+    </>,
+  );
+}
+
+function Rows({ services: { store, config }, items }: { services: Services; items: Item[] }) {
+  const runs = runOutlines(
+    store,
+    items.map(({ lastRunId }) => lastRunId),
+  );
+  return (
+    <FindingList>
+      {items.map((item) => {
+        const run = runs.get(item.lastRunId);
+        const seenOnce = item.firstRunId === item.lastRunId;
+        return (
+          <RunAgents.Provider value={run?.agents ?? config.comparisons[item.comparison]?.agents ?? []}>
+            <FindingItem
+              finding={item}
+              href={paths.finding(item.id)}
+              casesRun={run?.cases}
+              isNew={seenOnce && item.status === "open"}
+            >
+              {Object.keys(config.comparisons).length > 1 && <span>in {item.comparison}</span>}
+              <span>
+                first seen <Ago at={item.firstSeenAt} />
+              </span>
+              {!seenOnce && (
+                <span>
+                  last <Ago at={item.lastSeenAt} />
+                </span>
+              )}
+            </FindingItem>
+          </RunAgents.Provider>
+        );
+      })}
+    </FindingList>
+  );
+}
+
+/** An empty inbox is good news only if a run has tested something. */
+function Nothing({ services, filtered, tab }: { services: Services; filtered: boolean; tab: (typeof tabs)[number] }) {
+  if (filtered) {
+    return (
+      <Empty icon="search" title="No finding matches">
+        <p>Try fewer words, or look under another status.</p>
+        <a class="button" href={withQuery("/", { status: tab.status })}>
+          Clear the filters
+        </a>
+      </Empty>
+    );
+  }
+  const [latest] = searchRuns(services.store, { limit: 1 }).items;
+  if (!latest) {
+    return (
+      <Empty icon="play" title="Nothing has been tested yet">
+        <p>A run gives your agents the same cases. Wherever their ledgers differ, a question appears here.</p>
+        <a class="button primary" href="/runs">
+          Start the first run
+        </a>
+      </Empty>
+    );
+  }
+  const clear = latest.verdict === "pass";
+  return (
+    <Empty icon={clear ? "check" : "inbox"} title={tab.status ? "No findings here" : "Nothing needs your attention"}>
+      <p>
+        {clear
+          ? "The latest run passed. New and regressed findings will appear at the top of the inbox."
+          : "The latest run has not passed, though. Look at it, or run again to hold the agents to your rulings."}
+      </p>
+      <a class="button" href={paths.run(latest.id)}>
+        See the latest run
+      </a>
+    </Empty>
+  );
+}

@@ -1,0 +1,138 @@
+import type { Context } from "hono";
+import type { Child, PropsWithChildren } from "hono/jsx";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { Document } from "../../report/html/document.js";
+import { Icon, Logo } from "../../report/html/icon.js";
+import { Notice } from "../../report/html/parts.js";
+import { countFindings } from "../../store/search.js";
+import { type AppEnv, can, type Principal, type Services } from "../services.js";
+import { assets } from "./assets.js";
+import { paths } from "./paths.js";
+
+export type PageContext = Context<AppEnv>;
+
+const areas = [
+  { area: "inbox", label: "Inbox", href: "/", icon: "inbox" },
+  { area: "specification", label: "Specification", href: "/specification", icon: "document" },
+  { area: "runs", label: "Runs", href: "/runs", icon: "play" },
+  { area: "providers", label: "Providers", href: "/providers", icon: "chart" },
+] as const;
+
+interface PageOptions {
+  title: string;
+  area?: (typeof areas)[number]["area"];
+  status?: ContentfulStatusCode;
+  /** It shows something that is still changing, inside an element marked `data-live`. */
+  live?: boolean;
+}
+
+function Head({ live }: { live?: boolean }) {
+  return (
+    <>
+      <link rel="stylesheet" href={assets.style.path} />
+      <script type="module" src={assets.script.path} />
+      {live && (
+        <noscript>
+          <meta http-equiv="refresh" content="3" />
+        </noscript>
+      )}
+    </>
+  );
+}
+
+const Brand = () => (
+  <a class="brand" href="/">
+    <Logo /> ledgerdiff
+  </a>
+);
+
+/** Answers with a page in the app's frame. A visitor who may not read gets a bare frame, with nothing from the store. */
+export function page(c: PageContext, { store }: Services, options: PageOptions, body: Child) {
+  const principal = c.get("principal");
+  const { title, area, status = 200, live } = options;
+  if (!principal || !can(principal, "read")) return barePage(c, options, body);
+  const { open = 0, regressed = 0 } = countFindings(store);
+  return c.html(
+    <Document title={title} head={<Head live={live} />}>
+      <div class="app">
+        <header class="rail">
+          <a class="skip" href="#content">
+            Skip to the content
+          </a>
+          <div class="rail-inner">
+            <Brand />
+            <nav aria-label="Main">
+              {areas.map((item) => (
+                <a href={item.href} aria-current={item.area === area ? "page" : undefined}>
+                  <Icon name={item.icon} />
+                  {item.label}
+                  {item.area === "inbox" && open + regressed > 0 && <span class="count">{open + regressed}</span>}
+                </a>
+              ))}
+            </nav>
+            <Account principal={principal} here={c.req.method === "GET" ? c.req.path : "/"} />
+          </div>
+        </header>
+        <main id="content" class="page" tabindex={-1}>
+          {live && (
+            <div data-offline hidden>
+              <Notice tone="warn" title="The service isn't answering. This page will catch up when it is back." />
+            </div>
+          )}
+          {body}
+        </main>
+      </div>
+    </Document>,
+    status,
+  );
+}
+
+export function barePage(c: PageContext, { title, status = 200 }: PageOptions, body: Child) {
+  return c.html(
+    <Document title={title} head={<Head />}>
+      <main class="gate page">
+        <Brand />
+        {body}
+      </main>
+    </Document>,
+    status,
+  );
+}
+
+function Account({ principal, here }: { principal: Principal; here: string }) {
+  if (!principal.authenticated) {
+    return (
+      <div class="account">
+        <span class="muted">On this machine, with no name</span>
+        <a href={paths.signIn(here)}>Sign in</a>
+      </div>
+    );
+  }
+  return (
+    <form class="account" method="post" action="/sign-out">
+      <strong>{principal.name}</strong>
+      <button type="submit" class="text-button">
+        Sign out
+      </button>
+    </form>
+  );
+}
+
+/** The way back up. The last link is the one that the key `u` follows. */
+export function Crumbs({ links, children }: PropsWithChildren<{ links: [label: string, href: string][] }>) {
+  return (
+    <nav class="crumbs" aria-label="Breadcrumbs">
+      {links.map(([label, href], index) => (
+        <a href={href} data-key={index === links.length - 1 ? "u" : undefined}>
+          {label}
+        </a>
+      ))}
+      {children && <span>{children}</span>}
+    </nav>
+  );
+}
+
+export function download(c: PageContext, name: string, type: string, text: string) {
+  const headers = { "Content-Type": `${type}; charset=utf-8`, "Content-Disposition": `attachment; filename="${name}"` };
+  return c.body(text, 200, headers);
+}

@@ -1,0 +1,20 @@
+type Query = Record<string, string | number | null | undefined>;
+
+/** Leaves out what is empty, so that a plain page has a plain address. */
+export function withQuery(path: string, query: Query): string {
+  const pairs = Object.entries(query).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
+  return pairs.length > 0 ? `${path}?${new URLSearchParams(pairs)}` : path;
+}
+
+const run = (id: string) => `/runs/${encodeURIComponent(id)}`;
+const finding = (id: string) => `/findings/${encodeURIComponent(id)}`;
+
+export const paths = {
+  run,
+  finding,
+  runFinding: (runId: string, id: string) => run(runId) + finding(id),
+  findingCases: (runId: string, id: string) => `${run(runId)}${finding(id)}/cases`,
+  case: (runId: string, caseNumber: number) => `${run(runId)}/cases/${caseNumber}`,
+  ruling: (id: string) => `/rulings/${encodeURIComponent(id)}`,
+  signIn: (next: string) => withQuery("/sign-in", { next: next === "/" ? undefined : next }),
+};

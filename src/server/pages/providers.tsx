@@ -1,0 +1,100 @@
+import { Hono } from "hono";
+import { Ago, Empty, Heading, Notice, Section } from "../../report/html/parts.js";
+import { CostAgainstReliability, Trend } from "../../report/html/providers/charts.js";
+import { ProviderTable } from "../../report/html/providers/table.js";
+import { counted, listed } from "../../report/wording.js";
+import { providerHistory } from "../../store/browse.js";
+import { type AppEnv, requireRole, type Services } from "../services.js";
+import { Filters, oneOf, plainOptions, Select } from "./controls.js";
+import { page } from "./layout.js";
+import { paths } from "./paths.js";
+
+const RUNS_CHARTED = 30;
+
+export function providerRoutes(services: Services) {
+  const names = Object.values(services.config.comparisons)
+    .filter(({ agents }) => agents.some((agent) => agent.provider))
+    .map(({ name }) => name);
+  return new Hono<AppEnv>().get("/providers", requireRole("read"), (c) => {
+    const comparison = oneOf(names, c.req.query("comparison")) ?? names[0];
+    const picker = names.length > 1 && (
+      <Filters>
+        <Select name="comparison" label="Comparison" value={comparison} options={plainOptions(names)} />
+      </Filters>
+    );
+    return page(
+      c,
+      services,
+      { title: "Providers", area: "providers" },
+      <>
+        <Heading title="Providers" actions={picker}>
+          <p class="lede">How reliably each model provider bills, on the same cases, and what it costs.</p>
+        </Heading>
+        {comparison === undefined ? (
+          <Empty icon="chart" title="No comparison has model providers">
+            <p>Have an engineer add agents that are driven by a model. Their results will be ranked here.</p>
+          </Empty>
+        ) : (
+          <Results comparison={comparison} history={providerHistory(services.store, comparison, RUNS_CHARTED)} />
+        )}
+      </>,
+    );
+  });
+}
+
+function Results({ comparison, history }: { comparison: string; history: ReturnType<typeof providerHistory> }) {
+  const latest = history.at(-1);
+  if (!latest) {
+    return (
+      <Empty icon="chart" title="No provider has been scored yet">
+        <p>Run the comparison {comparison}, and its results will be ranked here.</p>
+        <a class="button primary" href={`/runs?${new URLSearchParams({ comparison })}`}>
+          Start a run
+        </a>
+      </Empty>
+    );
+  }
+  const { rows } = latest.providers;
+  const simulated = rows.filter((row) => row.simulated).map(({ provider }) => provider);
+  return (
+    <>
+      {simulated.length > 0 && (
+        <Notice tone="warn" title="Simulated">
+          <p>A script stood in for {listed(simulated)}. These figures say nothing about any real model.</p>
+        </Notice>
+      )}
+      <div class="stack-wide">
+        <Section
+          title="The latest run"
+          note={
+            <>
+              Comparison {comparison}, <Ago at={latest.at} />. Where intervals overlap, the order may be luck.
+            </>
+          }
+          actions={
+            <a class="button small" href={paths.run(latest.runId)}>
+              Open the run
+            </a>
+          }
+        >
+          <ProviderTable providers={latest.providers} />
+        </Section>
+        <div class="halves">
+          <Section
+            title="Reliability over time"
+            note={`Cases that hold over ${counted(history.length, "run")}, with 95% intervals.`}
+          >
+            {history.length > 1 ? (
+              <Trend nights={history.map(({ at, providers }) => ({ at, rows: providers.rows }))} />
+            ) : (
+              <p class="card padded muted">A trend appears with the second run.</p>
+            )}
+          </Section>
+          <Section title="Cost against reliability" note="Cost of 1,000 cases. Higher and further left is better.">
+            <CostAgainstReliability rows={rows} />
+          </Section>
+        </div>
+      </div>
+    </>
+  );
+}

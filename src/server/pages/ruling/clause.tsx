@@ -1,0 +1,150 @@
+import type { Role } from "../../../cases/request.js";
+import type { Config } from "../../../config/config.js";
+import { charts } from "../../../ledger/chart.js";
+import { readLedger } from "../../../ledger/ledger.js";
+import type { AgentReport } from "../../../observations/report.js";
+import { type Dimension, dimensionNames, dimensions } from "../../../policy/dimensions.js";
+import { needsReview } from "../../../policy/rulebook.js";
+import type { Ruling } from "../../../policy/ruling.js";
+import { moneyIn } from "../../../report/case-wording.js";
+import { AgentName, RunAgents } from "../../../report/html/agent-name.js";
+import { roleNames } from "../../../report/html/format.js";
+import { Notice } from "../../../report/html/parts.js";
+import { Conformance } from "../../../report/html/run/policies.js";
+import { listed } from "../../../report/wording.js";
+import { findFinding } from "../../../store/findings.js";
+import type { Services } from "../../services.js";
+import { Field } from "../controls.js";
+import { paths } from "../paths.js";
+import { Provenance } from "./history.js";
+import type { LogEntry } from "./log.js";
+import { REASON_LENGTH_MAX } from "./request.js";
+import { describeValues, whatItIsAbout, whatItSays } from "./wording.js";
+
+type Values = Partial<Record<Role, string>>;
+
+/** A comparison's latest run on the main branch. */
+export interface Latest {
+  comparison: string;
+  runId: string;
+  at: string;
+  agents: AgentReport[];
+}
+
+/** `since` is when the ruling began to count: an earlier run was judged without it, or under another. */
+function Conformances(props: { dimension: Dimension; values: Values; latest: Latest[]; since?: string }) {
+  const { dimension, values, latest, since } = props;
+  const current = latest.filter(({ at }) => !since || Date.parse(at) >= Date.parse(since));
+  const stale = latest.filter((run) => !current.includes(run)).map(({ comparison }) => comparison);
+  return (
+    <>
+      {current.map(({ comparison, runId, agents }) => (
+        <RunAgents.Provider value={agents}>
+          <div class="card-note spread">
+            <div class="cluster conformance">
+              {agents
+                .filter(({ role }) => values[role])
+                .map(({ name, conformance }) => (
+                  <span class="cluster">
+                    <AgentName name={name} />
+                    <Conformance result={conformance[dimension] ?? "not-checked"} />
+                  </span>
+                ))}
+            </div>
+            <a href={paths.run(runId)}>Latest run of {comparison}</a>
+          </div>
+        </RunAgents.Provider>
+      ))}
+      {stale.length > 0 && <p class="card-note">Not tested yet in {listed(stale)}: no run since this was ruled.</p>}
+      {latest.length === 0 && <p class="card-note">Not tested yet: no run has finished.</p>}
+    </>
+  );
+}
+
+function pinnedCredits({ example, expected }: Extract<Ruling, { kind: "pin" }>): string[] {
+  const money = moneyIn(example.case);
+  return Object.entries(expected).map(([role, entries]) => {
+    const { credit } = readLedger(entries, charts.standard, example.case.currencyDecimals);
+    return `For ${roleNames[role as Role]}: a credit of ${money(credit)}.`;
+  });
+}
+
+/** One ruling that is in force. */
+export function Clause(props: { services: Services; entry: LogEntry; latest: Latest[]; mayRule: boolean }) {
+  const { store, config } = props.services;
+  const { entry, latest, mayRule } = props;
+  const { ruling } = entry;
+  const subject = whatItIsAbout(store, ruling, []);
+  const finding = ruling.findingId && findFinding(store, ruling.findingId);
+  return (
+    <article class="card divided">
+      <div class="padded stack-tight">
+        <h3 class="subject">{finding ? <a href={paths.finding(finding.id)}>{subject}</a> : subject}</h3>
+        <p class="answer-text">{ruling.kind === "pin" ? pinnedCredits(ruling).join(" ") : whatItSays(ruling)}</p>
+        <Provenance entry={entry} />
+        {needsReview(ruling, Object.values(config.agents)) && (
+          <Notice tone="warn" title="Needs review: an agent's chart of accounts has changed since this was ruled." />
+        )}
+        {mayRule && (
+          <details class="aside">
+            <summary>Withdraw…</summary>
+            <form class="fields" method="post" action={`${paths.ruling(ruling.id)}/withdraw`}>
+              <Field label="Why it no longer holds">
+                <input name="reason" required maxlength={REASON_LENGTH_MAX} />
+              </Field>
+              <button type="submit" class="button">
+                Withdraw the ruling
+              </button>
+            </form>
+          </details>
+        )}
+      </div>
+      {ruling.kind === "decision" && (
+        <Conformances
+          dimension={ruling.dimension}
+          values={ruling.values}
+          latest={latest.filter(({ comparison }) => (ruling.comparison ?? comparison) === comparison)}
+          since={entry.reviewedAt ?? ruling.at}
+        />
+      )}
+    </article>
+  );
+}
+
+interface Stated {
+  dimension: Dimension;
+  values: Values;
+  comparisons: string[];
+}
+
+/** What the configuration rules directly, with comparisons that state the same thing taken together. */
+export function statedIn({ comparisons }: Config): Stated[] {
+  const stated = new Map<string, Stated>();
+  for (const dimension of dimensionNames) {
+    for (const { name, policy } of Object.values(comparisons)) {
+      const values = { cancellation: policy.cancellation[dimension], proration: policy.proration[dimension] };
+      if (!values.cancellation && !values.proration) continue;
+      const key = JSON.stringify([dimension, values]);
+      stated.set(key, { dimension, values, comparisons: [...(stated.get(key)?.comparisons ?? []), name] });
+    }
+  }
+  return [...stated.values()];
+}
+
+export function StatedClause({ stated, latest }: { stated: Stated; latest: Latest[] }) {
+  const { dimension, values, comparisons } = stated;
+  return (
+    <article class="card divided">
+      <div class="padded stack-tight">
+        <h3 class="subject">{dimensions[dimension].question}</h3>
+        <p class="answer-text">{describeValues(dimension, values).join(" ")}</p>
+        <p class="small muted">Stated in the configuration, for {listed(comparisons)}. An engineer changes it there.</p>
+      </div>
+      <Conformances
+        dimension={dimension}
+        values={values}
+        latest={latest.filter(({ comparison }) => comparisons.includes(comparison))}
+      />
+    </article>
+  );
+}

@@ -1,0 +1,149 @@
+import type { Child, PropsWithChildren } from "hono/jsx";
+import { roles } from "../../../cases/request.js";
+import type { Finding } from "../../../observations/finding.js";
+import { answerText, type Dimension, valuesOf } from "../../../policy/dimensions.js";
+import { moneyIn } from "../../../report/case-wording.js";
+import { asDimension, capitalised, roleNames } from "../../../report/html/format.js";
+import { listed } from "../../../report/wording.js";
+import type { Services } from "../../services.js";
+import { Field, type Option, Select } from "../controls.js";
+import { paths } from "../paths.js";
+import type { LogEntry } from "./log.js";
+import { REASON_LENGTH_MAX } from "./request.js";
+
+const DAY_MS = 86_400_000;
+const ACCEPTANCE_DAYS = 30;
+const dateIn = (days: number) => new Date(Date.now() + days * DAY_MS).toISOString().slice(0, 10);
+
+/** A form that was sent and is shown again, with what became of it. */
+export interface Attempt {
+  form: URLSearchParams;
+  preview?: Child;
+  problem?: Child;
+}
+
+interface Props {
+  services: Services;
+  finding: Finding;
+  /** Sent back with the form, so that a ruling made meanwhile is noticed. */
+  history: LogEntry[];
+  attempt?: Attempt;
+}
+
+export function RulingForm({ services: { config }, finding, history, attempt }: Props) {
+  const form = attempt?.form ?? new URLSearchParams();
+  const dimension = asDimension(finding.dimension);
+  const scopes: Option[] = [
+    ["", "Every comparison"],
+    [finding.comparison, `Only ${finding.comparison}`],
+  ];
+  const action = `${paths.finding(finding.id)}/rulings`;
+  return (
+    <form class="stack" method="post" action={`${action}#rule`} data-preview={`${action}/preview`}>
+      {attempt?.problem}
+      {history.map(({ ruling }) => (
+        <input type="hidden" name="seen" value={ruling.id} />
+      ))}
+      <fieldset class="stack-tight">
+        <legend class="unseen">Your ruling</legend>
+        {dimension && <Decisions finding={finding} dimension={dimension} form={form} />}
+        {finding.kind === "unexplained" && <Pins finding={finding} form={form} />}
+        <Choice form={form} value="accept" title="Accept it for now" hint="Runs pass until a date, unless it grows">
+          <Field label="Until">
+            <input type="date" name="until" min={dateIn(0)} value={form.get("until") ?? dateIn(ACCEPTANCE_DAYS)} />
+          </Field>
+          <Field label="On up to this % of cases" hint="Left empty, a little above today's level.">
+            <input name="percent" inputmode="decimal" value={form.get("percent") ?? ""} />
+          </Field>
+        </Choice>
+      </fieldset>
+      {dimension && Object.keys(config.comparisons).length > 1 && (
+        <Field label="An answer applies to">
+          <Select name="comparison" options={scopes} value={form.get("comparison") ?? ""} />
+        </Field>
+      )}
+      <div class="preview stack-tight" aria-live="polite">
+        {attempt?.preview ?? <span class="muted">Choose, to see what it would settle and what would newly fail.</span>}
+      </div>
+      <Field label="Reason">
+        <textarea
+          name="reason"
+          rows={2}
+          required
+          maxlength={REASON_LENGTH_MAX}
+          placeholder="The contract term or decision behind it"
+        >
+          {form.get("reason") ?? ""}
+        </textarea>
+      </Field>
+      <div class="cluster">
+        <button type="submit" class="button" name="preview" value="1" formnovalidate>
+          Preview
+        </button>
+        <button type="submit" class="button primary">
+          {config.service.secondApproval ? "Propose the ruling" : "Save the ruling"}
+        </button>
+      </div>
+    </form>
+  );
+}
+
+function Choice(props: PropsWithChildren<{ form: URLSearchParams; value: string; title: string; hint?: string }>) {
+  const { form, value, title, hint, children } = props;
+  return (
+    <div class="choice">
+      <label>
+        <input type="radio" name="choice" value={value} checked={form.get("choice") === value} required data-key="r" />
+        {title}
+        {hint && <small>{hint}</small>}
+      </label>
+      {children && <div>{children}</div>}
+    </div>
+  );
+}
+
+function Decisions({ finding, dimension, form }: { finding: Finding; dimension: Dimension; form: URLSearchParams }) {
+  const answers = Object.entries(finding.answers ?? {}).filter(([, value]) => value !== "undetermined");
+  const given = [...new Set(answers.map(([, value]) => value))];
+  const options = valuesOf[dimension].map((value): Option => [value, capitalised(answerText(dimension, value))]);
+  const others = options.filter(([value]) => !given.includes(value));
+  return (
+    <>
+      {given.map((value) => {
+        const agents = answers.filter((answer) => answer[1] === value).map(([name]) => name);
+        const hint = `${listed(agents)} ${agents.length === 1 ? "is" : "are"} right`;
+        return (
+          <Choice form={form} value={`value:${value}`} title={capitalised(answerText(dimension, value))} hint={hint} />
+        );
+      })}
+      {others.length > 0 && (
+        <Choice form={form} value="other" title="Another answer">
+          <Select name="other" label="The other answer" options={others} value={form.get("other") ?? undefined} />
+        </Choice>
+      )}
+      <Choice form={form} value="roles" title="It depends" hint="One answer for cancellations, one for plan changes">
+        {roles.map((role, index) => (
+          <Field label={`For ${roleNames[role]}`}>
+            <Select name={role} options={options} value={form.get(role) ?? given[index]} />
+          </Field>
+        ))}
+      </Choice>
+    </>
+  );
+}
+
+function Pins({ finding: { example }, form }: { finding: Finding; form: URLSearchParams }) {
+  const money = moneyIn(example.case);
+  return (
+    <>
+      {Object.entries(example.amounts).map(([name, { credit, charge }]) => (
+        <Choice
+          form={form}
+          value={`pin:${name}`}
+          title={`${name} is right for this case`}
+          hint={`A credit of ${money(credit)}${charge ? ` and a charge of ${money(charge)}` : ""}`}
+        />
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,76 @@
+import type { Child } from "hono/jsx";
+import { Ago, Badge, type Tone } from "../../../report/html/parts.js";
+import { can, type Principal } from "../../services.js";
+import { paths } from "../paths.js";
+import type { LogEntry } from "./log.js";
+import { whatItSays } from "./wording.js";
+
+const standings: Record<LogEntry["standing"], [label: string | undefined, tone: Tone]> = {
+  standing: ["In force", "good"],
+  expired: ["Expired", "warn"],
+  superseded: ["No longer in force", "neutral"],
+  done: [undefined, "neutral"],
+  proposed: ["Awaiting approval", "accent"],
+  rejected: ["Rejected", "bad"],
+};
+
+/** Who made a ruling, when and why. */
+export function Provenance({ entry: { ruling, fromFile, reviewedBy, reviewedAt, standing } }: { entry: LogEntry }) {
+  return (
+    <>
+      <blockquote>{ruling.reason}</blockquote>
+      <div class="dotted">
+        <strong>{ruling.author}</strong>
+        <Ago at={ruling.at} />
+        {ruling.comparison && <span>only in {ruling.comparison}</span>}
+        {fromFile && <span>as the policy file has it</span>}
+        {reviewedBy && (
+          <span>
+            {standing === "rejected" ? "rejected" : "approved"} by {reviewedBy} {reviewedAt && <Ago at={reviewedAt} />}
+          </span>
+        )}
+      </div>
+    </>
+  );
+}
+
+export function HistoryItem({ entry, subject, children }: { entry: LogEntry; subject?: Child; children?: Child }) {
+  const [label, tone] = standings[entry.standing];
+  return (
+    <li class={`tone-${tone}`}>
+      <div class="stack-tight">
+        {subject && <span class="muted">{subject}</span>}
+        <div>
+          <strong>{whatItSays(entry.ruling)}</strong> {label && <Badge tone={tone}>{label}</Badge>}
+        </div>
+        <Provenance entry={entry} />
+        {children}
+      </div>
+    </li>
+  );
+}
+
+interface ReviewProps {
+  entry: LogEntry;
+  principal: Principal | undefined;
+  secondApproval: boolean;
+}
+
+/** The buttons under a proposal. Its author can take it back, but not approve it. */
+export function Review({ entry: { ruling, standing }, principal, secondApproval }: ReviewProps) {
+  if (standing !== "proposed" || !can(principal, "rule")) return null;
+  const own = secondApproval && ruling.author === principal?.name;
+  return (
+    <form class="cluster" method="post" action={`${paths.ruling(ruling.id)}/review`}>
+      {!own && (
+        <button type="submit" class="button small primary" name="verdict" value="approve">
+          Approve
+        </button>
+      )}
+      <button type="submit" class="button small" name="verdict" value="reject">
+        {own ? "Take it back" : "Reject"}
+      </button>
+      {own && <span class="small muted">Someone else must approve it.</span>}
+    </form>
+  );
+}

@@ -1,0 +1,45 @@
+import { type Finding, isFailing } from "../../../observations/finding.js";
+import { Fold, Section } from "../../../report/html/parts.js";
+import { can, type Principal } from "../../services.js";
+import { paths } from "../paths.js";
+import { RulingForm } from "./form.js";
+
+type Props = Parameters<typeof RulingForm>[0] & { principal: Principal | undefined };
+
+function advice({ status, kind, agent = "the agent", dimension }: Finding): string {
+  if (status === "fixed")
+    return "Its stored cases were run again and passed. It returns to the inbox if it comes back.";
+  if (status === "ruled") return "This has been ruled on. Every run holds the agents to the ruling.";
+  if (status === "accepted") return "It fails no run until the acceptance ends, or it grows.";
+  if (kind === "question") return "Which answer is right? Every later run will enforce it.";
+  if (kind === "unexplained") return "Which agent is right? Every later run will check this case.";
+  return `An engineer needs to fix ${agent}. Until then you can accept it${dimension ? ", or change the ruling" : ""}.`;
+}
+
+/** The form, or why this visitor doesn't get it. Once nothing is left to decide, it is folded away. */
+export function RulingPanel({ principal, ...form }: Props) {
+  const { finding, services, attempt } = form;
+  const pending = isFailing(finding);
+  return (
+    <Section id="rule" title={pending ? "Make a ruling" : "Nothing to decide"} note={advice(finding)}>
+      {!can(principal, "rule") ? (
+        <p class="card padded">
+          {principal?.authenticated
+            ? "Your token can read, but not rule. "
+            : services.config.service.secondApproval && "Rulings here need a second person's approval, and so a name. "}
+          <a href={paths.signIn(paths.finding(finding.id))}>Sign in with a token that can rule.</a>
+        </p>
+      ) : pending || attempt ? (
+        <div class="card padded">
+          <RulingForm {...form} />
+        </div>
+      ) : (
+        <Fold summary="Make a new ruling">
+          <div class="padded">
+            <RulingForm {...form} />
+          </div>
+        </Fold>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,63 @@
+import type { Finding } from "../../../observations/finding.js";
+import type { Ruling } from "../../../policy/ruling.js";
+import { Icon, type IconName } from "../../../report/html/icon.js";
+import type { Tone } from "../../../report/html/parts.js";
+import { counted, formatCount } from "../../../report/wording.js";
+import type { Preview as Effects } from "../../../runs/preview.js";
+import type { LogEntry } from "./log.js";
+import { whatItSays } from "./wording.js";
+
+interface Props {
+  draft: Ruling;
+  effects: Effects;
+  replaced: LogEntry[];
+}
+
+/** What a ruling would do, before it is saved. */
+export function Preview({ draft, effects: { settles, newlyFails, runs }, replaced }: Props) {
+  const describe = ({ title, cases, comparison }: Finding) => {
+    const where = [cases > 0 && counted(cases, "case"), runs.length > 1 && `in ${comparison}`].filter(Boolean);
+    return where.length > 0 ? `${title} (${where.join(" ")})` : title;
+  };
+  const total = (of: "cases" | "casesJudged") => runs.reduce((sum, run) => sum + run[of], 0);
+  const judged = total("casesJudged") < total("cases") ? `${formatCount(total("casesJudged"))} of the` : "the";
+  if (runs.length === 0) return <p>No stored run can be judged again, so there is no preview. Start a run first.</p>;
+  const groups: { title: string; none?: string; lines: string[]; tone: Tone; icon: IconName }[] = [
+    { title: "It would settle", none: "No finding", lines: settles.map(describe), tone: "good", icon: "check" },
+    { title: "It would newly fail", none: "Nothing", lines: newlyFails.map(describe), tone: "bad", icon: "cross" },
+    {
+      title: "It would replace",
+      lines: replaced.map(({ ruling }) => {
+        const everywhere = draft.comparison && !ruling.comparison ? " That ends it in every comparison." : "";
+        return `${ruling.author}'s ruling: ${whatItSays(ruling)}${everywhere}`;
+      }),
+      tone: "warn",
+      icon: "alert",
+    },
+  ];
+  return (
+    <>
+      {draft.kind === "acceptance" && <p>{whatItSays(draft)}</p>}
+      {groups.map(
+        ({ title, none, lines, tone, icon }) =>
+          (none || lines.length > 0) && (
+            <div>
+              <strong>{title}</strong>
+              <ul class={`tone-${tone}`}>
+                {lines.length === 0 && <li class="muted">{none}</li>}
+                {lines.map((line) => (
+                  <li>
+                    <Icon name={icon} />
+                    {line}
+                  </li>
+                ))}
+              </ul>
+            </div>
+          ),
+      )}
+      <p class="small muted">
+        From {judged} {counted(total("cases"), "stored case")} of the latest {runs.length > 1 ? "runs" : "run"}.
+      </p>
+    </>
+  );
+}

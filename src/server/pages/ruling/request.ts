@@ -1,0 +1,85 @@
+import { roles } from "../../../cases/request.js";
+import type { Config } from "../../../config/config.js";
+import { UsageError } from "../../../ledger/usage-error.js";
+import type { Finding } from "../../../observations/finding.js";
+import { overlaps } from "../../../policy/rulebook.js";
+import type { Ruling } from "../../../policy/ruling.js";
+import { listed } from "../../../report/wording.js";
+import { draftRuling } from "../../../runs/rule.js";
+import type { RulingRequest } from "../../rulings.js";
+import type { Services } from "../../services.js";
+import type { LogEntry } from "./log.js";
+
+export const REASON_LENGTH_MAX = 2000;
+
+export function reasonIn(form: URLSearchParams): string {
+  const reason = (form.get("reason") ?? "").replaceAll("\r\n", "\n").trim();
+  if (!reason) throw new UsageError("Give a reason, so that the next reader knows why.");
+  if (reason.length > REASON_LENGTH_MAX) throw new UsageError(`Keep the reason to ${REASON_LENGTH_MAX} characters.`);
+  return reason;
+}
+
+function choiceIn(form: URLSearchParams, finding: Finding, reason: string): RulingRequest {
+  const field = (name: string) => form.get(name)?.trim() || undefined;
+  const [choice, named = ""] = (form.get("choice") ?? "").split(/:(.*)/s);
+  const on = { findingId: finding.id, reason };
+  const decision = { ...on, kind: "decision", comparison: field("comparison") } as const;
+  switch (choice) {
+    case "value":
+      return { ...decision, value: named };
+    case "other":
+      return { ...decision, value: field("other") };
+    case "roles":
+      return { ...decision, values: { cancellation: field("cancellation"), proration: field("proration") } };
+    case "pin":
+      return { ...on, kind: "pin", agent: named };
+    case "accept":
+      return { ...on, kind: "acceptance", until: field("until") ?? "", ceiling: ceilingIn(field("percent")) };
+    default:
+      throw new UsageError("Choose one of the answers first.");
+  }
+}
+
+function ceilingIn(text: string | undefined): { rate: number } | undefined {
+  if (text === undefined) return undefined;
+  const percent = Number(text.replace(/\s*%$/, ""));
+  if (percent > 0 && percent <= 100) return { rate: percent / 100 };
+  throw new UsageError(`"${text}" is not a percentage. Give a number above 0 and up to 100, or leave it empty.`);
+}
+
+/** The configuration's own rulings can't be superseded, and one that contradicted them would stop every run. */
+function checkAgainstConfiguration({ comparisons }: Config, draft: Ruling): void {
+  if (draft.kind !== "decision") return;
+  const { dimension, values } = draft;
+  const opposed = Object.values(comparisons).filter(
+    ({ name, policy }) =>
+      (draft.comparison ?? name) === name &&
+      roles.some((role) => (policy[role][dimension] ?? values[role]) !== values[role]),
+  );
+  if (opposed.length === 0) return;
+  throw new UsageError(
+    `The configuration gives another answer for ${listed(opposed.map(({ name }) => name))}. ` +
+      "Apply yours only to a comparison that it leaves open, or have an engineer change it there.",
+  );
+}
+
+/** What the form asks for. It supersedes the rulings that it overlaps, but only those that the reviewer saw. */
+export function requestIn(
+  services: Services,
+  form: URLSearchParams,
+  finding: Finding,
+  history: LogEntry[],
+  reason: string,
+) {
+  const request = choiceIn(form, finding, reason);
+  const draft = draftRuling(services.store, services.config, { ...request, author: "preview" });
+  checkAgainstConfiguration(services.config, draft);
+  const replaced = history.filter(
+    ({ ruling, standing }) =>
+      (standing === "standing" || standing === "expired") &&
+      form.getAll("seen").includes(ruling.id) &&
+      overlaps(draft, ruling),
+  );
+  const supersedes = replaced.map(({ ruling }) => ruling.id);
+  return { request: { ...request, supersedes }, draft: { ...draft, supersedes }, replaced };
+}

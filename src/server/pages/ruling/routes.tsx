@@ -1,0 +1,88 @@
+import { Hono } from "hono";
+import { UsageError } from "../../../ledger/usage-error.js";
+import type { Finding } from "../../../observations/finding.js";
+import { Notice } from "../../../report/html/parts.js";
+import { previewRuling } from "../../../runs/preview.js";
+import { findFinding } from "../../../store/findings.js";
+import { makeRuling, review } from "../../rulings.js";
+import { type AppEnv, principalWith, problemOf, refusal, requireRole, type Services } from "../../services.js";
+import { formOf } from "../controls.js";
+import { findingAt } from "../find.js";
+import { findingPage } from "../finding.js";
+import { paths, withQuery } from "../paths.js";
+import { entriesAbout, type LogEntry, readLog } from "./log.js";
+import { Preview } from "./preview.js";
+import { reasonIn, requestIn } from "./request.js";
+import { whatItSays } from "./wording.js";
+
+export function rulingRoutes(services: Services) {
+  const { store } = services;
+  return new Hono<AppEnv>()
+    .post("/findings/:id/rulings/preview", requireRole("read"), requireRole("rule"), async (c) => {
+      const { finding } = findingAt(store, c.req.param("id"));
+      return c.html(await previewOf(services, finding, await formOf(c)));
+    })
+    .post("/findings/:id/rulings", requireRole("read"), async (c) => {
+      const principal = principalWith(c, "rule");
+      const form = await formOf(c);
+      const row = findingAt(store, c.req.param("id"));
+      const history = entriesAbout(readLog(services), row.finding);
+      const rival = history.findLast(({ ruling }) => !form.getAll("seen").includes(ruling.id));
+      if (rival) return findingPage(c, services, row, { form, problem: <Overtaken by={rival} /> }, 409);
+      if (form.has("preview")) {
+        return findingPage(c, services, row, { form, preview: await previewOf(services, row.finding, form) });
+      }
+      try {
+        const { request } = requestIn(services, form, row.finding, history, reasonIn(form));
+        const { id } = makeRuling(services, principal, request);
+        // The form's address ends in #rule, which a browser would keep unless given another fragment.
+        return c.redirect(`${withQuery(paths.finding(row.id), { saved: id })}#content`, 303);
+      } catch (error) {
+        if (!(error instanceof UsageError)) throw error;
+        const problem = (
+          <Notice tone="bad" role="alert" title="Not saved">
+            <p>{error.message}</p>
+          </Notice>
+        );
+        return findingPage(c, services, row, { form, problem }, problemOf(error).status);
+      }
+    })
+    .post("/rulings/:id/review", async (c) => {
+      const principal = principalWith(c, "rule");
+      const verdict = (await formOf(c)).get("verdict");
+      if (verdict !== "approve" && verdict !== "reject") throw refusal(400, "Choose Approve or Reject.");
+      const { findingId } = review(services, principal, c.req.param("id"), verdict === "approve").ruling;
+      return c.redirect(findingId && findFinding(store, findingId) ? paths.finding(findingId) : "/specification", 303);
+    })
+    .post("/rulings/:id/withdraw", async (c) => {
+      const principal = principalWith(c, "rule");
+      const reason = reasonIn(await formOf(c));
+      const entry = readLog(services).find(({ ruling }) => ruling.id === c.req.param("id"));
+      if (!entry) throw refusal(404, "There is no such ruling.");
+      if (entry.standing !== "standing")
+        throw refusal(409, "That ruling is no longer in force, so nothing was changed.");
+      makeRuling(services, principal, { kind: "withdrawal", supersedes: [entry.ruling.id], reason });
+      return c.redirect("/specification#history", 303);
+    });
+}
+
+async function previewOf(services: Services, finding: Finding, form: URLSearchParams) {
+  try {
+    const { draft, replaced } = requestIn(services, form, finding, entriesAbout(readLog(services), finding), "preview");
+    const effects = await previewRuling(services.store, services.config, draft);
+    return <Preview draft={draft} effects={effects} replaced={replaced} />;
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    return <p>{error.message}</p>;
+  }
+}
+
+function Overtaken({ by: { ruling } }: { by: LogEntry }) {
+  return (
+    <Notice tone="warn" role="alert" title={`${ruling.author} ruled on this while you were reading`}>
+      <p>{whatItSays(ruling)}</p>
+      <blockquote>{ruling.reason}</blockquote>
+      <p>Yours was not saved. If you still want it, send it again.</p>
+    </Notice>
+  );
+}

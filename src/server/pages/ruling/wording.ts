@@ -1,0 +1,42 @@
+import { type Role, roles } from "../../../cases/request.js";
+import { answerText, type Dimension, dimensions } from "../../../policy/dimensions.js";
+import type { Ruling } from "../../../policy/ruling.js";
+import { describeCase } from "../../../report/case-wording.js";
+import { capitalised, formatDate, roleNames } from "../../../report/html/format.js";
+import { formatPercent } from "../../../report/wording.js";
+import type { Store } from "../../../store/database.js";
+import { findFinding } from "../../../store/findings.js";
+
+/** One sentence if both roles have one answer, and otherwise one for each role that has one. */
+export function describeValues(dimension: Dimension, values: Partial<Record<Role, string>>): string[] {
+  const { cancellation, proration } = values;
+  if (cancellation && cancellation === proration) return [`${capitalised(answerText(dimension, cancellation))}.`];
+  return roles.flatMap((role) => {
+    const value = values[role];
+    return value ? [`For ${roleNames[role]}: ${answerText(dimension, value)}.`] : [];
+  });
+}
+
+/** What the ruling says, for someone who has its subject in front of them. */
+export function whatItSays(ruling: Ruling): string {
+  switch (ruling.kind) {
+    case "decision":
+      return describeValues(ruling.dimension, ruling.values).join(" ");
+    case "acceptance":
+      return `Accepted until ${formatDate(ruling.until)}, on up to ${formatPercent(ruling.ceiling.rate)} of cases.`;
+    case "pin":
+      return "The right entries for this case are on record, and every run checks them.";
+    case "withdrawal":
+      return "The earlier ruling is withdrawn.";
+  }
+}
+
+export function whatItIsAbout(store: Store, ruling: Ruling, log: { ruling: Ruling }[]): string {
+  if (ruling.kind === "decision") return dimensions[ruling.dimension].question;
+  if (ruling.kind === "pin") return describeCase(ruling.example.case);
+  if (ruling.kind === "acceptance") {
+    return findFinding(store, ruling.findingId)?.finding.title ?? "A finding that no run here has seen";
+  }
+  const withdrawn = log.find((entry) => ruling.supersedes.includes(entry.ruling.id))?.ruling;
+  return withdrawn ? whatItIsAbout(store, withdrawn, []) : "An earlier ruling";
+}

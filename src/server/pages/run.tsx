@@ -1,0 +1,122 @@
+import { Hono } from "hono";
+import type { Report } from "../../observations/report.js";
+import { renderCsv } from "../../report/csv.js";
+import { RunAgents } from "../../report/html/agent-name.js";
+import { Icon } from "../../report/html/icon.js";
+import { Heading, Notice } from "../../report/html/parts.js";
+import { renderHtml } from "../../report/html/report-file.js";
+import { RunBody } from "../../report/html/run/body.js";
+import { Caveats, RunByline, RunTotals } from "../../report/html/run/outcome.js";
+import { describeVerdict } from "../../report/wording.js";
+import { cancelRun } from "../../runs/transfer/ownership.js";
+import { MISMATCHES_DRAWN_MAX, mismatchesIn } from "../../store/browse.js";
+import { hasEnded, isAskedToCancel } from "../../store/jobs.js";
+import { isOwned } from "../../store/run-lock.js";
+import { finishedRuns, type RunRow, reportOf } from "../../store/runs.js";
+import { checkMayRunOnMain } from "../access/principal.js";
+import { currentReport } from "../api/runs.js";
+import { type AppEnv, can, principalWith, requireRole, type Services } from "../services.js";
+import { runAt } from "./find.js";
+import { Crumbs, download, type PageContext, page } from "./layout.js";
+import { paths, withQuery } from "./paths.js";
+import { RunAgain } from "./runs.js";
+
+export function runRoutes(services: Services) {
+  const { store } = services;
+  return new Hono<AppEnv>()
+    .get("/runs/:id", requireRole("read"), (c) => {
+      const run = runAt(store, c.req.param("id"));
+      const report = currentReport(services, run.id);
+      return (hasEnded(report.run.status) ? endedPage : livePage)(c, services, run, report);
+    })
+    .get("/runs/:id/report.html", requireRole("read"), (c) => {
+      const run = runAt(store, c.req.param("id"));
+      const html = renderHtml(reportOf(run), mismatchesIn(store, run.id, MISMATCHES_DRAWN_MAX));
+      return download(c, `ledgerdiff-run-${run.number}.html`, "text/html", html);
+    })
+    .get("/runs/:id/mismatches.csv", requireRole("read"), (c) => {
+      const run = runAt(store, c.req.param("id"));
+      const csv = renderCsv(reportOf(run), mismatchesIn(store, run.id));
+      return download(c, `ledgerdiff-run-${run.number}.csv`, "text/csv", csv);
+    })
+    .post("/runs/:id/cancel", (c) => {
+      const principal = principalWith(c, "trigger");
+      const { id, plan } = runAt(store, c.req.param("id"));
+      if (plan.onMain) checkMayRunOnMain(principal);
+      cancelRun(store, id);
+      return c.redirect(paths.run(id), 303);
+    });
+}
+
+function progressOf({ store }: Services, { id, status, totals, plan }: RunRow): string {
+  if (isAskedToCancel(store, id)) return "Stopping. What has been done so far is kept.";
+  if (status === "queued") return "Waiting for its turn. It starts by itself.";
+  if (!isOwned(store, id)) return "Nothing is executing it here just now. It was interrupted, or it waits for shards.";
+  if (totals.cases >= plan.cases) return "Every case has been run. Naming the causes and simplifying the examples.";
+  return "Putting the cases to the agents. Findings appear here when it ends.";
+}
+
+function livePage(c: PageContext, services: Services, run: RunRow, report: Report) {
+  const title = `Run ${run.number}: ${run.comparison}`;
+  const cancel = can(c.get("principal"), "trigger") && (
+    <form method="post" action={`${paths.run(run.id)}/cancel`}>
+      <button type="submit" class="button">
+        Cancel the run
+      </button>
+    </form>
+  );
+  return page(
+    c,
+    services,
+    { title, area: "runs", live: true },
+    <>
+      <Heading title={title} above={<Crumbs links={[["Runs", "/runs"]]} />} actions={cancel} />
+      <div class="page" data-live>
+        <RunByline report={report} />
+        <RunTotals report={report} />
+        <Notice tone="accent" title={progressOf(services, run)} />
+        <Caveats report={report} />
+      </div>
+    </>,
+  );
+}
+
+function endedPage(c: PageContext, services: Services, run: RunRow, report: Report) {
+  const { id, number, comparison } = run;
+  const [previous] = finishedRuns(services.store, { comparison, before: number, limit: 1 });
+  const actions = (
+    <>
+      <a class="button" href={`${paths.run(id)}/report.html`}>
+        <Icon name="download" /> Report
+      </a>
+      {report.findings.length > 0 && (
+        <a class="button" href={`${paths.run(id)}/mismatches.csv`}>
+          <Icon name="download" /> CSV
+        </a>
+      )}
+      {previous && (
+        <a class="button" href={withQuery("/runs/compare", { before: previous.id, after: id })}>
+          Compare
+        </a>
+      )}
+      {can(c.get("principal"), "trigger") && services.config.comparisons[comparison] && (
+        <RunAgain comparison={comparison} />
+      )}
+    </>
+  );
+  return page(
+    c,
+    services,
+    { title: `Run ${number}: ${comparison}`, area: "runs" },
+    <RunAgents.Provider value={report.agents}>
+      <Heading
+        title={describeVerdict(report)}
+        above={<Crumbs links={[["Runs", "/runs"]]}>Run {number}</Crumbs>}
+        actions={actions}
+      >
+        <RunByline report={report} />
+      </Heading>
+      <RunBody report={report} findingHref={(finding) => paths.runFinding(id, finding.id)} />
+    </RunAgents.Provider>,
+  );
+}

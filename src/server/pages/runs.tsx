@@ -1,0 +1,172 @@
+import { Hono } from "hono";
+import { UsageError } from "../../ledger/usage-error.js";
+import { Simulated } from "../../report/html/agent-name.js";
+import { Ago, Empty, Heading, Notice, Table } from "../../report/html/parts.js";
+import { describeRevision, OutcomeBar, RunBadge } from "../../report/html/run/outcome.js";
+import { describeTotals, formatCount, formatDuration } from "../../report/wording.js";
+import { runOutlines } from "../../store/browse.js";
+import { hasEnded } from "../../store/jobs.js";
+import { type RunItem, searchRuns } from "../../store/search.js";
+import { type AppEnv, can, principalWith, problemOf, requireRole, type Services } from "../services.js";
+import { startRun } from "../start-run.js";
+import { Field, Filters, formOf, type Option, oneOf, Pager, plainOptions, Select } from "./controls.js";
+import { type PageContext, page } from "./layout.js";
+import { paths } from "./paths.js";
+
+const verdicts = ["pass", "fail", "inconclusive"] as const;
+
+function wholeNumber(form: URLSearchParams, name: string, min: number): number | undefined {
+  const text = form.get(name)?.trim().replaceAll(",", "");
+  if (!text) return undefined;
+  if (/^\d{1,15}$/.test(text) && Number(text) >= min) return Number(text);
+  throw new UsageError(`"${text}" won't do for the ${name}. Give a whole number from ${min}, or leave it empty.`);
+}
+
+export function runListRoutes(services: Services) {
+  return new Hono<AppEnv>()
+    .get("/runs", requireRole("read"), (c) => runsPage(c, services, new URLSearchParams(c.req.query())))
+    .post("/runs", requireRole("read"), async (c) => {
+      const principal = principalWith(c, "trigger");
+      const form = await formOf(c);
+      try {
+        const comparison = form.get("comparison") ?? undefined;
+        const trigger = { comparison, cases: wholeNumber(form, "cases", 1), seed: wholeNumber(form, "seed", 0) };
+        return c.redirect(paths.run(startRun(services, principal, trigger)), 303);
+      } catch (error) {
+        const problem = problemOf(error as Error);
+        if (problem.status >= 500) throw error;
+        return runsPage(c, services, form, problem);
+      }
+    });
+}
+
+function runsPage(c: PageContext, services: Services, form: URLSearchParams, problem?: ReturnType<typeof problemOf>) {
+  const { comparison, verdict, cursor } = c.req.query();
+  const filter = { comparison: comparison || undefined, verdict: oneOf(verdicts, verdict), cursor };
+  const { items, next } = searchRuns(services.store, filter);
+  const live = !problem && items.some(({ status }) => !hasEnded(status));
+  const names = plainOptions(Object.keys(services.config.comparisons));
+  const compare = items.length > 1 && (
+    <a class="button" href="/runs/compare">
+      Compare two runs
+    </a>
+  );
+  return page(
+    c,
+    services,
+    { title: "Runs", area: "runs", live, status: problem?.status },
+    <>
+      <Heading title="Runs" actions={compare}>
+        <p class="lede">A run gives the agents of one comparison the same cases, and compares their ledgers.</p>
+      </Heading>
+      {problem && (
+        <Notice tone="bad" role="alert" title="The run was not started">
+          <p>{problem.detail}</p>
+        </Notice>
+      )}
+      {can(c.get("principal"), "trigger") && <StartForm services={services} form={form} />}
+      <div class="stack">
+        <Filters>
+          <Select
+            name="comparison"
+            label="Show comparison"
+            value={comparison}
+            options={[["", "Any comparison"], ...names]}
+          />
+          <Select
+            name="verdict"
+            label="Show result"
+            value={verdict}
+            options={[
+              ["", "Any result"],
+              ["pass", "Pass"],
+              ["fail", "Fail"],
+              ["inconclusive", "Inconclusive"],
+            ]}
+          />
+        </Filters>
+        {items.length > 0 ? (
+          <div class="card" data-live={live ? "" : undefined}>
+            <RunTable services={services} items={items} />
+          </div>
+        ) : (
+          <Empty icon="play" title={comparison || verdict ? "No run matches" : "No runs yet"}>
+            <p>Start one here, or from the command line with ledgerdiff run.</p>
+          </Empty>
+        )}
+        <Pager c={c} next={next} />
+      </div>
+    </>,
+  );
+}
+
+function StartForm({ services: { config }, form }: { services: Services; form: URLSearchParams }) {
+  const options = Object.values(config.comparisons).map(({ name, agents }): Option => {
+    const costs = agents.some(({ paid, simulated }) => paid && !simulated) ? " (costs money)" : "";
+    return [name, `${name}${costs}: ${agents.map((agent) => agent.name).join(", ")}`];
+  });
+  const number = (name: string, placeholder: string) => (
+    <input name={name} inputmode="numeric" pattern="[0-9,]*" placeholder={placeholder} value={form.get(name) ?? ""} />
+  );
+  return (
+    <form class="card padded fields" method="post" action="/runs">
+      <Field label="Comparison">
+        <Select name="comparison" options={options} value={form.get("comparison") ?? undefined} />
+      </Field>
+      <Field label="Cases">{number("cases", "As configured")}</Field>
+      <Field label="Seed, to repeat a run's cases">{number("seed", "As configured")}</Field>
+      <button type="submit" class="button primary">
+        Start a run
+      </button>
+    </form>
+  );
+}
+
+function RunTable({ services, items }: { services: Services; items: RunItem[] }) {
+  const outlines = runOutlines(
+    services.store,
+    items.map(({ id }) => id),
+  );
+  return (
+    <Table headings={["Run", "Result", "Cases", "#Findings", "#Took"]}>
+      {items.map((run) => (
+        <tr class="linked">
+          <th scope="row" class="roomy">
+            <div class="cluster">
+              <a class="row-link" href={paths.run(run.id)}>
+                Run {run.number}: {run.comparison}
+              </a>
+              {outlines.get(run.id)?.agents.some((agent) => agent.simulated) && <Simulated />}
+            </div>
+            <div class="dotted">
+              <Ago at={run.createdAt} />
+              {describeRevision(run) && <span>{describeRevision(run)}</span>}
+            </div>
+          </th>
+          <td>
+            <RunBadge status={run.status} verdict={run.verdict} />
+          </td>
+          <td class="roomy">
+            <div class="stack-tight small">
+              {describeTotals(run.totals)}
+              <OutcomeBar totals={run.totals} planned={run.casesPlanned} height={4} />
+            </div>
+          </td>
+          <td class="number">{run.findings === null ? "–" : formatCount(run.findings)}</td>
+          <td class="number">{run.durationMs === undefined ? "–" : formatDuration(run.durationMs)}</td>
+        </tr>
+      ))}
+    </Table>
+  );
+}
+
+/** Starts a comparison as it is configured. */
+export function RunAgain({ comparison, primary }: { comparison: string; primary?: boolean }) {
+  return (
+    <form method="post" action="/runs">
+      <button type="submit" class={primary ? "button primary" : "button"} name="comparison" value={comparison}>
+        Run again
+      </button>
+    </form>
+  );
+}

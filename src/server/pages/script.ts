@@ -1,0 +1,69 @@
+import { readingScript, scriptOf } from "../../report/html/script.js";
+
+// Every page works without these. They are sent as their own source text, so each may use nothing from outside itself.
+
+function filters() {
+  for (const form of document.querySelectorAll<HTMLFormElement>("form[data-filters]")) {
+    for (const button of form.querySelectorAll("button")) button.hidden = true;
+    form.addEventListener("change", ({ target }) => target instanceof HTMLSelectElement && form.requestSubmit());
+  }
+}
+
+/** Keeps the part of the page that is marked live up to date, and reloads once the server stops marking it. */
+async function live() {
+  const region = document.querySelector("[data-live]");
+  const offline = document.querySelector<HTMLElement>("[data-offline]");
+  let shown = region?.innerHTML;
+  while (region) {
+    await new Promise((resolve) => setTimeout(resolve, 800));
+    if (document.hidden) continue;
+    const reply = await fetch(location.href).catch(() => undefined);
+    const reached = reply !== undefined && reply.status < 500;
+    if (offline) offline.hidden = reached;
+    if (!reached) continue;
+    const fresh = new DOMParser().parseFromString(await reply.text(), "text/html").querySelector("[data-live]");
+    if (!fresh) return location.reload();
+    // Replacing the link under someone's focus would lose their place.
+    if (fresh.innerHTML === shown || region.contains(document.activeElement)) continue;
+    shown = fresh.innerHTML;
+    region.replaceChildren(...fresh.childNodes);
+  }
+}
+
+function livePreview() {
+  const form = document.querySelector<HTMLFormElement>("form[data-preview]");
+  const output = form?.querySelector(".preview");
+  if (!form || !output) return;
+  for (const button of form.querySelectorAll<HTMLElement>("[name=preview]")) button.remove();
+  let latest: AbortController | undefined;
+  form.addEventListener("change", async ({ target }) => {
+    if (target instanceof HTMLTextAreaElement) return;
+    latest?.abort();
+    latest = new AbortController();
+    const { signal } = latest;
+    output.ariaBusy = "true";
+    output.textContent = "Judging the stored cases again…";
+    try {
+      const body = new URLSearchParams([...new FormData(form)] as string[][]);
+      const reply = await fetch(form.dataset.preview ?? "", { method: "POST", body, signal, redirect: "error" });
+      if (!reply.ok) throw new Error(reply.statusText);
+      output.innerHTML = await reply.text();
+    } catch {
+      if (signal.aborted) return;
+      output.textContent = "The preview could not be loaded. Reload the page, and choose again.";
+    }
+    output.ariaBusy = "false";
+  });
+}
+
+/** A double click would otherwise start two runs, or tell a reviewer that they had raced themselves. */
+function submitOnce() {
+  let sentAtMs = 0;
+  document.addEventListener("submit", (event) => {
+    if ((event.target as HTMLFormElement).method !== "post") return;
+    if (Date.now() - sentAtMs < 2000) event.preventDefault();
+    else sentAtMs = Date.now();
+  });
+}
+
+export const appScript = readingScript + scriptOf([filters, live, livePreview, submitOnce]);

@@ -1,0 +1,107 @@
+import { Hono } from "hono";
+import { formatPolicyFile } from "../../config/policy-file.js";
+import { dimensionNames } from "../../policy/dimensions.js";
+import { Icon } from "../../report/html/icon.js";
+import { Empty, Heading, Section } from "../../report/html/parts.js";
+import { latestAgents } from "../../store/browse.js";
+import { type AppEnv, can, requireRole, type Services } from "../services.js";
+import { download, type PageContext, page } from "./layout.js";
+import { Clause, type Latest, StatedClause, statedIn } from "./ruling/clause.js";
+import { HistoryItem, Review } from "./ruling/history.js";
+import { counts, type LogEntry, readLog } from "./ruling/log.js";
+import { whatItIsAbout } from "./ruling/wording.js";
+
+export function specificationRoutes(services: Services) {
+  return new Hono<AppEnv>()
+    .get("/specification", requireRole("read"), (c) => specificationPage(c, services))
+    .get("/specification/policy.json", requireRole("read"), (c) => {
+      const rulings = readLog(services)
+        .filter(counts)
+        .map(({ ruling }) => ruling);
+      return download(c, "ledgerdiff.policy.json", "application/json", formatPolicyFile(rulings));
+    });
+}
+
+const groups = [
+  { kind: "decision", title: "How we prorate", note: "Each agent is checked against these in every run." },
+  { kind: "pin", title: "Cases with a known right answer", note: "Every run starts by replaying these." },
+  { kind: "acceptance", title: "Accepted for now", note: "Known findings that fail no run until their date." },
+] as const;
+
+const order = ({ ruling }: LogEntry) => (ruling.kind === "decision" ? dimensionNames.indexOf(ruling.dimension) : 0);
+
+function specificationPage(c: PageContext, services: Services) {
+  const { store, config } = services;
+  const principal = c.get("principal");
+  const log = readLog(services);
+  const stated = statedIn(config);
+  const latest: Latest[] = Object.keys(config.comparisons).flatMap((comparison) => {
+    const run = latestAgents(store, comparison);
+    return run ? [{ comparison, ...run }] : [];
+  });
+  const feed = (entries: LogEntry[], reviewable: boolean) => (
+    <ol class="feed">
+      {entries.toReversed().map((entry) => (
+        <HistoryItem entry={entry} subject={whatItIsAbout(store, entry.ruling, log)}>
+          {reviewable && <Review entry={entry} principal={principal} secondApproval={config.service.secondApproval} />}
+        </HistoryItem>
+      ))}
+    </ol>
+  );
+  const proposed = log.filter(({ standing }) => standing === "proposed");
+  const standing = log.filter((entry) => entry.standing === "standing").sort((a, b) => order(a) - order(b));
+  const file = log.some(counts) && (
+    <a class="button" href="/specification/policy.json">
+      <Icon name="download" /> Download the policy file
+    </a>
+  );
+  return page(
+    c,
+    services,
+    { title: "Specification", area: "specification" },
+    <>
+      <Heading title="The specification so far" actions={file}>
+        <p class="lede">How your billing is meant to work, as decided one ruling at a time.</p>
+      </Heading>
+      <div class={log.length > 0 ? "columns" : undefined}>
+        <div class="stack-wide">
+          {proposed.length > 0 && (
+            <Section id="proposed" title="Waiting for approval" note="These don't count yet.">
+              <div class="card padded">{feed(proposed, true)}</div>
+            </Section>
+          )}
+          {standing.length + stated.length === 0 && (
+            <Empty icon="document" title="No ruling is in force">
+              <p>Answer a question in the inbox, and it becomes a line of this specification.</p>
+              <a class="button primary" href="/">
+                Go to the inbox
+              </a>
+            </Empty>
+          )}
+          {groups.map(({ kind, title, note }) => {
+            const clauses = [
+              ...standing
+                .filter(({ ruling }) => ruling.kind === kind)
+                .map((entry) => (
+                  <Clause services={services} entry={entry} latest={latest} mayRule={can(principal, "rule")} />
+                )),
+              ...(kind === "decision" ? stated.map((one) => <StatedClause stated={one} latest={latest} />) : []),
+            ];
+            return (
+              clauses.length > 0 && (
+                <Section title={title} note={note}>
+                  {clauses}
+                </Section>
+              )
+            );
+          })}
+        </div>
+        {log.length > 0 && (
+          <Section id="history" title="History" note="Nothing is ever removed from it.">
+            {feed(log, false)}
+          </Section>
+        )}
+      </div>
+    </>,
+  );
+}
