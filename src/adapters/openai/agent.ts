@@ -35,6 +35,8 @@ export async function openOpenaiAgent(spec: SpecOf<"openai">, context: AdapterCo
   const gate = gateFor(signal, JSON.stringify([context.runId, baseURL, endpoint.apiKeyEnv, settings.model]));
   const persist = createPersistence(endpoint.name, model.dialect, gate, signal);
 
+  const luckOf = createLuck();
+
   // Every agent and every gate of a large matrix listens to the one signal.
   setMaxListeners(0, signal);
   signal.addEventListener("abort", wire.close);
@@ -62,8 +64,15 @@ export async function openOpenaiAgent(spec: SpecOf<"openai">, context: AdapterCo
   };
 }
 
-function luckOf({ request, trial }: Call): string {
-  return encodeURIComponent(JSON.stringify([request.id, request.operation, request.plan, request.effectiveAt, trial]));
+/** Asked again, a simulated model draws afresh, as a real one would. The same run still gets the same draws. */
+function createLuck(): (call: Call) => string {
+  const timesAsked = new Map<string, number>();
+  return ({ request, trial }) => {
+    const key = JSON.stringify([request.id, request.operation, request.plan, request.effectiveAt, trial]);
+    const times = (timesAsked.get(key) ?? 0) + 1;
+    timesAsked.set(key, times);
+    return encodeURIComponent(`${key} ${times}`);
+  };
 }
 
 function readKey(agent: string, { apiKeyEnv }: Endpoint): string | undefined {

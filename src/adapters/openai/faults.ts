@@ -1,12 +1,12 @@
-/** Each way in which a model fails, by the name that its finding carries. */
+/** Each way in which a model fails, by the name that its finding carries, with the words that follow the agent's name. */
 export const modelFaults = {
-  "no-tool-call": "It ended without posting.",
-  "wrong-tool": "It called a tool that it was not given.",
-  "bad-arguments": "Its arguments were not JSON, or didn't fit the tool.",
-  "repeated-call": "It made the same posting, refund or charge twice.",
-  "endless-loop": "It was still calling tools after `turnsMax` replies.",
-  "cut-off": "Its reply ran into the limit on output tokens.",
-  refusal: "It refused, or the provider filtered its reply.",
+  "no-tool-call": "ends without posting anything",
+  "wrong-tool": "calls a tool that it was not given",
+  "bad-arguments": "calls a tool with arguments that don't fit it",
+  "repeated-call": "makes the same posting, refund or charge twice",
+  "endless-loop": "never stops calling tools",
+  "cut-off": "runs out of output tokens",
+  refusal: "refuses the request",
 } as const;
 
 export class ModelFault extends Error {

@@ -26,12 +26,12 @@ test.each([
   }
 });
 
-test("a simulated model's luck differs between trials and repeats within one", async () => {
-  const ask = await aModel({ model: "hasty", simulated });
-  const credits = async () =>
-    (await Promise.all(Array.from({ length: 30 }, (_, trial) => ask({ trial })))).map(
-      (one) => one.fault ?? one.entries[0].debit,
-    );
+test("a simulated model slips on some askings of one case, and on the same ones in another run", async () => {
+  const credits = async () => {
+    const ask = await aModel({ model: "hasty", simulated });
+    const observations = await Promise.all(Array.from({ length: 30 }, () => ask()));
+    return observations.map((one) => one.fault ?? one.entries[0].debit);
+  };
   const first = await credits();
   expect(first).toEqual(expect.arrayContaining([3000, 3100]));
   expect(await credits()).toEqual(first);

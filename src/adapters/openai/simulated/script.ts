@@ -7,7 +7,7 @@ export interface SimulatedTurn {
   tools: string[];
   /** The calls that it has made so far, oldest first, with what each returned. */
   calls: { name: string; arguments: unknown; result: unknown }[];
-  /** From 0 up to 1. It is fixed for one label, model, case and trial, so a simulated run can be repeated. */
+  /** From 0 up to 1. It is fixed for one label throughout a call, and the same whenever the run is repeated. */
   luck(label: string): number;
 }
 
