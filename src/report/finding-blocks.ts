@@ -1,13 +1,14 @@
+import { formatMoney } from "../ledger/money.js";
 import { type Example, type Finding, isFailing } from "../observations/finding.js";
 import { answerText, type Dimension } from "../policy/dimensions.js";
 import { type Block, listBlock } from "./blocks.js";
-import { caseFacts, describeCase, moneyIn } from "./case-wording.js";
+import { caseFacts, describeCase, type Fact, moneyIn } from "./case-wording.js";
 import { exampleBlocks } from "./example-blocks.js";
 import {
   counted,
   describeReach,
-  describeStake,
   describeStatus,
+  formatPercent,
   kindNames,
   listed,
   replayCommand,
@@ -19,7 +20,7 @@ export interface CommandOptions {
   flags?: string | false;
 }
 
-const CURRENCIES_SHOWN = 4;
+const CURRENCIES_SHOWN = 3;
 
 export const findingHeadline = (finding: Finding) => `${kindNames[finding.kind]}: ${finding.title}`;
 
@@ -27,18 +28,19 @@ export const findingHeadline = (finding: Finding) => `${kindNames[finding.kind]}
 export function findingBlocks(finding: Finding, casesRun: number, options: CommandOptions): Block[] {
   const { id, trigger, lapsed, example, nearest, shrunk } = finding;
   const facts = [
-    ...answerFacts(finding),
-    ...(trigger ? [{ label: "When", value: trigger }] : []),
+    ...(finding.kind === "question" ? answerFacts(finding) : []),
+    ...(trigger && !finding.title.includes(trigger) ? [{ label: "When", value: trigger }] : []),
     { label: "Seen in", value: describeReach(finding, casesRun) },
+    ...stakeFacts(finding),
     { label: "Finding", value: `${id} (${describeStatus(finding)})${lapsed ? `. ${lapsed}` : ""}` },
   ];
   return [
-    ...(finding.answers ? [] : [{ kind: "text", text: finding.detail } as const]),
+    ...(finding.kind === "question" ? [] : [{ kind: "text", text: finding.detail } as const]),
     { kind: "facts", facts },
-    ...stakeBlocks(finding),
     { kind: "text", text: shrunk ? "The simplest case that shows it:" : "A case that shows it (not shrunk):" },
     ...exampleBlocks(example),
-    ...(nearest ? nearestBlocks(example, nearest) : []),
+    // A question's cause is already named, so the nearest case has nothing to point at.
+    ...(nearest && !finding.dimension ? nearestBlocks(example, nearest) : []),
     ...commandBlocks(finding, options),
   ];
 }
@@ -50,15 +52,23 @@ function answerFacts({ answers = {}, dimension }: Finding) {
   }));
 }
 
-function stakeBlocks({ stake, stakeAgent, example }: Finding): Block[] {
-  const losses = stakesOf({ stake }, example.case.customer.currency);
-  const more = losses.slice(CURRENCIES_SHOWN).map(({ currency }) => currency);
-  return listBlock(`At stake over these cases${stakeAgent ? `, if ${stakeAgent} is wrong` : ""}`, [
-    ...losses.slice(0, CURRENCIES_SHOWN).map(describeStake),
-    ...(more.length > 0
-      ? [`and in ${counted(more.length, "more currency", "more currencies")}: ${more.join(", ")}`]
-      : []),
-  ]);
+/** Each side's losses on a line of their own: currencies can't be added up, and the first few give the scale. */
+function stakeFacts(finding: Finding): Fact[] {
+  const { stakeAgent, example, largest } = finding;
+  const stakes = stakesOf(finding, example.case.customer.currency);
+  const sides = { customerLoses: "customers lose", businessLoses: "the business loses" };
+  const losses = (Object.keys(sides) as (keyof typeof sides)[]).flatMap((side) => {
+    const amounts = stakes
+      .filter((stake) => stake[side] > 0)
+      .map((stake) => formatMoney(stake[side], stake.currency, stake.decimals));
+    const more = amounts.splice(CURRENCIES_SHOWN).length;
+    if (more > 0) amounts.push(`more in ${counted(more, "other currency", "other currencies")}`);
+    return amounts.length > 0 ? [`${sides[side]} ${listed(amounts)}`] : [];
+  });
+  if (losses.length === 0) return [];
+  const blame = stakeAgent ? `if ${stakeAgent} is wrong, ` : "";
+  const worst = largest.share > 0 ? ` On one case, up to ${formatPercent(largest.share)} of the plan's price.` : "";
+  return [{ label: "At stake", value: `Over these cases, ${blame}${losses.join("; ")}.${worst}` }];
 }
 
 /** Only what sets it apart from the example, since that is the clue. */

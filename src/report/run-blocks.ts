@@ -1,3 +1,4 @@
+import { countedChecks } from "../checks/judge.js";
 import { type Finding, isFailing } from "../observations/finding.js";
 import type { AgentReport, Report } from "../observations/report.js";
 import { type Block, listBlock, type Tone } from "./blocks.js";
@@ -68,18 +69,29 @@ function runFacts({ run, totals, agents, features, properties }: Report): Fact[]
   const planned = totals.cases < run.casesPlanned && !run.shard ? ` (${formatCount(run.casesPlanned)} planned)` : "";
   const duration = run.durationMs === undefined ? "" : `, in ${formatDuration(run.durationMs)}`;
   const tested = properties.filter(({ checked }) => checked > 0);
+  const underFaults = agents.some(({ stateful }) => stateful)
+    ? []
+    : countedChecks([]).filter(({ stateful }) => stateful);
+  const outOfReach = properties.filter(({ name }) => underFaults.some((property) => property.name === name));
   const untested = [
-    ...properties.filter(({ checked }) => checked === 0).map(({ name }) => name),
+    ...properties
+      .filter((property) => property.checked === 0 && !outOfReach.includes(property))
+      .map(({ name }) => name),
     ...tested
       .filter(({ notTested }) => notTested.length > 0)
       .map(({ name, notTested }) => `${name} on ${listed(notTested)}`),
     ...rulingsWith("not-checked", agents),
+    ...(outOfReach.length > 0
+      ? [
+          `${counted(outOfReach.length, "property", "properties")} of webhooks, retries and rollback (no agent is stateful)`,
+        ]
+      : []),
   ];
   const simulated = agents.filter((agent) => agent.simulated).map(({ name }) => name);
   const facts = {
     Run: `${run.id}, comparison ${run.comparison}, seed ${run.seed}${duration}`,
     Agents: agents.map(({ name, role }) => `${name} (${role})`).join(", "),
-    Cases: describeTotals(totals) + planned,
+    Result: describeTotals(totals) + planned,
     Held: [
       ...tested.filter(({ failed }) => failed === 0).map(({ name }) => name),
       ...rulingsWith("conforms", agents),

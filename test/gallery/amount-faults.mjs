@@ -41,6 +41,12 @@ export const amountFaults = {
     // 19.99 * 100 is 1998.9999999999998.
     steps: { oldTotal: (r) => Math.floor((r.plan.unitAmount / 100) * 100) * r.plan.seats },
   },
+  "float-day-rate": {
+    rare: true,
+    causes: ["floating-point"],
+    // 999 / 30 * 15 is 499.49999999999994.
+    steps: { prorate: (r, _, price, days) => Math.round((asNumber(price) / r.cycleDays) * days) },
+  },
   "total-overflows-32-bits": {
     rare: true,
     steps: { oldTotal: (r) => Math.min(correct.oldTotal(r), 2 ** 31 - 1) },
