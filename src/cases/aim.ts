@@ -9,7 +9,9 @@ const axes = {
     thirtyOneDays: 1,
     aligned: 3,
     midMonth: 6,
-    monthEnd: 3,
+    monthEnd: 1,
+    shortStart: 1,
+    shortEnd: 1,
     february: 1,
     leapDay: 2,
     leapAnchor: 1,
@@ -24,11 +26,13 @@ const axes = {
     firstSecond: 1,
     firstDay: 2,
     secondDay: 1,
+    dayBeforeLast: 1,
     lastDay: 2,
     lastSecond: 1,
     monthEnd: 1,
     leapDay: 1,
     clockChange: 1,
+    pastClockChange: 1,
   }),
   price: weighted({
     round: 4,
@@ -42,12 +46,12 @@ const axes = {
     zero: 1,
     huge: 1,
   }),
-  newPlan: weighted({ free: 10, dearer: 4, cheaper: 2, any: 1, samePrice: 1, seatsOnly: 2 }),
+  newPlan: weighted({ free: 12, dearer: 4, cheaper: 2, withSeats: 2, samePrice: 1, seatsOnly: 2, earlier: 1 }),
   seats: weighted({ one: 11, few: 6, many: 3 }),
   currency: weighted({ home: 10, twoDecimals: 4, noDecimals: 3, threeDecimals: 3 }),
   zone: weighted({ utc: 7, west: 6, east: 7 }),
   anchorTime: weighted({ midnight: 12, anyTime: 5, lateEvening: 2, earlyMorning: 1 }),
-  history: weighted({ none: 12, one: 3, several: 2, sameDay: 2, andBack: 1 }),
+  history: weighted({ none: 12, one: 2, several: 2, sameDay: 2, andBack: 1, fromFree: 1 }),
   discount: weighted({ none: 24, percent: 8, percentTie: 2, amount: 4, wholePercent: 1, wholeAmount: 1 }),
   /** How many of the features that are off by default, but were turned on, the case uses. */
   extras: weighted({ none: 3, one: 5, several: 2 }),
@@ -75,6 +79,9 @@ export function drawAim(random: Random): Aim {
 
 const plain = Object.fromEntries(Object.entries(axes).map(([axis, classes]) => [axis, classes[0]])) as Aim;
 
+// An edge of the calendar is met in mid-period and an edge of the period on a plain calendar: on the last day the
+// credit is nothing, and would hide whatever else the case holds.
+// biome-ignore format: a table, one case a line
 const edges: Partial<Aim>[] = [
   { newPlan: "dearer" },
   { calendar: "thirtyOneDays", position: "anyTime", price: "retail" },
@@ -86,19 +93,19 @@ const edges: Partial<Aim>[] = [
   { zone: "west", position: "beforeMidnight", price: "retail", currency: "noDecimals" },
   { discount: "percent", price: "retail", position: "anyTime", newPlan: "dearer" },
   { interval: "year", calendar: "leapDay", price: "any", position: "secondDay", extras: "one" },
-  { calendar: "monthEnd", history: "one", price: "any", currency: "threeDecimals", extras: "one" },
+  { calendar: "shortEnd", history: "one", price: "any", currency: "threeDecimals", extras: "one" },
   { zone: "east", calendar: "clockChange", price: "huge", newPlan: "dearer" },
-  { price: "tieUsed", calendar: "february", extras: "none" },
+  { price: "tieUsed", calendar: "february" },
   { price: "tieUnused", calendar: "february", newPlan: "dearer" },
   { anchorTime: "lateEvening", position: "lastSecond", price: "retail", calendar: "aligned", extras: "one" },
   { seats: "many", newPlan: "seatsOnly", price: "retail", position: "anyTime", extras: "one" },
   { discount: "amount", seats: "few", price: "any", interval: "quarter", calendar: "yearEnd", extras: "one" },
-  { interval: "week", zone: "west", calendar: "clockChange", position: "firstDay", price: "any", extras: "one" },
+  { interval: "week", zone: "east", position: "firstDay", anchorTime: "earlyMorning", price: "any", extras: "one" },
   { history: "sameDay", position: "anyTime", price: "retail", newPlan: "cheaper", extras: "one" },
-  { calendar: "leapAnchor", interval: "year", position: "lastDay", price: "any", extras: "one" },
+  { calendar: "leapAnchor", interval: "year", price: "any", extras: "one" },
   { discount: "percentTie", position: "firstSecond" },
   { price: "zero", newPlan: "dearer", calendar: "aligned", currency: "twoDecimals" },
-  { price: "tiny", position: "anyTime", calendar: "midMonth", extras: "one" },
+  { calendar: "shortStart", price: "any", seats: "few", newPlan: "withSeats", extras: "one" },
   { calendar: "leapDay", position: "leapDay", price: "retail", interval: "quarter", extras: "one" },
   { discount: "wholeAmount", price: "retail", history: "andBack", newPlan: "dearer" },
   { zone: "west", calendar: "clockChange", position: "clockChange", anchorTime: "lateEvening", price: "any" },
@@ -108,6 +115,16 @@ const edges: Partial<Aim>[] = [
   { price: "huge", position: "firstDay", calendar: "thirtyOneDays", extras: "several" },
   { price: "tieUsed", position: "halfway", currency: "noDecimals" },
   { price: "tieUnused", position: "halfway", currency: "threeDecimals" },
+  { price: "tiny", position: "anyTime", calendar: "midMonth", extras: "one" },
+  { position: "dayBeforeLast", calendar: "aligned", price: "any", history: "fromFree", extras: "one" },
+  { position: "lastDay", calendar: "thirtyOneDays", price: "any", history: "one", newPlan: "earlier", extras: "one" },
+  { zone: "west", calendar: "clockChange", position: "pastClockChange", price: "any", history: "one", newPlan: "earlier" },
+  { zone: "east", calendar: "clockChange", position: "pastClockChange", price: "any", extras: "one" },
+  { calendar: "yearEnd", position: "monthEnd", price: "any", discount: "percent", currency: "noDecimals" },
+  { calendar: "shortEnd", interval: "quarter", price: "any", seats: "many", newPlan: "seatsOnly", extras: "one" },
+  { calendar: "leapDay", interval: "year", position: "dayBeforeLast", price: "any", extras: "one" },
+  { calendar: "shortStart", interval: "quarter", price: "any", zone: "west", extras: "one" },
+  { interval: "week", zone: "west", calendar: "clockChange", price: "any", discount: "amount", extras: "one" },
 ];
 
 /** What every run opens with, most telling first: a model call costs money, and a short run must still meet each edge. */

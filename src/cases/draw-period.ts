@@ -3,7 +3,7 @@ import type { Aim } from "./aim.js";
 import { anchoredDay, civilDate, DAY_SECONDS, dayNumber, leapDayBetween } from "./calendar.js";
 import { type Interval, intervalMonths } from "./case.js";
 import { pick } from "./random.js";
-import { clockChangeBetween, instantAt } from "./zone.js";
+import { clockChangeBetween, instantAt, localDay, offsetSeconds } from "./zone.js";
 
 /** A billing period in a zone, as instants and as local dates. */
 export interface Period {
@@ -26,7 +26,9 @@ const anchors: Record<Aim["calendar"], (random: Random, months: number) => Ancho
   thirtyOneDays: (random) => [pick(random, YEARS), pick(random, [1, 5, 7, 8]), 1],
   aligned: (random) => [pick(random, YEARS), random.nextInt(1, 12), 1],
   midMonth: (random) => [pick(random, YEARS), random.nextInt(1, 12), random.nextInt(2, 28)],
-  monthEnd: (random) => [pick(random, YEARS), pick(random, [1, 1, 2, random.nextInt(3, 12)]), random.nextInt(29, 31)],
+  monthEnd: (random) => [pick(random, YEARS), random.nextInt(1, 12), random.nextInt(29, 31)],
+  shortStart: (random) => [pick(random, YEARS), 2, random.nextInt(30, 31)],
+  shortEnd: (random, months) => [pick(random, YEARS), 2 - (months % 12), random.nextInt(30, 31)],
   february: (random) => [pick(random, COMMON_YEARS), 2, pick(random, [1, random.nextInt(2, 28)])],
   leapDay: (random, months) => [
     pick(random, LEAP_YEARS),
@@ -43,7 +45,7 @@ const anchors: Record<Aim["calendar"], (random: Random, months: number) => Ancho
 };
 
 // biome-ignore format: pairs of month and day
-const CHANGE_MONTHS = [[3, 8], [3, 1], [10, 8], [10, 15], [4, 1]] as const;
+const CHANGE_MONTHS = [[3, 8], [3, 7], [10, 15], [10, 22]] as const;
 // biome-ignore format: pairs of month and day
 const CHANGE_WEEKS = [[3, 8], [3, 25], [10, 25], [11, 1]] as const;
 
@@ -82,16 +84,26 @@ const positions: Record<Aim["position"], (random: Random, period: Period) => num
   firstSecond: (_, { start }) => start,
   firstDay: (random, period) => anyTimeOn(random, period, period.startDay),
   secondDay: (random, period) => anyTimeOn(random, period, period.startDay + 1),
+  dayBeforeLast: (random, period) => anyTimeOn(random, period, period.endDay - 2),
   lastDay: (random, period) => anyTimeOn(random, period, period.endDay - 1),
   lastSecond: (_, { end }) => end - 1,
   monthEnd: (random, period) => {
     const { year, month } = civilDate(random.nextInt(period.startDay, period.endDay - 1));
-    return anyTimeOn(random, period, dayNumber(year, month + 1, 0));
+    const lastDay = dayNumber(year, month + 1, 0);
+    return anyTimeOn(random, period, lastDay < period.endDay ? lastDay : dayNumber(year, month, 0));
   },
   leapDay: (random, period) =>
     anyTimeOn(random, period, leapDayBetween(period.startDay, period.endDay) ?? anyDay(random, period)),
   clockChange: (random, { timeZone, start, end }) =>
     (clockChangeBetween(timeZone, start, end) ?? random.nextInt(start, end)) + random.nextInt(-3, 22) * 3600,
+  // Within the hour by which the clocks have moved, on the side of midnight where the old offset gives another date.
+  pastClockChange: (random, period) => {
+    const { timeZone, start, end } = period;
+    const change = clockChangeBetween(timeZone, start, end) ?? start;
+    const day = random.nextInt(Math.min(localDay(timeZone, change) + 1, period.endDay - 1), period.endDay - 1);
+    const movedForward = offsetSeconds(timeZone, change) > offsetSeconds(timeZone, start);
+    return instantAt(timeZone, day, 0) + (movedForward ? 1 : -1) * random.nextInt(1, 3599);
+  },
 };
 
 export function drawEffectiveTime(random: Random, position: Aim["position"], period: Period): number {

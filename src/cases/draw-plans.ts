@@ -5,6 +5,8 @@ import { anyPrice, TOTAL_MAX } from "./draw-price.js";
 import { formatInstant } from "./instant.js";
 import { pick } from "./random.js";
 
+export const FREE: Plan = { id: "free", unitAmount: 0, seats: 1 };
+
 export function drawSeats(random: Random, aim: Aim["seats"], unitAmount: number): number {
   if (aim === "one") return 1;
   const seats = aim === "few" ? random.nextInt(2, 9) : random.nextInt(10, pick(random, [50, 250, 2000]));
@@ -16,9 +18,16 @@ export function planAt(id: string, unitAmount: number, seats: number, prices: nu
   return { id: prices ? `plan_${unitAmount}` : id, unitAmount, seats };
 }
 
-export function drawNewPlan(random: Random, aim: Aim, plan: Plan, prices: number[] | undefined): Plan {
+export function drawNewPlan(
+  random: Random,
+  aim: Aim,
+  { plan, history }: Pick<Case, "plan" | "history">,
+  prices: number[] | undefined,
+): Plan {
   const { unitAmount, seats } = plan;
-  if (aim.newPlan === "free") return { id: "free", unitAmount: 0, seats: 1 };
+  const earlier = aim.newPlan === "earlier" ? history.at(-1)?.plan : undefined;
+  if (earlier && earlier.id !== plan.id) return { ...earlier };
+  if (aim.newPlan === "free") return { ...FREE };
   if (aim.newPlan === "seatsOnly") {
     const fewer = seats > 1 && random.nextBoolean();
     return { id: plan.id, unitAmount, seats: fewer ? random.nextInt(1, seats - 1) : seats + random.nextInt(1, 5) };
@@ -28,7 +37,7 @@ export function drawNewPlan(random: Random, aim: Aim, plan: Plan, prices: number
   else if (aim.newPlan === "dearer") price = unitAmount + pick(random, [1000, 6000, random.nextInt(1, 20_000)]);
   else if (aim.newPlan === "cheaper") price = Math.ceil((unitAmount * random.nextInt(5, 95)) / 100) || 500;
   else price = aim.newPlan === "samePrice" ? unitAmount || 500 : anyPrice(random);
-  return planAt("pro", price, aim.newPlan === "any" ? drawSeats(random, aim.seats, price) : seats, prices);
+  return planAt("pro", price, aim.newPlan === "withSeats" ? drawSeats(random, "few", price) : seats, prices);
 }
 
 const EARLIER_IDS = ["starter", "team", "legacy"];
@@ -43,13 +52,17 @@ export function drawHistory(
 ): Case["history"] {
   const history: Case["history"] = [];
   if (aim.history === "none") return history;
-  const count = aim.history === "one" ? 1 : aim.history === "andBack" ? 2 : random.nextInt(2, 3);
+  const count =
+    aim.history === "one" || aim.history === "fromFree" ? 1 : aim.history === "andBack" ? 2 : random.nextInt(2, 3);
   let until = effective;
   for (let back = 0; back < count && until - 1 > start; back++) {
     const earliest = aim.history === "sameDay" ? Math.max(start + 1, until - 1800) : start + 1;
     until = random.nextInt(earliest, until - 1);
     const price = prices ? pick(random, prices) : anyPrice(random);
-    const other = planAt(EARLIER_IDS[back] as string, price, drawSeats(random, aim.seats, price), prices);
+    const other =
+      aim.history === "fromFree"
+        ? { ...FREE }
+        : planAt(EARLIER_IDS[back] as string, price, drawSeats(random, aim.seats, price), prices);
     history.unshift({
       plan: aim.history === "andBack" && back === 1 ? { ...plan } : other,
       until: formatInstant(until),

@@ -16,9 +16,9 @@ export const OPENING_CASES = openingAims.length;
 
 const CURRENCIES: Record<Aim["currency"], string[]> = {
   home: ["USD"],
-  twoDecimals: ["EUR", "GBP", "INR", "CHF"],
-  noDecimals: ["JPY", "KRW"],
-  threeDecimals: ["KWD", "BHD"],
+  twoDecimals: ["EUR", "EUR", "GBP", "INR", "TWD"],
+  noDecimals: ["JPY", "JPY", "KRW", "CLP", "VND"],
+  threeDecimals: ["KWD", "BHD", "TND"],
 };
 
 const ZONES: Record<Aim["zone"], string[]> = {
@@ -26,7 +26,11 @@ const ZONES: Record<Aim["zone"], string[]> = {
   west: ["America/New_York", "America/Los_Angeles", "America/Los_Angeles", "America/St_Johns", "Pacific/Honolulu"],
   east: ["Europe/Berlin", "Europe/London", "Australia/Sydney", "Asia/Tokyo", "Asia/Kolkata", "Pacific/Kiritimati"],
 };
-const CHANGING_ZONES = ["America/New_York", "America/Los_Angeles", "Europe/Berlin", "Australia/Sydney"];
+const CHANGING_ZONES = {
+  utc: ["UTC"],
+  west: ["America/New_York", "America/Los_Angeles"],
+  east: ["Europe/Berlin", "Europe/London"],
+};
 
 /** The class that an axis keeps while its feature is off. */
 const PLAIN = [
@@ -50,14 +54,15 @@ export type DrawCase = (random: Random, id: string, opening?: number) => Case;
 export function caseDrawer(settings: CaseSettings): DrawCase {
   const { features, prices } = settings;
   const plain = PLAIN.filter(([feature]) => !features.includes(feature)).map(([, classes]) => classes);
+  const hasSeats = features.includes("seats");
   const enabledExtras = features.flatMap((feature) => extras[feature] ?? []);
 
   return (random, id, opening = OPENING_CASES) => {
     const aim = opening < OPENING_CASES ? { ...(openingAims[opening] as Aim) } : drawAim(random);
     for (const classes of plain) Object.assign(aim, classes);
-    if (aim.newPlan === "seatsOnly" && !features.includes("seats")) aim.newPlan = "dearer";
+    if (!hasSeats && (aim.newPlan === "seatsOnly" || aim.newPlan === "withSeats")) aim.newPlan = "dearer";
 
-    const zones = aim.calendar === "clockChange" && aim.zone !== "utc" ? CHANGING_ZONES : ZONES[aim.zone];
+    const zones = (aim.calendar === "clockChange" ? CHANGING_ZONES : ZONES)[aim.zone];
     const timeZone = pick(random, settings.timeZones ?? zones);
     const currency = pick(random, settings.currencies ?? CURRENCIES[aim.currency]);
     const allowed = !settings.intervals || settings.intervals.includes(aim.interval);
@@ -74,14 +79,15 @@ export function caseDrawer(settings: CaseSettings): DrawCase {
     if (aim.discount === "percentTie" && !prices && unitAmount % 2 === 0) unitAmount++;
     const plan = planAt("basic", unitAmount, drawSeats(random, aim.seats, unitAmount), prices);
 
+    const history = drawHistory(random, aim, plan, [period.start, effective], prices);
     const draft: Case = {
       id,
       customer: { id: "cus_1", currency, timeZone },
       period: { start: formatInstant(period.start), end: formatInstant(period.end), interval },
       plan,
-      history: drawHistory(random, aim, plan, [period.start, effective], prices),
+      history,
       effectiveAt: formatInstant(effective),
-      newPlan: drawNewPlan(random, aim, plan, prices),
+      newPlan: drawNewPlan(random, aim, { plan, history }, prices),
       cycleDays,
       day,
       currencyDecimals: currencyDecimals(currency),

@@ -1,7 +1,7 @@
 import { currencyDecimals } from "../ledger/money.js";
 import { addMonths, DAY_SECONDS, dayNumber } from "./calendar.js";
 import { type Case, type Interval, intervalMonths, planTotal } from "./case.js";
-import { planAt } from "./draw-plans.js";
+import { FREE, planAt } from "./draw-plans.js";
 import type { CaseSettings } from "./features.js";
 import { formatInstant, parseInstant } from "./instant.js";
 import { type LocalForm, localForm, retime } from "./local-form.js";
@@ -131,7 +131,7 @@ const newPlan: Simplification = (source, settings) => {
   const amounts = before(source.newPlan.unitAmount, [0, ...(settings.prices?.slice(0, 3) ?? [15_000, 1500])]);
   const plans = amounts.map((unitAmount) =>
     unitAmount === 0
-      ? { id: "free", unitAmount, seats: 1 }
+      ? FREE
       : { ...source.newPlan, ...planAt("pro", unitAmount, source.newPlan.seats, settings.prices) },
   );
   return [...plans, ...(interval ? [sameInterval] : [])].map((plan) => ({ ...source, newPlan: plan }));

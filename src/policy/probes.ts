@@ -25,9 +25,18 @@ export function probePool(settings: CaseSettings): Probe[] {
   if (!pool) {
     const extras = settings.features.filter((feature) => !featureDefinitions[feature].onByDefault).length;
     pool = Array.from({ length: 400 + 100 * extras }, (_, index) => probeOf(caseAt(settings, PROBE_SEED, index)));
+    if (settings.features.includes("discounts")) pool.push(...withPercentages(pool));
     pools.set(settings, pool);
   }
   return pool;
+}
+
+/** How a discount is rounded can hide behind a coarser rounding, such as of a daily rate, on all but a few cases. */
+function withPercentages(pool: Probe[]): Probe[] {
+  const short = pool.filter((probe) => !probe.case.discount && probe.case.cycleDays <= 31).slice(0, 100);
+  return [7, 33, 45, 61].flatMap((percent) =>
+    short.map((probe) => probeOf({ ...probe.case, id: `${probe.case.id}_${percent}`, discount: { percent } })),
+  );
 }
 
 /** Cases on which this policy's credit ends in exactly a half. Sampling can't be relied on to find one for every policy. */

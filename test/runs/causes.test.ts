@@ -1,0 +1,194 @@
+import { describe, expect, test } from "vitest";
+import { features } from "../../src/cases/features.js";
+import { explainAgent } from "../../src/runs/explain.js";
+import { creditOff, except, following, project, summary } from "../support/run.js";
+
+const right = following();
+const unused = { effectiveDay: "unused" };
+const holdsLeapDay = ({ period }) =>
+  [2024, 2028].some((year) => period.start < `${year}-03-01` && period.end > `${year}-02-29T12`);
+const inUtc = { cases: { features: ["seats", "history", "currencies", "discounts"] } };
+const post = (credit) => [
+  { account: "unused_time_credit", debit: credit, credit: 0 },
+  { account: "customer_balance", debit: 0, credit },
+];
+const noDiscounts = { cases: { features: ["seats", "timeZones"] } };
+const inFloats = ({ plan, cycleDays, day }) =>
+  post(Math.round(((plan.unitAmount * plan.seats) / cycleDays) * (cycleDays - day)));
+
+describe("questions", () => {
+  test("agents that differ in three ways give three questions, with each agent's answer", async () => {
+    const report = await project(following({ ...unused, rounding: "half-even", creditBasis: "list" }), right).run();
+    expect(report.findings.map(({ dimension, answers }) => [dimension, answers])).toEqual([
+      ["effectiveDay", { cancel: "unused", switch: "used" }],
+      ["creditBasis", { cancel: "list", switch: "paid" }],
+      ["rounding", { cancel: "half-even", switch: "half-up" }],
+    ]);
+    expect(report.findings[0].example.arithmetic.cancel).toContain("Credit: $90.00 × 11 ÷ 30 = $33.00");
+  });
+
+  test.each([
+    ["timeUnit", "24-hours"],
+    ["timeZone", "utc"],
+    ["divisor", "30/360"],
+    ["roundAt", "seat"],
+    ["discountRounding", "price"],
+    ["settlement", "refund"],
+    ["settlement", "deferred-revenue"],
+    ["settlement", "none"],
+    ["roundTo", "major"],
+    ["unpaidInvoice", "no-credit"],
+    ["tax", "none"],
+    ["trial", "prorated"],
+    ["priorCredits", "cap"],
+    ["threshold", "none"],
+    ["creditBasis", "current"],
+  ])("a cancellation agent with %s set to %s raises that question alone", async (dimension, value) => {
+    const { findings } = await project(following({ [dimension]: value }), right, { cases: { features } }).run({
+      cases: 600,
+    });
+    const named = findings.filter(({ property }) => property !== "credit-ceiling");
+    expect(named.map((finding) => [finding.dimension, finding.answers?.cancel])).toEqual([[dimension, value]]);
+  });
+
+  test.each([
+    ["roundAt", "net"],
+    ["intervalChange", "keep-day"],
+    ["collection", "receivable"],
+    ["netting", "gross"],
+    ["openInvoice", "offset"],
+    ["timing", "upgrades-now"],
+  ])("between two proration agents, %s set to %s raises that question alone", async (dimension, value) => {
+    const settings = { cases: { features }, cancelWith: { role: "proration" } };
+    const { findings } = await project(following({ [dimension]: value }), right, settings).run({ cases: 600 });
+    expect(findings.map((finding) => [finding.dimension, finding.answers?.cancel])).toEqual([[dimension, value]]);
+  });
+
+  test("a dimension that makes no difference is not asked about", async () => {
+    const seconds = following({ timeUnit: "second", effectiveDay: "unused", timeZone: "utc", roundAt: "net" });
+    expect(summary(await project(seconds, right).run())).toEqual(["question timeUnit open"]);
+  });
+
+  test("the money at stake is the sum of what the one answer changes, by currency and by who loses", async () => {
+    const { findings, totals } = await project(following(unused), right, {
+      cases: { features: [], prices: [700], intervals: ["week"] },
+    }).run();
+    expect(totals.mismatched).toBe(300);
+    expect(findings[0].stake).toEqual([{ currency: "USD", decimals: 2, customerLoses: 0, businessLoses: 300 * 100 }]);
+  });
+
+  test("a run of three cases still names every difference, by asking", async () => {
+    const report = await project(following({ ...unused, timeZone: "utc" }), right).run({ cases: 3 });
+    expect(summary(report)).toEqual(["question effectiveDay open", "question timeZone open"]);
+    expect(report.totals.cases).toBe(3);
+  });
+
+  test("an answer that the agents can't be asked for is undetermined, never guessed", async () => {
+    const budget = { callsMax: 2 };
+    const { findings } = await project(following(unused), right).run({ cases: 1, budget });
+    expect(findings.flatMap(({ answers }) => Object.values(answers))).toContain("undetermined");
+  });
+});
+
+describe("what no policy explains", () => {
+  const leapBug = except(holdsLeapDay, creditOff(7, unused), unused);
+
+  test("a rare bug beneath a common difference has its own finding, trigger and neighbour", async () => {
+    const report = await project(leapBug, right, inUtc).run();
+    expect(summary(report)).toEqual([
+      "question effectiveDay open",
+      "unexplained only when the period holds 29 February cancel open",
+    ]);
+    const { example, nearest } = report.findings[1];
+    expect(example.case).toMatchObject({ plan: { unitAmount: 9000, seats: 1 }, history: [], cycleDays: 29 });
+    expect(holdsLeapDay(nearest.case)).toBe(false);
+  });
+
+  test("ids hold across seeds", async () => {
+    const ids = async (seed) => (await project(leapBug, right, inUtc).run({ seed })).findings.map(({ id }) => id);
+    expect(await ids(2)).toEqual(await ids(3));
+  });
+
+  test("two bugs in one agent are two findings", async () => {
+    const twoBugs = except(({ currencyDecimals }) => currencyDecimals === 3, creditOff(9), {});
+    const report = await project(
+      (request) => (request.day === 2 ? creditOff(5)(request) : twoBugs(request)),
+      right,
+    ).run({ cases: 1000 });
+    expect(
+      report.findings
+        .filter(({ kind }) => kind === "unexplained")
+        .map(({ trigger }) => trigger)
+        .sort(),
+    ).toEqual(["only when the change falls on day 2 of the period", "only when the currency has 3 decimal places"]);
+  });
+
+  test("a bug that makes two differing agents agree is still found", async () => {
+    const report = await project(
+      except(({ plan }) => plan.seats >= 10, right, unused),
+      right,
+    ).run();
+    expect(summary(report)).toContain("unexplained only when the plan has at least 10 seats cancel open");
+  });
+
+  test("a charge that leaves the policy of the agent's credits is found beside a cancellation", async () => {
+    const ignoresSeats = (request) => right({ ...request, newPlan: { ...request.newPlan, seats: 1 } });
+    expect(summary(await project(right, ignoresSeats).run())).toEqual([
+      "unexplained only when the new plan has more than one seat switch open",
+    ]);
+  });
+
+  test("a house rule that both agents share fails nothing", async () => {
+    const fee = (request) =>
+      post(Math.floor((right(request)[0]?.account === "unused_time_credit" ? right(request)[0].debit : 0) * 0.93));
+    const report = await project(fee, fee).run();
+    expect(report.verdict).toBe("pass");
+    expect(report.properties.find(({ name }) => name === "charge")).toMatchObject({
+      checked: 0,
+      notTested: ["switch"],
+    });
+    expect(report.notes.join()).toContain("follows no known policy");
+  });
+
+  test("an agent that slips at random on 15% of calls keeps its policy and is called unstable", async () => {
+    let calls = 0;
+    const report = await project(
+      except(() => ++calls % 7 === 0, creditOff(11, unused), unused),
+      right,
+      { cases: { features: [] } },
+    ).run();
+    expect(summary(report).filter((line) => !line.includes("credit-ceiling"))).toEqual([
+      "question effectiveDay open",
+      "unstable cancel open",
+    ]);
+  });
+});
+
+describe("floating point", () => {
+  test("is one finding, and not a question of rounding", async () => {
+    expect(summary(await project(inFloats, right, noDiscounts).run({ cases: 2000 }))).toEqual([
+      "violation floating-point cancel open",
+    ]);
+  });
+
+  test("is no finding when both agents do the same, until rounding is ruled on", async () => {
+    const settings = { ...noDiscounts, switchWith: { role: "cancellation" } };
+    expect((await project(inFloats, inFloats, settings).run({ cases: 2000 })).verdict).toBe("pass");
+    const ruled = await project(inFloats, inFloats, { ...settings, policy: { rounding: "half-up" } }).run({
+      cases: 2000,
+    });
+    expect(summary(ruled)).toEqual(["violation floating-point cancel open", "violation floating-point switch open"]);
+  });
+});
+
+test("explain gives an agent's policy, and when it leaves it", async () => {
+  const policy = { timeUnit: "second", rounding: "down" };
+  const { config } = project(
+    except(({ day }) => day === 2, creditOff(3, policy), policy),
+    right,
+  );
+  const explanation = await explainAgent(config, "cancel");
+  expect(explanation.policy).toMatchObject({ ...policy, divisor: "actual", settlement: "balance" });
+  expect(explanation.policy).not.toHaveProperty("effectiveDay");
+  expect(explanation.exceptions).toEqual(["only when the change falls on day 2 of the period"]);
+});

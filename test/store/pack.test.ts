@@ -1,0 +1,32 @@
+import { expect, test } from "vitest";
+import { features } from "../../src/cases/features.js";
+import { caseAt } from "../../src/cases/generate.js";
+import { packChunk, unpackChunk } from "../../src/store/pack.js";
+import { aCase } from "../support/cases.js";
+
+const answered = (...entries) => ({ outcome: "answered", entries });
+const observations = [
+  answered(),
+  answered({ account: "cash", debit: Number.MAX_SAFE_INTEGER, credit: 0 }),
+  answered({ account: "cash", debit: 29.99, credit: -1 }),
+  answered({ account: "caisse €", debit: "29.99", credit: 0, memo: { note: "\u0000" } }),
+  { ...answered({ account: "cash", debit: 1, credit: 0 }), usage: { costUsd: 0.01 } },
+  { outcome: "fault", fault: "crash", message: "No." },
+];
+
+test("every case and observation comes back as it went in", () => {
+  const cases = [
+    ...Array.from({ length: 2000 }, (_, index) => caseAt({ features }, 1, index)),
+    aCase({ effectiveAt: "2026-04-20T00:00:00.400Z", discount: { percent: 12.5 } }),
+  ];
+  const recorded = cases.map((subject, index) => ({
+    case: subject,
+    observations: [[observations[index % 6]], observations.slice(0, index % 4)],
+  }));
+  expect(unpackChunk(packChunk(recorded))).toEqual(recorded);
+});
+
+test("a chunk that is cut short is refused", () => {
+  const data = packChunk([{ case: aCase(), observations: [[observations[1]]] }]);
+  for (let length = 0; length < data.length; length++) expect(() => unpackChunk(data.subarray(0, length))).toThrow();
+});
