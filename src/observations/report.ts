@@ -54,7 +54,7 @@ export interface AgentReport extends AgentProfile {
    */
   policy: Record<string, string> | null;
   /** For each ruled dimension. */
-  conformance: Record<string, "conforms" | "violates" | "not-checked">;
+  conformance: Record<string, "conforms" | "violates" | "does-not-apply" | "not-checked">;
   /** Why its calls errored or were skipped, commonest first. */
   problems: { outcome: "errored" | "skipped"; message: string; count: number }[];
 }

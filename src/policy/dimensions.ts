@@ -5,6 +5,8 @@ export interface DimensionDefinition {
   answers: Record<string, string>;
   /** Values that fitting resorts to only when no policy without them explains the agent. */
   unusual?: readonly string[];
+  /** It moves an amount only by rounding, so it can't rescue a policy that is far off. */
+  fine?: boolean;
 }
 
 /** Every way in which two sound billing systems are known to differ. Earlier ones are preferred as explanations. */
@@ -38,6 +40,7 @@ export const dimensions = {
     answers: { customer: "the customer's", utc: "UTC's" },
   },
   rounding: {
+    fine: true,
     question: "How is a fraction of the smallest coin rounded?",
     answers: {
       "half-up": "to the nearest, with halves going up",
@@ -48,10 +51,12 @@ export const dimensions = {
     },
   },
   discountRounding: {
+    fine: true,
     question: "What is rounded when a percentage is taken off?",
     answers: { exact: "nothing, until it is prorated", price: "the discounted price", discount: "the discount" },
   },
   roundAt: {
+    fine: true,
     question: "At which step is the amount rounded?",
     answers: {
       line: "once for the credit and once for the charge",
@@ -104,15 +109,18 @@ export const dimensions = {
     unusual: ["used-up"],
   },
   fractionDigits: {
+    fine: true,
     question: "To how many decimal places is the share of the period rounded?",
     answers: { "5": "five", "2": "two", "3": "three", "4": "four", "6": "six", "8": "eight", "9": "nine" },
   },
   earlyRounding: {
+    fine: true,
     question: "How are the figures before the last step (discount, daily rate, share of the period) rounded?",
     answers: { same: "like the result", "half-up": "to the nearest", down: "always down" },
     unusual: ["half-up", "down"],
   },
   roundTo: {
+    fine: true,
     question: "Are amounts rounded to the smallest coin, or to whole units of the currency?",
     answers: { minor: "to the smallest coin", major: "to whole units" },
     unusual: ["major"],
@@ -190,3 +198,5 @@ export function isUnusual(dimension: Dimension, value: string | undefined): bool
 export function withValue(policy: Policy, dimension: Dimension, value: string): Policy {
   return { ...defaultPolicy, ...policy, [dimension]: value };
 }
+
+export const fineDimensions = new Set(dimensionNames.filter((name) => "fine" in dimensions[name]));

@@ -1,4 +1,4 @@
-import { dimensionNames, isUnusual } from "./dimensions.js";
+import { dimensionNames, dimensions, isUnusual } from "./dimensions.js";
 import { expand, openPolicy } from "./expand.js";
 import { type Match, matchPolicy, type Sample } from "./match.js";
 import type { PartialPolicy } from "./working.js";
@@ -18,8 +18,9 @@ interface Candidate {
   cost: number;
 }
 
-const costOf = (match: Match) => COSTS.credit[match.credit] + COSTS.rest[match.rest];
-const unusualCount = (policy: PartialPolicy) => dimensionNames.filter((name) => isUnusual(name, policy[name])).length;
+const costOf = (match: Match) => COSTS.credit[match.credit] + (match.credit === "miss" ? 0 : COSTS.rest[match.rest]);
+const withUnusual = dimensionNames.filter((name) => "unusual" in dimensions[name]);
+const unusualCount = (policy: PartialPolicy) => withUnusual.filter((name) => isUnusual(name, policy[name])).length;
 
 /**
  * Narrows down the policies that one agent could be following. Each candidate is a family: a dimension that has made

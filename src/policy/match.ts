@@ -1,5 +1,6 @@
+import { planTotal } from "../cases/case.js";
 import type { Role } from "../cases/request.js";
-import type { Dimension } from "./dimensions.js";
+import { type Dimension, fineDimensions } from "./dimensions.js";
 import { type Amounts, prorate } from "./model.js";
 import type { Terms } from "./terms.js";
 import { type PartialPolicy, Working } from "./working.js";
@@ -21,7 +22,7 @@ export interface Match {
   credit: Closeness;
   /** The charge, the tax and what is carried. */
   rest: Closeness;
-  /** The first dimension that mattered and that the policy leaves open. */
+  /** A dimension that the policy leaves open and that could change the match. */
   missing: Dimension | undefined;
 }
 
@@ -41,6 +42,16 @@ export function boundariesIn(policy: PartialPolicy, terms: Terms, role: Role): n
   return working.boundaries;
 }
 
+/** The most that any way of rounding can move a credit: two places of the share, a unit a day, a whole unit a seat. */
+function roundingReach({ source }: Terms): number {
+  const { plan, billedUnitAmount = 0, cycleDays, currencyDecimals } = source;
+  return (
+    Math.max(planTotal(plan), billedUnitAmount * plan.seats) / 100 +
+    cycleDays +
+    (plan.seats + 2) * 10 ** currencyDecimals
+  );
+}
+
 export function matchPolicy(policy: PartialPolicy, { terms, role, observed, creditOnly }: Sample): Match {
   const working = new Working(policy);
   const expected = prorate(working, terms, role);
@@ -51,6 +62,10 @@ export function matchPolicy(policy: PartialPolicy, { terms, role, observed, cred
     missing: working.missing,
   };
   if (match.credit === "exact" && match.rest === "exact") return match;
+  if (Math.abs(expected.credit - observed.credit) > roundingReach(terms)) {
+    if (match.missing && fineDimensions.has(match.missing)) match.missing = undefined;
+    return match;
+  }
   const ways = 1 << Math.min(BOUNDARIES_MAX, boundariesIn(policy, terms, role));
   for (let slips = 1; slips < ways; slips++) {
     const slipped = prorate(new Working(policy, slips), terms, role);

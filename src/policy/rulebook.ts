@@ -73,9 +73,12 @@ export function rulebookFor(comparison: string, log: Ruling[], stated: Rulebook[
       if (earlier !== undefined && earlier !== value) {
         const rival = live.find((other) => contradicts(ruling, other));
         const source = rival ? `ruling ${rival.id} by ${rival.author}` : `"policy" in the configuration`;
+        const wayOut = rival
+          ? "Withdraw or supersede one of them."
+          : 'Change "policy", or keep the ruling to another comparison.';
         throw new RulingConflict(
           `Ruling ${ruling.id} by ${ruling.author} sets ${ruling.dimension} to "${value}" for ${role}, but ${source} ` +
-            `sets it to "${earlier}". Withdraw one of them, or make a ruling that supersedes ${rival ? "both" : "it"}.`,
+            `sets it to "${earlier}" in comparison "${comparison}". ${wayOut}`,
           rival ? [rival, ruling] : [ruling],
         );
       }

@@ -1,5 +1,5 @@
 import { type Rounding, scale } from "../ledger/rounding.js";
-import { type Dimension, defaultPolicy, type Policy } from "./dimensions.js";
+import { type Dimension, defaultPolicy, fineDimensions, type Policy } from "./dimensions.js";
 
 /** A policy that leaves some dimensions open. */
 export type PartialPolicy = { [D in Dimension]?: Policy[D] | undefined };
@@ -17,7 +17,7 @@ const FLOAT_ERROR = 2 ** -50;
  * matters, which is how fitting learns what a case depends on without knowing the model.
  */
 export class Working {
-  /** The first dimension that the model needed and the policy leaves open. Its default stood in. */
+  /** A dimension that the model needed and the policy leaves open, a fine one only if all are. Its default stood in. */
   missing: Dimension | undefined;
   /** How many roundings fell where floating-point code could go either way. Counted only while `slips` is set. */
   boundaries = 0;
@@ -32,7 +32,9 @@ export class Working {
   get<D extends Dimension>(dimension: D): Policy[D] {
     const value = this.policy[dimension];
     if (value !== undefined) return value as Policy[D];
-    this.missing ??= dimension;
+    if (this.missing === undefined || (fineDimensions.has(this.missing) && !fineDimensions.has(dimension))) {
+      this.missing = dimension;
+    }
     return defaultPolicy[dimension];
   }
 

@@ -39,7 +39,7 @@ export async function conclude(judged: Judged, startedMs: number): Promise<Repor
     ? regression.ruled
     : [...regression.ruled, ...replayed, ...unseen, ...(await carryOverCycles(inquiry))];
   const leads = [...leadsOf(inquiry, sweep, tally, others), ...brokenPins(inquiry, regression)];
-  const assembled = await assembleFindings(inquiry, comparison.name, leads, tally);
+  const assembled = await assembleFindings(inquiry, plan, leads, tally);
   const seen = assembled.map(({ finding }) => finding);
   const findings = [
     ...seen,

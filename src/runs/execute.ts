@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { AgentSpec } from "../adapters/spec.js";
 import type { Comparison, Config } from "../config/config.js";
 import { UsageError } from "../ledger/usage-error.js";
@@ -45,6 +46,8 @@ export async function executeRun(
   updateRun(store, runId, { status: "running", report: null, verdict: null });
   const stop = new AbortController();
   const signal = options.signal ? AbortSignal.any([options.signal, stop.signal]) : stop.signal;
+  // Every call that waits listens to it.
+  setMaxListeners(0, signal);
   try {
     const comparison = chooseComparison(config, row.plan.comparison);
     return await runThrough(store, comparison, runId, { ...options, signal }, startedMs, () => stop.abort());

@@ -4,12 +4,11 @@ import { triggerText } from "../checks/conditions.js";
 import type { AgentLens } from "../checks/lens.js";
 import { dated, findTriggers } from "../checks/triggers.js";
 import type { Config } from "../config/config.js";
-import { suggest } from "../config/suggest.js";
-import { UsageError } from "../ledger/usage-error.js";
 import type { AgentProfile } from "../observations/agent.js";
 import { answerText, type Dimension, dimensions } from "../policy/dimensions.js";
 import { describeFit } from "../policy/fit.js";
 import { PROBE_SEED } from "../policy/probes.js";
+import { chooseAgent } from "./choose-agent.js";
 import { profileOf } from "./create-run.js";
 import { fitAgents } from "./inquiry/fit-agents.js";
 import { inquire } from "./inquiry/inquire.js";
@@ -41,9 +40,8 @@ export async function explainAgent(
   name: string,
   { signal }: { signal?: AbortSignal } = {},
 ): Promise<Explanation> {
-  const spec = Object.hasOwn(config.agents, name) ? config.agents[name] : undefined;
-  if (!spec) throw new UsageError(`There is no agent "${name}". ${suggest(name, Object.keys(config.agents))}`);
-  const { settings, ignoreFields, compare } = config.defaults;
+  const { spec, comparison } = chooseAgent(config, name);
+  const { settings, ignoreFields, compare } = comparison;
   const agent = profileOf(spec);
   const standard = { agents: [agent], settings, ruled: { cancellation: {}, proration: {} }, ignoreFields, compare };
 

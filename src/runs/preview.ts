@@ -99,6 +99,6 @@ async function judgeAgain(
     .filter((ruling) => ruling.kind === "pin")
     .map((ruling) => ({ ruling, recorded: examples.find((one) => one.case.id === ruling.example.case.id) }));
   const leads = [...leadsOf(inquiry, sweep, tally, examples), ...brokenPins(inquiry, { pins })];
-  const findings = (await assembleFindings(inquiry, comparison.name, leads, tally)).map(({ finding }) => finding);
+  const findings = (await assembleFindings(inquiry, plan, leads, tally)).map(({ finding }) => finding);
   return settle(store, comparison, plan, { ...report, totals: tally.totals, findings });
 }

@@ -41,12 +41,12 @@ export async function replay(
 ): Promise<Replay> {
   const located = "findingId" in target ? locateFinding(store, target.findingId) : undefined;
   const scenarios = "findingId" in target ? (located?.scenarios ?? []) : [storedCase(store, target.runId, target)];
-  const comparison = chooseComparison(
-    config,
-    "runId" in target ? requireRun(store, target.runId).comparison : located?.finding.comparison,
-  );
-  const plan = { agents: comparison.agents.map(profileOf), settings: comparison.settings };
-  const known = rulebookOf(store, comparison);
+  const run = "runId" in target ? requireRun(store, target.runId) : located?.run;
+  const comparison = chooseComparison(config, run?.comparison ?? located?.finding.comparison);
+  const settings = run?.plan.casesFile ? run.plan.settings : comparison.settings;
+  const plan = { agents: comparison.agents.map(profileOf), settings };
+  // A ruling that only the run was given, as by --policy, is still the one that its findings break.
+  const known = rulebookOf(store, comparison, { rulings: run?.plan.authority?.rulings ?? run?.plan.rulings });
   const names = plan.agents.map(({ name }) => name);
   const setup = {
     specs: comparison.agents,

@@ -8,11 +8,15 @@ import { readLedger } from "../ledger/ledger.js";
 import { UsageError } from "../ledger/usage-error.js";
 import type { Finding } from "../observations/finding.js";
 import { type Dimension, dimensionNames, valuesOf } from "../policy/dimensions.js";
+import { rulebookFor } from "../policy/rulebook.js";
 import type { Ceiling, Ruling, RulingBody } from "../policy/ruling.js";
 import type { Store } from "../store/database.js";
+import { approvedRulings } from "../store/rulings.js";
 import { newId } from "./create-run.js";
 import { locateFinding } from "./findings/locate.js";
+import { knowledgeOf } from "./knowledge.js";
 import { wilson } from "./providers/statistics.js";
+import { rivalsOf } from "./ruling-log.js";
 
 /** What a reviewer wants, before it is checked and filled in. */
 export type RulingIntent = {
@@ -53,7 +57,7 @@ export function draftRuling(store: Store, config: Config, intent: RulingIntent):
     throw new UsageError(`There is no comparison "${intent.comparison}". ${suggest(intent.comparison, names)}`);
   }
   const agents = config.comparisons[comparison ?? ""]?.agents ?? Object.values(config.agents);
-  return {
+  const ruling: Ruling = {
     id: newId("r"),
     author,
     reason,
@@ -63,8 +67,25 @@ export function draftRuling(store: Store, config: Config, intent: RulingIntent):
     findingId: finding?.id,
     example: finding && { case: finding.example.case, schedule: finding.example.schedule },
     chartVersions: Object.fromEntries(agents.map(({ name, chart }) => [name, chart.version])),
-    ...bodyOf(intent, finding as Finding, located?.cases ?? 0, config.agents),
+    ...bodyOf(intent, finding as Finding, located?.run?.totals.cases ?? 0, config.agents),
   };
+  assertFitsConfig(store, config, ruling);
+  return ruling;
+}
+
+/** The configuration and its policy files rule too, and a ruling that contradicted them would stop every later run. */
+function assertFitsConfig(store: Store, config: Config, ruling: Ruling): void {
+  const stored = approvedRulings(store);
+  const known = new Set(stored.map(({ id }) => id));
+  for (const comparison of Object.values(config.comparisons)) {
+    const { rulings, policy } = knowledgeOf(store, comparison);
+    for (const { id } of rulings) known.add(id);
+    // Whether it may replace a stored ruling is settled when it is recorded.
+    const supersedes = [...ruling.supersedes, ...rivalsOf(stored, ruling).map(({ id }) => id)];
+    if (ruling.kind === "decision") rulebookFor(comparison.name, [...rulings, { ...ruling, supersedes }], policy);
+  }
+  const unknown = ruling.supersedes.find((id) => !known.has(id));
+  if (unknown) throw new UsageError(`There is no ruling "${unknown}" to supersede. List them with: ledgerdiff rulings`);
 }
 
 function bodyOf(

@@ -12,10 +12,7 @@ export function rivalsOf(log: Ruling[], ruling: Ruling): Ruling[] {
 }
 
 function assertUnopposed(store: Store, ruling: Ruling): void {
-  const log = approvedRulings(store);
-  const unknown = ruling.supersedes.find((id) => log.every((other) => other.id !== id));
-  if (unknown) throw new UsageError(`There is no ruling "${unknown}" to supersede. List them with: ledgerdiff rulings`);
-  const ignored = rivalsOf(log, ruling).filter(({ id }) => !ruling.supersedes.includes(id));
+  const ignored = rivalsOf(approvedRulings(store), ruling).filter(({ id }) => !ruling.supersedes.includes(id));
   if (ignored.length === 0) return;
   const made = ignored.map(({ id, author, at }) => `${id} (${author}, ${at.slice(0, 10)})`).join(", ");
   throw new RulingConflict(`This has already been ruled on: ${made}. To replace that, supersede it.`, ignored);

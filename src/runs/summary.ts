@@ -44,7 +44,7 @@ function conformanceOf(agent: AgentLens, findings: Finding[]): AgentReport["conf
     if (broken) return [dimension, "violates"];
     if (isUnchecked(agent, dimension)) return [dimension, "not-checked"];
     if (agent.breaks.some((swap) => swap.dimension === dimension)) return [dimension, "violates"];
-    return [dimension, (described as Record<string, unknown>)[dimension] === undefined ? "conforms" : "conforms"];
+    return [dimension, (described as Record<string, unknown>)[dimension] === undefined ? "does-not-apply" : "conforms"];
   });
   return Object.fromEntries(entries);
 }

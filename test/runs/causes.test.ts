@@ -91,7 +91,16 @@ describe("questions", () => {
 });
 
 describe("what no policy explains", () => {
-  const leapBug = except(holdsLeapDay, creditOff(7, unused), unused);
+  const leapBug = except(
+    holdsLeapDay,
+    (request) =>
+      following(unused)({
+        ...request,
+        discount: undefined,
+        plan: { ...request.plan, unitAmount: Math.floor(request.plan.unitAmount * 0.9) },
+      }),
+    unused,
+  );
 
   test("a rare bug beneath a common difference has its own finding, trigger and neighbour", async () => {
     const report = await project(leapBug, right, inUtc).run();

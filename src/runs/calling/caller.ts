@@ -101,6 +101,12 @@ export class Caller {
     return this.overBudget ?? (tooFew ? reasons.join(" ") : undefined);
   }
 
+  /** Whether the agent was given up on for its timeouts. */
+  mostlyTimesOut(place: number): boolean {
+    const { health } = this.members[place] as Member;
+    return health.down !== undefined && health.mostlyTimesOut;
+  }
+
   /** Comes back short if the run had to stop: only scenarios up to the first that lacks an answer are returned. */
   async ask(scenarios: Scenario[], { purpose, places, trials = 1, firstTrial = 0 }: Asking): Promise<Recorded[]> {
     const tasks = this.members.map((_, place) => {

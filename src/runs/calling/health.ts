@@ -23,6 +23,10 @@ export class Health {
     return this.down ?? (silent ? `Agent "${this.name}" answered none of its first calls.` : undefined);
   }
 
+  get mostlyTimesOut(): boolean {
+    return this.timeouts > this.replies;
+  }
+
   /** Takes each call's last observation, after any retries. */
   note(observation: Observation): void {
     this.calls++;
@@ -35,7 +39,7 @@ export class Health {
     this.outagesInARow = 0;
     if (observation.outcome !== "fault") this.replies++;
     else if (observation.fault === "timeout" && ++this.timeouts >= TIMEOUTS_MIN) {
-      const mostly = this.replies === 0 || (this.calls >= SILENT_CALLS && this.timeouts * 2 > this.calls);
+      const mostly = this.replies === 0 || (this.calls >= SILENT_CALLS && this.mostlyTimesOut);
       if (mostly)
         this.down ??= `Agent "${this.name}" timed out on most calls. If it needs longer, raise its "timeoutMs".`;
       if (this.timeouts >= TIMEOUTS_MAX) this.down ??= `Agent "${this.name}" timed out on ${TIMEOUTS_MAX} calls.`;

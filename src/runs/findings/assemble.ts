@@ -3,6 +3,7 @@ import { type Cause, causeKey, FLOATING_POINT, type Hit } from "../../checks/cau
 import type { Bucket, Tally } from "../../checks/tally.js";
 import { type Finding, findingKinds } from "../../observations/finding.js";
 import type { Recorded, Scenario } from "../../observations/observation.js";
+import type { RunPlan } from "../../store/run-plan.js";
 import { triggersOf } from "../inquiry/find-triggers.js";
 import type { Inquiry } from "../inquiry/inquiry.js";
 import { describe, findingId } from "./describe.js";
@@ -49,7 +50,7 @@ async function triggerOf(inquiry: Inquiry, cause: Cause, failing: Recorded[], ra
 /** Turns each lead into a finding with a small example, as yet `open`. */
 export async function assembleFindings(
   inquiry: Inquiry,
-  comparison: string,
+  { comparison, casesFile: fromFile }: Pick<RunPlan, "comparison" | "casesFile">,
   leads: Lead[],
   { totals }: Tally,
 ): Promise<Assembled[]> {
@@ -67,6 +68,8 @@ export async function assembleFindings(
     const example = exampleOf(lens, tellingTrialsFirst(inquiry, cause, recorded), places);
     const hit = given ?? inquiry.hitOf(cause, recorded);
     const { kind, ...description } = describe(cause, { lens, own, example, hit, trigger, rate });
+    const onOwnCase = fromFile && cases > 0 && recorded !== start ? inquiry.hitOf(cause, start)?.message : undefined;
+    if (onOwnCase && onOwnCase !== hit?.message) description.detail += ` On your case ${start.case.id}: ${onOwnCase}`;
     const finding: Finding = {
       id: findingId(comparison, names, cause),
       kind,

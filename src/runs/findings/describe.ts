@@ -129,7 +129,7 @@ export function describe(cause: Cause, circumstances: Circumstances): Descriptio
         kind: "unexplained",
         ...blamed,
         title: `${title}, ${pattern}.`,
-        detail: detail + worth,
+        detail: detail + worth + scaleHint(example),
         subject,
         conditions,
         trigger: pattern,
@@ -166,4 +166,15 @@ function unexplainedText(
     title: `${name} leaves its own policy`,
     detail: "Its other answers follow one policy, which gives another amount here.",
   };
+}
+
+/** Credits that are a power of ten apart are most likely in different units. */
+function scaleHint({ amounts }: Example): string {
+  const [low = 0, high = 0] = Object.values(amounts)
+    .map(({ credit }) => credit)
+    .sort((a, b) => a - b);
+  const factor = [10, 100, 1000].find((power) => low > 1 && Math.abs(low * power - high) < power);
+  return factor
+    ? ` One credit is ${factor} times the other: check the currency's decimals, and that amounts are minor units.`
+    : "";
 }

@@ -109,9 +109,10 @@ export class AgentFit {
     const probes = [...probePool(settings), ...tieProbes(best, settings)];
     return dimensionNames.filter((name) => {
       const usual = valuesOf[name].filter((value) => !isUnusual(name, value) && value !== "none");
-      const rivals = new Set(policies.flatMap((family) => family[name] ?? (best[name] ? [] : usual)));
+      const rivals = new Set(policies.flatMap((family) => family[name] ?? usual));
       return [...rivals].some(
-        (value) => !changesNothing(policy, withValue(policy, name, value), this.profile.role, probes),
+        (value) =>
+          value !== policy[name] && !changesNothing(policy, withValue(policy, name, value), this.profile.role, probes),
       );
     });
   }

@@ -24,7 +24,7 @@ export function adoptFits(inquiry: Inquiry, fits: AgentFit[]): void {
     inquiry.learn({ agents: inquiry.analysis.agents.map((agent, place) => ({ ...agent, ...change(place) })) });
   update((place) => ({
     fit: (fits[place] as AgentFit).result(),
-    mostlyTimesOut: mostlyTimesOut(inquiry.evidence, place),
+    mostlyTimesOut: mostlyTimesOut(inquiry, place),
   }));
   const housed = placesWithHouseRules(inquiry);
   if (inquiry.analysis.agents.some(({ houseRule }, place) => houseRule !== housed.has(place))) {
@@ -32,10 +32,13 @@ export function adoptFits(inquiry: Inquiry, fits: AgentFit[]): void {
   }
 }
 
-function mostlyTimesOut(evidence: Recorded[], place: number): boolean {
+function mostlyTimesOut({ evidence, caller }: Inquiry, place: number): boolean {
   const own = evidence.flatMap(({ observations }) => observations[place] ?? []);
   const timeouts = own.filter((one) => one.outcome === "fault" && one.fault === "timeout").length;
-  return timeouts * 2 > own.filter(({ outcome }) => outcome === "answered" || outcome === "fault").length;
+  return (
+    caller?.mostlyTimesOut(place) ||
+    timeouts * 2 > own.filter(({ outcome }) => outcome === "answered" || outcome === "fault").length
+  );
 }
 
 /** The agents that leave every known policy on some case, and give the same credit there as another that does. */

@@ -50,6 +50,8 @@ async function record({ specs, plan, batchMax, timeoutMs, attemptPrefix }: Setup
   );
   for (const [place, agent] of agents.entries()) {
     const spec = specs[place] as AgentSpec;
+    // It keeps its own books, which two workers would reset under each other.
+    if (agent.inFlightMax === 1) process.exit(1);
     const size = Math.min(batchMax, agent.batchMax);
     const answers: Observation[] = [];
     const total = recorded.length * plan.trials;
