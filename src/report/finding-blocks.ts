@@ -27,6 +27,8 @@ export const findingHeadline = (finding: Finding) => `${kindNames[finding.kind]}
 /** Everything about a finding but its headline. `casesRun` is the size of the run that found it. */
 export function findingBlocks(finding: Finding, casesRun: number, options: CommandOptions): Block[] {
   const { id, trigger, lapsed, example, nearest, shrunk } = finding;
+  // The nearest case helps where the cause has no name, or where shrinking has left little else that differs.
+  const isClue = finding.kind === "unexplained" || (shrunk && !finding.dimension);
   const facts = [
     ...(finding.kind === "question" ? answerFacts(finding) : []),
     ...(trigger && !finding.title.includes(trigger) ? [{ label: "When", value: trigger }] : []),
@@ -38,9 +40,8 @@ export function findingBlocks(finding: Finding, casesRun: number, options: Comma
     ...(finding.kind === "question" ? [] : [{ kind: "text", text: finding.detail } as const]),
     { kind: "facts", facts },
     { kind: "text", text: shrunk ? "The simplest case that shows it:" : "A case that shows it (not shrunk):" },
-    ...exampleBlocks(example),
-    // A question's cause is already named, so the nearest case has nothing to point at.
-    ...(nearest && !finding.dimension ? nearestBlocks(example, nearest) : []),
+    ...exampleBlocks(example, finding),
+    ...(nearest && isClue ? nearestBlocks(example, nearest) : []),
     ...commandBlocks(finding, options),
   ];
 }

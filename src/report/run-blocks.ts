@@ -105,17 +105,22 @@ function runFacts({ run, totals, agents, features, properties }: Report): Fact[]
     "Not tested": untested.join(", "),
     "Not varied": features.notVaried.map((feature) => featureNames[feature]).join(", "),
     Simulated:
-      simulated.length > 0 ? `${listed(simulated)}: a fake stood in, so this says nothing about the real one` : "",
+      simulated.length > 0
+        ? `${simulated.length === agents.length && agents.length > 2 ? "every agent" : listed(simulated)}: a fake stood in, so this says nothing about the real one`
+        : "",
   };
   return Object.entries(facts).map(([label, value]) => ({ label, value }));
 }
 
+/** Names the agents only where it isn't all of them. */
 function rulingsWith(result: AgentReport["conformance"][string], agents: AgentReport[]): string[] {
-  const dimensions = new Set(agents.flatMap(({ conformance }) => Object.keys(conformance)));
-  return [...dimensions].flatMap((dimension) => {
+  const byAgents = new Map<string, string[]>();
+  for (const dimension of new Set(agents.flatMap(({ conformance }) => Object.keys(conformance)))) {
     const names = agents.filter(({ conformance }) => conformance[dimension] === result).map(({ name }) => name);
-    return names.length > 0 ? [`the ruling on ${dimension} (${listed(names)})`] : [];
-  });
+    const whose = names.length < agents.length ? ` (${listed(names)})` : "";
+    if (names.length > 0) byAgents.set(whose, [...(byAgents.get(whose) ?? []), dimension]);
+  }
+  return [...byAgents].map(([whose, ruled]) => `the ruling${ruled.length > 1 ? "s" : ""} on ${listed(ruled)}${whose}`);
 }
 
 /** What the reader can do about this run, most useful first. */

@@ -16,17 +16,18 @@ function paint(style: Tone | "strong" | "command" | undefined, text: string, { c
   return color && style && text ? styleText(styles[style], text, { validateStream: false }) : text;
 }
 
-/** Breaks only at spaces, so an id or a path can still be copied. */
+/** Breaks at spaces, so that an id or a path can still be copied, and after the commas of JSON that has no spaces. */
 function wrap(text: string, width: number): string[] {
   const lines: string[] = [];
-  let line: string | undefined;
-  for (const word of text.split(" ")) {
-    if (line?.trim() && line.length + 1 + word.length > Math.max(width, COLUMN_WIDTH_MIN)) {
-      lines.push(line);
-      line = word;
-    } else line = line === undefined ? word : `${line} ${word}`;
+  let line = "";
+  for (const word of text.split(/(?<= )|(?<=,)(?=["{])/)) {
+    if (line.trim() && (line + word).trimEnd().length > Math.max(width, COLUMN_WIDTH_MIN)) {
+      lines.push(line.trimEnd());
+      line = "";
+    }
+    line += word;
   }
-  return [...lines, line ?? ""];
+  return [...lines, line];
 }
 
 /** Headings stand at the margin, and everything else is indented under them. */

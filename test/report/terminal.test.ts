@@ -34,7 +34,7 @@ test("a passing run still says what was not varied, not tested and simulated", (
   const agents = [anAgent("model", "proration", { simulated: true, conformance: { rounding: "not-checked" } })];
   const text = renderTerminal(aReport({ verdict: "pass", findings: [], agents }));
   expect(text).toMatch(/Not varied +time zones, tax/);
-  expect(text).toMatch(/Not tested +idempotence, the ruling on rounding \(model\)/);
+  expect(text).toMatch(/Not tested +idempotence, the ruling on rounding/);
   expect(text).toMatch(/Simulated +model/);
   expect(text).toMatch(/Pass: no findings\n$/);
 });
