@@ -51,7 +51,7 @@ export function createClient({ baseURL, apiKey, timeoutMs, wire }: ClientOptions
       return { status: 200, body: jsonOrText((await sdk.post<string | null>(path, { body, headers })) ?? "") };
     } catch (error) {
       if (error instanceof APIConnectionTimeoutError) {
-        return { status: 0, body: `gave no whole reply within ${timeoutMs} ms` };
+        return { status: 0, timedOut: true, body: `gave no whole reply within ${timeoutMs} ms ("timeoutMs")` };
       }
       if (error instanceof APIConnectionError) {
         const cause = error.cause as NodeJS.ErrnoException | undefined;

@@ -7,6 +7,7 @@ export interface Exchange {
   body: unknown;
   latencyMs: number;
   retryAfterMs?: number;
+  timedOut?: boolean;
 }
 
 export type Send = (body: Record<string, unknown>) => Promise<Exchange>;

@@ -80,7 +80,8 @@ export function createPersistence(
         if (gate.gaveUp) throw stop(`${message} ${gate.gaveUp}`);
         if (throttles++ === THROTTLED_RETRIES) throw giveUp(message, exchange);
       } else {
-        if (outages === OUTAGE_RETRIES) throw giveUp(message, exchange);
+        // A request that timed out is slow to repeat and may have been billed, so it gets one more try only.
+        if (outages >= (exchange.timedOut ? 1 : OUTAGE_RETRIES)) throw giveUp(message, exchange);
         await sleep(OUTAGE_PAUSE_MS * 2 ** outages++ * (0.5 + Math.random()));
       }
     }
