@@ -20,6 +20,8 @@ def tool(context, name, **arguments):
 
 def change_plan(request, context):
     """Each step has a key of its own, so the whole can be run again after a failure at any point."""
+    if tool(context, "retrieve_invoice")["status"] == "processing":
+        raise RuntimeError("The payment that would be credited has not landed yet.")
     key = f"switch-{request['id']}"
     entries = switch(request)
     owed = sum(entry.get("debit", 0) for entry in entries if entry["account"] == "cash")

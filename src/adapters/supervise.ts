@@ -45,8 +45,8 @@ interface Seat<L> {
 }
 
 const BATCH_WHILE_UNSURE = 4;
-/** After this many timeouts the agent is known to hang, and a suspect is no longer given a spare try. */
-const TIMEOUTS_DOUBTED = 3;
+/** Once the agent has hung, or died in one way, this often, a suspect that does so alone gets no spare try. */
+const PROOFS = 3;
 /** After this many timeouts' worth of silence, the suspects left are handed back untried. */
 const SILENT_TIMEOUTS_MAX = 6;
 
@@ -60,6 +60,9 @@ export class Supervisor<L extends Line> implements Agent {
   private readonly suspects: Suspect[] = [];
   private readonly blamed = new WeakSet<Lost>();
   private isolating: Promise<void> | undefined;
+  private readonly provedDeaths = new Map<string, number>();
+  /** It has died on a call that it then answered in a fresh process, so no death is ever taken on trust. */
+  private diesLate = false;
   private closed = false;
   private timeouts = 0;
   private timeoutsInARow = 0;
@@ -93,7 +96,7 @@ export class Supervisor<L extends Line> implements Agent {
         )
       : (results as Observation[]);
     const hung = observations.filter(isTimeout).length;
-    const keepsHanging = hung * 4 > calls.length || this.timeoutsInARow >= TIMEOUTS_DOUBTED;
+    const keepsHanging = hung * 4 > calls.length || this.timeoutsInARow >= PROOFS;
     this.batchMax = Math.min(
       this.agent.batchMax,
       keepsHanging ? Math.max(BATCH_WHILE_UNSURE, this.copies()) : this.batchMax * 4,
@@ -178,7 +181,7 @@ export class Supervisor<L extends Line> implements Agent {
   /** Settles one suspect, and says whether it hung. */
   private async judge(seat: Seat<L>, { call, led, resolve }: Suspect): Promise<boolean> {
     const { timeoutMs } = this.agent;
-    if (this.timeoutsInARow >= TIMEOUTS_DOUBTED && performance.now() - this.heardAt > SILENT_TIMEOUTS_MAX * timeoutMs) {
+    if (this.timeoutsInARow >= PROOFS && performance.now() - this.heardAt > SILENT_TIMEOUTS_MAX * timeoutMs) {
       const message = `Not asked again: the agent gave no answer within ${timeoutMs} ms on its last ${this.timeoutsInARow} calls.`;
       resolve({ outcome: "unavailable", message });
       return false;
@@ -188,9 +191,14 @@ export class Supervisor<L extends Line> implements Agent {
     const startedAt = performance.now();
     let [result] = (await this.attempt(seat, [call])) as [Observation | Lost];
     if (!(result instanceof Lost)) this.slowestMs = Math.max(this.slowestMs, performance.now() - startedAt);
-    // A process that has served others may have died of what they left behind.
-    else if (result.fault === "timeout" ? !led && this.timeouts < TIMEOUTS_DOUBTED : used) {
+    else if (result.fault === "timeout") {
+      if (!led && this.timeouts < PROOFS) [result] = (await this.attempt(seat, [call])) as [Observation | Lost];
+    } else if (used && (this.diesLate || (this.provedDeaths.get(result.message) ?? 0) < PROOFS)) {
+      // A process that has served others may have died of what they left behind.
+      const { message } = result;
       [result] = (await this.attempt(seat, [call])) as [Observation | Lost];
+      if (result instanceof Lost) this.provedDeaths.set(message, (this.provedDeaths.get(message) ?? 0) + 1);
+      else this.diesLate = true;
     }
     if (!(result instanceof Lost)) {
       resolve(result);

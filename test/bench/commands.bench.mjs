@@ -13,7 +13,18 @@ import { requestFor } from "../../dist/cases/request.js";
 
 const IN_FLIGHT = 256;
 const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
-const command = ["python3", path("../../agents/examples/switch.py")];
+// It does as little as it can, so that our own cost shows.
+const agentSource = `
+import json, sys
+for line in sys.stdin:
+    message = json.loads(line)
+    request = message["request"]
+    plan, days = request["plan"], request["cycleDays"]
+    credit = plan["unitAmount"] * plan["seats"] * (days - request["day"]) // days
+    entries = [{"account": "unused_time_credit", "debit": credit}, {"account": "customer_balance", "credit": credit}]
+    print(json.dumps({"id": message["id"], "entries": entries}), flush=True)
+`;
+const command = ["python3", "-c", agentSource];
 
 function pipe(requests) {
   const child = spawn(command[0], command.slice(1), { stdio: ["pipe", "pipe", "inherit"] });
@@ -40,12 +51,12 @@ async function rate(cases, work) {
 }
 
 const folder = mkdtempSync(join(tmpdir(), "ledgerdiff-bench-"));
-const agent = { role: "proration", command };
+const agent = { role: "cancellation", command };
 writeFileSync(join(folder, "ledgerdiff.config.json"), JSON.stringify({ agents: { first: agent, second: agent } }));
 const settings = { features: defaultFeatures };
 const figures = [];
 for (const cases of process.argv.length > 2 ? process.argv.slice(2).map(Number) : [10_000, 200_000]) {
-  const requests = Array.from({ length: cases }, (_, index) => requestFor("proration", caseAt(settings, 1, index)));
+  const requests = Array.from({ length: cases }, (_, index) => requestFor("cancellation", caseAt(settings, 1, index)));
   const bare = await rate(cases, () => Promise.all([pipe(requests), pipe(requests)]));
   // It exits 0 only if every case matched.
   const run = [path("../../dist/cli/main.js"), "run", "--cases", String(cases), "--seed", "1"];

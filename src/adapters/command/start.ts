@@ -6,6 +6,9 @@ import type { SpecOf } from "../spec.js";
 
 /** How long a program may take to start, until it has shown how long it needs. */
 const STARTUP_MS = 5000;
+/** One that has stayed silent through this many starts is more likely hanging than slow. */
+const PATIENT_STARTS = 3;
+const IMPATIENT_STARTUP_MS = 1500;
 
 /** Returns a function that starts the command, and that tells wrong wiring from a crash until it has once answered. */
 export function commandStarter(spec: SpecOf<"command">, timeoutMs: number): () => Promise<Channel> {
@@ -14,6 +17,7 @@ export function commandStarter(spec: SpecOf<"command">, timeoutMs: number): () =
     new UsageError(`Agent "${spec.name}": the command ${JSON.stringify(command)} ${text}`);
   let last: { channel: Channel; startedAt: number } | undefined;
   let startupMs: number | undefined;
+  let starts = 0;
   let staysUp = false;
 
   return async () => {
@@ -36,7 +40,7 @@ export function commandStarter(spec: SpecOf<"command">, timeoutMs: number): () =
       env: { PYTHONUNBUFFERED: "1", ...env },
       protocol: "stdio",
       timeoutMs,
-      startupMs: startupMs ?? STARTUP_MS,
+      startupMs: startupMs ?? (++starts > PATIENT_STARTS ? IMPATIENT_STARTUP_MS : STARTUP_MS),
     });
     last = { channel, startedAt };
     await sleep(0);
