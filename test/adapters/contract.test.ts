@@ -132,7 +132,9 @@ describe.each(["module", "command"])("a %s agent's process", (kind) => {
     expect(await results(await conductOver(kind), ["print", "answer", "print"])).toEqual([3000, 3000, 3000]);
   });
 
-  test("does not blame a call for an exit that an earlier one set off", async () => {
-    expect(await results(await conductOver(kind), ["timeBomb", "late", "late"])).toEqual([3000, 3000, 3000]);
+  test("does not blame a call for an exit that an earlier one set off, even in an agent known to exit", async () => {
+    const agent = await conductOver(kind);
+    await results(agent, ["answer", "exit", "answer", "exit", "answer", "exit"]);
+    expect(await results(agent, ["timeBomb", "late", "late"])).toEqual([3000, 3000, 3000]);
   });
 });

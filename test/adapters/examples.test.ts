@@ -86,3 +86,19 @@ test("today's code is compared with a recording of last release's", async () => 
   const { json } = await ledgerdiff(folder, "run", "--config", "changed.json", "--json");
   expect(json.findings).toMatchObject([{ dimension: "effectiveDay", answers: { today: "unused", last: "used" } }]);
 });
+
+test.skipIf(noPython)("the stateful Python example, which has one thread, holds up under faults", async () => {
+  const { json } = await ledgerdiff(
+    examples,
+    "run",
+    "stateful",
+    "--cases",
+    "60",
+    "--seed",
+    "1",
+    "--db",
+    ":memory:",
+    "--json",
+  );
+  expect(json).toMatchObject({ verdict: "pass", totals: { matched: 60 } });
+});
