@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -35,4 +35,12 @@ export function start(cwd, program, args) {
 export async function ledgerdiff(cwd, ...args) {
   const result = await start(cwd, process.execPath, [bin, ...args]).done;
   return { ...result, json: args.includes("--json") && result.stdout ? JSON.parse(result.stdout) : undefined };
+}
+
+/** Links the package into a folder, with what a user's tests would import beside it. */
+export function install(folder) {
+  mkdirSync(join(folder, "node_modules"));
+  symlinkSync(repository, join(folder, "node_modules/ledgerdiff"));
+  symlinkSync(join(repository, "node_modules/fast-check"), join(folder, "node_modules/fast-check"));
+  return folder;
 }

@@ -23,7 +23,7 @@ export function policyFilesOf(config: Config, given: string | undefined, compari
 }
 
 /** The first ruling makes the file, so one that isn't there yet is empty. */
-export const rulingsIn = (path: string) => (existsSync(path) ? readPolicyFile(path) : []);
+const rulingsIn = (path: string) => (existsSync(path) ? readPolicyFile(path) : []);
 
 /** Adds to what the file has, so that no colleague's ruling is lost. Returns how many it added. */
 export function addToPolicyFile(path: string, rulings: Ruling[]): number {

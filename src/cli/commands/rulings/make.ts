@@ -3,6 +3,7 @@ import type { Role } from "../../../cases/request.js";
 import type { Config } from "../../../config/config.js";
 import { readJsonFile } from "../../../config/json-file.js";
 import { parseWith } from "../../../config/parse.js";
+import { readPolicyFile } from "../../../config/policy-file.js";
 import { caseSchema, entrySchema, forEachRole } from "../../../config/schemas.js";
 import { nearestName, quote } from "../../../config/suggest.js";
 import { UsageError } from "../../../ledger/usage-error.js";
@@ -20,7 +21,7 @@ import { approvedRulings } from "../../../store/rulings.js";
 import { prepareToWrite } from "../../files.js";
 import { usingProject } from "../../options.js";
 import { print, projectFlags, shellWord } from "../../output.js";
-import { addToPolicyFile, authorOf, policyFilesOf, rulingsIn } from "./log.js";
+import { addToPolicyFile, authorOf, policyFilesOf } from "./log.js";
 import type { RulingOptions } from "./options.js";
 
 type Unsigned<Intent> = Intent extends unknown ? Omit<Intent, "author" | "reason"> : never;
@@ -79,7 +80,10 @@ async function make(options: RulingOptions, wish: Wish): Promise<void> {
   const reason = options.reason ?? (options.preview ? "preview" : undefined);
   if (reason === undefined) throw new UsageError('Say why, for whoever reads this next year: add --reason "…"');
   await usingProject(options, async (store, config) => {
-    importRulings(store, policyFilesOf(config, options.policy, options.comparison).flatMap(rulingsIn));
+    const files = policyFilesOf(config, options.policy, options.comparison);
+    // A run, and so a preview, refuses a policy file that is missing. The first ruling starts it.
+    for (const path of files) addToPolicyFile(path, []);
+    importRulings(store, files.flatMap(readPolicyFile));
     const { inherits, ...wished } = wish(store);
     const { comparison = wished.comparison, supersedes = [] } = options;
     const ruling = draftRuling(store, config, { ...wished, author: authorOf(options), reason, comparison, supersedes });

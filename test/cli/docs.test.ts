@@ -1,0 +1,57 @@
+import { chmodSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { features } from "../../src/cases/features.js";
+import { createProgram } from "../../src/cli/program.js";
+import { agentSchema } from "../../src/config/agent-schema.js";
+import { fieldNames } from "../../src/config/case-file/fields.js";
+import { caseFileSettings } from "../../src/config/case-file/settings.js";
+import { configSchema } from "../../src/config/config-schema.js";
+import { bin, folderWith, install, ledgerdiff, repository, start } from "../support/cli.js";
+
+const page = (name) => readFileSync(join(repository, "docs", name), "utf8");
+
+/** A block's opening line says what it is: a file to write or patch, commands with their exit code, or their output. */
+async function follow(name, folder) {
+  const tools = folderWith({ npx: `#!/bin/sh\nshift\nexec "${process.execPath}" "${bin}" "$@"\n` });
+  chmodSync(join(tools, "npx"), 0o755);
+  let printed = "";
+  let commands = 0;
+  for (const [, language, note, body] of page(name).matchAll(/^```(\w+) ?(.*)\n([\s\S]*?)^```$/gm)) {
+    const linesFrom = (sign) => body.match(new RegExp(`(?<=^\\${sign}).*\n`, "gm")).join("");
+    if (language === "sh" && note !== "skip") {
+      const script = `PATH="${tools}:$PATH"\n${body.trim().replaceAll("\n", " || exit 99\n")}`;
+      const { code, stdout, stderr } = await start(folder, "sh", ["-c", script]).done;
+      printed = stdout + stderr;
+      expect(code, body + printed).toBe(Number(note.replace("exits=", "")));
+      commands++;
+    } else if (note === "output") {
+      for (const line of body.split("\n")) expect(printed).toContain(line.replace("…", "").trim());
+    } else if (language === "diff") {
+      writeFileSync(
+        join(folder, note),
+        readFileSync(join(folder, note), "utf8").replace(linesFrom("-"), linesFrom("+")),
+      );
+    } else if (note.includes(".")) writeFileSync(join(folder, note), body);
+  }
+  expect(commands).toBeGreaterThan(1);
+}
+
+test("the tutorial goes from an empty folder to a passing run", () => follow("tutorial.md", folderWith()));
+
+test.each(["configuration.md", "case-files.md", "cli.md", "library.md"])("the examples of %s work", async (name) => {
+  const folder = install(folderWith());
+  await ledgerdiff(folder, "init");
+  await follow(name, folder);
+});
+
+test("the reference has every command, option of run, setting and column", () => {
+  const missing = (name, words) => words.filter((word) => !page(name).includes(`\`${word}`));
+  const { commands } = createProgram();
+  const runOptions = commands.find((command) => command.name() === "run").options.map(({ long }) => long);
+  expect(missing("cli.md", [...commands.map((command) => command.name()), ...runOptions])).toEqual([]);
+  expect(
+    missing("configuration.md", [...Object.keys({ ...configSchema.shape, ...agentSchema.shape }), ...features]),
+  ).toEqual([]);
+  expect(missing("case-files.md", [...Object.keys(caseFileSettings.shape), ...fieldNames])).toEqual([]);
+});

@@ -1,0 +1,87 @@
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { folderWith, install, ledgerdiff, start } from "../support/cli.js";
+
+async function project(settings = {}) {
+  const folder = install(folderWith());
+  await ledgerdiff(folder, "init");
+  const edit = (name, change) => writeFileSync(join(folder, name), change(readFileSync(join(folder, name), "utf8")));
+  const configure = (more) =>
+    edit("ledgerdiff.config.json", (text) => JSON.stringify({ ...JSON.parse(text), ...more }));
+  configure({ cases: 60, seed: 1 });
+  const command = (...args) => ledgerdiff(folder, ...args, "--json");
+  const [question] = (await command("run")).json.findings;
+  configure(settings);
+  const rule = (...args) => command(...args, "--reason", "Our terms say so.", "--author", "finance-lead");
+  return { folder, edit, configure, command, rule, question };
+}
+
+const culprits = ({ json }) => json.findings.filter(({ status }) => status === "open").map(({ agent }) => agent);
+
+test("an answer is previewed, made, superseded and withdrawn, and the policy file keeps up", async () => {
+  const { folder, command, rule, question } = await project({ policyFile: "./policy.json" });
+  expect((await command("rule", question.id, "--value", "used")).stderr).toContain("--reason");
+  const preview = await command("rule", question.id, "--agent", "switch", "--preview");
+  expect(preview.json).toMatchObject({ settles: [{ id: question.id }], newlyFails: [{ agent: "cancel" }] });
+
+  const first = (await rule("decide", question.id, "--agent", "switch")).json;
+  expect(await rule("rule", "effectiveDay", "--value", "unused")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(first.id),
+  });
+
+  // A colleague has the file and no database.
+  rmSync(join(folder, ".ledgerdiff"), { recursive: true });
+  expect(culprits(await command("run"))).toEqual(["cancel"]);
+  const second = (await rule("supersede", first.id, "--cancellation", "unused", "--proration", "used")).json;
+  expect(second).toMatchObject({ supersedes: [first.id], example: first.example });
+  expect((await command("run")).code).toBe(0);
+
+  await rule("withdraw", second.id);
+  expect((await command("rulings")).json).toEqual([]);
+  const { rulings } = JSON.parse(readFileSync(join(folder, "policy.json"), "utf8"));
+  expect(rulings.map(({ kind }) => kind)).toEqual(["decision", "decision", "withdrawal"]);
+});
+
+test("an acceptance counts once a second person approves it, and only under its ceiling", async () => {
+  const { command, rule, question } = await project();
+  const { id } = (await rule("accept", question.id, "--until", "30d", "--propose")).json;
+  expect((await command("approve", id, "--author", "finance-lead")).code).toBe(2);
+  expect((await command("findings", "--status", "open")).json).toHaveLength(1);
+  await command("approve", id, "--author", "controller");
+  expect((await command("run")).code).toBe(0);
+
+  await rule("accept", question.id, "--until", "30d", "--rate", "0.5%", "--supersedes", id);
+  expect(await command("run")).toMatchObject({
+    code: 1,
+    json: { findings: [{ lapsed: expect.stringContaining("0.5%") }] },
+  });
+});
+
+test("exports merge by union, rulings that conflict exit 2, and a new chart flags a ruling", async () => {
+  const { folder, configure, command, rule } = await project();
+  await rule("rule", "rounding", "--value", "half-up");
+  await rule("rule", "rounding", "--value", "down", "--db", "other.db");
+  await ledgerdiff(folder, "policy", "export", "policy.json", "--db", "other.db");
+  expect(await ledgerdiff(folder, "policy", "import", "policy.json")).toMatchObject({ code: 2 });
+  expect(await command("run", "--policy", "policy.json")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("rounding"),
+  });
+  await ledgerdiff(folder, "policy", "export", "policy.json");
+  expect(JSON.parse(readFileSync(join(folder, "policy.json"), "utf8")).rulings).toHaveLength(2);
+
+  configure({ agents: { cancel: { role: "cancellation", module: "./cancel.mjs", chart: { version: "2" } } } });
+  expect((await command("rulings")).json).toMatchObject([{ state: "needs review" }]);
+});
+
+test("an exported test fails while its finding stands, and passes once it is fixed, beside another finding", async () => {
+  const { folder, edit, question } = await project();
+  await ledgerdiff(folder, "export", "test", question.id, "--out", "tests #1/day.test.mjs", "--framework", "node");
+  rmSync(join(folder, ".ledgerdiff"), { recursive: true });
+  const runTest = () => start(folder, process.execPath, ["tests #1/day.test.mjs"]).done;
+  expect(await runTest()).toMatchObject({ code: 1, stdout: expect.stringMatching(/\$33\.00 +\$30\.00/) });
+  edit("cancel.mjs", (text) => text.replace("day + 1", "day").replace("customer_balance", "cash"));
+  expect(await runTest()).toMatchObject({ code: 0 });
+});
