@@ -11,7 +11,7 @@ import { serviceSettings } from "./service.js";
 
 const name = z
   .string()
-  .regex(/^[^\p{Cc}]{1,100}$/u, "must be a name of 1 to 100 characters, on one line.")
+  .refine((text) => /^[^\p{Cc}]{1,100}$/u.test(text), "must be a name of 1 to 100 characters, on one line.")
   .refine((text) => !(text in Object.prototype), "is a name that JavaScript reserves. Choose another.");
 const text = z.string().min(1);
 const count = z.int().min(1).max(limits.cases).describe("How many cases a run has. Default: 1000.");

@@ -1,35 +1,13 @@
 import { once } from "node:events";
-import { resolve } from "node:path";
 import { type Command, Option } from "commander";
-import type { Comparison, Config } from "../../config/config.js";
+import type { Config } from "../../config/config.js";
 import { limits } from "../../config/limits.js";
 import type { Store } from "../../store/database.js";
-import type { RunRequest } from "../../store/run-plan.js";
 import { interruption } from "../exit.js";
 import { prepareToWrite } from "../files.js";
 import { namedValue, positiveNumber, readConfig, usingStore, wholeNumber, withProject } from "../options.js";
-import { type OutputOptions, print, printReport, resumeAdvice, watching, withReports } from "../output.js";
-
-interface RunOptions
-  extends OutputOptions,
-    Pick<RunRequest, "cases" | "casesFile" | "trials" | "concurrency" | "commit" | "branch" | "pullRequest"> {
-  seed?: number | "date";
-  policy?: string;
-  baseline?: string;
-  url?: Record<string, string>;
-  budgetUsd?: number;
-  budgetCalls?: number;
-  budgetSeconds?: number;
-  record?: string;
-  replay?: string;
-  estimate?: boolean;
-  shard?: string;
-  bundle?: string;
-  runKey?: string;
-  publish?: string;
-  serve?: boolean;
-  port?: number;
-}
+import { print, printReport, resumeAdvice, watching, withReports } from "../output.js";
+import { estimated, type RunOptions, requestOf } from "../run-request.js";
 
 export function register(program: Command): void {
   const command = program
@@ -67,6 +45,10 @@ export function register(program: Command): void {
     .option("--commit <sha>", "the commit under test")
     .option("--branch <name>", "its branch: only the main branch's runs change a finding's state")
     .option("--pull-request <n>", "its pull request", wholeNumber(1))
+    .option("--publish <url>", "take rulings from this service and upload the run (token: LEDGERDIFF_TOKEN)")
+    .option("--shard <i/n>", "record only this share of the cases")
+    .option("--bundle <file>", "write the run or shard to a file, for merge")
+    .option("--run-key <key>", "names the run that shards share (default: the CI run's id)")
     .action(run);
 }
 
@@ -84,49 +66,18 @@ async function run(name: string | undefined, options: RunOptions): Promise<void>
   }
   if (options.bundle) prepareToWrite(options.bundle);
 
-  const { createRun } = await import("../../runs/create-run.js");
-  const { executeRun } = await import("../../runs/execute.js");
+  const { completeLocalRun, createLocalRun } = await import("../../runs/transfer/local-run.js");
   await usingStore({ db: options.db ?? config.database }, async (store) => {
-    const runId = createRun(store, config, request);
-    const report = await watching((watcher) => executeRun(store, config, runId, watcher), resumeAdvice(runId, options));
-    await printReport(report, options);
+    const runId = await createLocalRun(store, config, request, options);
+    const { report, notice } = await watching(
+      (watcher) => completeLocalRun(store, config, runId, watcher),
+      resumeAdvice(runId, options),
+    );
+    // A published run's findings are the service's, so no local command is suggested for them.
+    await printReport(report, options.publish ? { ...options, db: ":memory:" } : options);
+    if (notice) console.error(notice);
     if (options.serve) await serveRun(store, config, runId, options.port);
   });
-}
-
-async function requestOf(comparison: Comparison, options: RunOptions): Promise<RunRequest> {
-  const { cases, trials, concurrency, commit, branch, pullRequest, casesFile, policy, baseline } = options;
-  const request: RunRequest = { comparison: comparison.name, cases, trials, concurrency, commit, branch, pullRequest };
-  if (options.seed === "date") comparison.seed = "date";
-  else request.seed = options.seed;
-  request.urls = options.url;
-  const budget = { costUsdMax: options.budgetUsd, callsMax: options.budgetCalls, secondsMax: options.budgetSeconds };
-  request.budget = Object.fromEntries(Object.entries(budget).filter(([, limit]) => limit !== undefined));
-  const replies = options.record ?? options.replay;
-  if (replies) request.replies = { mode: options.record ? "record" : "replay", directory: resolve(replies) };
-  if (policy !== undefined) request.rulings = (await import("../../config/policy-file.js")).readPolicyFile(policy);
-  if (baseline !== undefined) request.baseline = (await import("../../config/baseline.js")).readBaseline(baseline);
-  if (casesFile !== undefined) {
-    request.casesFile = resolve(casesFile);
-    const { caseFileNotes } = await import("../../config/case-file/read.js");
-    for (const note of await caseFileNotes(casesFile, comparison.caseFile)) console.error(note);
-  }
-  return request;
-}
-
-async function estimated(comparison: Comparison, request: RunRequest) {
-  let { cases } = request;
-  if (request.casesFile) {
-    const { readCases } = await import("../../config/case-file/read.js");
-    let count = 0;
-    for await (const _ of readCases(request.casesFile, comparison.caseFile, request.seed ?? 0)) count++;
-    cases = Math.min(count, cases ?? count);
-  }
-  const estimate = await (await import("../../runs/providers/estimate.js")).estimateRun(comparison, {
-    ...request,
-    cases,
-  });
-  return { estimate, lines: (await import("../../report/providers.js")).describeEstimate(estimate) };
 }
 
 async function serveRun(store: Store, config: Config, runId: string, port?: number): Promise<void> {
@@ -135,4 +86,5 @@ async function serveRun(store: Store, config: Config, runId: string, port?: numb
   console.log(`\nRead this run at ${service.url}/runs/${runId} (Ctrl-C stops the server)`);
   await stopped;
   await service.close();
+  process.exitCode = 0;
 }
