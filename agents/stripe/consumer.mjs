@@ -38,7 +38,7 @@ export function createConsumer({ db, stripe, secret, afterFailedPayment = "keep-
   /** The event's id and its effects commit together. Looking for the id first, then inserting it, would race. */
   const record = db.transaction(({ id, type, data: { object: invoice } }, subscription) => {
     const isNew = run("INSERT OR IGNORE INTO events VALUES (?, ?)", id, subscription).changes === 1;
-    if (!isNew || type !== "invoice.paid" || invoice.amount_paid === 0) return;
+    if (!isNew || type !== "invoice.paid") return;
     for (const kind of ["grant", "receipt"])
       run("INSERT INTO effects VALUES (?, ?, ?)", subscription, kind, invoice.id);
   });

@@ -45,8 +45,8 @@ export function answerer(sandbox: Sandbox, settings: StripeSettings): (request: 
     try {
       const script = scriptFor(request);
       const { entries, notes } = await resultOf(script);
-      const content = [script.note, ...notes].filter(Boolean).join("\n");
-      return { outcome: "answered", entries, transcript: [{ role: "stripe", content }] };
+      const transcript = [script.note, ...notes].filter(Boolean).map((content) => ({ role: "stripe", content }));
+      return { outcome: "answered", entries, transcript };
     } catch (error) {
       sandbox.signal.throwIfAborted();
       return observationOf(error);

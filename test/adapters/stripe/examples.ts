@@ -4,7 +4,8 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
-import { folderWith, served } from "../../support/agents.js";
+import { served } from "../../support/agents.js";
+import { folderWith } from "../../support/cli.js";
 
 const examples = fileURLToPath(new URL("../../../agents/stripe/", import.meta.url));
 

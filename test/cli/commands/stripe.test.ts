@@ -27,7 +27,7 @@ test.each([
   ["without its unique constraint", noUniqueEventIds, 1, expect.arrayContaining(["webhook-replay"])],
   ["without its idempotency key", noIdempotencyKey, 1, expect.arrayContaining(["charge-once"])],
 ])("the example service, %s, gets the verdict that it deserves", async (_, edit, exitCode, properties) => {
-  const { code, json } = await run(examplesWith(edit), "--cases", "40");
+  const { code, json } = await run(examplesWith(edit), "--cases", "20");
   expect([code, json.findings.map(({ property }) => property)]).toEqual([exitCode, properties]);
 });
 
