@@ -72,7 +72,8 @@ export function createPersistence(
         failing = undefined;
         return exchange;
       }
-      const { kind, message } = problem;
+      const { kind } = problem;
+      const message = /[.!?…]$/.test(problem.message) ? problem.message : `${problem.message}.`;
       // Refused from the very first request, it is the model's name or the settings that are wrong, not one case.
       if (kind === "fatal" || (kind === "rejected" && !everAnswered)) throw stop(message);
       if (kind === "rejected") throw giveUp(message, exchange);
