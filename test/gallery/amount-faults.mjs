@@ -37,11 +37,13 @@ export const amountFaults = {
     ),
   },
   "float-price-truncated": {
+    oddPrice: true,
     rare: true,
     // 19.99 * 100 is 1998.9999999999998.
     steps: { oldTotal: (r) => Math.floor((r.plan.unitAmount / 100) * 100) * r.plan.seats },
   },
   "float-day-rate": {
+    oddPrice: true,
     rare: true,
     causes: ["floating-point"],
     // 999 / 30 * 15 is 499.49999999999994.
@@ -64,6 +66,7 @@ export const amountFaults = {
     },
   },
   "parts-dont-sum": {
+    oddPrice: true,
     causes: ["balance"],
     needs: ["tax"],
     steps: {
@@ -155,6 +158,15 @@ export const amountFaults = {
     also: ["credit-ceiling"],
     steps: { oldTotal: (r, s) => s.newTotal(r, s) },
   },
+  "carry-never-billed": {
+    // The ledger balances, and what was carried stays in it for ever.
+    causes: ["carry", "unexplained"],
+    needs: ["threshold"],
+    steps: {
+      entries: (r, s) => correct.entries({ ...r, threshold: r.threshold && { ...r.threshold, carried: 0 } }, s),
+    },
+  },
+  // The two faulty versions of the published threshold fixtures.
   "carry-dropped": {
     causes: ["balance", "carry"],
     needs: ["threshold"],

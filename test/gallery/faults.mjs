@@ -8,6 +8,7 @@ import { timeFaults } from "./time-faults.mjs";
  * - `causes`: the dimension or property that names it, any one of them. Without one it is an unexplained finding.
  * - `also`: what else may truly be reported beside it.
  * - `needs`: the features without which it can't show.
+ * - `oddPrice`: it can't show on round prices.
  * - `rare`: uniform sampling seldom reaches it.
  */
 export const faults = Object.entries({ ...timeFaults, ...amountFaults, ...historyFaults }).map(([name, fault]) => ({

@@ -1,4 +1,3 @@
-import { planTotal } from "../../dist/cases/case.js";
 import { defaultFeatures, featuresIn } from "../../dist/cases/features.js";
 import { resolveConfig } from "../../dist/config/load.js";
 import { createRun } from "../../dist/runs/create-run.js";
@@ -21,7 +20,7 @@ export async function compareAgents(correct, faulty, { features, seed, cases, ro
 }
 
 export function runFault(fault, options) {
-  const settings = { features: featuresFor(fault), role: fault.role, cases: 200, ...options };
+  const settings = { features: featuresFor(fault), cases: 200, ...options };
   return compareAgents(agentWith(), agentWith(fault.steps), settings);
 }
 
@@ -40,7 +39,10 @@ export function grade({ causes, also }, { findings }) {
 const isRound = (amount) => String(amount).replace(/0+$/, "").length <= 3;
 
 /** No feature that the fault can do without, and prices of three significant digits at most, such as 9.99 or 150.00. */
-export function isCheckableByHand(subject, { needs }) {
+export function isCheckableByHand(subject, { needs, oddPrice }) {
   const plain = featuresIn(subject).every((feature) => needs.includes(feature));
-  return plain && [subject.plan, subject.newPlan].every((plan) => planTotal(plan) === 0 || isRound(plan.unitAmount));
+  return (
+    plain &&
+    [subject.plan, subject.newPlan].every(({ unitAmount }) => isRound(unitAmount) || (oddPrice && unitAmount < 10_000))
+  );
 }
