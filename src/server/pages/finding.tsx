@@ -115,7 +115,7 @@ export function findingPage(
             <ol class="feed">
               {history.toReversed().map((entry) => (
                 <HistoryItem entry={entry}>
-                  <Review entry={entry} principal={principal} secondApproval={config.service.secondApproval} />
+                  <Review entry={entry} principal={principal} />
                 </HistoryItem>
               ))}
               <li>

@@ -103,7 +103,7 @@ function Account({ principal, here }: { principal: Principal; here: string }) {
   if (!principal.authenticated) {
     return (
       <div class="account">
-        <span class="muted">On this machine, with no name</span>
+        <span class="muted">Rulings are signed "local"</span>
         <a href={paths.signIn(here)}>Sign in</a>
       </div>
     );

@@ -60,7 +60,10 @@ function Results({ comparison, history }: { comparison: string; history: ReturnT
     <>
       {simulated.length > 0 && (
         <Notice tone="warn" title="Simulated">
-          <p>A script stood in for {listed(simulated)}. These figures say nothing about any real model.</p>
+          <p>
+            A script stood in for {simulated.length === rows.length ? "every provider here" : listed(simulated)}, so
+            those figures say nothing about any real model.
+          </p>
         </Notice>
       )}
       <div class="stack-wide">

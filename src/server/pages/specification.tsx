@@ -43,7 +43,7 @@ function specificationPage(c: PageContext, services: Services) {
     <ol class="feed">
       {entries.toReversed().map((entry) => (
         <HistoryItem entry={entry} subject={whatItIsAbout(store, entry.ruling, log)}>
-          {reviewable && <Review entry={entry} principal={principal} secondApproval={config.service.secondApproval} />}
+          {reviewable && <Review entry={entry} principal={principal} />}
         </HistoryItem>
       ))}
     </ol>

@@ -39,7 +39,7 @@ function Answer({ name, example, finding }: { name: string; example: Example; fi
         <div class="spread">
           <div class="dotted">
             <AgentName name={name} />
-            {role && <span>handles {roleNames[role]}</span>}
+            {role && finding?.agent !== name && <span>handles {roleNames[role]}</span>}
           </div>
           {finding?.agent === name && <Badge tone="bad">{finding.kind === "violation" ? "At fault" : "Suspect"}</Badge>}
         </div>

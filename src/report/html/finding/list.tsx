@@ -25,7 +25,7 @@ export function frequency(
   { cases, rate }: Pick<Finding, "cases" | "rate">,
   casesRun: number | undefined,
 ): { share: number; figure: string; note: string } {
-  if (cases === 0) return { share: 0, figure: "Rare", note: "only on a targeted case" };
+  if (cases === 0) return { share: 0, figure: "Only when sought", note: "on a targeted case" };
   if (casesRun === undefined) return { share: rate, figure: formatPercent(rate), note: counted(cases, "case") };
   const share = cases / Math.max(cases, casesRun);
   return {
@@ -33,6 +33,11 @@ export function frequency(
     figure: formatPercent(share),
     note: `${formatCount(cases)} of ${counted(casesRun, "case")}`,
   };
+}
+
+/** The agent at fault, or those that gave an answer, or else the whole comparison. */
+export function concerned({ agent, answers, agents }: Omit<Finding, "example">): string[] {
+  return agent ? [agent] : answers ? Object.keys(answers) : agents;
 }
 
 interface RowProps {
@@ -59,7 +64,7 @@ export function FindingItem({ finding, href, casesRun, isNew, children }: RowPro
           {isNew ? <Badge tone="accent">New</Badge> : <StatusBadge finding={finding} />}
           <div class="dotted">
             <span>{kindNames[finding.kind]}</span>
-            {(finding.agent ? [finding.agent] : finding.agents).map((name) => (
+            {concerned(finding).map((name) => (
               <AgentName name={name} />
             ))}
             {children}
@@ -73,7 +78,13 @@ export function FindingItem({ finding, href, casesRun, isNew, children }: RowPro
       </div>
       <div class="stack-tight number">
         {stake ? <strong>{stake.amount}</strong> : <span class="muted">No amount</span>}
-        {stake && <span class="small muted">{stake.note}</span>}
+        {stake && (
+          <span class="small muted">
+            {stake.who}
+            <br />
+            {stake.more}
+          </span>
+        )}
       </div>
     </li>
   );

@@ -25,7 +25,7 @@ export function Period({ subject }: { subject: Case }) {
       </figure>
       <dl class="padded facts">
         {caseFacts(subject).map(({ label, value }) => (
-          <div class={value.length > 24 ? "long" : undefined}>
+          <div>
             <dt>{label}</dt>
             <dd>{capitalised(value)}</dd>
           </div>

@@ -9,23 +9,25 @@ const money = (amount: number, { currency, decimals }: Stake) => formatMoney(amo
 const FIRST_CURRENCY = "USD";
 
 /** One figure to stand for the stake, with who loses it and what it leaves out. */
-export function headlineStake(finding: Pick<Finding, "stake">): { amount: string; note: string } | undefined {
+export function headlineStake(finding: Pick<Finding, "stake">) {
   const [first, ...others] = stakesOf(finding, FIRST_CURRENCY);
   if (!first) return undefined;
   const { customerLoses, businessLoses } = first;
-  const who = customerLoses === 0 ? "from the business" : businessLoses === 0 ? "from customers" : "both ways";
-  const more = others.length > 0 ? `, and ${counted(others.length, "more currency", "more currencies")}` : "";
-  return { amount: money(customerLoses + businessLoses, first), note: who + more };
+  return {
+    amount: money(customerLoses + businessLoses, first),
+    who: customerLoses === 0 ? "the business loses" : businessLoses === 0 ? "customers lose" : "both sides lose",
+    more: others.length > 0 ? `+ ${counted(others.length, "more currency", "more currencies")}` : undefined,
+  };
 }
 
 export function StakeTable({ finding }: { finding: Finding }) {
   const stakes = stakesOf(finding, FIRST_CURRENCY);
   if (stakes.length === 0) return null;
-  const cause = finding.stakeAgent ? `${finding.stakeAgent}'s answers cost` : "it costs";
+  const premise = finding.stakeAgent ? `If ${finding.stakeAgent} is wrong. ` : "";
   return (
     <Section
       title="Money at stake"
-      note={`What ${cause} over the cases tested, not over your real customers. One case can count toward several findings, so don't add them up.`}
+      note={`${premise}Summed over the test cases, whose prices can be extreme, and not over your real customers. One case can count toward several findings, so don't add them up.`}
     >
       <div class="card">
         <Table headings={["Currency", "#Customers lose", "#The business loses"]}>

@@ -2,9 +2,8 @@ import type { PropsWithChildren } from "hono/jsx";
 import type { Finding, FindingKind } from "../../../observations/finding.js";
 import { formatPercent, kindNames } from "../../wording.js";
 import { AgentName } from "../agent-name.js";
-import { capitalised } from "../format.js";
 import { Notice, Stat, Stats } from "../parts.js";
-import { frequency } from "./list.js";
+import { concerned, frequency } from "./list.js";
 import { headlineStake } from "./stake.js";
 import { StatusBadge } from "./status.js";
 
@@ -22,7 +21,7 @@ export function Byline({ finding }: { finding: Finding }) {
       <StatusBadge finding={finding} />
       <div class="dotted">
         <span>{kindNames[finding.kind]}</span>
-        {finding.agents.map((name) => (
+        {concerned(finding).map((name) => (
           <AgentName name={name} />
         ))}
         <span class="wide-only">{meanings[finding.kind]}</span>
@@ -35,14 +34,15 @@ export function Byline({ finding }: { finding: Finding }) {
 export function Summary({ finding, casesRun, children }: PropsWithChildren<{ finding: Finding; casesRun?: number }>) {
   const often = frequency(finding, casesRun);
   const stake = headlineStake(finding);
+  const premise = finding.stakeAgent ? `, if ${finding.stakeAgent} is wrong` : "";
   return (
     <>
       <Stats>
         <Stat label="How often" note={often.note}>
           {often.figure}
         </Stat>
-        <Stat label="Money at stake" note={stake?.note}>
-          {stake?.amount ?? "No amount"}
+        <Stat label="At stake in those cases" note={stake && stake.who + premise}>
+          {stake?.amount ?? "No amount"} {stake?.more && <small>{stake.more}</small>}
         </Stat>
         {finding.largest.share > 0 && (
           <Stat label="Widest gap" note="of the plan's price">
@@ -56,7 +56,7 @@ export function Summary({ finding, casesRun, children }: PropsWithChildren<{ fin
           tone={finding.status === "fixed" ? "neutral" : finding.kind === "violation" ? "bad" : "warn"}
           title={finding.detail}
         >
-          {finding.trigger && <p>{capitalised(finding.trigger)}</p>}
+          {finding.trigger && !finding.title.includes(finding.trigger) && <p>It happens {finding.trigger}.</p>}
         </Notice>
       )}
       {finding.lapsed && (

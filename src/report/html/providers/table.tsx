@@ -17,14 +17,14 @@ export function shareScale(rows: ProviderRow[]) {
 }
 
 const plainHeading = (heading: string) =>
-  heading.replace(/^pass\^(\d+)$/, "All $1 tries hold").replace("Median, p95", "Typical, slowest 5%");
+  heading.replace(/^pass\^(\d+)$/, "All $1 tries hold").replace("Median, p95", "Time: median, slowest 5%");
 
 export function ProviderTable({ providers }: { providers: ProviderReport }) {
   const { header, rows, notes } = providerTable(providers);
   const x = shareScale(providers.rows);
   const intervalColumn = header.indexOf("95% interval");
   return (
-    <div class="card divided">
+    <div class="card divided dense">
       <Table
         headings={header.map((text, column) => (column && column !== intervalColumn ? "#" : "") + plainHeading(text))}
       >
@@ -33,7 +33,7 @@ export function ProviderTable({ providers }: { providers: ProviderReport }) {
             {rows[index]?.map((cell, column) => {
               if (column === 0) {
                 return (
-                  <th scope="row" class="nowrap">
+                  <th scope="row" class="roomy">
                     <span class="agent">{cell}</span>
                   </th>
                 );

@@ -1,6 +1,6 @@
 /** The list of findings, and the evidence on one. */
 export const findings = `
-.finding-row, .finding-head { display: grid; grid-template-columns: minmax(0, 1fr) 130px 170px; gap: 8px 28px; padding: 14px 16px; }
+.finding-row, .finding-head { display: grid; grid-template-columns: minmax(0, 1fr) 130px 160px; gap: 8px 28px; padding: 14px 16px; }
 .finding-head { padding-block: 8px; border-bottom: 1px solid var(--line); background: var(--sunken); color: var(--muted); font-size: 12px; font-weight: 500; }
 .finding-row { position: relative; }
 .finding-row:hover, .finding-row:focus-within { background: var(--sunken); }
@@ -15,7 +15,9 @@ export const findings = `
 .answer > header { padding: 14px 16px 12px; }
 .answer-text { color: var(--ink); font-size: 16px; font-weight: 600; letter-spacing: -0.012em; line-height: 1.35; }
 .steps { display: grid; gap: 5px; align-content: start; padding: 0 16px 14px 35px; list-style: decimal; font-size: 13px; }
+.steps li { padding-left: 3px; }
 .steps ::marker { color: var(--muted); font-size: 11.5px; }
+.amounts mark { margin-left: 0; }
 .answer > p { padding: 0 16px 14px; font-size: 13px; }
 .amounts { display: flex; flex-wrap: wrap; gap: 4px 28px; padding: 10px 16px; border-top: 1px solid var(--line); background: var(--sunken); }
 .amounts dt { color: var(--muted); font-size: 12px; }

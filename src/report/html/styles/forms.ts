@@ -8,7 +8,7 @@ button, input, select, textarea { font: inherit; }
 .text-button { padding: 0; border: 0; background: none; color: var(--accent); cursor: pointer; }
 
 input:not([type="radio"]), select, textarea { width: 100%; min-width: 0; min-height: 34px; padding: 5px 10px; border: 1px solid var(--line-strong); border-radius: 7px; background: var(--card); color: var(--ink); outline-offset: -1px; }
-select { height: 34px; text-overflow: ellipsis; }
+select { height: 34px; padding-right: 30px; appearance: none; background: var(--card) url("data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'%3E%3Cpath d='M4.5 6.5 8 10l3.5-3.5' fill='none' stroke='%23838ba0' stroke-width='1.5' stroke-linecap='round'/%3E%3C/svg%3E") right 8px center / 16px no-repeat; text-overflow: ellipsis; }
 textarea { resize: vertical; }
 ::placeholder { color: var(--muted); opacity: 1; }
 fieldset { min-width: 0; border: 0; }

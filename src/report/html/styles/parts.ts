@@ -4,6 +4,11 @@ export const parts = `
 .padded { padding: 16px; }
 .divided > * + * { border-top: 1px solid var(--line); }
 .card-note { padding: 10px 16px; background: var(--sunken); color: var(--muted); font-size: 12.5px; }
+.dense th, .dense td { padding-inline: 10px; }
+.dense tr > :first-child { padding-left: 16px; }
+.dense tr > :last-child { padding-right: 16px; }
+.dense thead th, .dense td:last-child { min-width: 56px; white-space: normal; }
+.dense thead th { vertical-align: bottom; }
 .scroll { position: relative; overflow-x: auto; outline-offset: -2px; }
 tr.linked { position: relative; }
 tr.linked:hover, tr.linked:focus-within { background: var(--sunken); }
@@ -26,9 +31,10 @@ tr.linked:hover, tr.linked:focus-within { background: var(--sunken); }
 .stats > div + div { padding-left: 28px; border-left: 1px solid var(--line); }
 .stats dt, .facts dt { color: var(--muted); font-size: 12.5px; }
 .stat { color: var(--tone, var(--ink)); font-size: 18px; font-weight: 600; letter-spacing: -0.015em; }
-.facts { display: grid; grid-template-columns: repeat(auto-fill, minmax(150px, 1fr)); gap: 12px 20px; }
+.stat::first-letter { text-transform: uppercase; }
+.stat small { color: var(--muted); font-size: 12.5px; font-weight: 400; letter-spacing: 0; white-space: nowrap; }
+.facts { display: flex; flex-wrap: wrap; gap: 12px 32px; }
 .facts dd { color: var(--ink); }
-.facts .long { grid-column: span 2; }
 
 .notice { display: flex; gap: 10px; padding: 12px 14px; border: 1px solid color-mix(in srgb, var(--tone) 20%, transparent); border-radius: 9px; background: var(--wash); }
 .notice > .icon { margin-top: 2px; color: var(--tone); }
@@ -60,6 +66,5 @@ blockquote { padding-left: 10px; border-left: 2px solid var(--line-strong); whit
   .stats { display: grid; grid-template-columns: 1fr 1fr; gap: 14px 16px; }
   .stats > div, .stats > div + div { min-width: 0; padding: 0; border: 0; }
   .stat { font-size: 16px; }
-  .facts { grid-template-columns: 1fr 1fr; }
 }
 `;

@@ -37,6 +37,10 @@ export function RulingForm({ services: { config }, finding, history, attempt }: 
     ["", "Every comparison"],
     [finding.comparison, `Only ${finding.comparison}`],
   ];
+  // An answer for every comparison could contradict what the configuration states for one of them.
+  const statedSomewhere = Object.values(config.comparisons).some(
+    ({ policy }) => dimension && roles.some((role) => policy[role][dimension]),
+  );
   const action = `${paths.finding(finding.id)}/rulings`;
   return (
     <form class="stack" method="post" action={`${action}#rule`} data-preview={`${action}/preview`}>
@@ -59,7 +63,11 @@ export function RulingForm({ services: { config }, finding, history, attempt }: 
       </fieldset>
       {dimension && Object.keys(config.comparisons).length > 1 && (
         <Field label="An answer applies to">
-          <Select name="comparison" options={scopes} value={form.get("comparison") ?? ""} />
+          <Select
+            name="comparison"
+            options={scopes}
+            value={form.get("comparison") ?? (statedSomewhere ? finding.comparison : "")}
+          />
         </Field>
       )}
       <div class="preview stack-tight" aria-live="polite">
@@ -121,7 +129,7 @@ function Decisions({ finding, dimension, form }: { finding: Finding; dimension: 
           <Select name="other" label="The other answer" options={others} value={form.get("other") ?? undefined} />
         </Choice>
       )}
-      <Choice form={form} value="roles" title="It depends" hint="One answer for cancellations, one for plan changes">
+      <Choice form={form} value="roles" title="It depends" hint="Cancellations and plan changes differ">
         {roles.map((role, index) => (
           <Field label={`For ${roleNames[role]}`}>
             <Select name={role} options={options} value={form.get(role) ?? given[index]} />

@@ -50,16 +50,10 @@ export function HistoryItem({ entry, subject, children }: { entry: LogEntry; sub
   );
 }
 
-interface ReviewProps {
-  entry: LogEntry;
-  principal: Principal | undefined;
-  secondApproval: boolean;
-}
-
 /** The buttons under a proposal. Its author can take it back, but not approve it. */
-export function Review({ entry: { ruling, standing }, principal, secondApproval }: ReviewProps) {
+export function Review({ entry: { ruling, standing }, principal }: { entry: LogEntry; principal?: Principal }) {
   if (standing !== "proposed" || !can(principal, "rule")) return null;
-  const own = secondApproval && ruling.author === principal?.name;
+  const own = ruling.author === principal?.name;
   return (
     <form class="cluster" method="post" action={`${paths.ruling(ruling.id)}/review`}>
       {!own && (

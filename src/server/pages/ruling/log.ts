@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { readPolicyFile } from "../../../config/policy-file.js";
 import type { Finding } from "../../../observations/finding.js";
 import { liveRulings, mergeRulings } from "../../../policy/rulebook.js";
@@ -17,7 +18,7 @@ export interface LogEntry extends Partial<Pick<RulingRow, "reviewedBy" | "review
 export function readLog({ store, config }: Services): LogEntry[] {
   const rows = new Map(listRulings(store).map((row) => [row.id, row]));
   const files = new Set(Object.values(config.comparisons).map(({ policyFile }) => policyFile));
-  const filed = [...files].flatMap((path) => (path ? readPolicyFile(path) : []));
+  const filed = [...files].flatMap((path) => (path && existsSync(path) ? readPolicyFile(path) : []));
   const stored = [...rows.values()];
   const counting = mergeRulings(
     stored.filter(({ state }) => state === "approved").map(({ ruling }) => ruling),
