@@ -15,6 +15,17 @@ export interface Player {
   close(): void;
 }
 
+const LEASE = Symbol("lease");
+
+// Most modules never read the addresses, so they are made on demand. Getters made anew for each call were slow.
+const address = (name: "toolsUrl" | "mcpUrl") => ({
+  enumerable: true,
+  get(this: { [LEASE](): Lease }) {
+    return this[LEASE]()[name];
+  },
+});
+const addresses = { toolsUrl: address("toolsUrl"), mcpUrl: address("mcpUrl") };
+
 /** Takes an agent that uses the world's tools through its calls, however it is connected. */
 export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Vendor): Promise<Player> {
   const server = await startWorldServer();
@@ -25,29 +36,23 @@ export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Ven
     let lease: Lease | undefined;
     const leased = () => (lease ??= server.lease(context.tools));
     try {
-      // Most modules never read the addresses, so they are made on demand.
-      return await handler(subject, {
-        ...context,
-        options,
-        get toolsUrl() {
-          return leased().toolsUrl;
-        },
-        get mcpUrl() {
-          return leased().mcpUrl;
-        },
-      });
+      return await handler(
+        subject,
+        Object.defineProperties(Object.assign(context, { options, [LEASE]: leased }), addresses),
+      );
     } finally {
       lease?.revoke();
     }
   }
 
   async function play(agent: AgentHandlers, call: Call): Promise<Observation> {
-    const extras: Pick<Observation, "usage" | "transcript" | "stderr"> = {};
+    const extras: Pick<Observation, "usage" | "transcript"> = {};
+    let thrown: unknown;
 
     /** Throws for a reply that reports failure, as the world expects. */
     const ask = async (handler: Handler, subject: unknown, context: WorldContext, hasEntries = false) => {
       const reply = await invoke(handler, subject, context).catch((error: unknown) => {
-        if (!(error instanceof PlayEnded)) extras.stderr = readThrow(error).stderr;
+        if (!(error instanceof PlayEnded)) thrown = error;
         throw error;
       });
       const read = readReply(hasEntries ? reply : isRecord(reply) ? { ...reply, entries: [] } : [], true);
@@ -75,7 +80,8 @@ export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Ven
     if (observation.outcome !== "unavailable") unfinished.delete(call.attemptId);
 
     if (!spec.stateful) delete observation.trace;
-    if (observation.outcome !== "fault" || !extras.stderr) delete extras.stderr;
+    if (thrown && observation.outcome === "fault" && observation.fault === "crash")
+      observation.stderr = readThrow(thrown).stderr;
     return Object.assign(observation, extras);
   }
 

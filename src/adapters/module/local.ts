@@ -45,7 +45,7 @@ export async function loadLocal(spec: AgentSpec, vendor?: Vendor): Promise<Local
 
   const player = await (await import("../player.js")).openPlayer(spec, options, vendor);
   const play = (call: Call) => player.play({ run, webhook, setup, observe, teardown }, call);
-  if (!setup && !observe) return { answerer: () => play, inFlightMax: 64, close: player.close };
+  if (!setup && !observe) return { answerer: () => play, inFlightMax: 16, close: player.close };
   const answerer = (): Answerer => {
     const turn = inTurn();
     return (call) => turn(() => play(call));
