@@ -17,7 +17,7 @@ export interface Caller extends Part {
   calls: number;
   writes: number;
   crashed: boolean;
-  /** One of its calls failed, which excuses its own failure. */
+  /** One of its calls failed through no mistake of its own, which excuses its failing too. */
   troubled: boolean;
   abandon(reason: Error): void;
 }

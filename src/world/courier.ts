@@ -62,7 +62,7 @@ export class Courier {
       this.send(event, { manner: `with ${badSignatures[how]}`, webhook }),
     );
     if (changes.length === 0 && stage.switchboard.writes > writes) changes.push("a write to its store");
-    if (!result.troubled) this.record(event, how, result.status, changes);
+    if (!result.troubled || changes.length > 0) this.record(event, how, result.status, changes);
   }
 
   async replay(event: WorldEvent): Promise<void> {

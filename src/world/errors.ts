@@ -25,8 +25,17 @@ export class PlayEnded extends Error {
   }
 }
 
+/** A failure that the schedule ordered. Its stack would say nothing, and costs more than the call. */
+export function injected(status: number, code: string, message: string): ToolError {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  const error = new ToolError(status, code, message);
+  Error.stackTraceLimit = stackTraceLimit;
+  return error;
+}
+
 export function crashed(): ToolError {
-  return new ToolError(503, "crashed", "The agent has crashed: nothing more that it calls has any effect.");
+  return injected(503, "crashed", "The agent has crashed: nothing more that it calls has any effect.");
 }
 
 export function agentFault(fault: string, message: string): PlayEnded {

@@ -98,7 +98,7 @@ export class Pass {
     await this.deliver();
     if (world.invoice.status === "processing") await this.landPayment();
     sender.release();
-    await sender.flush();
+    await this.deliver();
     await this.retry(finished);
 
     // Nothing would ever tell an agent of an event that was lost, so it gets the sweep that a real one would schedule.
@@ -177,13 +177,9 @@ export class Pass {
     const { world, stage, plan } = this;
     await this.sender.flush();
     if (plan.vendor || !this.succeeded || this.announcedAfter !== undefined) return;
+    if (!plan.rehearsal && stage.switchboard.habits.updatesSubscription) return;
     // Under faults, an agent that has not made its usual payments has given up, or is not there yet.
-    const paymentsDue = plan.rehearsal
-      ? plan.rehearsal.announcedAfter
-      : stage.switchboard.habits.updatesSubscription
-        ? undefined
-        : 0;
-    if (paymentsDue === undefined || world.movements.length < paymentsDue) return;
+    if (plan.rehearsal && world.movements.length < (plan.rehearsal.announcedAfter ?? Number.POSITIVE_INFINITY)) return;
     this.announcedAfter = world.movements.length;
     const { newPlan, plan: oldPlan } = world.request;
     changeSubscription(world, newPlan ? "active" : "canceled", newPlan ?? oldPlan);

@@ -1,8 +1,10 @@
 import type { Entry } from "../ledger/entry.js";
+import { UsageError } from "../ledger/usage-error.js";
 import type { Call } from "../observations/agent.js";
 import type { Observation } from "../observations/observation.js";
 import type { Fault } from "../observations/schedule.js";
 import type { Trace } from "../observations/trace.js";
+import { faultKinds } from "./fault-kinds.js";
 import type { Handlers, PlayOptions } from "./handlers.js";
 import { placeFaults } from "./injector.js";
 import { Pass } from "./pass.js";
@@ -45,6 +47,9 @@ function traceOf(pass: Pass, rehearsal: Pass, noLedger: boolean, { settings = {}
 export async function playPasses(handlers: Handlers, call: Call, options: PlayOptions): Promise<Observation> {
   const { request, attemptId, schedule } = call;
   const { settings, vendor } = options;
+  const unknown = schedule?.faults.find(({ kind }) => !faultKinds.includes(kind));
+  if (unknown)
+    throw new UsageError(`The schedule has a fault of kind "${unknown.kind}". Use one of: ${faultKinds.join(", ")}.`);
   const plan = { settings, vendor, request, attemptId, faults: [], recording: !schedule };
   const rehearsal = await new Pass(handlers, plan).play();
   const posted = rehearsal.state.entries.slice(rehearsal.before.entries.length);

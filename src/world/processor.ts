@@ -1,6 +1,6 @@
 import { DAY_SECONDS } from "../cases/calendar.js";
 import type { ProcessorMode } from "../observations/schedule.js";
-import { ToolError } from "./errors.js";
+import { injected, ToolError } from "./errors.js";
 import { processorFailures } from "./fault-kinds.js";
 import type { Step } from "./handlers.js";
 import type { World } from "./world.js";
@@ -92,7 +92,7 @@ export class Processor {
     if (mode === "500" || mode === "invalid" || mode === "down")
       this.refusals.push({ name, commitsBefore: this.commitsOf(name) });
     this.world.note("fault", `${name} ${processorFailures[mode]}`);
-    return new ToolError(...failures[mode]);
+    return injected(...failures[mode]);
   }
 }
 

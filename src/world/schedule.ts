@@ -1,7 +1,8 @@
 import { type Case, planTotal } from "../cases/case.js";
 import type { Fault, FaultSchedule } from "../observations/schedule.js";
 import { describeFault } from "./fault-kinds.js";
-import { sampleFaults, systematicFaults } from "./fault-space.js";
+import { systematicFaults } from "./fault-space.js";
+import { sampleFaults } from "./sampled-faults.js";
 
 /**
  * The schedule of case `index`, from 0. The systematic ones come first, and are the same for every seed. Given the

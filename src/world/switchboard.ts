@@ -1,7 +1,7 @@
 import type { Entry } from "../ledger/entry.js";
 import type { Fault } from "../observations/schedule.js";
 import { type Caller, copyLabel } from "./caller.js";
-import { crashed, ToolError } from "./errors.js";
+import { crashed, injected, ToolError } from "./errors.js";
 import { callErrors } from "./fault-kinds.js";
 import type { Step } from "./handlers.js";
 import { type Executed, Processor } from "./processor.js";
@@ -10,6 +10,7 @@ import type { Tool } from "./tools/define.js";
 import type { World } from "./world.js";
 
 const CALLS_MAX = 200;
+const OWN_MISTAKES = ["invalid_input", "idempotency_error", "resource_missing", "amount_too_large"];
 
 export const outsideEntries: Entry[] = [
   { account: "accounts_receivable", debit: 5000, credit: 0, memo: "Another invoice" },
@@ -62,7 +63,7 @@ export class Switchboard {
       }
       return result;
     } catch (error) {
-      by.troubled = true;
+      by.troubled ||= error instanceof ToolError && !OWN_MISTAKES.includes(error.code);
       throw error;
     }
   }
@@ -128,7 +129,7 @@ export class Switchboard {
     if (!fault) return;
     this.world.injector.record(fault, access === "processor" ? name : undefined);
     this.world.note("fault", `${copyLabel(by)}${name} ${callErrors[how]}`);
-    throw new ToolError(503, "unavailable", "The service is briefly unavailable.");
+    throw injected(503, "unavailable", "The service is briefly unavailable.");
   }
 
   /** Keys are numbered: that shows a fresh one at a glance, and a random one doesn't change the timeline. */
@@ -138,7 +139,7 @@ export class Switchboard {
     if (key !== undefined) {
       if (!this.keyNumbers.has(key)) this.keyNumbers.set(key, this.keyNumbers.size + 1);
       text += ` (key ${this.keyNumbers.get(key)})`;
-    }
+    } else if (tool?.input.shape.idempotencyKey) text += " (no key)";
     this.world.note(name === "post_entries" ? "posting" : "tool", outcome ? `${text}: ${outcome}` : text);
   }
 }

@@ -108,6 +108,10 @@ describe("a play", () => {
     expect([observation.outcome, tornDown]).toEqual(["unavailable", true]);
   });
 
+  test("refuses a fault that it doesn't know, and lists those that it does", async () => {
+    await expect(played({ run() {} }, [{ kind: "timeout" }])).rejects.toThrow(/kind "timeout". Use one of: processor/);
+  });
+
   test("spares an agent the faults that its settings leave out", async () => {
     const run = (_, { tools }) => post(tools);
     const { state } = await played({ run }, [{ kind: "repeat", mode: "later" }], { settings: { without: ["repeat"] } });

@@ -84,6 +84,11 @@ describe("no finding is raised against an agent that", () => {
     expect(await heldOver(600, keepsThePlan, { role: "proration", settings })).toContain("cash-reconciles");
   });
 
+  test("leaves the subscription to the world, and grants access when it hears of the change", async () => {
+    const agent = operationWith({ async changeSubscription() {} });
+    expect(await heldOver(600, agent, { role: "proration", settings })).toContain("credit-waits");
+  });
+
   test("meets every feature of a case", async () => {
     expect(await heldOver(600, pairWith().cancellation, { settings }, features)).toContain("credit-waits");
   });
