@@ -97,20 +97,20 @@ function FindingChanges({ pair }: { pair: Pair }) {
       note="One that is no longer seen may be fixed, ruled on, or outside the later run's cases."
     >
       <div class="card">
-        <Table headings={["Finding", "Change", ...headingsOf(pair)]}>
+        <Table headings={["Finding", ...headingsOf(pair)]}>
           {findings.map((finding) => (
             <tr class="linked">
               <th scope="row" class="roomy">
                 <a class="row-link" href={paths.runFinding(pair[after.has(finding.id) ? 1 : 0].id, finding.id)}>
                   {finding.title}
                 </a>
+                <div>{badges[rank(finding)]}</div>
               </th>
-              <td>{badges[rank(finding)]}</td>
               {pair.map(({ totals }, index) => {
                 const there = seen[index]?.get(finding.id);
                 const often = there && frequency(there, totals.cases);
                 return (
-                  <td class="nowrap">
+                  <td>
                     {often?.figure ?? "–"}
                     <div class="small muted">{often?.note}</div>
                   </td>

@@ -86,7 +86,7 @@ function runsPage(c: PageContext, services: Services, form: URLSearchParams, pro
           />
         </Filters>
         {items.length > 0 ? (
-          <div class="card" data-live={live ? "" : undefined}>
+          <div class="card run-list" data-live={live ? "" : undefined}>
             <RunTable services={services} items={items} />
           </div>
         ) : (

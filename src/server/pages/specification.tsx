@@ -79,14 +79,11 @@ function specificationPage(c: PageContext, services: Services) {
             </Empty>
           )}
           {groups.map(({ kind, title, note }) => {
-            const clauses = [
-              ...standing
-                .filter(({ ruling }) => ruling.kind === kind)
-                .map((entry) => (
-                  <Clause services={services} entry={entry} latest={latest} mayRule={can(principal, "rule")} />
-                )),
-              ...(kind === "decision" ? stated.map((one) => <StatedClause stated={one} latest={latest} />) : []),
-            ];
+            const clauses = standing
+              .filter(({ ruling }) => ruling.kind === kind)
+              .map((entry) => (
+                <Clause services={services} entry={entry} latest={latest} mayRule={can(principal, "rule")} />
+              ));
             return (
               clauses.length > 0 && (
                 <Section title={title} note={note}>
@@ -95,6 +92,16 @@ function specificationPage(c: PageContext, services: Services) {
               )
             );
           })}
+          {stated.length > 0 && (
+            <Section
+              title="Stated in the configuration"
+              note="These count as rulings too. An engineer changes them there."
+            >
+              {stated.map((one) => (
+                <StatedClause stated={one} latest={latest} />
+              ))}
+            </Section>
+          )}
         </div>
         {log.length > 0 && (
           <Section id="history" title="History" note="Nothing is ever removed from it.">

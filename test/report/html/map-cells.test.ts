@@ -23,6 +23,6 @@ test("no map is worked out from a policy that doesn't give what the agent posted
 
 test("every day of a year falls in exactly one cell", () => {
   const year = Array.from({ length: 366 }, (_, index) => ({ cycleDays: 366, day: index + 1, gap: index }));
-  const [row] = cellRows(year);
+  const row = cellRows(year).at(-1);
   expect(row.flatMap(({ gaps }) => gaps)).toEqual(year.map(({ gap }) => gap));
 });

@@ -8,7 +8,7 @@ test("a question reads in words and money, with each agent's answer and arithmet
   const text = textOf(renderHtml(aReport()));
   expect(text).toContain("No, it is credited $90.00 × 11 ÷ 30 = $33.00 Credit posted $33.00");
   expect(text).toContain("Yes, it is not credited $90.00 × 10 ÷ 30 = $30.00 Credit posted $30.00");
-  expect(text).toContain("$1,234.56 from the business");
+  expect(text).toContain("$1,234.56 the business loses, if cancel is wrong");
   expect(text).not.toContain("effectiveDay");
 });
 

@@ -77,7 +77,7 @@ export function FindingItem({ finding, href, casesRun, isNew, children }: RowPro
         <span class="small muted">{often.note}</span>
       </div>
       <div class="stack-tight number">
-        {stake ? <strong>{stake.amount}</strong> : <span class="muted">No amount</span>}
+        {stake ? <strong>{stake.amount}</strong> : <span class="muted">–</span>}
         {stake && (
           <span class="small muted">
             {stake.who}

@@ -5,8 +5,8 @@ import { requestFor } from "../../../cases/request.js";
 import { instantAt, localTime } from "../../../cases/zone.js";
 import type { Finding, Mismatch } from "../../../observations/finding.js";
 import type { AgentReport } from "../../../observations/report.js";
-import { defaultPolicy, type Policy } from "../../../policy/dimensions.js";
-import { amountsUnder } from "../../../policy/model.js";
+import { defaultPolicy, type Policy, withValue } from "../../../policy/dimensions.js";
+import { type Amounts, amountsUnder } from "../../../policy/model.js";
 import { asDimension } from "../format.js";
 
 export type Point = Pick<Mismatch, "cycleDays" | "day" | "gap">;
@@ -24,33 +24,33 @@ const periods: [cycleDays: number, interval: Interval, year: number, month: numb
 ];
 
 /**
- * What the customer gains by `stakeAgent`'s answer, against the other answer, were the example moved to each day of
- * each period. Undefined unless the agent's fitted policy gives what it really posted on the example, and the answer
- * changes an amount.
+ * What the customer gains on a case by `stakeAgent`'s answer, against the other answer. Undefined unless the agent's
+ * fitted policy gives what it really posted on the example.
  */
-export function computedPoints(finding: Finding, agents: AgentReport[]): Point[] | undefined {
+export function gainByAnswer(finding: Finding, agents: AgentReport[]): ((subject: Case) => number) | undefined {
   const { example, answers = {}, stakeAgent } = finding;
   const dimension = asDimension(finding.dimension);
   const agent = agents.find(({ name }) => name === stakeAgent);
   const own = answers[stakeAgent ?? ""];
   const other = Object.values(answers).find((value) => value !== own);
-  // Earlier changes and trials are tied to their own dates, and can't be moved with the rest.
-  const movable = example.case.history.length === 0 && example.case.trialEndsAt === undefined;
-  if (!dimension || !agent?.policy || !movable || !own || !other || [own, other].includes("undetermined")) return;
+  if (!dimension || !agent?.policy || !own || !other || [own, other].includes("undetermined")) return;
 
   const settled = Object.entries(agent.policy).filter(([, value]) => value !== "undetermined");
-  const under = (value: string, subject: Case) =>
-    amountsUnder(
-      { ...defaultPolicy, ...Object.fromEntries(settled), [dimension]: value } as Policy,
-      requestFor(agent.role, subject),
-    );
-  if (under(own, example.case).credit !== example.amounts[agent.name]?.credit) return;
+  const fitted: Policy = { ...defaultPolicy, ...Object.fromEntries(settled) };
+  const [ours, theirs] = [withValue(fitted, dimension, own), withValue(fitted, dimension, other)];
+  const under = (policy: Policy, subject: Case) => amountsUnder(policy, requestFor(agent.role, subject));
+  if (under(ours, example.case).credit !== example.amounts[agent.name]?.credit) return;
+  const kept = ({ credit, charge, tax }: Amounts) => credit - charge - tax;
+  return (subject) => kept(under(ours, subject)) - kept(under(theirs, subject));
+}
 
-  const points = movedCases(example.case).map((subject) => {
-    const [mine, theirs] = [under(own, subject), under(other, subject)];
-    const gap = mine.credit - mine.charge - mine.tax - (theirs.credit - theirs.charge - theirs.tax);
-    return { cycleDays: subject.cycleDays, day: subject.day, gap };
-  });
+/** That gain, were the example moved to each day of each period. Undefined if the answer changes no amount. */
+export function computedPoints(finding: Finding, agents: AgentReport[]): Point[] | undefined {
+  const { case: subject } = finding.example;
+  const gain = gainByAnswer(finding, agents);
+  // Earlier changes and trials are tied to their own dates, and can't be moved with the rest.
+  if (!gain || subject.history.length > 0 || subject.trialEndsAt !== undefined) return;
+  const points = movedCases(subject).map((moved) => ({ cycleDays: moved.cycleDays, day: moved.day, gap: gain(moved) }));
   return points.some(({ gap }) => gap !== 0) ? points : undefined;
 }
 
@@ -70,6 +70,8 @@ function movedCases(subject: Case): Case[] {
 }
 
 export const MAP_COLUMNS = 31;
+/** Always drawn, since an empty row is what shows that a fault keeps to one length. */
+const MONTH_LENGTHS = [28, 29, 30, 31];
 
 export interface Cell {
   cycleDays: number;
@@ -81,7 +83,7 @@ export interface Cell {
 
 /** A row for each length of period. A period longer than a month puts several days in each cell. */
 export function cellRows(points: Point[]): Cell[][] {
-  const lengths = [...new Set(points.map(({ cycleDays }) => cycleDays))].sort((a, b) => a - b);
+  const lengths = [...new Set([...MONTH_LENGTHS, ...points.map(({ cycleDays }) => cycleDays)])].sort((a, b) => a - b);
   return lengths.map((cycleDays) => {
     const columns = Math.min(cycleDays, MAP_COLUMNS);
     const daysBefore = (column: number) => Math.floor((column * cycleDays) / columns);

@@ -1,6 +1,7 @@
 import type { Example } from "../../../observations/finding.js";
 import { describeSchedule } from "../../../world/schedule.js";
 import { caseFacts, moneyIn } from "../../case-wording.js";
+import { capitalised } from "../format.js";
 import { Section, Table } from "../parts.js";
 
 function factsOf({ case: subject, schedule, amounts }: Example) {
@@ -25,7 +26,7 @@ export function Nearest({ example, nearest }: { example: Example; nearest: Examp
       <div class="card">
         <Table headings={["Detail", "The case above", "The nearest case"]}>
           {[...new Set([...inputs, ...here.all.keys(), ...there.all.keys()])].map((label) => {
-            const [before = "None", after = "None"] = [here.all.get(label), there.all.get(label)];
+            const [before, after] = [here, there].map(({ all }) => capitalised(all.get(label) ?? "none"));
             return (
               <tr class={inputs.has(label) ? undefined : "result"}>
                 <th scope="row">{label}</th>

@@ -24,8 +24,8 @@ export function Byline({ finding }: { finding: Finding }) {
         {concerned(finding).map((name) => (
           <AgentName name={name} />
         ))}
-        <span class="wide-only">{meanings[finding.kind]}</span>
       </div>
+      <span class="small muted wide-only">{meanings[finding.kind]}.</span>
     </div>
   );
 }
@@ -41,9 +41,11 @@ export function Summary({ finding, casesRun, children }: PropsWithChildren<{ fin
         <Stat label="How often" note={often.note}>
           {often.figure}
         </Stat>
-        <Stat label="At stake in those cases" note={stake && stake.who + premise}>
-          {stake?.amount ?? "No amount"} {stake?.more && <small>{stake.more}</small>}
-        </Stat>
+        {stake && (
+          <Stat label="At stake in those cases" note={stake.who + premise}>
+            {stake.amount} <small>{stake.more}</small>
+          </Stat>
+        )}
         {finding.largest.share > 0 && (
           <Stat label="Widest gap" note="of the plan's price">
             {formatPercent(finding.largest.share)}

@@ -33,7 +33,7 @@ export function ProviderTable({ providers }: { providers: ProviderReport }) {
             {rows[index]?.map((cell, column) => {
               if (column === 0) {
                 return (
-                  <th scope="row" class="roomy">
+                  <th scope="row">
                     <span class="agent">{cell}</span>
                   </th>
                 );

@@ -82,7 +82,10 @@ tbody tr, tfoot tr { border-top: 1px solid var(--line); }
 
 @media (max-width: 720px) {
   h1 { font-size: 21px; }
+  table { font-size: 13px; }
   th, td { padding-inline: 10px; }
+  thead th { white-space: normal; }
+  .roomy { min-width: 96px; }
   .wide-only { display: none; }
 }
 `;

@@ -31,13 +31,13 @@ mark { box-decoration-break: clone; -webkit-box-decoration-break: clone; margin-
 .ledgers thead tr + tr th { padding-top: 2px; }
 .ledgers tfoot { background: var(--sunken); color: var(--ink); font-weight: 500; }
 .subject, .subject a { color: var(--muted); font-weight: 500; }
-.conformance { column-gap: 22px; }
 .aside > summary { width: fit-content; color: var(--accent); font-size: 12.5px; list-style: none; }
 .aside[open] > summary { margin-bottom: 8px; }
 tr.result { background: var(--sunken); }
 .message { padding: 10px 16px; }
 .message.spoken { background: var(--accent-wash); }
 .message pre { font-size: 12px; }
+.trace { display: grid; grid-template: 1fr auto / minmax(0, 1fr); }
 .timeline > li { gap: 0; padding-bottom: 9px; font-size: 13px; }
 .timeline .toned { font-size: 12px; font-weight: 600; }
 

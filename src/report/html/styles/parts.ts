@@ -7,8 +7,9 @@ export const parts = `
 .dense th, .dense td { padding-inline: 10px; }
 .dense tr > :first-child { padding-left: 16px; }
 .dense tr > :last-child { padding-right: 16px; }
-.dense thead th, .dense td:last-child { min-width: 56px; white-space: normal; }
-.dense thead th { vertical-align: bottom; }
+.dense thead th { min-width: 72px; vertical-align: bottom; white-space: normal; }
+.dense tbody th { min-width: 170px; }
+.dense td:last-child { min-width: 120px; white-space: normal; }
 .scroll { position: relative; overflow-x: auto; outline-offset: -2px; }
 tr.linked { position: relative; }
 tr.linked:hover, tr.linked:focus-within { background: var(--sunken); }
@@ -63,7 +64,9 @@ tr.linked:hover, tr.linked:focus-within { background: var(--sunken); }
 blockquote { padding-left: 10px; border-left: 2px solid var(--line-strong); white-space: pre-line; }
 
 @media (max-width: 720px) {
-  .stats { display: grid; grid-template-columns: 1fr 1fr; gap: 14px 16px; }
+  .stats { gap: 14px 28px; }
+  .tabs { gap: 14px; font-size: 13px; }
+  .run-list tr > :nth-child(n + 4) { display: none; }
   .stats > div, .stats > div + div { min-width: 0; padding: 0; border: 0; }
   .stat { font-size: 16px; }
 }

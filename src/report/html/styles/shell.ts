@@ -28,6 +28,7 @@ main.gate .brand, main.alone .brand { padding: 0; }
 .crumbs a { font-weight: 500; }
 .crumbs > * + *::before { content: "/"; display: inline-block; margin-right: 8px; color: var(--line-strong); }
 .dotted { display: flex; flex-wrap: wrap; align-items: center; gap: 2px 8px; color: var(--muted); font-size: 12.5px; }
+.cluster > .dotted { display: contents; }
 .dotted > :not(:last-child)::after { content: "·"; display: inline-block; margin-left: 8px; color: var(--muted); }
 
 .columns { display: grid; grid-template-columns: minmax(0, 1fr) 348px; gap: 36px; align-items: start; }

@@ -7,7 +7,7 @@ import { type Dimension, dimensionNames, dimensions } from "../../../policy/dime
 import { needsReview } from "../../../policy/rulebook.js";
 import type { Ruling } from "../../../policy/ruling.js";
 import { moneyIn } from "../../../report/case-wording.js";
-import { AgentName, RunAgents } from "../../../report/html/agent-name.js";
+import { AgentName, RunAgents, Simulated } from "../../../report/html/agent-name.js";
 import { roleNames } from "../../../report/html/format.js";
 import { Notice } from "../../../report/html/parts.js";
 import { Conformance } from "../../../report/html/run/policies.js";
@@ -31,6 +31,15 @@ export interface Latest {
   agents: AgentReport[];
 }
 
+function byResult(agents: AgentReport[], dimension: Dimension, values: Values) {
+  const names = new Map<AgentReport["conformance"][string], string[]>();
+  for (const { name, conformance } of agents.filter(({ role }) => values[role])) {
+    const result = conformance[dimension] ?? "not-checked";
+    names.set(result, [...(names.get(result) ?? []), name]);
+  }
+  return names;
+}
+
 /** `since` is when the ruling began to count: an earlier run was judged without it, or under another. */
 function Conformances(props: { dimension: Dimension; values: Values; latest: Latest[]; since?: string }) {
   const { dimension, values, latest, since } = props;
@@ -40,18 +49,19 @@ function Conformances(props: { dimension: Dimension; values: Values; latest: Lat
     <>
       {current.map(({ comparison, runId, agents }) => (
         <RunAgents.Provider value={agents}>
-          <div class="card-note spread">
-            <div class="cluster conformance">
-              {agents
-                .filter(({ role }) => values[role])
-                .map(({ name, conformance }) => (
-                  <span class="cluster">
-                    <AgentName name={name} />
-                    <Conformance result={conformance[dimension] ?? "not-checked"} />
-                  </span>
+          <div class="card-note stack-tight">
+            {[...byResult(agents, dimension, values)].map(([result, names]) => (
+              <div class="cluster">
+                <Conformance result={result} />
+                {names.map((name) => (
+                  <AgentName name={name} brief={agents.every(({ simulated }) => simulated)} />
                 ))}
+              </div>
+            ))}
+            <div class="cluster">
+              <a href={paths.run(runId)}>In the latest run of {comparison}</a>
+              {agents.every(({ simulated }) => simulated) && <Simulated />}
             </div>
-            <a href={paths.run(runId)}>Latest run of {comparison}</a>
           </div>
         </RunAgents.Provider>
       ))}
@@ -138,7 +148,7 @@ export function StatedClause({ stated, latest }: { stated: Stated; latest: Lates
       <div class="padded stack-tight">
         <h3 class="subject">{dimensions[dimension].question}</h3>
         <p class="answer-text">{describeValues(dimension, values).join(" ")}</p>
-        <p class="small muted">Stated in the configuration, for {listed(comparisons)}. An engineer changes it there.</p>
+        <p class="small muted">For {listed(comparisons)}</p>
       </div>
       <Conformances
         dimension={dimension}

@@ -15,7 +15,9 @@ interface Props {
 
 /** What a ruling would do, before it is saved. */
 export function Preview({ draft, effects: { settles, newlyFails, runs }, replaced }: Props) {
-  const describe = ({ title, cases, comparison }: Finding) => {
+  const describe = ({ cases, comparison, agent, dimension, ...finding }: Finding) => {
+    const breaksIt = agent && draft.kind === "decision" && dimension === draft.dimension;
+    const title = breaksIt ? `${agent} breaks the ruling` : finding.title;
     const where = [cases > 0 && counted(cases, "case"), runs.length > 1 && `in ${comparison}`].filter(Boolean);
     return where.length > 0 ? `${title} (${where.join(" ")})` : title;
   };

@@ -1,54 +1,10 @@
 import type { Example } from "../../../observations/finding.js";
 import type { Observation, TranscriptMessage } from "../../../observations/observation.js";
-import type { TimelineEvent } from "../../../observations/trace.js";
-import { describeSchedule } from "../../../world/schedule.js";
 import { formatUsd } from "../../providers.js";
 import { counted, formatDuration } from "../../wording.js";
 import { AgentName } from "../agent-name.js";
 import { capitalised } from "../format.js";
-import { Bullets, Fold, Notice, Section, type Tone } from "../parts.js";
-
-const eventKinds: Record<TimelineEvent["kind"], { label: string; tone?: Tone }> = {
-  delivery: { label: "Webhook" },
-  tool: { label: "Step" },
-  fault: { label: "Injected fault", tone: "bad" },
-  posting: { label: "Posted", tone: "accent" },
-  reply: { label: "Reply" },
-};
-
-/** The faults that were injected, and each agent's timeline under them. */
-export function FaultTimelines({ example }: { example: Example }) {
-  const traced = Object.entries(example.observations).filter(([, { trace }]) => trace?.timeline.length);
-  if (traced.length === 0) return null;
-  const faults = example.schedule ? describeSchedule(example.schedule) : [];
-  return (
-    <Section title="What happened, step by step" note="In a simulated world: no real money moved.">
-      {faults.length > 0 && (
-        <Notice tone="warn" title="What was made to go wrong">
-          <Bullets items={faults} />
-        </Notice>
-      )}
-      <div class="sides">
-        {traced.map(([name, { trace }]) => (
-          <div class="card padded stack">
-            <AgentName name={name} />
-            <ol class="feed timeline">
-              {trace?.timeline.map(({ kind, text }) => {
-                const { label, tone } = eventKinds[kind];
-                return (
-                  <li class={tone && `tone-${tone}`}>
-                    <span class={tone ? "toned" : "unseen"}>{label}</span>
-                    {capitalised(text)}
-                  </li>
-                );
-              })}
-            </ol>
-          </div>
-        ))}
-      </div>
-    </Section>
-  );
-}
+import { Fold, Section } from "../parts.js";
 
 const speakers = new Map([
   ["system", "Instructions"],
