@@ -1,6 +1,8 @@
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Config } from "../config/config.js";
+import { UsageError } from "../ledger/usage-error.js";
 import type { Store } from "../store/database.js";
 
 export interface ProjectOptions {
@@ -32,6 +34,13 @@ export async function usingStore<T>(options: ProjectOptions, work: (store: Store
   } finally {
     closeStore(store);
   }
+}
+
+/** For a command that only reads: a mistyped --db must not look like a database with nothing in it. */
+export async function readingStore<T>(options: ProjectOptions, work: (store: Store) => T): Promise<T> {
+  const db = options.db ?? (await readConfig(options)).database;
+  if (!existsSync(db)) throw new UsageError(`There is no database ${db}. Check --db, or start with: ledgerdiff run`);
+  return usingStore({ db }, work);
 }
 
 export async function usingProject<T>(

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { intervals } from "../cases/case.js";
-import { isTimeZone } from "./instants.js";
+import { zoneName } from "./instants.js";
 import { nearestName, quote } from "./suggest.js";
 
 /** Leaves room to add tax and sum a ledger's lines within 2^53. */
@@ -22,12 +22,15 @@ export const currencySchema = z
   .regex(/^[A-Za-z]{3}$/, { error: ({ input }) => `is ${quote(input)}. Use a three-letter code, such as "USD".` })
   .toUpperCase();
 
-export const timeZoneSchema = z.string().refine(isTimeZone, {
-  error: ({ input }) => {
-    const nearest = nearestName(String(input), Intl.supportedValuesOf("timeZone"));
-    return `is ${quote(input)}. ${nearest ? `Did you mean "${nearest}"?` : 'Use an IANA name, such as "Europe/Paris".'}`;
-  },
-});
+export const timeZoneSchema = z
+  .string()
+  .overwrite((text) => zoneName(text) ?? text)
+  .refine(zoneName, {
+    error: ({ input }) => {
+      const nearest = nearestName(String(input), Intl.supportedValuesOf("timeZone"));
+      return `is ${quote(input)}. ${nearest ? `Did you mean "${nearest}"?` : 'Use an IANA name, such as "Europe/Paris".'}`;
+    },
+  });
 
 const id = z.union([z.string().min(1).max(500), z.int().transform(String)]);
 const percent = z.number().min(0).max(100);

@@ -1,6 +1,6 @@
 import { DAY_SECONDS, dayNumber } from "../cases/calendar.js";
 import { formatInstant } from "../cases/instant.js";
-import { instantAt, offsetSeconds } from "../cases/zone.js";
+import { instantAt } from "../cases/zone.js";
 
 export const YEARS = { first: 1971, last: 2200 };
 
@@ -46,12 +46,20 @@ export function isBefore(first: string, second: string): boolean {
   return first.length === second.length ? first < second : Date.parse(first) < Date.parse(second);
 }
 
-export function isTimeZone(name: string): boolean {
+const zoneNames = new Map<string, string>();
+
+/**
+ * An IANA name in its proper case. `Intl` also takes abbreviations, which other languages' agents would not, and which
+ * mislead: it reads BST as Bangladesh.
+ */
+export function zoneName(text: string): string | undefined {
+  if (zoneNames.has(text) || !/\/|^(UTC|GMT)$/i.test(text)) return zoneNames.get(text);
   try {
-    offsetSeconds(name, 0);
-    // Newer versions of Node also take offsets, which other languages' agents would not.
-    return !/^[+-]/.test(name);
+    const { timeZone } = new Intl.DateTimeFormat("en-US", { timeZone: text }).resolvedOptions();
+    // An alias keeps its spelling: `Intl` would turn Asia/Kolkata into Asia/Calcutta.
+    zoneNames.set(text, timeZone === "UTC" || timeZone.toLowerCase() === text.toLowerCase() ? timeZone : text);
   } catch {
-    return false;
+    return undefined;
   }
+  return zoneNames.get(text);
 }

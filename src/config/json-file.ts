@@ -19,6 +19,7 @@ export function parseJson(text: string, source: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
+    if (/^<{7} /m.test(text)) throw new UsageError(`${source} has a merge conflict. Resolve it first.`);
     const { message } = error as Error;
     const position = /at position (\d+)/.exec(message)?.[1];
     const line = position && text.includes("\n") ? `, line ${text.slice(0, Number(position)).split("\n").length}` : "";

@@ -7,6 +7,7 @@ import type { Ruling } from "../policy/ruling.js";
 import { faultKinds } from "../world/fault-kinds.js";
 import { writtenCaseSchema } from "./case-schema.js";
 import { finishCase } from "./finish-case.js";
+import { canonicalInstant } from "./instants.js";
 import type { Problem } from "./parse.js";
 import { quote, suggest } from "./suggest.js";
 
@@ -29,10 +30,11 @@ export const forEachRole = <T extends z.ZodType>(schema: T) =>
   z.strictObject({ cancellation: schema.optional(), proration: schema.optional() });
 
 const text = z.string().min(1).max(10_000);
-const instant = z.iso.datetime({
-  offset: true,
-  error: ({ input }) =>
-    input === undefined ? undefined : `is ${quote(input)}. Write an instant, such as "2026-04-20T09:30:00Z".`,
+const instant = z.string().transform((written, context) => {
+  const read = canonicalInstant(written, "UTC");
+  if (typeof read === "string") return new Date(read).toISOString();
+  context.addIssue(`is ${quote(written)}. Write an instant, such as "2026-04-20T09:30:00Z".`);
+  return z.NEVER;
 });
 
 const common = {

@@ -48,6 +48,7 @@ test.each([
   [["run", "--baseline", "lost.json"], "lost.json is not a report"],
   [["run", "--policy", "none.json"], "Can't read none.json"],
   [["run", "--cases-file", "."], "must be a file"],
+  [["findings", "--db", "tpyo.db"], "no database tpyo.db"],
   [["run", "--junit", "."], "Can't write ."],
   [["run", "--url", "cancel=http://127.0.0.1:1"], "not a url agent"],
 ])("%j exits 2 and says why", async (args, expected) => {

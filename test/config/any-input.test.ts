@@ -87,7 +87,14 @@ const rulings = [
     values: { proration: "30" },
     example: { case: aCase() },
   },
-  { ...common, id: "r2", kind: "acceptance", findingId: "f1", until: "2026-05-01T00:00:00Z", ceiling: { rate: 0.01 } },
+  {
+    ...common,
+    id: "r2",
+    kind: "acceptance",
+    findingId: "f1",
+    until: "2026-05-01T00:00:00.000Z",
+    ceiling: { rate: 0.01 },
+  },
   {
     ...common,
     id: "r3",

@@ -69,6 +69,7 @@ describe("JSON", () => {
     [{ ...inTokyo, effectiveAt: "2026-04-20T09:00:00" }, /effectiveAt .* caseFile.times/],
     [{ plan: { id: "a", unitAmount: 29.99 } }, /plan.unitAmount is 29.99. Amounts are whole minor units/],
     [{ plan: { id: "a", unitAmount: 1e14, seats: 99 } }, /plan.unitAmount times 99 seats is over the limit/],
+    [{ customer: { ...written.customer, timeZone: "BST" } }, /timeZone is "BST". Use an IANA name/],
     [{ day: 19 }, /day is 19, but the dates give 20 in UTC/],
     [{ discont: { percent: 5 } }, /has no field "discont". Did you mean "discount"/],
     [{ discount: { percent: 120 } }, /discount.percent is 120. It must be at most 100/],
@@ -159,7 +160,7 @@ describe("CSV", () => {
       "plan.unitAmount": "MRR",
       "customer.currency": "Cur",
     };
-    const settings = { columns, defaults: { "customer.timeZone": "Asia/Tokyo" }, effectiveDays: 1 };
+    const settings = { columns, defaults: { "customer.timeZone": "asia/tokyo" }, effectiveDays: 1 };
     expect(await read(content, settings)).toMatchObject([
       { id: "a", plan: { unitAmount: 1250 }, currencyDecimals: 3, period: { start: "2026-04-01T09:00:00Z" } },
       { id: "b", plan: { unitAmount: 1250 }, currencyDecimals: 0, customer: { timeZone: "Asia/Tokyo" } },

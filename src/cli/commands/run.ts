@@ -5,8 +5,9 @@ import { limits } from "../../config/limits.js";
 import type { Store } from "../../store/database.js";
 import { interruption } from "../exit.js";
 import { prepareToWrite } from "../files.js";
+import { printJson } from "../json-output.js";
 import { namedValue, positiveNumber, readConfig, usingStore, wholeNumber, withProject } from "../options.js";
-import { print, printReport, resumeAdvice, watching, withReports } from "../output.js";
+import { printReport, resumeAdvice, watching, withReports } from "../output.js";
 import { estimated, type RunOptions, requestOf } from "../run-request.js";
 
 export function register(program: Command): void {
@@ -59,7 +60,7 @@ async function run(name: string | undefined, options: RunOptions): Promise<void>
   const request = await requestOf(comparison, options);
   if (options.estimate) {
     const { estimate, lines } = await estimated(comparison, request);
-    return print(options, estimate, () => lines.map((text) => ({ kind: "text", text })));
+    return options.json ? printJson(estimate) : console.log(lines.join("\n"));
   }
   if (!options.replay && comparison.agents.some(({ provider, simulated }) => provider && !simulated)) {
     console.error((await estimated(comparison, request)).lines.join("\n"));
