@@ -4,6 +4,7 @@ import * as z from "zod";
 import { importFile } from "../adapters/module/load.js";
 import { UsageError } from "../ledger/usage-error.js";
 import type { Property } from "../observations/property.js";
+import { messageOf } from "../world/errors.js";
 import type { Config } from "./config.js";
 import { type ConfigInput, type ConfigSettings, configSchema, propertySchema } from "./config-schema.js";
 import { findConfig, isScript } from "./find.js";
@@ -29,7 +30,9 @@ async function defaultExport(path: string): Promise<unknown> {
   try {
     exports = await importFile(path);
   } catch (error) {
-    throw new UsageError(`${path} failed to load: ${error instanceof Error ? error.message : String(error)}`);
+    const isSyntax = error instanceof SyntaxError && path.endsWith(".js") && /import|export/.test(error.message);
+    const advice = isSyntax ? '. Name it .mjs, or set "type": "module" in package.json.' : "";
+    throw new UsageError(`${path} failed to load: ${messageOf(error)}${advice}`);
   }
   if (!("default" in exports)) throw new UsageError(`${path} has no default export. Add: export default …`);
   return exports.default;

@@ -52,10 +52,7 @@ function amount(text: string, { column, conventions, currency, decimals }: CellC
 
 function instant(text: string, { column, conventions }: CellContext): string {
   const read = readDate(text, conventions.dateOrder);
-  if (
-    read === "ambiguous" ||
-    (read?.order && read.order !== (conventions.dateOrder ?? read.order) && !text.includes("."))
-  ) {
+  if (read === "ambiguous" || (read?.order && read.order !== (conventions.dateOrder ?? read.order))) {
     throw new CellError('Its day and month are in doubt. Set caseFile.dateOrder to "day-first" or "month-first".');
   }
   if (!read) throw new CellError("Write a date, such as 2026-04-20 or 2026-04-20 09:30.");

@@ -38,9 +38,8 @@ function readDay(text: string, order: DateOrder | undefined): WrittenDate | "amb
   if (monthOf(first)) return { iso: isoDate(third, monthOf(first), second) };
   if (monthOf(second)) return { iso: isoDate(third, monthOf(second), first) };
   if (!parts.every((part) => /^\d+$/.test(part))) return undefined;
-  const proved =
-    Number(second) > 12 ? "month-first" : Number(first) > 12 || text.includes(".") ? "day-first" : undefined;
-  const used = order ?? proved;
+  const proved = Number(second) > 12 ? "month-first" : Number(first) > 12 ? "day-first" : undefined;
+  const used = order ?? proved ?? (text.includes(".") ? "day-first" : undefined);
   if (!used && Number(first) !== Number(second)) return "ambiguous";
   return { iso: used === "day-first" ? isoDate(third, second, first) : isoDate(third, first, second), order: proved };
 }
