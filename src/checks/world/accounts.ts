@@ -4,7 +4,7 @@ import { formatMoney } from "../../ledger/money.js";
 import type { Subject } from "../../observations/property.js";
 import type { Movement } from "../../observations/trace.js";
 
-const SETTLEMENT = "cash and what is owed";
+const SETTLEMENT = "cash (with what is owed)";
 const settlementSlots = new Set([slots.cash, slots.customer_balance, slots.accounts_receivable]);
 
 export function netCollected(movements: Movement[]): number {
