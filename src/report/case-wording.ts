@@ -31,6 +31,8 @@ export function describeCase(subject: Case): string {
   return `${describePlan(plan, subject)} a ${period.interval}, ${change} on day ${day} of ${cycleDays}`;
 }
 
+const owed = (carried: number) => (carried === 0 ? "" : `, owed ${carried < 0 ? "to" : "by"} the customer`);
+
 export interface Fact {
   label: string;
   value: string;
@@ -57,7 +59,9 @@ export function caseFacts(subject: Case): Fact[] {
     Trial: subject.trialEndsAt && `free until ${local(subject.trialEndsAt)}`,
     "Already credited": subject.priorCredit === undefined ? undefined : money(subject.priorCredit),
     "Billed at": subject.billedUnitAmount === undefined ? undefined : `${money(subject.billedUnitAmount)} a seat`,
-    Threshold: threshold && `${money(threshold.amount)}, with ${money(threshold.carried)} carried in`,
+    Threshold:
+      threshold &&
+      `${money(threshold.amount)}, with ${money(Math.abs(threshold.carried))} carried in${owed(threshold.carried)}`,
   };
   return Object.entries(facts).flatMap(([label, value]) => (value ? [{ label, value }] : []));
 }

@@ -84,7 +84,7 @@ function nearestBlocks(example: Example, nearest: Example): Block[] {
     ([agent, { credit, charge }]) =>
       `${agent} credits ${money(credit)}${charge ? ` and charges ${money(charge)}` : ""}`,
   );
-  const items = [...(changes.length > 0 ? changes : [describeCase(nearest.case)]), listed(results)];
+  const items = [...(changes.length > 0 ? changes : [describeCase(nearest.case)]), results.join("; ")];
   return listBlock("The nearest case without it", items.filter(Boolean));
 }
 

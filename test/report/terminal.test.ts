@@ -49,7 +49,7 @@ test("an unexplained finding gives its trigger, and only what differs in the nea
   const nearest = anExample({ case: { ...anExample().case, discount: { percent: 20 } } });
   const text = renderFinding(aFinding({ kind: "unexplained", answers: undefined, trigger: "no discount", nearest }));
   expect(text).toMatch(/When +no discount/);
-  expect(text).toContain("without it:\n  - Discount: 20% off\n  - cancel credits $33.00 and switch credits $30.00");
+  expect(text).toContain("without it:\n  - Discount: 20% off\n  - cancel credits $33.00; switch credits $30.00");
 });
 
 test("suggested commands carry the user's flags, and are left out when nothing was stored", () => {
