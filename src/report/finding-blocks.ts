@@ -68,7 +68,10 @@ function stakeFacts(finding: Finding): Fact[] {
   });
   if (losses.length === 0) return [];
   const blame = stakeAgent ? `if ${stakeAgent} is wrong, ` : "";
-  const worst = largest.share > 0 ? ` On one case, up to ${formatPercent(largest.share)} of the plan's price.` : "";
+  const worst =
+    largest.share > 0
+      ? ` On one case, up to ${formatPercent(Number(largest.share.toPrecision(3)))} of the plan's price.`
+      : "";
   return [{ label: "At stake", value: `Over these cases, ${blame}${losses.join("; ")}.${worst}` }];
 }
 
@@ -96,11 +99,14 @@ function commandBlocks(finding: Finding, { flags = "" }: CommandOptions): Block[
     commands.push(
       ...values.map((value) => ({
         purpose: "Answer",
-        command: `ledgerdiff rule ${finding.id} --value ${value} --reason "…"`,
+        command: `ledgerdiff rule ${finding.id} --value ${value} --reason TEXT`,
       })),
     );
   }
   return [
-    { kind: "commands", commands: commands.map((line) => ({ ...line, command: `${line.command} ${flags}`.trim() })) },
+    {
+      kind: "commands",
+      commands: commands.map((line) => ({ ...line, command: `${line.command} ${flags.trim()}`.trim() })),
+    },
   ];
 }

@@ -34,7 +34,7 @@ export function findingsTable(findings: Finding[]): Block[] {
       formatCount(finding.cases),
     ],
   }));
-  return [{ kind: "table", header: ["#", "Kind", "Finding", "Status", "Cases"], rows, numbersFrom: 4 }];
+  return [{ kind: "table", header: ["No.", "Kind", "Finding", "Status", "Cases"], rows, numbersFrom: 4 }];
 }
 
 /** What was run, and everything that limits what the verdict means. */
@@ -136,7 +136,7 @@ export function nextSteps({ verdict, findings, totals }: Report, { flags }: Comm
     has("question") && "Decide which answer to each question is right. Once ruled, every run holds both agents to it.",
     failing.length > 0 &&
       flags !== false &&
-      "To live with a finding for a while, accept it: ledgerdiff accept ID --until DATE --reason TEXT",
+      `To live with a finding for a while: ledgerdiff accept ID --until 30d --reason TEXT ${flags?.trim() ?? ""}`,
     failing.length > 1 && "One case can show several findings, so don't add up their cases or their money.",
     verdict === "inconclusive" &&
       (totals.errored > 0
