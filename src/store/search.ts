@@ -101,7 +101,7 @@ const searchable = sql`lower(concat_ws(' ', ${findings.id}, ${sql.join(
 const urgency = sql`case ${findings.status}
   when 'regressed' then 0 when 'open' then 1 when 'accepted' then 2 when 'ruled' then 3 else 4 end`;
 
-/** Regressed, then open, accepted, ruled and fixed; the newest first within each. */
+/** Regressed, then open, accepted, ruled and fixed; within each, the newest and then the commonest first. */
 export function searchFindings(store: Store, filter: FindingFilter = {}): Page<FindingItem> {
   const { limit = PAGE_ITEMS, cursor = "0", text = "" } = filter;
   const offset = cursorNumber(cursor);
@@ -119,7 +119,7 @@ export function searchFindings(store: Store, filter: FindingFilter = {}): Page<F
     .select({ id, comparison, status, firstRunId, firstSeenAt, lastRunId, lastSeenAt, summary })
     .from(findings)
     .where(wanted)
-    .orderBy(urgency, desc(firstSeenAt), asc(id))
+    .orderBy(urgency, desc(firstSeenAt), desc(field(finding, "cases")), asc(id))
     .limit(limit + 1)
     .offset(offset)
     .all();
@@ -149,32 +149,48 @@ export interface MismatchFilter extends Paging {
 
 export type MismatchItem = Mismatch & { findingId: string };
 
-/** By finding, then by case. A case with several causes is listed under each. */
+/** A filter that little meets would otherwise read a million rows while every other request waits. */
+const ROWS_SCANNED_MAX = 5000;
+
+/**
+ * By finding, then by case. A case with several causes is listed under each. A filtered page may be short, or empty,
+ * and still have a `next`.
+ */
 export function searchMismatches(store: Store, runId: string, filter: MismatchFilter = {}): Page<MismatchItem> {
   const { limit = PAGE_ITEMS } = filter;
   const { findingId, caseNumber, caseId, currency, cycleDays, day, gap } = mismatches;
-  const wanted = and(
+  type Place = Pick<MismatchItem, "findingId" | "caseNumber">;
+  const cursorAt = (place: Place) => `${place.caseNumber}:${place.findingId}`;
+  // With the finding fixed, SQLite seeks only on a plain comparison of the case.
+  const compared = (operator: ">" | "<=", place: Place) =>
+    filter.findingId === undefined
+      ? sql`(${findingId}, ${caseNumber}) ${sql.raw(operator)} (${place.findingId}, ${place.caseNumber})`
+      : sql`${caseNumber} ${sql.raw(operator)} ${place.caseNumber}`;
+  const ahead = and(
     eq(mismatches.runId, runId),
+    when(filter.findingId, (value) => eq(findingId, value)),
     when(filter.cursor, (cursor) => {
       const [number = "", id = ""] = cursor.split(/:(.*)/);
-      // With the finding fixed, SQLite seeks only on a plain comparison of the case.
-      if (filter.findingId !== undefined) return sql`${caseNumber} > ${cursorNumber(number)}`;
-      return sql`(${findingId}, ${caseNumber}) > (${id}, ${cursorNumber(number)})`;
+      return compared(">", { findingId: id, caseNumber: cursorNumber(number) });
     }),
-    when(filter.findingId, (value) => eq(findingId, value)),
+  );
+  const wanted = and(
     when(filter.currency, (value) => eq(currency, value)),
     when(filter.cycleDays, (value) => eq(cycleDays, value)),
     when(filter.day, (value) => eq(day, value)),
     when(filter.gapMin, (value) => gte(sql`abs(${gap})`, value)),
   );
+  const places = store.select({ findingId, caseNumber }).from(mismatches).where(ahead).orderBy(findingId, caseNumber);
+  const horizon = wanted && places.limit(1).offset(ROWS_SCANNED_MAX).get();
   const rows = store
     .select({ findingId, caseNumber, caseId, currency, cycleDays, day, gap })
     .from(mismatches)
-    .where(wanted)
+    .where(and(ahead, wanted, horizon && compared("<=", horizon)))
     .orderBy(findingId, caseNumber)
     .limit(limit + 1)
     .all();
-  return pageOf(rows, limit, (last) => `${last.caseNumber}:${last.findingId}`);
+  const { items, next } = pageOf(rows, limit, cursorAt);
+  return { items, next: next ?? (horizon ? cursorAt(horizon) : null) };
 }
 
 /** An ended run's report as the JSON that is stored, to be sent on without parsing it. */
