@@ -120,7 +120,6 @@ export const dimensions = {
     unusual: ["half-up", "down"],
   },
   roundTo: {
-    fine: true,
     question: "Are amounts rounded to the smallest coin, or to whole units of the currency?",
     answers: { minor: "to the smallest coin", major: "to whole units" },
     unusual: ["major"],

@@ -44,7 +44,8 @@ export function layoutIn(posting: Posting, defers: boolean): Layout {
   const { case: subject, role, ledger } = posting;
   const charges = hasCharge(role, subject);
   const givenTo = ledger.credit > 0 ? onlyAccount(ledger, 1) : undefined;
-  const collection = charges ? onlyAccount(ledger, 0) : undefined;
+  const takenFrom = onlyAccount(ledger, 0);
+  const collection = charges ? takenFrom : undefined;
   const deferred =
     ledger.credit > 0 && (charges ? defers : netDebit(ledger, slots.deferred_revenue) === -ledger.credit);
   const onOpenInvoice = subject.invoice?.status === "open" && givenTo !== undefined && !deferred;
@@ -54,7 +55,7 @@ export function layoutIn(posting: Posting, defers: boolean): Layout {
   return {
     settlement: deferred ? "deferred-revenue" : offsets ? undefined : settledIn,
     collection,
-    netting: bothMove && (givenTo || collection) ? (givenTo && collection ? "gross" : "net") : undefined,
+    netting: givenTo && takenFrom && !deferred ? "gross" : bothMove && (givenTo || takenFrom) ? "net" : undefined,
     openInvoice: onOpenInvoice ? (offsets ? "offset" : "as-paid") : undefined,
   };
 }

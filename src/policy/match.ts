@@ -42,14 +42,15 @@ export function boundariesIn(policy: PartialPolicy, terms: Terms, role: Role): n
   return working.boundaries;
 }
 
-/** The most that any way of rounding can move a credit: two places of the share, a unit a day, a whole unit a seat. */
-function roundingReach({ source }: Terms): number {
+/** The most that the fine dimensions which a policy leaves open can move its credit. */
+function roundingReach({ roundAt, fractionDigits = "2", roundTo }: PartialPolicy, { source }: Terms): number {
   const { plan, billedUnitAmount = 0, cycleDays, currencyDecimals } = source;
-  return (
-    Math.max(planTotal(plan), billedUnitAmount * plan.seats) / 100 +
-    cycleDays +
-    (plan.seats + 2) * 10 ** currencyDecimals
-  );
+  const may = (place: typeof roundAt) => (roundAt ?? place) === place;
+  const unit = roundTo === "minor" ? 1 : 10 ** currencyDecimals;
+  const ofShare = may("fraction")
+    ? Math.max(planTotal(plan), billedUnitAmount * plan.seats) / 10 ** Number(fractionDigits)
+    : 0;
+  return 3 + ofShare + (may("daily-rate") ? cycleDays : 0) + (may("seat") ? plan.seats : 1) * unit;
 }
 
 export function matchPolicy(policy: PartialPolicy, { terms, role, observed, creditOnly }: Sample): Match {
@@ -62,7 +63,7 @@ export function matchPolicy(policy: PartialPolicy, { terms, role, observed, cred
     missing: working.missing,
   };
   if (match.credit === "exact" && match.rest === "exact") return match;
-  if (Math.abs(expected.credit - observed.credit) > roundingReach(terms)) {
+  if (Math.abs(expected.credit - observed.credit) > roundingReach(policy, terms)) {
     if (match.missing && fineDimensions.has(match.missing)) match.missing = undefined;
     return match;
   }

@@ -16,6 +16,9 @@ export interface Probe {
 /** Fixed, so that an agent's answers to the probes don't depend on the run's seed, and recorded ones can be replayed. */
 export const PROBE_SEED = 0x70726f62;
 
+const ANSWERS_ENOUGH = 6;
+const PROBES_COMPARED = 8;
+
 const probeOf = (subject: Case): Probe => ({ case: subject, terms: termsOf(subject) });
 const pools = new WeakMap<CaseSettings, Probe[]>();
 
@@ -73,6 +76,7 @@ function answersTo(policies: PartialPolicy[], terms: Terms, role: Role): number 
     const result = expand(policy, evaluate, false);
     if (typeof result === "number") answers.add(result);
     else for (const branch of result) answers.add(branch.value);
+    if (answers.size >= ANSWERS_ENOUGH) break;
   }
   return answers.size;
 }
@@ -85,7 +89,7 @@ export function bestProbe(policies: PartialPolicy[], probes: Iterable<Probe>, ro
   for (const probe of probes) {
     const answers = answersTo(policies, probe.terms, role);
     if (answers > mostAnswers) [best, mostAnswers] = [probe, answers];
-    if (best && ++tried === 8) break;
+    if (mostAnswers >= ANSWERS_ENOUGH || (best && ++tried === PROBES_COMPARED)) break;
   }
   return best;
 }

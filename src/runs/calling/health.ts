@@ -13,6 +13,7 @@ export class Health {
   private calls = 0;
   private replies = 0;
   private timeouts = 0;
+  private outages = 0;
   private outagesInARow = 0;
 
   constructor(private readonly name: string) {}
@@ -23,14 +24,16 @@ export class Health {
     return this.down ?? (silent ? `Agent "${this.name}" answered none of its first calls.` : undefined);
   }
 
+  /** An adapter gives up on the calls queued behind a run of timeouts, and those count with them. */
   get mostlyTimesOut(): boolean {
-    return this.timeouts > this.replies;
+    return this.timeouts > 0 && this.timeouts + this.outages > this.replies;
   }
 
   /** Takes each call's last observation, after any retries. */
   note(observation: Observation): void {
     this.calls++;
     if (observation.outcome === "unavailable") {
+      this.outages++;
       if (observation.fatal || ++this.outagesInARow >= SILENT_CALLS) {
         this.down ??= `Agent "${this.name}" is unavailable: ${observation.message}`;
       }

@@ -13,6 +13,8 @@ import type { PartialPolicy } from "../../policy/working.js";
 import { blankAnalysis, type Inquiry } from "./inquiry.js";
 
 const PROBES_MAX = { free: 48, paid: 8 };
+/** A probe that goes unanswered uses up several, so that an agent which is down is soon left alone. */
+const UNANSWERED_COST = 7;
 /** Fewer answers than this can be explained by almost anything. */
 const SAMPLES_MIN = 12;
 /** Policies this close to the best differ from it only by floating-point slips, and are worth telling apart too. */
@@ -97,7 +99,10 @@ export class AgentFit {
         );
       if (!probe || left <= 0 || !this.inquiry.caller) return;
       const [reading] = await this.ask([probe]);
-      if (!reading) continue;
+      if (!reading) {
+        left -= UNANSWERED_COST;
+        continue;
+      }
       this.fair.push(this.sampleOf(reading));
       fitting.add(this.sampleOf(reading));
     }
