@@ -38,9 +38,11 @@ const axes = {
     round: 4,
     retail: 6,
     any: 10,
-    tieUsed: 2,
-    tieUnused: 2,
-    whole: 2,
+    tieUsed: 3,
+    tieUnused: 3,
+    floatUsed: 1,
+    floatUnused: 1,
+    floatWhole: 1,
     halfPower: 1,
     tiny: 1,
     zero: 1,
@@ -58,7 +60,9 @@ const axes = {
 };
 
 /** The class of each part of a case, before its values are drawn. */
-export type Aim = { [Axis in keyof typeof axes]: (typeof axes)[Axis][number] };
+export type Aim = { [Axis in keyof typeof axes]: (typeof axes)[Axis][number] } & {
+  /** Which tie an opening case is. See `drawTie`. */ variant?: number;
+};
 
 export function drawAim(random: Random): Aim {
   return {
@@ -77,7 +81,7 @@ export function drawAim(random: Random): Aim {
   };
 }
 
-const plain = Object.fromEntries(Object.entries(axes).map(([axis, classes]) => [axis, classes[0]])) as Aim;
+const plain = Object.fromEntries(Object.entries(axes).map(([axis, classes]) => [axis, classes[0]])) as unknown as Aim;
 
 // An edge of the calendar is met in mid-period and an edge of the period on a plain calendar: on the last day the
 // credit is nothing, and would hide whatever else the case holds.
@@ -95,8 +99,8 @@ const edges: Partial<Aim>[] = [
   { interval: "year", calendar: "leapDay", price: "any", position: "secondDay", extras: "one" },
   { calendar: "shortEnd", history: "one", price: "any", currency: "threeDecimals", extras: "one" },
   { zone: "east", calendar: "clockChange", price: "huge", newPlan: "dearer" },
-  { price: "tieUsed", calendar: "february" },
-  { price: "tieUnused", calendar: "february", newPlan: "dearer" },
+  { price: "tieUsed", calendar: "february", variant: 1 },
+  { price: "tieUnused", calendar: "february", newPlan: "dearer", variant: 1 },
   { anchorTime: "lateEvening", position: "lastSecond", price: "retail", calendar: "aligned", extras: "one" },
   { seats: "many", newPlan: "seatsOnly", price: "retail", position: "anyTime", extras: "one" },
   { discount: "amount", seats: "few", price: "any", interval: "quarter", calendar: "yearEnd", extras: "one" },
@@ -109,7 +113,7 @@ const edges: Partial<Aim>[] = [
   { calendar: "leapDay", position: "leapDay", price: "retail", interval: "quarter", extras: "one" },
   { discount: "wholeAmount", price: "retail", history: "andBack", newPlan: "dearer" },
   { zone: "west", calendar: "clockChange", position: "clockChange", anchorTime: "lateEvening", price: "any" },
-  { price: "whole", calendar: "aligned", position: "monthEnd", interval: "half-year", extras: "one" },
+  { price: "any", calendar: "aligned", position: "monthEnd", interval: "half-year", extras: "one" },
   { history: "several", seats: "few", discount: "percent", price: "any", newPlan: "samePrice", extras: "several" },
   { discount: "wholePercent", price: "retail", calendar: "monthEnd", zone: "east", anchorTime: "earlyMorning" },
   { price: "huge", position: "firstDay", calendar: "thirtyOneDays", extras: "several" },
@@ -125,6 +129,12 @@ const edges: Partial<Aim>[] = [
   { calendar: "leapDay", interval: "year", position: "dayBeforeLast", price: "any", extras: "one" },
   { calendar: "shortStart", interval: "quarter", price: "any", zone: "west", extras: "one" },
   { interval: "week", zone: "west", calendar: "clockChange", price: "any", discount: "amount", extras: "one" },
+  { price: "floatUsed" },
+  { price: "floatUnused" },
+  { price: "floatUsed", variant: 1 },
+  { price: "floatUnused", variant: 1 },
+  { price: "floatWhole", calendar: "thirtyOneDays" },
+  { price: "floatWhole", variant: 1 },
 ];
 
 /** What every run opens with, most telling first: a model call costs money, and a short run must still meet each edge. */

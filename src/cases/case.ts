@@ -1,4 +1,4 @@
-import { currencyDecimals } from "../ledger/money.js";
+import { currencyDecimals, formatMoney } from "../ledger/money.js";
 import { parseInstant } from "./instant.js";
 import { localDay } from "./zone.js";
 
@@ -62,4 +62,9 @@ export function completeCase(input: CaseInput): Case {
 
 export function planTotal(plan: Plan): number {
   return plan.unitAmount * plan.seats;
+}
+
+/** Minor units in the case's currency, for people. */
+export function moneyOf(subject: Pick<Case, "customer" | "currencyDecimals">, amount: number): string {
+  return formatMoney(amount, subject.customer.currency, subject.currencyDecimals);
 }

@@ -1,6 +1,7 @@
 import type { Random } from "fast-check";
 import type { Aim } from "./aim.js";
 import type { Discount } from "./case.js";
+import { isTie } from "./draw-tie.js";
 import { pick } from "./random.js";
 
 /** Keeps a total times a number of days, and times a percentage, exact in an agent that uses doubles. */
@@ -10,44 +11,18 @@ const ROUND = [1000, 2000, 3000, 5000, 6000, 9000, 10_000, 12_000, 30_000, 120_0
 /** Each of these is inexact once it is divided by 100. */
 const RETAIL = [115, 435, 499, 820, 999, 1005, 1299, 1499, 1995, 1999, 2999, 4995, 9999, 24_995, 34_948];
 
-function greatestDivisor(a: number, b: number): number {
-  return b === 0 ? a : greatestDivisor(b, a % b);
-}
-
-/** The smallest price of which `left / of` is a whole number. */
-export const wholeStep = (left: number, of: number) => of / greatestDivisor(left, of);
-
-export function isTie(total: number, left: number, of: number): boolean {
-  return 2 * ((total * left) % of) === of;
-}
-
-/** A price of which `left / of` ends in exactly a half, where there is one. `toEven` is where half-even then goes down. */
-function tiePrice(random: Random, left: number, of: number, toEven: boolean): number {
-  const step = wholeStep(left, of);
-  const price = Math.ceil(step / 2) * (2 * random.nextInt(20, 400) + 1);
-  return (Math.floor((price * left) / of) % 2 === 0) === toEven ? price : price + step;
-}
-
 export function anyPrice(random: Random): number {
   const size = 2 ** random.nextInt(7, 23);
   return size + random.nextInt(0, size - 1);
 }
 
-/** `daysAfter` follow the day of the change, in a period of `cycleDays`. */
-export function drawPrice(random: Random, aim: Aim["price"], daysAfter: number, cycleDays: number, toEven: boolean) {
+/** A boundary that the period has no room for becomes any price. */
+export function drawPrice(random: Random, aim: Aim["price"]): number {
   switch (aim) {
     case "round":
       return pick(random, ROUND);
     case "retail":
       return pick(random, RETAIL);
-    case "any":
-      return anyPrice(random);
-    case "tieUsed":
-      return tiePrice(random, daysAfter, cycleDays, toEven);
-    case "tieUnused":
-      return tiePrice(random, daysAfter + 1, cycleDays, toEven);
-    case "whole":
-      return wholeStep(daysAfter + random.nextInt(0, 1), cycleDays) * random.nextInt(10, 999);
     // A tie for an agent that first rounds the share of the period to a few decimals.
     case "halfPower":
       return 5 * 10 ** random.nextInt(1, 8) * pick(random, [1, 3, 7]);
@@ -57,6 +32,8 @@ export function drawPrice(random: Random, aim: Aim["price"], daysAfter: number, 
       return 0;
     case "huge":
       return 2 ** 31 + random.nextInt(0, 2 ** 31 - 1) * random.nextInt(1, 3);
+    default:
+      return anyPrice(random);
   }
 }
 

@@ -3,9 +3,10 @@ import { currencyDecimals } from "../ledger/money.js";
 import { type Aim, drawAim, openingAims } from "./aim.js";
 import { type Case, intervals, planTotal } from "./case.js";
 import { type Extra, extras } from "./draw-extras.js";
-import { drawEffectiveTime, drawPeriod, type Period } from "./draw-period.js";
+import { drawEffectiveTime, drawPeriod } from "./draw-period.js";
 import { drawHistory, drawNewPlan, drawSeats, planAt } from "./draw-plans.js";
-import { drawDiscount, drawPrice, isTie } from "./draw-price.js";
+import { drawDiscount, drawPrice } from "./draw-price.js";
+import { drawTie } from "./draw-tie.js";
 import type { CaseSettings } from "./features.js";
 import { formatInstant } from "./instant.js";
 import { mix, pick, randomAt, seedKey } from "./random.js";
@@ -71,11 +72,18 @@ export function caseDrawer(settings: CaseSettings): DrawCase {
     const cycleDays = period.endDay - period.startDay;
 
     const listed = prices && pick(random, prices);
-    const effective = tieTime(random, aim, period, listed) ?? drawEffectiveTime(random, aim.position, period);
+    const tie = drawTie(
+      random,
+      aim,
+      cycleDays,
+      listed,
+      opening < OPENING_CASES ? (aim.variant ?? 0) : random.nextInt(0, 11),
+    );
+    const effective = tie
+      ? instantAt(timeZone, period.endDay - tie.left - Number(tie.dayIsUsed), 0)
+      : drawEffectiveTime(random, aim.position, period);
     const day = Math.min(cycleDays, localDay(timeZone, effective) - period.startDay + 1);
-    // The first ties are those on which half-even parts from half-up.
-    const toEven = opening < OPENING_CASES ? opening < 8 || opening >= 30 : random.nextBoolean();
-    let unitAmount = listed ?? drawPrice(random, aim.price, cycleDays - day, cycleDays, toEven);
+    let unitAmount = listed ?? tie?.price ?? drawPrice(random, aim.price);
     if (aim.discount === "percentTie" && !prices && unitAmount % 2 === 0) unitAmount++;
     const plan = planAt("basic", unitAmount, drawSeats(random, aim.seats, unitAmount), prices);
 
@@ -99,19 +107,6 @@ export function caseDrawer(settings: CaseSettings): DrawCase {
     }
     return draft;
   };
-}
-
-/** A tie is aimed at through the day: any will do for a price yet to be drawn, if its share has an even denominator. */
-function tieTime(random: Random, aim: Aim, period: Period, listedPrice: number | undefined): number | undefined {
-  if (aim.price !== "tieUsed" && aim.price !== "tieUnused") return undefined;
-  const cycleDays = period.endDay - period.startDay;
-  const from = aim.position === "halfway" ? cycleDays >> 1 : random.nextInt(1, cycleDays - 2);
-  for (let step = 0; step < cycleDays - 2; step++) {
-    const left = 1 + ((from - 1 + step) % (cycleDays - 2));
-    if (!isTie(listedPrice ?? cycleDays >> 1, left, cycleDays)) continue;
-    return instantAt(period.timeZone, period.endDay - left - (aim.price === "tieUsed" ? 1 : 0), 0);
-  }
-  return undefined;
 }
 
 function chooseExtras(random: Random, aim: Aim, enabled: Extra[], opening: number): Extra[] {

@@ -57,8 +57,19 @@ function simplePrices(current: number, { prices }: CaseSettings): number[] {
 
 function priced(source: Case, unitAmount: number, { prices }: CaseSettings): Case {
   const plan = planAt(source.plan.id, unitAmount, source.plan.seats, prices);
-  const seatsOnly = source.newPlan.id === source.plan.id;
-  const repriced = { ...source, plan, newPlan: seatsOnly ? { ...plan, seats: source.newPlan.seats } : source.newPlan };
+  const { newPlan } = source;
+  const repriced = { ...source, plan };
+  // An upgrade stays an upgrade, and a change at one price stays at one price.
+  const direction = Math.sign(newPlan.unitAmount - source.plan.unitAmount);
+  if (newPlan.id === source.plan.id) repriced.newPlan = { ...plan, seats: newPlan.seats };
+  else if (
+    !prices &&
+    newPlan.unitAmount > 0 &&
+    unitAmount > 1 &&
+    Math.sign(newPlan.unitAmount - unitAmount) !== direction
+  ) {
+    repriced.newPlan = { ...newPlan, unitAmount: Math.ceil(unitAmount * 2 ** direction) };
+  }
   if (source.priorCredit) repriced.priorCredit = Math.min(source.priorCredit, Math.ceil(planTotal(plan) / 2));
   return repriced;
 }

@@ -69,6 +69,11 @@ function explainAmounts(
     const side = kept[0] === "miss" ? 0 : 1;
     const both = kept[0] === kept[1];
     if (agree && (both || agents[side].houseRule || !agents[side].policy)) return;
+    if (!both && straddlesWaiver(agents, pair, readings[side], readings[side === 0 ? 1 : 0])) {
+      for (const { dimension } of pair.questions) hits.question(dimension, gain(readings[0].observed) - gain(readings[1].observed));
+      return;
+    }
+    if (both && explainedApart(agents, pair, sitting, readings, creditOnly, hits)) return;
     const against = both || !agents[side].policy ? readings[side === 0 ? 1 : 0].observed : expected(side);
     hits.unexplained(
       sitting,
@@ -111,6 +116,32 @@ function explainAmounts(
   const gap = gain(expected(0)) - gain(expected(1));
   for (const { dimension } of pair.questions) hits.question(dimension, gap);
   if (pair.questions.length === 0) hits.unexplained(sitting, undefined, "amounts", gap);
+}
+
+const WAIVED_MAX = 1000;
+
+/** Two agents that share a rule waiving small credits land on either side of it where a question sets them apart. */
+function straddlesWaiver(agents: AgentLens[], pair: PairLens, departed: Reading, other: Reading): boolean {
+  const isSmall = departed.observed.credit === 0 && other.observed.credit > 0 && other.observed.credit <= WAIVED_MAX;
+  return isSmall && pair.questions.length > 0 && agents.every(({ houseRule }) => houseRule);
+}
+
+/** Where both agents leave their policies, each may be doing so for a reason of its own that is already known. */
+function explainedApart(
+  agents: AgentLens[],
+  pair: PairLens,
+  sitting: Sitting,
+  readings: Reading[],
+  creditOnly: boolean,
+  hits: Hits,
+): boolean {
+  const known = agents.filter(({ policy }, side) => {
+    const reading = readings[side] as Reading;
+    if (!policy) return false;
+    const gap = customerGain(reading.observed, creditOnly) - customerGain(reading.match(policy).expected, creditOnly);
+    return hits.triggered(sitting, pair.places[side], "amounts", gap);
+  });
+  return known.length > 0;
 }
 
 function explainLayout(

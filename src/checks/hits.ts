@@ -1,5 +1,5 @@
 import type { Dimension } from "../policy/dimensions.js";
-import type { Cause, Hit, Unexplained } from "./cause.js";
+import type { Cause, Hit } from "./cause.js";
 import type { Lens } from "./lens.js";
 import type { Sitting } from "./reading.js";
 import { allHold } from "./triggers.js";
@@ -18,10 +18,6 @@ export class Hits {
       unexplained: new Map(),
       unstable: new Map(),
     }));
-  }
-
-  get count(): number {
-    return this.found.length;
   }
 
   /** The case's hits so far. The next case starts with none. */
@@ -51,17 +47,27 @@ export class Hits {
     this.add(known.get("") ?? keep(known, "", { kind: "unstable", agent }), gap, message);
   }
 
-  /** Goes to the first known trigger that the case meets; failing that, an agent known to be unstable is blamed for it. */
-  unexplained(sitting: Sitting, agent: number | undefined, subject: string, gap: number, message?: string): void {
-    const meets = (trigger: Unexplained) =>
-      trigger.agent === agent &&
-      trigger.subject === subject &&
-      allHold(trigger.conditions, { case: sitting.scenario.case, span: sitting.terms.span });
-    const trigger = this.lens.triggers.find(meets);
-    const suspect = agent ?? this.lens.agents.findIndex(({ unstable }) => unstable);
-    const known = this.causes(agent).unexplained;
+  /** Counts the case toward the first known trigger of the agent that it meets, if there is one. */
+  triggered(sitting: Sitting, agent: number | undefined, subject: string, gap: number, message?: string): boolean {
+    const trigger = this.lens.triggers.find(
+      (known) =>
+        known.agent === agent &&
+        known.subject === subject &&
+        allHold(known.conditions, { case: sitting.scenario.case, span: sitting.terms.span }),
+    );
     if (trigger) this.add(trigger, gap, message);
-    else if (this.lens.agents[suspect]?.unstable) this.unstable(suspect, gap, message);
+    return trigger !== undefined;
+  }
+
+  /** Failing a known trigger, what is already known to be wrong with the agent is taken for the cause. */
+  unexplained(sitting: Sitting, agent: number | undefined, subject: string, gap: number, message?: string): void {
+    if (this.triggered(sitting, agent, subject, gap, message)) return;
+    const { agents } = this.lens;
+    const place = agent ?? agents.findIndex(({ unstable, mostlyFractions }) => unstable || mostlyFractions);
+    const suspect = subject.startsWith("field:") ? undefined : agents[place];
+    const known = this.causes(agent).unexplained;
+    if (suspect?.mostlyFractions) this.violation(place, "whole-amounts", 0, FRACTIONS_MESSAGE);
+    else if (suspect?.unstable) this.unstable(place, gap, message);
     else {
       const rest = known.get(subject) ?? keep(known, subject, { kind: "unexplained", agent, subject, conditions: [] });
       this.add(rest, gap, message);
@@ -78,6 +84,7 @@ export class Hits {
   }
 }
 
+const FRACTIONS_MESSAGE = `It posts fractions on most cases. If those are major units, set "amounts": "decimal" in its chart.`;
 const NONE: readonly Hit[] = [];
 
 function keep(known: Map<string, Cause>, name: string, cause: Cause): Cause {

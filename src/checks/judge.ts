@@ -1,3 +1,4 @@
+import { moneyOf } from "../cases/case.js";
 import { UsageError } from "../ledger/usage-error.js";
 import type { Observation, Recorded } from "../observations/observation.js";
 import type { CheckResult, PairProperty, Property } from "../observations/property.js";
@@ -69,7 +70,8 @@ export class Judge {
       const reading = readings[place];
       if (!reading) continue;
       const agent = lens.agents[place] as AgentLens;
-      if (place === alone && closeness(agent, reading, true) === "miss") hits.unexplained(sitting, place, "amounts", 0);
+      if (place === alone && agent.policy && closeness(agent, reading, true) === "miss")
+        hits.unexplained(sitting, place, "amounts", 0);
       if (reading.role === "proration" && !readings.some((other) => other !== reading && other?.role === "proration")) {
         this.count(
           place,
@@ -129,7 +131,15 @@ export class Judge {
     const [first] = readings;
     const other = readings.find((reading) => first && !sameTotals(reading.ledger, first.ledger));
     if (!first || !other) return first;
-    this.hits.unstable(place, customerGain(other.observed, false) - customerGain(first.observed, false));
+    const [one, another] = [first, other].map(
+      ({ observed: { credit, charge } }) =>
+        `${moneyOf(first.case, credit)}${charge ? ` and charged ${moneyOf(first.case, charge)}` : ""}`,
+    );
+    const message =
+      one === another
+        ? "Asked again, it posted to other accounts."
+        : `It credited ${one}; asked again, it credited ${another}.`;
+    this.hits.unstable(place, customerGain(other.observed, false) - customerGain(first.observed, false), message);
     return undefined;
   }
 

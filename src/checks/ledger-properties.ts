@@ -1,13 +1,12 @@
-import { planTotal } from "../cases/case.js";
+import { moneyOf, planTotal } from "../cases/case.js";
 import { accountRoles } from "../ledger/chart.js";
 import type { Entry } from "../ledger/entry.js";
 import { isWholeAmount, minorUnits, netDebit, slots } from "../ledger/ledger.js";
-import { formatMoney, fromDecimal } from "../ledger/money.js";
+import { fromDecimal } from "../ledger/money.js";
 import { defineProperty, type Subject } from "../observations/property.js";
 import { hasCharge } from "../policy/layout.js";
 
-const money = ({ case: subject }: Subject, amount: number) =>
-  formatMoney(amount, subject.customer.currency, subject.currencyDecimals);
+const money = (subject: Subject, amount: number) => moneyOf(subject.case, amount);
 
 function badAmountText({ agent, case: { currencyDecimals } }: Subject, entry: Entry): string {
   const read = (amount: number | string) => minorUnits(amount, agent.chart, currencyDecimals);
@@ -62,7 +61,9 @@ const conservation = defineProperty({
     const unposted = Math.abs(ledger.debits - ledger.credits);
     const roundedLines = ledger.lines - (residual > 0 ? 1 : 0);
     if (unposted > 0) {
-      if (roundedLines < 3 || unposted >= roundedLines) return undefined;
+      const isSplit =
+        roundedLines >= 3 && !hasCharge(agent.role, subject.case) && !subject.case.tax && !subject.case.threshold;
+      if (!isSplit || unposted >= roundedLines) return undefined;
       return `The parts miss their total by ${money(subject, unposted)}, which was not posted to rounding_residual.`;
     }
     // A credit of a unit or two can be all remainder, every part of it having rounded to nothing.

@@ -13,6 +13,10 @@ export interface AgentAnalysis {
   fit: Fit;
   /** On some cases it leaves its policy together with another agent: a rule of the house that the model lacks. */
   houseRule: boolean;
+  /** Where its charge leaves the policy, its credit for the same plan would too. */
+  mirrorsCharges: boolean;
+  /** Most of its amounts aren't whole minor units, so those that happen to be can't be taken at their word. */
+  mostlyFractions: boolean;
   /** Asked again, it changed an answer. */
   unstable: boolean;
   /** Its timeouts are then an outage, not a fault of particular cases. */

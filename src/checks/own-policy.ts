@@ -7,8 +7,7 @@ import type { Hits } from "./hits.js";
 import type { AgentLens } from "./lens.js";
 import { customerGain, type Reading, type Sitting } from "./reading.js";
 
-/** Below this a credit can match a policy by luck, and says too little of whether a house rule is at work. */
-const TELLING_CREDIT = 100;
+const CHARGE_MESSAGE = "Its credits follow one policy, and that policy gives another charge for the new plan here.";
 
 /**
  * Checks a charge against the policy that the agent's credits follow, where no other agent has a charge to compare it
@@ -17,10 +16,10 @@ const TELLING_CREDIT = 100;
 export function checkCharge(agent: AgentLens, place: number, sitting: Sitting, reading: Reading, hits: Hits) {
   if (!agent.policy || reading.creditOnly || !hasCharge(reading.role, reading.case)) return undefined;
   if (closeness(agent, reading, true) === "miss") return undefined;
-  if (agent.houseRule && reading.observed.credit < TELLING_CREDIT) return undefined;
   if (closeness(agent, reading, false) !== "miss") return true;
   const gap = customerGain(reading.observed, false) - customerGain(reading.match(agent.policy).expected, false);
-  hits.unexplained(sitting, place, "amounts", gap);
+  if (agent.mirrorsCharges) return hits.triggered(sitting, place, "amounts", gap, CHARGE_MESSAGE) ? false : undefined;
+  hits.unexplained(sitting, place, "amounts", gap, CHARGE_MESSAGE);
   return false;
 }
 

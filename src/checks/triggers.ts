@@ -64,7 +64,7 @@ function grow(start: Rule, candidates: Condition[], keepAll: boolean): Rule {
     }
     if (rule === wider) break;
   }
-  return rule;
+  return { ...rule, conditions: candidates.filter((condition) => rule.conditions.includes(condition)) };
 }
 
 /**

@@ -1,5 +1,5 @@
+import { moneyOf } from "../cases/case.js";
 import type { Role } from "../cases/request.js";
-import { formatMoney } from "../ledger/money.js";
 import type { Rounding } from "../ledger/rounding.js";
 import { prorate } from "./model.js";
 import type { Terms } from "./terms.js";
@@ -22,7 +22,7 @@ function roundingText(rounding: Rounding, exact: number): string {
 export function arithmeticOf(policy: PartialPolicy, terms: Terms, role: Role): string[] {
   const steps: Step[] = [];
   prorate(new Working(policy, undefined, steps), terms, role);
-  const money = (amount: number) => formatMoney(amount, terms.source.customer.currency, terms.source.currencyDecimals);
+  const money = (amount: number) => moneyOf(terms.source, amount);
   return steps.map((step) => {
     if (step.kind === "time") return `${short(step.left)} of ${short(step.of)} ${step.unit} are left`;
     if (step.kind === "amount") return `${step.what} ${money(step.result)}`;

@@ -33,7 +33,9 @@ export const dimensions = {
       "30": "30 days a month, with the days left counted on the real calendar",
       "30/360": "30 days a month, with the days left counted the same way (30/360)",
       "365": "its share of a 365-day year",
+      "30-less-used": "30 days a month, of which the days used are taken off",
     },
+    unusual: ["30-less-used"],
   },
   timeZone: {
     question: "Whose calendar decides what day it is?",
@@ -53,7 +55,13 @@ export const dimensions = {
   discountRounding: {
     fine: true,
     question: "What is rounded when a percentage is taken off?",
-    answers: { exact: "nothing, until it is prorated", price: "the discounted price", discount: "the discount" },
+    answers: {
+      exact: "nothing, until it is prorated",
+      price: "the discounted price",
+      discount: "the discount",
+      seat: "the discounted price of one seat",
+    },
+    unusual: ["seat"],
   },
   roundAt: {
     fine: true,

@@ -4,11 +4,13 @@ import { type Match, matchPolicy, type Sample } from "./match.js";
 import type { PartialPolicy } from "./working.js";
 
 /** The credit leads: where an agent's charge follows another policy than its credit, the charge is what is wrong. */
-const COSTS = { credit: { exact: 0, slip: 2, miss: 8 }, rest: { exact: 0, slip: 1, miss: 4 } };
+const MISS_COST = { credit: 8, rest: 4 };
+/** Floating-point code seldom means to round halves down, however many of them it lets fall. */
+const SLIP_COST = { "half-up": 1, "half-even": 2, "half-down": 3, down: 2, up: 2 };
 /** Less than a miss, so that an unusual value is taken for the sake of one case but never for nothing. */
 const UNUSUAL_COST = 3;
 /** How far behind the best a policy may fall. Dropping one at its first miss loses the true policy to any outlier. */
-const MARGIN = { strict: 6, tolerant: 20 };
+const MARGIN = { strict: 9, tolerant: 20 };
 const CANDIDATES_MAX = 4000;
 /** An agent must follow a policy on this share of cases to be said to have it. */
 const FOLLOWED_MIN = 0.4;
@@ -18,7 +20,12 @@ interface Candidate {
   cost: number;
 }
 
-const costOf = (match: Match) => COSTS.credit[match.credit] + (match.credit === "miss" ? 0 : COSTS.rest[match.rest]);
+function costOf({ credit, rest }: Match, { rounding = "half-up" }: PartialPolicy): number {
+  if (credit === "miss") return MISS_COST.credit;
+  if (rest === "miss") return MISS_COST.rest;
+  return credit === "slip" || rest === "slip" ? SLIP_COST[rounding] : 0;
+}
+
 const withUnusual = dimensionNames.filter((name) => "unusual" in dimensions[name]);
 const unusualCount = (policy: PartialPolicy) => withUnusual.filter((name) => isUnusual(name, policy[name])).length;
 
@@ -80,12 +87,12 @@ export class Fitting {
   private weigh(sample: Sample): boolean {
     const evaluate = (policy: PartialPolicy) => {
       const match = matchPolicy(policy, sample);
-      return { value: costOf(match), missing: match.missing };
+      return { value: costOf(match, policy), missing: match.missing };
     };
     const next: Candidate[] = [];
     let explained = false;
     const keep = (policy: PartialPolicy, cost: number, added: number) => {
-      if (!this.tolerant && added >= COSTS.rest.miss) return;
+      if (!this.tolerant && added >= MISS_COST.rest) return;
       explained = true;
       next.push({ policy, cost: cost + added });
     };

@@ -44,13 +44,19 @@ export function boundariesIn(policy: PartialPolicy, terms: Terms, role: Role): n
 
 /** The most that the fine dimensions which a policy leaves open can move its credit. */
 function roundingReach({ roundAt, fractionDigits = "2", roundTo }: PartialPolicy, { source }: Terms): number {
-  const { plan, billedUnitAmount = 0, cycleDays, currencyDecimals } = source;
+  const { plan, billedUnitAmount = 0, cycleDays, currencyDecimals, discount } = source;
   const may = (place: typeof roundAt) => (roundAt ?? place) === place;
   const unit = roundTo === "minor" ? 1 : 10 ** currencyDecimals;
   const ofShare = may("fraction")
     ? Math.max(planTotal(plan), billedUnitAmount * plan.seats) / 10 ** Number(fractionDigits)
     : 0;
-  return 3 + ofShare + (may("daily-rate") ? cycleDays : 0) + (may("seat") ? plan.seats : 1) * unit;
+  return (
+    3 +
+    ofShare +
+    (may("daily-rate") ? cycleDays : 0) +
+    (may("seat") ? plan.seats : 1) * unit +
+    (discount ? plan.seats : 0)
+  );
 }
 
 export function matchPolicy(policy: PartialPolicy, { terms, role, observed, creditOnly }: Sample): Match {

@@ -53,15 +53,15 @@ function prorateLines(working: Working, terms: Terms, credits: boolean, newTotal
   let earned = 0;
   if (credits) {
     const total = basis === "paid" ? billed : planTotal(source.plan);
-    price = basis === "list" ? total * per : discounted(working, source, total, per);
+    price = basis === "list" ? total * per : discounted(working, source, total, per, source.plan.seats);
     earned = line(working, "Credit", source, price, per, source.plan.seats, share);
     amounts.credit = limitCredit(working, source, earned, billed, per);
   }
   if (newTotal === 0) return;
 
   const atList = basis === "list" && working.get("chargeBasis") === "like-credit";
-  const newPrice = atList ? newTotal * per : discounted(working, source, newTotal, per);
   const seats = source.newPlan?.seats ?? 1;
+  const newPrice = atList ? newTotal * per : discounted(working, source, newTotal, per, seats);
   if (newSpan && working.get("intervalChange") === "restart") {
     amounts.charge = working.round("Charge for a whole new period", newPrice, per, 1, 1, working.get("rounding"));
   } else if (newSpan) {
@@ -89,7 +89,7 @@ function billedShare(working: Working, { span, afterTrial }: Terms): Share {
 }
 
 /** In multiples of 1/per. */
-function discounted(working: Working, { discount }: Source, total: number, per: number): number {
+function discounted(working: Working, { discount }: Source, total: number, per: number, seats = 1): number {
   if (!discount) return total;
   if ("amount" in discount)
     return working.note("After the discount the price is", Math.max(0, total - discount.amount));
@@ -98,6 +98,9 @@ function discounted(working: Working, { discount }: Source, total: number, per: 
   if (rounded === "exact") {
     working.note("After the discount the price is", (total * (per - off)) / per);
     return total * (per - off);
+  }
+  if (rounded === "seat") {
+    return per * seats * working.round("Discounted seat", total / seats, 1, per - off, per, working.earlyRounding());
   }
   if (rounded === "price")
     return per * working.round("Discounted price", total, 1, per - off, per, working.earlyRounding());

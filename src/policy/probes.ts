@@ -1,5 +1,6 @@
 import type { Case } from "../cases/case.js";
-import { TOTAL_MAX, wholeStep } from "../cases/draw-price.js";
+import { TOTAL_MAX } from "../cases/draw-price.js";
+import { wholeStep } from "../cases/draw-tie.js";
 import { type CaseSettings, featureDefinitions } from "../cases/features.js";
 import { caseAt } from "../cases/generate.js";
 import type { Role } from "../cases/request.js";

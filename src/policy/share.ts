@@ -41,7 +41,7 @@ export function shareLeft(working: Working, span: Span, dayIsUnused = false): Sh
 
 function overDivisor(
   working: Working,
-  left: number,
+  actualLeft: number,
   actual: number,
   perDay: number,
   months: number,
@@ -49,6 +49,7 @@ function overDivisor(
 ): Share {
   const divisor = months === 0 ? "actual" : working.get("divisor");
   const of = divisor === "actual" ? actual : (divisor === "365" ? 365 / 12 : 30) * months * perDay;
+  const left = divisor === "30-less-used" ? Math.max(0, of - (actual - actualLeft)) : actualLeft;
   working.steps?.push({ kind: "time", left, of, unit });
   // Counted in twelfths, which keeps a month of a 365-day year whole.
   return divisor === "365" ? { left: left * 12, of: 365 * months * perDay, perDay: perDay * 12 } : { left, of, perDay };

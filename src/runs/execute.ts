@@ -106,7 +106,8 @@ async function runThrough(
     const inquiry = new Inquiry(standardOf(plan, comparison, known), comparison.properties, caller);
     const regression = plan.shard ? undefined : await replayRegression(inquiry, plan, known);
 
-    await sweep.pass(inquiry.lens, EVIDENCE_CASES);
+    // Paid agents are kept busy, and their budget goes to the cases before it goes to probes.
+    await sweep.pass(inquiry.lens, inquiry.isPaid() ? plan.cases : EVIDENCE_CASES);
     const enlisted = sweep.enlistWorkers(inquiry.lens);
     if (!regression) {
       await enlisted;

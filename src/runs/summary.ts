@@ -16,7 +16,10 @@ const PROBLEMS_SHOWN = 5;
 const count = (value: number) => value.toLocaleString("en-US");
 
 export function propertyResults(lens: Lens, comparison: Comparison, { counts }: Tally): PropertyResult[] {
-  return countedChecks(comparison.properties).map(({ name, statement }, check) => {
+  const charging = lens.agents.filter(({ profile }) => profile.role === "proration").length;
+  return countedChecks(comparison.properties).flatMap(({ name, statement }, check) => {
+    // Two proration agents have their charges compared with each other instead.
+    if (name === "charge" && charging !== 1) return [];
     const sum = (offset: number) => counts.reduce((total, agent) => total + (agent[2 * check + offset] ?? 0), 0);
     const untested = lens.agents.filter(
       ({ profile }, place) => !counts[place]?.[2 * check] && !(name === "charge" && profile.role === "cancellation"),

@@ -1,4 +1,4 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import type { Observation } from "../observations/observation.js";
 import type { Store } from "./database.js";
 import { calls, chunks } from "./schema.js";
@@ -10,9 +10,27 @@ export interface Chunk {
   data: Buffer;
 }
 
+const { placeholder } = sql;
+
+/** A run of paid agents writes a row for every call, where building the SQL each time would show. */
+function prepareInserts(store: Store) {
+  const runId = placeholder("runId");
+  const chunk = { runId, first: placeholder("first"), count: placeholder("count"), data: placeholder("data") };
+  const call = { runId, key: placeholder("key"), observation: placeholder("observation") };
+  const inserts = {
+    chunk: store.insert(chunks).values(chunk).onConflictDoNothing().prepare(),
+    call: store.insert(calls).values(call).onConflictDoNothing().prepare(),
+  };
+  prepared.set(store, inserts);
+  return inserts;
+}
+
+const prepared = new WeakMap<Store, Record<"chunk" | "call", { run(values: Record<string, unknown>): unknown }>>();
+const insertsOf = (store: Store) => prepared.get(store) ?? prepareInserts(store);
+
 /** Saving a chunk again changes nothing. */
-export function saveChunk(store: Store, runId: string, { first, count, data }: Chunk): void {
-  store.insert(chunks).values({ runId, first, count, data }).onConflictDoNothing().run();
+export function saveChunk(store: Store, runId: string, chunk: Chunk): void {
+  insertsOf(store).chunk.run({ ...chunk, runId });
 }
 
 export function listChunks(store: Store, runId: string): Omit<Chunk, "data">[] {
@@ -29,7 +47,7 @@ export function readChunk(store: Store, runId: string, first: number): Chunk | u
 }
 
 export function saveCall(store: Store, runId: string, key: string, observation: Observation): void {
-  store.insert(calls).values({ runId, key, observation }).onConflictDoNothing().run();
+  insertsOf(store).call.run({ runId, key, observation });
 }
 
 export function readCalls(store: Store, runId: string): Map<string, Observation> {

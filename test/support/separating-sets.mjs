@@ -1,5 +1,14 @@
-/** The dimensions that the design lists with their values, as a space small enough to search in full. */
-export const space = {
+import { defaultFeatures } from "../../dist/cases/features.js";
+import { caseAt } from "../../dist/cases/generate.js";
+import { pick, randomAt } from "../../dist/cases/random.js";
+import { compare } from "../../dist/index.js";
+import { defaultPolicy } from "../../dist/policy/dimensions.js";
+import { predict, sameAmounts } from "../../dist/policy/match.js";
+import { entriesUnder } from "../../dist/policy/post.js";
+import { termsOf } from "../../dist/policy/terms.js";
+
+/** The dimensions that move a plain case's amounts: a space small enough to search in full, as fitting never does. */
+const space = {
   timeUnit: ["day", "second", "minute", "month"],
   effectiveDay: ["used", "unused"],
   divisor: ["actual", "30", "30/360", "365"],
@@ -9,25 +18,39 @@ export const space = {
   roundAt: ["line", "net", "seat", "daily-rate", "fraction"],
   creditBasis: ["paid", "list"],
 };
-
-export const allPolicies = Object.entries(space).reduce(
-  (policies, [name, values]) => policies.flatMap((policy) => values.map((value) => ({ ...policy, [name]: value }))),
-  [{}],
+const names = Object.keys(space);
+const policies = Object.entries(space).reduce(
+  (all, [name, values]) => all.flatMap((policy) => values.map((value) => ({ ...policy, [name]: value }))),
+  [defaultPolicy],
 );
+const settings = { features: defaultFeatures };
+const sample = Array.from({ length: 20_000 }, (_, index) => termsOf(caseAt(settings, 999, index)));
 
-/** Every smallest set of dimensions that separates a policy that acts like `first` from one that acts like `second`. */
-export function smallestSets(first, second, actsLikeFirst, actsLikeSecond) {
-  const [ones, others] = [
-    allPolicies.filter((p) => actsLikeFirst(first, p)),
-    allPolicies.filter((p) => actsLikeSecond(second, p)),
-  ];
-  const sets = ones.flatMap((one) =>
-    others.map((other) =>
-      Object.keys(space)
-        .filter((name) => one[name] !== other[name])
-        .sort(),
-    ),
-  );
-  const fewest = sets.reduce((least, set) => Math.min(least, set.length), Number.POSITIVE_INFINITY);
-  return [...new Set(sets.filter((set) => set.length === fewest).map(String))];
+/** The policies that give the same amounts as this one on every case of the sample. */
+function equivalents(policy, role) {
+  const amounts = sample.map((terms) => predict(policy, terms, role));
+  return policies.filter((other) => sample.every((terms, at) => sameAmounts(amounts[at], predict(other, terms, role))));
+}
+
+/** Runs the nth random pair of policies, and works out by brute force which questions it should raise. */
+export async function checkPair(index) {
+  const random = randomAt(5, index);
+  const [first, second] = [pick(random, policies), pick(random, policies)];
+  const role = index % 4 === 0 ? "proration" : "cancellation";
+  const { findings } = await compare({
+    agents: {
+      first: { role, function: (request) => entriesUnder(first, request) },
+      second: { role: "proration", function: (request) => entriesUnder(second, request) },
+    },
+    seed: index,
+  });
+  const others = equivalents(second, "proration");
+  const sets = equivalents(first, role).flatMap((one) => others.map((other) => names.filter((name) => one[name] !== other[name])));
+  const fewest = sets.reduce((least, set) => Math.min(least, set.length), names.length);
+  return {
+    raised: findings.flatMap(({ kind, dimension }) => (kind === "question" ? dimension : [])).sort().join(),
+    smallest: [...new Set(sets.filter((set) => set.length === fewest).map((set) => set.sort().join()))],
+    // A 30-day month really does credit more than the price.
+    others: findings.filter(({ kind, property }) => kind !== "question" && property !== "credit-ceiling").map(({ title }) => title),
+  };
 }

@@ -1,6 +1,7 @@
 import { OPENING_CASES } from "../../cases/generate.js";
 import { type Cause, causeKey, FLOATING_POINT, type Hit } from "../../checks/cause.js";
 import type { Bucket, Tally } from "../../checks/tally.js";
+import { allHold, dated } from "../../checks/triggers.js";
 import { type Finding, findingKinds } from "../../observations/finding.js";
 import type { Recorded, Scenario } from "../../observations/observation.js";
 import type { RunPlan } from "../../store/run-plan.js";
@@ -44,7 +45,10 @@ async function triggerOf(inquiry: Inquiry, cause: Cause, failing: Recorded[], ra
     rate: Math.max(rate, 0.5),
     mayProbe: false,
   });
-  return triggers.length === 1 ? (triggers[0] ?? []) : [];
+  const [trigger = []] = triggers.length === 1 ? triggers : [];
+  // A violation names its own cause, so a trigger is added only if it says a good deal.
+  const meeting = inquiry.evidence.filter((recorded) => allHold(trigger, dated(recorded.case)));
+  return meeting.filter((recorded) => inquiry.hitOf(cause, recorded)).length >= 0.7 * meeting.length ? trigger : [];
 }
 
 /** Turns each lead into a finding with a small example, as yet `open`. */
@@ -65,7 +69,7 @@ export async function assembleFindings(
     const asItIs: Illustration = { recorded: start, shrunk: false, nearest: undefined, calls: 0 };
     const { recorded, shrunk, nearest, calls } = given ? asItIs : await illustrate(inquiry, cause, start, trigger);
     const places = placesFor(lens, cause);
-    const example = exampleOf(lens, tellingTrialsFirst(inquiry, cause, recorded), places);
+    const example = exampleOf(lens, tellingTrialsFirst(inquiry, cause, recorded), places, cause);
     const hit = given ?? inquiry.hitOf(cause, recorded);
     const { kind, ...description } = describe(cause, { lens, own, example, hit, trigger, rate });
     const onOwnCase = fromFile && cases > 0 && recorded !== start ? inquiry.hitOf(cause, start)?.message : undefined;

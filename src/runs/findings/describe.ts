@@ -1,8 +1,9 @@
+import { modelFaults } from "../../adapters/openai/faults.js";
+import { moneyOf } from "../../cases/case.js";
 import { type Cause, FLOATING_POINT, type Hit } from "../../checks/cause.js";
 import { triggerText } from "../../checks/conditions.js";
 import { countedChecks } from "../../checks/judge.js";
 import type { AgentLens, Lens } from "../../checks/lens.js";
-import { formatMoney } from "../../ledger/money.js";
 import type { Condition, Example, Finding } from "../../observations/finding.js";
 import type { Property } from "../../observations/property.js";
 import { answerText, type Dimension, dimensions } from "../../policy/dimensions.js";
@@ -33,6 +34,7 @@ export interface Circumstances {
 type Description = Pick<Finding, "kind" | "title" | "detail"> & Partial<Finding>;
 
 const FAULT_TITLES: Record<string, string> = {
+  ...modelFaults,
   crash: "crashes",
   timeout: "never answers",
   reply: "replies with something that is not a ledger",
@@ -51,8 +53,7 @@ const lowerFirst = (text: string) => text.charAt(0).toLowerCase() + text.slice(1
 /** Puts a cause into words, with the fields that its kind of finding has. */
 export function describe(cause: Cause, circumstances: Circumstances): Description {
   const { lens, own, example, hit, trigger, rate } = circumstances;
-  const money = (amount: number) => formatMoney(amount, example.case.customer.currency, example.case.currencyDecimals);
-  const worth = hit?.gap ? ` On the example that is worth ${money(Math.abs(hit.gap))}.` : "";
+  const worth = hit?.gap ? ` On the example that is worth ${moneyOf(example.case, Math.abs(hit.gap))}.` : "";
 
   if (cause.kind === "question") {
     const { dimension } = cause;
@@ -112,7 +113,7 @@ export function describe(cause: Cause, circumstances: Circumstances): Descriptio
         kind: "unstable",
         ...blamed,
         title,
-        detail: hit?.message ?? `The example shows one of its answers.${worth}`,
+        detail: hit?.message ?? `Asked again, it answered otherwise.${worth}`,
       };
     }
     case "unexplained": {
@@ -164,7 +165,7 @@ function unexplainedText(
     return { title: `${name} follows no known policy and differs from its peer`, detail: "The peer keeps to its own." };
   return {
     title: `${name} leaves its own policy`,
-    detail: "Its other answers follow one policy, which gives another amount here.",
+    detail: hit?.message ?? "Its other answers follow one policy, which gives another amount here.",
   };
 }
 

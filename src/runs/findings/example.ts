@@ -1,13 +1,14 @@
+import { moneyOf } from "../../cases/case.js";
 import type { Cause } from "../../checks/cause.js";
 import { closeness, sharesOnlyCredit } from "../../checks/compare-pair.js";
 import { ledgerRows } from "../../checks/diff.js";
 import type { AgentLens, Lens, PairLens } from "../../checks/lens.js";
 import { Reading, Sitting } from "../../checks/reading.js";
-import { formatMoney } from "../../ledger/money.js";
 import type { Example } from "../../observations/finding.js";
 import type { Observation, Recorded } from "../../observations/observation.js";
 import { arithmeticOf } from "../../policy/arithmetic.js";
 import type { Dimension } from "../../policy/dimensions.js";
+import { predict } from "../../policy/match.js";
 
 export function pairsAsking(lens: Lens, dimension: Dimension): PairLens[] {
   return lens.pairs.filter((pair) => [...pair.questions, ...pair.layouts].some((open) => open.dimension === dimension));
@@ -30,17 +31,30 @@ function arithmeticFor(agent: AgentLens, reading: Reading): string[] {
   if (!agent.policy) return [];
   const lines = arithmeticOf(agent.policy, reading.terms, reading.role);
   if (!reading.legible || closeness(agent, reading, reading.creditOnly) === "exact") return lines;
-  const money = (amount: number) => formatMoney(amount, reading.case.customer.currency, reading.case.currencyDecimals);
   const { expected } = reading.match(agent.policy);
   const names = { credit: "a credit", charge: "a charge", tax: "tax", carried: "a carried amount" } as const;
   const posted = (Object.keys(names) as (keyof typeof names)[])
     .filter((name) => reading.observed[name] !== expected[name] && (name === "credit" || !reading.creditOnly))
-    .map((name) => `${names[name]} of ${money(reading.observed[name])}`);
+    .map((name) => `${names[name]} of ${moneyOf(reading.case, reading.observed[name])}`);
   return [...lines, `But it posted ${posted.join(" and ")}`];
 }
 
+/** What the agent's amounts would be with only this question answered the other way. */
+function otherAnswer(lens: Lens, agent: AgentLens, reading: Reading, cause: Cause | undefined): string[] {
+  if (!agent.policy || (cause?.kind !== "question" && cause?.kind !== "ruling")) return [];
+  const place = lens.agents.indexOf(agent);
+  const [pair] = cause.kind === "question" ? pairsAsking(lens, cause.dimension) : [];
+  const swap = (pair?.questions ?? agent.breaks).find(({ dimension }) => dimension === cause.dimension);
+  const policy = swap?.policies[pair ? pair.places.indexOf(place) : 0];
+  if (!policy) return [];
+  const [own, other] = [reading.match(agent.policy).expected, predict(policy, reading.terms, reading.role)];
+  const changed = (["credit", "charge"] as const).filter((name) => own[name] !== other[name]);
+  const amounts = changed.map((name) => `the ${name} would be ${moneyOf(reading.case, other[name])}`);
+  return changed.length > 0 ? [`With ${pair ? "the other" : "the ruled"} answer alone, ${amounts.join(" and ")}`] : [];
+}
+
 /** Lays out one case for people. Of an agent's trials it shows the first. */
-export function exampleOf(lens: Lens, recorded: Recorded, places?: number[]): Example {
+export function exampleOf(lens: Lens, recorded: Recorded, places?: number[], cause?: Cause): Example {
   const sitting = new Sitting(recorded);
   const shown = lens.agents.flatMap((agent, place) => {
     const observation = recorded.observations[place]?.[0];
@@ -72,7 +86,10 @@ export function exampleOf(lens: Lens, recorded: Recorded, places?: number[]): Ex
       }) => ({ credit, charge, net: charge - credit }),
     ),
     rows: ledgerRows(all, recorded.case.currencyDecimals, creditOnly, lens.ignoreFields),
-    arithmetic: byName(readings, ({ agent, reading }) => arithmeticFor(agent, reading)),
+    arithmetic: byName(readings, ({ agent, reading }) => [
+      ...arithmeticFor(agent, reading),
+      ...otherAnswer(lens, agent, reading, cause),
+    ]),
     observations: byName(shown, ({ observation }) => observation),
   };
 }

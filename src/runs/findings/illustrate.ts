@@ -54,8 +54,17 @@ export async function illustrate(
     smallest = (await confirm({ case: isolated(small.case, inquiry, simulation) })) ?? (await confirm(small));
   }
   // A fault that comes and goes would send shrinking after whichever case it next happened to strike.
-  const isSteady = async () => cause.kind !== "unstable" && (!paid || (await confirm(start)) !== undefined);
-  if (inquiry.caller && !smallest && (await isSteady())) {
+  const outcomes = (start.observations[cause.kind === "question" ? -1 : (cause.agent ?? -1)] ?? []).map(
+    ({ outcome }) => outcome,
+  );
+  if (
+    cause.kind === "unstable" ||
+    new Set(outcomes).size > 1 ||
+    (paid && !smallest && inquiry.caller && !(await confirm(start)))
+  ) {
+    return { recorded: await withSecondAnswer(inquiry, cause, start), shrunk: false, nearest: undefined, calls };
+  }
+  if (inquiry.caller && !smallest) {
     const alone = agentAlone(inquiry, cause);
     const hangs = cause.kind === "violation" && cause.property === "timeout";
     const callsMax = CALLS_MAX[hangs ? "hanging" : paid ? "paid" : start.schedule ? "underFaults" : "free"];
@@ -86,6 +95,16 @@ export async function illustrate(
     shrunk: smallest !== undefined,
     nearest: nearest ?? (simulation ? undefined : closestInEvidence(inquiry, cause, recorded)),
     calls,
+  };
+}
+
+/** An unstable agent's example is only convincing with two of its answers. */
+async function withSecondAnswer(inquiry: Inquiry, cause: Cause, start: Recorded): Promise<Recorded> {
+  if (cause.kind !== "unstable" || start.observations[cause.agent]?.length !== 1) return start;
+  const [again] = await inquiry.ask([start], { purpose: "probes", places: [cause.agent], firstTrial: 1 });
+  return {
+    ...start,
+    observations: start.observations.map((trials, place) => [...trials, ...(again?.observations[place] ?? [])]),
   };
 }
 

@@ -1,4 +1,4 @@
-import type { Case } from "../../cases/case.js";
+import { type Case, moneyOf } from "../../cases/case.js";
 import { featuresIn } from "../../cases/features.js";
 import { roles } from "../../cases/request.js";
 import type { Unexplained } from "../../checks/cause.js";
@@ -6,7 +6,6 @@ import { sameTotals } from "../../checks/diff.js";
 import { emptyBucket } from "../../checks/tally.js";
 import { charts } from "../../ledger/chart.js";
 import { readLedger } from "../../ledger/ledger.js";
-import { formatMoney } from "../../ledger/money.js";
 import type { Finding } from "../../observations/finding.js";
 import type { Recorded, Scenario } from "../../observations/observation.js";
 import type { Rulebook } from "../../policy/rulebook.js";
@@ -86,8 +85,8 @@ export function knownTriggers(plan: Pick<RunPlan, "agents" | "baseline">, known:
 export function brokenPins(inquiry: Inquiry, { pins }: Pick<Regression, "pins">): Lead[] {
   return pins.flatMap(({ ruling, recorded }) => {
     if (!recorded) return [];
-    const { customer, currencyDecimals } = recorded.case;
-    const money = (amount: number) => formatMoney(amount, customer.currency, currencyDecimals);
+    const { currencyDecimals } = recorded.case;
+    const money = (amount: number) => moneyOf(recorded.case, amount);
     const { readings } = inquiry.judge.judge(recorded);
     return inquiry.standard.agents.flatMap(({ role }, agent): Lead[] => {
       const [observation] = recorded.observations[agent] ?? [];

@@ -1,4 +1,5 @@
 import { caseAt } from "../../cases/generate.js";
+import { neighbours } from "../../cases/simplify.js";
 import type { Hit } from "../../checks/cause.js";
 import { sharesOnlyCredit } from "../../checks/compare-pair.js";
 import { conditionsOn } from "../../checks/conditions.js";
@@ -6,12 +7,16 @@ import { allHold, type Dated, dated, findTriggers } from "../../checks/triggers.
 import type { Condition } from "../../observations/finding.js";
 import type { Recorded } from "../../observations/observation.js";
 import { PROBE_SEED } from "../../policy/probes.js";
+import { withOwnId } from "../findings/shrink.js";
 import type { Inquiry } from "./inquiry.js";
 
 /** With fewer failing cases than this, more are sought before anything is said about what they share. */
-const FAILING_MIN = 24;
-const SEARCH_CASES = 3000;
-const SEARCH = { free: { rounds: 2, leads: 8, casesEach: 6 }, paid: { rounds: 1, leads: 3, casesEach: 3 } };
+const FAILING_MIN = 40;
+const FRESH_CASES = 3000;
+const EFFORT = {
+  free: { rounds: 3, leads: 8, casesEach: 8, varied: 3 },
+  paid: { rounds: 1, leads: 3, casesEach: 3, varied: 0 },
+};
 const RARE = 0.25;
 
 export interface Search {
@@ -24,7 +29,7 @@ export interface Search {
   mayProbe: boolean;
 }
 
-/** What the cases of one fault share. Where they are too few to tell, the agents are asked fresh cases that resemble them. */
+/** What the cases of one fault share. Where they are too few to tell, the agents are asked others that resemble them. */
 export async function triggersOf(inquiry: Inquiry, search: Search): Promise<Condition[][]> {
   const failing = search.failing.map((recorded) => dated(recorded.case));
   const passing: Dated[] = [];
@@ -38,37 +43,44 @@ export async function triggersOf(inquiry: Inquiry, search: Search): Promise<Cond
     }
   };
   for (const recorded of inquiry.evidence) sort(recorded, false);
+  const triggers = () => findTriggers(failing, passing, search.rate < RARE);
+  if (!search.mayProbe || !inquiry.caller || failing.length >= FAILING_MIN) return triggers();
 
-  const effort = SEARCH[inquiry.isPaid() ? "paid" : "free"];
-  const rounds = search.mayProbe && inquiry.caller && failing.length < FAILING_MIN ? effort.rounds : 0;
+  const effort = EFFORT[inquiry.isPaid() ? "paid" : "free"];
   const { settings } = inquiry.standard;
+  const ask = async (cases: Dated["case"][]) => {
+    const scenarios = cases.map((subject) => ({ case: subject }));
+    for (const recorded of await inquiry.ask(scenarios, { purpose: "probes" })) sort(recorded, true);
+  };
+  // Changing one thing at a time shows which of the things that a few cases share are chance.
+  await ask(failing.slice(0, effort.varied).flatMap((one) => neighbours(one.case, settings).map(withOwnId)));
   const fresh = new Set(
-    Array.from({ length: rounds && SEARCH_CASES }, (_, index) => dated(caseAt(settings, PROBE_SEED + 1, index))),
+    Array.from({ length: FRESH_CASES }, (_, index) => dated(caseAt(settings, PROBE_SEED + 1, index))),
   );
-  for (let round = 0; round < rounds && failing.length < FAILING_MIN; round++) {
-    const chosen = leads(failing, [...fresh], effort.leads).flatMap((meeting) => {
+  const all = conditionsOn(failing).map((condition) => ({
+    condition,
+    meeting: [...fresh].filter((one) => allHold([condition], one)),
+  }));
+  for (let round = 0; round < effort.rounds; round++) {
+    const suspected = triggers().map((conditions) => [...fresh].filter((one) => allHold(conditions, one)));
+    const chosen = [...suspected, ...leads(failing, all).slice(0, effort.leads)].flatMap((meeting) => {
       const some = meeting.filter((one) => fresh.has(one)).slice(0, effort.casesEach);
       for (const one of some) fresh.delete(one);
-      return some.map((one) => ({ case: one.case }));
+      return some.map((one) => one.case);
     });
-    for (const recorded of await inquiry.ask(chosen, { purpose: "probes" })) sort(recorded, true);
+    await ask(chosen);
   }
-  return findTriggers(failing, passing, search.rate < RARE);
+  return triggers();
 }
 
-/** For each of the conditions that the failing cases meet most beyond chance, the fresh cases that meet it too. */
-function leads(failing: Dated[], fresh: Dated[], count: number): Dated[][] {
-  return conditionsOn(failing)
-    .map((condition) => {
-      const meeting = fresh.filter((one) => allHold([condition], one));
-      const share = failing.filter((one) => allHold([condition], one)).length / failing.length;
-      return {
-        meeting,
-        weight: share * share * Math.log((share * fresh.length) / (meeting.length + fresh.length / 100)),
-      };
-    })
+/** The fresh cases that meet each condition, first for those that the failing cases meet most beyond chance. */
+function leads(failing: Dated[], all: { condition: Condition; meeting: Dated[] }[]): Dated[][] {
+  return all
     .filter(({ meeting }) => meeting.length > 0)
+    .map(({ condition, meeting }) => {
+      const share = failing.filter((one) => allHold([condition], one)).length / failing.length;
+      return { meeting, weight: share * share * Math.log(share / (meeting.length / FRESH_CASES + 0.01)) };
+    })
     .sort((a, b) => b.weight - a.weight)
-    .slice(0, count)
     .map(({ meeting }) => meeting);
 }

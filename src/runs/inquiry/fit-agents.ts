@@ -1,8 +1,17 @@
 import { closeness } from "../../checks/compare-pair.js";
 import type { AgentAnalysis, AgentLens } from "../../checks/lens.js";
+import type { Reading } from "../../checks/reading.js";
+import { readLedger } from "../../ledger/ledger.js";
+import type { AgentProfile } from "../../observations/agent.js";
 import type { Recorded } from "../../observations/observation.js";
+import type { Policy } from "../../policy/dimensions.js";
+import { predict } from "../../policy/match.js";
 import { AgentFit } from "./agent-fit.js";
 import type { Inquiry } from "./inquiry.js";
+
+const DECIDED_MIN = 5;
+/** Of how well the agent keeps to its policy on the other cases, which allows for one that slips anywhere. */
+const KEPT_MIN = 0.75;
 
 /** Fits every agent to the inquiry's evidence. */
 export async function fitAgents(inquiry: Inquiry, others: Recorded[], alwaysProbe = false): Promise<AgentFit[]> {
@@ -20,16 +29,56 @@ export async function fitAgents(inquiry: Inquiry, others: Recorded[], alwaysProb
 }
 
 export function adoptFits(inquiry: Inquiry, fits: AgentFit[]): void {
-  const update = (change: (place: number) => Partial<AgentAnalysis>) =>
-    inquiry.learn({ agents: inquiry.analysis.agents.map((agent, place) => ({ ...agent, ...change(place) })) });
-  update((place) => ({
+  const agents = inquiry.analysis.agents.map((agent, place) => ({
+    ...agent,
     fit: (fits[place] as AgentFit).result(),
     mostlyTimesOut: mostlyTimesOut(inquiry, place),
+    mostlyFractions: mostlyFractions(inquiry, place),
   }));
-  const housed = placesWithHouseRules(inquiry);
-  if (inquiry.analysis.agents.some(({ houseRule }, place) => houseRule !== housed.has(place))) {
-    update((place) => ({ houseRule: housed.has(place) }));
+  inquiry.learn({ agents });
+  dropNearMisses(inquiry);
+  for (const place of placesWithHouseRules(inquiry)) inquiry.learnOf(place, { houseRule: true });
+}
+
+/**
+ * The closest value of a dimension is not always the agent's. If it is often wrong on the very cases that it decides,
+ * there is no question to ask: the agent is given its peer's answer, and what it really does is left as unexplained.
+ */
+function dropNearMisses(inquiry: Inquiry): void {
+  const { lens, evidence, judge } = inquiry;
+  const judged = lens.pairs.some(({ questions }) => questions.length > 0)
+    ? evidence.map((one) => judge.judge(one).readings)
+    : [];
+  for (const { places, questions } of lens.pairs) {
+    for (const [side, place] of places.entries()) {
+      const agent = lens.agents[place] as AgentLens;
+      const readings = judged.flatMap((all) => all[place] ?? []);
+      const isKept = (reading: Reading) => closeness(agent, reading, true) !== "miss";
+      const keptShare = (some: Reading[]) => some.filter(isKept).length / Math.max(1, some.length);
+      if (keptShare(readings) === 1) continue;
+      for (const { dimension, policies } of questions) {
+        const swapped = policies[side] as Policy;
+        const decides = (reading: Reading) =>
+          predict(swapped, reading.terms, reading.role).credit !==
+          reading.match(agent.policy as Policy).expected.credit;
+        const [decided, others] = [readings.filter(decides), readings.filter((reading) => !decides(reading))];
+        if (decided.length < DECIDED_MIN || keptShare(decided) >= KEPT_MIN * (others.length ? keptShare(others) : 0))
+          continue;
+        const { fit } = inquiry.analysis.agents[place] as AgentAnalysis;
+        const adopted = fit.policies.map((family) => ({ ...family, [dimension]: swapped[dimension] }));
+        inquiry.learnOf(place, { fit: { ...fit, policies: adopted } });
+      }
+    }
   }
+}
+
+function mostlyFractions({ evidence, standard }: Inquiry, place: number): boolean {
+  const { chart } = standard.agents[place] as AgentProfile;
+  const ledgers = evidence.flatMap(({ case: subject, observations }) => {
+    const [first] = observations[place] ?? [];
+    return first?.outcome === "answered" ? readLedger(first.entries, chart, subject.currencyDecimals) : [];
+  });
+  return ledgers.filter(({ badAmount }) => badAmount).length * 2 > ledgers.filter(({ lines }) => lines > 0).length;
 }
 
 function mostlyTimesOut({ evidence, caller }: Inquiry, place: number): boolean {

@@ -1,6 +1,6 @@
 import { type Cause, causeKey, type Hit } from "../../checks/cause.js";
 import { Judge } from "../../checks/judge.js";
-import { type Analysis, buildLens, type Lens, type Standard } from "../../checks/lens.js";
+import { type AgentAnalysis, type Analysis, buildLens, type Lens, type Standard } from "../../checks/lens.js";
 import type { AgentProfile } from "../../observations/agent.js";
 import type { Recorded, Scenario } from "../../observations/observation.js";
 import type { Property } from "../../observations/property.js";
@@ -12,7 +12,14 @@ export const EVIDENCE_CASES = 256;
 
 export function blankAnalysis(agents: AgentProfile[]): Analysis {
   return {
-    agents: agents.map(() => ({ fit: noFit, houseRule: false, unstable: false, mostlyTimesOut: false })),
+    agents: agents.map(() => ({
+      fit: noFit,
+      houseRule: false,
+      mirrorsCharges: false,
+      mostlyFractions: false,
+      unstable: false,
+      mostlyTimesOut: false,
+    })),
     triggers: [],
   };
 }
@@ -40,6 +47,10 @@ export class Inquiry {
   learn(changes: Partial<Analysis>): void {
     this.analysis = { ...this.analysis, ...changes };
     this.judge = new Judge(buildLens(this.analysis, this.standard), this.own);
+  }
+
+  learnOf(place: number, changes: Partial<AgentAnalysis>): void {
+    this.learn({ agents: this.analysis.agents.map((agent, at) => (at === place ? { ...agent, ...changes } : agent)) });
   }
 
   /** Whether asking these agents, or any, costs money. */

@@ -1,5 +1,4 @@
 import { causeKey, type Unexplained } from "../../checks/cause.js";
-import { sameTotals } from "../../checks/diff.js";
 import type { Bucket, Tally } from "../../checks/tally.js";
 import type { Recorded } from "../../observations/observation.js";
 import { SAMPLES_MAX, type Sweep } from "../recording/sweep.js";
@@ -7,8 +6,8 @@ import type { AgentFit } from "./agent-fit.js";
 import { triggersOf } from "./find-triggers.js";
 import { adoptFits } from "./fit-agents.js";
 import type { Inquiry } from "./inquiry.js";
+import { repeatable, unmirrored } from "./second-look.js";
 
-const ASK_AGAIN_MAX = { free: 16, paid: 3 };
 const REFIT_CASES = 12;
 
 export function samplesOf(sweep: Sweep, { mismatches }: Bucket, count = SAMPLES_MAX): Recorded[] {
@@ -39,7 +38,7 @@ export class Refiner {
     const judgedBy = () => {
       const { agents, pairs, triggers } = this.inquiry.lens;
       return JSON.stringify([
-        agents.map(({ policy, fit, unstable }) => [policy, fit.slips, unstable]),
+        agents.map(({ policy, fit, unstable, mirrorsCharges }) => [policy, fit.slips, unstable, mirrorsCharges]),
         pairs,
         triggers,
       ]);
@@ -50,7 +49,8 @@ export class Refiner {
 
     for (const rest of open.filter(({ cause }) => cause.conditions.length === 0)) {
       const mark = `${causeKey(rest.cause)} ${Math.min(rest.cases, SAMPLES_MAX)}`;
-      if (this.searched.has(mark)) continue;
+      // What is laid at neither agent's door may turn out to be what has just been learnt of each.
+      if (this.searched.has(mark) || (rest.cause.agent === undefined && judgedBy() !== before)) continue;
       this.searched.add(mark);
       const kin = open.filter(({ cause }) => this.isKin(cause, rest.cause));
       await this.searchTriggers(rest.cause, kin, tally.totals.cases);
@@ -84,10 +84,10 @@ export class Refiner {
 
   private async searchTriggers(rest: Unexplained, kin: Bucket[], cases: number): Promise<void> {
     const { inquiry } = this;
-    const failing = await this.repeatable(
-      kin.flatMap((bucket) => samplesOf(this.sweep, bucket)),
-      rest.agent,
-    );
+    let failing = kin.flatMap((bucket) => samplesOf(this.sweep, bucket));
+    failing = await repeatable(inquiry, failing, rest.agent, this.trials);
+    if (rest.agent !== undefined && rest.subject === "amounts")
+      failing = await unmirrored(inquiry, failing, rest.agent);
     const found =
       failing.length === 0
         ? []
@@ -105,32 +105,5 @@ export class Refiner {
       .map((conditions) => ({ ...rest, conditions }))
       .filter((trigger) => others.every((other) => causeKey(other) !== causeKey(trigger)));
     inquiry.learn({ triggers: [...others, ...added] });
-  }
-
-  /** Asks again, marks any agent that changes its answer as unstable, and keeps the cases that can be relied on. */
-  private async repeatable(failing: Recorded[], suspect: number | undefined): Promise<Recorded[]> {
-    const { inquiry } = this;
-    const places = suspect === undefined ? undefined : [suspect];
-    const some = failing.slice(0, ASK_AGAIN_MAX[inquiry.isPaid(places) ? "paid" : "free"]);
-    const again = await inquiry.ask(some, { purpose: "probes", places, firstTrial: this.trials });
-    const unstable = new Set<number>();
-    const steady = again.flatMap((second, index) => {
-      const first = some[index] as Recorded;
-      const earlier = inquiry.judge.judge(first).readings;
-      const changed = inquiry.judge.judge(second).readings.flatMap((reading, place) => {
-        const before = earlier[place];
-        return reading && before && !sameTotals(reading.ledger, before.ledger) ? place : [];
-      });
-      for (const place of changed) unstable.add(place);
-      return changed.length === 0 ? first : [];
-    });
-    if (unstable.size === 0) return failing;
-    inquiry.learn({
-      agents: inquiry.analysis.agents.map((agent, place) => ({
-        ...agent,
-        unstable: agent.unstable || unstable.has(place),
-      })),
-    });
-    return steady.length < 3 ? [] : steady;
   }
 }
