@@ -4,7 +4,8 @@ import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
-const layers = "ledger cases observations policy world checks store adapters config runs report server library cli".split(" ");
+const layers =
+  "ledger cases observations policy world checks store adapters config runs report server library cli".split(" ");
 const pure = layers.slice(0, 6);
 
 function sources(folder) {
@@ -21,20 +22,25 @@ function sources(folder) {
 const layerOf = (path) => (path.split("/").length > 2 ? path.split("/")[1] : "library");
 const target = (file, specifier) => relative(root, join(root, dirname(file.path), specifier)).replaceAll(sep, "/");
 const offences = (files, isWrong) =>
-  files.flatMap((file) => file.imports.filter((specifier) => isWrong(file, specifier)).map((specifier) => `${file.path}: ${specifier}`));
+  files.flatMap((file) =>
+    file.imports.filter((specifier) => isWrong(file, specifier)).map((specifier) => `${file.path}: ${specifier}`),
+  );
 const src = sources("src");
 
 test("each folder imports only from those above it", () => {
   expect([...new Set(src.map(({ path }) => layerOf(path)))].sort()).toEqual(layers.toSorted());
   const rank = (path) => layers.indexOf(layerOf(path));
-  expect(offences(src, (file, specifier) => specifier.startsWith(".") && rank(target(file, specifier)) > rank(file.path))).toEqual([]);
+  expect(
+    offences(src, (file, specifier) => specifier.startsWith(".") && rank(target(file, specifier)) > rank(file.path)),
+  ).toEqual([]);
 });
 
 test("the first six folders have no I/O, clock or ambient randomness", () => {
   // Webhook signatures carry the real time, since the verifiers that agents use check it.
   const files = src.filter(({ path }) => pure.includes(layerOf(path)) && path !== "src/world/wall-clock.ts");
   expect(offences(files, (_, specifier) => specifier.startsWith("node:") && specifier !== "node:crypto")).toEqual([]);
-  const ambient = /Date\.now|new Date\(\)|Math\.random|performance\.now|randomUUID|randomBytes|setTimeout|process\.|fetch\(/;
+  const ambient =
+    /Date\.now|new Date\(\)|Math\.random|performance\.now|randomUUID|randomBytes|setTimeout|process\.\w|fetch\(/;
   expect(files.filter(({ text }) => ambient.test(text)).map(({ path }) => path)).toEqual([]);
 });
 
@@ -44,11 +50,15 @@ test.each([
   ["openai", "src/adapters/openai/"],
   ["stripe", "src/adapters/stripe/"],
 ])("%s is used only in %s", (name, folder) => {
-  expect(offences(src, (file, specifier) => specifier.split("/")[0] === name && !file.path.startsWith(folder))).toEqual([]);
+  expect(offences(src, (file, specifier) => specifier.split("/")[0] === name && !file.path.startsWith(folder))).toEqual(
+    [],
+  );
 });
 
 test("the bundled agents import nothing of ours but the public entry points", () => {
   const agents = sources("agents");
   expect(agents.length).toBeGreaterThan(3);
-  expect(offences(agents, (file, specifier) => specifier.startsWith(".") && !target(file, specifier).startsWith("agents/"))).toEqual([]);
+  expect(
+    offences(agents, (file, specifier) => specifier.startsWith(".") && !target(file, specifier).startsWith("agents/")),
+  ).toEqual([]);
 });

@@ -70,7 +70,8 @@ function explainAmounts(
     const both = kept[0] === kept[1];
     if (agree && (both || agents[side].houseRule || !agents[side].policy)) return;
     if (!both && straddlesWaiver(agents, pair, readings[side], readings[side === 0 ? 1 : 0])) {
-      for (const { dimension } of pair.questions) hits.question(dimension, gain(readings[0].observed) - gain(readings[1].observed));
+      for (const { dimension } of pair.questions)
+        hits.question(dimension, gain(readings[0].observed) - gain(readings[1].observed));
       return;
     }
     if (both && explainedApart(agents, pair, sitting, readings, creditOnly, hits)) return;

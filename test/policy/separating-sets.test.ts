@@ -2,8 +2,11 @@ import { expect, test } from "vitest";
 import { checkPair } from "../support/separating-sets.mjs";
 
 // The benchmark puts 200 pairs through the same check.
-test.each([...Array(12).keys()])("random pair %i of policies raises exactly a smallest separating set", async (index) => {
-  const { raised, smallest, others } = await checkPair(index);
-  expect(smallest).toContain(raised);
-  expect(others).toEqual([]);
-});
+test.each([...Array(12).keys()])(
+  "random pair %i of policies raises exactly a smallest separating set",
+  async (index) => {
+    const { raised, smallest, others } = await checkPair(index);
+    expect(smallest).toContain(raised);
+    expect(others).toEqual([]);
+  },
+);

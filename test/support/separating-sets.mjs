@@ -45,12 +45,19 @@ export async function checkPair(index) {
     seed: index,
   });
   const others = equivalents(second, "proration");
-  const sets = equivalents(first, role).flatMap((one) => others.map((other) => names.filter((name) => one[name] !== other[name])));
+  const sets = equivalents(first, role).flatMap((one) =>
+    others.map((other) => names.filter((name) => one[name] !== other[name])),
+  );
   const fewest = sets.reduce((least, set) => Math.min(least, set.length), names.length);
   return {
-    raised: findings.flatMap(({ kind, dimension }) => (kind === "question" ? dimension : [])).sort().join(),
+    raised: findings
+      .flatMap(({ kind, dimension }) => (kind === "question" ? dimension : []))
+      .sort()
+      .join(),
     smallest: [...new Set(sets.filter((set) => set.length === fewest).map((set) => set.sort().join()))],
     // A 30-day month really does credit more than the price.
-    others: findings.filter(({ kind, property }) => kind !== "question" && property !== "credit-ceiling").map(({ title }) => title),
+    others: findings
+      .filter(({ kind, property }) => kind !== "question" && property !== "credit-ceiling")
+      .map(({ title }) => title),
   };
 }
