@@ -52,7 +52,7 @@ const PRICES = [9000, 3000, 1000, 10_000, 999, 1999, 1001, 100, 10, 1, 0];
 /** Round prices, then the price itself cut to one, two and three figures. */
 function simplePrices(current: number, { prices }: CaseSettings): number[] {
   const cut = [1, 2, 3].map((figures) => Number(current.toPrecision(figures)));
-  return prices ?? [...new Set([...PRICES, 3_000_000_000, ...cut])];
+  return prices ?? [...new Set([...PRICES, 90_000, 900_000, 3_000_000_000, ...cut])];
 }
 
 function priced(source: Case, unitAmount: number, { prices }: CaseSettings): Case {
@@ -157,7 +157,12 @@ const history: Simplification = (source, settings) => {
   const untils = before(last.until, times).filter((until) => until > source.period.start);
   const single = untils.map((until) => [{ plan, until }]);
   const shorter = [1, 2].filter((count) => count < source.history.length).map((count) => source.history.slice(-count));
-  return [...single, ...shorter].map((held) => ({ ...source, history: held }));
+  // A return to the earlier plan stays one.
+  const newPlan = source.newPlan.id === last.plan.id ? plan : source.newPlan;
+  return [
+    ...single.map((held) => ({ ...source, history: held, newPlan })),
+    ...shorter.map((held) => ({ ...source, history: held })),
+  ];
 };
 
 /** Round figures in the optional fields that have to stay. */

@@ -98,7 +98,7 @@ const creditCeiling = defineProperty({
   },
 });
 
-export const carry = defineProperty({
+const carry = defineProperty({
   name: "carry",
   statement: "Nothing carried is ever lost: it stays below the threshold, or is settled with the next total that is.",
   check(subject) {
@@ -120,7 +120,7 @@ export const carry = defineProperty({
 });
 
 /** Without these the ledger can't be read as a whole, and only its credit is compared. */
-export const soundnessProperties = [wholeAmounts, balance, oneSide, knownAccounts, conservation];
+export const soundnessProperties = [wholeAmounts, balance, oneSide, knownAccounts, conservation, carry];
 
 /** What holds under any policy. */
-export const ledgerProperties = [...soundnessProperties, creditCeiling, carry];
+export const ledgerProperties = [...soundnessProperties, creditCeiling];

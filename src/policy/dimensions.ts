@@ -153,6 +153,7 @@ export const dimensions = {
     answers: {
       restart: "a whole new period, starting now",
       "keep-day": "the rest of a new period that began on the last billing day",
+      "keep-start": "the rest of a new period that began when the old one did",
     },
   },
   threshold: {

@@ -41,7 +41,7 @@ export function prorate(working: Working, terms: Terms, role: Role): Amounts {
 }
 
 function prorateLines(working: Working, terms: Terms, credits: boolean, newTotal: number, amounts: Amounts): void {
-  const { source, newSpan } = terms;
+  const { source, newSpans } = terms;
   const share = billedShare(working, terms);
   // Prices are kept as multiples of 1/per, so that a percentage off stays exact.
   const { discount } = source;
@@ -62,10 +62,11 @@ function prorateLines(working: Working, terms: Terms, credits: boolean, newTotal
   const atList = basis === "list" && working.get("chargeBasis") === "like-credit";
   const seats = source.newPlan?.seats ?? 1;
   const newPrice = atList ? newTotal * per : discounted(working, source, newTotal, per, seats);
-  if (newSpan && working.get("intervalChange") === "restart") {
+  const newPeriod = newSpans && working.get("intervalChange");
+  if (newPeriod === "restart") {
     amounts.charge = working.round("Charge for a whole new period", newPrice, per, 1, 1, working.get("rounding"));
-  } else if (newSpan) {
-    amounts.charge = line(working, "Charge", source, newPrice, per, seats, shareLeft(working, newSpan));
+  } else if (newSpans && newPeriod) {
+    amounts.charge = line(working, "Charge", source, newPrice, per, seats, shareLeft(working, newSpans[newPeriod]));
   } else if (credits && working.get("roundAt") === "net") {
     const net = lastRounding(working, "Difference", source, newPrice - price, per, share.left, share.of);
     amounts.charge = working.note("The credit plus the difference makes the charge", earned + net);
@@ -173,9 +174,10 @@ function paidFor(source: Source, billed: number, per: number): number {
 function applyTax(working: Working, { percent, inclusive }: NonNullable<Source["tax"]>, amounts: Amounts): void {
   const method = working.get("tax");
   if (method === "none") return;
-  const rate = Math.round(percent * 10_000);
+  const per = Number.isInteger(percent) ? 100 : 1e6;
+  const rate = Math.round((percent * per) / 100);
   const taxOn = (what: string, amount: number) =>
-    amount && working.round(what, amount, 1, rate, inclusive ? 1e6 + rate : 1e6, working.get("rounding"));
+    amount && working.round(what, amount, 1, rate, inclusive ? per + rate : per, working.get("rounding"));
   if (method === "net" && !inclusive) {
     amounts.tax = taxOn("Tax on the difference", amounts.charge - amounts.credit);
     return;

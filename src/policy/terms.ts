@@ -21,8 +21,8 @@ export interface Terms {
   span: Span;
   /** From the end of a trial that is still running. */
   afterTrial: Span | undefined;
-  /** The new plan's own period, had it begun on the last billing day. */
-  newSpan: Span | undefined;
+  /** The new plan's own period, had it begun on the last billing day or been running since this one began. */
+  newSpans: Record<"keep-day" | "keep-start", Span> | undefined;
 }
 
 function spanOf(timeZone: string, start: number, end: number, at: number, interval: Interval): Span {
@@ -47,17 +47,21 @@ export function termsOf(source: Terms["source"]): Terms {
     source,
     span,
     afterTrial: trialEnd > span.at ? spanOf(timeZone, span.start, span.end, trialEnd, interval) : undefined,
-    newSpan: newInterval && fromLastBillingDay(timeZone, span, newInterval),
+    newSpans: newInterval && {
+      "keep-day": newSpan(timeZone, span, newInterval, false),
+      "keep-start": newSpan(timeZone, span, newInterval, true),
+    },
   };
 }
 
-function fromLastBillingDay(timeZone: string, span: Span, interval: Interval): Span {
+function newSpan(timeZone: string, span: Span, interval: Interval, fromStart: boolean): Span {
   const months = intervalMonths[interval];
-  const weekly = months === 0 || span.months === 0;
+  const weekly = months === 0 || (span.months === 0 && !fromStart);
+  const step = fromStart && !weekly ? months : 1;
   const time = localTime(timeZone, span.start);
   const billingDay = (count: number) => (weekly ? span.startDay + 7 * count : addMonths(span.startDay, count));
   let passed = 0;
-  while (instantAt(timeZone, billingDay(passed + 1), time) <= span.at) passed++;
+  while (instantAt(timeZone, billingDay(passed + step), time) <= span.at) passed += step;
   const startDay = billingDay(passed);
   const endDay = months === 0 ? startDay + 7 : weekly ? addMonths(startDay, months) : billingDay(passed + months);
   return spanOf(timeZone, instantAt(timeZone, startDay, time), instantAt(timeZone, endDay, time), span.at, interval);

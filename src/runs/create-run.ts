@@ -37,6 +37,11 @@ export function withCases(plan: RunPlan, comparison: Comparison, cases: number):
   return { ...plan, cases, chunkCases: chunkCasesFor(comparison.agents, cases) };
 }
 
+/** A preview deployment is no more the main branch than a pull request is. */
+export function isOnMain({ mainBranch }: Config, { branch = mainBranch, pullRequest, urls = {} }: RunRequest): boolean {
+  return branch === mainBranch && pullRequest === undefined && Object.keys(urls).length === 0;
+}
+
 export const newId = (prefix: string) => `${prefix}_${randomBytes(6).toString("hex")}`;
 
 /** Settles everything about a run, and stores it as queued. Returns its id. */
@@ -46,7 +51,6 @@ export function createRun(store: Store, config: Config, request: RunRequest, id 
   rulebookOf(store, comparison, request);
   const createdAt = new Date().toISOString();
   const ownSeed = comparison.seed === "date" ? Number(createdAt.slice(0, 10).replaceAll("-", "")) : comparison.seed;
-  const isOtherBranch = (request.branch ?? config.mainBranch) !== config.mainBranch;
   const plan: RunPlan = {
     ...request,
     comparison: comparison.name,
@@ -58,7 +62,7 @@ export function createRun(store: Store, config: Config, request: RunRequest, id 
     budget: { ...comparison.budget, ...JSON.parse(JSON.stringify(request.budget ?? {})) },
     agents: comparison.agents.map(profileOf),
     settings: comparison.settings,
-    onMain: !isOtherBranch && request.pullRequest === undefined && Object.keys(request.urls ?? {}).length === 0,
+    onMain: isOnMain(config, request),
   };
   const cases = request.cases ?? (request.casesFile ? 0 : comparison.cases);
   insertRun(store, id, withCases(plan, comparison, cases), createdAt);

@@ -5,6 +5,7 @@ import { UsageError } from "../ledger/usage-error.js";
 import type { Report, Totals } from "../observations/report.js";
 import { readCalls, saveCall } from "../store/chunks.js";
 import type { Store } from "../store/database.js";
+import { DISK_FULL, isDiskFull } from "../store/disk-full.js";
 import type { RunPlan } from "../store/run-plan.js";
 import { reportOf, requireRun, saveReport, updateRun } from "../store/runs.js";
 import { Caller } from "./calling/caller.js";
@@ -55,7 +56,7 @@ export async function executeRun(
     const isCancelled = options.signal?.reason === "cancel";
     if (options.signal?.aborted && !isCancelled) throw error;
     const soFar = { ...reportOf(requireRun(store, runId)), verdict: "inconclusive" as const };
-    const message = error instanceof Error ? error.message : String(error);
+    const message = isDiskFull(error) ? DISK_FULL : error instanceof Error ? error.message : String(error);
     const report = isCancelled
       ? ended({ ...soFar, reasons: ["The run was cancelled."] }, "cancelled", startedMs)
       : ended({ ...soFar, reasons: [`The run failed: ${message}`] }, "failed", startedMs, message);

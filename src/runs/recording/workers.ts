@@ -78,7 +78,7 @@ export class Workers {
     const { agents, settings, seed, trials, concurrency = WORKERS_MAX * BATCH_MAX } = plan;
     const areFree = specs.every((spec) => spec.connection.kind === "module" && !spec.paid && !spec.stripeFake);
     const isLarge =
-      (plan.cases * trials) / (plan.shard?.count ?? 1) > (specs.some((spec) => spec.stateful) ? 2000 : 10_000);
+      (plan.cases * trials) / (plan.shard?.count ?? 1) > (specs.some((spec) => spec.stateful) ? 1000 : 10_000);
     if (!areFree || !isLarge || plan.casesFile || Object.keys(plan.budget ?? {}).length > 0) return undefined;
     const count = Math.min(availableParallelism(), WORKERS_MAX, concurrency);
     const batchMax = Math.min(BATCH_MAX, Math.floor(concurrency / count));

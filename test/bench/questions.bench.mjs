@@ -1,0 +1,13 @@
+// How often the questions raised for a random pair of policies are exactly a smallest separating set.
+// node test/bench/questions.bench.mjs [pairs]
+import { checkPair } from "../support/separating-sets.mjs";
+
+const pairs = Number(process.argv[2] ?? 200);
+let exact = 0;
+for (let index = 0; index < pairs; index++) {
+  const { raised, smallest, others } = await checkPair(index);
+  if (smallest.includes(raised) && others.length === 0) exact++;
+  else
+    console.log(`Pair ${index}: raised [${raised}] where the smallest sets are [${smallest.join("] [")}]`, ...others);
+}
+console.log(`${exact} of ${pairs} pairs raised exactly a smallest separating set, and nothing else.`);
