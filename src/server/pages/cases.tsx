@@ -14,6 +14,9 @@ import { Filters, Pager, plainOptions, Select } from "./controls.js";
 import { findingIn, runAt } from "./find.js";
 import { Crumbs, page } from "./layout.js";
 import { paths } from "./paths.js";
+import { memory } from "./remember.js";
+
+const counts = memory<number>();
 
 export function caseRoutes(services: Services) {
   const { store, config } = services;
@@ -24,7 +27,7 @@ export function caseRoutes(services: Services) {
       const { currency, cursor } = c.req.query();
       const filter = { findingId: finding.id, currency: currency || undefined, cursor };
       const { items, next } = searchMismatches(store, run.id, filter);
-      const indexed = countMismatches(store, run.id, finding.id);
+      const indexed = counts(store, [run.id, finding.id], () => countMismatches(store, run.id, finding.id));
       const currencies = plainOptions(finding.stake.map((stake) => stake.currency).sort());
       const crumbs = (
         <Crumbs
@@ -66,8 +69,12 @@ export function caseRoutes(services: Services) {
                 <MismatchTable finding={finding} mismatches={items} caseHref={(number) => paths.case(run.id, number)} />
               </div>
             ) : (
-              <Empty icon="search" title="None of them is kept for browsing">
-                <p>Try another currency, or go back to the finding for its simplest case.</p>
+              <Empty icon="search" title={next ? "None in this part of the run" : "None of them is kept for browsing"}>
+                <p>
+                  {next
+                    ? "Go on to the next page."
+                    : "Try another currency, or go back to the finding for its simplest case."}
+                </p>
               </Empty>
             )}
             <Pager c={c} next={next} />

@@ -110,7 +110,7 @@ function FindingChanges({ pair }: { pair: Pair }) {
                 const there = seen[index]?.get(finding.id);
                 const often = there && frequency(there, totals.cases);
                 return (
-                  <td>
+                  <td class="roomy">
                     {often?.figure ?? "–"}
                     <div class="small muted">{often?.note}</div>
                   </td>

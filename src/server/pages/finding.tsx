@@ -1,4 +1,5 @@
 import { Hono } from "hono";
+import { raw } from "hono/html";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { type Finding, isFailing } from "../../observations/finding.js";
 import { RunAgents } from "../../report/html/agent-name.js";
@@ -10,12 +11,13 @@ import type { Store } from "../../store/database.js";
 import { type FindingRow, findFinding } from "../../store/findings.js";
 import { findRun, type RunRow } from "../../store/runs.js";
 import { searchFindings } from "../../store/search.js";
-import { type AppEnv, can, requireRole, type Services } from "../services.js";
+import { type AppEnv, requireRole, type Services } from "../services.js";
 import { KeyHints } from "./controls.js";
 import { findingAt, findingIn, runAt } from "./find.js";
 import { needingAttention } from "./inbox.js";
 import { Crumbs, type PageContext, page } from "./layout.js";
 import { paths } from "./paths.js";
+import { memory } from "./remember.js";
 import type { Attempt } from "./ruling/form.js";
 import { HistoryItem, Review } from "./ruling/history.js";
 import { entriesAbout, type LogEntry, readLog } from "./ruling/log.js";
@@ -40,13 +42,22 @@ export function findingRoutes(services: Services) {
     });
 }
 
+const drawn = memory<string>();
+
+/** `run` is undefined once it has been pruned. */
 function RunEvidence({ store, finding, run }: { store: Store; finding: Finding; run: RunRow | undefined }) {
-  const links = run && {
+  if (!run) return <Evidence finding={finding} agents={[]} mismatches={[]} />;
+  const links = {
     case: (caseNumber: number) => paths.case(run.id, caseNumber),
     allCases: paths.findingCases(run.id, finding.id),
   };
-  const mismatches = run ? mismatchesIn(store, run.id, MISMATCHES_DRAWN_MAX)(finding.id) : [];
-  return <Evidence finding={finding} agents={run?.report?.agents ?? []} mismatches={mismatches} links={links} />;
+  const draw = () => {
+    const mismatches = mismatchesIn(store, run.id, MISMATCHES_DRAWN_MAX)(finding.id);
+    return String(
+      <Evidence finding={finding} agents={run.report?.agents ?? []} mismatches={mismatches} links={links} />,
+    );
+  };
+  return raw(drawn(store, [run.id, finding.id], draw));
 }
 
 /** A finding as it stands on the main branch, with the form that rules on it. */
@@ -72,7 +83,7 @@ export function findingPage(
           Make a ruling
         </a>
       )}
-      {saved && saved.standing !== "proposed" && can(principal, "trigger") && <RunAgain comparison={row.comparison} />}
+      {saved && saved.standing !== "proposed" && <RunAgain c={c} services={services} name={row.comparison} />}
       {next && (
         <a class={saved ? "button primary" : "button"} href={paths.finding(next)} data-key="n">
           Next finding
@@ -142,7 +153,11 @@ function Saved({ entry: { ruling, standing } }: { entry: LogEntry }) {
   const proposed = standing === "proposed";
   return (
     <Notice tone="good" role="status" title={`Ruling ${proposed ? "proposed" : "saved"}. ${whatItSays(ruling)}`}>
-      <p>{proposed ? "It counts once a second person approves it." : "Every run from now on goes by it."}</p>
+      <p>
+        {proposed
+          ? "It counts once a second person approves it."
+          : `Every run${ruling.comparison ? ` of ${ruling.comparison}` : ""} from now on goes by it.`}
+      </p>
     </Notice>
   );
 }

@@ -99,9 +99,7 @@ function endedPage(c: PageContext, services: Services, run: RunRow, report: Repo
           Compare
         </a>
       )}
-      {can(c.get("principal"), "trigger") && services.config.comparisons[comparison] && (
-        <RunAgain comparison={comparison} />
-      )}
+      <RunAgain c={c} services={services} name={comparison} />
     </>
   );
   return page(

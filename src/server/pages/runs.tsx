@@ -1,5 +1,6 @@
 import { Hono } from "hono";
 import { UsageError } from "../../ledger/usage-error.js";
+import type { AgentProfile } from "../../observations/agent.js";
 import { Simulated } from "../../report/html/agent-name.js";
 import { Ago, Empty, Heading, Notice, Table } from "../../report/html/parts.js";
 import { describeRevision, OutcomeBar, RunBadge } from "../../report/html/run/outcome.js";
@@ -100,11 +101,13 @@ function runsPage(c: PageContext, services: Services, form: URLSearchParams, pro
   );
 }
 
+const costNote = (agents: AgentProfile[]) =>
+  agents.some(({ paid, simulated }) => paid && !simulated) ? " (may cost money)" : "";
+
 function StartForm({ services: { config }, form }: { services: Services; form: URLSearchParams }) {
-  const options = Object.values(config.comparisons).map(({ name, agents }): Option => {
-    const costs = agents.some(({ paid, simulated }) => paid && !simulated) ? " (costs money)" : "";
-    return [name, `${name}${costs}: ${agents.map((agent) => agent.name).join(", ")}`];
-  });
+  const options = Object.values(config.comparisons).map(
+    ({ name, agents }): Option => [name, `${name}${costNote(agents)}: ${agents.map((agent) => agent.name).join(", ")}`],
+  );
   const number = (name: string, placeholder: string) => (
     <input name={name} inputmode="numeric" pattern="[0-9,]*" placeholder={placeholder} value={form.get(name) ?? ""} />
   );
@@ -160,12 +163,14 @@ function RunTable({ services, items }: { services: Services; items: RunItem[] })
   );
 }
 
-/** Starts a comparison as it is configured. */
-export function RunAgain({ comparison, primary }: { comparison: string; primary?: boolean }) {
+/** Starts a comparison as it is configured, for a visitor who may. */
+export function RunAgain({ c, services, name }: { c: PageContext; services: Services; name: string }) {
+  const comparison = services.config.comparisons[name];
+  if (!comparison || !can(c.get("principal"), "trigger")) return null;
   return (
     <form method="post" action="/runs">
-      <button type="submit" class={primary ? "button primary" : "button"} name="comparison" value={comparison}>
-        Run again
+      <button type="submit" class="button" name="comparison" value={name}>
+        Run again{costNote(comparison.agents)}
       </button>
     </form>
   );

@@ -6,6 +6,9 @@ import { AgentName } from "../agent-name.js";
 import { capitalised } from "../format.js";
 import { Fold, Section } from "../parts.js";
 
+/** What the model was told is folded away when long, so that what it did stays in view. */
+const FOLDED_FROM_LENGTH = 240;
+
 const speakers = new Map([
   ["system", "Instructions"],
   ["user", "Request"],
@@ -17,7 +20,14 @@ function Message({ message: { role, content, toolCalls = [] } }: { message: Tran
   return (
     <li class={role === "assistant" ? "message spoken stack-tight" : "message stack-tight"}>
       <strong class="small">{speakers.get(role) ?? capitalised(role)}</strong>
-      {content && <pre>{content}</pre>}
+      {content && role !== "assistant" && content.length > FOLDED_FROM_LENGTH ? (
+        <details class="aside">
+          <summary>Show all {counted(content.length, "character")}</summary>
+          <pre>{content}</pre>
+        </details>
+      ) : (
+        content && <pre>{content}</pre>
+      )}
       {toolCalls.map((call) => (
         <pre>
           Calls <strong>{call.name}</strong> {call.arguments}

@@ -15,7 +15,7 @@ export const charts = `
 .bar .tone-warn { --series: light-dark(#f2a93b, #e9a23b); }
 .bar .tone-neutral { --series: var(--line-strong); }
 .plot { padding: 12px 28px 26px 44px; }
-.interval { min-width: 140px; margin-top: 3px; }
+.interval { min-width: 110px; margin-top: 3px; }
 .legend { display: flex; flex-wrap: wrap; gap: 4px 18px; color: var(--muted); font-size: 12.5px; }
 .key::before { width: 10px; height: 10px; margin-bottom: -1px; border-radius: 3px; }
 

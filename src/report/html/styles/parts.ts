@@ -7,8 +7,9 @@ export const parts = `
 .dense th, .dense td { padding-inline: 10px; }
 .dense tr > :first-child { padding-left: 16px; }
 .dense tr > :last-child { padding-right: 16px; }
-.dense thead th { min-width: 72px; vertical-align: bottom; white-space: normal; }
-.dense tbody th { min-width: 170px; }
+.dense thead th { min-width: 52px; vertical-align: bottom; white-space: normal; }
+.dense tbody th .agent { display: flex; align-items: baseline; min-width: 130px; }
+.dense .agent::before { flex: none; }
 .dense td:last-child { min-width: 120px; white-space: normal; }
 .scroll { position: relative; overflow-x: auto; outline-offset: -2px; }
 tr.linked { position: relative; }
@@ -28,13 +29,13 @@ tr.linked:hover, tr.linked:focus-within { background: var(--sunken); }
 .agent + .badge { margin-left: 6px; }
 
 .stats { display: flex; flex-wrap: wrap; gap: 16px 0; padding: 16px 0; border-block: 1px solid var(--line); }
-.stats > div { padding-right: 28px; }
-.stats > div + div { padding-left: 28px; border-left: 1px solid var(--line); }
+.stats > div { padding-right: clamp(16px, 1.7vw, 28px); }
+.stats > div + div { padding-left: clamp(16px, 1.7vw, 28px); border-left: 1px solid var(--line); }
 .stats dt, .facts dt { color: var(--muted); font-size: 12.5px; }
 .stat { color: var(--tone, var(--ink)); font-size: 18px; font-weight: 600; letter-spacing: -0.015em; }
 .stat::first-letter { text-transform: uppercase; }
 .stat small { color: var(--muted); font-size: 12.5px; font-weight: 400; letter-spacing: 0; white-space: nowrap; }
-.facts { display: flex; flex-wrap: wrap; gap: 12px 32px; }
+.facts { display: flex; flex-wrap: wrap; gap: 12px 26px; }
 .facts dd { color: var(--ink); }
 
 .notice { display: flex; gap: 10px; padding: 12px 14px; border: 1px solid color-mix(in srgb, var(--tone) 20%, transparent); border-radius: 9px; background: var(--wash); }

@@ -14,7 +14,8 @@ export const shell = `
 .skip { position: absolute; top: -60px; left: 8px; z-index: 9; padding: 8px 12px; background: var(--card); }
 .skip:focus { top: 8px; }
 
-main { width: 100%; max-width: 1280px; margin-inline: auto; padding: 28px 40px 72px; outline: none; }
+main { width: 100%; max-width: 1280px; margin-inline: auto; padding: 28px clamp(16px, 2.8vw, 40px) 72px; }
+main:focus-visible { outline: none; }
 main.alone { max-width: 980px; }
 main.gate { max-width: 420px; padding: 16vh 20px 0; }
 main.gate .brand, main.alone .brand { padding: 0; }
@@ -23,6 +24,7 @@ main.gate .brand, main.alone .brand { padding: 0; }
 .heading > :first-child { flex: 1 1 420px; }
 .chapter { margin-top: 40px; padding-top: 40px; border-top: 2px solid var(--line-strong); }
 .chapter-title { font-size: 22px; line-height: 1.3; letter-spacing: -0.02em; }
+.heading + [data-live] { margin-top: -18px; }
 .lede { max-width: 76ch; color: var(--muted); }
 .crumbs { display: flex; flex-wrap: wrap; gap: 8px; color: var(--muted); font-size: 13px; }
 .crumbs a { font-weight: 500; }
@@ -31,7 +33,7 @@ main.gate .brand, main.alone .brand { padding: 0; }
 .cluster > .dotted { display: contents; }
 .dotted > :not(:last-child)::after { content: "·"; display: inline-block; margin-left: 8px; color: var(--muted); }
 
-.columns { display: grid; grid-template-columns: minmax(0, 1fr) 348px; gap: 36px; align-items: start; }
+.columns { display: grid; grid-template-columns: minmax(0, 1fr) clamp(310px, 25vw, 348px); gap: clamp(24px, 2.5vw, 36px); align-items: start; }
 .halves { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 340px), 1fr)); gap: 36px 24px; }
 .section { display: grid; grid-template-columns: minmax(0, 1fr); gap: 12px; align-content: start; }
 .section > header p { max-width: 80ch; color: var(--muted); font-size: 13px; }

@@ -1,10 +1,7 @@
-import { roles } from "../../../cases/request.js";
-import type { Config } from "../../../config/config.js";
 import { UsageError } from "../../../ledger/usage-error.js";
 import type { Finding } from "../../../observations/finding.js";
-import { overlaps } from "../../../policy/rulebook.js";
+import { overlaps, RulingConflict } from "../../../policy/rulebook.js";
 import type { Ruling } from "../../../policy/ruling.js";
-import { listed } from "../../../report/wording.js";
 import { draftRuling } from "../../../runs/rule.js";
 import type { RulingRequest } from "../../rulings.js";
 import type { Services } from "../../services.js";
@@ -47,20 +44,17 @@ function ceilingIn(text: string | undefined): { rate: number } | undefined {
   throw new UsageError(`"${text}" is not a percentage. Give a number above 0 and up to 100, or leave it empty.`);
 }
 
-/** The configuration's own rulings can't be superseded, and one that contradicted them would stop every run. */
-function checkAgainstConfiguration({ comparisons }: Config, draft: Ruling): void {
-  if (draft.kind !== "decision") return;
-  const { dimension, values } = draft;
-  const opposed = Object.values(comparisons).filter(
-    ({ name, policy }) =>
-      (draft.comparison ?? name) === name &&
-      roles.some((role) => (policy[role][dimension] ?? values[role]) !== values[role]),
-  );
-  if (opposed.length === 0) return;
-  throw new UsageError(
-    `The configuration gives another answer for ${listed(opposed.map(({ name }) => name))}. ` +
-      "Apply yours only to a comparison that it leaves open, or have an engineer change it there.",
-  );
+function draftOf({ store, config }: Services, request: RulingRequest): Ruling {
+  try {
+    return draftRuling(store, config, { ...request, author: "preview" });
+  } catch (error) {
+    // With no rival in the log, the conflict is with the configuration, and its message is written for engineers.
+    if (!(error instanceof RulingConflict) || error.standing.length > 1) throw error;
+    throw new UsageError(
+      "The configuration gives another answer for a comparison that yours would cover. " +
+        "Apply yours to a comparison that it leaves open, or have an engineer change it there.",
+    );
+  }
 }
 
 /** What the form asks for. It supersedes the rulings that it overlaps, but only those that the reviewer saw. */
@@ -72,14 +66,11 @@ export function requestIn(
   reason: string,
 ) {
   const request = choiceIn(form, finding, reason);
-  const draft = draftRuling(services.store, services.config, { ...request, author: "preview" });
-  checkAgainstConfiguration(services.config, draft);
-  const replaced = history.filter(
-    ({ ruling, standing }) =>
-      (standing === "standing" || standing === "expired") &&
-      form.getAll("seen").includes(ruling.id) &&
-      overlaps(draft, ruling),
+  const seen = history.filter(
+    ({ ruling, standing }) => ["standing", "expired"].includes(standing) && form.getAll("seen").includes(ruling.id),
   );
+  const draft = draftOf(services, { ...request, supersedes: seen.map(({ ruling }) => ruling.id) });
+  const replaced = seen.filter(({ ruling }) => overlaps(draft, ruling));
   const supersedes = replaced.map(({ ruling }) => ruling.id);
   return { request: { ...request, supersedes }, draft: { ...draft, supersedes }, replaced };
 }

@@ -3,7 +3,6 @@ import { UsageError } from "../../../ledger/usage-error.js";
 import type { Finding } from "../../../observations/finding.js";
 import { Notice } from "../../../report/html/parts.js";
 import { previewRuling } from "../../../runs/preview.js";
-import { importRulings } from "../../../runs/ruling-log.js";
 import { findFinding } from "../../../store/findings.js";
 import { makeRuling, review } from "../../rulings.js";
 import { type AppEnv, principalWith, problemOf, refusal, requireRole, type Services } from "../../services.js";
@@ -34,8 +33,7 @@ export function rulingRoutes(services: Services) {
         return findingPage(c, services, row, { form, preview: await previewOf(services, row.finding, form) });
       }
       try {
-        const { request, replaced } = requestIn(services, form, row.finding, history, reasonIn(form));
-        adopt(services, replaced);
+        const { request } = requestIn(services, form, row.finding, history, reasonIn(form));
         const { id } = makeRuling(services, principal, request);
         // The form's address ends in #rule, which a browser would keep unless given another fragment.
         return c.redirect(`${withQuery(paths.finding(row.id), { saved: id })}#content`, 303);
@@ -63,18 +61,9 @@ export function rulingRoutes(services: Services) {
       if (!entry) throw refusal(404, "There is no such ruling.");
       if (entry.standing !== "standing")
         throw refusal(409, "That ruling is no longer in force, so nothing was changed.");
-      adopt(services, [entry]);
       makeRuling(services, principal, { kind: "withdrawal", supersedes: [entry.ruling.id], reason });
       return c.redirect("/specification#history", 303);
     });
-}
-
-/** A ruling can supersede only what the database holds, and one from a policy file already counts. */
-function adopt({ store }: Services, entries: LogEntry[]): void {
-  importRulings(
-    store,
-    entries.flatMap(({ ruling, fromFile }) => (fromFile ? [ruling] : [])),
-  );
 }
 
 async function previewOf(services: Services, finding: Finding, form: URLSearchParams) {

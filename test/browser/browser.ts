@@ -1,0 +1,63 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { AxeBuilder } from "@axe-core/playwright";
+import { type Browser, chromium } from "playwright-core";
+import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+import { serve } from "../../dist/server/serve.js";
+
+function chromiumPath() {
+  const folders = process.env.PATH.split(delimiter);
+  const paths = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
+    folders.map((at) => join(at, name)),
+  );
+  const found = paths.find((path) => existsSync(path));
+  if (!found) throw new Error("The browser tests need chromium on the PATH.");
+  return found;
+}
+
+/** One browser for the file. What it returns opens a page in a fresh profile, and fails the test on a script or CSP error. */
+export function useBrowser() {
+  let browser: Browser;
+  beforeAll(async () => {
+    browser = await chromium.launch({ executablePath: chromiumPath() });
+  });
+  afterAll(() => browser?.close());
+  return async (url, options = {}) => {
+    const context = await browser.newContext({ baseURL: url, ...options });
+    const page = await context.newPage();
+    const errors = [];
+    page.on("pageerror", (error) => errors.push(error.message));
+    page.on("console", (message) => /Content.Security.Policy/i.test(message.text()) && errors.push(message.text()));
+    onTestFinished(async () => {
+      await context.close();
+      expect(errors).toEqual([]);
+    });
+    await page.goto(url);
+    return page;
+  };
+}
+
+export async function serving({ store, config }) {
+  const service = await serve({ store, config, port: 0, logLevel: "silent" });
+  onTestFinished(() => service.close());
+  return service.url;
+}
+
+/** What axe finds serious, and whether the page is wider than the screen. */
+export async function flawsOf(page) {
+  const { violations } = await new AxeBuilder({ page })
+    .options({ resultTypes: ["violations"], preload: false })
+    .analyze();
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  const overflows = await page.evaluate(() => document.documentElement.scrollWidth > window.innerWidth);
+  return [...serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`), ...(overflows ? ["scrolls sideways"] : [])];
+}
+
+/** Starts a run from its page and watches it to its end. Returns the verdict's headline. */
+export async function runFromPage(page) {
+  await page.goto("/runs");
+  await page.getByRole("button", { name: "Start a run" }).click();
+  return page
+    .getByRole("heading", { level: 1, name: /^(Pass|Fail|Inconclusive|No verdict)/ })
+    .innerText({ timeout: 90_000 });
+}

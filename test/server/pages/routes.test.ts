@@ -1,0 +1,81 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parse } from "csv-parse/sync";
+import { expect, test } from "vitest";
+import { formatMoney } from "../../../src/ledger/money.js";
+import { ledgerdiff } from "../../support/cli.js";
+import { textOf } from "../../support/html.js";
+import { DAY_QUESTION, dayCounter } from "../../support/triage.js";
+import { aRunProject } from "./visit.js";
+
+test("every link that can be reached from the inbox leads to a page in plain words", async () => {
+  const { get, run } = await aRunProject();
+  await run("--seed", "8");
+  const paths = new Set(["/"]);
+  for (const path of paths) {
+    const { status, html, text, headers } = await get(path);
+    expect(status, path).toBeLessThan(400);
+    expect(headers.get("Content-Security-Policy"), path).toContain("default-src 'none'");
+    if (headers.has("Location")) paths.add(headers.get("Location"));
+    if (!headers.get("Content-Type")?.startsWith("text/html")) continue;
+    expect(text, path).not.toMatch(/effectiveDay|undefined|NaN|\[object/);
+    expect(html, path).not.toMatch(/ (style|on[a-z]+)="/);
+    for (const [, href] of html.matchAll(/ (?:href|src)="(\/[^"#]*)/g)) {
+      if (!/cursor=|\/cases\/\d\d/.test(href)) paths.add(href.replaceAll("&amp;", "&"));
+    }
+  }
+  expect([...paths].join()).toMatch(/compare\?before.*\/cases\/\d/);
+});
+
+test("a finding shows what each agent posted on its example", async () => {
+  const { get, finding, report } = await aRunProject();
+  const { amounts } = report.findings[0].example;
+  const { text } = await get(finding);
+  for (const { credit } of Object.values(amounts))
+    expect(text).toContain(`Credit posted ${formatMoney(credit, "USD")}`);
+  expect(text).toContain("Worked out, not observed");
+});
+
+test("two runs are compared by their findings and by what each agent now answers", async () => {
+  const { get, run, rewriteCancel } = await aRunProject();
+  rewriteCancel(dayCounter());
+  await run();
+  const { text } = await get("/runs/compare");
+  expect(text).toContain(`${DAY_QUESTION} No longer seen`);
+  expect(text).toContain(`cancel ${DAY_QUESTION} No, it is credited Yes, it is not credited`);
+});
+
+test("a visitor is sent to sign in and back again, and a reader gets no form", async () => {
+  const { get, post, signedIn, finding } = await aRunProject({}, { tokensRequired: true });
+  expect((await get(finding)).headers.get("Location")).toBe(`/sign-in?next=${encodeURIComponent(finding)}`);
+  const refused = await post("/sign-in", { token: "wrong", next: finding });
+  expect(refused.status).toBe(401);
+  expect(refused.html).toContain(`name="next" value="${finding}"`);
+  expect((await get("/sign-in?next=//elsewhere.invalid")).html).toContain('name="next" value="/"');
+
+  const reader = await signedIn("auditor", ["read"]);
+  expect((await reader.get(finding)).text).toContain("Your token can read, but not rule.");
+  expect((await reader.post(`${finding}/rulings`, { choice: "value:used", reason: "Mine." })).status).toBe(403);
+  expect((await reader.post("/runs", {})).status).toBe(403);
+});
+
+test("a wrong address or a wrong number gets a page that says what to do", async () => {
+  const { get, post, report } = await aRunProject();
+  for (const path of ["/nowhere", "/findings/f_0", "/runs/r_0", `/runs/${report.run.id}/cases/201`]) {
+    expect(await get(path), path).toMatchObject({ status: 404, text: expect.stringContaining("Go to the inbox") });
+  }
+  const refused = await post("/runs", { comparison: "default", cases: "many" });
+  expect(refused).toMatchObject({ status: 400, text: expect.stringContaining("Give a whole number from 1") });
+});
+
+test("ledgerdiff report writes the latest run, and says when the CSV holds only some of its mismatches", async () => {
+  const { folder, report } = await aRunProject({ mismatchesMax: 10 });
+  const { code, stderr } = await ledgerdiff(folder, "report", "--html", "out/run.html", "--csv", "out/run.csv");
+  const read = (name) => readFileSync(join(folder, "out", name), "utf8");
+  const { cases, example } = report.findings[0];
+  expect(code).toBe(0);
+  expect(textOf(read("run.html"))).toContain(`Credit posted ${formatMoney(example.amounts.cancel.credit, "USD")}`);
+  expect(parse(read("run.csv"), { columns: true, bom: true })).toHaveLength(10);
+  expect(stderr).toContain(`${cases - 10} more were not indexed`);
+  expect(await ledgerdiff(folder, "report")).toMatchObject({ code: 2, stderr: expect.stringContaining("--html FILE") });
+});
