@@ -33,7 +33,15 @@ export const timeZoneSchema = z
   });
 
 const id = z.union([z.string().min(1).max(500), z.int().transform(String)]);
-const percent = z.number().min(0).max(100);
+/** With no more decimal places than the policy model works to. */
+const percent = (places: number) =>
+  z
+    .number()
+    .min(0)
+    .max(100)
+    .refine((value) => Number(value.toFixed(places)) === value, {
+      error: ({ input }) => `is ${input}. Round it to ${places} decimal places.`,
+    });
 const planShape = { id, unitAmount: amountSchema, seats: z.int().min(0).default(1) };
 const plan = z.strictObject(planShape);
 
@@ -49,8 +57,8 @@ export const writtenCaseSchema = z.strictObject({
     .optional(),
   effectiveAt: z.string().optional(),
   newPlan: z.strictObject({ ...planShape, interval: z.enum(intervals).optional() }).optional(),
-  discount: z.union([z.strictObject({ percent }), z.strictObject({ amount: amountSchema })]).optional(),
-  tax: z.strictObject({ percent, inclusive: z.boolean().default(false) }).optional(),
+  discount: z.union([z.strictObject({ percent: percent(2) }), z.strictObject({ amount: amountSchema })]).optional(),
+  tax: z.strictObject({ percent: percent(4), inclusive: z.boolean().default(false) }).optional(),
   invoice: z.strictObject({ status: z.enum(["open", "void"]) }).optional(),
   trialEndsAt: z.string().optional(),
   priorCredit: amountSchema.optional(),

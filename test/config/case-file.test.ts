@@ -70,6 +70,7 @@ describe("JSON", () => {
     [{ plan: { id: "a", unitAmount: 29.99 } }, /plan.unitAmount is 29.99. Amounts are whole minor units/],
     [{ plan: { id: "a", unitAmount: 1e14, seats: 99 } }, /plan.unitAmount times 99 seats is over the limit/],
     [{ customer: { ...written.customer, timeZone: "BST" } }, /timeZone is "BST". Use an IANA name/],
+    [{ discount: { percent: 33.333 } }, /discount.percent is 33.333. Round it to 2 decimal places/],
     [{ day: 19 }, /day is 19, but the dates give 20 in UTC/],
     [{ discont: { percent: 5 } }, /has no field "discont". Did you mean "discount"/],
     [{ discount: { percent: 120 } }, /discount.percent is 120. It must be at most 100/],
