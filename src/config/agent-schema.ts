@@ -3,15 +3,15 @@ import type { StatefulContext } from "../adapters/module/types.js";
 import { openaiSettings } from "../adapters/openai/settings.js";
 import { hooks } from "../adapters/spec.js";
 import { stripeFakeSettings, stripeSettings } from "../adapters/stripe/settings.js";
-import { type AgentRequest, roles } from "../cases/request.js";
+import { type AgentRequest, type CancelRequest, type ChangeRequest, roles } from "../cases/request.js";
 import { presetNames } from "../policy/presets.js";
 import { worldSettings } from "../world/settings.js";
 import { chartReference } from "./chart-schema.js";
 
 const DAY_MS = 86_400_000;
 
-/** Any agent's function fits, whichever role's request and whichever context it is written for. */
-type Handler = { run(request: AgentRequest, context: StatefulContext): unknown }["run"];
+/** Written as a method, so that a function with its own type of `context.options` fits. */
+type Handler<Request = AgentRequest> = { run(request: Request, context: StatefulContext): unknown }["run"];
 
 const path = z.string().min(1);
 const address = z.url({
@@ -90,3 +90,10 @@ export const agentSchema = z
   });
 
 export type AgentSettings = z.output<typeof agentSchema>;
+
+/** An agent as it is written. Its role decides what its function is asked. */
+export type AgentInput = Omit<z.input<typeof agentSchema>, "role" | "function"> &
+  (
+    | { role: "cancellation"; function?: Handler<CancelRequest> }
+    | { role: "proration"; function?: Handler<ChangeRequest> }
+  );

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { intervals } from "../cases/case.js";
 import { features } from "../cases/features.js";
 import type { Property } from "../observations/property.js";
-import { agentSchema } from "./agent-schema.js";
+import { type AgentInput, agentSchema } from "./agent-schema.js";
 import { caseFileSettings } from "./case-file/settings.js";
 import { amountSchema, currencySchema, timeZoneSchema } from "./case-schema.js";
 import { limits } from "./limits.js";
@@ -78,5 +78,5 @@ export const configSchema = z.strictObject({
 });
 
 /** A configuration as it is written. */
-export type ConfigInput = z.input<typeof configSchema>;
+export type ConfigInput = Omit<z.input<typeof configSchema>, "agents"> & { agents: Record<string, AgentInput> };
 export type ConfigSettings = z.output<typeof configSchema>;
