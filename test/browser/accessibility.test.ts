@@ -22,6 +22,7 @@ test("no page has a serious flaw or scrolls sideways, wide and light or narrow a
   const run = async (comparison, cases, seed) =>
     (await cli("run", comparison, "--cases", cases, "--seed", seed, "--json")).json;
   await run("nightly", "6", "1");
+  const stateful = await run("stateful", "10", "1");
   const nightly = await run("nightly", "6", "2");
   const { run: first, findings } = await run("default", "200", "1");
   await cli("report", "--html", file);
@@ -41,6 +42,7 @@ test("no page has a serious flaw or scrolls sideways, wide and light or narrow a
     `/runs/${first.id}/findings/${question.id}`,
     `/runs/${first.id}/findings/${question.id}/cases`,
     `/runs/${first.id}/cases/150`,
+    `/runs/${stateful.run.id}/cases/8`,
     pathToFileURL(file).href,
     "/no-such-page",
   ];

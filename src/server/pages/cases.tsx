@@ -12,7 +12,7 @@ import { searchMismatches } from "../../store/search.js";
 import { type AppEnv, refusal, requireRole, type Services } from "../services.js";
 import { Filters, Pager, plainOptions, Select } from "./controls.js";
 import { findingIn, runAt } from "./find.js";
-import { Crumbs, page } from "./layout.js";
+import { Crumbs, page, RunCrumbs } from "./layout.js";
 import { paths } from "./paths.js";
 import { memory } from "./remember.js";
 
@@ -88,20 +88,12 @@ export function caseRoutes(services: Services) {
       if (number < 1 || number > run.plan.cases) throw refusal(404, `That run has ${counted(run.plan.cases, "case")}.`);
       const example = exampleAt(store, config, run.id, number);
       const title = `Case ${formatCount(number)}`;
-      const crumbs = (
-        <Crumbs
-          links={[
-            ["Runs", "/runs"],
-            [`Run ${run.number}`, paths.run(run.id)],
-          ]}
-        />
-      );
       return page(
         c,
         services,
         { title, area: "runs" },
         <RunAgents.Provider value={run.plan.agents}>
-          <Heading title={title} above={crumbs}>
+          <Heading title={title} above={<RunCrumbs run={run} />}>
             <p class="lede">{describeCase(example.case)}.</p>
           </Heading>
           <div class="stack-wide">

@@ -15,11 +15,11 @@ import { type AppEnv, requireRole, type Services } from "../services.js";
 import { KeyHints } from "./controls.js";
 import { findingAt, findingIn, runAt } from "./find.js";
 import { needingAttention } from "./inbox.js";
-import { Crumbs, type PageContext, page } from "./layout.js";
+import { Crumbs, type PageContext, page, RunCrumbs } from "./layout.js";
 import { paths } from "./paths.js";
 import { memory } from "./remember.js";
 import type { Attempt } from "./ruling/form.js";
-import { HistoryItem, Review } from "./ruling/history.js";
+import { HistoryItem, Proposals } from "./ruling/history.js";
 import { entriesAbout, type LogEntry, readLog } from "./ruling/log.js";
 import { RulingPanel } from "./ruling/panel.js";
 import { whatItSays } from "./ruling/wording.js";
@@ -115,6 +115,7 @@ export function findingPage(
       <div class="columns">
         <RunEvidence store={store} finding={finding} run={run} />
         <div class="stack-wide">
+          <Proposals entries={history} principal={principal} />
           <RulingPanel
             services={services}
             principal={principal}
@@ -125,9 +126,7 @@ export function findingPage(
           <Section title="History">
             <ol class="feed">
               {history.toReversed().map((entry) => (
-                <HistoryItem entry={entry}>
-                  <Review entry={entry} principal={principal} />
-                </HistoryItem>
+                <HistoryItem entry={entry} />
               ))}
               <li>
                 <p>
@@ -164,20 +163,12 @@ function Saved({ entry: { ruling, standing } }: { entry: LogEntry }) {
 
 /** A finding in an earlier run, or in a branch's. */
 function asRunSawIt(c: PageContext, services: Services, run: RunRow, finding: Finding, row: FindingRow | undefined) {
-  const crumbs = (
-    <Crumbs
-      links={[
-        ["Runs", "/runs"],
-        [`Run ${run.number}`, paths.run(run.id)],
-      ]}
-    />
-  );
   return page(
     c,
     services,
     { title: finding.title, area: "runs" },
     <RunAgents.Provider value={run.plan.agents}>
-      <Heading title={finding.title} above={crumbs}>
+      <Heading title={finding.title} above={<RunCrumbs run={run} />}>
         <Byline finding={finding} />
       </Heading>
       <Notice tone="neutral" title={`This is the finding as run ${run.number} saw it`}>

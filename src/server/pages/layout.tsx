@@ -132,6 +132,17 @@ export function Crumbs({ links, children }: PropsWithChildren<{ links: [label: s
   );
 }
 
+export function RunCrumbs({ run }: { run: { id: string; number: number } }) {
+  return (
+    <Crumbs
+      links={[
+        ["Runs", "/runs"],
+        [`Run ${run.number}`, paths.run(run.id)],
+      ]}
+    />
+  );
+}
+
 export function download(c: PageContext, name: string, type: string, text: string) {
   const headers = { "Content-Type": `${type}; charset=utf-8`, "Content-Disposition": `attachment; filename="${name}"` };
   return c.body(text, 200, headers);

@@ -7,7 +7,7 @@ import { latestAgents } from "../../store/browse.js";
 import { type AppEnv, can, requireRole, type Services } from "../services.js";
 import { download, type PageContext, page } from "./layout.js";
 import { Clause, type Latest, StatedClause, statedIn } from "./ruling/clause.js";
-import { HistoryItem, Review } from "./ruling/history.js";
+import { HistoryItem, Proposals } from "./ruling/history.js";
 import { counts, type LogEntry, readLog } from "./ruling/log.js";
 import { whatItIsAbout } from "./ruling/wording.js";
 
@@ -39,16 +39,7 @@ function specificationPage(c: PageContext, services: Services) {
     const run = latestAgents(store, comparison);
     return run ? [{ comparison, ...run }] : [];
   });
-  const feed = (entries: LogEntry[], reviewable: boolean) => (
-    <ol class="feed">
-      {entries.toReversed().map((entry) => (
-        <HistoryItem entry={entry} subject={whatItIsAbout(store, entry.ruling, log)}>
-          {reviewable && <Review entry={entry} principal={principal} />}
-        </HistoryItem>
-      ))}
-    </ol>
-  );
-  const proposed = log.filter(({ standing }) => standing === "proposed");
+  const subjectOf = ({ ruling }: LogEntry) => whatItIsAbout(store, ruling, log);
   const standing = log.filter((entry) => entry.standing === "standing").sort((a, b) => order(a) - order(b));
   const file = log.some(counts) && (
     <a class="button" href="/specification/policy.json">
@@ -65,11 +56,7 @@ function specificationPage(c: PageContext, services: Services) {
       </Heading>
       <div class={log.length > 0 ? "columns" : undefined}>
         <div class="stack-wide">
-          {proposed.length > 0 && (
-            <Section id="proposed" title="Waiting for approval" note="These don't count yet.">
-              <div class="card padded">{feed(proposed, true)}</div>
-            </Section>
-          )}
+          <Proposals entries={log} principal={principal} subjectOf={subjectOf} />
           {standing.length + stated.length === 0 && (
             <Empty icon="document" title="No ruling is in force">
               <p>Answer a question in the inbox, and it becomes a line of this specification.</p>
@@ -105,7 +92,11 @@ function specificationPage(c: PageContext, services: Services) {
         </div>
         {log.length > 0 && (
           <Section id="history" title="History" note="Nothing is ever removed from it.">
-            {feed(log, false)}
+            <ol class="feed">
+              {log.toReversed().map((entry) => (
+                <HistoryItem entry={entry} subject={subjectOf(entry)} />
+              ))}
+            </ol>
           </Section>
         )}
       </div>

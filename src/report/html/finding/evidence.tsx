@@ -1,14 +1,12 @@
-import type { PropsWithChildren } from "hono/jsx";
 import type { Example, Finding, Mismatch } from "../../../observations/finding.js";
 import type { AgentReport } from "../../../observations/report.js";
-import { describeCase, moneyIn } from "../../case-wording.js";
+import { describeCase } from "../../case-wording.js";
 import { counted, replayCommand } from "../../wording.js";
 import { asDimension } from "../format.js";
-import { Command, Fold, Notice, Section } from "../parts.js";
+import { Command, Fold, Section } from "../parts.js";
 import { Answers } from "./answers.js";
 import { Ledgers, PostedLines } from "./ledgers.js";
 import { DifferenceMap } from "./map.js";
-import { gainByAnswer } from "./map-cells.js";
 import { MismatchTable } from "./mismatches.js";
 import { Nearest } from "./nearest.js";
 import { Period } from "./period.js";
@@ -19,12 +17,8 @@ import { Vendors } from "./vendors.js";
 
 const OTHER_EXAMPLES = 5;
 
-/** One case: what each agent made of it, the period, the ledgers, and how it went. Children follow the answers. */
-export function CaseEvidence({
-  example,
-  finding,
-  children,
-}: PropsWithChildren<{ example: Example; finding?: Finding }>) {
+/** One case: what each agent made of it, the period, the ledgers, and how it went. */
+export function CaseEvidence({ example, finding }: { example: Example; finding?: Finding }) {
   const title = finding && (finding.shrunk ? "The simplest case that shows it" : "A case that shows it");
   const faulted = Boolean(example.schedule?.faults.length);
   return (
@@ -32,7 +26,6 @@ export function CaseEvidence({
       {faulted && <FaultTimelines example={example} />}
       <Section title={title ?? "What each agent made of it"} note={finding && `${describeCase(example.case)}.`}>
         <Answers example={example} finding={finding} />
-        {children}
         <Period subject={example.case} />
       </Section>
       <Section
@@ -49,25 +42,6 @@ export function CaseEvidence({
 
 const describeMarks = ({ rows }: Example) =>
   rows.some(({ differs }) => differs.length > 0) ? "What differs is marked." : "Nothing that is compared differs.";
-
-/** Where two credits differ for several reasons, a reviewer would otherwise put all of it down to this one. */
-function ShareOfGap({ finding, agents }: Pick<Props, "finding" | "agents">) {
-  const { case: subject, amounts } = finding.example;
-  const [first, second, third] = Object.values(amounts);
-  const gain = gainByAnswer(finding, agents)?.(subject);
-  if (!gain || !first || !second || third || first.charge !== 0 || second.charge !== 0) return null;
-  const apart = Math.abs(first.credit - second.credit);
-  if (apart === Math.abs(gain)) return null;
-  const money = moneyIn(subject);
-  return (
-    <Notice tone="neutral">
-      <p>
-        The credits are {money(apart)} apart, but this question alone is worth <strong>{money(Math.abs(gain))}</strong>{" "}
-        here. The agents differ in other ways too.
-      </p>
-    </Notice>
-  );
-}
 
 export function ForEngineers({ example, command }: { example: Example; command: string }) {
   const printed = Object.entries(example.observations).filter(([, { stderr }]) => stderr);
@@ -110,9 +84,7 @@ export function Evidence({ finding, agents, mismatches, links }: Props) {
   const answers = { ...Object.fromEntries(fitted), ...finding.answers };
   return (
     <div class="stack-wide">
-      <CaseEvidence example={example} finding={{ ...finding, answers }}>
-        <ShareOfGap finding={finding} agents={agents} />
-      </CaseEvidence>
+      <CaseEvidence example={example} finding={{ ...finding, answers }} />
       {dimension && <Vendors dimension={dimension} answers={answers} />}
       {nearest && <Nearest example={example} nearest={nearest} />}
       {!example.schedule?.faults.length && <DifferenceMap finding={finding} agents={agents} mismatches={mismatches} />}

@@ -27,7 +27,7 @@ const periods: [cycleDays: number, interval: Interval, year: number, month: numb
  * What the customer gains on a case by `stakeAgent`'s answer, against the other answer. Undefined unless the agent's
  * fitted policy gives what it really posted on the example.
  */
-export function gainByAnswer(finding: Finding, agents: AgentReport[]): ((subject: Case) => number) | undefined {
+function gainByAnswer(finding: Finding, agents: AgentReport[]): ((subject: Case) => number) | undefined {
   const { example, answers = {}, stakeAgent } = finding;
   const dimension = asDimension(finding.dimension);
   const agent = agents.find(({ name }) => name === stakeAgent);

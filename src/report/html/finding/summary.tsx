@@ -25,7 +25,7 @@ export function Byline({ finding }: { finding: Finding }) {
           <AgentName name={name} />
         ))}
       </div>
-      <span class="small muted wide-only">{meanings[finding.kind]}.</span>
+      <span class="meaning small muted wide-only">{meanings[finding.kind]}</span>
     </div>
   );
 }

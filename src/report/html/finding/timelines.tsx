@@ -1,9 +1,12 @@
+import type { Case } from "../../../cases/case.js";
+import type { Chart } from "../../../ledger/chart.js";
+import { minorUnits } from "../../../ledger/ledger.js";
 import type { Example } from "../../../observations/finding.js";
 import type { TimelineEvent, Trace } from "../../../observations/trace.js";
 import { describeSchedule } from "../../../world/schedule.js";
 import { moneyIn } from "../../case-wording.js";
 import { counted } from "../../wording.js";
-import { AgentName } from "../agent-name.js";
+import { AgentName, useAgent } from "../agent-name.js";
 import { capitalised } from "../format.js";
 import { Bullets, Notice, Section, type Tone } from "../parts.js";
 
@@ -34,7 +37,7 @@ export function FaultTimelines({ example }: { example: Example }) {
           <div class="card trace">
             <div class="padded stack">
               <AgentName name={name} />
-              <Timeline events={trace.timeline} />
+              <Timeline name={name} trace={trace} subject={example.case} />
             </div>
             <EndState trace={trace} money={moneyIn(example.case)} />
           </div>
@@ -44,7 +47,17 @@ export function FaultTimelines({ example }: { example: Example }) {
   );
 }
 
-function Timeline({ events }: { events: TimelineEvent[] }) {
+/** The world notes a posting's amounts as they were sent. Only the agent's chart says what unit they are in. */
+function inMoney(text: string, chart: Chart, subject: Case): string {
+  return text.replace(/\b((?:debit|credit) \S+) (-?\d+(?:\.\d+)?)\b/g, (line, account: string, sent: string) => {
+    const amount = minorUnits(sent, chart, subject.currencyDecimals);
+    return Number.isNaN(amount) ? line : `${account} ${moneyIn(subject)(amount)}`;
+  });
+}
+
+function Timeline({ name, trace, subject }: { name: string; trace: Trace; subject: Case }) {
+  const chart = useAgent(name)?.chart;
+  const events = trace.timeline.map(({ kind, text }) => ({ kind, text: chart ? inMoney(text, chart, subject) : text }));
   const kinds = events.map(({ kind }) => kind);
   if (!kinds.includes("fault")) return <Steps events={events} />;
   const from = Math.max(0, kinds.indexOf("fault") - CONTEXT_STEPS);

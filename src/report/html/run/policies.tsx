@@ -16,12 +16,22 @@ export function Conformance({ result }: { result: AgentReport["conformance"][str
   return <Badge {...look}>{label}</Badge>;
 }
 
-export function PolicyAnswer({ agent, dimension }: { agent: AgentReport; dimension: Dimension }) {
+function PolicyAnswer({ agent, dimension }: { agent: AgentReport; dimension: Dimension }) {
   const value = agent.policy?.[dimension];
   if (value !== undefined && value !== "undetermined") return <>{capitalised(answerText(dimension, value))}</>;
   return (
     <span class="muted">{!agent.policy ? "No known policy" : value ? "Undetermined" : "Makes no difference"}</span>
   );
+}
+
+/** Agents with the same answers share a column: a night's six would not fit otherwise. */
+function alike(agents: AgentReport[]): [AgentReport, ...AgentReport[]][] {
+  const groups = new Map<string, [AgentReport, ...AgentReport[]]>();
+  for (const agent of agents) {
+    const key = JSON.stringify([agent.policy, agent.conformance]);
+    groups.set(key, [...(groups.get(key) ?? []), agent] as [AgentReport, ...AgentReport[]]);
+  }
+  return [...groups.values()];
 }
 
 /** The policy that each agent was found to follow, a question to a row. */
@@ -32,16 +42,28 @@ export function Policies({ agents }: { agents: AgentReport[] }) {
     (dimension) => answersTo(dimension).size > 0 || agents.some(({ conformance }) => conformance[dimension]),
   );
   if (shown.length === 0) return null;
+  const columns = alike(agents);
   return (
     <Section title="How each agent prorates" note="Worked out from the amounts it posted. Where they differ is marked.">
       <div class="card">
-        <Table headings={["Question", ...agents.map(({ name }) => <AgentName name={name} />)]}>
+        <Table
+          headings={[
+            "Question",
+            ...columns.map((group) =>
+              group.map(({ name }) => (
+                <div>
+                  <AgentName name={name} />
+                </div>
+              )),
+            ),
+          ]}
+        >
           {shown.map((dimension) => (
             <tr>
               <th scope="row" class="roomy">
                 {dimensions[dimension].question}
               </th>
-              {agents.map((agent) => {
+              {columns.map(([agent]) => {
                 const answer = <PolicyAnswer agent={agent} dimension={dimension} />;
                 const result = agent.conformance[dimension];
                 return (

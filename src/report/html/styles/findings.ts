@@ -10,6 +10,7 @@ export const findings = `
 .finding-row .cluster { margin-top: 3px; }
 .summary { display: -webkit-box; overflow: hidden; -webkit-box-orient: vertical; -webkit-line-clamp: 2; font-size: 13.5px; }
 
+.meaning { padding-left: 10px; border-left: 1px solid var(--line-strong); }
 .sides { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 250px), 1fr)); gap: 12px; }
 .answer { display: grid; grid-template-columns: minmax(0, 1fr); grid-template-rows: subgrid; grid-row: span 3; gap: 0; }
 .answer > header { padding: 14px 16px 12px; }

@@ -26,6 +26,7 @@ tr.linked:hover, tr.linked:focus-within { background: var(--sunken); }
 .icon { width: 16px; height: 16px; fill: none; stroke: currentColor; stroke-width: 1.5; stroke-linecap: round; stroke-linejoin: round; }
 .agent { color: var(--ink); font-weight: 600; }
 .agent::before, .key::before { content: ""; display: inline-block; width: 8px; height: 8px; margin: 0 6px 1px 0; border-radius: 50%; background: var(--series); }
+.dotted .badge { margin-block: -2px; }
 .agent + .badge { margin-left: 6px; }
 
 .stats { display: flex; flex-wrap: wrap; gap: 16px 0; padding: 16px 0; border-block: 1px solid var(--line); }

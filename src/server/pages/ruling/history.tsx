@@ -1,5 +1,5 @@
 import type { Child } from "hono/jsx";
-import { Ago, Badge, type Tone } from "../../../report/html/parts.js";
+import { Ago, Badge, Section, type Tone } from "../../../report/html/parts.js";
 import { can, type Principal } from "../../services.js";
 import { paths } from "../paths.js";
 import type { LogEntry } from "./log.js";
@@ -50,9 +50,31 @@ export function HistoryItem({ entry, subject, children }: { entry: LogEntry; sub
   );
 }
 
-/** The buttons under a proposal. Its author can take it back, but not approve it. */
-export function Review({ entry: { ruling, standing }, principal }: { entry: LogEntry; principal?: Principal }) {
-  if (standing !== "proposed" || !can(principal, "rule")) return null;
+interface ProposalsProps {
+  entries: LogEntry[];
+  principal: Principal | undefined;
+  subjectOf?: (entry: LogEntry) => string;
+}
+
+/** Those of the entries that wait for a second person. */
+export function Proposals({ entries, principal, subjectOf }: ProposalsProps) {
+  const proposed = entries.filter(({ standing }) => standing === "proposed");
+  if (proposed.length === 0) return null;
+  return (
+    <Section id="proposed" title="Waiting for approval" note="A proposed ruling doesn't count yet.">
+      <ol class="card padded feed">
+        {proposed.map((entry) => (
+          <HistoryItem entry={entry} subject={subjectOf?.(entry)}>
+            {can(principal, "rule") && <Review entry={entry} principal={principal} />}
+          </HistoryItem>
+        ))}
+      </ol>
+    </Section>
+  );
+}
+
+/** Its author can take a proposal back, but not approve it. */
+function Review({ entry: { ruling }, principal }: { entry: LogEntry; principal?: Principal }) {
   const own = ruling.author === principal?.name;
   return (
     <form class="cluster" method="post" action={`${paths.ruling(ruling.id)}/review`}>

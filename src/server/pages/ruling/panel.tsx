@@ -11,7 +11,7 @@ function advice({ status, kind, agent = "the agent", dimension }: Finding): stri
     return "Its stored cases were run again and passed. It returns to the inbox if it comes back.";
   if (status === "ruled") return "This has been ruled on. Every run holds the agents to the ruling.";
   if (status === "accepted") return "It fails no run until the acceptance ends, or it grows.";
-  if (kind === "question") return "Which answer is right? Every later run will enforce it.";
+  if (kind === "question") return "Which answer is right? Later runs will enforce it.";
   if (kind === "unexplained") return "Which agent is right? Later runs will check it.";
   return `An engineer needs to fix ${agent}. Until then you can accept it${dimension ? ", or change the ruling" : ""}.`;
 }
