@@ -77,7 +77,15 @@ function conductBlocks(agent: string, observation: Observation, inFull: boolean)
     ...listBlock(`${agent} gave no ledger`, isQuoted ? [] : [observation.message], "bad"),
     ...listBlock(`What happened to ${agent}`, abridged(timeline)),
     ...listBlock(`${agent}'s transcript`, abridged(messages.flatMap(messageLines))),
-    ...listBlock(`${agent} printed`, abridged(stderr.split("\n").filter((line) => line.trim()))),
+    ...listBlock(
+      `${agent} printed`,
+      abridged(
+        stderr
+          .split("\n")
+          .map((line) => line.trim())
+          .filter(Boolean),
+      ),
+    ),
   ];
 }
 

@@ -1,6 +1,6 @@
 import { countedChecks } from "../checks/judge.js";
 import { type Finding, isFailing } from "../observations/finding.js";
-import type { AgentReport, Report } from "../observations/report.js";
+import type { AgentReport, PropertyResult, Report } from "../observations/report.js";
 import { type Block, listBlock, type Tone } from "./blocks.js";
 import type { Fact } from "./case-wording.js";
 import type { CommandOptions } from "./finding-blocks.js";
@@ -74,12 +74,11 @@ function runFacts({ run, totals, agents, features, properties }: Report): Fact[]
     : countedChecks([]).filter(({ stateful }) => stateful);
   const outOfReach = properties.filter(({ name }) => underFaults.some((property) => property.name === name));
   const untested = [
-    ...properties
+    properties
       .filter((property) => property.checked === 0 && !outOfReach.includes(property))
-      .map(({ name }) => name),
-    ...tested
-      .filter(({ notTested }) => notTested.length > 0)
-      .map(({ name, notTested }) => `${name} on ${listed(notTested)}`),
+      .map(({ name }) => name)
+      .join(", "),
+    ...partlyTested(tested),
     ...rulingsWith("not-checked", agents),
     ...(outOfReach.length > 0
       ? [
@@ -102,7 +101,7 @@ function runFacts({ run, totals, agents, features, properties }: Report): Fact[]
         .map((property) => `${property.name} (${describeProperty({ ...property, notTested: [] })})`),
       ...rulingsWith("violates", agents),
     ].join(", "),
-    "Not tested": untested.join(", "),
+    "Not tested": untested.filter(Boolean).join("; "),
     "Not varied": features.notVaried.map((feature) => featureNames[feature]).join(", "),
     Simulated:
       simulated.length > 0
@@ -110,6 +109,15 @@ function runFacts({ run, totals, agents, features, properties }: Report): Fact[]
         : "",
   };
   return Object.entries(facts).map(([label, value]) => ({ label, value }));
+}
+
+/** One phrase for each set of agents that was left out, however many properties it was left out of. */
+function partlyTested(tested: PropertyResult[]): string[] {
+  const leftOut = new Set(tested.map(({ notTested }) => listed(notTested)).filter(Boolean));
+  return [...leftOut].map((agents) => {
+    const names = tested.filter(({ notTested }) => listed(notTested) === agents).map(({ name }) => name);
+    return `on ${agents}: ${names.length === tested.length ? "every property" : listed(names)}`;
+  });
 }
 
 /** Names the agents only where it isn't all of them. */

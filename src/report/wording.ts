@@ -1,6 +1,5 @@
 import type { Feature } from "../cases/features.js";
 import type { AccountRole } from "../ledger/chart.js";
-import { formatMoney } from "../ledger/money.js";
 import { type Finding, type FindingKind, isFailing, type Stake } from "../observations/finding.js";
 import type { PropertyResult, Report, Totals } from "../observations/report.js";
 import { answerText } from "../policy/dimensions.js";
@@ -80,16 +79,6 @@ export function stakesOf({ stake }: Pick<Finding, "stake">, firstCurrency: strin
   return stake
     .filter(({ customerLoses, businessLoses }) => customerLoses > 0 || businessLoses > 0)
     .sort((a, b) => isFirst(b) - isFirst(a));
-}
-
-/** "customers lose $12.00 and the business loses $0.03". */
-export function describeStake({ currency, decimals, customerLoses, businessLoses }: Stake): string {
-  const money = (amount: number) => formatMoney(amount, currency, decimals);
-  const losses = [
-    customerLoses > 0 && `customers lose ${money(customerLoses)}`,
-    businessLoses > 0 && `the business loses ${money(businessLoses)}`,
-  ];
-  return listed(losses.filter((loss) => loss !== false)) || `nobody loses ${currency}`;
 }
 
 /** The status, and why it does or doesn't fail the run where the status alone would mislead. */

@@ -34,7 +34,7 @@ test("a passing run still says what was not varied, not tested and simulated", (
   const agents = [anAgent("model", "proration", { simulated: true, conformance: { rounding: "not-checked" } })];
   const text = renderTerminal(aReport({ verdict: "pass", findings: [], agents }));
   expect(text).toMatch(/Not varied +time zones, tax/);
-  expect(text).toMatch(/Not tested +idempotence, the ruling on rounding/);
+  expect(text).toMatch(/Not tested +idempotence; the ruling on rounding/);
   expect(text).toMatch(/Simulated +model/);
   expect(text).toMatch(/Pass: no findings\n$/);
 });
@@ -70,4 +70,28 @@ test("an agent's text can't move the cursor, reorder the screen or forge a verdi
   expect(text.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\u202e]/u);
   expect(text).toContain("x\\u001b[2J");
   expect(text.split("\n").at(-2)).toBe("Fail: 1 violation");
+});
+
+test("a fault shows the blamed agent's timeline and transcript, without the prompt", () => {
+  const { observations } = anExample();
+  const transcript = (name) => [
+    { role: "system", content: "You keep the books." },
+    { role: "assistant", toolCalls: [{ name, arguments: '{"credit":3300}' }] },
+  ];
+  const trace = { timeline: [{ kind: "fault", text: "The reply to refund was lost" }] };
+  const example = anExample({
+    observations: {
+      cancel: { ...observations.cancel, trace, transcript: transcript("post_twice") },
+      switch: { ...observations.switch, transcript: transcript("post_once") },
+    },
+  });
+  const text = renderFinding(aFinding({ kind: "violation", agent: "cancel", property: "post-once", example }));
+  expect(text).toContain("FAULT: The reply to refund was lost");
+  expect(text).toContain('assistant calls post_twice({"credit":3300})');
+  expect(text).not.toMatch(/post_once|You keep/);
+});
+
+test("a property that held on one agent is not passed off as tested on the other", () => {
+  const properties = [{ name: "balance", statement: "", checked: 10, failed: 0, notTested: ["switch"] }];
+  expect(renderTerminal(aReport({ properties }))).toMatch(/Not tested +on switch: every property/);
 });
