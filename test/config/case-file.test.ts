@@ -191,6 +191,16 @@ describe("CSV", () => {
     expect(await refusal(content)).toMatch(expected);
   });
 
+  test("every row of a long file is read, under what its first rows proved", async () => {
+    const later = Array.from(
+      { length: 2500 },
+      (_, at) => `s${at},cus_1,USD,01/04/2026,01/05/2026,basic,90,03/04/2026,,`,
+    );
+    const cases = await read(dated("01/04/2026", "01/05/2026", "20/04/2026") + later.join("\n"));
+    expect(cases).toHaveLength(2501);
+    expect(cases.at(-1)).toMatchObject({ id: "s2499", day: 3, plan: { unitAmount: 9000 } });
+  });
+
   test("a row that never ends is refused at the limit", async () => {
     expect(await refusal(`${clean}"${"x".repeat(2 ** 21)}`)).toMatch(/row 3 .*1 MB/);
   });

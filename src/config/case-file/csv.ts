@@ -13,8 +13,8 @@ import { RECORD_BYTES_MAX, type Written } from "./source.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const TITLE_ROWS_MAX = 50;
-/** The first batch is also where the file's way of writing dates and numbers is learnt. */
-const BATCH_ROWS = 2000;
+/** The first batch is where the file's way of writing dates and numbers is learnt. Small ones are cheaper to collect. */
+const BATCH_ROWS = { first: 2000, later: 100 };
 
 const dialect: Options = {
   bom: true,
@@ -60,11 +60,12 @@ async function* rowBatches(path: string, delimiter: string, encoding?: string): 
   // Its errors arrive through the iteration.
   const rows = pipeline(createReadStream(path), decoded, parse({ ...dialect, delimiter }), () => {});
   let batch: string[][] = [];
+  let size = BATCH_ROWS.first;
   try {
     for await (const row of rows) {
-      if (batch.push(clean(row)) < BATCH_ROWS) continue;
+      if (batch.push(clean(row)) < size) continue;
       yield batch;
-      batch = [];
+      [batch, size] = [[], BATCH_ROWS.later];
     }
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
