@@ -8,6 +8,7 @@ interface Options extends OutputOptions {
   publish?: string;
   agents: boolean;
   policy?: string;
+  baseline?: string;
   comparison: string;
   runKey?: string;
 }
@@ -20,10 +21,12 @@ async function merge([first, ...others]: string[], options: Options): Promise<Co
     return watching((watcher) => mergePublished(publish, options, watcher));
   }
   const rulings = policy ? (await import("../../../config/policy-file.js")).readPolicyFile(policy) : undefined;
+  const baseline = options.baseline
+    ? (await import("../../../config/baseline.js")).readBaseline(options.baseline)
+    : undefined;
+  const judging = { publish, callAgents, rulings, baseline };
   return usingProject(options, (store, config) =>
-    watching((watcher) =>
-      mergeBundles(store, config, [first, ...others], { ...watcher, publish, callAgents, rulings }),
-    ),
+    watching((watcher) => mergeBundles(store, config, [first, ...others], { ...watcher, ...judging })),
   );
 }
 
@@ -32,6 +35,7 @@ export function register(program: Command): void {
   withReports(withProject(program.command("merge [bundles...]").description(description)))
     .option("--publish <url>", "the service that gets the run; its token goes in LEDGERDIFF_TOKEN")
     .option("--policy <file>", "also go by the rulings in this policy file")
+    .option("--baseline <file>", "an earlier report: fail only on what it doesn't have")
     .option("--no-agents", "call no agent, so that findings are not shrunk")
     .option("--comparison <name>", "of published shards", "default")
     .option("--run-key <key>", "of published shards (default: the id of the CI workflow run or pipeline)")

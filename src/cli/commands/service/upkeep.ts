@@ -26,9 +26,10 @@ export function register(program: Command): void {
     .action((options: ProjectOptions & { keepDays: number; dryRun?: boolean }) =>
       usingExistingStore(options, async (store) => {
         const { deleteRun, prunableRuns } = await import("../../../store/prune.js");
+        const { counted } = await import("../../../report/wording.js");
         const ids = prunableRuns(store, options.keepDays);
         if (!options.dryRun) for (const id of ids) await deleteRun(store, id);
-        console.log(`${options.dryRun ? "Would remove" : "Removed"} ${ids.length} run${ids.length === 1 ? "" : "s"}.`);
+        console.log(`${options.dryRun ? "Would remove" : "Removed"} ${counted(ids.length, "run")}.`);
       }),
     );
 }
