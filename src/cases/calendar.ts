@@ -8,28 +8,26 @@ export interface CivilDate {
   readonly day: number;
 }
 
-const civilDates = new Map<number, CivilDate>();
-const monthStarts = new Map<number, number>();
+/** Until 2069, which is where generated cases fall. Any other date is worked out each time. */
+const civilDates = Array<CivilDate | undefined>(36_525).fill(undefined);
 
 export function civilDate(dayNumber: number): CivilDate {
-  let date = civilDates.get(dayNumber);
+  let date = civilDates[dayNumber];
   if (!date) {
     const utc = new Date(dayNumber * DAY_SECONDS * 1000);
     date = { year: utc.getUTCFullYear(), month: utc.getUTCMonth() + 1, day: utc.getUTCDate() };
-    civilDates.set(dayNumber, date);
+    if (dayNumber in civilDates) civilDates[dayNumber] = date;
   }
   return date;
 }
 
+const monthStart = (months: number) => Date.UTC(1970, months, 1) / 1000 / DAY_SECONDS;
+const monthStarts = Int32Array.from({ length: 1200 }, (_, months) => monthStart(months));
+
 /** A month outside 1 to 12 rolls over into the neighbouring years. */
 export function dayNumber(year: number, month: number, day: number): number {
-  const key = year * 12 + month;
-  let start = monthStarts.get(key);
-  if (start === undefined) {
-    start = Date.UTC(year, month - 1, 1) / 1000 / DAY_SECONDS;
-    monthStarts.set(key, start);
-  }
-  return start + day - 1;
+  const months = (year - 1970) * 12 + month - 1;
+  return (monthStarts[months] ?? monthStart(months)) + day - 1;
 }
 
 /** The anchor's day of that month, or the month's last day if it is too short. */

@@ -12,7 +12,7 @@ const ROUND = [1000, 2000, 3000, 5000, 6000, 9000, 10_000, 12_000, 30_000, 120_0
 const RETAIL = [115, 435, 499, 820, 999, 1005, 1299, 1499, 1995, 1999, 2999, 4995, 9999, 24_995, 34_948];
 
 export function anyPrice(random: Random): number {
-  const size = 2 ** random.nextInt(7, 23);
+  const size = 1 << random.nextInt(7, 23);
   return size + random.nextInt(0, size - 1);
 }
 

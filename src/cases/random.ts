@@ -16,7 +16,7 @@ class Counter {
 
   next(): number {
     this.count = (this.count + 0x9e3779b9) | 0;
-    return mix(mix(this.count) ^ this.key);
+    return mix(this.count ^ this.key);
   }
 
   jump(): void {
@@ -32,6 +32,22 @@ class Counter {
   }
 }
 
+/** A case takes some forty numbers, and the general way of drawing them would be a third of its cost. */
+class QuickRandom extends Random {
+  constructor(private readonly counter: Counter) {
+    super(counter);
+    counter.jump();
+  }
+
+  override nextInt(min = -(2 ** 31), max = 2 ** 31 - 1): number {
+    return min + Math.floor((this.counter.next() >>> 0) * 2 ** -32 * (max - min + 1));
+  }
+
+  override nextBoolean(): boolean {
+    return this.counter.next() < 0;
+  }
+}
+
 export function seedKey(seed: number): number {
   return mix(mix(Math.floor(seed / 2 ** 32) + 1) ^ seed);
 }
@@ -39,7 +55,7 @@ export function seedKey(seed: number): number {
 /** Numbers that depend on these arguments alone. Each `stream` is independent of the others. */
 export function randomAt(seed: number, index: number, stream = 0): Random {
   const key = mix(seedKey(seed) + stream);
-  return new Random(new Counter(mix(key ^ index), mix(index + key)));
+  return new QuickRandom(new Counter(mix(key ^ index), mix(index + key)));
 }
 
 export function pick<T>(random: Random, values: readonly T[]): T {

@@ -9,7 +9,17 @@ interface Span {
   after: number;
 }
 
-const zones = new Map<string, { format: Intl.DateTimeFormat; spans: Map<number, Span> }>();
+interface Zone {
+  timeZone: string;
+  format: Intl.DateTimeFormat;
+  spans: (Span | undefined)[];
+}
+
+/** Room is made until 2070, so that the list stays a plain array. */
+const SPANS_KEPT = 1500;
+const zones = new Map<string, Zone>();
+/** A case asks about its one zone a dozen times running. */
+let lastZone: Zone | undefined;
 
 /** Seconds that the zone's clocks are ahead of UTC at an instant. */
 export function offsetSeconds(timeZone: string, instant: number): number {
@@ -18,17 +28,23 @@ export function offsetSeconds(timeZone: string, instant: number): number {
   return instant < span.changesAt ? span.before : span.after;
 }
 
-function spanAt(timeZone: string, instant: number): Span {
+function zoneOf(timeZone: string): Zone {
   let zone = zones.get(timeZone);
   if (!zone) {
-    zone = { format: new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" }), spans: new Map() };
+    const format = new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
+    zone = { timeZone, format, spans: Array<Span | undefined>(SPANS_KEPT).fill(undefined) };
     zones.set(timeZone, zone);
   }
-  const index = Math.floor(instant / SPAN_SECONDS);
-  let span = zone.spans.get(index);
+  return zone;
+}
+
+function spanAt(timeZone: string, instant: number): Span {
+  if (lastZone?.timeZone !== timeZone) lastZone = zoneOf(timeZone);
+  const index = Math.floor(instant / SPAN_SECONDS) | 0;
+  let span = lastZone.spans[index];
   if (!span) {
-    span = findSpan(zone.format, index * SPAN_SECONDS);
-    zone.spans.set(index, span);
+    span = findSpan(lastZone.format, index * SPAN_SECONDS);
+    lastZone.spans[index] = span;
   }
   return span;
 }

@@ -2,14 +2,10 @@ import type { Policy } from "../policy/dimensions.js";
 import { hasCharge, layoutDimensions } from "../policy/layout.js";
 import { type Closeness, predict, sameRest } from "../policy/match.js";
 import type { Amounts } from "../policy/model.js";
-import { FLOATING_POINT } from "./cause.js";
 import { differingFields, hasOtherFields, sameTotals } from "./diff.js";
 import type { Hits } from "./hits.js";
 import type { AgentLens, Lens, PairLens } from "./lens.js";
 import { customerGain, type Reading, type Sitting } from "./reading.js";
-
-export const SLIP_MESSAGE =
-  "It is one rounding step away from its own policy, on a figure that floating point can't hold exactly.";
 
 const same = (one: Amounts, other: Amounts, creditOnly: boolean) =>
   one.credit === other.credit && (creditOnly || sameRest(one, other));
@@ -90,12 +86,7 @@ function explainAmounts(
   for (const side of [0, 1] as const) {
     // Two agents that both work in floating point would slip together, were it not for the question between them.
     if (kept[side] !== "slip" || (!policiesAgree && agents[side === 0 ? 1 : 0].fit.slips === "seen")) continue;
-    hits.violation(
-      pair.places[side],
-      FLOATING_POINT,
-      gain(readings[side].observed) - gain(expected(side)),
-      SLIP_MESSAGE,
-    );
+    hits.slip(sitting, pair.places[side], gain(readings[side].observed) - gain(expected(side)));
   }
   if (policiesAgree) return;
   if (pair.bridge && same(predict(pair.bridge, sitting.terms, readings[0].role), expected(1), creditOnly)) return;

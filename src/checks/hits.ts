@@ -1,5 +1,5 @@
 import type { Dimension } from "../policy/dimensions.js";
-import type { Cause, Hit } from "./cause.js";
+import { type Cause, FLOATING_POINT, type Hit } from "./cause.js";
 import type { Lens } from "./lens.js";
 import type { Sitting } from "./reading.js";
 import { allHold } from "./triggers.js";
@@ -47,6 +47,11 @@ export class Hits {
     this.add(known.get("") ?? keep(known, "", { kind: "unstable", agent }), gap, message);
   }
 
+  /** A fault that is already known can be one unit off on a tie too. */
+  slip(sitting: Sitting, agent: number, gap: number): void {
+    if (!this.triggered(sitting, agent, "amounts", gap)) this.violation(agent, FLOATING_POINT, gap, SLIP_MESSAGE);
+  }
+
   /** Counts the case toward the first known trigger of the agent that it meets, if there is one. */
   triggered(sitting: Sitting, agent: number | undefined, subject: string, gap: number, message?: string): boolean {
     const trigger = this.lens.triggers.find(
@@ -85,6 +90,8 @@ export class Hits {
 }
 
 const FRACTIONS_MESSAGE = `It posts fractions on most cases. If those are major units, set "amounts": "decimal" in its chart.`;
+const SLIP_MESSAGE =
+  "It is one rounding step away from its own policy, on a figure that floating point can't hold exactly.";
 const NONE: readonly Hit[] = [];
 
 function keep(known: Map<string, Cause>, name: string, cause: Cause): Cause {

@@ -70,14 +70,14 @@ const conservation = defineProperty({
     if (residual >= Math.max(3, roundedLines) || (residual >= roundedLines && residual > ledger.credit)) {
       return `rounding_residual holds ${money(subject, residual)}, more than rounding ${roundedLines} lines can leave.`;
     }
-    if (ledger.credit === 0) return true;
     const reversed = ledger.totals[slots.unused_time_credit + 1] as number;
     if (reversed > 0) {
       return (
-        `${money(subject, reversed)} of the credit is taken straight back. ` +
-        `If unused_time_credit is a liability in these books, set the agent's "chart" to "liability".`
+        `Credited ${money(subject, reversed)} to unused_time_credit, where a credit is issued by a debit. ` +
+        `Swap the sides or, if that account is a liability in these books, set the agent's "chart" to "liability".`
       );
     }
+    if (ledger.credit === 0) return true;
     const revenue = 0 - netDebit(ledger, slots.deferred_revenue);
     if (hasCharge(agent.role, subject.case) || (revenue >= 0 && revenue <= ledger.credit + residual)) return true;
     return (

@@ -1,11 +1,11 @@
 import type { CaseSettings } from "../cases/features.js";
 import type { AgentProfile } from "../observations/agent.js";
 import { type Dimension, type Policy, withValue } from "../policy/dimensions.js";
+import type { Family } from "../policy/family.js";
 import { changesNothing, closestPolicies, completePolicy, conflicts, type Fit, mostConforming } from "../policy/fit.js";
 import { type LayoutDimension, layoutDimensions } from "../policy/layout.js";
 import { probePool, tieProbes } from "../policy/probes.js";
 import type { Rulebook } from "../policy/rulebook.js";
-import type { PartialPolicy } from "../policy/working.js";
 import type { Unexplained } from "./cause.js";
 
 /** What a run has learnt about one agent. */
@@ -50,7 +50,7 @@ export interface AgentLens extends AgentAnalysis {
   profile: AgentProfile;
   ruled: Partial<Policy>;
   /** The family that it is taken to follow, and that family made whole. */
-  family: PartialPolicy | undefined;
+  family: Family | undefined;
   policy: Policy | undefined;
   /** Its policy as the rulings would have it. */
   target: Policy | undefined;

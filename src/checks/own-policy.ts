@@ -1,8 +1,7 @@
 import type { Policy } from "../policy/dimensions.js";
 import { hasCharge } from "../policy/layout.js";
 import { predict, sameAmounts, sameRest } from "../policy/match.js";
-import { FLOATING_POINT } from "./cause.js";
-import { closeness, SLIP_MESSAGE } from "./compare-pair.js";
+import { closeness } from "./compare-pair.js";
 import type { Hits } from "./hits.js";
 import type { AgentLens } from "./lens.js";
 import { customerGain, type Reading, type Sitting } from "./reading.js";
@@ -42,7 +41,7 @@ export function checkRulings(agent: AgentLens, place: number, sitting: Sitting, 
   const target = agent.breaks.length > 0 ? predict(agent.target as Policy, sitting.terms, reading.role) : expected;
   if (reading.observed.credit === target.credit && (reading.creditOnly || sameRest(reading.observed, target))) return;
   if (sameAmounts(expected, target)) {
-    if (slipsBreakRuling) hits.violation(place, FLOATING_POINT, gain(reading.observed) - gain(target), SLIP_MESSAGE);
+    if (slipsBreakRuling) hits.slip(sitting, place, gain(reading.observed) - gain(target));
     return;
   }
   const causes = agent.breaks.flatMap(({ dimension, policies: [mended, broken] }) => {

@@ -1,7 +1,7 @@
 import type { Case } from "../cases/case.js";
 import type { Role } from "../cases/request.js";
 import type { Entry } from "../ledger/entry.js";
-import { type Ledger, readLedger } from "../ledger/ledger.js";
+import { type Ledger, readLedger, slots } from "../ledger/ledger.js";
 import type { AgentProfile } from "../observations/agent.js";
 import type { Scenario } from "../observations/observation.js";
 import type { Subject } from "../observations/property.js";
@@ -57,7 +57,8 @@ export class Reading implements Subject, Sample {
 
   /** Whether even the credit can be trusted. If it can't, a property has said why. */
   get legible(): boolean {
-    return !this.ledger.badAmount && !(this.ledger.unknownAccount && this.ledger.credit === 0);
+    const { badAmount, unknownAccount, credit, totals } = this.ledger;
+    return !badAmount && (credit !== 0 || (!unknownAccount && totals[slots.unused_time_credit + 1] === 0));
   }
 
   get layout(): Layout {

@@ -51,19 +51,33 @@ export function emptyBucket(cause: Cause): Bucket {
   return { cause, cases: 0, inOpening: 0, stakes: new Map(), largest: { amount: 0, share: 0 }, mismatches: [] };
 }
 
-/** Judges consecutive cases, of which the first has index `first`. */
-export function tallyCases(lens: Lens, first: number, cases: Recorded[], options: TallyOptions): Tally {
-  const judge = new Judge(lens, options.own);
-  // Scoring checks each trial again, which must not be counted twice.
-  const scorer = lens.agents.some(({ profile }) => profile.provider) ? new Judge(lens, options.own) : undefined;
-  const tally = emptyTally();
-  const buckets = new Map<Cause, { bucket: Bucket; room: number }>();
-  tally.counts = judge.counts;
-  tally.totals.cases = cases.length;
+/** Judges cases and adds them up, in the order of their indexes. */
+export class Tallier {
+  readonly tally = emptyTally();
+  private readonly judge: Judge;
+  /** Scoring checks each trial again, which must not be counted twice. */
+  private readonly scorer: Judge | undefined;
+  private readonly buckets = new Map<Cause, { bucket: Bucket; room: number }>();
 
-  for (let offset = 0; offset < cases.length; offset++) {
-    const recorded = cases[offset] as Recorded;
+  constructor(
+    lens: Lens,
+    private readonly options: TallyOptions,
+  ) {
+    this.judge = new Judge(lens, options.own);
+    this.scorer = lens.agents.some(({ profile }) => profile.provider) ? new Judge(lens, options.own) : undefined;
+    this.tally.counts = this.judge.counts;
+  }
+
+  /** `first` is the index of the first of them. */
+  add(first: number, cases: Recorded[]): this {
+    for (let offset = 0; offset < cases.length; offset++) this.addOne(first + offset, cases[offset] as Recorded);
+    return this;
+  }
+
+  private addOne(index: number, recorded: Recorded): void {
+    const { tally, judge, scorer } = this;
     const judgement = judge.judge(recorded);
+    tally.totals.cases++;
     tally.totals[judgement.outcome]++;
     let allRead = true;
     for (const reading of judgement.readings) {
@@ -71,19 +85,23 @@ export function tallyCases(lens: Lens, first: number, cases: Recorded[], options
       else if (reading.ledger.credit > 0) tally.credits++;
     }
     if (!allRead || judgement.outcome === "errored") noteProblems(tally, judge, recorded);
-    if (scorer) tally.scores.push(...scoresOf(scorer, recorded, judgement, first + offset + 1));
+    if (scorer) tally.scores.push(...scoresOf(scorer, recorded, judgement, index + 1));
     for (const hit of judgement.hits) {
-      let open = buckets.get(hit.cause);
-      if (!open) {
-        const key = causeKey(hit.cause);
-        open = { bucket: emptyBucket(hit.cause), room: options.full.includes(key) ? 0 : options.mismatchesMax };
-        buckets.set(hit.cause, open);
-        tally.buckets.set(key, open.bucket);
-      }
-      addHit(open.bucket, hit, recorded, first + offset, open.room);
+      const { bucket, room } = this.buckets.get(hit.cause) ?? this.open(hit.cause);
+      addHit(bucket, hit, recorded, index, room);
     }
   }
-  return tally;
+
+  private open(cause: Cause) {
+    const key = causeKey(cause);
+    const opened = {
+      bucket: emptyBucket(cause),
+      room: this.options.full.includes(key) ? 0 : this.options.mismatchesMax,
+    };
+    this.buckets.set(cause, opened);
+    this.tally.buckets.set(key, opened.bucket);
+    return opened;
+  }
 }
 
 function addHit(bucket: Bucket, { gap }: Hit, { case: subject }: Recorded, index: number, room: number): void {

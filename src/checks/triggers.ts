@@ -77,14 +77,17 @@ export function findTriggers(failing: Dated[], passing: Dated[], isRare: boolean
   const shared = whole.conditions.length > 0 ? [whole.conditions] : [];
   if (shared.length > 0 && precision(whole) >= 0.5) return shared;
 
-  const parts: Condition[][] = [];
+  const parts: Rule[] = [];
   let left = failing;
   while (left.length > 0 && parts.length < 3) {
     const part = grow({ conditions: [], failing: left, passing }, candidates, false);
     if (part.conditions.length === 0 || precision(part) < 0.6) break;
-    parts.push(part.conditions);
+    parts.push(part);
     left = left.filter((one) => !part.failing.includes(one));
   }
-  // Parts that leave much of a common fault unexplained are pieces of one whose trigger we have no words for.
-  return parts.length > 0 && (left.length <= failing.length / 8 || (isRare && shared.length === 0)) ? parts : shared;
+  // Parts that leave much unexplained are pieces of one fault whose trigger we have no words for, unless they stand
+  // out sharply from a rare background of slips.
+  const isSharp = (part: Rule) => isRare && shared.length === 0 && precision(part) >= 0.9 && part.failing.length >= 16;
+  const kept = left.length <= failing.length / 8 ? parts : parts.filter(isSharp);
+  return kept.length > 0 ? kept.map(({ conditions }) => conditions) : shared;
 }

@@ -1,9 +1,10 @@
 import { moneyOf } from "../cases/case.js";
 import type { Role } from "../cases/request.js";
 import type { Rounding } from "../ledger/rounding.js";
+import type { Policy } from "./dimensions.js";
 import { prorate } from "./model.js";
 import type { Terms } from "./terms.js";
-import { type PartialPolicy, type Step, Working } from "./working.js";
+import { type Step, Working } from "./working.js";
 
 const number = (value: number) => value.toLocaleString("en-US", { maximumFractionDigits: 9 });
 const short = (value: number) => value.toLocaleString("en-US", { maximumFractionDigits: 3 });
@@ -19,7 +20,7 @@ function roundingText(rounding: Rounding, exact: number): string {
 }
 
 /** A policy worked through on one case, one step a line, as a person would check it. */
-export function arithmeticOf(policy: PartialPolicy, terms: Terms, role: Role): string[] {
+export function arithmeticOf(policy: Policy, terms: Terms, role: Role): string[] {
   const steps: Step[] = [];
   prorate(new Working(policy, undefined, steps), terms, role);
   const money = (amount: number) => moneyOf(terms.source, amount);

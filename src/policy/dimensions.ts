@@ -154,6 +154,7 @@ export const dimensions = {
       restart: "a whole new period, starting now",
       "keep-day": "the rest of a new period that began on the last billing day",
       "keep-start": "the rest of a new period that began when the old one did",
+      "old-period": "the rest of the old period, as if the interval had not changed",
     },
   },
   threshold: {

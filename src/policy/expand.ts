@@ -1,13 +1,10 @@
 import { type Dimension, dimensionNames, isUnusual, valuesOf } from "./dimensions.js";
-import type { PartialPolicy } from "./working.js";
+import type { Family } from "./family.js";
 
-/** Leaves every dimension open. Copies of it share one shape, which keeps reading them fast. */
-export const openPolicy: PartialPolicy = Object.fromEntries(dimensionNames.map((name) => [name, undefined]));
-
-export type Evaluate = (policy: PartialPolicy) => { value: number; missing: Dimension | undefined };
+export type Evaluate = (policy: Family) => { value: number; missing: Dimension | undefined };
 
 export interface Branch {
-  policy: PartialPolicy;
+  policy: Family;
   value: number;
 }
 
@@ -19,7 +16,7 @@ const usualValues = Object.fromEntries(
  * Evaluates a policy over every value of each open dimension that the model asks for. Where all values come out the
  * same the dimension stays open, so a number means that the whole family of policies gives it.
  */
-export function expand(policy: PartialPolicy, evaluate: Evaluate, withUnusual: boolean): number | Branch[] {
+export function expand(policy: Family, evaluate: Evaluate, withUnusual: boolean): number | Branch[] {
   const { value, missing } = evaluate(policy);
   if (missing === undefined) return value;
   const values: string[] = withUnusual ? valuesOf[missing] : usualValues[missing];

@@ -1,14 +1,14 @@
 import type { Role } from "../cases/request.js";
 import { type Dimension, defaultPolicy, dimensionNames, isUnusual, type Policy, withValue } from "./dimensions.js";
+import type { Family } from "./family.js";
 import { type Layout, layoutDimensions } from "./layout.js";
 import { predict, sameAmounts } from "./match.js";
 import type { Probe } from "./probes.js";
-import type { PartialPolicy } from "./working.js";
 
 /** What is known of the policy that one agent follows. Plain data, stored with the run. */
 export interface Fit {
   /** Families of policies that explain it equally well, plainest first. None: it follows no known policy. */
-  policies: PartialPolicy[];
+  policies: Family[];
   /** Dimensions that some case would settle, had the agent been asked it. */
   undetermined: Dimension[];
   layout: Layout;
@@ -21,7 +21,7 @@ export interface Fit {
 export const noFit: Fit = { policies: [], undetermined: [], layout: {}, defers: false, slips: "no" };
 
 /** A whole policy: each dimension from the first source that has it. */
-export function completePolicy(...sources: PartialPolicy[]): Policy {
+export function completePolicy(...sources: Family[]): Policy {
   const policy: Record<string, string> = { ...defaultPolicy };
   for (const name of dimensionNames) {
     policy[name] = sources.find((source) => source[name] !== undefined)?.[name] ?? defaultPolicy[name];
@@ -30,12 +30,12 @@ export function completePolicy(...sources: PartialPolicy[]): Policy {
 }
 
 /** The dimensions that both settle, differently. */
-export function conflicts(first: PartialPolicy, second: PartialPolicy): Dimension[] {
+export function conflicts(first: Family, second: Family): Dimension[] {
   return dimensionNames.filter((name) => first[name] && second[name] && first[name] !== second[name]);
 }
 
 /** The families that break the fewest rulings: an agent that can be read as conforming is. */
-export function mostConforming(policies: PartialPolicy[], ruled: PartialPolicy): PartialPolicy[] {
+export function mostConforming(policies: Family[], ruled: Family): Family[] {
   const broken = policies.map((policy) => conflicts(policy, ruled).length);
   const fewest = Math.min(...broken);
   return policies.filter((_, place) => broken[place] === fewest);
@@ -55,11 +55,11 @@ const rank = (names: Dimension[]) => names.reduce((sum, name) => sum + 1 - 2 ** 
  * What still differs is the smallest set of questions.
  */
 export function closestPolicies(
-  [first, second]: [PartialPolicy[], PartialPolicy[]],
+  [first, second]: [Family[], Family[]],
   roles: [Role, Role],
   probes: () => Probe[],
 ): [Policy, Policy] {
-  let closest: [PartialPolicy, PartialPolicy] = [{}, {}];
+  let closest: [Family, Family] = [{}, {}];
   let best = Number.POSITIVE_INFINITY;
   for (const one of first.slice(0, FAMILIES_MAX)) {
     for (const other of second.slice(0, FAMILIES_MAX)) {
@@ -83,7 +83,7 @@ export function closestPolicies(
 }
 
 /** The fitted policy as reported: only the dimensions that make a difference to the agent. */
-export function describeFit(fit: Fit, policy: PartialPolicy | undefined): Record<string, string> | null {
+export function describeFit(fit: Fit, policy: Family | undefined): Record<string, string> | null {
   if (!policy) return null;
   const described: Record<string, string> = {};
   for (const name of dimensionNames) {

@@ -1,7 +1,8 @@
 import { dimensionNames, dimensions, isUnusual } from "./dimensions.js";
-import { expand, openPolicy } from "./expand.js";
-import { type Match, matchPolicy, type Sample } from "./match.js";
-import type { PartialPolicy } from "./working.js";
+import { expand } from "./expand.js";
+import { anyPolicy, type Family } from "./family.js";
+import { completePolicy } from "./fit.js";
+import { type Match, matchFamily, matchPolicy, type Sample } from "./match.js";
 
 /** The credit leads: where an agent's charge follows another policy than its credit, the charge is what is wrong. */
 const MISS_COST = { credit: 8, rest: 4 };
@@ -16,18 +17,18 @@ const CANDIDATES_MAX = 4000;
 const FOLLOWED_MIN = 0.4;
 
 interface Candidate {
-  policy: PartialPolicy;
+  policy: Family;
   cost: number;
 }
 
-function costOf({ credit, rest }: Match, { rounding = "half-up" }: PartialPolicy): number {
+function costOf({ credit, rest }: Match, { rounding = "half-up" }: Family): number {
   if (credit === "miss") return MISS_COST.credit;
   if (rest === "miss") return MISS_COST.rest;
   return credit === "slip" || rest === "slip" ? SLIP_COST[rounding] : 0;
 }
 
 const withUnusual = dimensionNames.filter((name) => "unusual" in dimensions[name]);
-const unusualCount = (policy: PartialPolicy) => withUnusual.filter((name) => isUnusual(name, policy[name])).length;
+const unusualCount = (policy: Family) => withUnusual.filter((name) => isUnusual(name, policy[name])).length;
 
 /**
  * Narrows down the policies that one agent could be following. Each candidate is a family: a dimension that has made
@@ -39,7 +40,7 @@ export class Fitting {
   private candidates: Candidate[] = [];
 
   constructor(
-    private readonly known: PartialPolicy,
+    private readonly known: Family,
     samples: Sample[],
   ) {
     this.restart();
@@ -59,15 +60,16 @@ export class Fitting {
   }
 
   /** The best families, plainest first, with those within `slack` of them. */
-  best(slack = 0): PartialPolicy[] {
+  best(slack = 0): Family[] {
     const limit = (this.candidates[0]?.cost ?? 0) + slack;
     return this.candidates.filter(({ cost }) => cost <= limit).map(({ policy }) => policy);
   }
 
   /** The share of samples whose credit the best policy gives. Zero is too easy to hit for those samples to vouch alone. */
   followed(samples: Sample[]): number {
-    const [policy] = this.best();
-    if (!policy) return 0;
+    const [family] = this.best();
+    if (!family) return 0;
+    const policy = completePolicy(family);
     const share = (some: Sample[]) =>
       some.length === 0
         ? 1
@@ -80,18 +82,18 @@ export class Fitting {
   }
 
   private restart(): void {
-    this.candidates = [{ policy: { ...openPolicy, ...this.known }, cost: 0 }];
+    this.candidates = [{ policy: { ...anyPolicy, ...this.known }, cost: 0 }];
   }
 
   /** False if the sample is a miss for every candidate. */
   private weigh(sample: Sample): boolean {
-    const evaluate = (policy: PartialPolicy) => {
-      const match = matchPolicy(policy, sample);
-      return { value: costOf(match, policy), missing: match.missing };
+    const evaluate = (policy: Family) => {
+      const { match, missing } = matchFamily(policy, sample);
+      return { value: costOf(match, policy), missing };
     };
     const next: Candidate[] = [];
     let explained = false;
-    const keep = (policy: PartialPolicy, cost: number, added: number) => {
+    const keep = (policy: Family, cost: number, added: number) => {
       if (!this.tolerant && added >= MISS_COST.rest) return;
       explained = true;
       next.push({ policy, cost: cost + added });

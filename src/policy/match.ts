@@ -1,9 +1,10 @@
 import { planTotal } from "../cases/case.js";
 import type { Role } from "../cases/request.js";
-import { type Dimension, fineDimensions } from "./dimensions.js";
+import { type Dimension, fineDimensions, type Policy } from "./dimensions.js";
+import { type Family, readerOf } from "./family.js";
 import { type Amounts, prorate } from "./model.js";
 import type { Terms } from "./terms.js";
-import { type PartialPolicy, Working } from "./working.js";
+import { Working } from "./working.js";
 
 /** What an agent made of one case. */
 export interface Sample {
@@ -22,8 +23,6 @@ export interface Match {
   credit: Closeness;
   /** The charge, the tax and what is carried. */
   rest: Closeness;
-  /** A dimension that the policy leaves open and that could change the match. */
-  missing: Dimension | undefined;
 }
 
 const BOUNDARIES_MAX = 4;
@@ -31,19 +30,19 @@ const BOUNDARIES_MAX = 4;
 export const sameRest = (a: Amounts, b: Amounts) => a.charge === b.charge && a.tax === b.tax && a.carried === b.carried;
 export const sameAmounts = (a: Amounts, b: Amounts) => a.credit === b.credit && sameRest(a, b);
 
-export function predict(policy: PartialPolicy, terms: Terms, role: Role): Amounts {
+export function predict(policy: Policy, terms: Terms, role: Role): Amounts {
   return prorate(new Working(policy), terms, role);
 }
 
 /** How many of the case's roundings fall where floating-point code could go either way. */
-export function boundariesIn(policy: PartialPolicy, terms: Terms, role: Role): number {
+export function boundariesIn(policy: Policy, terms: Terms, role: Role): number {
   const working = new Working(policy, 0);
   prorate(working, terms, role);
   return working.boundaries;
 }
 
 /** The most that the fine dimensions which a policy leaves open can move its credit. */
-function roundingReach({ roundAt, fractionDigits = "2", roundTo }: PartialPolicy, { source }: Terms): number {
+function roundingReach({ roundAt, fractionDigits = "2", roundTo }: Family, { source }: Terms): number {
   const { plan, billedUnitAmount = 0, cycleDays, currencyDecimals, discount } = source;
   const may = (place: typeof roundAt) => (roundAt ?? place) === place;
   const unit = roundTo === "minor" ? 1 : 10 ** currencyDecimals;
@@ -59,20 +58,14 @@ function roundingReach({ roundAt, fractionDigits = "2", roundTo }: PartialPolicy
   );
 }
 
-export function matchPolicy(policy: PartialPolicy, { terms, role, observed, creditOnly }: Sample): Match {
-  const working = new Working(policy);
-  const expected = prorate(working, terms, role);
-  const match: Match = {
-    expected,
-    credit: expected.credit === observed.credit ? "exact" : "miss",
-    rest: creditOnly || sameRest(expected, observed) ? "exact" : "miss",
-    missing: working.missing,
-  };
+function compare(policy: Policy, { terms, role, observed, creditOnly }: Sample): Match {
+  const expected = predict(policy, terms, role);
+  const rest = creditOnly || sameRest(expected, observed) ? "exact" : "miss";
+  return { expected, credit: expected.credit === observed.credit ? "exact" : "miss", rest };
+}
+
+function allowSlips(policy: Policy, { terms, role, observed }: Sample, match: Match): Match {
   if (match.credit === "exact" && match.rest === "exact") return match;
-  if (Math.abs(expected.credit - observed.credit) > roundingReach(policy, terms)) {
-    if (match.missing && fineDimensions.has(match.missing)) match.missing = undefined;
-    return match;
-  }
   const ways = 1 << Math.min(BOUNDARIES_MAX, boundariesIn(policy, terms, role));
   for (let slips = 1; slips < ways; slips++) {
     const slipped = prorate(new Working(policy, slips), terms, role);
@@ -81,4 +74,18 @@ export function matchPolicy(policy: PartialPolicy, { terms, role, observed, cred
     if (match.rest === "miss" && sameRest(slipped, observed)) match.rest = "slip";
   }
   return match;
+}
+
+export function matchPolicy(policy: Policy, sample: Sample): Match {
+  return allowSlips(policy, sample, compare(policy, sample));
+}
+
+/** `missing` is a dimension that the family leaves open and that could change the match. */
+export function matchFamily(family: Family, sample: Sample): { match: Match; missing: Dimension | undefined } {
+  const reader = readerOf(family);
+  const match = compare(reader, sample);
+  const { missing } = reader;
+  const isFarOff = Math.abs(match.expected.credit - sample.observed.credit) > roundingReach(family, sample.terms);
+  if (isFarOff) return { match, missing: missing && fineDimensions.has(missing) ? undefined : missing };
+  return { match: missing ? match : allowSlips(reader, sample, match), missing };
 }

@@ -27,12 +27,12 @@ export function prorate(working: Working, terms: Terms, role: Role): Amounts {
   const { source } = terms;
   const newTotal = role === "proration" && source.newPlan ? planTotal(source.newPlan) : 0;
   const amounts = { credit: 0, charge: 0, tax: 0, carried: source.threshold?.carried ?? 0 };
-  const timing = working.get("timing");
+  const timing = working.policy.timing;
   if (timing === "period-end" || (timing === "upgrades-now" && newTotal < planTotal(source.plan))) {
     working.note("The change waits for the end of the period, so the credit is", 0);
     return amounts;
   }
-  const credits = working.get("settlement") !== "none";
+  const credits = working.policy.settlement !== "none";
   if (!credits) working.note("Unused time is not credited, so the credit is", 0);
   if (credits || newTotal > 0) prorateLines(working, terms, credits, newTotal, amounts);
   if (source.tax) applyTax(working, source.tax, amounts);
@@ -46,7 +46,7 @@ function prorateLines(working: Working, terms: Terms, credits: boolean, newTotal
   // Prices are kept as multiples of 1/per, so that a percentage off stays exact.
   const { discount } = source;
   const per = discount && "percent" in discount ? (Number.isInteger(discount.percent) ? 100 : 10_000) : 1;
-  const basis = discount || source.billedUnitAmount !== undefined ? working.get("creditBasis") : "paid";
+  const basis = discount || source.billedUnitAmount !== undefined ? working.policy.creditBasis : "paid";
   const billed = (source.billedUnitAmount ?? source.plan.unitAmount) * source.plan.seats;
 
   let price = 0;
@@ -55,19 +55,19 @@ function prorateLines(working: Working, terms: Terms, credits: boolean, newTotal
     const total = basis === "paid" ? billed : planTotal(source.plan);
     price = basis === "list" ? total * per : discounted(working, source, total, per, source.plan.seats);
     earned = line(working, "Credit", source, price, per, source.plan.seats, share);
-    amounts.credit = limitCredit(working, source, earned, billed, per);
+    amounts.credit = limitCredit(working, source, earned, billed);
   }
   if (newTotal === 0) return;
 
-  const atList = basis === "list" && working.get("chargeBasis") === "like-credit";
+  const atList = basis === "list" && working.policy.chargeBasis === "like-credit";
   const seats = source.newPlan?.seats ?? 1;
   const newPrice = atList ? newTotal * per : discounted(working, source, newTotal, per, seats);
-  const newPeriod = newSpans && working.get("intervalChange");
+  const newPeriod = newSpans && working.policy.intervalChange;
   if (newPeriod === "restart") {
-    amounts.charge = working.round("Charge for a whole new period", newPrice, per, 1, 1, working.get("rounding"));
-  } else if (newSpans && newPeriod) {
+    amounts.charge = working.round("Charge for a whole new period", newPrice, per, 1, 1, working.policy.rounding);
+  } else if (newSpans && newPeriod && newPeriod !== "old-period") {
     amounts.charge = line(working, "Charge", source, newPrice, per, seats, shareLeft(working, newSpans[newPeriod]));
-  } else if (credits && working.get("roundAt") === "net") {
+  } else if (credits && working.policy.roundAt === "net") {
     const net = lastRounding(working, "Difference", source, newPrice - price, per, share.left, share.of);
     amounts.charge = working.note("The credit plus the difference makes the charge", earned + net);
   } else {
@@ -77,7 +77,7 @@ function prorateLines(working: Working, terms: Terms, credits: boolean, newTotal
 
 function billedShare(working: Working, { span, afterTrial }: Terms): Share {
   let share = shareLeft(working, span);
-  if (afterTrial && working.get("trial") === "free") {
+  if (afterTrial && working.policy.trial === "free") {
     working.steps?.push({
       kind: "amount",
       what: "Only the time after the trial counts; the trial itself earns",
@@ -86,7 +86,7 @@ function billedShare(working: Working, { span, afterTrial }: Terms): Share {
     const paid = afterTrial.at >= span.end ? { ...share, left: 0 } : shareLeft(working, afterTrial, true);
     if (paid.left * share.of < share.left * paid.of) share = paid;
   }
-  return share.left > share.of && working.get("cap") === "period" ? { ...share, left: share.of } : share;
+  return share.left > share.of && working.policy.cap === "period" ? { ...share, left: share.of } : share;
 }
 
 /** In multiples of 1/per. */
@@ -95,7 +95,7 @@ function discounted(working: Working, { discount }: Source, total: number, per: 
   if ("amount" in discount)
     return working.note("After the discount the price is", Math.max(0, total - discount.amount));
   const off = Math.round((discount.percent * per) / 100);
-  const rounded = working.get("discountRounding");
+  const rounded = working.policy.discountRounding;
   if (rounded === "exact") {
     working.note("After the discount the price is", (total * (per - off)) / per);
     return total * (per - off);
@@ -110,7 +110,7 @@ function discounted(working: Working, { discount }: Source, total: number, per: 
 
 function line(working: Working, what: string, source: Source, price: number, per: number, seats: number, share: Share) {
   const { left, of, perDay } = share;
-  switch (working.get("roundAt")) {
+  switch (working.policy.roundAt) {
     case "seat":
       if (seats < 2) break;
       return working.note(
@@ -122,7 +122,7 @@ function line(working: Working, what: string, source: Source, price: number, per
       return lastRounding(working, what, source, rate, 1, left, perDay);
     }
     case "fraction": {
-      const whole = 10 ** Number(working.get("fractionDigits"));
+      const whole = 10 ** Number(working.policy.fractionDigits);
       const part = working.round("Share", whole, 1, left, of, working.earlyRounding());
       return lastRounding(working, what, source, price, per, part, whole);
     }
@@ -139,45 +139,48 @@ function lastRounding(
   left: number,
   of: number,
 ) {
-  const rounding = working.get("rounding");
-  if (source.currencyDecimals === 0 || working.get("roundTo") === "minor") {
+  const rounding = working.policy.rounding;
+  if (source.currencyDecimals === 0 || working.policy.roundTo === "minor") {
     return working.round(what, price, per, left, of, rounding);
   }
   const unit = 10 ** source.currencyDecimals;
-  const whole = new Working({}).round(what, price, per * unit, left, of, rounding);
+  const whole = new Working(working.policy).round(what, price, per * unit, left, of, rounding);
   return working.note(`${what}, rounded to whole units, is`, whole * unit);
 }
 
-function limitCredit(working: Working, source: Source, earned: number, billed: number, per: number): number {
+function limitCredit(working: Working, source: Source, earned: number, billed: number): number {
   if (earned === 0) return 0;
   if (source.invoice) {
-    const unpaid = working.get("unpaidInvoice");
+    const unpaid = working.policy.unpaidInvoice;
     const withheld = unpaid === "no-credit" || (unpaid === "open-only" && source.invoice.status === "void");
     if (withheld) return working.note("The invoice was not paid, so the credit is", 0);
   }
   let credit = earned;
-  const paid = paidFor(source, billed, per);
-  if (credit > paid && working.get("cap") === "paid")
+  const paid = paidFor(source, billed);
+  if (credit > paid && working.policy.cap === "paid")
     credit = working.note("Capped at what was paid, the credit is", paid);
   const prior = source.priorCredit ?? 0;
-  const treatment = prior > 0 ? working.get("priorCredits") : "ignore";
+  const treatment = prior > 0 ? working.policy.priorCredits : "ignore";
   if (treatment === "ignore") return credit;
   const limited = treatment === "subtract" ? credit - prior : Math.min(credit, paid - prior);
   return working.note("After the earlier credit notes the credit is", Math.max(0, limited));
 }
 
 /** What the period's invoice came to before tax, to the nearest unit. */
-function paidFor(source: Source, billed: number, per: number): number {
-  return source.discount ? Math.round(discounted(new Working({}), source, billed, per) / per) : billed;
+function paidFor({ discount }: Source, billed: number): number {
+  if (!discount) return billed;
+  return "amount" in discount
+    ? Math.max(0, billed - discount.amount)
+    : Math.round((billed * (100 - discount.percent)) / 100);
 }
 
 function applyTax(working: Working, { percent, inclusive }: NonNullable<Source["tax"]>, amounts: Amounts): void {
-  const method = working.get("tax");
+  const method = working.policy.tax;
   if (method === "none") return;
   const per = Number.isInteger(percent) ? 100 : 1e6;
   const rate = Math.round((percent * per) / 100);
   const taxOn = (what: string, amount: number) =>
-    amount && working.round(what, amount, 1, rate, inclusive ? per + rate : per, working.get("rounding"));
+    amount && working.round(what, amount, 1, rate, inclusive ? per + rate : per, working.policy.rounding);
   if (method === "net" && !inclusive) {
     amounts.tax = taxOn("Tax on the difference", amounts.charge - amounts.credit);
     return;
@@ -194,7 +197,7 @@ function carry(
   threshold: NonNullable<Source["threshold"]>,
   { charge, credit, tax }: Amounts,
 ): number {
-  const rule = working.get("threshold");
+  const rule = working.policy.threshold;
   const held = rule === "none" ? 0 : applyThreshold(charge - credit + tax, threshold.amount, threshold.carried).carry;
   return working.note("Carried to the next cycle:", rule === "carry-charges" ? Math.max(0, held) : held);
 }

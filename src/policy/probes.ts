@@ -5,9 +5,10 @@ import { type CaseSettings, featureDefinitions } from "../cases/features.js";
 import { caseAt } from "../cases/generate.js";
 import type { Role } from "../cases/request.js";
 import { expand } from "./expand.js";
+import { type Family, readerOf } from "./family.js";
 import { prorate } from "./model.js";
 import { type Terms, termsOf } from "./terms.js";
-import { type PartialPolicy, type Step, Working } from "./working.js";
+import { type Step, Working } from "./working.js";
 
 export interface Probe {
   case: Case;
@@ -44,14 +45,14 @@ function withPercentages(pool: Probe[]): Probe[] {
 }
 
 /** Cases on which this policy's credit ends in exactly a half. Sampling can't be relied on to find one for every policy. */
-export function tieProbes(policy: PartialPolicy, settings: CaseSettings): Probe[] {
+export function tieProbes(policy: Family, settings: CaseSettings): Probe[] {
   if (settings.prices) return [];
   const plain = probePool(settings).filter(
     ({ case: c }) => !c.discount && c.plan.seats === 1 && c.newPlan.id === "free",
   );
   return plain.slice(0, 12).flatMap(({ case: subject, terms }) => {
     const steps: Step[] = [];
-    prorate(new Working(policy, undefined, steps), terms, "cancellation");
+    prorate(new Working(readerOf(policy), undefined, steps), terms, "cancellation");
     const rounded = steps.find((step) => step.kind === "round" && step.what !== "Share");
     if (rounded?.kind !== "round") return [];
     const step = wholeStep(rounded.left, rounded.of);
@@ -66,11 +67,11 @@ export function tieProbes(policy: PartialPolicy, settings: CaseSettings): Probe[
 }
 
 /** How many different answers these families of policies give to a case. */
-function answersTo(policies: PartialPolicy[], terms: Terms, role: Role): number {
-  const evaluate = (policy: PartialPolicy) => {
-    const working = new Working(policy);
-    const { credit, charge, tax, carried } = prorate(working, terms, role);
-    return { value: credit + charge * Math.SQRT2 + tax * Math.PI + carried * Math.E, missing: working.missing };
+function answersTo(policies: Family[], terms: Terms, role: Role): number {
+  const evaluate = (policy: Family) => {
+    const reader = readerOf(policy);
+    const { credit, charge, tax, carried } = prorate(new Working(reader), terms, role);
+    return { value: credit + charge * Math.SQRT2 + tax * Math.PI + carried * Math.E, missing: reader.missing };
   };
   const answers = new Set<number>();
   for (const policy of policies) {
@@ -83,7 +84,7 @@ function answersTo(policies: PartialPolicy[], terms: Terms, role: Role): number 
 }
 
 /** Of the first few probes that tell the policies apart, the one that tells them apart best. */
-export function bestProbe(policies: PartialPolicy[], probes: Iterable<Probe>, role: Role): Probe | undefined {
+export function bestProbe(policies: Family[], probes: Iterable<Probe>, role: Role): Probe | undefined {
   let best: Probe | undefined;
   let mostAnswers = 1;
   let tried = 0;

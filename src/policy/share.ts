@@ -12,13 +12,13 @@ export interface Share {
 /** With `dayIsUnused`, the span's own day is left whatever the policy says, as the first day after a trial is. */
 export function shareLeft(working: Working, span: Span, dayIsUnused = false): Share {
   const { start, end, at, months } = span;
-  const unit = working.get("timeUnit");
+  const unit = working.policy.timeUnit;
   if (unit === "second") return overDivisor(working, end - at, end - start, DAY_SECONDS, months, "seconds");
   if (unit === "minute") {
     const last = Math.floor(end / 60);
     return overDivisor(working, last - Math.floor(at / 60), last - Math.floor(start / 60), 1440, months, "minutes");
   }
-  const used = !dayIsUnused && working.get("effectiveDay") === "used";
+  const used = !dayIsUnused && working.policy.effectiveDay === "used";
   if (unit === "24-hours") {
     const left = (used ? Math.floor : Math.ceil)((end - at) / DAY_SECONDS);
     return overDivisor(working, left, Math.round((end - start) / DAY_SECONDS), 1, months, "days");
@@ -28,14 +28,14 @@ export function shareLeft(working: Working, span: Span, dayIsUnused = false): Sh
   const utcStart = Math.floor(start / DAY_SECONDS);
   const utcEnd = Math.floor(end / DAY_SECONDS);
   const utcAt = Math.floor(at / DAY_SECONDS);
-  if ((utcStart !== startDay || utcEnd !== endDay || utcAt !== atDay) && working.get("timeZone") === "utc") {
+  if ((utcStart !== startDay || utcEnd !== endDay || utcAt !== atDay) && working.policy.timeZone === "utc") {
     [startDay, endDay, atDay] = [utcStart, utcEnd, utcAt];
   }
   let firstUnused = Math.min(endDay, used ? atDay + 1 : atDay);
-  if (atDay >= endDay && !used && working.get("endDate") === "last-day") firstUnused = endDay - 1;
+  if (atDay >= endDay && !used && working.policy.endDate === "last-day") firstUnused = endDay - 1;
 
   if (unit === "month" && months > 1) return inMonths(working, firstUnused, startDay, endDay, months);
-  const left = months > 0 && working.get("divisor") === "30/360" ? days360(firstUnused, endDay) : endDay - firstUnused;
+  const left = months > 0 && working.policy.divisor === "30/360" ? days360(firstUnused, endDay) : endDay - firstUnused;
   return overDivisor(working, left, endDay - startDay, 1, months, "days");
 }
 
@@ -47,7 +47,7 @@ function overDivisor(
   months: number,
   unit: string,
 ): Share {
-  const divisor = months === 0 ? "actual" : working.get("divisor");
+  const divisor = months === 0 ? "actual" : working.policy.divisor;
   const of = divisor === "actual" ? actual : (divisor === "365" ? 365 / 12 : 30) * months * perDay;
   const left = divisor === "30-less-used" ? Math.max(0, of - (actual - actualLeft)) : actualLeft;
   working.steps?.push({ kind: "time", left, of, unit });
@@ -70,7 +70,7 @@ function inMonths(working: Working, firstUnused: number, startDay: number, endDa
   let whole = 0;
   while (whole < months && monthsBack(whole + 1) >= firstUnused) whole++;
   const partEnd = whole === 0 ? endDay : monthsBack(whole);
-  const divisor = working.get("divisor");
+  const divisor = working.policy.divisor;
   const days = divisor === "30/360" ? days360(firstUnused, partEnd) : partEnd - firstUnused;
   const actual = whole === months ? 30 : partEnd - monthsBack(whole + 1);
   const length = divisor === "actual" ? actual * 12 : divisor === "365" ? 365 : 360;

@@ -1,8 +1,5 @@
 import { type Rounding, scale } from "../ledger/rounding.js";
-import { type Dimension, defaultPolicy, fineDimensions, type Policy } from "./dimensions.js";
-
-/** A policy that leaves some dimensions open. */
-export type PartialPolicy = { [D in Dimension]?: Policy[D] | undefined };
+import type { Policy } from "./dimensions.js";
 
 export type Step =
   | { kind: "time"; left: number; of: number; unit: string }
@@ -12,36 +9,22 @@ export type Step =
 /** A few times the error that a chain of double-precision operations can reach. */
 const FLOAT_ERROR = 2 ** -50;
 
-/**
- * One pass of the model over one case. The model reads the policy only through this, and only where a dimension
- * matters, which is how fitting learns what a case depends on without knowing the model.
- */
+/** One pass of the model over one case: the policy that it follows, and every rounding that it makes. */
 export class Working {
-  /** A dimension that the model needed and the policy leaves open, a fine one only if all are. Its default stood in. */
-  missing: Dimension | undefined;
   /** How many roundings fell where floating-point code could go either way. Counted only while `slips` is set. */
   boundaries = 0;
 
   /** Bit n of `slips` sends the nth of those roundings the other way. `steps` collects the arithmetic. */
   constructor(
-    private readonly policy: PartialPolicy,
+    readonly policy: Policy,
     private readonly slips?: number,
     readonly steps?: Step[],
   ) {}
 
-  get<D extends Dimension>(dimension: D): Policy[D] {
-    const value = this.policy[dimension];
-    if (value !== undefined) return value as Policy[D];
-    if (this.missing === undefined || (fineDimensions.has(this.missing) && !fineDimensions.has(dimension))) {
-      this.missing = dimension;
-    }
-    return defaultPolicy[dimension];
-  }
-
   /** The mode for a figure that is rounded before the last step. */
   earlyRounding(): Rounding {
-    const early = this.get("earlyRounding");
-    return early === "same" ? this.get("rounding") : early;
+    const early = this.policy.earlyRounding;
+    return early === "same" ? this.policy.rounding : early;
   }
 
   /** `amount ÷ per × left ÷ of`, rounded. */

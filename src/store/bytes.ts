@@ -1,6 +1,6 @@
 /** Writes whole numbers in as few bytes as they need, seven bits to a byte. */
 export class ByteWriter {
-  private bytes = Buffer.allocUnsafe(1 << 16);
+  private bytes = Buffer.allocUnsafe(1 << 12);
   private length = 0;
 
   /** Any safe integer from 0. */

@@ -16,7 +16,8 @@ const JSON_BYTES_MAX = 256 * 2 ** 20;
 const [IN_JSON, IN_NUMBERS] = [0, 1];
 const [NO_DISCOUNT, PERCENT_OFF, AMOUNT_OFF] = [0, 1, 2];
 
-const isWholeSecond = (instant: string) => instant.length === WHOLE_SECOND_LENGTH && instant >= "1970";
+/** Of this millennium too, so that it is a positive number. */
+const isWholeSecond = (instant: string) => instant.length === WHOLE_SECOND_LENGTH && instant.charCodeAt(0) === 50;
 
 function isUsualCase(c: Case): boolean {
   const optional = c.tax ?? c.invoice ?? c.trialEndsAt ?? c.priorCredit ?? c.billedUnitAmount ?? c.threshold;
@@ -88,6 +89,20 @@ class Packer extends ByteWriter {
     if (c.discount) this.whole("percent" in c.discount ? c.discount.percent : c.discount.amount);
   }
 
+  recorded({ case: subject, schedule, observations }: Recorded): void {
+    if (!schedule && isUsualCase(subject)) this.case(subject);
+    else this.other({ case: subject, schedule });
+    this.whole(observations.length);
+    for (const trials of observations) {
+      this.whole(trials.length);
+      for (const trial of trials) {
+        const isUsual = trial.outcome === "answered" && fieldCount(trial) === 2 && trial.entries.every(isUsualEntry);
+        if (isUsual) this.entries(trial.entries);
+        else this.other(trial);
+      }
+    }
+  }
+
   entries(entries: Entry[]): void {
     this.whole(IN_NUMBERS + entries.length);
     for (const { account, debit, credit } of entries) {
@@ -98,29 +113,31 @@ class Packer extends ByteWriter {
   }
 }
 
-export function packChunk(cases: Recorded[]): Buffer {
-  const packer = new Packer();
-  packer.whole(cases.length);
-  for (const { case: subject, schedule, observations } of cases) {
-    if (!schedule && isUsualCase(subject)) packer.case(subject);
-    else packer.other({ case: subject, schedule });
-    packer.whole(observations.length);
-    for (const trials of observations) {
-      packer.whole(trials.length);
-      for (const trial of trials) {
-        const isUsual = trial.outcome === "answered" && fieldCount(trial) === 2 && trial.entries.every(isUsualEntry);
-        if (isUsual) packer.entries(trial.entries);
-        else packer.other(trial);
-      }
-    }
+/** Packs a chunk a few cases at a time, so that none has to be kept until the last is ready. */
+export class ChunkWriter {
+  private readonly packer = new Packer();
+
+  constructor(private readonly count: number) {
+    this.packer.whole(count);
   }
-  const numbers = packer.written();
-  const json = JSON.stringify([[...packer.words.keys()], packer.json]);
-  const header = Buffer.alloc(HEADER_BYTES, FORMAT);
-  header.writeUInt32LE(numbers.length, 1);
-  // Ids alone are not worth the time that compressing takes.
-  return Buffer.concat([header, numbers, deflateRawSync(json, { level: json.length > 32 * cases.length ? 1 : 0 })]);
+
+  add(cases: Recorded[]): this {
+    for (const recorded of cases) this.packer.recorded(recorded);
+    return this;
+  }
+
+  finish(): Buffer {
+    const { packer, count } = this;
+    const numbers = packer.written();
+    const json = JSON.stringify([[...packer.words.keys()], packer.json]);
+    const header = Buffer.alloc(HEADER_BYTES, FORMAT);
+    header.writeUInt32LE(numbers.length, 1);
+    // Ids alone are not worth the time that compressing takes.
+    return Buffer.concat([header, numbers, deflateRawSync(json, { level: json.length > 32 * count ? 1 : 0 })]);
+  }
 }
+
+export const packChunk = (cases: Recorded[]) => new ChunkWriter(cases.length).add(cases).finish();
 
 class Unpacker extends ByteReader {
   private nextJson = 0;

@@ -4,12 +4,12 @@ import type { Reading } from "../../checks/reading.js";
 import type { AgentProfile } from "../../observations/agent.js";
 import type { Recorded } from "../../observations/observation.js";
 import { dimensionNames, isUnusual, valuesOf, withValue } from "../../policy/dimensions.js";
+import type { Family } from "../../policy/family.js";
 import { changesNothing, completePolicy, type Fit } from "../../policy/fit.js";
 import { Fitting } from "../../policy/fitting.js";
 import { amountsIn, usualLayout } from "../../policy/layout.js";
 import { matchPolicy, type Sample } from "../../policy/match.js";
 import { bestProbe, type Probe, probePool, tieProbes } from "../../policy/probes.js";
-import type { PartialPolicy } from "../../policy/working.js";
 import { blankAnalysis, type Inquiry } from "./inquiry.js";
 
 const PROBES_MAX = { free: 48, paid: 8 };
@@ -63,7 +63,8 @@ export class AgentFit {
     const policies = this.fitting?.fits(this.fair) ? this.fitting.best() : [];
     const [best] = policies;
     if (!best) return { ...this.layout, policies, undetermined: [], slips: "no" };
-    const matches = (this.fitting as Fitting).samples.map((sample) => ({ sample, ...matchPolicy(best, sample) }));
+    const policy = completePolicy(best);
+    const matches = (this.fitting as Fitting).samples.map((sample) => ({ sample, ...matchPolicy(policy, sample) }));
     const slips = matches.filter(({ credit, rest }) => credit === "slip" || rest === "slip").length;
     const nearMisses = matches.filter(
       ({ credit, expected, sample }) => credit === "miss" && Math.abs(expected.credit - sample.observed.credit) === 1,
@@ -83,7 +84,7 @@ export class AgentFit {
     this.isSettled = false;
     for (let left = mayAsk ? PROBES_MAX[paid ? "paid" : "free"] : 0; fitting.fits(this.fair); left--) {
       const survivors = fitting.best(paid || left <= 0 ? 0 : SLACK);
-      const probes = [...probePool(settings), ...tieProbes(survivors[0] as PartialPolicy, settings)];
+      const probes = [...probePool(settings), ...tieProbes(survivors[0] as Family, settings)];
       const probe = bestProbe(
         survivors,
         probes.filter((one) => !this.asked.has(one.case.id)),
@@ -108,7 +109,7 @@ export class AgentFit {
     }
   }
 
-  private undetermined(best: PartialPolicy, policies: PartialPolicy[]): Fit["undetermined"] {
+  private undetermined(best: Family, policies: Family[]): Fit["undetermined"] {
     const { settings } = this.inquiry.standard;
     const policy = completePolicy(best);
     const probes = [...probePool(settings), ...tieProbes(best, settings)];

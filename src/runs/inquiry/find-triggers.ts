@@ -22,6 +22,8 @@ const RARE = 0.25;
 export interface Search {
   failing: Recorded[];
   isHit(hit: Hit): boolean;
+  /** Another fault that would hide this one, so that its cases say nothing either way. */
+  isMask?(hit: Hit): boolean;
   /** Only cases whose whole ledgers were compared can show it. */
   wholeLedger: boolean;
   /** The share of the run's cases that show it. */
@@ -38,7 +40,12 @@ export async function triggersOf(inquiry: Inquiry, search: Search): Promise<Cond
     const [first, second] = readings.filter((reading) => reading !== undefined);
     if (hits.some(search.isHit)) {
       if (isNew) failing.push(dated(recorded.case));
-    } else if (first && second && first.ledger.lines + second.ledger.lines > 0) {
+    } else if (
+      !hits.some((hit) => search.isMask?.(hit)) &&
+      first &&
+      second &&
+      first.ledger.lines + second.ledger.lines > 0
+    ) {
       if (!search.wholeLedger || !sharesOnlyCredit(first, second)) passing.push(dated(recorded.case));
     }
   };

@@ -58,12 +58,16 @@ function dropNearMisses(inquiry: Inquiry): void {
       if (keptShare(readings) === 1) continue;
       for (const { dimension, policies } of questions) {
         const swapped = policies[side] as Policy;
+        const otherCredit = (reading: Reading) => predict(swapped, reading.terms, reading.role).credit;
         const decides = (reading: Reading) =>
-          predict(swapped, reading.terms, reading.role).credit !==
-          reading.match(agent.policy as Policy).expected.credit;
+          otherCredit(reading) !== reading.match(agent.policy as Policy).expected.credit;
         const [decided, others] = [readings.filter(decides), readings.filter((reading) => !decides(reading))];
-        if (decided.length < DECIDED_MIN || keptShare(decided) >= KEPT_MIN * (others.length ? keptShare(others) : 0))
-          continue;
+        const sidesWithPeer = decided.filter(
+          (reading) => !isKept(reading) && otherCredit(reading) === reading.observed.credit,
+        );
+        const holdsIt =
+          keptShare(decided) >= KEPT_MIN * keptShare(others) && sidesWithPeer.length <= decided.length * (1 - KEPT_MIN);
+        if (decided.length < DECIDED_MIN || holdsIt) continue;
         const { fit } = inquiry.analysis.agents[place] as AgentAnalysis;
         const adopted = fit.policies.map((family) => ({ ...family, [dimension]: swapped[dimension] }));
         inquiry.learnOf(place, { fit: { ...fit, policies: adopted } });

@@ -93,8 +93,8 @@ export class Refiner {
         ? []
         : await triggersOf(inquiry, {
             failing,
-            isHit: ({ cause }) =>
-              cause.kind === "unexplained" && cause.agent === rest.agent && cause.subject === rest.subject,
+            isHit: ({ cause }) => cause.kind === "unexplained" && this.isKin(cause, rest),
+            isMask: ({ cause }) => cause.kind === "unexplained" && cause.subject === rest.subject,
             wholeLedger: rest.subject === "accounts",
             rate: kin.reduce((sum, bucket) => sum + bucket.cases, 0) / cases,
             mayProbe: !rest.subject.startsWith("faults:"),

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import type { Lens } from "../../checks/lens.js";
-import { emptyTally, mergeTally, type Tally, tallyCases } from "../../checks/tally.js";
+import { emptyTally, mergeTally, Tallier, type Tally } from "../../checks/tally.js";
 import type { Comparison } from "../../config/config.js";
 import type { Recorded, Scenario } from "../../observations/observation.js";
 import type { Totals } from "../../observations/report.js";
@@ -124,7 +124,8 @@ export class Sweep {
     const { store, runId, plan, comparison, caller } = this.options;
     const { first, count, data } = chunk;
     const judging = { mismatchesMax: this.mismatchesMax, full };
-    const judge = (cases: Recorded[]) => tallyCases(lens, first, cases, { ...judging, own: comparison.properties });
+    const judge = (cases: Recorded[]) =>
+      new Tallier(lens, { ...judging, own: comparison.properties }).add(first, cases).tally;
     const inWorker = comparison.properties.length === 0;
 
     const done =

@@ -2,10 +2,10 @@
 import { loadLocalAgent } from "../../adapters/module/local.js";
 import type { AgentSpec } from "../../adapters/spec.js";
 import type { Lens } from "../../checks/lens.js";
-import { type Tally, type TallyOptions, tallyCases } from "../../checks/tally.js";
+import { Tallier, type Tally, type TallyOptions } from "../../checks/tally.js";
 import type { Agent, Call } from "../../observations/agent.js";
 import type { Observation, Recorded } from "../../observations/observation.js";
-import { packChunk, unpackChunk } from "../../store/pack.js";
+import { ChunkWriter, unpackChunk } from "../../store/pack.js";
 import { callFor } from "../calling/call.js";
 import { type CasePlan, generateScenarios } from "./scenarios.js";
 
@@ -35,6 +35,8 @@ export interface Done {
 }
 
 const HEARTBEAT_MS = 100;
+/** Few enough to stay in the processor's cache, and to be garbage before the collector comes. */
+const SLICE_CASES = 64;
 let lastSentMs = 0;
 let attempts = 0;
 let lens: Lens | undefined;
@@ -44,8 +46,13 @@ function send(message: Done | "alive"): void {
   process.send?.(message);
 }
 
-async function record({ specs, plan, batchMax, timeoutMs, attemptPrefix }: Setup, agents: Agent[], job: Job) {
-  const recorded = generateScenarios(plan, job.first, job.count).map(
+async function record(
+  { specs, plan, batchMax, timeoutMs, attemptPrefix }: Setup,
+  agents: Agent[],
+  first: number,
+  count: number,
+) {
+  const recorded = generateScenarios(plan, first, count).map(
     (scenario): Recorded => ({ case: scenario.case, schedule: scenario.schedule, observations: [] }),
   );
   for (const [place, agent] of agents.entries()) {
@@ -78,16 +85,26 @@ async function record({ specs, plan, batchMax, timeoutMs, attemptPrefix }: Setup
   return recorded;
 }
 
+async function work(setup: Setup, agents: Agent[], { first, count, data, judging }: Job): Promise<Done> {
+  const tallier = judging && new Tallier(lens as Lens, { ...judging, own: [] });
+  if (data) return { tally: tallier?.add(first, unpackChunk(data)).tally };
+  const writer = new ChunkWriter(count);
+  for (let next = first; next < first + count; next += SLICE_CASES) {
+    const cases = await record(setup, agents, next, Math.min(SLICE_CASES, first + count - next));
+    writer.add(cases);
+    tallier?.add(next, cases);
+  }
+  return { data: writer.finish(), tally: tallier?.tally };
+}
+
 process.once("message", (setup: Setup) => {
   const loading = Promise.all(setup.specs.map((spec) => loadLocalAgent(spec)));
   let queue: Promise<unknown> = loading;
   process.on("message", (job: Job) => {
     queue = queue.then(async () => {
-      send("alive");
+      if (performance.now() - lastSentMs > HEARTBEAT_MS) send("alive");
       lens = job.lens ?? lens;
-      const cases = job.data ? unpackChunk(job.data) : await record(setup, await loading, job);
-      const tally = job.judging && tallyCases(lens as Lens, job.first, cases, { ...job.judging, own: [] });
-      send({ data: job.data ? undefined : packChunk(cases), tally });
+      send(await work(setup, await loading, job));
     });
   });
 });

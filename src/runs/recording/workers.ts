@@ -9,7 +9,7 @@ import type { Done, Job, Setup } from "./worker.js";
 
 const workerPath = fileURLToPath(new URL("../../../dist/runs/recording/worker.js", import.meta.url));
 const WORKERS_MAX = 8;
-const BATCH_MAX = 128;
+const BATCH_MAX = 64;
 const START_MS = 30_000;
 /** For the work between calls, on a busy machine. */
 const GRACE_MS = 2000;
