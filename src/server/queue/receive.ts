@@ -1,5 +1,5 @@
 import type { Config } from "../../config/config.js";
-import { chooseComparison } from "../../runs/create-run.js";
+import { chooseComparison, isOnMain } from "../../runs/create-run.js";
 import { specsFor } from "../../runs/execute.js";
 import { finishRun, settle } from "../../runs/finish.js";
 import { knowledgeOf } from "../../runs/knowledge.js";
@@ -34,8 +34,7 @@ export function receiveBundle(store: Store, config: Config, bundle: Bundle, prin
 function receive(store: Store, config: Config, bundle: Bundle, principal: Principal): void {
   const { id, shard, judged } = bundle;
   const comparison = chooseComparison(config, bundle.plan.comparison);
-  const { branch = config.mainBranch, pullRequest, onMain } = bundle.plan;
-  const plan: RunPlan = { ...bundle.plan, onMain: onMain && branch === config.mainBranch && pullRequest === undefined };
+  const plan: RunPlan = { ...bundle.plan, onMain: bundle.plan.onMain && isOnMain(config, bundle.plan) };
   if (plan.onMain) {
     checkMayRunOnMain(principal);
     // Only the configured agents may move the main branch's findings on.
