@@ -13,6 +13,8 @@ const compile = [
   "--ignoreConfig",
   "--noCheck",
   "--noResolve",
+  "--rootDir",
+  pathTo("agents"),
   "--target",
   "es2023",
   "--module",
