@@ -58,10 +58,10 @@ function nextMessage(results) {
 }
 
 async function compare(cases, latencyMs) {
-  let requests = 0;
+  let arrivalsMs = [];
   const server = createServer(async (request, response) => {
     const { messages } = await json(request);
-    requests++;
+    arrivalsMs.push(performance.now());
     if (latencyMs > 0) await sleep(latencyMs);
     const message = { role: "assistant", ...nextMessage(messages.filter(({ role }) => role === "tool")) };
     response.setHeader("content-type", "application/json");
@@ -75,10 +75,11 @@ async function compare(cases, latencyMs) {
   writeFileSync(config, JSON.stringify({ agents: { a: agent("a"), b: agent("b") } }));
 
   async function time(...args) {
-    requests = 0;
+    arrivalsMs = [];
     const startedMs = performance.now();
     const { stdout } = await node(...args);
-    return { rate: (1000 * cases) / (performance.now() - startedMs), requests, stdout };
+    const rate = (1000 * cases) / (performance.now() - startedMs);
+    return { rate, callingMs: arrivalsMs.at(-1) - arrivalsMs[0], requests: arrivalsMs.length, stdout };
   }
   const bare = await time(fileURLToPath(import.meta.url), "bare", baseURL, String(cases));
   const cli = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
@@ -94,6 +95,7 @@ async function compare(cases, latencyMs) {
     "ledgerdiff, cases/s": Math.round(ours.rate),
     "bare SDK, cases/s": Math.round(bare.rate),
     ratio: Number((ours.rate / bare.rate).toFixed(2)),
+    "ratio, first to last request": Number((bare.callingMs / ours.callingMs).toFixed(2)),
     requests: `${ours.requests} / ${bare.requests}`,
   };
 }
