@@ -1,29 +1,11 @@
 import type { Case } from "../../cases/case.js";
 import { type CaseSettings, features, featuresIn } from "../../cases/features.js";
-import { caseAt } from "../../cases/generate.js";
 import type { Comparison } from "../../config/config.js";
 import { UsageError } from "../../ledger/usage-error.js";
 import type { Scenario } from "../../observations/observation.js";
 import type { RunPlan } from "../../store/run-plan.js";
-import { scheduleAt } from "../../world/schedule.js";
 import { withCases } from "../create-run.js";
-
-export type CasePlan = Pick<RunPlan, "agents" | "settings" | "seed">;
-
-function scenarioOf({ agents, seed }: CasePlan, index: number, subject: Case): Scenario {
-  return {
-    case: subject,
-    schedule: agents.some((agent) => agent.stateful) ? scheduleAt(seed, index, subject) : undefined,
-  };
-}
-
-export function generateScenarios(plan: CasePlan, first: number, count: number): Scenario[] {
-  const scenarios: Scenario[] = [];
-  for (let index = first; index < first + count; index++) {
-    scenarios.push(scenarioOf(plan, index, caseAt(plan.settings, plan.seed, index)));
-  }
-  return scenarios;
-}
+import { generateScenarios, scenarioOf } from "./generated.js";
 
 async function* casesInFile(plan: RunPlan, comparison: Comparison): AsyncGenerator<Case> {
   const { readCases } = await import("../../config/case-file/read.js");

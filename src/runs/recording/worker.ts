@@ -7,7 +7,7 @@ import type { Agent, Call } from "../../observations/agent.js";
 import type { Observation, Recorded } from "../../observations/observation.js";
 import { ChunkWriter, unpackChunk } from "../../store/pack.js";
 import { callFor } from "../calling/call.js";
-import { type CasePlan, generateScenarios } from "./scenarios.js";
+import { type CasePlan, generateScenarios } from "./generated.js";
 
 export interface Setup {
   specs: AgentSpec[];
