@@ -41,7 +41,7 @@ function identify(services: Services, c: Context): Principal | undefined {
   const bearer = c.req.header("Authorization")?.match(/^Bearer\b\s*(.*)$/i)?.[1];
   const token = bearer ? findToken(services.store, bearer) : sessionToken(services, c);
   if (token) return principalOf(token);
-  if (bearer) throw refusal(401, "That token is unknown or revoked. Make one with: ledgerdiff token create");
+  if (bearer) throw refusal(401, 'That token is unknown or revoked. Make one with: "ledgerdiff token create".');
   // A proxy on this machine makes the whole network look local.
   const proxied = ["Forwarded", "X-Forwarded-For", "X-Real-IP"].some((name) => c.req.header(name));
   if (services.tokensRequired || proxied) return undefined;

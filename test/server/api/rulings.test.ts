@@ -26,7 +26,7 @@ test("under second approval a ruling counts only once someone else approves it",
   const { api, run, store } = await anApp(aProject({ service: { secondApproval: true } }));
   const [{ id: findingId }] = (await run()).findings;
   const [lead, controller] = ["finance-lead", "controller"].map((name) => bearer(createToken(store, name, ["rule"])));
-  const accept = { kind: "acceptance", findingId, until: "2999-01-01", reason: "Fixed next quarter." };
+  const accept = { kind: "acceptance", findingId, until: "2099-01-01", reason: "Fixed next quarter." };
   expect((await api("/api/rulings", accept)).status).toBe(401);
 
   const review = `/api/rulings/${(await api("/api/rulings", accept, lead)).body.id}/review`;

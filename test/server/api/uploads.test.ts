@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { formatPolicyFile } from "../../../src/config/policy-file.js";
 import { draftRuling } from "../../../src/runs/rule.js";
 import { completeLocalRun, createLocalRun } from "../../../src/runs/transfer/local-run.js";
@@ -45,9 +45,10 @@ test("a branch fails only on what main lacks, and only main's runs move a findin
 test("a branch can't rule on its own findings: its rulings arrive as proposals", async () => {
   const { url: publish, api, store } = await aService();
   vi.stubEnv("LEDGERDIFF_TOKEN", createToken(store, "ci", ["trigger"], true));
+  onTestFinished(() => void vi.unstubAllEnvs());
   const local = await openProject();
   const [{ id: findingId }] = (await local.run()).findings;
-  const intent = { kind: "acceptance", findingId, until: "2999-01-01", author: "finance-lead", reason: "Later." };
+  const intent = { kind: "acceptance", findingId, until: "2099-01-01", author: "finance-lead", reason: "Later." };
   const files = { "policy.json": formatPolicyFile([draftRuling(local.store, local.config, intent)]) };
   const checkout = { files, policyFile: "policy.json", policy: { effectiveDay: "unused" } };
 
@@ -62,7 +63,6 @@ test("a branch can't rule on its own findings: its rulings arrive as proposals",
   );
   expect((await fromRunner({ pullRequest: 1 }, { publish }, checkout)).report.verdict).toBe("pass");
   await expect(fromRunner({ branch: "main" }, { publish })).rejects.toThrow(/403.*branches only/);
-  vi.unstubAllEnvs();
 });
 
 test("a run that was judged under other rulings is judged again under the service's", async () => {

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { caseAt } from "../../../src/cases/generate.js";
 import { listChunks } from "../../../src/store/chunks.js";
 import { isOwned } from "../../../src/store/run-lock.js";
 import { requireRun } from "../../../src/store/runs.js";
@@ -11,16 +12,18 @@ import { agentSource, aProject, aService, openProject, outcomeOf, spawnService, 
 const isCalled = (folder) => () => existsSync(join(folder, "called"));
 
 test("a run whose service is killed 20 times ends with the report of an uninterrupted one", async () => {
-  // The agent stalls on any case past its allowance, so that the run lasts for all the kills on any machine.
-  const first = `globalThis.calls = (globalThis.calls ?? 0) + 1;
-  while (globalThis.calls > 400 && !fs.existsSync(beside("go"))) await new Promise((wake) => setTimeout(wake, 50));`;
+  // The agent stalls on cases that have not been let through yet, so that the run outlasts the kills on any machine.
+  const first = `globalThis.withheld ??= new Set(JSON.parse(fs.readFileSync(beside("withheld"))));
+  if (globalThis.withheld.has(request.id)) await new Promise((wake) => setTimeout(wake, 120_000));`;
   const agents = { new: { role: "cancellation", module: "./new.mjs", timeoutMs: 120_000 } };
   const project = await openProject(aProject({ agents, files: { "new.mjs": agentSource({ extraDays: 1, first }) } }));
   const { folder, store } = project;
   const request = { cases: 4096, seed: 7 };
+  const caseIds = Array.from({ length: request.cases }, (_, index) => caseAt({ features: [] }, request.seed, index).id);
   let id = "";
   const kills = [];
   for (let kill = 0; kill < 20; kill++) {
+    project.write("withheld", JSON.stringify(caseIds.slice(256 + 192 * kill)));
     const service = await spawnService(folder);
     id ||= (await service.api("/api/runs", request)).body.run.id;
     const chunks = listChunks(store, id).length;
@@ -36,7 +39,7 @@ test("a run whose service is killed 20 times ends with the report of an uninterr
   expect(new Set(kills.map(({ chunks }) => chunks)).size).toBeGreaterThan(10);
   expect(kills.at(-1).status).toBe("running");
 
-  project.write("go");
+  project.write("withheld", "[]");
   const { body: resumed } = await (await spawnService(folder)).api(`/api/runs/${id}?waitSeconds=90`);
   const calm = await (await openProject()).run(request);
   expect(outcomeOf(resumed), JSON.stringify(kills)).toEqual(outcomeOf(calm));
