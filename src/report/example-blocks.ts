@@ -7,7 +7,7 @@ import { counted } from "./wording.js";
 
 const NOTHING = "-";
 const UNCOMPARED = "Unequal lines with no mark are not compared here, as a charge is not beside a cancellation.";
-const LINES_MAX = 40;
+const LINES_MAX = 80;
 
 /** One case, the ledgers side by side, and how each agent got there: under a finding, only as far as it bears on that. */
 export function exampleBlocks(example: Example, finding?: Pick<Finding, "agent" | "property">): Block[] {

@@ -1,5 +1,5 @@
 // Usage: node test/bench/gallery.bench.mjs [seeds] [name pattern]
-// Counts, not times: the figures are the same on any machine.
+// Counts, not times: the figures are the same on any machine. Twenty seeds of every fault take some minutes.
 import { median } from "simple-statistics";
 import { agentWith } from "../gallery/correct-agent.mjs";
 import { faults } from "../gallery/faults.mjs";

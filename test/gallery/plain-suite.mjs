@@ -10,7 +10,10 @@ const sometimes = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 2 
 const plan = (id) => fc.record({ id: fc.constant(id), unitAmount: whole(0, 100_000), seats: whole(1, 20) });
 const thousandths = whole(0, 999);
 
-/** What a careful engineer would write in an hour: every field that ledgerdiff varies, each drawn from a plain range. */
+/**
+ * What a careful engineer would write in an hour: every field that ledgerdiff varies, each from a plain range, with
+ * fast-check's own bias toward the ends of a range left on. It has four currencies and no price above 1,000.00.
+ */
 function plainCases(features) {
   const given = (feature, arbitrary) => (features.includes(feature) ? sometimes(arbitrary) : fc.constant(undefined));
   const intervals = fc.constantFrom("month", "year", "quarter", "half-year", "week");
