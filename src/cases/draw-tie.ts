@@ -71,7 +71,7 @@ export function drawTie(
     const dayIsUsed = kind === "floatWhole" ? random.nextBoolean() : kind === "floatUsed";
     return pairs && { ...pick(random, pairs), dayIsUsed };
   }
-  if (kind !== "tieUsed" && kind !== "tieUnused") return undefined;
+  if ((kind !== "tieUsed" && kind !== "tieUnused") || of % 2 === 1) return undefined;
   const from = aim.position === "halfway" ? of >> 1 : random.nextInt(1, of - 2);
   for (let count = 0; count < of - 2; count++) {
     const left = 1 + ((from - 1 + count) % (of - 2));

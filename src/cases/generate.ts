@@ -43,10 +43,15 @@ const PLAIN = [
   ["discounts", { discount: "none" }],
 ] as const;
 
-const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, "0"));
+const hexCode = (bits: number, shift: number) => "0123456789abcdef".charCodeAt((bits >>> shift) & 15);
 
+/** "c_" and eight hexadecimal digits, made in one piece since joining strings would cost more than the hashing. */
 export function caseId(bits: number): string {
-  return `c_${HEX[bits >>> 24]}${HEX[(bits >>> 16) & 255]}${HEX[(bits >>> 8) & 255]}${HEX[bits & 255]}`;
+  // biome-ignore format: the digits in order
+  return String.fromCharCode(
+    99, 95, hexCode(bits, 28), hexCode(bits, 24), hexCode(bits, 20), hexCode(bits, 16),
+    hexCode(bits, 12), hexCode(bits, 8), hexCode(bits, 4), hexCode(bits, 0),
+  );
 }
 
 export type DrawCase = (random: Random, id: string, opening?: number) => Case;

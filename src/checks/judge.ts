@@ -70,7 +70,7 @@ export class Judge {
       const reading = readings[place];
       if (!reading) continue;
       const agent = lens.agents[place] as AgentLens;
-      if (place === alone && agent.policy && closeness(agent, reading, true) === "miss")
+      if (place === alone && agent.policy && closeness(agent, reading, reading.creditOnly) === "miss")
         hits.unexplained(sitting, place, "amounts", 0);
       if (reading.role === "proration" && !readings.some((other) => other !== reading && other?.role === "proration")) {
         this.count(

@@ -30,7 +30,7 @@ export interface ExecuteOptions {
 }
 
 /** A large run is looked into after this many cases, which spares judging all of it twice for anything but the rarest fault. */
-const SURVEY_CASES = 4096;
+const SURVEY_CASES = 1024;
 const ROUNDS_MAX = 5;
 const PROGRESS_MS = 200;
 
@@ -131,7 +131,7 @@ async function runThrough(
       return tally;
     };
     await enlisted;
-    if (plan.cases > 4 * SURVEY_CASES) await judgeUpTo(SURVEY_CASES);
+    if (plan.cases > 16 * SURVEY_CASES) await judgeUpTo(SURVEY_CASES);
     const tally = await judgeUpTo(plan.cases);
     workers?.close();
     return await conclude({ store, runId, plan, comparison, known, inquiry, sweep, regression, tally }, startedMs);

@@ -1,6 +1,7 @@
 import type { Case } from "../cases/case.js";
 import { type Role, roles } from "../cases/request.js";
 import type { Comparison, Config } from "../config/config.js";
+import { YEARS } from "../config/instants.js";
 import { suggest } from "../config/suggest.js";
 import { charts } from "../ledger/chart.js";
 import type { Entry } from "../ledger/entry.js";
@@ -164,6 +165,8 @@ function expiry(until: string): string {
   const isReal =
     /^\d{4}-\d\d-\d\d$/.test(day) && !Number.isNaN(instant.getTime()) && new Date(day).toISOString().startsWith(day);
   if (!isReal) throw new UsageError(`"${until}" is not a date. Write it as 2027-06-30.`);
+  if (instant.getUTCFullYear() > YEARS.last)
+    throw new UsageError(`${until} is too far off. Use a year up to ${YEARS.last}.`);
   if (instant.getTime() <= Date.now())
     throw new UsageError(`${until} has already passed. Accept it until a later date.`);
   return instant.toISOString();

@@ -12,25 +12,33 @@ export interface Chunk {
 
 const { placeholder } = sql;
 
-/** A run of paid agents writes a row for every call, where building the SQL each time would show. */
-function prepareInserts(store: Store) {
-  const runId = placeholder("runId");
-  const chunk = { runId, first: placeholder("first"), count: placeholder("count"), data: placeholder("data") };
+/** A run of paid agents has a row for every call, where building the SQL each time would show. */
+function prepare(store: Store) {
+  const [runId, first] = [placeholder("runId"), placeholder("first")];
+  const chunk = { runId, first, count: placeholder("count"), data: placeholder("data") };
   const call = { runId, key: placeholder("key"), observation: placeholder("observation") };
-  const inserts = {
-    chunk: store.insert(chunks).values(chunk).onConflictDoNothing().prepare(),
-    call: store.insert(calls).values(call).onConflictDoNothing().prepare(),
+  return {
+    saveChunk: store.insert(chunks).values(chunk).onConflictDoNothing().prepare(),
+    saveCall: store.insert(calls).values(call).onConflictDoNothing().prepare(),
+    readChunk: store
+      .select({ first: chunks.first, count: chunks.count, data: chunks.data })
+      .from(chunks)
+      .where(and(eq(chunks.runId, runId), eq(chunks.first, first)))
+      .prepare(),
   };
-  prepared.set(store, inserts);
-  return inserts;
 }
 
-const prepared = new WeakMap<Store, Record<"chunk" | "call", { run(values: Record<string, unknown>): unknown }>>();
-const insertsOf = (store: Store) => prepared.get(store) ?? prepareInserts(store);
+const prepared = new WeakMap<Store, ReturnType<typeof prepare>>();
+
+function statementsOf(store: Store): ReturnType<typeof prepare> {
+  const statements = prepared.get(store) ?? prepare(store);
+  prepared.set(store, statements);
+  return statements;
+}
 
 /** Saving a chunk again changes nothing. */
 export function saveChunk(store: Store, runId: string, chunk: Chunk): void {
-  insertsOf(store).chunk.run({ ...chunk, runId });
+  statementsOf(store).saveChunk.run({ ...chunk, runId });
 }
 
 export function listChunks(store: Store, runId: string): Omit<Chunk, "data">[] {
@@ -39,15 +47,11 @@ export function listChunks(store: Store, runId: string): Omit<Chunk, "data">[] {
 }
 
 export function readChunk(store: Store, runId: string, first: number): Chunk | undefined {
-  return store
-    .select({ first: chunks.first, count: chunks.count, data: chunks.data })
-    .from(chunks)
-    .where(and(eq(chunks.runId, runId), eq(chunks.first, first)))
-    .get();
+  return statementsOf(store).readChunk.get({ runId, first });
 }
 
 export function saveCall(store: Store, runId: string, key: string, observation: Observation): void {
-  insertsOf(store).call.run({ runId, key, observation });
+  statementsOf(store).saveCall.run({ runId, key, observation });
 }
 
 export function readCalls(store: Store, runId: string): Map<string, Observation> {

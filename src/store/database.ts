@@ -16,6 +16,8 @@ export function openStore(path: string): Store {
   try {
     mkdirSync(dirname(path), { recursive: true });
     const client = new Database(path, { timeout: LOCK_WAIT_MS });
+    // Chunks are large, and this takes effect only on a new file.
+    client.pragma("page_size = 16384");
     client.pragma("journal_mode = WAL");
     client.pragma("synchronous = NORMAL");
     client.pragma("foreign_keys = ON");

@@ -8,6 +8,8 @@ import type { RunPlan } from "../../store/run-plan.js";
 import type { Done, Job, Setup } from "./worker.js";
 
 const workerPath = fileURLToPath(new URL("../../../dist/runs/recording/worker.js", import.meta.url));
+/** Every core already has a worker, and a small young generation keeps memory flat at no cost in speed. */
+const V8_FLAGS = ["--single-threaded-gc", "--max-semi-space-size=8"];
 const WORKERS_MAX = 8;
 const BATCH_MAX = 64;
 const START_MS = 30_000;
@@ -24,7 +26,7 @@ class Worker {
   private lens: Lens | undefined;
 
   constructor(setup: Setup) {
-    this.process = spawnGroup([process.execPath, workerPath], {
+    this.process = spawnGroup([process.execPath, ...V8_FLAGS, workerPath], {
       stdio: ["ignore", 2, 2, "ipc"],
       serialization: "advanced",
     });
