@@ -201,11 +201,11 @@ export function stripped(source: Case, settings: CaseSettings): Case {
 }
 
 /** The case at simple periods, days and prices: for a fault, such as a tie, that needs all three to move together. */
-export function* simpleVariants(source: Case, settings: CaseSettings): Generator<Case> {
+export function* simpleVariants(source: Case, settings: CaseSettings, periodsMax: number): Generator<Case> {
   const prices = (settings.prices ?? [...PRICES.slice(0, 7), 1005, 4995, 2999, 50_000]).slice(0, 12);
-  for (const other of simplePeriods(settings).slice(0, 8)) {
+  for (const other of simplePeriods(settings).slice(0, periodsMax)) {
     const length = other.endDay - other.startDay;
-    const days = new Set([19, 9, 14, 15, 24, 25, 0, ...Array(Math.min(length, 31)).keys()]);
+    const days = new Set([19, 9, 14, 15, 24, 25, 4, 5, 0, 1, length - 1]);
     const dated = [...days].flatMap((daysIn) => (daysIn < length ? retime(source, { ...other, daysIn }) : []));
     for (const unitAmount of prices) for (const variant of dated) yield priced(variant, unitAmount, settings);
   }

@@ -22,7 +22,6 @@ export interface Illustration {
 
 const CALLS_MAX = { free: 150, underFaults: 400, paid: 16, hanging: 10 };
 const NEIGHBOURS_MAX = { free: 5, paid: 1 };
-const ISOLATING_VARIANTS = 400;
 
 export async function illustrate(
   inquiry: Inquiry,
@@ -130,10 +129,8 @@ function freeTest({ lens }: Inquiry, cause: Cause, trigger: Condition[], simulat
 
 /** A case as simple on which no other question muddies the amounts, if there is one. */
 function isolated(subject: Case, { standard }: Inquiry, simulation: Simulation): Case {
-  let tries = 0;
-  for (const variant of simulation(subject) === 0 ? [] : simpleVariants(subject, standard.settings)) {
+  for (const variant of simulation(subject) === 0 ? [] : simpleVariants(subject, standard.settings, 1)) {
     if (simulation(variant) === 0) return variant;
-    if (++tries === ISOLATING_VARIANTS) break;
   }
   return subject;
 }

@@ -15,6 +15,8 @@ export interface Shrinking {
   variantsMax: number;
 }
 
+const PERIODS_MAX = 8;
+
 /** An id that follows from the content, so that the same small case has the same id in every run. */
 export const withOwnId = (subject: Case): Case => ({ ...subject, id: `c_${digest({ ...subject, id: "" }, 8)}` });
 
@@ -48,12 +50,12 @@ export async function shrink(start: Scenario, { settings, shows, mayShow, varian
 
   await shrinkSchedule();
   const bare = stripped(current.case, settings);
-  if (!(await tryEach(asScenarios(simpleVariants(bare, settings)), variantsMax))) {
+  if (!(await tryEach(asScenarios(simpleVariants(bare, settings, 1)), variantsMax))) {
     await tryEach(asScenarios([bare]));
     await resetFields();
     // A price or a day that only works with the other, as on a tie, can't be reset alone.
     if (current.case.plan.unitAmount % 1000 !== 0)
-      await tryEach(asScenarios(simpleVariants(current.case, settings)), variantsMax);
+      await tryEach(asScenarios(simpleVariants(current.case, settings, PERIODS_MAX)), variantsMax);
     await resetFields();
   }
   await shrinkSchedule();
