@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 import { spawnGroup } from "../../adapters/process/group.js";
-import { type AgentSpec, localTimeoutMs } from "../../adapters/spec.js";
+import { type AgentSpec, localTimeoutMs, usesWorld } from "../../adapters/spec.js";
 import type { Lens } from "../../checks/lens.js";
 import type { RunPlan } from "../../store/run-plan.js";
 import type { Done, Job, Setup } from "./worker.js";
@@ -12,6 +12,8 @@ const workerPath = fileURLToPath(new URL("../../../dist/runs/recording/worker.js
 const V8_FLAGS = ["--single-threaded-gc", "--max-semi-space-size=8"];
 const WORKERS_MAX = 8;
 const BATCH_MAX = 64;
+/** Each call in flight keeps a whole world alive. */
+const WORLDS_MAX = 16;
 const START_MS = 30_000;
 /** For the work between calls, on a busy machine. */
 const GRACE_MS = 2000;
@@ -83,7 +85,7 @@ export class Workers {
       (plan.cases * trials) / (plan.shard?.count ?? 1) > (specs.some((spec) => spec.stateful) ? 1000 : 10_000);
     if (!areFree || !isLarge || plan.casesFile || Object.keys(plan.budget ?? {}).length > 0) return undefined;
     const count = Math.min(availableParallelism(), WORKERS_MAX, concurrency);
-    const batchMax = Math.min(BATCH_MAX, Math.floor(concurrency / count));
+    const batchMax = Math.min(specs.some(usesWorld) ? WORLDS_MAX : BATCH_MAX, Math.floor(concurrency / count));
     const timeoutMs = Math.min(...specs.map(localTimeoutMs));
     return new Workers(
       { specs, plan: { agents, settings, seed, trials }, batchMax, timeoutMs, attemptPrefix: "" },
