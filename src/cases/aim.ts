@@ -129,6 +129,8 @@ const edges: Partial<Aim>[] = [
   { calendar: "leapDay", interval: "year", position: "dayBeforeLast", price: "any", extras: "one" },
   { calendar: "shortStart", interval: "quarter", price: "any", zone: "west", extras: "one" },
   { interval: "week", zone: "west", calendar: "clockChange", price: "any", discount: "amount", extras: "one" },
+  { zone: "east", position: "firstSecond", price: "retail", calendar: "aligned" },
+  { zone: "west", position: "firstSecond", anchorTime: "lateEvening", price: "retail", calendar: "midMonth" },
   { price: "floatUsed" },
   { price: "floatUnused" },
   { price: "floatUsed", variant: 1 },

@@ -1,4 +1,4 @@
-import type { Case } from "./case.js";
+import type { Case, Plan } from "./case.js";
 
 export const roles = ["cancellation", "proration"] as const;
 export type Role = (typeof roles)[number];
@@ -6,6 +6,9 @@ export type Role = (typeof roles)[number];
 export type CancelRequest = Omit<Case, "newPlan"> & { operation: "cancel"; newPlan?: undefined };
 export type ChangeRequest = Case & { operation: "change" };
 export type AgentRequest = CancelRequest | ChangeRequest;
+
+const copyPlan = ({ id, unitAmount, seats }: Plan): Plan => ({ id, unitAmount, seats });
+const copyHeld = ({ plan, until }: Case["history"][number]) => ({ plan: copyPlan(plan), until });
 
 /** What an agent of this role is asked. It shares no object with the case, so an agent may alter it freely. */
 export function requestFor(role: Role, source: Case): AgentRequest {
@@ -16,14 +19,15 @@ export function requestFor(role: Role, source: Case): AgentRequest {
     id: source.id,
     customer: { id: customer.id, currency: customer.currency, timeZone: customer.timeZone },
     period: { start: period.start, end: period.end, interval: period.interval },
-    plan: { id: plan.id, unitAmount: plan.unitAmount, seats: plan.seats },
-    history: source.history.map((held) => ({ plan: { ...held.plan }, until: held.until })),
+    plan: copyPlan(plan),
+    history: source.history.map(copyHeld),
     effectiveAt: source.effectiveAt,
     cycleDays: source.cycleDays,
     day: source.day,
     currencyDecimals: source.currencyDecimals,
   };
-  if (role === "proration") request.newPlan = { ...source.newPlan };
+  if (role === "proration")
+    request.newPlan = source.newPlan.interval ? { ...source.newPlan } : copyPlan(source.newPlan);
   if (source.discount) request.discount = { ...source.discount };
   if (source.tax) request.tax = { ...source.tax };
   if (source.invoice) request.invoice = { ...source.invoice };

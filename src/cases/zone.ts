@@ -31,7 +31,7 @@ export function offsetSeconds(timeZone: string, instant: number): number {
 function zoneOf(timeZone: string): Zone {
   let zone = zones.get(timeZone);
   if (!zone) {
-    const format = new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
+    const format = new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset", day: "numeric" });
     zone = { timeZone, format, spans: Array<Span | undefined>(SPANS_KEPT).fill(undefined) };
     zones.set(timeZone, zone);
   }
@@ -43,25 +43,28 @@ function spanAt(timeZone: string, instant: number): Span {
   const index = Math.floor(instant / SPAN_SECONDS) | 0;
   let span = lastZone.spans[index];
   if (!span) {
-    span = findSpan(lastZone.format, index * SPAN_SECONDS);
+    span = findSpan(lastZone, index);
     lastZone.spans[index] = span;
   }
   return span;
 }
 
-function findSpan(format: Intl.DateTimeFormat, start: number): Span {
+function findSpan({ format, spans }: Zone, index: number): Span {
   const offsetAt = (instant: number) => {
     const [, sign, hours = 0, minutes = 0] = /GMT([+-])(\d\d):(\d\d)/.exec(format.format(instant * 1000)) ?? [];
     return (sign === "-" ? -60 : 60) * (Number(hours) * 60 + Number(minutes));
   };
-  let [low, high] = [start, start + SPAN_SECONDS];
-  const [before, after] = [offsetAt(low), offsetAt(high)];
+  const start = index * SPAN_SECONDS;
+  const before = spans[index - 1]?.after ?? offsetAt(start);
+  const after = spans[index + 1]?.before ?? offsetAt(start + SPAN_SECONDS);
+  // Clocks change on a whole minute.
+  let [low, high] = [Math.floor(start / 60), Math.floor((start + SPAN_SECONDS) / 60)];
   while (before !== after && high - low > 1) {
     const middle = Math.floor((low + high) / 2);
-    if (offsetAt(middle) === before) low = middle;
+    if (offsetAt(middle * 60) === before) low = middle;
     else high = middle;
   }
-  return { before, changesAt: high, after };
+  return { before, changesAt: high * 60, after };
 }
 
 /** The date that the zone's calendars show at an instant. */

@@ -56,7 +56,10 @@ export class Judge {
   judge(recorded: Recorded, alone?: number): Judgement {
     const { lens, hits } = this;
     const sitting = new Sitting(recorded);
-    const readings = lens.agents.map((_, place) => this.readTrials(place, sitting, recorded.observations[place] ?? []));
+    const readings = new Array<Reading | undefined>(lens.agents.length);
+    for (let place = 0; place < readings.length; place++) {
+      readings[place] = this.readTrials(place, sitting, recorded.observations[place] ?? []);
+    }
 
     for (const pair of lens.pairs) {
       const first = readings[pair.places[0]];
@@ -72,7 +75,7 @@ export class Judge {
       const agent = lens.agents[place] as AgentLens;
       if (place === alone && agent.policy && closeness(agent, reading, reading.creditOnly) === "miss")
         hits.unexplained(sitting, place, "amounts", 0);
-      if (reading.role === "proration" && !readings.some((other) => other !== reading && other?.role === "proration")) {
+      if (reading.role === "proration" && !hasTwin(reading, readings)) {
         this.count(
           place,
           this.firstPairCheck + worldPairProperties.length,
@@ -184,6 +187,11 @@ export class Judge {
     if (result !== true) (counts[2 * check + 1] as number)++;
     return result !== true;
   }
+}
+
+function hasTwin(reading: Reading, readings: (Reading | undefined)[]): boolean {
+  for (const other of readings) if (other !== reading && other?.role === reading.role) return true;
+  return false;
 }
 
 function checkOwn(property: Property, reading: Reading): CheckResult {

@@ -5,7 +5,7 @@ import { dimensions } from "../policy/dimensions.js";
 import type { Rulebook } from "../policy/rulebook.js";
 import type { Store } from "../store/database.js";
 import type { Knowledge, RunPlan } from "../store/run-plan.js";
-import { finishedRuns, reportOf, requireRun } from "../store/runs.js";
+import { latestRun, reportOf, requireRun } from "../store/runs.js";
 import { assembleFindings } from "./findings/assemble.js";
 import { fixedFindings } from "./findings/fixed.js";
 import { carryOverCycles, leadsOf, unseenDifferences } from "./findings/leads.js";
@@ -71,8 +71,8 @@ export async function conclude(judged: Judged, startedMs: number): Promise<Repor
   };
   if (plan.agents.some(({ provider }) => provider)) {
     const { summariseProviders } = await import("./providers/summarise.js");
-    const earlier = finishedRuns(store, { comparison: comparison.name, before: row.number, limit: 20 });
-    const previous = earlier.find((run) => run.plan.onMain && run.report?.providers)?.report ?? undefined;
+    const previous =
+      latestRun(store, { comparison: comparison.name, before: row.number, onMain: true })?.report ?? undefined;
     const scores = tally.scores.toSorted((a, b) => a.caseNumber - b.caseNumber);
     draft.providers = summariseProviders(plan.agents, scores, previous);
   }

@@ -4,8 +4,9 @@ import type { Report } from "../observations/report.js";
 import { liveRulings, overlaps } from "../policy/rulebook.js";
 import type { Ruling } from "../policy/ruling.js";
 import type { Store } from "../store/database.js";
+import { findFinding } from "../store/findings.js";
 import type { Knowledge } from "../store/run-plan.js";
-import { finishedRuns, type RunRow } from "../store/runs.js";
+import { latestRun, type RunRow } from "../store/runs.js";
 import { assembleFindings } from "./findings/assemble.js";
 import { leadsOf } from "./findings/leads.js";
 import { brokenPins } from "./findings/regression.js";
@@ -33,8 +34,11 @@ export async function previewRuling(store: Store, config: Config, ruling: Ruling
   const preview: Preview = { settles: [], newlyFails: [], runs: [] };
   for (const comparison of Object.values(config.comparisons)) {
     if ((ruling.comparison ?? comparison.name) !== comparison.name) continue;
-    const judged = finishedRuns(store, { comparison: comparison.name, limit: 50 }).filter((run) => run.verdict);
-    const run = judged.find(({ plan }) => plan.onMain) ?? judged[0];
+    const filter = { comparison: comparison.name };
+    const onlyOnBranch = ruling.findingId && !findFinding(store, ruling.findingId) ? ruling.findingId : undefined;
+    const run =
+      (onlyOnBranch && latestRun(store, { ...filter, reporting: onlyOnBranch })) ||
+      (latestRun(store, { ...filter, onMain: true }) ?? latestRun(store, filter));
     if (!run?.report) continue;
 
     const now = knowledgeOf(store, comparison);

@@ -20,6 +20,8 @@ export function openStore(path: string): Store {
     client.pragma("page_size = 16384");
     client.pragma("journal_mode = WAL");
     client.pragma("synchronous = NORMAL");
+    // In kilobytes. Chunks are written once and seldom read, so more would only hold memory.
+    client.pragma("cache_size = -4000");
     client.pragma("foreign_keys = ON");
     const store = drizzle(client);
     migrate(store, { migrationsFolder });

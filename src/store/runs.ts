@@ -1,4 +1,4 @@
-import { and, desc, eq, lt } from "drizzle-orm";
+import { and, desc, eq, isNotNull, lt, sql } from "drizzle-orm";
 import { features } from "../cases/features.js";
 import { UsageError } from "../ledger/usage-error.js";
 import type { Report } from "../observations/report.js";
@@ -23,15 +23,26 @@ export function requireRun(store: Store, id: string): RunRow {
   return row;
 }
 
-/** The newest finished runs first, of one comparison if it is named. */
-export function finishedRuns(store: Store, filter: { comparison?: string; before?: number; limit: number }): RunRow[] {
-  const { comparison, before, limit } = filter;
+export interface RunFilter {
+  comparison?: string;
+  /** A run's number. */
+  before?: number;
+  onMain?: true;
+  /** The id of a finding that its report has. */
+  reporting?: string;
+}
+
+/** The newest run that finished with a verdict and meets the filter. */
+export function latestRun(store: Store, { comparison, before, onMain, reporting }: RunFilter): RunRow | undefined {
   const wanted = and(
     eq(runs.status, "finished"),
+    isNotNull(runs.verdict),
     comparison === undefined ? undefined : eq(runs.comparison, comparison),
     before === undefined ? undefined : lt(runs.number, before),
+    onMain && sql`${runs.plan} ->> 'onMain'`,
+    reporting === undefined ? undefined : sql`instr(${runs.report}, ${`"id":${JSON.stringify(reporting)}`}) > 0`,
   );
-  return store.select().from(runs).where(wanted).orderBy(desc(runs.number)).limit(limit).all();
+  return store.select().from(runs).where(wanted).orderBy(desc(runs.number)).limit(1).get();
 }
 
 export function updateRun(store: Store, id: string, change: Partial<Omit<RunRow, "id" | "number">>) {
@@ -61,3 +72,5 @@ export function reportOf(row: RunRow): Report {
     extraCalls: { regression: 0, probes: 0, shrinking: 0 },
   };
 }
+
+export const finishedRuns = (store: Store, filter: RunFilter & { limit: 1 }) => [latestRun(store, filter) ?? []].flat();

@@ -35,8 +35,9 @@ export interface Done {
 }
 
 const HEARTBEAT_MS = 100;
-/** Few enough to stay in the processor's cache, and to be garbage before the collector comes. */
-const SLICE_CASES = 64;
+/** Few cases at a time are garbage before the collector comes. Agents that wait on something are given more at once. */
+const SLICE = { casesMin: 16, slowMs: 2 };
+let sliceCases = SLICE.casesMin;
 let lastSentMs = 0;
 let attempts = 0;
 let lens: Lens | undefined;
@@ -53,7 +54,11 @@ async function record(
   count: number,
 ) {
   const recorded = generateScenarios(plan, first, count).map(
-    (scenario): Recorded => ({ case: scenario.case, schedule: scenario.schedule, observations: [] }),
+    (scenario): Recorded => ({
+      case: scenario.case,
+      schedule: scenario.schedule,
+      observations: new Array(agents.length),
+    }),
   );
   for (const [place, agent] of agents.entries()) {
     const spec = specs[place] as AgentSpec;
@@ -79,7 +84,7 @@ async function record(
       if (nowMs - lastSentMs > HEARTBEAT_MS) send("alive");
     }
     for (let index = 0; index < recorded.length; index++) {
-      (recorded[index] as Recorded).observations.push(answers.slice(index * plan.trials, (index + 1) * plan.trials));
+      (recorded[index] as Recorded).observations[place] = answers.slice(index * plan.trials, (index + 1) * plan.trials);
     }
   }
   return recorded;
@@ -89,10 +94,14 @@ async function work(setup: Setup, agents: Agent[], { first, count, data, judging
   const tallier = judging && new Tallier(lens as Lens, { ...judging, own: [] });
   if (data) return { tally: tallier?.add(first, unpackChunk(data)).tally };
   const writer = new ChunkWriter(count);
-  for (let next = first; next < first + count; next += SLICE_CASES) {
-    const cases = await record(setup, agents, next, Math.min(SLICE_CASES, first + count - next));
+  for (let next = first; next < first + count; ) {
+    const startedMs = performance.now();
+    const cases = await record(setup, agents, next, Math.min(sliceCases, first + count - next));
+    const isSlow = performance.now() - startedMs > SLICE.slowMs;
+    sliceCases = Math.max(SLICE.casesMin, Math.min(setup.batchMax, isSlow ? sliceCases * 2 : sliceCases >> 1));
     writer.add(cases);
     tallier?.add(next, cases);
+    next += cases.length;
   }
   return { data: writer.finish(), tally: tallier?.tally };
 }

@@ -11,7 +11,7 @@ const workerPath = fileURLToPath(new URL("../../../dist/runs/recording/worker.js
 /** Every core already has a worker, and a small young generation keeps memory flat at no cost in speed. */
 const V8_FLAGS = ["--single-threaded-gc", "--max-semi-space-size=8"];
 const WORKERS_MAX = 8;
-const BATCH_MAX = 64;
+const BATCH_MAX = 256;
 /** Each call in flight keeps a whole world alive. */
 const WORLDS_MAX = 16;
 const START_MS = 30_000;
@@ -93,9 +93,9 @@ export class Workers {
     );
   }
 
-  /** How many jobs keep them busy: each has its next one waiting. Zero once they have been given up. */
+  /** How many jobs keep them busy: each has its next few waiting, to outlast a write to disk. Zero once they have been given up. */
   get jobsMax(): number {
-    return this.workers.length * 2;
+    return this.workers.length * 4;
   }
 
   async run(job: Job, lens: Lens): Promise<Done | undefined> {
