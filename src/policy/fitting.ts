@@ -13,6 +13,7 @@ const UNUSUAL_COST = 3;
 /** How far behind the best a policy may fall. Dropping one at its first miss loses the true policy to any outlier. */
 const MARGIN = { strict: 9, tolerant: 20 };
 const CANDIDATES_MAX = 4000;
+const GIVE_UP_AFTER = 16;
 /** An agent must follow a policy on this share of cases to be said to have it. */
 const FOLLOWED_MIN = 0.4;
 
@@ -55,7 +56,8 @@ export class Fitting {
     for (const [count, earlier] of this.samples.entries()) {
       this.weigh(earlier);
       // With nothing to tell the candidates apart, going on would only be slow.
-      if (count === 31 && this.followed(this.samples.slice(0, count)) < FOLLOWED_MIN / 3) this.candidates = [];
+      if (count === GIVE_UP_AFTER && this.followed(this.samples.slice(0, count)) < FOLLOWED_MIN / 3)
+        this.candidates = [];
     }
   }
 

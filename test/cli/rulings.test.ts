@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { folderWith, install, ledgerdiff, start } from "../support/cli.js";
@@ -24,6 +24,7 @@ test("an answer is previewed, made, superseded and withdrawn, and the policy fil
   expect((await command("rule", question.id, "--value", "used")).stderr).toContain("--reason");
   const preview = await command("rule", question.id, "--agent", "switch", "--preview");
   expect(preview.json).toMatchObject({ settles: [{ id: question.id }], newlyFails: [{ agent: "cancel" }] });
+  expect(existsSync(join(folder, "policy.json"))).toBe(false);
 
   const first = (await rule("decide", question.id, "--agent", "switch")).json;
   expect(await rule("rule", "effectiveDay", "--value", "unused")).toMatchObject({

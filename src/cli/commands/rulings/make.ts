@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import * as z from "zod";
 import type { Role } from "../../../cases/request.js";
 import type { Config } from "../../../config/config.js";
@@ -9,6 +10,7 @@ import { nearestName, quote } from "../../../config/suggest.js";
 import { UsageError } from "../../../ledger/usage-error.js";
 import type { Finding } from "../../../observations/finding.js";
 import { dimensionNames } from "../../../policy/dimensions.js";
+import { mergeRulings } from "../../../policy/rulebook.js";
 import type { Ceiling, Ruling } from "../../../policy/ruling.js";
 import { type Block, listBlock } from "../../../report/blocks.js";
 import { findingHeadline } from "../../../report/finding-blocks.js";
@@ -37,8 +39,8 @@ export function decide(target: string, options: AnswerOptions): Promise<void> {
 }
 
 export function supersede(id: string, options: AnswerOptions): Promise<void> {
-  return make({ ...options, supersedes: [id, ...(options.supersedes ?? [])] }, (store) => {
-    const old = approvedRulings(store).find((ruling) => ruling.id === id);
+  return make({ ...options, supersedes: [id, ...(options.supersedes ?? [])] }, (log) => {
+    const old = log.find((ruling) => ruling.id === id);
     if (!old) throw new UsageError(`There is no ruling ${quote(id)}. List them with: ledgerdiff rulings`);
     if (old.kind !== "decision") {
       throw new UsageError(`Ruling ${id} answers no question. Replace it with accept or pin, and --supersedes ${id}.`);
@@ -74,17 +76,19 @@ export function withdraw(id: string, options: RulingOptions): Promise<void> {
 }
 
 /** `inherits` is a ruling whose example stays in the regression set through the new one. */
-type Wish = (store: Store) => Unsigned<RulingIntent> & { inherits?: Ruling };
+type Wish = (log: Ruling[]) => Unsigned<RulingIntent> & { inherits?: Ruling };
 
 async function make(options: RulingOptions, wish: Wish): Promise<void> {
   const reason = options.reason ?? (options.preview ? "preview" : undefined);
   if (reason === undefined) throw new UsageError('Say why, for whoever reads this next year: add --reason "…"');
-  await usingProject(options, async (store, config) => {
-    const files = policyFilesOf(config, options.policy, options.comparison);
-    // A run, and so a preview, refuses a policy file that is missing. The first ruling starts it.
-    for (const path of files) addToPolicyFile(path, []);
-    importRulings(store, files.flatMap(readPolicyFile));
-    const { inherits, ...wished } = wish(store);
+  await usingProject(options, async (store, given) => {
+    const files = policyFilesOf(given, options.policy, options.comparison);
+    // A run refuses a policy file that is missing. The first ruling starts it.
+    if (!options.preview) for (const path of files) addToPolicyFile(path, []);
+    const filed = files.filter((path) => existsSync(path)).flatMap(readPolicyFile);
+    const config = options.preview ? withPolicyFile(given, options.policy) : given;
+    if (!options.preview) importRulings(store, filed);
+    const { inherits, ...wished } = wish(mergeRulings(approvedRulings(store), filed));
     const { comparison = wished.comparison, supersedes = [] } = options;
     const ruling = draftRuling(store, config, { ...wished, author: authorOf(options), reason, comparison, supersedes });
     ruling.example ??= inherits?.example;
@@ -93,6 +97,15 @@ async function make(options: RulingOptions, wish: Wish): Promise<void> {
     const preview = await previewRuling(store, config, ruling);
     await print(options, { ruling, ...preview }, () => previewBlocks(ruling, preview));
   });
+}
+
+/** A preview imports nothing, so it has each comparison read the file as a run would, if the file has been started. */
+function withPolicyFile(config: Config, path: string | undefined): Config {
+  const comparisons = Object.entries(config.comparisons).map(([name, comparison]) => {
+    const policyFile = [path, comparison.policyFile].find((file) => file !== undefined && existsSync(file));
+    return [name, { ...comparison, policyFile }];
+  });
+  return { ...config, comparisons: Object.fromEntries(comparisons) };
 }
 
 async function record(store: Store, config: Config, ruling: Ruling, options: RulingOptions): Promise<void> {
