@@ -13,7 +13,7 @@ const UNUSUAL_COST = 3;
 /** How far behind the best a policy may fall. Dropping one at its first miss loses the true policy to any outlier. */
 const MARGIN = { strict: 9, tolerant: 20 };
 const CANDIDATES_MAX = 4000;
-const GIVE_UP_AFTER = 16;
+const SCREENED = 20;
 /** An agent must follow a policy on this share of cases to be said to have it. */
 const FOLLOWED_MIN = 0.4;
 
@@ -37,28 +37,21 @@ const unusualCount = (policy: Family) => withUnusual.filter((name) => isUnusual(
  */
 export class Fitting {
   readonly samples: Sample[] = [];
-  tolerant = false;
+  private tolerant = false;
   private candidates: Candidate[] = [];
 
   constructor(
     private readonly known: Family,
     samples: Sample[],
   ) {
+    this.samples.push(...samples);
     this.restart();
-    for (const sample of samples) this.add(sample);
+    if (!samples.every((sample) => this.weigh(sample))) this.tolerate();
   }
 
   add(sample: Sample): void {
     this.samples.push(sample);
-    if (this.weigh(sample) || this.tolerant) return;
-    this.tolerant = true;
-    this.restart();
-    for (const [count, earlier] of this.samples.entries()) {
-      this.weigh(earlier);
-      // With nothing to tell the candidates apart, going on would only be slow.
-      if (count === GIVE_UP_AFTER && this.followed(this.samples.slice(0, count)) < FOLLOWED_MIN / 3)
-        this.candidates = [];
-    }
+    if (!this.weigh(sample) && !this.tolerant) this.tolerate();
   }
 
   /** The best families, plainest first, with those within `slack` of them. */
@@ -81,6 +74,17 @@ export class Fitting {
 
   fits(samples: Sample[]): boolean {
     return samples.length > 0 && this.followed(samples) >= FOLLOWED_MIN;
+  }
+
+  /** Screens a spread of the samples first: where no policy explains those, going on would only be slow. */
+  private tolerate(): void {
+    this.tolerant = true;
+    this.restart();
+    const stride = Math.ceil(this.samples.length / SCREENED);
+    const screened = this.samples.filter((_, index) => index % stride === 0);
+    for (const sample of screened) this.weigh(sample);
+    if (stride > 1 && this.followed(screened) < FOLLOWED_MIN / 3) this.candidates = [];
+    for (const [index, sample] of this.samples.entries()) if (index % stride !== 0) this.weigh(sample);
   }
 
   private restart(): void {

@@ -67,7 +67,9 @@ function seemsToDefer({ case: subject, role, ledger }: Posting): boolean | undef
   const charge = hasCharge(role, subject) ? (ledger.credit * planTotal(subject.newPlan)) / price : 0;
   const distorted = subject.discount ?? subject.priorCredit ?? subject.billedUnitAmount ?? subject.newPlan.interval;
   if (charge > 0 && distorted !== undefined) return undefined;
-  return 0 - netDebit(ledger, slots.deferred_revenue) - charge > ledger.credit / 2;
+  // In credits: about none or about one. Anything else is a case on which the credit says nothing of the charge.
+  const beyondCharge = (0 - netDebit(ledger, slots.deferred_revenue) - charge) / ledger.credit;
+  return Math.abs(beyondCharge) < 0.1 ? false : Math.abs(beyondCharge - 1) < 0.1 ? true : undefined;
 }
 
 function commonest<T>(values: (T | undefined)[]): T | undefined {
