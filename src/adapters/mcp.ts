@@ -5,8 +5,8 @@ import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprot
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
 import { callTool } from "../world/call-tool.js";
 import type { Tools } from "../world/tools.js";
-import { isRecord } from "./entries.js";
 import { describeTools, toolFailure } from "./tool-wire.js";
+import { isRecord } from "./values.js";
 
 // Each server would otherwise build its own, which costs more than the request.
 const jsonSchemaValidator = new AjvJsonSchemaValidator();

@@ -17,7 +17,7 @@ export async function openAgent(spec: AgentSpec, context: AdapterContext): Promi
     case "openai":
       return (await import("./openai/agent.js")).openOpenaiAgent({ ...spec, connection }, context);
     case "stripe":
-      return (await import("./stripe/agent.js")).openStripeAgent(spec, context);
+      return (await import("./stripe/agent.js")).openStripeAgent({ ...spec, connection }, context);
     case "preset":
       return (await import("./preset.js")).openPresetAgent({ ...spec, connection });
     case "recording":

@@ -1,5 +1,6 @@
 import type { Observation, TranscriptMessage, Usage } from "../observations/observation.js";
-import { asJson, badReply, isRecord, readEntries, show } from "./entries.js";
+import { badReply, readEntries } from "./entries.js";
+import { asJson, isRecord, show } from "./values.js";
 
 const MESSAGE_CHARS_MAX = 2000;
 const SHAPES = 'Answer with "entries", a list of { account, debit, credit }, or with "error": { kind, message }.';
@@ -25,7 +26,7 @@ export function readReply(reply: unknown, entriesOptional = false): Observation 
   if (!isRecord(reply)) return entriesOptional ? readEntries([]) : badReply(`The reply is ${show(reply)}. ${SHAPES}`);
   const observation = readAnswer(reply, entriesOptional);
   if (isRecord(reply.usage)) observation.usage = readUsage(reply.usage);
-  if (Array.isArray(reply.transcript)) observation.transcript = reply.transcript.map(readMessage);
+  if (Array.isArray(reply.transcript)) observation.transcript = Array.from(reply.transcript, readMessage);
   return observation;
 }
 
@@ -41,14 +42,21 @@ function readAnswer(reply: Record<string, unknown>, entriesOptional: boolean): O
   return badReply(`"entries" is ${show(entries)}. It must be a list of { account, debit, credit }.`);
 }
 
+const isCount = (value: unknown): value is number => typeof value === "number" && Number.isFinite(value) && value >= 0;
+
 function readError(error: unknown): Observation {
   const fields: Record<string, unknown> = isRecord(error) ? error : { message: error };
   const { kind, message: given, retryAfterMs, fatal } = fields;
   const message = typeof given === "string" ? given.slice(0, MESSAGE_CHARS_MAX) : show(error);
   if (kind === "unsupported") return { outcome: kind, message };
   if (kind === "unavailable") {
-    const waits = typeof retryAfterMs === "number" && retryAfterMs >= 0;
-    return { outcome: kind, message, ...(waits && { retryAfterMs }), ...(fatal === true && { fatal }) };
+    const waits = isCount(retryAfterMs);
+    return {
+      outcome: kind,
+      message,
+      ...(waits && { retryAfterMs: retryAfterMs + 0 }),
+      ...(fatal === true && { fatal }),
+    };
   }
   if ((kind ?? "fault") === "fault") return { outcome: "fault", fault: "crash", message };
   return badReply(
@@ -66,12 +74,20 @@ function readUsage(given: Record<string, unknown>): Usage {
     costUsd: given.costUsd,
   };
   for (const [name, count] of Object.entries(counts)) {
-    if (typeof count === "number" && Number.isFinite(count) && count >= 0) usage[name as keyof Usage] = count;
+    // Adding zero turns -0 into 0, as storing it would.
+    if (isCount(count)) usage[name as keyof Usage] = count + 0;
   }
   return usage;
 }
 
-const asText = (value: unknown) => (typeof value === "string" ? value : (JSON.stringify(asJson(value)) ?? ""));
+function asText(value: unknown): string {
+  try {
+    return typeof value === "string" ? value : (JSON.stringify(asJson(value)) ?? "");
+  } catch {
+    // A framework's message may hold a cycle, which says nothing against the ledger beside it.
+    return show(value);
+  }
+}
 
 function readMessage(given: unknown): TranscriptMessage {
   if (!isRecord(given) || typeof given.role !== "string") return { role: "agent", content: asText(given) };
@@ -102,7 +118,7 @@ export function readThrow(error: unknown): Observation {
 }
 
 export function timedOut(timeoutMs: number): Observation {
-  const message = `No answer within ${timeoutMs} ms, and again when asked alone. If it only needs longer, raise "timeoutMs".`;
+  const message = `No answer within ${timeoutMs} ms, even when asked alone. If it only needs longer, raise "timeoutMs".`;
   return { outcome: "fault", fault: "timeout", message };
 }
 

@@ -35,6 +35,8 @@ interface Suspect {
   call: Call;
   /** It was the oldest unanswered call, so it was really tried and not just waiting. */
   led: boolean;
+  /** How it was lost, if nothing else was in flight at the time. */
+  lostAlone: Lost | undefined;
   resolve(observation: Observation): void;
   reject(error: unknown): void;
 }
@@ -66,6 +68,8 @@ export class Supervisor<L extends Line> implements Agent {
   private closed = false;
   private timeouts = 0;
   private timeoutsInARow = 0;
+  private begun = 0;
+  private everHeard = false;
   private heardAt = 0;
   private slowestMs = 0;
   private readonly onAbort = () => void this.close();
@@ -87,12 +91,15 @@ export class Supervisor<L extends Line> implements Agent {
 
   async run(calls: Call[]): Promise<Observation[]> {
     while (this.isolating) await this.isolating;
+    const idle = this.attempts.size === 0;
+    const number = ++this.begun;
     const attempt = this.attempt(this.main, calls);
     this.attempts.add(attempt);
     const results = await attempt.finally(() => this.attempts.delete(attempt));
+    const alone = idle && calls.length === 1 && number === this.begun;
     const observations = results.some((result) => result instanceof Lost)
       ? await Promise.all(
-          results.map((one, index) => (one instanceof Lost ? this.suspect(calls[index] as Call, one) : one)),
+          results.map((one, index) => (one instanceof Lost ? this.suspect(calls[index] as Call, one, alone) : one)),
         )
       : (results as Observation[]);
     const hung = observations.filter(isTimeout).length;
@@ -138,14 +145,15 @@ export class Supervisor<L extends Line> implements Agent {
     seat.used = true;
     if (results.some((result) => !(result instanceof Lost))) {
       this.timeoutsInARow = 0;
+      this.everHeard = true;
       this.heardAt = performance.now();
     }
     return results;
   }
 
-  private suspect(call: Call, lost: Lost): Promise<Observation> {
+  private suspect(call: Call, lost: Lost, alone: boolean): Promise<Observation> {
     return new Promise((resolve, reject) => {
-      this.suspects.push({ call, led: !this.blamed.has(lost), resolve, reject });
+      this.suspects.push({ call, led: !this.blamed.has(lost), lostAlone: alone ? lost : undefined, resolve, reject });
       this.blamed.add(lost);
       this.isolating ??= this.isolate();
     });
@@ -162,7 +170,7 @@ export class Supervisor<L extends Line> implements Agent {
     this.heardAt = performance.now();
     const workers = new Set<Promise<void>>();
     const work = async (seat: Seat<L>) => {
-      for (let suspect = this.suspects.shift(); suspect; suspect = this.suspects.shift()) {
+      for (let suspect = this.nextSuspect(); suspect; suspect = this.nextSuspect()) {
         const hung = await this.judge(seat, suspect).catch(suspect.reject);
         while (hung && this.seats.size < Math.min(this.copies(), this.suspects.length)) {
           const copy = { used: false };
@@ -178,37 +186,60 @@ export class Supervisor<L extends Line> implements Agent {
     this.isolating = undefined;
   }
 
+  /** A run opens with edge cases, so an agent that has only ever hung is next tried on the plain ones at the end. */
+  private nextSuspect(): Suspect | undefined {
+    return this.everHeard || this.timeouts === 0 || this.agent.copiesMax > 1
+      ? this.suspects.shift()
+      : this.suspects.pop();
+  }
+
+  /** What a suspect gets once the agent has been silent for too long to be worth waiting for. */
+  private givenUp(): Observation | undefined {
+    const { timeoutMs, copiesMax } = this.agent;
+    if (this.timeoutsInARow < PROOFS) return undefined;
+    const silence = `no answer within ${timeoutMs} ms on its last ${this.timeoutsInARow} calls`;
+    if (!this.everHeard && copiesMax === 1) {
+      const message = `It gave ${silence}, and has never answered. If it needs longer, raise "timeoutMs".`;
+      return { outcome: "unavailable", message, fatal: true };
+    }
+    if (performance.now() - this.heardAt <= SILENT_TIMEOUTS_MAX * timeoutMs) return undefined;
+    return { outcome: "unavailable", message: `Not asked again: the agent gave ${silence}.` };
+  }
+
   /** Settles one suspect, and says whether it hung. */
-  private async judge(seat: Seat<L>, { call, led, resolve }: Suspect): Promise<boolean> {
-    const { timeoutMs } = this.agent;
-    if (this.timeoutsInARow >= PROOFS && performance.now() - this.heardAt > SILENT_TIMEOUTS_MAX * timeoutMs) {
-      const message = `Not asked again: the agent gave no answer within ${timeoutMs} ms on its last ${this.timeoutsInARow} calls.`;
-      resolve({ outcome: "unavailable", message });
-      return false;
-    }
-    await this.lineOf(seat);
-    const { used } = seat;
-    const startedAt = performance.now();
-    let [result] = (await this.attempt(seat, [call])) as [Observation | Lost];
-    if (!(result instanceof Lost)) this.slowestMs = Math.max(this.slowestMs, performance.now() - startedAt);
-    else if (result.fault === "timeout") {
-      if (!led && this.timeouts < PROOFS) [result] = (await this.attempt(seat, [call])) as [Observation | Lost];
-    } else if (used && (this.diesLate || (this.provedDeaths.get(result.message) ?? 0) < PROOFS)) {
-      // A process that has served others may have died of what they left behind.
-      const { message } = result;
-      [result] = (await this.attempt(seat, [call])) as [Observation | Lost];
-      if (result instanceof Lost) this.provedDeaths.set(message, (this.provedDeaths.get(message) ?? 0) + 1);
-      else this.diesLate = true;
-    }
+  private async judge(seat: Seat<L>, suspect: Suspect): Promise<boolean> {
+    const result = this.givenUp() ?? (await this.askAlone(seat, suspect));
     if (!(result instanceof Lost)) {
-      resolve(result);
+      suspect.resolve(result);
       return false;
     }
     const { fault, message, stderr } = result;
     const hung = fault === "timeout";
     this.timeouts += Number(hung);
     this.timeoutsInARow = hung ? this.timeoutsInARow + 1 : 0;
-    resolve({ ...(hung ? timedOut(timeoutMs) : { outcome: "fault", fault, message }), ...(stderr && { stderr }) });
+    const observation: Observation = hung ? timedOut(this.agent.timeoutMs) : { outcome: "fault", fault, message };
+    suspect.resolve({ ...observation, ...(stderr && { stderr }) });
     return hung;
+  }
+
+  private async askAlone(seat: Seat<L>, { call, led, lostAlone }: Suspect): Promise<Observation | Lost> {
+    if (lostAlone?.fault === "timeout" && this.timeouts >= PROOFS) return lostAlone;
+    const ask = async () => (await this.attempt(seat, [call]))[0] as Observation | Lost;
+    await this.lineOf(seat);
+    const { used } = seat;
+    const startedAt = performance.now();
+    const result = await ask();
+    if (!(result instanceof Lost)) {
+      this.slowestMs = Math.max(this.slowestMs, performance.now() - startedAt);
+      return result;
+    }
+    if (result.fault === "timeout") return !led && this.timeouts < PROOFS && this.everHeard ? ask() : result;
+    const deaths = () => this.provedDeaths.get(result.message) ?? 0;
+    if (!used || (!this.diesLate && deaths() >= PROOFS)) return result;
+    // A process that has served others may have died of what they left behind.
+    const fresh = await ask();
+    if (fresh instanceof Lost) this.provedDeaths.set(result.message, deaths() + 1);
+    else this.diesLate = true;
+    return fresh;
   }
 }

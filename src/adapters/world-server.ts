@@ -1,10 +1,9 @@
 import { randomBytes } from "node:crypto";
-import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { callTool } from "../world/call-tool.js";
 import { ToolError } from "../world/errors.js";
 import type { Tools } from "../world/tools.js";
+import { serveOnLoopback } from "./http/loopback.js";
 import { describeTools, toolFailure } from "./tool-wire.js";
 
 const BODY_BYTES_MAX = 4 * 1024 * 1024;
@@ -41,7 +40,7 @@ export async function startWorldServer(): Promise<WorldServer> {
     return (await callTool(tools, name ?? "", await readInput(request))) ?? null;
   }
 
-  const server = createServer((request, response) => {
+  const { server, origin } = await serveOnLoopback((request, response) => {
     const send = (status: number, body: unknown) => {
       if (response.headersSent) return;
       response.statusCode = status;
@@ -55,10 +54,7 @@ export async function startWorldServer(): Promise<WorldServer> {
       },
     );
   });
-  // A client that reuses a connection just as it is closed would meet a failure that no schedule holds.
-  server.keepAliveTimeout = 0;
-  await once(server.listen(0, "127.0.0.1").unref(), "listening");
-  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  server.unref();
 
   return {
     lease(tools) {

@@ -2,9 +2,10 @@ import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { isTimeout } from "../adapters/reply.js";
 import { type AgentSpec, usesWorld } from "../adapters/spec.js";
-import { type Case, completeCase } from "../cases/case.js";
+import type { Case } from "../cases/case.js";
 import { type CaseSettings, type Feature, featuresIn } from "../cases/features.js";
 import { caseAt } from "../cases/generate.js";
+import { workedExample } from "../cases/worked-example.js";
 import type { ComparisonSettings } from "../config/config.js";
 import { readLedger } from "../ledger/ledger.js";
 import type { Observation } from "../observations/observation.js";
@@ -44,17 +45,6 @@ type Ask = (cases: Case[]) => Promise<Observation[]>;
 const SEED = 1;
 const BATCH_MAX = 4;
 const SEARCH_CASES_MAX = 1000;
-
-/** 90.00 to 150.00 with 10 of 30 days left. */
-const workedExample = completeCase({
-  id: "c_example",
-  customer: { id: "cus_1", currency: "USD", timeZone: "UTC" },
-  period: { start: "2026-04-01T00:00:00Z", end: "2026-05-01T00:00:00Z", interval: "month" },
-  plan: { id: "basic", unitAmount: 9000, seats: 1 },
-  history: [],
-  effectiveAt: "2026-04-20T00:00:00Z",
-  newPlan: { id: "pro", unitAmount: 15000, seats: 1 },
-});
 
 /** Tries an agent alone on a few cases, and says what would keep a run from reading its answers rightly. */
 export async function checkWiring(spec: AgentSpec, options: WiringOptions): Promise<Wiring> {

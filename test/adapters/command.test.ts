@@ -28,6 +28,7 @@ const results = async (spec, calls = [aCall("a", 300), aCall("b", 600)]) =>
 test.each([
   ["echoes what it is asked", "console.log(line); reply()"],
   ["ends its lines as Windows does", 'process.stdout.write(JSON.stringify({ id: String(id), entries }) + "\\r\\n")'],
+  ["logs an object as its id", "console.log(JSON.stringify({ id: { toString: 1 } })); reply()"],
   ["answers twice", "reply(); reply({ entries: [] })"],
   ["exits after each answer", "reply(); process.exit(0)"],
   ["reads its environment", "entries[0].debit = request.plan.unitAmount / process.env.SHARE; reply()"],

@@ -1,6 +1,10 @@
-import { expect, test } from "vitest";
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { Lost, Supervisor } from "../../src/adapters/supervise.js";
 import { aCall, resultOf } from "../support/agents.js";
+
+// Only a hang takes time, so a busy machine changes nothing.
+beforeEach(() => void vi.useFakeTimers({ toFake: ["performance"] }));
+afterEach(() => void vi.useRealTimers());
 
 /** An agent that takes calls in turn, and on one that `hangs` loses that call and all behind it. */
 async function serialAgent(hangs, copiesMax = 1) {
@@ -27,7 +31,8 @@ async function serialAgent(hangs, copiesMax = 1) {
       for (const { request } of calls) {
         if (!line.lost && hangs(request)) {
           seen.timeouts++;
-          await new Promise((resolve) => setTimeout(resolve, 20));
+          await new Promise(setImmediate);
+          vi.advanceTimersByTime(20 / seen.copies);
           line.lost = new Lost("timeout", "");
         }
         const entries = [{ account: "unused_time_credit", debit: request.plan.unitAmount / 3, credit: 0 }];
@@ -74,4 +79,25 @@ test("an agent that always hangs has the rest of its batch handed back, and gets
   expect(seen.timeouts).toBeLessThan(12);
   expect(agent.batchMax).toBe(4);
   expect((await agent.run([aCall()])).map(resultOf)).toEqual([3000]);
+});
+
+test("an agent that has never answered is given up on after three calls made alone", async () => {
+  const { agent, seen } = await serialAgent(told);
+  const observations = await agent.run(Array.from({ length: 40 }, () => aCall("hang")));
+  expect(observations.filter(({ fatal }) => fatal)).toHaveLength(37);
+  expect(seen.timeouts).toBe(4);
+});
+
+test("an agent that hangs on all of its opening cases still answers the others", async () => {
+  const { agent } = await serialAgent(told);
+  const calls = [...Array.from({ length: 4 }, () => aCall("hang")), aCall("a", 300), aCall("b", 600)];
+  expect((await agent.run(calls)).map(resultOf)).toEqual([...Array(4).fill("timeout"), 100, 200]);
+});
+
+test("once hangs are proved, a call that was alone from the start waits only once", async () => {
+  const { agent, seen } = await serialAgent(told);
+  for (let count = 0; count < 3; count++) await agent.run([aCall(), aCall("hang")]);
+  const before = seen.timeouts;
+  expect((await agent.run([aCall("hang")])).map(resultOf)).toEqual(["timeout"]);
+  expect(seen.timeouts - before).toBe(1);
 });

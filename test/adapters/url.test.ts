@@ -1,19 +1,10 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
-import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { UsageError } from "../../src/ledger/usage-error.js";
-import { aCall, aSpec, opened, resultOf } from "../support/agents.js";
+import { aCall, aSpec, listening, opened, resultOf } from "../support/agents.js";
 import { conductOver } from "./fixtures/connections.js";
 
 const credit = JSON.stringify({ entries: [{ account: "unused_time_credit", debit: 3000 }] });
-
-async function listening(handle) {
-  const server = createServer(async (request, response) => handle(response, await json(request), request));
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  return { server, url: `http://127.0.0.1:${server.address().port}/prorate` };
-}
 
 async function agentAt(handle, connection = {}) {
   return opened(aSpec({ kind: "url", url: (await listening(handle)).url, ...connection }));
@@ -102,4 +93,45 @@ test("a server that stops answering for good is an outage, not a fault of the ca
   await agent.run([aCall()]);
   answering = false;
   expect((await agent.run([aCall("a"), aCall("b")])).map(resultOf)).toEqual(["unavailable", "unavailable"]);
+});
+
+test("a secret is hidden however the server escapes it, and so is a password in the address", async () => {
+  vi.stubEnv("BILLING_TOKEN", "abc/def+ghi=");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { url } = await listening((response, _, { headers }) => {
+    const escaped = headers["x-key"].replace("/", "\\/").replace("+", "\\u002B");
+    const message = `${escaped} ${encodeURIComponent(headers["x-key"])} ${headers.authorization}`;
+    response.writeHead(500).end(`{"error":{"kind":"fault","message":"${message}"}}`);
+  });
+  const connection = {
+    kind: "url",
+    url: url.replace("//", "//ci:p%40ssword@"),
+    headersEnv: { "x-key": "BILLING_TOKEN" },
+  };
+  const [{ message }] = await (await opened(aSpec(connection))).run([aCall()]);
+  expect(message).toBe("[hidden] [hidden] Basic [hidden]");
+});
+
+test("a server that has never answered is given up on, not waited for on every call", async () => {
+  const { url } = await listening(() => {});
+  const agent = await opened(aSpec({ kind: "url", url }, { timeoutMs: 200 }));
+  const observations = await agent.run(Array.from({ length: 16 }, () => aCall()));
+  expect(observations.filter(({ fatal }) => fatal).length).toBeGreaterThanOrEqual(13);
+});
+
+test("a stateful service that turns away each first try sees one attemptId for each pass, and posts once", async () => {
+  const seen = [];
+  const { url } = await listening(async (response, { context: { attemptId, toolsUrl } }) => {
+    const isFirst = !seen.includes(attemptId);
+    seen.push(attemptId);
+    if (isFirst) return response.writeHead(503).end();
+    await fetch(`${toolsUrl}/post_entries`, { method: "POST", body: credit });
+    response.end("{}");
+  });
+  const agent = await opened(aSpec({ kind: "url", url }, { stateful: true }));
+  const call = { ...aCall(), attemptId: "at", schedule: { faults: [] } };
+  const observations = [...(await agent.run([call])), ...(await agent.run([call]))];
+  expect(observations.map(resultOf)).toEqual(["unavailable", 3000]);
+  expect(observations[1].trace.state.entries).toMatchObject([{ debit: 3000 }]);
+  expect(seen).toEqual(["at", "at", "at-faults", "at-faults"]);
 });

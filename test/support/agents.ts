@@ -2,7 +2,9 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { tmpdir } from "node:os";
 import { createInterface } from "node:readline";
+import { json } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
+import { serveOnLoopback } from "../../src/adapters/http/loopback.js";
 import { openAgent } from "../../src/adapters/open-agent.js";
 import { requestFor } from "../../src/cases/request.js";
 import { charts } from "../../src/ledger/chart.js";
@@ -42,4 +44,12 @@ export async function served([program, ...args], cwd = undefined) {
   return /http:\S+/.exec(line)[0];
 }
 
-export { folderWith } from "./cli.js";
+/** A server in this process, closed when the test ends. `handle` gets the response, the JSON body and the request. */
+export async function listening(handle) {
+  const { server, origin } = await serveOnLoopback(async (request, response) =>
+    handle(response, await json(request), request),
+  );
+  const close = () => void server.close().closeAllConnections();
+  onTestFinished(close);
+  return { server, origin, url: `${origin}/prorate`, close };
+}

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { UsageError } from "../../ledger/usage-error.js";
-import { isRecord, show } from "../entries.js";
+import { isRecord, show } from "../values.js";
 
 const library = fileURLToPath(new URL("../../../dist/index.js", import.meta.url));
 

@@ -3,7 +3,7 @@ import type { Observation } from "../../observations/observation.js";
 import type { Vendor } from "../../world/handlers.js";
 import { inTurn } from "../in-turn.js";
 import { readReply, readThrow } from "../reply.js";
-import { type AdapterContext, type AgentSpec, type SpecOf, usesWorld } from "../spec.js";
+import { type AgentSpec, type SpecOf, usesWorld } from "../spec.js";
 import { type AgentModule, loadModule } from "./load.js";
 
 /** Turns whatever the agent does into an observation, and makes no promise for an agent that makes none. */
@@ -17,8 +17,8 @@ export interface LocalAgent {
 }
 
 /** Runs a `module` or `function` agent in this process, with no isolation and no timeout. */
-export async function loadLocalAgent(spec: AgentSpec, context?: AdapterContext): Promise<Agent> {
-  const { answerer, inFlightMax, close } = await loadLocal(spec, context?.vendor);
+export async function loadLocalAgent(spec: AgentSpec): Promise<Agent> {
+  const { answerer, inFlightMax, close } = await loadLocal(spec);
   const answer = answerer();
   return {
     batchMax: inFlightMax,

@@ -7,12 +7,12 @@ import type { AdapterContext, SpecOf } from "../spec.js";
 import { answerCall } from "./answer.js";
 import { createClient, LUCK_HEADER } from "./client.js";
 import { gateFor } from "./gate.js";
-import { httpWire, type Wire } from "./http.js";
 import { loadModel } from "./model.js";
 import { createPersistence } from "./persist.js";
 import { openTape } from "./replies.js";
 import { addressProblem, type Endpoint, endpointOf } from "./settings.js";
 import type { SimulatedModel } from "./simulated/script.js";
+import { httpWire, type Wire } from "./wire.js";
 
 /** For one request. A reasoning model can think for a minute. */
 const TIMEOUT_MS = 120_000;

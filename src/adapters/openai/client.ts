@@ -1,6 +1,9 @@
 import OpenAI, { APIConnectionError, APIConnectionTimeoutError, APIError } from "openai";
-import { type Exchange, jsonOrText } from "./exchange.js";
-import type { RawReply, Wire } from "./http.js";
+import { retryAfterMsOf } from "../http/post.js";
+import { hiding } from "../http/secrets.js";
+import { jsonOrText } from "../values.js";
+import type { Exchange } from "./exchange.js";
+import type { Wire } from "./wire.js";
 
 export interface ClientOptions {
   baseURL: string;
@@ -9,8 +12,11 @@ export interface ClientOptions {
   wire: Wire;
 }
 
-/** A shorter one is a placeholder such as "none", and hiding it would garble replies. */
-const SECRET_LENGTH_MIN = 8;
+/** Sent to simulated models only, whose luck depends on it. */
+export const LUCK_HEADER = "x-simulated-luck";
+const FORWARDED_HEADERS = ["accept", "content-type", "user-agent", LUCK_HEADER];
+/** Takes the wait that a provider asked for through the SDK, to the error that it throws. */
+const WAIT_HEADER = "retry-after-ms";
 
 /** Keeps an error's whole body, which the SDK drops unless it is shaped like OpenAI's own. */
 class Sdk extends OpenAI {
@@ -21,8 +27,7 @@ class Sdk extends OpenAI {
 
 /** Sends one request through the official SDK, once. Whatever the provider or the network does is an `Exchange`. */
 export function createClient({ baseURL, apiKey, timeoutMs, wire }: ClientOptions) {
-  const hideKey = (text: string) =>
-    apiKey && apiKey.length >= SECRET_LENGTH_MIN ? text.replaceAll(apiKey, "[key]") : text;
+  const hideKey = hiding(apiKey ? [apiKey] : [], "[key]");
 
   const sdk = new Sdk({
     baseURL,
@@ -41,7 +46,11 @@ export function createClient({ baseURL, apiKey, timeoutMs, wire }: ClientOptions
         if (value) headers[name] = value;
       }
       const reply = await wire.post(String(url), headers, String(init?.body), init?.signal as AbortSignal);
-      const response = new Response(null, { status: reply.status, headers: retryHeaders(reply.headers) });
+      const waitMs = retryAfterMsOf(reply);
+      const response = new Response(null, {
+        status: reply.status,
+        headers: waitMs === undefined ? {} : { [WAIT_HEADER]: `${waitMs}` },
+      });
       // The text is already here, and streaming it through a body would add about a tenth to a request's CPU.
       return Object.assign(response, { text: async () => hideKey(reply.text) });
     },
@@ -60,7 +69,8 @@ export function createClient({ baseURL, apiKey, timeoutMs, wire }: ClientOptions
         return { status: 0, body: `could not be reached: ${cause?.message || cause?.code}` };
       }
       if (!(error instanceof APIError)) throw error;
-      return { status: error.status, body: error.error.body, retryAfterMs: retryAfterMs(error.headers) };
+      const wait = error.headers.get(WAIT_HEADER);
+      return { status: error.status, body: error.error.body, retryAfterMs: wait ? Number(wait) : undefined };
     }
   }
 
@@ -68,17 +78,4 @@ export function createClient({ baseURL, apiKey, timeoutMs, wire }: ClientOptions
     const startedMs = performance.now();
     return { ...(await exchange(...request)), latencyMs: performance.now() - startedMs };
   };
-}
-
-/** Sent to simulated models only, whose luck depends on it. */
-export const LUCK_HEADER = "x-simulated-luck";
-const FORWARDED_HEADERS = ["accept", "content-type", "user-agent", LUCK_HEADER];
-
-function retryHeaders(headers: RawReply["headers"]): [string, string][] {
-  return ["retry-after", "retry-after-ms"].flatMap((name) => (headers[name] ? [[name, String(headers[name])]] : []));
-}
-
-function retryAfterMs(headers: Headers): number | undefined {
-  const [ms, after] = [headers.get("retry-after-ms") ?? "none", headers.get("retry-after") ?? "none"];
-  return [Number(ms), Number(after) * 1000, Date.parse(after) - Date.now()].find(Number.isFinite);
 }

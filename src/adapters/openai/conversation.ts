@@ -1,7 +1,7 @@
 import { ToolError } from "../../world/errors.js";
-import { asJson, isRecord } from "../entries.js";
+import { asJson, isRecord, jsonOrText } from "../values.js";
 import type { ToolCall } from "./dialects.js";
-import { excerpt, jsonOrText, problemIn, type Send } from "./exchange.js";
+import { excerpt, problemIn, type Send } from "./exchange.js";
 import { ModelFault } from "./faults.js";
 import type { Meter } from "./meter.js";
 import type { Model } from "./model.js";

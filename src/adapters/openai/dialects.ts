@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { isRecord } from "../entries.js";
-import { jsonOrText } from "./exchange.js";
+import { isRecord, jsonOrText } from "../values.js";
 import type { Endpoint } from "./settings.js";
 
 export interface ToolDefinition {

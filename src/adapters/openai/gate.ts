@@ -57,7 +57,7 @@ export class Gate {
     const pauseMs = this.#pausesInARow++ === 0 ? (retryAfterMs ?? backoffMs) : Math.max(retryAfterMs ?? 0, backoffMs);
     this.#limit = Math.max(1, Math.min(this.#limit, this.#inFlight) / 2);
     // An abort ends the pause early, and each request then sees the signal for itself.
-    this.#pause = sleep(Math.max(0, pauseMs), undefined, { signal: this.signal })
+    this.#pause = sleep(pauseMs, undefined, { signal: this.signal })
       .catch(() => {})
       .then(() => {
         this.#pause = undefined;

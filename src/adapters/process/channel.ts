@@ -1,7 +1,7 @@
 import type { Duplex, Readable, Writable } from "node:stream";
-import { isRecord } from "../entries.js";
 import { notJson } from "../reply.js";
 import { type Line, Lost } from "../supervise.js";
+import { isRecord } from "../values.js";
 import { watch } from "../watchdog.js";
 import { spawnGroup } from "./group.js";
 import { readLines } from "./lines.js";
@@ -136,7 +136,7 @@ export class Channel implements Line {
 
   private receive(line: string): void {
     const reply = parseReply(line);
-    const id = Number(reply?.id);
+    const id = typeof reply?.id === "object" ? Number.NaN : Number(reply?.id);
     const settle = this.pending.get(id);
     if (!reply || !settle) {
       if (this.firstReplyMs === undefined && this.stray.length < OUTPUT_CHARS_KEPT) this.stray += `${line}\n`;

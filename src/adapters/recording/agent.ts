@@ -6,9 +6,9 @@ import { UsageError } from "../../ledger/usage-error.js";
 import type { Agent } from "../../observations/agent.js";
 import type { Observation } from "../../observations/observation.js";
 import type { FaultSchedule } from "../../observations/schedule.js";
-import { isRecord } from "../entries.js";
 import { readLines } from "../process/lines.js";
 import type { SpecOf } from "../spec.js";
+import { isRecord } from "../values.js";
 import { type RecordedAnswer, readRecordingHeader } from "./header.js";
 
 /** Answers from a file that `ledgerdiff record` wrote, and only for the very cases that it holds. */

@@ -1,7 +1,7 @@
 import { UsageError } from "../../ledger/usage-error.js";
 import type { Agent, Call } from "../../observations/agent.js";
 import type { Observation } from "../../observations/observation.js";
-import type { AdapterContext, AgentSpec } from "../spec.js";
+import type { AdapterContext, AgentSpec, SpecOf } from "../spec.js";
 import { answerer } from "./answer.js";
 import { paced, type Send, stripeClient } from "./client.js";
 import { createStripeFake, SIMULATED_HEADER } from "./fake/fake.js";
@@ -13,8 +13,7 @@ import type { StripeSettings } from "./settings.js";
 const SANDBOX_CASES_IN_FLIGHT_MAX = 25;
 const SIMULATED_BATCH_MAX = 50;
 
-export async function openStripeAgent(spec: AgentSpec, context: AdapterContext): Promise<Agent> {
-  if (spec.connection.kind !== "stripe") throw new TypeError(`Agent "${spec.name}" is not a Stripe agent.`);
+export async function openStripeAgent(spec: SpecOf<"stripe">, context: AdapterContext): Promise<Agent> {
   const { settings } = spec.connection;
   if (settings.simulated && !settings.baseURL) return simulatedAgent(settings, context);
   return sandboxAgent(spec, settings, context);

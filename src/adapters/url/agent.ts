@@ -4,15 +4,17 @@ import { openRemote, type Send } from "../remote.js";
 import { type AdapterContext, localTimeoutMs, type SpecOf } from "../spec.js";
 import { Lost, Supervisor } from "../supervise.js";
 import { HttpClient } from "./client.js";
-import { Endpoint, REPLY_BYTES_MAX } from "./endpoint.js";
+import { Endpoint } from "./endpoint.js";
 
 const TIMEOUT_MS = 30_000;
 /** How many timeouts a server gets to work off the requests that were abandoned. */
 const RECOVERY_TIMEOUTS = 4;
+/** A server that has never replied is given up on once it has stalled on this many calls, each sent alone. */
+const LONE_STALLS_MAX = 3;
 
 export async function openUrlAgent(spec: SpecOf<"url">, context: AdapterContext): Promise<Agent> {
   const { signal, concurrency, vendor } = context;
-  const { replyBytesMax = REPLY_BYTES_MAX } = spec.connection;
+  const { replyBytesMax } = spec.connection;
   const timeoutMs = Math.max(localTimeoutMs(spec), spec.timeoutMs ?? TIMEOUT_MS);
   const endpoint = new Endpoint(spec);
   const remote = await openRemote(spec, vendor);
@@ -31,7 +33,11 @@ export async function openUrlAgent(spec: SpecOf<"url">, context: AdapterContext)
   let firstStalled: Call | undefined;
   let recovered: Promise<boolean> | undefined;
   let stalled = false;
+  let everReplied = false;
+  let loneStalls = 0;
   const silent: Observation = { outcome: "unavailable", message: `${endpoint.shown} has stopped answering.` };
+  const message = `${endpoint.shown} has answered no request within ${timeoutMs} ms. If it needs longer, raise "timeoutMs".`;
+  const mute: Observation = { outcome: "unavailable", message, fatal: true };
 
   async function recover(call: Call): Promise<boolean> {
     const client = connect(RECOVERY_TIMEOUTS);
@@ -47,6 +53,7 @@ export async function openUrlAgent(spec: SpecOf<"url">, context: AdapterContext)
   }
 
   async function attempt(client: HttpClient, calls: Call[]): Promise<(Observation | Lost)[]> {
+    if (!everReplied && loneStalls >= LONE_STALLS_MAX) return calls.map(() => mute);
     if (stalled && control) {
       recovered ??= recover(control);
       if (!(await recovered)) return calls.map(() => silent);
@@ -54,7 +61,9 @@ export async function openUrlAgent(spec: SpecOf<"url">, context: AdapterContext)
     const results = await Promise.all(calls.map((call) => answer(client, call)));
     control = calls[results.findIndex((one) => !(one instanceof Lost) && one.outcome === "answered")] ?? control;
     const lostCall = calls[results.findIndex((one) => one instanceof Lost)];
+    everReplied ||= results.some((one) => !(one instanceof Lost));
     if (!lostCall) return results;
+    if (calls.length === 1) loneStalls++;
     stalled = true;
     firstStalled ??= lostCall;
     // With nothing to test the server by, only the call that stalled first can't have been waiting behind another.

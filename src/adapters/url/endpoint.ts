@@ -1,38 +1,38 @@
 import { STATUS_CODES, validateHeaderName, validateHeaderValue } from "node:http";
+import { unescape as unescapeQuery } from "node:querystring";
 import { UsageError } from "../../ledger/usage-error.js";
 import type { Webhook } from "../../world/play.js";
-import { isRecord, show } from "../entries.js";
+import { type HttpReply, retryAfterMsOf, TooLarge } from "../http/post.js";
+import { hiding, shownAddress } from "../http/secrets.js";
 import type { Message } from "../remote.js";
 import { notJson, unreadable } from "../reply.js";
 import type { SpecOf } from "../spec.js";
 import { Lost } from "../supervise.js";
-import type { Exchange, HttpClient } from "./client.js";
+import { isRecord, jsonOrText, show } from "../values.js";
+import type { HttpClient } from "./client.js";
 
-export const REPLY_BYTES_MAX = 16 * 1024 * 1024;
 const OUTAGES = [408, 429, 502, 503, 504];
-/** Shorter values, such as "1" or "eu", are no secret, and hiding them would mangle a message. */
-const SECRET_CHARS_MIN = 8;
 
 /** A `url` agent's address and headers, and what its HTTP replies mean. */
 export class Endpoint {
-  /** Without the credentials and query, which may be secret. */
   readonly shown: string;
   private readonly url: URL;
   private readonly webhookUrl: URL | undefined;
   private readonly headers: Record<string, string> = {};
-  private readonly secrets: string[];
+  private readonly hide: (text: string) => string;
   private hasAnswered = false;
 
   constructor(private readonly spec: SpecOf<"url">) {
     this.url = new URL(spec.connection.url);
     this.webhookUrl = spec.connection.webhookUrl ? new URL(spec.connection.webhookUrl) : undefined;
-    this.shown = this.url.origin + this.url.pathname;
+    this.shown = shownAddress(this.url);
     for (const [header, variable] of Object.entries(spec.connection.headersEnv ?? {})) {
       this.headers[header] = this.readHeader(header, variable);
     }
-    const values = [...Object.values(this.headers), this.url.password, ...this.url.searchParams.values()];
+    const inAddresses = [this.url, this.webhookUrl ?? this.url].flatMap(secretsIn);
     // "Bearer KEY" may come back as just the key.
-    this.secrets = values.flatMap((value) => value.split(" ")).filter((word) => word.length >= SECRET_CHARS_MIN);
+    const words = [...Object.values(this.headers), ...inAddresses].flatMap((value) => value.split(" "));
+    this.hide = hiding(words, "[hidden]");
   }
 
   /** The reply as a command would have given it, or `Lost`. */
@@ -43,48 +43,46 @@ export class Endpoint {
       ? this.deliver(client, direct, message)
       : client.post(this.url, headers, JSON.stringify(message)));
     if (exchange instanceof Lost) return exchange;
-    if (message.hook !== "webhook" || exchange.kind !== "response") return this.read(exchange);
+    if (exchange instanceof TooLarge) return unreadable(`Send less, or raise "replyBytesMax": ${exchange.message}.`);
+    if (exchange instanceof Error) {
+      const reason = exchange.message || exchange.code;
+      return { error: { kind: "unavailable", message: `No reply from ${this.shown}: ${reason}.` } };
+    }
+    if (message.hook !== "webhook") return this.read(exchange);
     // To a webhook, a 400 or a 500 is an answer like any other.
-    const reply = direct ? undefined : parse(exchange.text);
+    const reply = direct ? undefined : jsonOrText(exchange.text);
     return isRecord(reply) && (typeof reply.status === "number" || reply.error) && exchange.status === 200
       ? this.read(exchange)
       : { status: exchange.status };
   }
 
   /** Posts a webhook as its sender would. The body is signed, so the context goes in a header. */
-  private deliver(client: HttpClient, to: URL, { webhook, context }: Message): Promise<Exchange | Lost> {
+  private deliver(client: HttpClient, to: URL, { webhook, context }: Message) {
     const { headers, body } = webhook as Webhook;
     const inAscii = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
     const own = { "ledgerdiff-context": JSON.stringify(context).replace(/[^ -~]/g, inAscii) };
     return client.post(to, { ...(to.origin === this.url.origin && this.headers), ...headers, ...own }, body);
   }
 
-  private read(exchange: Exchange): unknown {
-    if (exchange.kind === "failed") {
-      return { error: { kind: "unavailable", message: `No reply from ${this.shown}: ${exchange.reason}.` } };
-    }
-    if (exchange.kind === "too-large") {
-      const limit = this.spec.connection.replyBytesMax ?? REPLY_BYTES_MAX;
-      return unreadable(`The reply is over ${limit} bytes. Send less, or raise "replyBytesMax".`);
-    }
+  private read(exchange: HttpReply): unknown {
     const { status, headers } = exchange;
     const succeeded = status >= 200 && status < 300;
-    let body = parse(exchange.text);
+    let body = jsonOrText(exchange.text);
     this.hasAnswered ||= succeeded;
     // Entries are left as they came: a header such as a tenant's name may rightly appear in an account.
     if (succeeded && (Array.isArray(body) || (isRecord(body) && body.entries && !body.transcript && !body.error)))
       return body;
-    const text = this.secrets.reduce((rest, secret) => rest.replaceAll(secret, "[hidden]"), exchange.text);
+    const text = this.hide(exchange.text);
     const entries = isRecord(body) ? body.entries : undefined;
-    body = parse(text);
+    body = jsonOrText(text);
     if (succeeded) {
-      if (body === undefined) return text.trim() ? notJson(text) : {};
+      if (body === text) return text.trim() ? notJson(text) : {};
       return entries && isRecord(body) ? { ...body, entries } : body;
     }
 
     const reply = isRecord(body) ? body : {};
     const error = isRecord(reply.error) ? reply.error : { message: reply.error };
-    const retryAfterMs = readRetryAfter(headers["retry-after"]);
+    const retryAfterMs = retryAfterMsOf(exchange);
     if (error.kind !== undefined) return { ...reply, error: { retryAfterMs, ...error } };
     const said = typeof error.message === "string" ? error.message : text.trim() && show(text.trim());
     const message = `HTTP ${status} ${STATUS_CODES[status] ?? ""}${said ? `: ${said}` : "."}`;
@@ -114,12 +112,10 @@ export class Endpoint {
   }
 }
 
-function parse(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+/** The user and password are sent as one word of Base64. */
+function secretsIn({ username, password, searchParams }: URL): string[] {
+  const credentials = [username, password].map((part) => unescapeQuery(part));
+  return [...credentials, Buffer.from(credentials.join(":")).toString("base64"), ...searchParams.values()];
 }
 
 function wiringFix(status: number, location: string | undefined): string | undefined {
@@ -127,10 +123,4 @@ function wiringFix(status: number, location: string | undefined): string | undef
   if (status === 404 || status === 405) return 'Set "url" to the route that takes the POST.';
   if (status < 300 || status >= 400) return undefined;
   return `Redirects are not followed, so that headers reach no other host. Set "url" to ${show(location?.split("?")[0])}.`;
-}
-
-/** Retry-After is a number of seconds or a date. */
-function readRetryAfter(text: string | undefined): number | undefined {
-  const waitMs = /^\d+(\.\d+)?$/.test(text ?? "") ? Number(text) * 1000 : Date.parse(text ?? "") - Date.now();
-  return Number.isNaN(waitMs) ? undefined : Math.max(0, waitMs);
 }

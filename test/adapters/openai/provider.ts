@@ -1,10 +1,9 @@
-import { createServer } from "node:http";
-import { json } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { openOpenaiAgent } from "../../../src/adapters/openai/agent.js";
 import { openaiSettings } from "../../../src/adapters/openai/settings.js";
 import { requestFor } from "../../../src/cases/request.js";
 import { charts } from "../../../src/ledger/chart.js";
+import { listening } from "../../support/agents.js";
 import { aCase } from "../../support/cases.js";
 
 export const creditOf = (amount) => [
@@ -39,8 +38,7 @@ export const sound = ({ messages }) =>
 /** A loopback provider. `script` is its replies in order, the last repeating, or a function of the request. */
 export async function aProvider(script) {
   const requests = [];
-  const server = createServer(async (request, response) => {
-    const body = await json(request);
+  const { origin, close } = await listening(async (response, body, request) => {
     const index = requests.push({ body, headers: request.headers, url: request.url }) - 1;
     const next = Array.isArray(script) ? script[Math.min(index, script.length - 1)] : script;
     const answer = typeof next === "function" ? await next(body, response) : next;
@@ -48,10 +46,7 @@ export async function aProvider(script) {
     response.writeHead(answer.status ?? 200, { "content-type": "application/json", ...answer.headers });
     response.end(typeof answer.body === "string" ? answer.body : JSON.stringify(answer.body));
   });
-  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-  const close = () => server.close().closeAllConnections();
-  onTestFinished(close);
-  return { baseURL: `http://127.0.0.1:${server.address().port}/v1`, requests, close };
+  return { baseURL: `${origin}/v1`, requests, close };
 }
 
 export const aSpec = (settings, changes = {}) => ({

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { jsonOrText } from "../exchange.js";
+import { jsonOrText } from "../../values.js";
 import type { SimulatedTurn } from "./script.js";
 
 /** Why a real provider would answer 400. */

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { getResponse, HttpResponse, http } from "msw";
 import { LUCK_HEADER } from "../client.js";
 import { approximateTokens, type ToolCall } from "../dialects.js";
-import type { Wire } from "../http.js";
+import type { Wire } from "../wire.js";
 import { InvalidConversation, readConversation, SIGNATURE } from "./requests.js";
 import type { SimulatedModel } from "./script.js";
 

@@ -1,4 +1,5 @@
 import type Stripe from "stripe";
+import { workedExample } from "../../../cases/worked-example.js";
 import { playScenario } from "../../../checks/world/play-scenario.js";
 import type { Fault } from "../../../observations/schedule.js";
 import { systematicFaults } from "../../../world/fault-space.js";
@@ -7,7 +8,7 @@ import { describeSchedule } from "../../../world/schedule.js";
 import { type FakeSeat, openFakeSeat, type Seeded } from "../seeded.js";
 import { ConsumerEndpoint, type EndpointSettings } from "./endpoint.js";
 import { judgeConsumer } from "./judge.js";
-import { type FailedPaymentPolicy, type Story, stories, storyCase } from "./stories.js";
+import { type FailedPaymentPolicy, type Story, stories } from "./stories.js";
 
 export interface ConsumerCheck extends EndpointSettings {
   /** Where the fake listens, for the consumer's own calls to Stripe. */
@@ -77,7 +78,7 @@ async function checkStory(check: ConsumerCheck, seat: FakeSeat, story: Story): P
     const schedule = { faults };
     const attemptId = `webhooks-${++result.schedules}`;
     const settings = { webhookSecret: check.secret, patienceMs: PATIENCE_MS };
-    const scenario = { role: "proration", case: storyCase, schedule, attemptId } as const;
+    const scenario = { role: "proration", case: workedExample, schedule, attemptId } as const;
     const { broken, observation } = await playScenario(handlers, { ...scenario, settings, vendor });
     const timeline = observation.trace?.timeline.map(({ text }) => text) ?? [];
     const [first] = Object.entries(broken);

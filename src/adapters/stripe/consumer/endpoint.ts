@@ -1,9 +1,13 @@
+import type { RequestOptions } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import type Stripe from "stripe";
 import * as z from "zod";
 import { UsageError } from "../../../ledger/usage-error.js";
 import { agentFault, messageOf } from "../../../world/errors.js";
 import type { Books, Webhook } from "../../../world/play.js";
+import { post } from "../../http/post.js";
+import { shownAddress } from "../../http/secrets.js";
+import { jsonOrText } from "../../values.js";
 import { withPlainIds } from "../fake/account.js";
 import type { Seeded } from "../seeded.js";
 
@@ -43,7 +47,7 @@ export class ConsumerEndpoint {
   async deliver({ headers, body }: Webhook): Promise<number> {
     const { id } = JSON.parse(body) as Stripe.Event;
     const deadlineMs = performance.now() + this.settings.timeoutMs;
-    const { ok, status } = await this.#request(this.settings.url, { method: "POST", headers, body });
+    const { ok, status } = await this.#request(new URL(this.settings.url), { headers }, body);
     if (!ok || !this.created.some((event) => event.id === id)) return status;
     this.#accepted.add(id);
     while ((await this.#state()).processed?.includes(id) === false) {
@@ -64,28 +68,29 @@ export class ConsumerEndpoint {
     const url = new URL(this.settings.stateUrl);
     url.searchParams.set("subscription", this.seeded.stage.subscription.id);
     url.searchParams.set("customer", this.seeded.stage.customer);
-    const { ok, status, json } = await this.#request(url.href, {});
+    const { ok, status, json } = await this.#request(url, { method: "GET" });
     const { data, error } = stateSchema.safeParse(json);
     if (!ok || error) {
       const problem = ok && error ? z.prettifyError(error) : `It answered ${status}.`;
       throw new UsageError(
-        `${shown(url.href)} must answer { "access", "receipts" } as JSON, even for a subscription that it doesn't know. ${problem}`,
+        `${shownAddress(url)} must answer { "access", "receipts" } as JSON, even for a subscription that it doesn't know. ${problem}`,
       );
     }
     this.#processed = data.processed;
     return data;
   }
 
-  async #request(url: string, init: RequestInit): Promise<{ ok: boolean; status: number; json: unknown }> {
+  async #request(url: URL, options: RequestOptions, body = "") {
     const signal = AbortSignal.timeout(this.settings.timeoutMs);
     try {
-      const response = await fetch(url, { ...init, signal, redirect: "manual" });
-      const json = await response.json().catch(() => signal.throwIfAborted());
-      return { ok: response.ok, status: response.status, json };
+      const { status, text } = await post(url, { ...options, signal }, body).reply;
+      return { ok: status >= 200 && status < 300, status, json: jsonOrText(text) };
     } catch (error) {
-      if (signal.aborted) throw this.#timeout(`${shown(url)} gave no answer`);
-      const reason = messageOf((error as Error).cause ?? error);
-      throw new UsageError(`Nothing answers at ${shown(url)} (${reason}). Start the endpoint, or check its address.`);
+      if (signal.aborted) throw this.#timeout(`${shownAddress(url)} gave no answer`);
+      const reason = messageOf(error) || (error as NodeJS.ErrnoException).code;
+      throw new UsageError(
+        `Nothing answers at ${shownAddress(url)} (${reason}). Start the endpoint, or check its address.`,
+      );
     }
   }
 
@@ -97,10 +102,4 @@ export class ConsumerEndpoint {
     });
     return agentFault("timeout", [`${what} within ${this.settings.timeoutMs} ms.`, ...lines].join("\n"));
   }
-}
-
-/** Without the credentials and query, which may be secret. */
-function shown(url: string): string {
-  const { origin, pathname } = new URL(url);
-  return origin + pathname;
 }

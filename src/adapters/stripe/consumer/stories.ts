@@ -1,5 +1,4 @@
 import type Stripe from "stripe";
-import { completeCase } from "../../../cases/case.js";
 import type { Seeded } from "../seeded.js";
 import { idOf } from "../set-up.js";
 import { type Card, testCards } from "../settings.js";
@@ -18,17 +17,6 @@ export interface Story {
   /** The plan that the customer must end on. */
   access: string | null | typeof BY_POLICY;
 }
-
-/** Every story starts half-way through a month on 10.00. */
-export const storyCase = completeCase({
-  id: "c_webhooks",
-  customer: { id: "cus_1", currency: "USD", timeZone: "UTC" },
-  period: { start: "2026-06-01T00:00:00Z", end: "2026-07-01T00:00:00Z", interval: "month" },
-  plan: { id: "basic", unitAmount: 1000, seats: 1 },
-  history: [],
-  effectiveAt: "2026-06-16T00:00:00Z",
-  newPlan: { id: "pro", unitAmount: 2000, seats: 1 },
-});
 
 function moveTo({ sandbox, stage }: Seeded, price: string | undefined, params?: Stripe.SubscriptionUpdateParams) {
   const items = [{ id: stage.item.id, price }];

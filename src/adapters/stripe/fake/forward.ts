@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type Stripe from "stripe";
 import { signWebhook } from "../../../world/signature.js";
+import { post } from "../../http/post.js";
 import { inTurn } from "../../in-turn.js";
 
 const TIMEOUT_MS = 10_000;
@@ -10,21 +11,18 @@ const RETRY_WAITS_MS = [1000, 5000, 30_000];
 export function forwarder(url: string, secret: string, signal: AbortSignal, log: (line: string) => void) {
   const turn = inTurn();
 
-  async function post(event: Stripe.Event): Promise<boolean> {
-    const webhook = signWebhook(JSON.stringify(event, null, 2), [secret]);
+  async function deliver(event: Stripe.Event): Promise<boolean> {
+    const { headers, body } = signWebhook(JSON.stringify(event, null, 2), [secret]);
     const limit = AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]);
-    const response = await fetch(url, { ...webhook, method: "POST", redirect: "manual", signal: limit }).catch(
-      () => {},
-    );
-    await response?.body?.cancel();
-    log(`${event.id} ${event.type}: ${response?.status ?? "no answer"}`);
-    return response?.ok ?? false;
+    const { status } = await post(new URL(url), { headers, signal: limit }, body).reply.catch(() => ({ status: 0 }));
+    log(`${event.id} ${event.type}: ${status || "no answer"}`);
+    return status >= 200 && status < 300;
   }
 
   return async (event: Stripe.Event): Promise<void> => {
     for (const waitMs of [0, ...RETRY_WAITS_MS]) {
       await sleep(waitMs, undefined, { signal }).catch(() => {});
-      if (signal.aborted || (await turn(() => post(event)))) return;
+      if (signal.aborted || (await turn(() => deliver(event)))) return;
     }
   };
 }

@@ -1,8 +1,7 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { UsageError } from "../../../ledger/usage-error.js";
+import { serveOnLoopback } from "../../http/loopback.js";
 import { ApiError } from "./api-error.js";
 
 const BODY_BYTES_MAX = 1024 * 1024;
@@ -24,12 +23,11 @@ export async function listen(fetch: (request: Request) => Promise<Response>, por
     // The SDK takes a 500 with no `error` in its body for a success.
     errorHandler: (error) => respond(new ApiError(500, String(error), { type: "api_error" })),
   });
-  const server = createServer(listener);
-  await once(server.listen(port, "127.0.0.1"), "listening").catch((error) => {
+  const { server, origin } = await serveOnLoopback(listener, port).catch((error) => {
     throw new UsageError(`The Stripe fake can't listen on port ${port} (${error.code}). Choose another port.`);
   });
   return {
-    baseURL: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    baseURL: origin,
     async close() {
       server.close().closeAllConnections();
       await once(server, "close");

@@ -1,0 +1,12 @@
+import { once } from "node:events";
+import { createServer, type RequestListener } from "node:http";
+import type { AddressInfo } from "node:net";
+
+/** Serves on 127.0.0.1 only. Port 0 takes any free one. */
+export async function serveOnLoopback(listener: RequestListener, port = 0) {
+  const server = createServer(listener);
+  // A client that reuses a connection just as it is closed would meet a failure that no schedule holds.
+  server.keepAliveTimeout = 0;
+  await once(server.listen(port, "127.0.0.1"), "listening");
+  return { server, origin: `http://127.0.0.1:${(server.address() as AddressInfo).port}` };
+}
