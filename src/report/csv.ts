@@ -8,18 +8,26 @@ const columns = [
   ...["case_number", "case_id", "cycle_days", "day", "currency", "customer_gains", "customer_loses"],
 ];
 
+/** A finding's indexed cases: how many there are, and the cases in batches. */
+export type Indexed = (findingId: string) => { count: number; batches: Iterable<Mismatch[]> };
+
 /**
- * One row for each finding and indexed case. Gains and losses have a column each, since a spreadsheet's guard against
- * formulas would turn a negative amount into text.
+ * One row for each finding and indexed case, in parts, since there may be millions. Gains and losses have a column
+ * each, since a spreadsheet's guard against formulas would turn a negative amount into text.
  */
-export function renderCsv(report: Report, mismatchesOf: (findingId: string) => Mismatch[]): string {
-  const rows = report.findings.flatMap((finding) => {
-    const mismatches = mismatchesOf(finding.id);
+export function* csvParts(report: Report, indexed: Indexed): Generator<string> {
+  yield stringify([columns], { bom: true });
+  for (const finding of report.findings) {
     const { id, kind, status, title, cases } = finding;
-    const about = [report.run.id, id, kind, status, title, cases, mismatches.length, finding.stakeAgent];
-    return mismatches.map((mismatch) => [...about, ...cellsOf(mismatch, finding)]);
-  });
-  return stringify([columns, ...rows], { bom: true, escape_formulas: true });
+    const { count, batches } = indexed(id);
+    const about = [report.run.id, id, kind, status, title, cases, count, finding.stakeAgent];
+    for (const batch of batches) {
+      yield stringify(
+        batch.map((mismatch) => [...about, ...cellsOf(mismatch, finding)]),
+        { escape_formulas: true },
+      );
+    }
+  }
 }
 
 function cellsOf({ caseNumber, caseId, cycleDays, day, currency, gap }: Mismatch, { stake }: Finding) {

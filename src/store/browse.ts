@@ -1,11 +1,9 @@
-import { and, count, desc, eq, inArray, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, sql } from "drizzle-orm";
 import type { AgentProfile } from "../observations/agent.js";
-import type { Mismatch } from "../observations/finding.js";
 import type { ProviderReport } from "../observations/providers.js";
 import type { AgentReport } from "../observations/report.js";
 import type { Store } from "./database.js";
-import { mismatches, runs } from "./schema.js";
-import { searchMismatches } from "./search.js";
+import { runs } from "./schema.js";
 
 // A report holds every finding's examples, so SQLite picks out the part that a page shows.
 
@@ -51,18 +49,4 @@ export function providerHistory(store: Store, comparison: string, limit: number)
     .limit(limit)
     .all()
     .reverse();
-}
-
-/** Enough to draw a finding's map from, however many are indexed. */
-export const MISMATCHES_DRAWN_MAX = 2000;
-
-/** Reads a finding's indexed mismatches, the earliest cases first. */
-export const mismatchesIn =
-  (store: Store, runId: string, limit = Number.MAX_SAFE_INTEGER - 1) =>
-  (findingId: string): Mismatch[] =>
-    searchMismatches(store, runId, { findingId, limit }).items;
-
-export function countMismatches(store: Store, runId: string, findingId: string): number {
-  const wanted = and(eq(mismatches.runId, runId), eq(mismatches.findingId, findingId));
-  return store.select({ count: count() }).from(mismatches).where(wanted).get()?.count ?? 0;
 }

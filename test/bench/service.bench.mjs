@@ -1,22 +1,20 @@
 // How long 50 readers wait, with mismatches stored: beside a bare HTTP server, an idle service, and one with a run going.
-// Usage: node test/bench/service.bench.mjs [cases = 1000000] [seconds = 8]
+// Usage: node test/bench/service.bench.mjs [cases = 1000000] [seconds = 4]
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { Agent, get } from "node:http";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { closeStore, openStore } from "../../dist/store/database.js";
+import { cli, median, pathTo, scratchFolder } from "./support.mjs";
 
-const [cases = 1_000_000, seconds = 8] = process.argv.slice(2).map(Number);
+const [cases = 1_000_000, seconds = 4] = process.argv.slice(2).map(Number);
 const READERS = 50;
-const root = fileURLToPath(new URL("../..", import.meta.url));
-const folder = mkdtempSync(join(tmpdir(), "ledgerdiff-bench-"));
+const folder = scratchFolder();
 const [config, db] = [join(folder, "ledgerdiff.config.json"), join(folder, "bench.db")];
 const agents = {
-  cancel: { role: "cancellation", module: join(root, "agents/cancel.ts") },
-  switch: { role: "proration", module: join(root, "agents/switch.ts") },
+  cancel: { role: "cancellation", module: pathTo("agents/cancel.ts") },
+  switch: { role: "proration", module: pathTo("agents/switch.ts") },
 };
 writeFileSync(config, JSON.stringify({ agents, mismatchesMax: cases }));
 
@@ -28,7 +26,7 @@ async function listening(...args) {
 }
 
 /** Each reader asks again as soon as it is answered. */
-async function read(name, url, paths, isOver = () => false) {
+async function read(name, url, paths) {
   const agent = new Agent({ keepAlive: true });
   const times = [];
   let errors = 0;
@@ -39,7 +37,7 @@ async function read(name, url, paths, isOver = () => false) {
     });
   const startMs = performance.now();
   async function reader(_, turn) {
-    while (performance.now() - startMs < seconds * 1000 && !isOver()) {
+    while (performance.now() - startMs < seconds * 1000) {
       const askedMs = performance.now();
       if ((await ask(paths[turn++ % paths.length]())) !== 200) errors++;
       times.push(performance.now() - askedMs);
@@ -58,8 +56,7 @@ try {
     console.log("http://127.0.0.1:" + this.address().port) })`;
   await read("bare node:http, 8 kB replies", await listening("-e", bare), [() => "/"]);
 
-  const bin = join(root, "dist/cli/main.js");
-  const url = await listening(bin, "serve", "--config", config, "--db", db, "--port", "0", "--log-level", "warn");
+  const url = await listening(cli, "serve", "--config", config, "--db", db, "--port", "0", "--log-level", "warn");
   const api = async (path, body) =>
     (await fetch(`${url}/api/${path}`, body && { method: "POST", body: JSON.stringify(body) })).json();
   const { run, findings } = await api("runs?waitSeconds=280", { cases, seed: 1 });
@@ -76,21 +73,38 @@ try {
     () => `/api/findings/${id}`,
     () => `/api/runs/${run.id}/mismatches?${somewhere()}`,
     () => `/api/runs/${run.id}/mismatches?findingId=${id}&currency=EUR&${somewhere()}`,
-    // A filter that nothing meets is the most work.
-    () => `/api/runs/${run.id}/mismatches?currency=XXX`,
+  ];
+  const pages = [
+    ...["/", "/runs", "/specification", `/runs/${run.id}`].map((path) => () => path),
+    ...findings.map((finding) => () => `/findings/${finding.id}`),
+    () => `/runs/${run.id}/findings/${id}/cases?${somewhere()}`,
   ];
   await read("API, idle", url, paths);
+  await read("pages, idle", url, pages);
 
-  const going = (await api("runs", { cases, seed: 2 })).run.id;
-  let hasEnded = false;
-  const ending = api(`runs/${going}?waitSeconds=280`).then(() => (hasEnded = true));
-  await read(`API, with a run of ${cases} going`, url, [...paths, () => `/api/runs/${going}`], () => hasEnded);
-  const pages = ["/", "/runs", `/runs/${run.id}`, `/findings/${id}`].map((path) => () => path);
-  if (!hasEnded) await read("pages, with that run going", url, pages, () => hasEnded);
-  const { totals } = await api(`runs/${going}/cancel`, {});
-  console.log(`The run did ${totals.cases} cases meanwhile`);
-  await ending;
+  /** The readers, while one more client does something long, over and over. */
+  async function beside(what, list, work) {
+    const times = [];
+    let isOver = false;
+    const reading = read(what, url, list).then(() => (isOver = true));
+    while (!isOver) {
+      const startMs = performance.now();
+      await work();
+      times.push(performance.now() - startMs);
+    }
+    await reading;
+    console.log(`  that took ${(median(times) / 1000).toFixed(1)} s each time`);
+  }
+  let seed = 1;
+  const sweep = () => api("runs?waitSeconds=280", { cases, seed: ++seed });
+  await beside(`API, with a run of ${cases} going`, paths, sweep);
+  await beside(`pages, with a run of ${cases} going`, pages, sweep);
+  const ruling = { kind: "decision", dimension: "effectiveDay", value: "used", reason: "The terms say so." };
+  await beside("API, with a ruling being previewed", paths, () => api("rulings/preview", ruling));
+  await beside("API, with a filter that nothing meets", paths, () => api(`runs/${run.id}/mismatches?currency=XXX`));
+  await beside("API, with the CSV being downloaded", paths, async () =>
+    (await fetch(`${url}/runs/${run.id}/mismatches.csv`)).body.pipeTo(new WritableStream()),
+  );
 } finally {
   await Promise.all(children.map((child) => child.kill() && once(child, "exit")));
-  rmSync(folder, { recursive: true, force: true });
 }

@@ -1,14 +1,14 @@
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
-import { renderCsv } from "../../src/report/csv.js";
+import { csvParts } from "../../src/report/csv.js";
 import { aFinding, aReport } from "./a-report.js";
 
 const mismatch = { caseNumber: 4, caseId: "c_1", currency: "USD", cycleDays: 30, day: 20, gap: 300 };
 const rowsOf = (report, mismatches) =>
-  parse(
-    renderCsv(report, () => mismatches),
-    { columns: true, bom: true },
-  );
+  parse([...csvParts(report, () => ({ count: mismatches.length, batches: mismatches.map((one) => [one]) }))].join(""), {
+    columns: true,
+    bom: true,
+  });
 
 test("amounts are in each currency's major unit, and a loss is a plain number", () => {
   const rows = rowsOf(aReport(), [mismatch, { ...mismatch, currency: "KWD", gap: -1205 }]);

@@ -1,3 +1,4 @@
+import { writeFile } from "node:fs/promises";
 import type { Command } from "commander";
 import { UsageError } from "../../ledger/usage-error.js";
 import type { Store } from "../../store/database.js";
@@ -22,8 +23,8 @@ export function register(program: Command): void {
 
 async function writeReport(store: Store, runId: string | undefined, { html, csv }: Options): Promise<void> {
   const { finishedRuns, requireRun } = await import("../../store/runs.js");
-  const { MISMATCHES_DRAWN_MAX, mismatchesIn } = await import("../../store/browse.js");
-  const { writeText } = await import("../files.js");
+  const { countMismatches, indexedIn, mismatchesToDraw } = await import("../../store/mismatches.js");
+  const { prepareToWrite, writeText } = await import("../files.js");
   const row = runId === undefined ? finishedRuns(store, { limit: 1 })[0] : requireRun(store, runId);
   if (!row) throw new UsageError("This database has no finished run. Make one with: ledgerdiff run, or check --db.");
   const { id, report, status } = row;
@@ -31,18 +32,21 @@ async function writeReport(store: Store, runId: string | undefined, { html, csv 
 
   if (html) {
     const { renderHtml } = await import("../../report/html/report-file.js");
-    writeText(html, renderHtml(report, mismatchesIn(store, id, MISMATCHES_DRAWN_MAX)));
+    writeText(
+      html,
+      renderHtml(report, (findingId) => mismatchesToDraw(store, id, findingId)),
+    );
     console.error(`Wrote the run ${id} to ${html}.`);
   }
   if (csv) {
-    const { renderCsv } = await import("../../report/csv.js");
+    const { csvParts } = await import("../../report/csv.js");
+    const { fileError } = await import("../../config/json-file.js");
     const { counted, formatCount } = await import("../../report/wording.js");
-    const indexed = new Map(report.findings.map((finding) => [finding.id, mismatchesIn(store, id)(finding.id)]));
-    writeText(
-      csv,
-      renderCsv(report, (findingId) => indexed.get(findingId) ?? []),
-    );
-    const written = [...indexed.values()].reduce((sum, rows) => sum + rows.length, 0);
+    prepareToWrite(csv);
+    await writeFile(csv, csvParts(report, indexedIn(store, id))).catch((error) => {
+      throw fileError("write", csv, error);
+    });
+    const written = report.findings.reduce((sum, finding) => sum + countMismatches(store, id, finding.id), 0);
     const seen = report.findings.reduce((sum, finding) => sum + finding.cases, 0);
     console.error(`Wrote ${counted(written, "row")} of the run ${id} to ${csv}.`);
     if (seen > written) {

@@ -6,9 +6,9 @@ import type { Report } from "../../observations/report.js";
 import type { Ruling } from "../../policy/ruling.js";
 import { type Chunk, listChunks, readChunk } from "../../store/chunks.js";
 import type { Store } from "../../store/database.js";
+import { mismatchBatches } from "../../store/mismatches.js";
 import type { RunDetails, RunPlan } from "../../store/run-plan.js";
 import { reportOf, requireRun } from "../../store/runs.js";
-import { searchMismatches } from "../../store/search.js";
 import { digest } from "../calling/digest.js";
 import { rulebookOf } from "../knowledge.js";
 
@@ -55,7 +55,7 @@ function judgedPart(store: Store, comparison: Comparison, runId: string): Bundle
   const row = requireRun(store, runId);
   const report = reportOf(row);
   const mismatchesOf = (findingId: string) =>
-    searchMismatches(store, runId, { findingId, limit: row.plan.cases }).items.map(({ findingId, ...rest }) => rest);
+    [...mismatchBatches(store, runId, findingId)].flat().map(({ findingId, ...rest }) => rest);
   return {
     under: standardDigest(store, comparison, row.plan),
     report,

@@ -7,8 +7,7 @@ import { Icon } from "../../report/html/icon.js";
 import { Empty, Heading } from "../../report/html/parts.js";
 import { counted, formatCount } from "../../report/wording.js";
 import { exampleAt } from "../../runs/stored-cases.js";
-import { countMismatches } from "../../store/browse.js";
-import { searchMismatches } from "../../store/search.js";
+import { countMismatches, searchMismatches } from "../../store/mismatches.js";
 import { type AppEnv, refusal, requireRole, type Services } from "../services.js";
 import { Filters, Pager, plainOptions, Select } from "./controls.js";
 import { findingIn, runAt } from "./find.js";
@@ -21,13 +20,13 @@ const counts = memory<number>();
 export function caseRoutes(services: Services) {
   const { store, config } = services;
   return new Hono<AppEnv>()
-    .get("/runs/:id/findings/:findingId/cases", requireRole("read"), (c) => {
+    .get("/runs/:id/findings/:findingId/cases", requireRole("read"), async (c) => {
       const run = runAt(store, c.req.param("id"));
       const finding = findingIn(run, c.req.param("findingId"));
       const { currency, cursor } = c.req.query();
       const filter = { findingId: finding.id, currency: currency || undefined, cursor };
-      const { items, next } = searchMismatches(store, run.id, filter);
-      const indexed = counts(store, [run.id, finding.id], () => countMismatches(store, run.id, finding.id));
+      const { items, next } = await searchMismatches(store, run.id, filter);
+      const indexed = counts(run, finding.id, () => countMismatches(store, run.id, finding.id));
       const currencies = plainOptions(finding.stake.map((stake) => stake.currency).sort());
       const crumbs = (
         <Crumbs
@@ -69,12 +68,8 @@ export function caseRoutes(services: Services) {
                 <MismatchTable finding={finding} mismatches={items} caseHref={(number) => paths.case(run.id, number)} />
               </div>
             ) : (
-              <Empty icon="search" title={next ? "None in this part of the run" : "None of them is kept for browsing"}>
-                <p>
-                  {next
-                    ? "Go on to the next page."
-                    : "Try another currency, or go back to the finding for its simplest case."}
-                </p>
+              <Empty icon="search" title="None of them is kept for browsing">
+                <p>Try another currency, or go back to the finding for its simplest case.</p>
               </Empty>
             )}
             <Pager c={c} next={next} />

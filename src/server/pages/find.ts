@@ -1,8 +1,11 @@
+import { UsageError } from "../../ledger/usage-error.js";
 import type { Finding } from "../../observations/finding.js";
+import { locateFinding } from "../../runs/findings/locate.js";
+import { settle } from "../../runs/finish.js";
 import type { Store } from "../../store/database.js";
 import { type FindingRow, findFinding } from "../../store/findings.js";
 import { findRun, type RunRow } from "../../store/runs.js";
-import { refusal } from "../services.js";
+import { refusal, type Services } from "../services.js";
 
 // What an address names, or a 404 in a reviewer's words.
 
@@ -12,10 +15,33 @@ export function runAt(store: Store, id: string): RunRow {
   return run;
 }
 
-export function findingAt(store: Store, id: string): FindingRow {
-  const row = findFinding(store, id);
-  if (!row) throw refusal(404, "There is no such finding. One that only a branch has is on its run's page.");
-  return row;
+/** A finding with its status today, and the last run that saw it unless that was pruned. */
+export interface Current {
+  finding: Finding;
+  run: RunRow | undefined;
+  /** Its life on the main branch. Undefined if only a branch has it. */
+  life: FindingRow | undefined;
+}
+
+export function currentFinding({ store, config }: Services, id: string): Current | undefined {
+  const life = findFinding(store, id);
+  if (life) return { finding: { ...life.finding, status: life.status }, run: findRun(store, life.lastRunId), life };
+  try {
+    const { finding, run } = locateFinding(store, id);
+    const comparison = config.comparisons[finding.comparison];
+    // A branch's report is not rewritten when a ruling is made.
+    const settled = run?.report && comparison && settle(store, comparison, run.plan, run.report);
+    return { finding: settled?.findings.find((one) => one.id === id) ?? finding, run, life };
+  } catch (error) {
+    if (error instanceof UsageError) return undefined;
+    throw error;
+  }
+}
+
+export function findingAt(services: Services, id: string): Current {
+  const current = currentFinding(services, id);
+  if (!current) throw refusal(404, "Neither the main branch nor a recent run of another has this finding.");
+  return current;
 }
 
 export function findingIn(run: RunRow, id: string): Finding {

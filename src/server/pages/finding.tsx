@@ -6,14 +6,14 @@ import { RunAgents } from "../../report/html/agent-name.js";
 import { Evidence } from "../../report/html/finding/evidence.js";
 import { Byline, Summary } from "../../report/html/finding/summary.js";
 import { Ago, Heading, Notice, Section, Stat } from "../../report/html/parts.js";
-import { MISMATCHES_DRAWN_MAX, mismatchesIn } from "../../store/browse.js";
+import { describeRevision } from "../../report/html/run/outcome.js";
 import type { Store } from "../../store/database.js";
-import { type FindingRow, findFinding } from "../../store/findings.js";
-import { findRun, type RunRow } from "../../store/runs.js";
+import { mismatchesToDraw } from "../../store/mismatches.js";
+import { type RunRow, reportOf } from "../../store/runs.js";
 import { searchFindings } from "../../store/search.js";
 import { type AppEnv, requireRole, type Services } from "../services.js";
 import { KeyHints } from "./controls.js";
-import { findingAt, findingIn, runAt } from "./find.js";
+import { type Current, currentFinding, findingAt, findingIn, runAt } from "./find.js";
 import { needingAttention } from "./inbox.js";
 import { Crumbs, type PageContext, page, RunCrumbs } from "./layout.js";
 import { paths } from "./paths.js";
@@ -30,15 +30,15 @@ const QUEUE_MAX = 200;
 export function findingRoutes(services: Services) {
   const { store } = services;
   return new Hono<AppEnv>()
-    .get("/findings/:id", requireRole("read"), (c) => findingPage(c, services, findingAt(store, c.req.param("id"))))
+    .get("/findings/:id", requireRole("read"), (c) => findingPage(c, services, findingAt(services, c.req.param("id"))))
     .get("/runs/:runId/findings/:id", requireRole("read"), (c) => {
       const run = runAt(store, c.req.param("runId"));
       const finding = findingIn(run, c.req.param("id"));
-      const row = findFinding(store, finding.id);
+      const current = currentFinding(services, finding.id);
       // A run that settles a finding reports it without having seen it.
-      const settledHere = run.plan.onMain && !isFailing(finding) && row?.status === finding.status;
-      const isCurrent = row?.lastRunId === run.id || settledHere;
-      return isCurrent ? c.redirect(paths.finding(finding.id)) : asRunSawIt(c, services, run, finding, row);
+      const settledHere = run.plan.onMain && !isFailing(finding) && current?.finding.status === finding.status;
+      const isCurrent = current?.run?.id === run.id || settledHere;
+      return isCurrent ? c.redirect(paths.finding(finding.id)) : asRunSawIt(c, services, run, finding, current);
     });
 }
 
@@ -52,30 +52,28 @@ function RunEvidence({ store, finding, run }: { store: Store; finding: Finding; 
     allCases: paths.findingCases(run.id, finding.id),
   };
   const draw = () => {
-    const mismatches = mismatchesIn(store, run.id, MISMATCHES_DRAWN_MAX)(finding.id);
+    const mismatches = mismatchesToDraw(store, run.id, finding.id);
     return String(
       <Evidence finding={finding} agents={run.report?.agents ?? []} mismatches={mismatches} links={links} />,
     );
   };
-  return raw(drawn(store, [run.id, finding.id], draw));
+  return raw(drawn(run, finding.id, draw));
 }
 
-/** A finding as it stands on the main branch, with the form that rules on it. */
+/** A finding as it stands now, with the form that rules on it. */
 export function findingPage(
   c: PageContext,
   services: Services,
-  row: FindingRow,
+  { finding, run, life }: Current,
   attempt?: Attempt,
   status?: ContentfulStatusCode,
 ) {
   const { store, config } = services;
   const principal = c.get("principal");
-  const finding = { ...row.finding, status: row.status };
-  const run = findRun(store, row.lastRunId);
   const history = entriesAbout(readLog(services), finding);
   const saved = history.find(({ ruling }) => ruling.id === c.req.query("saved"));
   const queue = searchFindings(store, { statuses: needingAttention, limit: QUEUE_MAX }).items.map(({ id }) => id);
-  const next = queue[queue.indexOf(row.id) + 1] ?? queue.find((id) => id !== row.id);
+  const next = queue[queue.indexOf(finding.id) + 1] ?? queue.find((id) => id !== finding.id);
   const actions = (
     <>
       {isFailing(finding) && (
@@ -83,7 +81,9 @@ export function findingPage(
           Make a ruling
         </a>
       )}
-      {saved && saved.standing !== "proposed" && <RunAgain c={c} services={services} name={row.comparison} />}
+      {life && saved && saved.standing !== "proposed" && (
+        <RunAgain c={c} services={services} name={finding.comparison} />
+      )}
       {next && (
         <a class={saved ? "button primary" : "button"} href={paths.finding(next)} data-key="n">
           Next finding
@@ -95,22 +95,27 @@ export function findingPage(
     c,
     services,
     { title: finding.title, area: "inbox", status },
-    <RunAgents.Provider value={run?.plan.agents ?? config.comparisons[row.comparison]?.agents ?? []}>
+    <RunAgents.Provider value={run?.plan.agents ?? config.comparisons[finding.comparison]?.agents ?? []}>
       <Heading
         title={finding.title}
-        above={<Crumbs links={[["Inbox", "/"]]}>{row.comparison}</Crumbs>}
+        above={<Crumbs links={[["Inbox", "/"]]}>{finding.comparison}</Crumbs>}
         actions={actions}
       >
         <Byline finding={finding} />
       </Heading>
       {saved && <Saved entry={saved} />}
+      {!life && run && <OnlyOnBranch run={run} />}
       <Summary finding={finding} casesRun={run?.totals.cases}>
-        <Stat label="First seen">
-          <Ago at={row.firstSeenAt} />
-        </Stat>
-        <Stat label="Last seen" note={run && <a href={paths.run(run.id)}>in run {run.number}</a>}>
-          <Ago at={row.lastSeenAt} />
-        </Stat>
+        {life && (
+          <>
+            <Stat label="First seen">
+              <Ago at={life.firstSeenAt} />
+            </Stat>
+            <Stat label="Last seen" note={run && <a href={paths.run(run.id)}>in run {run.number}</a>}>
+              <Ago at={life.lastSeenAt} />
+            </Stat>
+          </>
+        )}
       </Summary>
       <div class="columns">
         <RunEvidence store={store} finding={finding} run={run} />
@@ -130,7 +135,13 @@ export function findingPage(
               ))}
               <li>
                 <p>
-                  First seen <Ago at={row.firstSeenAt} />.
+                  {life ? (
+                    <>
+                      First seen <Ago at={life.firstSeenAt} />.
+                    </>
+                  ) : (
+                    "Not seen on the main branch."
+                  )}
                 </p>
               </li>
             </ol>
@@ -148,6 +159,17 @@ export function findingPage(
   );
 }
 
+function OnlyOnBranch({ run }: { run: RunRow }) {
+  return (
+    <Notice tone="neutral" title="The main branch doesn't have this finding">
+      <p>
+        It was last seen in <a href={paths.run(run.id)}>run {run.number}</a> (
+        {describeRevision(reportOf(run).run) || "a preview deployment"}). A ruling on it holds for every branch.
+      </p>
+    </Notice>
+  );
+}
+
 function Saved({ entry: { ruling, standing } }: { entry: LogEntry }) {
   const proposed = standing === "proposed";
   return (
@@ -162,7 +184,7 @@ function Saved({ entry: { ruling, standing } }: { entry: LogEntry }) {
 }
 
 /** A finding in an earlier run, or in a branch's. */
-function asRunSawIt(c: PageContext, services: Services, run: RunRow, finding: Finding, row: FindingRow | undefined) {
+function asRunSawIt(c: PageContext, services: Services, run: RunRow, finding: Finding, current: Current | undefined) {
   return page(
     c,
     services,
@@ -173,10 +195,10 @@ function asRunSawIt(c: PageContext, services: Services, run: RunRow, finding: Fi
       </Heading>
       <Notice tone="neutral" title={`This is the finding as run ${run.number} saw it`}>
         <p>
-          {row ? (
-            <a href={paths.finding(row.id)}>See how it stands now, and rule on it.</a>
+          {current ? (
+            <a href={paths.finding(finding.id)}>See how it stands now, and rule on it.</a>
           ) : (
-            "The main branch doesn't have it, so it can't be ruled on here. Fix it on the branch."
+            "No recent run has it. Run its branch again to rule on it."
           )}
         </p>
       </Notice>

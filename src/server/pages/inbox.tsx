@@ -32,7 +32,7 @@ function inboxPage(c: PageContext, services: Services) {
   const tab = tabs.find((one) => one.status === status) ?? (tabs[0] as (typeof tabs)[number]);
   const filter = { kind: oneOf(findingKinds, kind), comparison: comparison || undefined, agent: agent || undefined };
   const { items, next } = searchFindings(store, { ...filter, statuses: tab.statuses, text: q, cursor });
-  const counts = countFindings(store, filter.comparison);
+  const counts = countFindings(store, { ...filter, text: q });
   const filtered = Boolean(q || filter.kind || comparison || agent);
   const proposals = listRulings(store).filter(({ state }) => state === "proposed").length;
   const comparisons = Object.keys(config.comparisons);

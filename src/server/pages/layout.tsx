@@ -143,7 +143,7 @@ export function RunCrumbs({ run }: { run: { id: string; number: number } }) {
   );
 }
 
-export function download(c: PageContext, name: string, type: string, text: string) {
+export function download(c: PageContext, name: string, type: string, body: string | ReadableStream) {
   const headers = { "Content-Type": `${type}; charset=utf-8`, "Content-Disposition": `attachment; filename="${name}"` };
-  return c.body(text, 200, headers);
+  return c.body(body, 200, headers);
 }

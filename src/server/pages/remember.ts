@@ -1,14 +1,13 @@
-import type { Store } from "../../store/database.js";
+import type { RunRow } from "../../store/runs.js";
 
-const ENTRIES_MAX = 100;
+const ENTRIES_MAX = 200;
 
-/** For what an ended run fixes for good, and is slow to work out. The entry made longest ago makes room. */
-export function memory<T>(): (store: Store, key: string[], make: () => T) => T {
-  const byStore = new WeakMap<Store, Map<string, T>>();
-  return (store, key, make) => {
-    const entries = byStore.get(store) ?? new Map<string, T>();
-    const name = JSON.stringify(key);
-    byStore.set(store, entries);
+/** For what an ended run fixes, and is slow to work out. The entry made longest ago makes room. */
+export function memory<T>(): (run: RunRow, key: string, make: () => T) => T {
+  const entries = new Map<string, T>();
+  return ({ id, report }, key, make) => {
+    // A shard that comes late has its run judged again.
+    const name = `${id} ${report?.run.finishedAt} ${key}`;
     if (!entries.has(name)) entries.set(name, make());
     if (entries.size > ENTRIES_MAX) entries.delete(entries.keys().next().value as string);
     return entries.get(name) as T;

@@ -1,6 +1,7 @@
+import { setImmediate } from "node:timers/promises";
 import { Hono } from "hono";
 import type { Report } from "../../observations/report.js";
-import { renderCsv } from "../../report/csv.js";
+import { csvParts } from "../../report/csv.js";
 import { RunAgents } from "../../report/html/agent-name.js";
 import { Icon } from "../../report/html/icon.js";
 import { Heading, Notice } from "../../report/html/parts.js";
@@ -9,13 +10,13 @@ import { RunBody } from "../../report/html/run/body.js";
 import { Caveats, RunByline, RunTotals } from "../../report/html/run/outcome.js";
 import { describeVerdict } from "../../report/wording.js";
 import { cancelRun } from "../../runs/transfer/ownership.js";
-import { MISMATCHES_DRAWN_MAX, mismatchesIn } from "../../store/browse.js";
 import { hasEnded, isAskedToCancel } from "../../store/jobs.js";
+import { indexedIn, mismatchesToDraw } from "../../store/mismatches.js";
 import { isOwned } from "../../store/run-lock.js";
-import { finishedRuns, type RunRow, reportOf } from "../../store/runs.js";
+import { finishedRuns, type RunRow } from "../../store/runs.js";
 import { checkMayRunOnMain } from "../access/principal.js";
 import { currentReport } from "../api/runs.js";
-import { type AppEnv, can, principalWith, requireRole, type Services } from "../services.js";
+import { type AppEnv, can, principalWith, refusal, requireRole, type Services } from "../services.js";
 import { runAt } from "./find.js";
 import { Crumbs, download, type PageContext, page } from "./layout.js";
 import { paths, withQuery } from "./paths.js";
@@ -31,12 +32,12 @@ export function runRoutes(services: Services) {
     })
     .get("/runs/:id/report.html", requireRole("read"), (c) => {
       const run = runAt(store, c.req.param("id"));
-      const html = renderHtml(reportOf(run), mismatchesIn(store, run.id, MISMATCHES_DRAWN_MAX));
+      const html = renderHtml(endedReport(run), (id) => mismatchesToDraw(store, run.id, id));
       return download(c, `ledgerdiff-run-${run.number}.html`, "text/html", html);
     })
     .get("/runs/:id/mismatches.csv", requireRole("read"), (c) => {
       const run = runAt(store, c.req.param("id"));
-      const csv = renderCsv(reportOf(run), mismatchesIn(store, run.id));
+      const csv = paced(csvParts(endedReport(run), indexedIn(store, run.id)));
       return download(c, `ledgerdiff-run-${run.number}.csv`, "text/csv", csv);
     })
     .post("/runs/:id/cancel", (c) => {
@@ -46,6 +47,24 @@ export function runRoutes(services: Services) {
       cancelRun(store, id);
       return c.redirect(paths.run(id), 303);
     });
+}
+
+/** With no findings yet, a file would read as a pass. */
+function endedReport({ report }: RunRow): Report {
+  if (!report) throw refusal(404, "That run has no report yet. Download it once the run has ended.");
+  return report;
+}
+
+/** Makes each part only when the last has been taken, and lets other requests in between. */
+function paced(parts: Iterator<string>): ReadableStream<Uint8Array> {
+  return new ReadableStream({
+    async pull(stream) {
+      await setImmediate();
+      const { done, value } = parts.next();
+      if (done) stream.close();
+      else stream.enqueue(Buffer.from(value));
+    },
+  });
 }
 
 function progressOf({ store }: Services, { id, status, totals, plan }: RunRow): string {
@@ -99,7 +118,7 @@ function endedPage(c: PageContext, services: Services, run: RunRow, report: Repo
           Compare
         </a>
       )}
-      <RunAgain c={c} services={services} name={comparison} />
+      {run.plan.onMain && <RunAgain c={c} services={services} name={comparison} />}
     </>
   );
   return page(

@@ -10,7 +10,7 @@ import { aRunProject } from "./visit.js";
 
 test("every link that can be reached from the inbox leads to a page in plain words", async () => {
   const { get, run } = await aRunProject();
-  await run("--seed", "8");
+  await run({ seed: 8 });
   const paths = new Set(["/"]);
   for (const path of paths) {
     const { status, html, text, headers } = await get(path);
@@ -34,6 +34,23 @@ test("a finding shows what each agent posted on its example", async () => {
   for (const { credit } of Object.values(amounts))
     expect(text).toContain(`Credit posted ${formatMoney(credit, "USD")}`);
   expect(text).toContain("Worked out, not observed");
+});
+
+test("the inbox's tabs count only the findings that meet its filters", async () => {
+  const { get } = await aRunProject();
+  expect((await get("/?q=day&agent=cancel")).text).toContain("Needs attention 1 Ruled 0 Accepted 0 Fixed 0 All 1");
+  for (const query of ["q=rounding", "kind=violation", "agent=other"]) {
+    expect((await get(`/?${query}`)).text).toContain("Needs attention 0 Ruled 0 Accepted 0 Fixed 0 All 0");
+  }
+});
+
+test("a run's CSV has every mismatch, and a run that has not ended has no file that could read as a pass", async () => {
+  const { get, post, run } = await aRunProject();
+  const { run: ended, findings } = await run({ cases: 1200 });
+  const rows = parse((await get(`/runs/${ended.id}/mismatches.csv`)).html, { columns: true, bom: true });
+  expect(new Set(rows.map((row) => row.case_number)).size).toBe(findings[0].cases);
+  const queued = (await post("/runs", {})).headers.get("Location");
+  for (const file of ["mismatches.csv", "report.html"]) expect((await get(`${queued}/${file}`)).status).toBe(404);
 });
 
 test("two runs are compared by their findings and by what each agent now answers", async () => {

@@ -44,7 +44,7 @@ test("under second approval a ruling counts only once someone else approves it",
 
 test("a form that is refused saves nothing, says why, and keeps what was typed", async () => {
   const { post, finding, store } = await aRunProject();
-  const accept = { choice: "accept", reason: "<b>Until</b> the audit.", until: "2999-01-01" };
+  const accept = { choice: "accept", reason: "<b>Until</b> the audit.", until: "2099-01-01" };
   const refused = [
     [{ ...used, reason: "  " }, "Give a reason"],
     [{ reason: accept.reason }, "Choose one of the answers"],
@@ -62,8 +62,8 @@ test("a form that is refused saves nothing, says why, and keeps what was typed",
 
 test("an accepted finding leaves the inbox and lets the run pass, until the acceptance is withdrawn", async () => {
   const { get, post, finding, store, run } = await aRunProject();
-  await post(`${finding}/rulings`, { choice: "accept", until: "2999-01-01", percent: "100", reason: "Next quarter." });
-  expect((await get("/specification")).text).toContain("Accepted until 1 Jan 2999, on up to 100% of cases.");
+  await post(`${finding}/rulings`, { choice: "accept", until: "2099-01-01", percent: "100", reason: "Next quarter." });
+  expect((await get("/specification")).text).toContain("Accepted until 1 Jan 2099, on up to 100% of cases.");
   expect((await get("/")).text).toContain("Nothing needs your attention");
   expect((await run()).verdict).toBe("pass");
 
@@ -117,4 +117,18 @@ test("a ruling that would contradict the configuration is refused", async () => 
   const { post, finding, store } = await aRunProject({ policy: { effectiveDay: "used" } });
   expect((await post(`${finding}/rulings`, unused)).text).toContain("The configuration gives another answer");
   expect(listRulings(store)).toEqual([]);
+});
+
+test("a finding that only a branch has is ruled on from that branch's run, and stays out of the inbox", async () => {
+  const { get, post, run, rewriteCancel } = await aRunProject({ cancel: dayCounter() });
+  rewriteCancel(dayCounter({ extraDays: 1 }));
+  const { run: branch, findings } = await run({ pullRequest: 4 });
+  const finding = `/findings/${findings[0].id}`;
+  expect((await get(`/runs/${branch.id}${finding}`)).headers.get("Location")).toBe(finding);
+  expect((await get(finding)).text).toMatch(/The main branch doesn't have this finding.*Make a ruling/);
+  expect((await get("/")).text).toContain("Nothing needs your attention");
+
+  await post(`${finding}/rulings`, { choice: "accept", until: "2099-01-01", reason: "It ships with new terms." });
+  expect((await get(finding)).text).toContain("Nothing to decide");
+  expect((await run({ pullRequest: 4 })).verdict).toBe("pass");
 });

@@ -1,9 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { createRun } from "../../../src/runs/create-run.js";
+import { executeRun } from "../../../src/runs/execute.js";
 import { createApp } from "../../../src/server/app.js";
 import { createServices } from "../../../src/server/services.js";
 import { createToken } from "../../../src/store/tokens.js";
-import { ledgerdiff } from "../../support/cli.js";
 import { textOf } from "../../support/html.js";
 import { aTriageProject } from "../../support/triage.js";
 
@@ -11,7 +12,8 @@ import { aTriageProject } from "../../support/triage.js";
 export async function aRunProject(settings = {}, parts = {}) {
   const project = await aTriageProject(settings);
   if (settings.policyFile) writeFileSync(join(project.folder, settings.policyFile), '{ "rulings": [] }');
-  const run = async (...args) => (await ledgerdiff(project.folder, "run", "--json", ...args)).json;
+  const run = (request = {}) =>
+    executeRun(project.store, project.config, createRun(project.store, project.config, request));
   const report = await run();
   const app = createApp(createServices({ ...project, ...parts }));
   const visitor = (headers = {}) => {

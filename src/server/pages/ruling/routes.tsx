@@ -1,13 +1,11 @@
 import { Hono } from "hono";
 import { UsageError } from "../../../ledger/usage-error.js";
-import type { Finding } from "../../../observations/finding.js";
 import { Notice } from "../../../report/html/parts.js";
 import { previewRuling } from "../../../runs/preview.js";
-import { findFinding } from "../../../store/findings.js";
 import { makeRuling, review } from "../../rulings.js";
 import { type AppEnv, principalWith, problemOf, refusal, requireRole, type Services } from "../../services.js";
 import { formOf } from "../controls.js";
-import { findingAt } from "../find.js";
+import { type Current, currentFinding, findingAt } from "../find.js";
 import { findingPage } from "../finding.js";
 import { paths, withQuery } from "../paths.js";
 import { entriesAbout, type LogEntry, readLog } from "./log.js";
@@ -16,27 +14,25 @@ import { reasonIn, requestIn } from "./request.js";
 import { whatItSays } from "./wording.js";
 
 export function rulingRoutes(services: Services) {
-  const { store } = services;
   return new Hono<AppEnv>()
     .post("/findings/:id/rulings/preview", requireRole("read"), requireRole("rule"), async (c) => {
-      const { finding } = findingAt(store, c.req.param("id"));
-      return c.html(await previewOf(services, finding, await formOf(c)));
+      return c.html(await previewOf(services, findingAt(services, c.req.param("id")), await formOf(c)));
     })
     .post("/findings/:id/rulings", requireRole("read"), async (c) => {
       const principal = principalWith(c, "rule");
       const form = await formOf(c);
-      const row = findingAt(store, c.req.param("id"));
-      const history = entriesAbout(readLog(services), row.finding);
+      const current = findingAt(services, c.req.param("id"));
+      const history = entriesAbout(readLog(services), current.finding);
       const rival = history.findLast(({ ruling }) => !form.getAll("seen").includes(ruling.id));
-      if (rival) return findingPage(c, services, row, { form, problem: <Overtaken by={rival} /> }, 409);
+      if (rival) return findingPage(c, services, current, { form, problem: <Overtaken by={rival} /> }, 409);
       if (form.has("preview")) {
-        return findingPage(c, services, row, { form, preview: await previewOf(services, row.finding, form) });
+        return findingPage(c, services, current, { form, preview: await previewOf(services, current, form) });
       }
       try {
-        const { request } = requestIn(services, form, row.finding, history, reasonIn(form));
+        const { request } = requestIn(services, form, current.finding, history, reasonIn(form));
         const { id } = makeRuling(services, principal, request);
         // The form's address ends in #rule, which a browser would keep unless given another fragment.
-        return c.redirect(`${withQuery(paths.finding(row.id), { saved: id })}#content`, 303);
+        return c.redirect(`${withQuery(paths.finding(current.finding.id), { saved: id })}#content`, 303);
       } catch (error) {
         if (!(error instanceof UsageError)) throw error;
         const problem = (
@@ -44,7 +40,7 @@ export function rulingRoutes(services: Services) {
             <p>{error.message}</p>
           </Notice>
         );
-        return findingPage(c, services, row, { form, problem }, problemOf(error).status);
+        return findingPage(c, services, current, { form, problem }, problemOf(error).status);
       }
     })
     .post("/rulings/:id/review", async (c) => {
@@ -52,7 +48,10 @@ export function rulingRoutes(services: Services) {
       const verdict = (await formOf(c)).get("verdict");
       if (verdict !== "approve" && verdict !== "reject") throw refusal(400, "Choose Approve or Reject.");
       const { findingId } = review(services, principal, c.req.param("id"), verdict === "approve").ruling;
-      return c.redirect(findingId && findFinding(store, findingId) ? paths.finding(findingId) : "/specification", 303);
+      return c.redirect(
+        findingId && currentFinding(services, findingId) ? paths.finding(findingId) : "/specification",
+        303,
+      );
     })
     .post("/rulings/:id/withdraw", async (c) => {
       const principal = principalWith(c, "rule");
@@ -66,11 +65,17 @@ export function rulingRoutes(services: Services) {
     });
 }
 
-async function previewOf(services: Services, finding: Finding, form: URLSearchParams) {
+async function previewOf(services: Services, { finding, run, life }: Current, form: URLSearchParams) {
   try {
     const { draft, replaced } = requestIn(services, form, finding, entriesAbout(readLog(services), finding), "preview");
     const effects = await previewRuling(services.store, services.config, draft);
-    return <Preview draft={draft} effects={effects} replaced={replaced} />;
+    const isLeftOut = !life && !effects.runs.some(({ id }) => id === run?.id);
+    return (
+      <>
+        {isLeftOut && <p>This is what it would do on the main branch, which doesn't have this finding.</p>}
+        <Preview draft={draft} effects={effects} replaced={replaced} />
+      </>
+    );
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
     return <p class="toned tone-warn">{error.message}</p>;
