@@ -50,7 +50,7 @@ export async function serve(options: ServeOptions): Promise<Service> {
   }
   checkSchedules(config);
   const webhook = webhookUrl(config);
-  const server = createServer(getRequestListener(createApp(services).fetch, { overrideGlobalObjects: false }));
+  const server = createServer(getRequestListener(createApp(services).fetch));
   await listen(server, host, options.port);
   const url = `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
   log.info({ url, tokensRequired: services.tokensRequired }, "listening");
