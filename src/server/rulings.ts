@@ -1,3 +1,5 @@
+import type { Ruling } from "../policy/ruling.js";
+import { type Preview, previewRuling } from "../runs/preview.js";
 import { draftRuling, type RulingIntent } from "../runs/rule.js";
 import { recordRuling, reviewRuling } from "../runs/ruling-log.js";
 import { listRulings, type RulingRow } from "../store/rulings.js";
@@ -33,4 +35,16 @@ export function review(services: Services, principal: Principal, id: string, app
   reviewRuling(store, id, { approve, by: principal.name });
   log.info({ rulingId: id, approve, by: principal.name }, "ruling reviewed");
   return rulingRow(services, id);
+}
+
+let lastPreview: Promise<unknown> = Promise.resolve();
+
+/** A preview lets other requests in after each chunk. One at a time, so that readers never wait for more than that. */
+export function preview({ store, config }: Services, ruling: Ruling, signal: AbortSignal): Promise<Preview> {
+  const result = lastPreview.then(() => {
+    if (signal.aborted) throw refusal(408, "The request ended before the preview's turn.");
+    return previewRuling(store, config, ruling);
+  });
+  lastPreview = result.catch(() => {});
+  return result;
 }

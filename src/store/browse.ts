@@ -1,20 +1,32 @@
-import { and, desc, eq, inArray, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, type Placeholder, sql } from "drizzle-orm";
 import type { AgentProfile } from "../observations/agent.js";
 import type { ProviderReport } from "../observations/providers.js";
-import type { AgentReport } from "../observations/report.js";
 import type { Store } from "./database.js";
+import { memory, onceEach } from "./memory.js";
+import { findRun, type RunRow, reportOf } from "./runs.js";
 import { runs } from "./schema.js";
+import { runVersion } from "./search.js";
 
 // A report holds every finding's examples, so SQLite picks out the part that a page shows.
 
-const reportPart = <T>(path: string) => sql`${runs.report} -> ${path}`.mapWith((text): T => JSON.parse(text));
-
-const judgedOnMain = (comparison: string) =>
+const judgedOnMain = (comparison: string | Placeholder) =>
   and(
     eq(runs.comparison, comparison),
     eq(runs.status, "finished"),
     sql`${runs.verdict} is not null and ${runs.plan} ->> 'onMain'`,
   );
+
+const finishedVersion = onceEach((store: Store) => {
+  const wanted = and(eq(runs.id, sql.placeholder("id")), eq(runs.status, "finished"));
+  return store.select({ version: runVersion }).from(runs).where(wanted).prepare();
+});
+const finished = memory<RunRow | undefined>(20);
+
+/** As `findRun`, but a finished run is parsed once and is the same object until it changes. Don't alter it. */
+export function runToShow(store: Store, id: string): RunRow | undefined {
+  const version = finishedVersion(store).get({ id })?.version;
+  return version ? finished(store, version, () => findRun(store, id)) : findRun(store, id);
+}
 
 export interface RunOutline {
   cases: number;
@@ -28,21 +40,28 @@ export function runOutlines(store: Store, ids: string[]): Map<string, RunOutline
   return new Map(rows.map(({ id, totals, agents }) => [id, { cases: totals.cases, agents }]));
 }
 
-/** The agents as the main branch's latest run found them. */
-export function latestAgents(store: Store, comparison: string) {
-  return store
-    .select({ runId: runs.id, at: runs.createdAt, agents: reportPart<AgentReport[]>("agents") })
+const latestOnMain = onceEach((store: Store) =>
+  store
+    .select({ id: runs.id })
     .from(runs)
-    .where(judgedOnMain(comparison))
+    .where(judgedOnMain(sql.placeholder("comparison")))
     .orderBy(desc(runs.number))
     .limit(1)
-    .get();
+    .prepare(),
+);
+
+/** The agents as the main branch's latest run found them. */
+export function latestAgents(store: Store, comparison: string) {
+  const id = latestOnMain(store).get({ comparison })?.id;
+  const run = id && runToShow(store, id);
+  return run ? { runId: run.id, at: run.createdAt, agents: reportOf(run).agents } : undefined;
 }
 
 /** The provider tables of the main branch's latest runs, oldest first. */
 export function providerHistory(store: Store, comparison: string, limit: number) {
+  const providers = sql`${runs.report} -> 'providers'`.mapWith((text): ProviderReport => JSON.parse(text));
   return store
-    .select({ runId: runs.id, at: runs.createdAt, providers: reportPart<ProviderReport>("providers") })
+    .select({ runId: runs.id, at: runs.createdAt, providers })
     .from(runs)
     .where(and(judgedOnMain(comparison), sql`json_array_length(${runs.report}, '$.providers.rows') > 0`))
     .orderBy(desc(runs.number))

@@ -72,5 +72,3 @@ export function reportOf(row: RunRow): Report {
     extraCalls: { regression: 0, probes: 0, shrinking: 0 },
   };
 }
-
-export const finishedRuns = (store: Store, filter: RunFilter & { limit: 1 }) => [latestRun(store, filter) ?? []].flat();

@@ -3,6 +3,7 @@ import type { Finding, FindingKind, FindingStatus } from "../observations/findin
 import type { Revision, RunStatus, RunSummary, Totals, Verdict } from "../observations/report.js";
 import type { Store } from "./database.js";
 import type { FindingRow } from "./findings.js";
+import { memory, onceEach } from "./memory.js";
 import { cursorNumber, PAGE_ITEMS, type Page, type Paging, pageOf, when } from "./paging.js";
 import { findings, runs } from "./schema.js";
 
@@ -29,11 +30,27 @@ const runSummary = sql<string>`coalesce(${runs.report} -> '$.run', json_patch('{
   'commit', ${runs.plan} -> '$.commit', 'branch', ${runs.plan} -> '$.branch',
   'pullRequest', ${runs.plan} -> '$.pullRequest')))`;
 
+/** Changes whenever a run's report does: only a late shard has it written again, and that adds cases. */
+export const runVersion = sql<string>`concat_ws(' ', ${runs.id}, ${runs.createdAt}, ${runs.status}, ${runs.totals})`;
+
+const runItems = memory<RunItem>(1000);
+
+function readRunItem(store: Store, runId: string): RunItem {
+  const { number, id, comparison, status, verdict, createdAt, totals } = runs;
+  const found = sql<number | null>`json_array_length(${runs.report}, '$.findings')`;
+  const { summary = "{}", ...row } =
+    store
+      .select({ number, id, comparison, status, verdict, createdAt, totals, findings: found, summary: runSummary })
+      .from(runs)
+      .where(eq(id, runId))
+      .get() ?? {};
+  return { ...JSON.parse(summary), ...row };
+}
+
 /** Newest first. */
 export function searchRuns(store: Store, filter: RunFilter = {}): Page<RunItem> {
   const { limit = PAGE_ITEMS } = filter;
-  const { number, id, comparison, status, verdict, createdAt, totals } = runs;
-  const found = sql<number | null>`json_array_length(${runs.report}, '$.findings')`;
+  const { number, id, comparison, status, verdict } = runs;
   const wanted = and(
     when(filter.cursor, (cursor) => lt(number, cursorNumber(cursor))),
     when(filter.comparison, (value) => eq(comparison, value)),
@@ -43,14 +60,16 @@ export function searchRuns(store: Store, filter: RunFilter = {}): Page<RunItem> 
       when(filter[name], (value) => eq(field(runs.plan, name), value)),
     ),
   );
-  const rows = store
-    .select({ number, id, comparison, status, verdict, createdAt, totals, findings: found, summary: runSummary })
-    .from(runs)
-    .where(wanted)
-    .orderBy(desc(number))
-    .limit(limit + 1)
-    .all();
-  const items = rows.map(({ summary, ...row }): RunItem => ({ ...JSON.parse(summary), ...row }));
+  // In one snapshot, so that a run can't end or be pruned between the two reads.
+  const items = store.$client.transaction(() => {
+    const rows = store
+      .select({ id, version: runVersion })
+      .from(runs)
+      .where(wanted)
+      .orderBy(desc(number))
+      .limit(limit + 1);
+    return rows.all().map((row) => runItems(store, row.version, () => readRunItem(store, row.id)));
+  })();
   return pageOf(items, limit, (last) => last.number);
 }
 
@@ -74,6 +93,25 @@ const searchable = sql`lower(concat_ws(' ', ${findings.id}, ${sql.join(
 const urgency = sql`case ${findings.status}
   when 'regressed' then 0 when 'open' then 1 when 'accepted' then 2 when 'ruled' then 3 else 4 end`;
 
+/** A finding's row changes only when a run sees it or its status moves. */
+const findingsVersion = onceEach((store: Store) => {
+  const row = sql`concat_ws(' ', ${findings.id}, ${findings.status}, ${findings.lastRunId}, ${findings.lastSeenAt})`;
+  return store
+    .select({ text: sql<string | null>`group_concat(${row})` })
+    .from(findings)
+    .prepare();
+});
+const versions = memory<object>(1);
+
+/** SQLite parses every finding's JSON to filter and sort them, so an answer is kept until a finding changes. */
+function untilFindingsChange<T>(read: (store: Store, filter: FindingFilter) => T) {
+  const answers = memory<T>(100);
+  return (store: Store, filter: FindingFilter = {}): T => {
+    const version = versions(store, findingsVersion(store).get()?.text ?? "", () => ({}));
+    return answers(version, JSON.stringify(filter), () => read(store, filter));
+  };
+}
+
 function findingsMatching({ comparison, statuses, kind, agent, text = "" }: FindingFilter) {
   const words = (text.match(/\S+/g) ?? []).slice(0, 20);
   return and(
@@ -86,7 +124,7 @@ function findingsMatching({ comparison, statuses, kind, agent, text = "" }: Find
 }
 
 /** Regressed, then open, accepted, ruled and fixed; within each, the newest and then the commonest first. */
-export function searchFindings(store: Store, filter: FindingFilter = {}): Page<FindingItem> {
+export const searchFindings = untilFindingsChange((store, filter): Page<FindingItem> => {
   const { limit = PAGE_ITEMS, cursor = "0" } = filter;
   const offset = cursorNumber(cursor);
   const { id, comparison, status, firstRunId, firstSeenAt, lastRunId, lastSeenAt, finding } = findings;
@@ -101,10 +139,10 @@ export function searchFindings(store: Store, filter: FindingFilter = {}): Page<F
     .all();
   const items = rows.map(({ summary, ...row }): FindingItem => ({ ...JSON.parse(summary), ...row }));
   return pageOf(items, limit, () => offset + limit);
-}
+});
 
 /** A status that no finding has is absent. */
-export function countFindings(store: Store, filter: FindingFilter = {}): Partial<Record<FindingStatus, number>> {
+export const countFindings = untilFindingsChange((store, filter): Partial<Record<FindingStatus, number>> => {
   const rows = store
     .select({ status: findings.status, count: count() })
     .from(findings)
@@ -112,7 +150,7 @@ export function countFindings(store: Store, filter: FindingFilter = {}): Partial
     .groupBy(findings.status)
     .all();
   return Object.fromEntries(rows.map((row) => [row.status, row.count]));
-}
+});
 
 /** An ended run's report as the JSON that is stored, to be sent on without parsing it. */
 export function reportJson(store: Store, runId: string): string | undefined {

@@ -46,6 +46,8 @@ export async function serving({ store, config }) {
 /** What axe finds serious, and whether the page is wider than the screen. */
 export async function flawsOf(page) {
   const { violations } = await new AxeBuilder({ page })
+    // Its usual way opens a second tab for each page, for the sake of frames, which ours don't have.
+    .setLegacyMode()
     .options({ resultTypes: ["violations"], preload: false })
     .analyze();
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");

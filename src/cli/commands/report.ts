@@ -22,10 +22,10 @@ export function register(program: Command): void {
 }
 
 async function writeReport(store: Store, runId: string | undefined, { html, csv }: Options): Promise<void> {
-  const { finishedRuns, requireRun } = await import("../../store/runs.js");
+  const { latestRun, requireRun } = await import("../../store/runs.js");
   const { countMismatches, indexedIn, mismatchesToDraw } = await import("../../store/mismatches.js");
   const { prepareToWrite, writeText } = await import("../files.js");
-  const row = runId === undefined ? finishedRuns(store, { limit: 1 })[0] : requireRun(store, runId);
+  const row = runId === undefined ? latestRun(store, {}) : requireRun(store, runId);
   if (!row) throw new UsageError("This database has no finished run. Make one with: ledgerdiff run, or check --db.");
   const { id, report, status } = row;
   if (!report) throw new UsageError(`The run ${id} is still ${status}. Wait for it to end, or name another.`);

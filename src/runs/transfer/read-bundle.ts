@@ -2,11 +2,13 @@ import { readFileSync, statSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import * as z from "zod";
 import { intervals } from "../../cases/case.js";
+import { amountSchema, currencySchema, timeZoneSchema } from "../../config/case-schema.js";
 import { fileError, parseJson } from "../../config/json-file.js";
 import { limits } from "../../config/limits.js";
 import { parseWith } from "../../config/parse.js";
-import { rulingSchema } from "../../config/schemas.js";
+import { caseSchema, rulingSchema } from "../../config/schemas.js";
 import { UsageError } from "../../ledger/usage-error.js";
+import { dimensionNames, valuesOf } from "../../policy/dimensions.js";
 import type { Chunk } from "../../store/chunks.js";
 import { unpackChunk } from "../../store/pack.js";
 import { BUNDLE_FORMAT, BUNDLE_MEGABYTES_MAX, type Bundle } from "./bundle.js";
@@ -17,8 +19,11 @@ const RULINGS_MAX = 1000;
 
 const positive = z.int().min(1);
 const byFinding = <T extends z.ZodType>(item: T) => z.record(schemas.id, z.array(item));
-const policy = z.record(z.string(), z.string());
-const fit = z.looseObject({ policies: z.array(policy), undetermined: z.array(z.string()), layout: policy });
+const policy = z.strictObject(
+  Object.fromEntries(dimensionNames.map((name) => [name, z.enum(valuesOf[name]).optional()])),
+);
+const fit = z.looseObject({ policies: z.array(policy), undetermined: z.array(z.enum(dimensionNames)), layout: policy });
+const trigger = schemas.findingSummary.pick({ subject: true, conditions: true }).required();
 
 const bundleSchema = z.strictObject({
   format: z.literal(BUNDLE_FORMAT),
@@ -32,10 +37,10 @@ const bundleSchema = z.strictObject({
     agents: z.array(schemas.agentProfile).min(2),
     settings: z.strictObject({
       features: schemas.featureList,
-      prices: z.array(z.int()).optional(),
-      currencies: z.array(z.string()).optional(),
-      timeZones: z.array(z.string()).optional(),
-      intervals: z.array(z.enum(intervals)).optional(),
+      prices: z.array(amountSchema).min(1).optional(),
+      currencies: z.array(currencySchema).min(1).optional(),
+      timeZones: z.array(timeZoneSchema).min(1).optional(),
+      intervals: z.array(z.enum(intervals)).min(1).optional(),
     }),
     casesFile: z.literal("file").optional(),
     ...schemas.revision,
@@ -50,9 +55,7 @@ const bundleSchema = z.strictObject({
       report: schemas.report,
       details: z.strictObject({
         scenarios: byFinding(schemas.scenario),
-        analysis: z
-          .looseObject({ agents: z.array(z.looseObject({ fit })), triggers: z.array(z.looseObject({})) })
-          .optional(),
+        analysis: z.looseObject({ agents: z.array(z.looseObject({ fit })), triggers: z.array(trigger) }).optional(),
       }),
       mismatches: byFinding(schemas.mismatch),
     })
@@ -104,11 +107,14 @@ function flawOf({ plan, shard, chunks, judged }: Bundle): string | undefined {
   if (shard.count > 1 || run.status !== "finished") return "its report is not of a whole, finished run";
   if (totals.cases !== recorded) return `its report counts ${totals.cases} cases, and it holds ${recorded}`;
   if (recorded < plan.cases && reasons.length === 0) return "its report doesn't say that cases are missing";
+  if ((judged.details.analysis ?? plan).agents.length !== plan.agents.length) return "its analysis is of other agents";
   if (findings.some(({ comparison }) => comparison !== plan.comparison)) return "it has another comparison's finding";
   return undefined;
 }
 
 const recordedCases = z.array(schemas.scenario.extend({ observations: z.array(z.array(schemas.observation)) }));
+/** Beyond having every field, a case must make sense, as one in a case file must. */
+const soundCases = z.array(z.object({ case: caseSchema }));
 
 function checkChunk({ plan }: Bundle, { count, data }: Chunk, source: string): void {
   let unpacked: unknown;
@@ -120,6 +126,7 @@ function checkChunk({ plan }: Bundle, { count, data }: Chunk, source: string): v
     );
   }
   const cases = parseWith(recordedCases, unpacked, source);
+  parseWith(soundCases, unpacked, source);
   const isWhole = ({ observations }: (typeof cases)[number]) =>
     observations.length === plan.agents.length && observations.every((trials) => trials.length > 0);
   if (cases.length !== count || !cases.every(isWhole)) {

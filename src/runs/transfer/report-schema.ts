@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { intervals } from "../../cases/case.js";
 import { features } from "../../cases/features.js";
+import { scenarioSchema } from "../../config/schemas.js";
 import { findingKinds, findingStatuses } from "../../observations/finding.js";
 import { runStatuses } from "../../observations/report.js";
 
@@ -39,9 +40,30 @@ const storedCase = object({
   currencyDecimals: count.max(20),
 }).meta({ id: "Case" });
 
+const words = text().nullish();
+const durable = object({
+  movements: array(object({ kind: text(), amount: number() })),
+  subscription: text(),
+  notifications: array(object({ kind: text() })),
+  approvals: array(object({ who: words, what: words, when: words, why: words, decision: words })),
+  other: text().optional(),
+});
+const state = durable.extend({ entries: array(entry) });
+const trace = object({
+  timeline: array(object({ kind: text(), text: text() })),
+  fired: array(object({ kind: text() })),
+  deliveries: array(object({ event: text(), as: text(), status: number() })),
+  before: state,
+  expected: durable,
+  state,
+  failure: text().optional(),
+  outsideEntries: array(entry).optional(),
+});
+const toolCalls = array(object({ name: text(), arguments: text() })).optional();
+
 const observed = {
-  trace: object({ timeline: array(object({ kind: text(), text: text() })) }).optional(),
-  transcript: array(object({ role: text() })).optional(),
+  trace: trace.optional(),
+  transcript: array(object({ role: text(), content: text().optional(), toolCalls })).optional(),
   usage: byName(number().optional()).optional(),
   latencyMs: number().optional(),
   stderr: text().optional(),
@@ -55,7 +77,7 @@ export const observation = z.discriminatedUnion("outcome", [
 
 export const scenario = object({
   case: storedCase,
-  schedule: object({ faults: array(object({ kind: text() })) }).optional(),
+  schedule: scenarioSchema.shape.schedule,
 });
 
 const example = scenario
@@ -103,9 +125,9 @@ export const finding = findingSummary.extend({ example, nearest: example.optiona
 export const mismatch = z.strictObject({
   caseNumber: count.min(1),
   caseId: text(),
-  currency: text(),
-  cycleDays: count,
-  day: count,
+  currency: text().regex(/^[A-Z]{3}$/),
+  cycleDays: count.max(1000),
+  day: count.max(1000),
   gap: number(),
 });
 

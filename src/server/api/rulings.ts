@@ -1,11 +1,10 @@
 import * as z from "zod";
 import { forEachRole } from "../../config/schemas.js";
 import { dimensionNames } from "../../policy/dimensions.js";
-import { previewRuling } from "../../runs/preview.js";
 import { draftRuling } from "../../runs/rule.js";
 import * as schemas from "../../runs/transfer/report-schema.js";
 import { listRulings } from "../../store/rulings.js";
-import { makeRuling, review } from "../rulings.js";
+import { makeRuling, preview, review } from "../rulings.js";
 import { endpoint } from "./endpoint.js";
 
 const name = z.string().min(1).max(200);
@@ -80,8 +79,12 @@ export const rulingEndpoints = [
     summary: "What a ruling would settle, and what would newly fail. Nothing is stored",
     body: request,
     reply: z.looseObject({ settles: z.array(schemas.finding), newlyFails: z.array(schemas.finding) }),
-    handle: ({ services: { store, config }, principal, body }) =>
-      previewRuling(store, config, draftRuling(store, config, { ...body, author: principal.name })),
+    handle: ({ services, c, principal, body }) =>
+      preview(
+        services,
+        draftRuling(services.store, services.config, { ...body, author: principal.name }),
+        c.req.raw.signal,
+      ),
   }),
   endpoint({
     method: "post",

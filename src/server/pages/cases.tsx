@@ -7,15 +7,15 @@ import { Icon } from "../../report/html/icon.js";
 import { Empty, Heading } from "../../report/html/parts.js";
 import { counted, formatCount } from "../../report/wording.js";
 import { exampleAt } from "../../runs/stored-cases.js";
+import { memory } from "../../store/memory.js";
 import { countMismatches, searchMismatches } from "../../store/mismatches.js";
 import { type AppEnv, refusal, requireRole, type Services } from "../services.js";
 import { Filters, Pager, plainOptions, Select } from "./controls.js";
 import { findingIn, runAt } from "./find.js";
 import { Crumbs, page, RunCrumbs } from "./layout.js";
 import { paths } from "./paths.js";
-import { memory } from "./remember.js";
 
-const counts = memory<number>();
+const counts = memory<number>(50);
 
 export function caseRoutes(services: Services) {
   const { store, config } = services;

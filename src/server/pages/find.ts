@@ -2,15 +2,16 @@ import { UsageError } from "../../ledger/usage-error.js";
 import type { Finding } from "../../observations/finding.js";
 import { locateFinding } from "../../runs/findings/locate.js";
 import { settle } from "../../runs/finish.js";
+import { runToShow } from "../../store/browse.js";
 import type { Store } from "../../store/database.js";
 import { type FindingRow, findFinding } from "../../store/findings.js";
-import { findRun, type RunRow } from "../../store/runs.js";
+import type { RunRow } from "../../store/runs.js";
 import { refusal, type Services } from "../services.js";
 
 // What an address names, or a 404 in a reviewer's words.
 
 export function runAt(store: Store, id: string): RunRow {
-  const run = findRun(store, id);
+  const run = runToShow(store, id);
   if (!run) throw refusal(404, "There is no such run. Old runs may have been pruned; their findings and rulings stay.");
   return run;
 }
@@ -25,7 +26,7 @@ export interface Current {
 
 export function currentFinding({ store, config }: Services, id: string): Current | undefined {
   const life = findFinding(store, id);
-  if (life) return { finding: { ...life.finding, status: life.status }, run: findRun(store, life.lastRunId), life };
+  if (life) return { finding: { ...life.finding, status: life.status }, run: runToShow(store, life.lastRunId), life };
   try {
     const { finding, run } = locateFinding(store, id);
     const comparison = config.comparisons[finding.comparison];

@@ -1,5 +1,4 @@
 import { Hono } from "hono";
-import { raw } from "hono/html";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { type Finding, isFailing } from "../../observations/finding.js";
 import { RunAgents } from "../../report/html/agent-name.js";
@@ -13,11 +12,11 @@ import { type RunRow, reportOf } from "../../store/runs.js";
 import { searchFindings } from "../../store/search.js";
 import { type AppEnv, requireRole, type Services } from "../services.js";
 import { KeyHints } from "./controls.js";
+import { drawnOnce } from "./drawn.js";
 import { type Current, currentFinding, findingAt, findingIn, runAt } from "./find.js";
 import { needingAttention } from "./inbox.js";
 import { Crumbs, type PageContext, page, RunCrumbs } from "./layout.js";
 import { paths } from "./paths.js";
-import { memory } from "./remember.js";
 import type { Attempt } from "./ruling/form.js";
 import { HistoryItem, Proposals } from "./ruling/history.js";
 import { entriesAbout, type LogEntry, readLog } from "./ruling/log.js";
@@ -42,8 +41,6 @@ export function findingRoutes(services: Services) {
     });
 }
 
-const drawn = memory<string>();
-
 /** `run` is undefined once it has been pruned. */
 function RunEvidence({ store, finding, run }: { store: Store; finding: Finding; run: RunRow | undefined }) {
   if (!run) return <Evidence finding={finding} agents={[]} mismatches={[]} />;
@@ -51,13 +48,14 @@ function RunEvidence({ store, finding, run }: { store: Store; finding: Finding; 
     case: (caseNumber: number) => paths.case(run.id, caseNumber),
     allCases: paths.findingCases(run.id, finding.id),
   };
-  const draw = () => {
-    const mismatches = mismatchesToDraw(store, run.id, finding.id);
-    return String(
-      <Evidence finding={finding} agents={run.report?.agents ?? []} mismatches={mismatches} links={links} />,
-    );
-  };
-  return raw(drawn(run, finding.id, draw));
+  return drawnOnce(run, `evidence ${finding.id}`, () => (
+    <Evidence
+      finding={finding}
+      agents={run.report?.agents ?? []}
+      mismatches={mismatchesToDraw(store, run.id, finding.id)}
+      links={links}
+    />
+  ));
 }
 
 /** A finding as it stands now, with the form that rules on it. */

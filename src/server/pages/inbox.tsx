@@ -10,6 +10,7 @@ import { listRulings } from "../../store/rulings.js";
 import { countFindings, type FindingItem as Item, searchFindings, searchRuns } from "../../store/search.js";
 import { type AppEnv, requireRole, type Services } from "../services.js";
 import { Filters, KeyHints, type Option, oneOf, Pager, plainOptions, Select } from "./controls.js";
+import { drawnOnce } from "./drawn.js";
 import { type PageContext, page } from "./layout.js";
 import { paths, withQuery } from "./paths.js";
 
@@ -87,7 +88,7 @@ function inboxPage(c: PageContext, services: Services) {
           )}
         </Filters>
         {items.length > 0 ? (
-          <Rows services={services} items={items} />
+          drawnOnce(items, "rows", () => <Rows services={services} items={items} />)
         ) : (
           <Nothing services={services} filtered={filtered} tab={tab} />
         )}

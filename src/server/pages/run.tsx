@@ -13,10 +13,12 @@ import { cancelRun } from "../../runs/transfer/ownership.js";
 import { hasEnded, isAskedToCancel } from "../../store/jobs.js";
 import { indexedIn, mismatchesToDraw } from "../../store/mismatches.js";
 import { isOwned } from "../../store/run-lock.js";
-import { finishedRuns, type RunRow } from "../../store/runs.js";
+import type { RunRow } from "../../store/runs.js";
+import { searchRuns } from "../../store/search.js";
 import { checkMayRunOnMain } from "../access/principal.js";
 import { currentReport } from "../api/runs.js";
 import { type AppEnv, can, principalWith, refusal, requireRole, type Services } from "../services.js";
+import { drawnOnce } from "./drawn.js";
 import { runAt } from "./find.js";
 import { Crumbs, download, type PageContext, page } from "./layout.js";
 import { paths, withQuery } from "./paths.js";
@@ -27,7 +29,7 @@ export function runRoutes(services: Services) {
   return new Hono<AppEnv>()
     .get("/runs/:id", requireRole("read"), (c) => {
       const run = runAt(store, c.req.param("id"));
-      const report = currentReport(services, run.id);
+      const report = run.report ?? currentReport(services, run.id);
       return (hasEnded(report.run.status) ? endedPage : livePage)(c, services, run, report);
     })
     .get("/runs/:id/report.html", requireRole("read"), (c) => {
@@ -102,7 +104,17 @@ function livePage(c: PageContext, services: Services, run: RunRow, report: Repor
 
 function endedPage(c: PageContext, services: Services, run: RunRow, report: Report) {
   const { id, number, comparison } = run;
-  const [previous] = finishedRuns(services.store, { comparison, before: number, limit: 1 });
+  const [previous] = searchRuns(services.store, {
+    comparison,
+    status: "finished",
+    cursor: String(number),
+    limit: 1,
+  }).items;
+  const body = () => (
+    <RunAgents.Provider value={report.agents}>
+      <RunBody report={report} findingHref={(finding) => paths.runFinding(id, finding.id)} />
+    </RunAgents.Provider>
+  );
   const actions = (
     <>
       <a class="button" href={`${paths.run(id)}/report.html`}>
@@ -125,7 +137,7 @@ function endedPage(c: PageContext, services: Services, run: RunRow, report: Repo
     c,
     services,
     { title: `Run ${number}: ${comparison}`, area: "runs" },
-    <RunAgents.Provider value={report.agents}>
+    <>
       <Heading
         title={describeVerdict(report)}
         above={<Crumbs links={[["Runs", "/runs"]]}>Run {number}</Crumbs>}
@@ -133,7 +145,7 @@ function endedPage(c: PageContext, services: Services, run: RunRow, report: Repo
       >
         <RunByline report={report} />
       </Heading>
-      <RunBody report={report} findingHref={(finding) => paths.runFinding(id, finding.id)} />
-    </RunAgents.Provider>,
+      {drawnOnce(run, "body", body)}
+    </>,
   );
 }

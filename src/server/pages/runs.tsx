@@ -11,6 +11,7 @@ import { type RunItem, searchRuns } from "../../store/search.js";
 import { type AppEnv, can, principalWith, problemOf, requireRole, type Services } from "../services.js";
 import { startRun } from "../start-run.js";
 import { Field, Filters, formOf, type Option, oneOf, Pager, plainOptions, Select } from "./controls.js";
+import { drawnOnce } from "./drawn.js";
 import { type PageContext, page } from "./layout.js";
 import { paths } from "./paths.js";
 
@@ -126,40 +127,41 @@ function StartForm({ services: { config }, form }: { services: Services; form: U
 }
 
 function RunTable({ services, items }: { services: Services; items: RunItem[] }) {
-  const outlines = runOutlines(
-    services.store,
-    items.map(({ id }) => id),
-  );
   return (
     <Table headings={["Run", "Result", "Cases", "#Findings", "#Took"]}>
-      {items.map((run) => (
-        <tr class="linked">
-          <th scope="row" class="roomy">
-            <div class="cluster">
-              <a class="row-link" href={paths.run(run.id)}>
-                Run {run.number}: {run.comparison}
-              </a>
-              {outlines.get(run.id)?.agents.some((agent) => agent.simulated) && <Simulated />}
-            </div>
-            <div class="dotted">
-              <Ago at={run.createdAt} />
-              {describeRevision(run) && <span>{describeRevision(run)}</span>}
-            </div>
-          </th>
-          <td>
-            <RunBadge status={run.status} verdict={run.verdict} />
-          </td>
-          <td class="roomy">
-            <div class="stack-tight small">
-              {describeTotals(run.totals)}
-              <OutcomeBar totals={run.totals} planned={run.casesPlanned} height={4} />
-            </div>
-          </td>
-          <td class="number">{run.findings === null ? "–" : formatCount(run.findings)}</td>
-          <td class="number">{run.durationMs === undefined ? "–" : formatDuration(run.durationMs)}</td>
-        </tr>
-      ))}
+      {items.map((run) => drawnOnce(run, "row", () => <Row services={services} run={run} />))}
     </Table>
+  );
+}
+
+function Row({ services, run }: { services: Services; run: RunItem }) {
+  const outlines = runOutlines(services.store, [run.id]);
+  return (
+    <tr class="linked">
+      <th scope="row" class="roomy">
+        <div class="cluster">
+          <a class="row-link" href={paths.run(run.id)}>
+            Run {run.number}: {run.comparison}
+          </a>
+          {outlines.get(run.id)?.agents.some((agent) => agent.simulated) && <Simulated />}
+        </div>
+        <div class="dotted">
+          <Ago at={run.createdAt} />
+          {describeRevision(run) && <span>{describeRevision(run)}</span>}
+        </div>
+      </th>
+      <td>
+        <RunBadge status={run.status} verdict={run.verdict} />
+      </td>
+      <td class="roomy">
+        <div class="stack-tight small">
+          {describeTotals(run.totals)}
+          <OutcomeBar totals={run.totals} planned={run.casesPlanned} height={4} />
+        </div>
+      </td>
+      <td class="number">{run.findings === null ? "–" : formatCount(run.findings)}</td>
+      <td class="number">{run.durationMs === undefined ? "–" : formatDuration(run.durationMs)}</td>
+    </tr>
   );
 }
 

@@ -1,13 +1,20 @@
 import type { Config } from "../../config/config.js";
+import type { Report } from "../../observations/report.js";
+import { renderHtml } from "../../report/html/report-file.js";
+import { renderJunit } from "../../report/junit.js";
+import { renderMarkdown } from "../../report/markdown.js";
 import { chooseComparison, isOnMain } from "../../runs/create-run.js";
 import { specsFor } from "../../runs/execute.js";
 import { finishRun, settle } from "../../runs/finish.js";
 import { knowledgeOf } from "../../runs/knowledge.js";
 import { importRulings } from "../../runs/ruling-log.js";
+import { exampleAt } from "../../runs/stored-cases.js";
 import { addShard, ShardConflict } from "../../runs/transfer/add-shard.js";
 import { type Bundle, standardDigest } from "../../runs/transfer/bundle.js";
+import { listChunks } from "../../store/chunks.js";
 import { inTransaction, type Store } from "../../store/database.js";
 import { listShards, reopenRun, runStatus, saveJob } from "../../store/jobs.js";
+import { mismatchesToDraw } from "../../store/mismatches.js";
 import { lockRun } from "../../store/run-lock.js";
 import type { RunPlan } from "../../store/run-plan.js";
 import { reportOf, requireRun } from "../../store/runs.js";
@@ -57,6 +64,7 @@ function receive(store: Store, config: Config, bundle: Bundle, principal: Princi
     const ended = { ...run, status: "finished" as const, finishedAt: run.createdAt, durationMs };
     const report = settle(store, comparison, plan, { ...judged.report, run: ended });
     finishRun(store, plan, report, { ...judged.details, mismatches: judged.mismatches });
+    checkCanBeShown(store, config, report);
     return;
   }
   if (before) reopenRun(store, id);
@@ -65,4 +73,16 @@ function receive(store: Store, config: Config, bundle: Bundle, principal: Princi
   const waitMs = isWhole ? 0 : config.service.shardWaitMinutes * 60_000;
   const lane = laneOf({ ...plan, agents: [] });
   saveJob(store, { runId: id, lane, notBefore: new Date(Date.now() + waitMs).toISOString() });
+}
+
+/** A schema can't say that a report's parts fit together. One that can't be drawn would break its pages for good. */
+function checkCanBeShown(store: Store, config: Config, report: Report): void {
+  const { id } = report.run;
+  try {
+    renderHtml(report, (findingId) => mismatchesToDraw(store, id, findingId));
+    for (const render of [renderMarkdown, renderJunit]) render(report, { flags: false });
+    for (const { first } of listChunks(store, id).slice(0, 1)) exampleAt(store, config, id, first + 1);
+  } catch (error) {
+    throw refusal(400, `The upload's report can't be shown (${error}). Make it again with this version of ledgerdiff.`);
+  }
 }

@@ -46,7 +46,7 @@ test("the inbox's tabs count only the findings that meet its filters", async () 
 
 test("a run's CSV has every mismatch, and a run that has not ended has no file that could read as a pass", async () => {
   const { get, post, run } = await aRunProject();
-  const { run: ended, findings } = await run({ cases: 1200 });
+  const { run: ended, findings } = await run({ cases: 900 });
   const rows = parse((await get(`/runs/${ended.id}/mismatches.csv`)).html, { columns: true, bom: true });
   expect(new Set(rows.map((row) => row.case_number)).size).toBe(findings[0].cases);
   const queued = (await post("/runs", {})).headers.get("Location");

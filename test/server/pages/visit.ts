@@ -28,7 +28,7 @@ export async function aRunProject(settings = {}, parts = {}) {
     const { headers } = await visitor().post("/sign-in", { token: createToken(project.store, name, roles) });
     return visitor({ Cookie: headers.get("Set-Cookie").split(";")[0] });
   };
-  return { ...project, ...visitor(), report, run, signedIn, finding: `/findings/${report.findings[0].id}` };
+  return { ...project, ...visitor(), report, run, signedIn, finding: `/findings/${report.findings[0]?.id}` };
 }
 
 /** The rulings that a page's form says its reader has seen. */

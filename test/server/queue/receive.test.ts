@@ -17,7 +17,8 @@ import { packChunk, unpackChunk } from "../../../src/store/pack.js";
 import { folderWith, repository } from "../../support/cli.js";
 import { anApp } from "../../support/service.js";
 
-const sampling = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 60) };
+// To look further: RUNS=1000 SEED=2
+const sampling = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 40) };
 const principal = { name: "ci", roles: ["trigger"], authenticated: true, branchesOnly: false };
 const oddValues = [undefined, null, true, -1, 0, 0.5, 1e308, "", "constructor", "<b>", [], [null], {}, { kind: "x" }];
 

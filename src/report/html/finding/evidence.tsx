@@ -20,10 +20,11 @@ const OTHER_EXAMPLES = 5;
 /** One case: what each agent made of it, the period, the ledgers, and how it went. */
 export function CaseEvidence({ example, finding }: { example: Example; finding?: Finding }) {
   const title = finding && (finding.shrunk ? "The simplest case that shows it" : "A case that shows it");
+  const atFault = finding?.kind === "violation" ? finding.agent : undefined;
   const faulted = Boolean(example.schedule?.faults.length);
   return (
     <>
-      {faulted && <FaultTimelines example={example} />}
+      {faulted && <FaultTimelines example={example} atFault={atFault} />}
       <Section title={title ?? "What each agent made of it"} note={finding && `${describeCase(example.case)}.`}>
         <Answers example={example} finding={finding} />
         <Period subject={example.case} />
@@ -34,7 +35,7 @@ export function CaseEvidence({ example, finding }: { example: Example; finding?:
       >
         <Ledgers example={example} />
       </Section>
-      {!faulted && <FaultTimelines example={example} />}
+      {!faulted && <FaultTimelines example={example} atFault={atFault} />}
       <Transcripts example={example} openFor={finding?.agent} />
     </>
   );

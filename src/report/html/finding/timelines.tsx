@@ -8,7 +8,7 @@ import { moneyIn } from "../../case-wording.js";
 import { counted } from "../../wording.js";
 import { AgentName, useAgent } from "../agent-name.js";
 import { capitalised } from "../format.js";
-import { Bullets, Notice, Section, type Tone } from "../parts.js";
+import { Badge, Bullets, Notice, Section, type Tone } from "../parts.js";
 
 /** How many steps stay in view on each side of the faults. */
 const CONTEXT_STEPS = 4;
@@ -19,14 +19,17 @@ const highlights: Partial<Record<TimelineEvent["kind"], { label: string; tone: T
 };
 
 /** The faults that were injected, and each agent's timeline under them. */
-export function FaultTimelines({ example }: { example: Example }) {
+export function FaultTimelines({ example, atFault }: { example: Example; atFault?: string }) {
   const traced = Object.entries(example.observations).flatMap(([name, { trace }]) =>
     trace?.timeline.length ? [{ name, trace }] : [],
   );
   if (traced.length === 0) return null;
   const faults = example.schedule ? describeSchedule(example.schedule) : [];
   return (
-    <Section title="What happened, step by step" note="In a simulated world: no real money moved.">
+    <Section
+      title="What happened, step by step"
+      note="In a simulated world: no real money moved. A call that is repeated with the same key is made only once."
+    >
       {faults.length > 0 && (
         <Notice tone="warn" title="What was made to go wrong">
           <Bullets items={faults} />
@@ -36,7 +39,10 @@ export function FaultTimelines({ example }: { example: Example }) {
         {traced.map(({ name, trace }) => (
           <div class="card trace">
             <div class="padded stack">
-              <AgentName name={name} />
+              <div class="spread">
+                <AgentName name={name} />
+                {name === atFault && <Badge tone="bad">At fault</Badge>}
+              </div>
               <Timeline name={name} trace={trace} subject={example.case} />
             </div>
             <EndState trace={trace} money={moneyIn(example.case)} />
@@ -55,9 +61,20 @@ function inMoney(text: string, chart: Chart, subject: Case): string {
   });
 }
 
+/** Agents key their records by the case's id, which tells a reviewer nothing: "c_e689:asked" reads "asked". */
+function withoutIds(text: string, { id }: Case): string {
+  return text.replace(/(?<=_record )\S+?(?=:?( |$))/, (key) => {
+    const parts = key.split(":").filter((part) => part !== id && part !== "<attempt>");
+    return parts.length > 0 ? `"${parts.join(", ").replace(/\bevt_(\d+)\b/, "event $1")}"` : "of this operation";
+  });
+}
+
 function Timeline({ name, trace, subject }: { name: string; trace: Trace; subject: Case }) {
   const chart = useAgent(name)?.chart;
-  const events = trace.timeline.map(({ kind, text }) => ({ kind, text: chart ? inMoney(text, chart, subject) : text }));
+  const events = trace.timeline.map(({ kind, text }) => ({
+    kind,
+    text: withoutIds(chart ? inMoney(text, chart, subject) : text, subject),
+  }));
   const kinds = events.map(({ kind }) => kind);
   if (!kinds.includes("fault")) return <Steps events={events} />;
   const from = Math.max(0, kinds.indexOf("fault") - CONTEXT_STEPS);
@@ -78,9 +95,13 @@ function Timeline({ name, trace, subject }: { name: string; trace: Trace; subjec
   );
 }
 
-/** "create_charge" reads "Create charge". Ids such as "evt_1" stay whole. */
+/** "create_charge" reads "Create charge". */
 const inWords = (text: string) =>
-  capitalised(text.replace(/\b[a-z]{2,}(_[a-z]+)+\b/g, (name) => name.replaceAll("_", " ")));
+  capitalised(
+    text
+      .replace("post_entries ", "post_entries: ")
+      .replace(/\b[a-z]{2,}(_[a-z]+)+\b/g, (name) => name.replaceAll("_", " ")),
+  );
 
 function Steps({ events }: { events: TimelineEvent[] }) {
   return (

@@ -24,7 +24,7 @@ main.gate .brand, main.alone .brand { padding: 0; }
 .heading > :first-child { flex: 1 1 420px; }
 .chapter { margin-top: 40px; padding-top: 40px; border-top: 2px solid var(--line-strong); }
 .chapter-title { font-size: 22px; line-height: 1.3; letter-spacing: -0.02em; }
-.heading + [data-live] { margin-top: -18px; }
+.heading + [data-live] { margin-top: -12px; }
 .lede { max-width: 76ch; color: var(--muted); }
 .crumbs { display: flex; flex-wrap: wrap; gap: 8px; color: var(--muted); font-size: 13px; }
 .crumbs a { font-weight: 500; }

@@ -1,12 +1,12 @@
 import { Hono } from "hono";
 import { UsageError } from "../../../ledger/usage-error.js";
 import { Notice } from "../../../report/html/parts.js";
-import { previewRuling } from "../../../runs/preview.js";
-import { makeRuling, review } from "../../rulings.js";
+import { makeRuling, preview, review } from "../../rulings.js";
 import { type AppEnv, principalWith, problemOf, refusal, requireRole, type Services } from "../../services.js";
 import { formOf } from "../controls.js";
 import { type Current, currentFinding, findingAt } from "../find.js";
 import { findingPage } from "../finding.js";
+import type { PageContext } from "../layout.js";
 import { paths, withQuery } from "../paths.js";
 import { entriesAbout, type LogEntry, readLog } from "./log.js";
 import { Preview } from "./preview.js";
@@ -16,7 +16,7 @@ import { whatItSays } from "./wording.js";
 export function rulingRoutes(services: Services) {
   return new Hono<AppEnv>()
     .post("/findings/:id/rulings/preview", requireRole("read"), requireRole("rule"), async (c) => {
-      return c.html(await previewOf(services, findingAt(services, c.req.param("id")), await formOf(c)));
+      return c.html(await previewOf(c, services, findingAt(services, c.req.param("id")), await formOf(c)));
     })
     .post("/findings/:id/rulings", requireRole("read"), async (c) => {
       const principal = principalWith(c, "rule");
@@ -26,7 +26,7 @@ export function rulingRoutes(services: Services) {
       const rival = history.findLast(({ ruling }) => !form.getAll("seen").includes(ruling.id));
       if (rival) return findingPage(c, services, current, { form, problem: <Overtaken by={rival} /> }, 409);
       if (form.has("preview")) {
-        return findingPage(c, services, current, { form, preview: await previewOf(services, current, form) });
+        return findingPage(c, services, current, { form, preview: await previewOf(c, services, current, form) });
       }
       try {
         const { request } = requestIn(services, form, current.finding, history, reasonIn(form));
@@ -65,10 +65,10 @@ export function rulingRoutes(services: Services) {
     });
 }
 
-async function previewOf(services: Services, { finding, run, life }: Current, form: URLSearchParams) {
+async function previewOf(c: PageContext, services: Services, { finding, run, life }: Current, form: URLSearchParams) {
   try {
     const { draft, replaced } = requestIn(services, form, finding, entriesAbout(readLog(services), finding), "preview");
-    const effects = await previewRuling(services.store, services.config, draft);
+    const effects = await preview(services, draft, c.req.raw.signal);
     const isLeftOut = !life && !effects.runs.some(({ id }) => id === run?.id);
     return (
       <>

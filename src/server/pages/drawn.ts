@@ -1,0 +1,15 @@
+import { raw } from "hono/html";
+import type { Child } from "hono/jsx";
+import { memory } from "../../store/memory.js";
+
+/** How far "5 minutes ago" may lag. */
+const FRESH_MS = 10_000;
+
+const parts = memory<{ html: string; untilMs: number }>(50);
+
+/** A part of a page that is the same for every visitor. `subject` is what it shows, and is replaced when that changes. */
+export function drawnOnce(subject: object, name: string, draw: () => Child) {
+  const part = parts(subject, name, () => ({ html: "", untilMs: 0 }));
+  if (part.untilMs < Date.now()) Object.assign(part, { html: String(draw()), untilMs: Date.now() + FRESH_MS });
+  return raw(part.html);
+}
