@@ -113,7 +113,7 @@ const edges: Partial<Aim>[] = [
   { calendar: "leapDay", position: "leapDay", price: "retail", interval: "quarter", extras: "one" },
   { discount: "wholeAmount", price: "retail", history: "andBack", newPlan: "dearer" },
   { zone: "west", calendar: "clockChange", position: "clockChange", anchorTime: "lateEvening", price: "any" },
-  { price: "any", calendar: "aligned", position: "monthEnd", interval: "half-year", extras: "one" },
+  { price: "any", calendar: "aligned", position: "monthEnd", interval: "quarter", extras: "one" },
   { history: "several", seats: "few", discount: "percent", price: "any", newPlan: "samePrice", extras: "several" },
   { discount: "wholePercent", price: "retail", calendar: "monthEnd", zone: "east", anchorTime: "earlyMorning" },
   { price: "huge", position: "firstDay", calendar: "thirtyOneDays", extras: "several" },

@@ -31,6 +31,9 @@ export type Feature = keyof typeof featureDefinitions;
 export const features = Object.keys(featureDefinitions) as Feature[];
 export const defaultFeatures = features.filter((feature) => featureDefinitions[feature].onByDefault);
 
+/** Half-years are left to those who list them: few agents know the word. */
+export const defaultIntervals: Interval[] = ["week", "month", "quarter", "year"];
+
 export function featuresIn(subject: Case): Feature[] {
   return features.filter((feature) => featureDefinitions[feature].isIn(subject));
 }

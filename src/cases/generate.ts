@@ -1,13 +1,13 @@
 import type { Random } from "fast-check";
 import { currencyDecimals } from "../ledger/money.js";
 import { type Aim, drawAim, openingAims } from "./aim.js";
-import { type Case, intervals, planTotal } from "./case.js";
+import { type Case, planTotal } from "./case.js";
 import { type Extra, extras } from "./draw-extras.js";
 import { drawEffectiveTime, drawPeriod } from "./draw-period.js";
 import { drawHistory, drawNewPlan, drawSeats, planAt } from "./draw-plans.js";
 import { drawDiscount, drawPrice } from "./draw-price.js";
 import { drawTie } from "./draw-tie.js";
-import type { CaseSettings } from "./features.js";
+import { type CaseSettings, defaultIntervals } from "./features.js";
 import { formatInstant } from "./instant.js";
 import { mix, pick, randomAt, seedKey } from "./random.js";
 import { instantAt, localDay } from "./zone.js";
@@ -58,7 +58,7 @@ export type DrawCase = (random: Random, id: string, opening?: number) => Case;
 
 /** `opening` is the case's place in a run, where that decides what it aims at. */
 export function caseDrawer(settings: CaseSettings): DrawCase {
-  const { features, prices } = settings;
+  const { features, prices, intervals = defaultIntervals } = settings;
   const plain = PLAIN.filter(([feature]) => !features.includes(feature)).map(([, classes]) => classes);
   const hasSeats = features.includes("seats");
   const enabledExtras = features.flatMap((feature) => extras[feature] ?? []);
@@ -71,8 +71,7 @@ export function caseDrawer(settings: CaseSettings): DrawCase {
     const zones = (aim.calendar === "clockChange" ? CHANGING_ZONES : ZONES)[aim.zone];
     const timeZone = pick(random, settings.timeZones ?? zones);
     const currency = pick(random, settings.currencies ?? CURRENCIES[aim.currency]);
-    const allowed = !settings.intervals || settings.intervals.includes(aim.interval);
-    const interval = allowed ? aim.interval : pick(random, settings.intervals ?? intervals);
+    const interval = intervals.includes(aim.interval) ? aim.interval : pick(random, intervals);
     const period = drawPeriod(random, aim, timeZone, interval);
     const cycleDays = period.endDay - period.startDay;
 
@@ -108,7 +107,7 @@ export function caseDrawer(settings: CaseSettings): DrawCase {
     const discount = drawDiscount(random, aim.discount, planTotal(plan));
     if (discount) draft.discount = discount;
     for (const extra of chooseExtras(random, aim, enabledExtras, opening)) {
-      extra(random, draft, period, settings.intervals ?? intervals);
+      extra(random, draft, period, intervals);
     }
     return draft;
   };

@@ -2,7 +2,7 @@ import { currencyDecimals } from "../ledger/money.js";
 import { addMonths, DAY_SECONDS, dayNumber } from "./calendar.js";
 import { type Case, type Interval, intervalMonths, planTotal } from "./case.js";
 import { FREE, planAt } from "./draw-plans.js";
-import type { CaseSettings } from "./features.js";
+import { type CaseSettings, defaultIntervals } from "./features.js";
 import { formatInstant, parseInstant } from "./instant.js";
 import { type LocalForm, localForm, retime } from "./local-form.js";
 
@@ -40,11 +40,13 @@ const PERIODS: [Interval, year: number, month: number, day: number][] = [
 ];
 
 function simplePeriods(settings: CaseSettings): Pick<LocalForm, "interval" | "startDay" | "endDay">[] {
-  return PERIODS.filter(([interval]) => settings.intervals?.includes(interval) ?? true).map(([interval, ...date]) => {
-    const startDay = dayNumber(...date);
-    const months = intervalMonths[interval];
-    return { interval, startDay, endDay: months === 0 ? startDay + 7 : addMonths(startDay, months) };
-  });
+  return PERIODS.filter(([interval]) => (settings.intervals ?? defaultIntervals).includes(interval)).map(
+    ([interval, ...date]) => {
+      const startDay = dayNumber(...date);
+      const months = intervalMonths[interval];
+      return { interval, startDay, endDay: months === 0 ? startDay + 7 : addMonths(startDay, months) };
+    },
+  );
 }
 
 const PRICES = [9000, 3000, 1000, 10_000, 999, 1999, 1001, 100, 10, 1, 0];

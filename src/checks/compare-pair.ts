@@ -65,6 +65,8 @@ function explainAmounts(
     const side = kept[0] === "miss" ? 0 : 1;
     const both = kept[0] === kept[1];
     if (agree && (both || agents[side].houseRule || !agents[side].policy)) return;
+    // A ledger that is already known to be broken needs no second finding for its amount.
+    if (!both && readings[side].creditOnly) return;
     if (!both && straddlesWaiver(agents, pair, readings[side], readings[side === 0 ? 1 : 0])) {
       for (const { dimension } of pair.questions)
         hits.question(dimension, gain(readings[0].observed) - gain(readings[1].observed));
@@ -82,13 +84,14 @@ function explainAmounts(
   }
   if (agree) return;
 
-  const policiesAgree = same(expected(0), expected(1), creditOnly);
-  for (const side of [0, 1] as const) {
-    // Two agents that both work in floating point would slip together, were it not for the question between them.
-    if (kept[side] !== "slip" || (!policiesAgree && agents[side === 0 ? 1 : 0].fit.slips === "seen")) continue;
-    hits.slip(sitting, pair.places[side], gain(readings[side].observed) - gain(expected(side)));
+  // Where the policies differ anyway a slip causes nothing, and both agents may well be doing the same.
+  if (same(expected(0), expected(1), creditOnly)) {
+    for (const side of [0, 1] as const) {
+      if (kept[side] === "slip")
+        hits.slip(sitting, pair.places[side], gain(readings[side].observed) - gain(expected(side)));
+    }
+    return;
   }
-  if (policiesAgree) return;
   if (pair.bridge && same(predict(pair.bridge, sitting.terms, readings[0].role), expected(1), creditOnly)) return;
 
   let explained = false;

@@ -116,6 +116,25 @@ export const dimensions = {
     answers: { "last-day": "yes, as on the last day", "used-up": "no, the period is used up" },
     unusual: ["used-up"],
   },
+  partUnit: {
+    question: "When time is counted in minutes or months, what becomes of a part of one?",
+    answers: {
+      usual: "a minute is read off the clock, and a month is counted in days",
+      dropped: "it is not credited",
+      whole: "it is credited in full",
+    },
+    unusual: ["dropped", "whole"],
+  },
+  otherPeriods: {
+    question: "When a month has a fixed length, how long is a week, a quarter or a year?",
+    answers: {
+      scaled: "so many of those months, and a week is seven days",
+      actual: "as long as it really is",
+      "one-month": "the same as a month",
+      "52-weeks": "so many of those months, and a week is a 52nd of twelve",
+    },
+    unusual: ["actual", "one-month", "52-weeks"],
+  },
   fractionDigits: {
     fine: true,
     question: "To how many decimal places is the share of the period rounded?",

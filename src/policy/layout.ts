@@ -82,9 +82,10 @@ function commonest<T>(values: (T | undefined)[]): T | undefined {
 export function usualLayout(postings: Posting[], probes: Posting[]): { layout: Layout; defers: boolean } {
   const vote = <T>(read: (posting: Posting) => T | undefined) =>
     commonest(postings.map(read)) ?? commonest(probes.map(read));
-  const besideCharge = (posting: Posting) =>
-    hasCharge(posting.role, posting.case) ? seemsToDefer(posting) : undefined;
-  const defers = vote(besideCharge) ?? vote(seemsToDefer) ?? false;
+  // A ledger with no charge shows it outright. An agent that seems to defer only beside a charge is overcharging.
+  const withoutCharge = (posting: Posting) =>
+    hasCharge(posting.role, posting.case) ? undefined : seemsToDefer(posting);
+  const defers = vote(withoutCharge) ?? vote(seemsToDefer) ?? false;
   const votes = layoutDimensions.map((dimension) => [
     dimension,
     vote((posting) => layoutIn(posting, defers)[dimension]),

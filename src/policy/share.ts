@@ -15,8 +15,12 @@ export function shareLeft(working: Working, span: Span, dayIsUnused = false): Sh
   const unit = working.policy.timeUnit;
   if (unit === "second") return overDivisor(working, end - at, end - start, DAY_SECONDS, months, "seconds");
   if (unit === "minute") {
-    const last = Math.floor(end / 60);
-    return overDivisor(working, last - Math.floor(at / 60), last - Math.floor(start / 60), 1440, months, "minutes");
+    const [last, { partUnit }] = [Math.floor(end / 60), working.policy];
+    const left =
+      partUnit === "usual"
+        ? last - Math.floor(at / 60)
+        : (partUnit === "whole" ? Math.ceil : Math.floor)((end - at) / 60);
+    return overDivisor(working, left, last - Math.floor(start / 60), 1440, months, "minutes");
   }
   const used = !dayIsUnused && working.policy.effectiveDay === "used";
   if (unit === "24-hours") {
@@ -34,7 +38,8 @@ export function shareLeft(working: Working, span: Span, dayIsUnused = false): Sh
   let firstUnused = Math.min(endDay, used ? atDay + 1 : atDay);
   if (atDay >= endDay && !used && working.policy.endDate === "last-day") firstUnused = endDay - 1;
 
-  if (unit === "month" && months > 1) return inMonths(working, firstUnused, startDay, endDay, months);
+  if (unit === "month" && (months > 1 || (months === 1 && working.policy.partUnit !== "usual")))
+    return inMonths(working, firstUnused, startDay, endDay, months);
   const left = months > 0 && working.policy.divisor === "30/360" ? days360(firstUnused, endDay) : endDay - firstUnused;
   return overDivisor(working, left, endDay - startDay, 1, months, "days");
 }
@@ -47,12 +52,26 @@ function overDivisor(
   months: number,
   unit: string,
 ): Share {
-  const divisor = months === 0 ? "actual" : working.policy.divisor;
-  const of = divisor === "actual" ? actual : (divisor === "365" ? 365 / 12 : 30) * months * perDay;
-  const left = divisor === "30-less-used" ? Math.max(0, of - (actual - actualLeft)) : actualLeft;
-  working.steps?.push({ kind: "time", left, of, unit });
-  // Counted in twelfths, which keeps a month of a 365-day year whole.
-  return divisor === "365" ? { left: left * 12, of: 365 * months * perDay, perDay: perDay * 12 } : { left, of, perDay };
+  const { divisor } = working.policy;
+  const nominal = divisor === "actual" ? undefined : nominalMonths(working, months);
+  if (nominal === undefined) {
+    working.steps?.push({ kind: "time", left: actualLeft, of: actual, unit });
+    return { left: actualLeft, of: actual, perDay };
+  }
+  // Counted in 52nds of a week or twelfths of a year where need be, which keeps every figure whole.
+  const parts = (months === 0 ? 52 : 1) * (divisor === "365" ? 12 : 1);
+  const of = (divisor === "365" ? 365 : 30) * perDay * (months === 0 ? Math.round(nominal * 52) : nominal);
+  const left = divisor === "30-less-used" ? Math.max(0, of - (actual - actualLeft) * parts) : actualLeft * parts;
+  working.steps?.push({ kind: "time", left: left / parts, of: of / parts, unit });
+  return { left, of, perDay: perDay * parts };
+}
+
+/** How many months of a fixed length the period is taken for. Undefined: it keeps its real length. */
+function nominalMonths(working: Working, months: number): number | undefined {
+  const other = months === 1 ? "scaled" : working.policy.otherPeriods;
+  if (other === "one-month") return 1;
+  if (months === 0) return other === "52-weeks" ? 12 / 52 : undefined;
+  return other === "actual" ? undefined : months;
 }
 
 /** The European 30/360 count. */
@@ -74,7 +93,9 @@ function inMonths(working: Working, firstUnused: number, startDay: number, endDa
   const days = divisor === "30/360" ? days360(firstUnused, partEnd) : partEnd - firstUnused;
   const actual = whole === months ? 30 : partEnd - monthsBack(whole + 1);
   const length = divisor === "actual" ? actual * 12 : divisor === "365" ? 365 : 360;
-  const share = { left: whole * length + days * 12, of: months * length, perDay: 12 };
+  const partUnit = days > 0 ? working.policy.partUnit : "usual";
+  const part = partUnit === "usual" ? days * 12 : partUnit === "whole" ? length : 0;
+  const share = { left: whole * length + part, of: months * length, perDay: 12 };
   working.steps?.push({ kind: "time", left: share.left / length, of: months, unit: "months" });
   return share;
 }

@@ -147,6 +147,21 @@ describe("what no policy explains", () => {
     ]);
   });
 
+  test("an upgrade that is charged in full, with the credit never applied, is not taken for another layout", async () => {
+    const unapplied = (request) => {
+      const entries = right(request);
+      const credit = entries.find(({ account }) => account === "unused_time_credit")?.debit ?? 0;
+      const extra = [
+        { account: "cash", debit: credit, credit: 0 },
+        { account: "deferred_revenue", debit: 0, credit },
+      ];
+      return request.newPlan.unitAmount > 0 ? [...entries, ...extra] : entries;
+    };
+    expect(summary(await project(right, unapplied).run())).toEqual([
+      "unexplained only when the new plan is not free switch open",
+    ]);
+  });
+
   test("a house rule that both agents share fails nothing", async () => {
     const fee = (request) =>
       post(Math.floor((right(request)[0]?.account === "unused_time_credit" ? right(request)[0].debit : 0) * 0.93));

@@ -36,7 +36,7 @@ type Description = Pick<Finding, "kind" | "title" | "detail"> & Partial<Finding>
 const FAULT_TITLES: Record<string, string> = {
   ...modelFaults,
   crash: "crashes",
-  timeout: "never answers",
+  timeout: "hangs",
   reply: "replies with something that is not a ledger",
   [FLOATING_POINT]: "loses a unit to floating-point arithmetic",
 };

@@ -66,8 +66,10 @@ export class AgentFit {
     const policy = completePolicy(best);
     const matches = (this.fitting as Fitting).samples.map((sample) => ({ sample, ...matchPolicy(policy, sample) }));
     const slips = matches.filter(({ credit, rest }) => credit === "slip" || rest === "slip").length;
-    const nearMisses = matches.filter(
-      ({ credit, expected, sample }) => credit === "miss" && Math.abs(expected.credit - sample.observed.credit) === 1,
+    const nearMisses = matches.filter(({ credit, rest, expected, sample: { observed } }) =>
+      credit === "miss"
+        ? Math.abs(expected.credit - observed.credit) === 1
+        : rest === "miss" && Math.abs(expected.charge - observed.charge) === 1,
     ).length;
     return {
       ...this.layout,
