@@ -1,4 +1,4 @@
-import { type Line, Lost } from "./supervise.js";
+import { type Line, Lost } from "./line.js";
 import { watch } from "./watchdog.js";
 
 /** Promises under one watchdog. When the oldest stalls, all of them are given up as `Lost`. */

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Call } from "../observations/agent.js";
 import type { Observation, Usage } from "../observations/observation.js";
 import { type Books, type Handlers, PlayEnded, playCall, type Vendor, type WorldContext } from "../world/play.js";
-import { type Tools, worldTools } from "../world/tools.js";
+import { Progress } from "./progress.js";
 import { readReply, readThrow } from "./reply.js";
 import type { AgentSpec, Hook } from "./spec.js";
 import { isRecord } from "./values.js";
@@ -16,11 +16,6 @@ export interface Player {
   play(handlers: AgentHandlers, call: Call): Promise<Observation>;
   close(): void;
 }
-
-const RESEND_WAITS_MS = [100, 400];
-/** A longer wait is left to the run, which can be interrupted during it. */
-const RESEND_WAIT_MS_MAX = 2000;
-const writers = new Set<unknown>(worldTools.filter(({ access }) => access !== "read").map(({ name }) => name));
 
 const LEASE = Symbol("lease");
 
@@ -37,7 +32,7 @@ const addresses = { toolsUrl: address("toolsUrl"), mcpUrl: address("mcpUrl") };
 export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Vendor): Promise<Player> {
   const server = await startWorldServer();
   // A module's timeout covers its whole play, so a wait within one would count against it.
-  const resendWaitsMs = spec.connection.kind === "url" || spec.connection.kind === "command" ? RESEND_WAITS_MS : [];
+  const mayResend = spec.connection.kind === "url" || spec.connection.kind === "command";
   /** How often each attempt has been left part done. */
   const unfinished = new Map<string, number>();
 
@@ -57,33 +52,23 @@ export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Ven
   async function play(agent: AgentHandlers, call: Call): Promise<Observation> {
     const extras: Pick<Observation, "usage" | "transcript"> = {};
     let thrown: unknown;
-    let answered = false;
-    let writes = 0;
-    const noteWrites: ProxyHandler<Tools> = {
-      get(tools, name: keyof Tools) {
-        writes += Number(writers.has(name));
-        return tools[name];
-      },
-    };
-    // What an agent does at a vendor is not seen here.
-    const wroteSince = (count: number) => writes > count || vendor !== undefined;
+    const progress = new Progress(vendor !== undefined);
 
     /** Throws for a reply that reports failure, as the world expects. */
-    const ask = async (handler: Handler, subject: unknown, given: WorldContext, hasEntries = false) => {
-      const tools = new Proxy(given.tools, noteWrites);
+    const ask = async (handler: Handler, subject: unknown, context: WorldContext, hasEntries = false) => {
+      const { tools, resendAfterMs } = progress.message(context.tools);
+      context.tools = tools;
       for (let resends = 0; ; resends++) {
-        const writesBefore = writes;
-        const reply = await invoke(handler, subject, { ...given, tools }).catch((error: unknown) => {
+        const reply = await invoke(handler, subject, context).catch((error: unknown) => {
           if (!(error instanceof PlayEnded)) thrown = error;
           throw error;
         });
         const read = readReply(hasEntries ? reply : isRecord(reply) ? { ...reply, entries: [] } : [], true);
         if (read.usage) extras.usage = addUsage(extras.usage, read.usage);
         if (read.transcript) extras.transcript = [...(extras.transcript ?? []), ...read.transcript];
-        answered ||= read.outcome !== "unavailable";
+        progress.answered ||= read.outcome !== "unavailable";
         if (read.outcome === "answered") return hasEntries ? read.entries : reply;
-        // Part-way through a play, a message that was only turned away is sent again into the same world.
-        const waitMs = answered && !wroteSince(writesBefore) ? waitToResend(read, resendWaitsMs[resends]) : undefined;
+        const waitMs = mayResend ? resendAfterMs(read, resends) : undefined;
         if (waitMs === undefined) {
           throw read.outcome === "fault" && read.fault === "crash" ? new Error(read.message) : new PlayEnded(read);
         }
@@ -106,9 +91,8 @@ export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Ven
     const attemptId = earlier === 0 ? call.attemptId : `${call.attemptId}-retry${earlier}`;
     const schedule = spec.stateful ? call.schedule : undefined;
     const observation = await playCall(handlers, { ...call, attemptId, schedule }, { settings: spec.world, vendor });
-    const untouched = !answered && !wroteSince(0);
     if (observation.outcome !== "unavailable") unfinished.delete(call.attemptId);
-    else if (untouched) unfinished.set(call.attemptId, earlier);
+    else if (progress.untouched) unfinished.set(call.attemptId, earlier);
 
     if (!spec.stateful) delete observation.trace;
     if (thrown && observation.outcome === "fault" && observation.fault === "crash")
@@ -117,12 +101,6 @@ export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Ven
   }
 
   return { play, close: server.close };
-}
-
-function waitToResend(read: Observation, usualMs: number | undefined): number | undefined {
-  if (read.outcome !== "unavailable" || read.fatal || usualMs === undefined) return undefined;
-  const waitMs = Math.max(usualMs, read.retryAfterMs ?? 0);
-  return waitMs <= RESEND_WAIT_MS_MAX ? waitMs : undefined;
 }
 
 function addUsage(sum: Usage | undefined, more: Usage): Usage {

@@ -1,21 +1,7 @@
 import type { Agent, Call } from "../observations/agent.js";
 import type { Observation } from "../observations/observation.js";
+import { type Line, Lost } from "./line.js";
 import { isTimeout, timedOut } from "./reply.js";
-
-/** Why a call has no answer. It may be any other call's doing, until it happens to this one alone. */
-export class Lost {
-  stderr: string | undefined;
-  constructor(
-    readonly fault: "crash" | "timeout" | "reply",
-    readonly message: string,
-  ) {}
-}
-
-/** A way to reach the agent, such as one process. Once lost, it is replaced. */
-export interface Line {
-  readonly lost: Lost | undefined;
-  close(): Promise<void>;
-}
 
 export interface Supervised<L extends Line> {
   /** Rejects with a `UsageError` if the agent can't be started. */

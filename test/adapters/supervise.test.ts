@@ -1,5 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { Lost, Supervisor } from "../../src/adapters/supervise.js";
+import { Lost } from "../../src/adapters/line.js";
+import { Supervisor } from "../../src/adapters/supervise.js";
 import { aCall, resultOf } from "../support/agents.js";
 
 // Only a hang takes time, so a busy machine changes nothing.

@@ -1,18 +1,21 @@
-// A whole run of two Python `command` agents, against a bare pipe that sends the same requests to the same programs.
-// node test/bench/commands.bench.mjs [cases…]
-import { execFile, spawn } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+// Whole runs of two `command` agents and of two `url` agents, each against a bare loop that sends the same requests.
+// node test/bench/commands.bench.mjs [scale]
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { Agent, request as post } from "node:http";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
+import { json } from "node:stream/consumers";
 import { defaultFeatures } from "../../dist/cases/features.js";
 import { caseAt } from "../../dist/cases/generate.js";
 import { requestFor } from "../../dist/cases/request.js";
+import { cli, pathTo, scratchFolder, timed } from "./support.mjs";
 
-const IN_FLIGHT = 256;
-const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
+const scale = Number(process.argv[2] ?? 1);
+const PIPE_BATCH = 256;
+const POSTS_IN_FLIGHT = 16;
+
 // It does as little as it can, so that our own cost shows.
 const agentSource = `
 import json, sys
@@ -26,7 +29,7 @@ for line in sys.stdin:
 `;
 const command = ["python3", "-c", agentSource];
 
-function pipe(requests) {
+function barePipe(requests) {
   const child = spawn(command[0], command.slice(1), { stdio: ["pipe", "pipe", "inherit"] });
   let sent = 0;
   let answered = 0;
@@ -34,39 +37,65 @@ function pipe(requests) {
     const lines = requests.slice(sent, sent + count).map((request) => `${JSON.stringify({ id: ++sent, request })}\n`);
     child.stdin.write(lines.join(""));
   };
-  send(IN_FLIGHT * 2);
+  send(PIPE_BATCH * 2);
   return new Promise((resolve) => {
     createInterface({ input: child.stdout }).on("line", (line) => {
       JSON.parse(line);
       if (++answered === requests.length) resolve(child.stdin.end());
-      else if (answered % IN_FLIGHT === 0) send(IN_FLIGHT);
+      else if (answered % PIPE_BATCH === 0) send(PIPE_BATCH);
     });
   });
 }
 
-async function rate(cases, work) {
-  const startedAt = performance.now();
-  await work();
-  return Math.round((cases * 1000) / (performance.now() - startedAt));
+async function barePosts(url, requests) {
+  const agent = new Agent({ keepAlive: true });
+  const left = requests.values();
+  async function work() {
+    for (const request of left) {
+      const [response] = await once(post(url, { method: "POST", agent }).end(JSON.stringify({ request })), "response");
+      await json(response);
+    }
+  }
+  await Promise.all(Array.from({ length: POSTS_IN_FLIGHT }, work));
+  agent.destroy();
 }
 
-const folder = mkdtempSync(join(tmpdir(), "ledgerdiff-bench-"));
-const agent = { role: "cancellation", command };
-writeFileSync(join(folder, "ledgerdiff.config.json"), JSON.stringify({ agents: { first: agent, second: agent } }));
-const settings = { features: defaultFeatures };
-const figures = [];
-for (const cases of process.argv.length > 2 ? process.argv.slice(2).map(Number) : [10_000, 200_000]) {
+async function compare(connection, bare, size) {
+  const cases = Math.ceil(size * scale);
+  const settings = { features: defaultFeatures };
   const requests = Array.from({ length: cases }, (_, index) => requestFor("cancellation", caseAt(settings, 1, index)));
-  const bare = await rate(cases, () => Promise.all([pipe(requests), pipe(requests)]));
+  const startedMs = performance.now();
+  await Promise.all([bare(requests), bare(requests)]);
+  const bareSeconds = (performance.now() - startedMs) / 1000;
+
+  const cwd = scratchFolder();
+  const agent = { role: "cancellation", ...connection };
+  writeFileSync(join(cwd, "ledgerdiff.config.json"), JSON.stringify({ agents: { first: agent, second: agent } }));
   // It exits 0 only if every case matched.
-  const run = [path("../../dist/cli/main.js"), "run", "--cases", String(cases), "--seed", "1"];
-  const whole = await rate(cases, () => promisify(execFile)(process.execPath, run, { cwd: folder }));
-  figures.push({
+  const { seconds } = await timed([cli, "run", "--cases", String(cases), "--seed", "1"], { cwd });
+  return {
+    agents: Object.keys(connection)[0],
     cases,
-    "ledgerdiff run, cases/s": whole,
-    "bare pipe, cases/s": bare,
-    share: `${Math.round((100 * whole) / bare)}%`,
-  });
+    "ledgerdiff run, cases/s": Math.round(cases / seconds),
+    "bare loop, cases/s": Math.round(cases / bareSeconds),
+    share: `${Math.round((100 * bareSeconds) / seconds)}%`,
+  };
 }
-console.table(figures);
-rmSync(folder, { recursive: true });
+
+const rows = [];
+if (spawnSync(command[0], ["--version"]).error) console.log("There is no python3, so commands are not measured.");
+else for (const size of [10_000, 200_000]) rows.push(await compare({ command }, barePipe, size));
+
+const service = spawn(process.execPath, [pathTo("agents/examples/http-service.mjs")], {
+  env: { ...process.env, PORT: "0" },
+  stdio: ["ignore", "pipe", "inherit"],
+});
+try {
+  const [url] = /http:\S+/.exec(await once(service.stdout, "data"));
+  const chart = pathTo("agents/examples/wrapper/chart.json");
+  for (const size of [2000, 30_000])
+    rows.push(await compare({ url, chart }, (requests) => barePosts(url, requests), size));
+} finally {
+  service.kill();
+}
+console.table(rows);

@@ -1,17 +1,14 @@
 // A run of two model agents against a bare SDK loop that makes the same requests. Each is timed as a whole process.
 // node test/bench/models.bench.mjs [cases…]
-import { execFile } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
+import { cli, scratchFolder, timed } from "./support.mjs";
 
 const IN_FLIGHT = 32;
-const node = (...args) => promisify(execFile)(process.execPath, args, { maxBuffer: 2 ** 28 });
 
 async function bareLoop(baseURL, cases) {
   const { default: OpenAI } = await import("openai");
@@ -69,24 +66,20 @@ async function compare(cases, latencyMs) {
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   const baseURL = `http://127.0.0.1:${server.address().port}/v1`;
-  const folder = mkdtempSync(join(tmpdir(), "ledgerdiff-bench-"));
+  const folder = scratchFolder();
   const config = join(folder, "ledgerdiff.config.json");
   const agent = (model) => ({ role: "cancellation", openai: { model, baseURL } });
   writeFileSync(config, JSON.stringify({ agents: { a: agent("a"), b: agent("b") } }));
 
   async function time(...args) {
     arrivalsMs = [];
-    const startedMs = performance.now();
-    const { stdout } = await node(...args);
-    const rate = (1000 * cases) / (performance.now() - startedMs);
-    return { rate, callingMs: arrivalsMs.at(-1) - arrivalsMs[0], requests: arrivalsMs.length, stdout };
+    const { stdout, seconds } = await timed(args);
+    return { rate: cases / seconds, callingMs: arrivalsMs.at(-1) - arrivalsMs[0], requests: arrivalsMs.length, stdout };
   }
   const bare = await time(fileURLToPath(import.meta.url), "bare", baseURL, String(cases));
-  const cli = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
   const flags = { config, db: join(folder, "bench.db"), cases, seed: 1, concurrency: IN_FLIGHT };
   const ours = await time(cli, "run", "--json", ...Object.entries(flags).map(([name, value]) => `--${name}=${value}`));
   server.close();
-  rmSync(folder, { recursive: true });
   const { matched } = JSON.parse(ours.stdout).totals;
   if (matched !== cases) throw new Error(`Only ${matched} of ${cases} cases matched.`);
   return {

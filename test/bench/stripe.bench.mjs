@@ -1,4 +1,6 @@
 // node test/bench/stripe.bench.mjs [scale]. The baseline for each figure is `apply` mode on the same cases.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { openStripeAgent } from "../../dist/adapters/stripe/agent.js";
 import { createStripeFake } from "../../dist/adapters/stripe/fake/fake.js";
 import { listen } from "../../dist/adapters/stripe/fake/listen.js";
@@ -6,6 +8,7 @@ import { stripeSettings } from "../../dist/adapters/stripe/settings.js";
 import { defaultFeatures } from "../../dist/cases/features.js";
 import { caseAt } from "../../dist/cases/generate.js";
 import { requestFor } from "../../dist/cases/request.js";
+import { cli, scratchFolder, timed } from "./support.mjs";
 
 const scale = Number(process.argv[2] ?? 1);
 const anyCase = { features: defaultFeatures };
@@ -14,27 +17,30 @@ const ownPrices = { features: [], prices: [900, 2900, 9900], intervals: ["month"
 async function answerAll(settings, cases, count) {
   const spec = { name: "stripe", connection: { kind: "stripe", settings: stripeSettings.parse(settings) } };
   const agent = await openStripeAgent(spec, { runId: "bench", signal: new AbortController().signal });
-  const startedMs = performance.now();
-  let skipped = 0;
   for (let from = 0; from < count; from += agent.inFlightMax) {
     const indexes = Array.from({ length: Math.min(agent.inFlightMax, count - from) }, (_, index) => from + index);
-    const observations = await agent.run(
-      indexes.map((index) => ({ request: requestFor("proration", caseAt(cases, 1, index)) })),
-    );
-    skipped += observations.filter(({ outcome }) => outcome !== "answered").length;
+    await agent.run(indexes.map((index) => ({ request: requestFor("proration", caseAt(cases, 1, index)) })));
   }
   await agent.close();
-  return { seconds: (performance.now() - startedMs) / 1000, skipped };
 }
 
 const speeds = [];
 for (const cases of [200, 5000].map((count) => Math.ceil(count * scale))) {
   for (const mode of ["apply", "preview"]) {
-    const { seconds, skipped } = await answerAll({ simulated: true, mode }, anyCase, cases);
-    speeds.push({ cases, mode, "cases a second": Math.round(cases / seconds), skipped });
+    const cwd = scratchFolder();
+    const agent = { role: "proration", stripe: { simulated: true, mode } };
+    const agents = { stripe: agent, published: { role: "proration", preset: "stripe" } };
+    const comparisons = { default: { agents: Object.keys(agents), compare: "net" } };
+    writeFileSync(join(cwd, "ledgerdiff.config.json"), JSON.stringify({ agents, comparisons }));
+    const { seconds, stdout } = await timed([cli, "run", "--json", `--cases=${cases}`, "--seed=1"], {
+      cwd,
+      exits: [0, 1],
+    });
+    const { matched, skipped } = JSON.parse(stdout).totals;
+    speeds.push({ cases, mode, "cases a second": Math.round(cases / seconds), matched, skipped });
   }
 }
-console.log("The simulated agent, in this process");
+console.log("A whole run of the simulated agent beside Stripe's published rules");
 console.table(speeds);
 
 const costs = [];

@@ -1,10 +1,11 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Agent, Call } from "../../observations/agent.js";
 import type { Observation } from "../../observations/observation.js";
+import { Lost } from "../line.js";
 import type { Channel } from "../process/channel.js";
 import { openRemote } from "../remote.js";
 import { type AdapterContext, localTimeoutMs, type SpecOf } from "../spec.js";
-import { Lost, Supervisor } from "../supervise.js";
+import { Supervisor } from "../supervise.js";
 import { commandStarter } from "./start.js";
 
 /** One long-lived process that speaks JSON lines on its standard input and output. */

@@ -2,9 +2,10 @@ import { fileURLToPath } from "node:url";
 import { UsageError } from "../../ledger/usage-error.js";
 import type { Agent } from "../../observations/agent.js";
 import type { Observation } from "../../observations/observation.js";
+import { Lost } from "../line.js";
 import { Channel } from "../process/channel.js";
 import { type AdapterContext, localTimeoutMs, type SpecOf } from "../spec.js";
-import { Lost, Supervisor } from "../supervise.js";
+import { Supervisor } from "../supervise.js";
 
 const LOAD_MS = 30_000;
 const hostPath = fileURLToPath(new URL("../../../dist/adapters/module/host.js", import.meta.url));

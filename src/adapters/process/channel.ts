@@ -1,6 +1,6 @@
 import type { Duplex, Readable, Writable } from "node:stream";
+import { type Line, Lost } from "../line.js";
 import { notJson } from "../reply.js";
-import { type Line, Lost } from "../supervise.js";
 import { isRecord } from "../values.js";
 import { watch } from "../watchdog.js";
 import { spawnGroup } from "./group.js";

@@ -1,8 +1,9 @@
 import type { Agent, Call } from "../../observations/agent.js";
 import type { Observation } from "../../observations/observation.js";
+import { Lost } from "../line.js";
 import { openRemote, type Send } from "../remote.js";
 import { type AdapterContext, localTimeoutMs, type SpecOf } from "../spec.js";
-import { Lost, Supervisor } from "../supervise.js";
+import { Supervisor } from "../supervise.js";
 import { HttpClient } from "./client.js";
 import { Endpoint } from "./endpoint.js";
 

@@ -4,10 +4,10 @@ import { UsageError } from "../../ledger/usage-error.js";
 import type { Webhook } from "../../world/play.js";
 import { type HttpReply, retryAfterMsOf, TooLarge } from "../http/post.js";
 import { hiding, shownAddress } from "../http/secrets.js";
+import { Lost } from "../line.js";
 import type { Message } from "../remote.js";
 import { notJson, unreadable } from "../reply.js";
 import type { SpecOf } from "../spec.js";
-import { Lost } from "../supervise.js";
 import { isRecord, jsonOrText, show } from "../values.js";
 import type { HttpClient } from "./client.js";
 

@@ -226,3 +226,16 @@ test.each([
     expect([request.id, ledger.credit, charged, ledger.debits]).toEqual([request.id, credit, charge, ledger.credits]);
   }
 });
+
+test.each([
+  ["flexible", "keep-start"],
+  ["classic", "restart"],
+])(
+  "in %s billing, a move from monthly to yearly is charged as the policy %s is",
+  async (billingMode, intervalChange) => {
+    const request = aRequest({ newPlan: { ...plan(120_000), interval: "year" } });
+    const books = booksOf(await (await stripeAgent({ simulated: true, billingMode })).ask(request));
+    const { credit, charge } = amountsUnder({ ...defaultPolicy, timeUnit: "second", intervalChange }, request);
+    expect(books).toMatchObject({ unused_time_credit: credit, deferred_revenue: -charge });
+  },
+);

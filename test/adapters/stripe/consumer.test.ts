@@ -19,9 +19,10 @@ test("the bundled consumer ends on the new plan with one receipt in all 24 order
   expect(result).toMatchObject({ orders: { tried: 24, possible: 24 }, failure: undefined });
 });
 
-test("the bundled consumer passes every story", async () => {
-  const results = await check(await servedEndpoint(), stories, { ordersMax: 2 });
-  expect(results.map(({ failure }) => failure)).toEqual(stories.map(() => undefined));
+test("the bundled consumer passes every other story", async () => {
+  const others = stories.filter(({ name }) => name !== PAID);
+  const results = await check(await servedEndpoint(), others, { ordersMax: 2 });
+  expect(results.map(({ failure }) => failure)).toEqual(others.map(() => undefined));
 });
 
 test.each(["grace", "suspend"])(

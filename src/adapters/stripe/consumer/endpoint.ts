@@ -11,7 +11,8 @@ import { jsonOrText } from "../../values.js";
 import { withPlainIds } from "../fake/account.js";
 import type { Seeded } from "../seeded.js";
 
-const POLL_MS = 20;
+const POLL_MS_MIN = 5;
+const POLL_MS_MAX = 40;
 
 export interface EndpointSettings {
   url: string;
@@ -50,9 +51,9 @@ export class ConsumerEndpoint {
     const { ok, status } = await this.#request(new URL(this.settings.url), { headers }, body);
     if (!ok || !this.created.some((event) => event.id === id)) return status;
     this.#accepted.add(id);
-    while ((await this.#state()).processed?.includes(id) === false) {
+    for (let waitMs = POLL_MS_MIN; (await this.#state()).processed?.includes(id) === false; waitMs *= 2) {
       if (performance.now() > deadlineMs) throw this.#timeout("An event was accepted, but not processed");
-      await sleep(POLL_MS);
+      await sleep(Math.min(waitMs, POLL_MS_MAX));
     }
     return status;
   }
