@@ -1,0 +1,60 @@
+import { expect, test } from "vitest";
+import { causes, project, run } from "./project.js";
+
+/** Module agents are run in worker processes from 10,000 cases on. */
+const LARGE = 12_000;
+
+test("two correct agents give no finding over 100,000 cases", async () => {
+  expect(await run(project("agent()", "agent()"), 100_000)).toMatchObject({
+    code: 0,
+    totals: { cases: 100_000, matched: 100_000 },
+    findings: [],
+  });
+});
+
+test("modules give the same findings, counts and money as functions", async () => {
+  const rareBug = `agent({ effectiveDay: "unused", adjust: ({ credit }) => ({ credit: Math.min(credit, 2 ** 31 - 1) }) })`;
+  const agents = [`agent({ rounding: "down" })`, rareBug];
+  const [modules, functions] = await Promise.all([
+    run(project(...agents), LARGE),
+    run(project(...agents, { inProcess: true }), LARGE),
+  ]);
+  expect(causes(modules)).toEqual(["question effectiveDay", "question rounding", "unexplained switch"]);
+  expect(modules).toEqual(functions);
+});
+
+test.each([
+  ["exits", "process.exit(0)", `throw new Error("no")`, "crash"],
+  ["spins", "for (;;);", "return new Promise(() => {})", "timeout"],
+])("a module that %s on rare cases is blamed for those alone", async (_, fault, harmlessFault, property) => {
+  const failing = (statement) => `(request) => {
+    if (parseInt(request.id.slice(2), 16) % 6000 === 0) { ${statement} }
+    return agent()(request);
+  }`;
+  const peer = `agent({ rounding: "down" })`;
+  const [modules, functions] = await Promise.all([
+    run(project(failing(fault), peer, { timeoutMs: 500 }), LARGE),
+    run(project(failing(harmlessFault), peer, { timeoutMs: 500, inProcess: true }), LARGE),
+  ]);
+  expect(causes(modules)).toEqual(["question rounding", `violation ${property} cancel`]);
+  expect(modules).toEqual(functions);
+});
+
+test("two agents that import one module don't see each other's state in it", async () => {
+  // Were the cache shared, the second agent would repeat the first one's answers and the two would seem to agree.
+  const files = {
+    "cache.mjs": `const answers = new Map();
+      export const cached = (answer) => (request) => {
+        if (request.newPlan?.unitAmount) return answer(request);
+        if (!answers.has(request.id)) answers.set(request.id, answer(request));
+        return answers.get(request.id);
+      };`,
+  };
+  const agents = ["agent()", `agent({ effectiveDay: "unused" })`];
+  const [modules, functions] = await Promise.all([
+    run(project(...agents.map((agent) => `(await import("./cache.mjs")).cached(${agent})`), { files }), LARGE),
+    run(project(...agents, { inProcess: true }), LARGE),
+  ]);
+  expect(causes(modules)).toEqual(["question effectiveDay"]);
+  expect(modules).toEqual(functions);
+});
