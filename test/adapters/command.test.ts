@@ -96,7 +96,7 @@ test.each([
 const withChild = () =>
   commandOf(
     `
-    const child = require("child_process").spawn("sleep", ["600"], { stdio: "inherit" });
+    const child = require("child_process").spawn(process.execPath, ["-e", "setTimeout(() => {}, 600000)"], { stdio: "inherit" });
     require("fs").writeFileSync("ids.new", JSON.stringify([process.pid, child.pid]));
     require("fs").renameSync("ids.new", "ids");
     for (;;);`,

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { loadLocalAgent } from "../../src/adapters/module/local.js";
 import { UsageError } from "../../src/ledger/usage-error.js";
 import { aCall, aSpec, opened, resultOf } from "../support/agents.js";
@@ -41,6 +41,20 @@ test.each([
 test("a slow import does not count against a call's timeout", async () => {
   const spec = moduleOf({ "a.mjs": `await new Promise((done) => setTimeout(done, 600)); export default ${third}` });
   const agent = await opened({ ...spec, timeoutMs: 200 });
+  expect((await agent.run([aCall()])).map(resultOf)).toEqual([3000]);
+});
+
+test("a module may log, and then write more than a pipe holds straight to its descriptors", async () => {
+  const write = vi.spyOn(process.stderr, "write").mockReturnValue(true);
+  onTestFinished(() => write.mockRestore());
+  const source = `import { writeSync } from "node:fs";
+    export default (request) => {
+      console.log("starting");
+      console.error("starting");
+      for (let count = 0; count < 64; count++) writeSync(1 + (count % 2), "x".repeat(2 ** 17));
+      return (${third})(request);
+    }`;
+  const agent = await opened({ ...moduleOf({ "a.mjs": source }), timeoutMs: 60_000 });
   expect((await agent.run([aCall()])).map(resultOf)).toEqual([3000]);
 });
 

@@ -35,6 +35,7 @@ export async function loadLocalAgent(spec: AgentSpec): Promise<Agent> {
 
 export async function loadLocal(spec: AgentSpec, vendor?: Vendor): Promise<LocalAgent> {
   const { connection } = spec as SpecOf<"module" | "function">;
+  if (connection.kind === "module") blockOnOutput();
   const module =
     connection.kind === "module"
       ? await loadModule(spec.name, connection.path)
@@ -51,6 +52,13 @@ export async function loadLocal(spec: AgentSpec, vendor?: Vendor): Promise<Local
     return (call) => turn(() => play(call));
   };
   return { answerer, inFlightMax: 1, close: player.close };
+}
+
+/** Node makes a pipe non-blocking, and an agent that wrote straight to a full one would then crash with EAGAIN. */
+function blockOnOutput(): void {
+  for (const stream of [process.stdout, process.stderr]) {
+    (stream as { _handle?: { setBlocking?(blocking: boolean): void } })._handle?.setBlocking?.(true);
+  }
 }
 
 function plainAnswerer(run: AgentModule["default"], options: unknown): Answerer {

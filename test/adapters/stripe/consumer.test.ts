@@ -118,11 +118,15 @@ test("a timeout says which event was created, accepted and processed", async () 
   ]);
 });
 
-test("a state address that answers something else is a mistake in usage", async () => {
+test("a state address that answers something else is a mistake in usage, shown without its password", async () => {
   const endpoint = await servedEndpoint();
-  const checking = check({ ...endpoint, stateUrl: `${endpoint.stateUrl}s` }, told(PAID));
-  await expect(checking).rejects.toMatchObject({
-    name: "UsageError",
-    message: expect.stringContaining("answered 404"),
-  });
+  const stateUrl = `${endpoint.stateUrl}s`;
+  const checking = check({ ...endpoint, stateUrl: stateUrl.replace("//", "//ci:hunter2@") }, told(PAID));
+  const { name, message } = await checking.catch((error) => error);
+  expect([name, message.split(" ")[0], message]).toEqual([
+    "UsageError",
+    stateUrl,
+    expect.stringContaining("answered 404"),
+  ]);
+  expect(message).not.toContain("hunter2");
 });
