@@ -1,8 +1,10 @@
+import { planTotal } from "../cases/case.js";
 import { dimensionNames, dimensions, isUnusual } from "./dimensions.js";
 import { expand } from "./expand.js";
 import { anyPolicy, type Family } from "./family.js";
 import { completePolicy } from "./fit.js";
 import { type Match, matchFamily, matchPolicy, type Sample } from "./match.js";
+import { paidFor } from "./model.js";
 
 /** The credit leads: where an agent's charge follows another policy than its credit, the charge is what is wrong. */
 const MISS_COST = { credit: 8, rest: 4 };
@@ -60,16 +62,21 @@ export class Fitting {
     return this.candidates.filter(({ cost }) => cost <= limit).map(({ policy }) => policy);
   }
 
-  /** The share of samples whose credit the best policy gives. Zero is too easy to hit for those samples to vouch alone. */
-  followed(samples: Sample[]): number {
+  /** The share of samples whose credit the best policy gives. Nothing, or the whole price, is too easy to hit to vouch alone. */
+  private followed(samples: Sample[]): number {
     const [family] = this.best();
     if (!family) return 0;
     const policy = completePolicy(family);
-    const share = (some: Sample[]) =>
-      some.length === 0
-        ? 1
-        : some.filter((sample) => matchPolicy(policy, sample).credit !== "miss").length / some.length;
-    return Math.min(share(samples), share(samples.filter((sample) => sample.observed.credit !== 0)));
+    const results = samples.map((sample) => {
+      const { credit, expected } = matchPolicy(policy, sample);
+      const price = paidFor(sample.terms.source);
+      const isPart = (amount: number) =>
+        amount > 0 && Math.abs(amount - price) > 1 && amount !== planTotal(sample.terms.source.plan);
+      return { isHit: credit !== "miss", isTelling: isPart(expected.credit) || isPart(sample.observed.credit) };
+    });
+    const share = (some: typeof results) =>
+      some.length === 0 ? 1 : some.filter(({ isHit }) => isHit).length / some.length;
+    return Math.min(share(results), share(results.filter(({ isTelling }) => isTelling)));
   }
 
   fits(samples: Sample[]): boolean {

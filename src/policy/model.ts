@@ -55,7 +55,7 @@ function prorateLines(working: Working, terms: Terms, credits: boolean, newTotal
     const total = basis === "paid" ? billed : planTotal(source.plan);
     price = basis === "list" ? total * per : discounted(working, source, total, per, source.plan.seats);
     earned = line(working, "Credit", source, price, per, source.plan.seats, share);
-    amounts.credit = limitCredit(working, source, earned, billed);
+    amounts.credit = limitCredit(working, source, earned);
   }
   if (newTotal === 0) return;
 
@@ -148,7 +148,7 @@ function lastRounding(
   return working.note(`${what}, rounded to whole units, is`, whole * unit);
 }
 
-function limitCredit(working: Working, source: Source, earned: number, billed: number): number {
+function limitCredit(working: Working, source: Source, earned: number): number {
   if (earned === 0) return 0;
   if (source.invoice) {
     const unpaid = working.policy.unpaidInvoice;
@@ -156,7 +156,7 @@ function limitCredit(working: Working, source: Source, earned: number, billed: n
     if (withheld) return working.note("The invoice was not paid, so the credit is", 0);
   }
   let credit = earned;
-  const paid = paidFor(source, billed);
+  const paid = paidFor(source);
   if (credit > paid && working.policy.cap === "paid")
     credit = working.note("Capped at what was paid, the credit is", paid);
   const prior = source.priorCredit ?? 0;
@@ -167,7 +167,8 @@ function limitCredit(working: Working, source: Source, earned: number, billed: n
 }
 
 /** What the period's invoice came to before tax, to the nearest unit. */
-function paidFor({ discount }: Source, billed: number): number {
+export function paidFor({ discount, plan, billedUnitAmount = plan.unitAmount }: Source): number {
+  const billed = billedUnitAmount * plan.seats;
   if (!discount) return billed;
   return "amount" in discount
     ? Math.max(0, billed - discount.amount)

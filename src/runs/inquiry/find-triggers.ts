@@ -10,8 +10,8 @@ import { PROBE_SEED } from "../../policy/probes.js";
 import { withOwnId } from "../findings/shrink.js";
 import type { Inquiry } from "./inquiry.js";
 
-/** With fewer failing cases than this, more are sought before anything is said about what they share. */
-const FAILING_MIN = 40;
+/** With too few failing cases, more are sought before anything is said about what they share. */
+const FAILING = { enough: 24, sought: 64 };
 const FRESH_CASES = 3000;
 const EFFORT = {
   free: { rounds: 3, leads: 8, casesEach: 8, varied: 3 },
@@ -51,7 +51,7 @@ export async function triggersOf(inquiry: Inquiry, search: Search): Promise<Cond
   };
   for (const recorded of inquiry.evidence) sort(recorded, false);
   const triggers = () => findTriggers(failing, passing, search.rate < RARE);
-  if (!search.mayProbe || !inquiry.caller || failing.length >= FAILING_MIN) return triggers();
+  if (!search.mayProbe || !inquiry.caller || failing.length >= FAILING.enough) return triggers();
 
   const effort = EFFORT[inquiry.isPaid() ? "paid" : "free"];
   const { settings } = inquiry.standard;
@@ -68,7 +68,7 @@ export async function triggersOf(inquiry: Inquiry, search: Search): Promise<Cond
     condition,
     meeting: [...fresh].filter((one) => allHold([condition], one)),
   }));
-  for (let round = 0; round < effort.rounds; round++) {
+  for (let round = 0; round < effort.rounds && failing.length < FAILING.sought; round++) {
     const suspected = triggers().map((conditions) => [...fresh].filter((one) => allHold(conditions, one)));
     const chosen = [...suspected, ...leads(failing, all).slice(0, effort.leads)].flatMap((meeting) => {
       const some = meeting.filter((one) => fresh.has(one)).slice(0, effort.casesEach);

@@ -61,12 +61,16 @@ function dropNearMisses(inquiry: Inquiry): void {
         const otherCredit = (reading: Reading) => predict(swapped, reading.terms, reading.role).credit;
         const decides = (reading: Reading) =>
           otherCredit(reading) !== reading.match(agent.policy as Policy).expected.credit;
-        const [decided, others] = [readings.filter(decides), readings.filter((reading) => !decides(reading))];
+        const [decided, others] = [
+          readings.filter(decides),
+          readings.filter((reading) => reading.observed.credit > 0 && !decides(reading)),
+        ];
         const sidesWithPeer = decided.filter(
           (reading) => !isKept(reading) && otherCredit(reading) === reading.observed.credit,
         );
         const holdsIt =
-          keptShare(decided) >= KEPT_MIN * keptShare(others) && sidesWithPeer.length <= decided.length * (1 - KEPT_MIN);
+          (others.length < 2 * DECIDED_MIN || keptShare(decided) >= KEPT_MIN * keptShare(others)) &&
+          sidesWithPeer.length <= decided.length * (1 - KEPT_MIN);
         if (decided.length < DECIDED_MIN || holdsIt) continue;
         const { fit } = inquiry.analysis.agents[place] as AgentAnalysis;
         const adopted = fit.policies.map((family) => ({ ...family, [dimension]: swapped[dimension] }));
