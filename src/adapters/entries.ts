@@ -2,8 +2,6 @@ import type { Entry } from "../ledger/entry.js";
 import type { Observation } from "../observations/observation.js";
 import { asJson, isRecord, show } from "./values.js";
 
-export { isRecord };
-
 const ENTRIES_MAX = 10_000;
 
 export function badReply(message: string): Observation {

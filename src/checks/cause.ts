@@ -36,4 +36,6 @@ export interface Hit {
   gap: number;
   /** What went wrong, where the cause doesn't say it all. */
   message?: string;
+  /** For a ruling: the value that the agent acted on in this case, where that isn't its usual one. */
+  answer?: string;
 }

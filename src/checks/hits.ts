@@ -28,6 +28,13 @@ export class Hits {
     return taken;
   }
 
+  /** Whether the case already counts against the agent, or against no agent in particular, for want of an explanation. */
+  leavesUnexplained(agent: number): boolean {
+    return this.found.some(
+      ({ cause }) => (cause.kind === "unexplained" || cause.kind === "unstable") && (cause.agent ?? agent) === agent,
+    );
+  }
+
   question(dimension: Dimension, gap: number): void {
     this.add(this.questions.get(dimension) ?? keep(this.questions, dimension, { kind: "question", dimension }), gap);
   }
@@ -37,9 +44,14 @@ export class Hits {
     this.add(known.get(property) ?? keep(known, property, { kind: "violation", agent, property }), gap, message);
   }
 
-  ruling(agent: number, dimension: Dimension, gap: number): void {
+  ruling(agent: number, dimension: Dimension, gap: number, answer?: string): void {
     const known = this.causes(agent).ruling;
-    this.add(known.get(dimension) ?? keep(known, dimension, { kind: "ruling", agent, dimension }), gap);
+    this.add(
+      known.get(dimension) ?? keep(known, dimension, { kind: "ruling", agent, dimension }),
+      gap,
+      undefined,
+      answer,
+    );
   }
 
   unstable(agent: number, gap: number, message?: string): void {
@@ -83,9 +95,9 @@ export class Hits {
     return this.byAgent[agent ?? this.lens.agents.length] as (typeof this.byAgent)[number];
   }
 
-  private add(cause: Cause, gap: number, message?: string): void {
+  private add(cause: Cause, gap: number, message?: string, answer?: string): void {
     for (const hit of this.found) if (hit.cause === cause) return;
-    this.found.push({ cause, gap, message });
+    this.found.push({ cause, gap, message, answer });
   }
 }
 

@@ -73,8 +73,6 @@ export class Judge {
       const reading = readings[place];
       if (!reading) continue;
       const agent = lens.agents[place] as AgentLens;
-      if (place === alone && agent.policy && closeness(agent, reading, reading.creditOnly) === "miss")
-        hits.unexplained(sitting, place, "amounts", 0);
       if (reading.role === "proration" && !hasTwin(reading, readings)) {
         this.count(
           place,
@@ -83,6 +81,8 @@ export class Judge {
         );
       }
       checkRulings(agent, place, sitting, reading, hits);
+      if (place === alone && agent.policy && closeness(agent, reading, reading.creditOnly) === "miss")
+        hits.unexplained(sitting, place, "amounts", 0);
     }
     const found = hits.take();
     return { outcome: found.length > 0 ? "mismatched" : this.outcomeOf(recorded), hits: found, readings };

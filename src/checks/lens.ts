@@ -1,6 +1,6 @@
 import type { CaseSettings } from "../cases/features.js";
 import type { AgentProfile } from "../observations/agent.js";
-import { type Dimension, type Policy, withValue } from "../policy/dimensions.js";
+import { type Dimension, dimensionNames, type Policy, withValue } from "../policy/dimensions.js";
 import type { Family } from "../policy/family.js";
 import { changesNothing, closestPolicies, completePolicy, conflicts, type Fit, mostConforming } from "../policy/fit.js";
 import { type LayoutDimension, layoutDimensions } from "../policy/layout.js";
@@ -55,7 +55,9 @@ export interface AgentLens extends AgentAnalysis {
   /** Its policy as the rulings would have it. */
   target: Policy | undefined;
   breaks: Swap[];
+  /** The ruled dimensions that show in a ledger's accounts, and those that move its amounts. */
   ruledLayout: LayoutDimension[];
+  ruledAmounts: Dimension[];
 }
 
 export interface PairLens {
@@ -80,7 +82,10 @@ function agentLens(profile: AgentProfile, analysis: AgentAnalysis, standard: Sta
   const ruled = standard.ruled[profile.role];
   const [family] = mostConforming(analysis.fit.policies, ruled);
   const ruledLayout = layoutDimensions.filter((dimension) => ruled[dimension] !== undefined);
-  const lens = { ...analysis, profile, ruled, family, ruledLayout };
+  const ruledAmounts = dimensionNames.filter(
+    (name) => ruled[name] && (name === "settlement" || !ruledLayout.some((other) => other === name)),
+  );
+  const lens = { ...analysis, profile, ruled, family, ruledLayout, ruledAmounts };
   if (!family) return { ...lens, policy: undefined, target: undefined, breaks: [] };
   const policy = completePolicy(family, analysis.fit.layout, ruled);
   const target = completePolicy(ruled, policy);

@@ -1,4 +1,4 @@
-import type { Policy } from "../policy/dimensions.js";
+import { isUnusual, type Policy, valuesOf, withValue } from "../policy/dimensions.js";
 import { hasCharge } from "../policy/layout.js";
 import { predict, sameAmounts, sameRest } from "../policy/match.js";
 import { closeness } from "./compare-pair.js";
@@ -31,17 +31,18 @@ export function checkRulings(agent: AgentLens, place: number, sitting: Sitting, 
         hits.ruling(place, dimension, 0);
     }
   }
-  const slipsBreakRuling = agent.ruled.rounding !== undefined;
-  if (!agent.policy || (agent.breaks.length === 0 && !slipsBreakRuling)) return;
+  if (!agent.policy || agent.ruledAmounts.length === 0) return;
 
-  const kept = closeness(agent, reading, reading.creditOnly);
-  if (kept === "miss") return;
+  if (closeness(agent, reading, reading.creditOnly) === "miss") {
+    if (!hits.leavesUnexplained(place)) checkException(agent, place, reading, hits);
+    return;
+  }
   const { expected } = reading.match(agent.policy);
   const gain = (amounts: typeof expected) => customerGain(amounts, false);
   const target = agent.breaks.length > 0 ? predict(agent.target as Policy, sitting.terms, reading.role) : expected;
   if (reading.observed.credit === target.credit && (reading.creditOnly || sameRest(reading.observed, target))) return;
   if (sameAmounts(expected, target)) {
-    if (slipsBreakRuling) hits.slip(sitting, place, gain(reading.observed) - gain(target));
+    if (agent.ruled.rounding) hits.slip(sitting, place, gain(reading.observed) - gain(target));
     return;
   }
   const causes = agent.breaks.flatMap(({ dimension, policies: [mended, broken] }) => {
@@ -52,4 +53,25 @@ export function checkRulings(agent: AgentLens, place: number, sitting: Sitting, 
   });
   const together = () => agent.breaks.map(({ dimension }) => ({ dimension, gap: gain(expected) - gain(target) }));
   for (const { dimension, gap } of causes.length > 0 ? causes : together()) hits.ruling(place, dimension, gap);
+}
+
+/** An exception that the agents share is a house rule, unless it is exactly another answer to a ruled question. */
+function checkException(agent: AgentLens, place: number, reading: Reading, hits: Hits): void {
+  const { observed, terms, role, creditOnly } = reading;
+  const policy = agent.policy as Policy;
+  const gives = (other: Policy) => {
+    const amounts = predict(other, terms, role);
+    return amounts.credit === observed.credit && (creditOnly || sameRest(amounts, observed));
+  };
+  for (const dimension of agent.ruledAmounts) {
+    const others = valuesOf[dimension].filter(
+      (value) => value !== agent.ruled[dimension] && !isUnusual(dimension, value),
+    );
+    const answer =
+      dimension === "settlement" ? undefined : others.find((value) => gives(withValue(policy, dimension, value)));
+    if (answer === undefined) continue;
+    const gap = customerGain(observed, false) - customerGain(reading.match(policy).expected, false);
+    hits.ruling(place, dimension, gap, answer);
+    return;
+  }
 }

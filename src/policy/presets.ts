@@ -49,14 +49,18 @@ export const presets = {
       { values: { timeUnit: "second", divisor: "actual", roundAt: "line", creditBasis: "paid" }, source: STRIPE },
       { values: { settlement: "balance", unpaidInvoice: "credit" }, source: STRIPE },
       { values: { rounding: "half-up" }, source: STRIPE, inferred: true },
-      { values: { intervalChange: "restart" }, source: "github.com/stripe/stripe-node, Subscriptions.ts" },
+      {
+        values: { intervalChange: "keep-start" },
+        source: "replies recorded in the tests of github.com/pay-rails/pay",
+        inferred: true,
+      },
       { values: { threshold: "carry-charges" }, source: "docs.stripe.com/currencies", inferred: true },
     ],
     [
       "How an exact half is rounded, and how a percentage discount is rounded.",
       "A cancellation is taken to set `prorate`; without it Stripe gives no credit.",
       "This is the flexible billing mode. The classic mode credits today's price (`creditBasis: current`).",
-      "Whether the flexible mode restarts the period on an interval change.",
+      "An interval change was recorded only from monthly to yearly, seconds into the period. The classic mode restarts it.",
     ],
   ),
   recurly: preset(

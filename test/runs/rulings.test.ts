@@ -41,6 +41,17 @@ describe("a decision", () => {
     expect(summary(report)).toEqual(["violation effectiveDay cancel open", "violation effectiveDay switch open"]);
   });
 
+  test("catches two agents that both break it on some cases only", async () => {
+    const inconstant = except(({ currencyDecimals }) => currencyDecimals === 3, following({ rounding: "down" }));
+    expect((await project(inconstant, inconstant).run()).verdict).toBe("pass");
+    const report = await project(inconstant, inconstant, { policy: { rounding: "half-up" } }).run();
+    expect(summary(report)).toEqual(["violation rounding cancel open", "violation rounding switch open"]);
+    expect(report.findings[0]).toMatchObject({
+      shrunk: true,
+      example: { case: { currencyDecimals: 3, plan: { seats: 1 } } },
+    });
+  });
+
   test("for each role makes the difference that it prescribes no finding", async () => {
     const team = project(unused, right);
     rule(team, { kind: "decision", dimension: "effectiveDay", values: { cancellation: "unused", proration: "used" } });

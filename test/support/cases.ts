@@ -1,15 +1,8 @@
 import { completeCase } from "../../src/cases/case.js";
+import { workedExample } from "../../src/cases/worked-example.js";
 
-/** 90.00 to 150.00 with 10 of 30 days left: credit 3000, charge 5000, net 2000. */
+/** The worked example, with these fields changed. */
 export function aCase(changes = {}) {
-  return completeCase({
-    id: "c_5d1f0a9e",
-    customer: { id: "cus_1", currency: "USD", timeZone: "UTC" },
-    period: { start: "2026-04-01T00:00:00Z", end: "2026-05-01T00:00:00Z", interval: "month" },
-    plan: { id: "basic", unitAmount: 9000, seats: 1 },
-    history: [],
-    effectiveAt: "2026-04-20T00:00:00Z",
-    newPlan: { id: "pro", unitAmount: 15000, seats: 1 },
-    ...changes,
-  });
+  const { currencyDecimals: _, ...example } = structuredClone(workedExample);
+  return completeCase({ ...example, id: "c_5d1f0a9e", ...changes });
 }

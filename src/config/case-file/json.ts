@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { isRecord } from "../../adapters/entries.js";
+import { isRecord } from "../../adapters/values.js";
 import { UsageError } from "../../ledger/usage-error.js";
 import { parseJson, readJsonFile } from "../json-file.js";
 import { RECORD_BYTES_MAX, type Written } from "./source.js";

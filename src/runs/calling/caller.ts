@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openAgent } from "../../adapters/open-agent.js";
-import type { AdapterContext, AgentSpec } from "../../adapters/spec.js";
+import { type AdapterContext, type AgentSpec, localTimeoutMs } from "../../adapters/spec.js";
 import type { Agent } from "../../observations/agent.js";
 import type { Observation, Recorded, Scenario } from "../../observations/observation.js";
 import type { Budget } from "../../observations/providers.js";
@@ -84,7 +84,12 @@ export class Caller {
     const shared = context.concurrency === undefined ? undefined : new Slots(context.concurrency);
     const members = agents.map((agent, place) => {
       const spec = specs[place] as AgentSpec;
-      return { spec, agent, health: new Health(spec.name), slots: shared ?? new Slots(agent.inFlightMax) };
+      return {
+        spec,
+        agent,
+        health: new Health(spec.name, localTimeoutMs(spec)),
+        slots: shared ?? new Slots(agent.inFlightMax),
+      };
     });
     return new Caller(members, context, budget, journal);
   }

@@ -3,8 +3,8 @@ import type { Observation } from "../../observations/observation.js";
 /** More than the opening edges that a sound agent with one fault could fail in a row. */
 const SILENT_CALLS = 24;
 const TIMEOUTS_MIN = 8;
-/** Each costs twice the timeout, and the finding has long been made. */
-const TIMEOUTS_MAX = 200;
+/** The finding has long been made by the time that this much has been spent waiting. */
+const HANGING_MAX_MS = 120_000;
 
 /** Watches one agent's answers for signs that going on is a waste of time. */
 export class Health {
@@ -16,7 +16,10 @@ export class Health {
   private outages = 0;
   private outagesInARow = 0;
 
-  constructor(private readonly name: string) {}
+  constructor(
+    private readonly name: string,
+    private readonly timeoutMs: number,
+  ) {}
 
   /** Why it can't be compared with the others. One that only crashes is still called, to shrink the crash. */
   get useless(): string | undefined {
@@ -45,7 +48,8 @@ export class Health {
       const mostly = this.replies === 0 || (this.calls >= SILENT_CALLS && this.mostlyTimesOut);
       if (mostly)
         this.down ??= `Agent "${this.name}" timed out on most calls. If it needs longer, raise its "timeoutMs".`;
-      if (this.timeouts >= TIMEOUTS_MAX) this.down ??= `Agent "${this.name}" timed out on ${TIMEOUTS_MAX} calls.`;
+      if (this.timeouts >= SILENT_CALLS && this.timeouts * this.timeoutMs >= HANGING_MAX_MS)
+        this.down ??= `Agent "${this.name}" timed out on ${this.timeouts} calls.`;
     }
   }
 }

@@ -36,7 +36,9 @@ function rateOf({ cases, inOpening }: Bucket, total: number): number {
 
 async function triggerOf(inquiry: Inquiry, cause: Cause, failing: Recorded[], rate: number) {
   if (cause.kind === "unexplained") return cause.conditions;
-  if (cause.kind !== "violation" || cause.property === FLOATING_POINT || failing[0]?.schedule) return [];
+  const isException = cause.kind === "ruling" && failing.some((recorded) => inquiry.hitOf(cause, recorded)?.answer);
+  const isOfCases = cause.kind === "violation" && cause.property !== FLOATING_POINT && !failing[0]?.schedule;
+  if (!isException && !isOfCases) return [];
   const isHit = (hit: Hit) => causeKey(hit.cause) === causeKey(cause);
   const triggers = await triggersOf(inquiry, {
     failing,

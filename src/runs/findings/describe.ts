@@ -84,10 +84,18 @@ export function describe(cause: Cause, circumstances: Circumstances): Descriptio
   switch (cause.kind) {
     case "ruling": {
       const { dimension } = cause;
-      const answer = answerOf(agent as AgentLens, dimension, agent?.policy?.[dimension]);
+      const answer = hit?.answer ?? answerOf(agent as AgentLens, dimension, agent?.policy?.[dimension]);
       const title = `${name} breaks the ruling on the question: ${dimensions[dimension].question}`;
-      const detail = `The ruling is ${said(dimension, agent?.ruled[dimension] ?? "")}; ${name} says ${said(dimension, answer)}.${worth}`;
-      return { kind: "violation", ...blamed, title, detail, dimension, answers: { [name as string]: answer } };
+      const detail = `The ruling is ${said(dimension, agent?.ruled[dimension] ?? "")}; ${name} says ${said(dimension, answer)}${suffix}${worth}`;
+      return {
+        kind: "violation",
+        ...blamed,
+        title,
+        detail,
+        dimension,
+        answers: { [name as string]: answer },
+        trigger: when,
+      };
     }
     case "pin": {
       const title = `${name} gets a pinned case wrong.`;

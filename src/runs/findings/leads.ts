@@ -15,7 +15,14 @@ const CARRY_CYCLES = 12;
 export function leadsOf(inquiry: Inquiry, sweep: Sweep, tally: Tally, others: Recorded[]): Lead[] {
   const leads = new Map<string, Lead>();
   for (const [key, bucket] of [...tally.buckets].sort(([a], [b]) => (a < b ? -1 : 1))) {
-    leads.set(key, { bucket, samples: samplesOf(sweep, bucket, bucket.cause.kind === "violation" ? undefined : 4) });
+    leads.set(key, {
+      bucket,
+      samples: samplesOf(
+        sweep,
+        bucket,
+        bucket.cause.kind === "violation" || bucket.cause.kind === "ruling" ? undefined : 4,
+      ),
+    });
   }
   for (const recorded of others) {
     for (const { cause } of inquiry.judge.judge(recorded).hits) {

@@ -17,6 +17,9 @@ export type Simulation = (subject: Case) => number | undefined;
  */
 export function simulationOf(lens: Lens, cause: Cause): Simulation | undefined {
   if (cause.kind !== "question" && cause.kind !== "ruling") return undefined;
+  // A ruling that the agent breaks only by exception is one that its policy keeps.
+  const breaker = cause.kind === "ruling" ? lens.agents[cause.agent] : undefined;
+  if (breaker && breaker.policy?.[cause.dimension] === breaker.ruled[cause.dimension]) return undefined;
   const places = cause.kind === "ruling" ? [cause.agent] : placesFor(lens, cause);
   if (!places?.every((place) => lens.agents[place]?.policy)) return undefined;
   const agents = lens.agents.map((agent) => ({
