@@ -13,15 +13,15 @@ const ROWS_AT_ONCE = [
 ] as const;
 
 /**
- * The ended runs older than `keepDays`, but for each comparison's latest finished run and the run that last showed a
- * finding that is not fixed. Rulings and findings carry their own cases, and are never pruned.
+ * The ended runs older than `keepDays`, but for each comparison's latest finished runs, on the main branch and off
+ * it, and the run that last showed a finding that is not fixed. Rulings and findings carry their own cases.
  */
 export function prunableRuns(store: Store, keepDays: number, now = new Date()): string[] {
   const latest = store
     .select({ number: max(runs.number) })
     .from(runs)
     .where(eq(runs.status, "finished"))
-    .groupBy(runs.comparison);
+    .groupBy(runs.comparison, sql`${runs.plan} ->> 'onMain'`);
   const evidence = store.select({ id: findings.lastRunId }).from(findings).where(ne(findings.status, "fixed"));
   const wanted = and(
     notInArray(runs.status, unendedStatuses),

@@ -6,6 +6,7 @@ import type { FindingRow } from "./findings.js";
 import { memory, onceEach } from "./memory.js";
 import { cursorNumber, PAGE_ITEMS, type Page, type Paging, pageOf, when } from "./paging.js";
 import { findings, runs } from "./schema.js";
+import { shards } from "./service-schema.js";
 
 // Reports and examples can be large, so these queries have SQLite pick out the few fields that a list shows.
 
@@ -30,8 +31,9 @@ const runSummary = sql<string>`coalesce(${runs.report} -> '$.run', json_patch('{
   'commit', ${runs.plan} -> '$.commit', 'branch', ${runs.plan} -> '$.branch',
   'pullRequest', ${runs.plan} -> '$.pullRequest')))`;
 
-/** Changes whenever a run's report does: only a late shard has it written again, and that adds cases. */
-export const runVersion = sql<string>`concat_ws(' ', ${runs.id}, ${runs.createdAt}, ${runs.status}, ${runs.totals})`;
+const shardCount = sql`(select count(*) from ${shards} where run_id = runs.id)`;
+/** Changes whenever a run does. Only a shard that comes late has a report written again. */
+export const runVersion = sql<string>`concat_ws(' ', ${runs.id}, ${runs.createdAt}, ${runs.status}, ${runs.totals}, ${shardCount})`;
 
 const runItems = memory<RunItem>(1000);
 

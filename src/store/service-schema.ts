@@ -1,7 +1,7 @@
 import { integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import { runReference } from "./schema.js";
 
-export const accessRoles = ["read", "trigger", "rule"] as const;
+const accessRoles = ["read", "trigger", "rule"] as const;
 export type AccessRole = (typeof accessRoles)[number];
 export type Lane = "quick" | "sweep";
 

@@ -5,8 +5,9 @@ import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { Agent, get } from "node:http";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { closeStore, openStore } from "../../dist/store/database.js";
-import { cli, median, pathTo, scratchFolder } from "./support.mjs";
+import { cli, pathTo, scratchFolder } from "./support.mjs";
 
 const [cases = 1_000_000, seconds = 4] = process.argv.slice(2).map(Number);
 const READERS = 50;
@@ -82,29 +83,32 @@ try {
   await read("API, idle", url, paths);
   await read("pages, idle", url, pages);
 
-  /** The readers, while one more client does something long, over and over. */
-  async function beside(what, list, work) {
-    const times = [];
-    let isOver = false;
-    const reading = read(what, url, list).then(() => (isOver = true));
-    while (!isOver) {
-      const startMs = performance.now();
-      await work();
-      times.push(performance.now() - startMs);
+  /** The readers, while one more client asks for something long, over and over. */
+  async function beside(what, list, path, init) {
+    const over = new AbortController();
+    const reading = read(what, url, list).finally(() => over.abort());
+    try {
+      for (;;) await (await fetch(url + path, { ...init, signal: over.signal })).body.pipeTo(new WritableStream());
+    } catch (error) {
+      if (!over.signal.aborted) throw error;
     }
     await reading;
-    console.log(`  that took ${(median(times) / 1000).toFixed(1)} s each time`);
   }
-  let seed = 1;
-  const sweep = () => api("runs?waitSeconds=280", { cases, seed: ++seed });
-  await beside(`API, with a run of ${cases} going`, paths, sweep);
-  await beside(`pages, with a run of ${cases} going`, pages, sweep);
+  for (const [name, list] of Object.entries({ API: paths, pages })) {
+    const going = (await api("runs", { cases, seed: 2 })).run.id;
+    while ((await api(`runs/${going}`)).totals.cases === 0) await sleep(50);
+    await read(`${name}, with a run of ${cases} going`, url, list);
+    const { totals } = await api(`runs/${going}/cancel`, {});
+    console.log(`  the run had done ${totals.cases} cases by then`);
+    await api(`runs/${going}?waitSeconds=280`);
+  }
   const ruling = { kind: "decision", dimension: "effectiveDay", value: "used", reason: "The terms say so." };
-  await beside("API, with a ruling being previewed", paths, () => api("rulings/preview", ruling));
-  await beside("API, with a filter that nothing meets", paths, () => api(`runs/${run.id}/mismatches?currency=XXX`));
-  await beside("API, with the CSV being downloaded", paths, async () =>
-    (await fetch(`${url}/runs/${run.id}/mismatches.csv`)).body.pipeTo(new WritableStream()),
-  );
+  await beside("API, with a ruling being previewed", paths, "/api/rulings/preview", {
+    method: "POST",
+    body: JSON.stringify(ruling),
+  });
+  await beside("API, with a filter that nothing meets", paths, `/api/runs/${run.id}/mismatches?currency=XXX`);
+  await beside("API, with the CSV being downloaded", paths, `/runs/${run.id}/mismatches.csv`);
 } finally {
   await Promise.all(children.map((child) => child.kill() && once(child, "exit")));
 }

@@ -38,6 +38,13 @@ test("pruning removes old runs, and keeps rulings, findings, their cases and the
   expect((await run()).findings.find(({ property }) => property === "pinned-case").example.case).toEqual(example.case);
 });
 
+test("pruning keeps the main branch's latest run, however many branches have run since", async () => {
+  const { store, run } = await openProject();
+  const request = { comparison: "agreeing" };
+  const [older] = [await run(request), await run(request), await run({ ...request, branch: "b" })];
+  expect(prunableRuns(store, 30, new Date(Date.now() + 31 * 86_400_000))).toEqual([older.run.id]);
+});
+
 test("a backup taken during another's write holds what was committed, and never overwrites", async () => {
   const { store, config, folder, run } = await openProject();
   const report = await run();

@@ -10,8 +10,10 @@ import { runStatuses } from "../../observations/report.js";
 const { looseObject: object, string: text, number, boolean, array } = z;
 const count = z.int().min(0);
 const byName = <T extends z.ZodType>(value: T) => z.record(text(), value);
-/** Ids end up in addresses and file names. */
-export const id = text().regex(/^\w[\w.-]{0,99}$/);
+/** Ids end up in addresses and file names, and as the keys of objects. */
+export const id = text()
+  .regex(/^\w[\w.-]{0,99}$/)
+  .refine((name) => !(name in Object.prototype), "is a reserved word. Choose another id.");
 
 export const revision = {
   commit: text().min(1).max(100).optional(),

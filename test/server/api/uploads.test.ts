@@ -89,10 +89,13 @@ test("published shards are one run: inconclusive while one is missing, and whole
   const { report } = await mergePublished(publish, named, {});
   expect(report).toMatchObject({ verdict: "inconclusive", totals: { cases: 128 } });
   expect((await api("/api/uploads", bytes)).body).toEqual(report);
+  const page = async () => (await api(path.replace("/api", ""))).body;
+  expect(await page()).toContain("<h1>Inconclusive");
 
   await shard("1/2");
   expect((await api(`${path}?waitSeconds=90`)).body).toMatchObject({ verdict: "pass", totals: { cases: 256 } });
-  expect((await api("/api/runs")).body.items).toHaveLength(1);
+  expect((await api("/api/runs")).body.items).toMatchObject([{ verdict: "pass" }]);
+  expect(await page()).toContain("<h1>Pass");
 });
 
 test("a shard that never comes is given up", async () => {

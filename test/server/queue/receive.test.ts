@@ -116,7 +116,9 @@ test("any bytes, zipped or not, and any bundle cut short, are refused as bad inp
     fc.nat(whole.length - 1).map((length) => whole.subarray(0, length)),
     fc.base64String().map((data) => bytesOf(changed(bundle, ["chunks", 0, "data"], data))),
   );
+  const reservedId = changed(bundle, ["judged", "report", "findings", 0, "id"], "constructor");
   const isRefused = async (bytes) => expect(await upload(bytes)).toMatchObject({ status: 400 });
+  await isRefused(bytesOf(reservedId));
   await fc.assert(
     fc.asyncProperty(anyBytes, async (bytes) => void (await isRefused(bytes))),
     sampling,
