@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { causes, project, run } from "./project.js";
 
-/** Module agents are run in worker processes from 10,000 cases on. */
+/** Module agents are run in worker processes beyond 10,000 cases. */
 const LARGE = 12_000;
 
 test("two correct agents give no finding over 100,000 cases", async () => {
@@ -12,14 +12,23 @@ test("two correct agents give no finding over 100,000 cases", async () => {
   });
 });
 
-test("modules give the same findings, counts and money as functions", async () => {
-  const rareBug = `agent({ effectiveDay: "unused", adjust: ({ credit }) => ({ credit: Math.min(credit, 2 ** 31 - 1) }) })`;
-  const agents = [`agent({ rounding: "down" })`, rareBug];
+test("modules give the same findings, counts and money as functions, even when both import one cache", async () => {
+  // Were the cache shared, the second agent would repeat the first one's answers and the two would seem to agree.
+  const files = {
+    "cache.mjs": `const answers = new Map();
+      export const cached = (answer) => (request) => {
+        if (request.newPlan?.unitAmount) return answer(request);
+        if (!answers.has(request.id)) answers.set(request.id, answer(request));
+        return answers.get(request.id);
+      };`,
+  };
+  const overflows = `agent({ effectiveDay: "unused", adjust: ({ credit }) => ({ credit: Math.min(credit, 2 ** 31 - 1) }) })`;
+  const agents = ["agent()", overflows];
   const [modules, functions] = await Promise.all([
-    run(project(...agents), LARGE),
+    run(project(...agents.map((agent) => `(await import("./cache.mjs")).cached(${agent})`), { files }), LARGE),
     run(project(...agents, { inProcess: true }), LARGE),
   ]);
-  expect(causes(modules)).toEqual(["question effectiveDay", "question rounding", "unexplained switch"]);
+  expect(causes(modules)).toEqual(["question effectiveDay", "unexplained switch"]);
   expect(modules).toEqual(functions);
 });
 
@@ -37,24 +46,5 @@ test.each([
     run(project(failing(harmlessFault), peer, { timeoutMs: 500, inProcess: true }), LARGE),
   ]);
   expect(causes(modules)).toEqual(["question rounding", `violation ${property} cancel`]);
-  expect(modules).toEqual(functions);
-});
-
-test("two agents that import one module don't see each other's state in it", async () => {
-  // Were the cache shared, the second agent would repeat the first one's answers and the two would seem to agree.
-  const files = {
-    "cache.mjs": `const answers = new Map();
-      export const cached = (answer) => (request) => {
-        if (request.newPlan?.unitAmount) return answer(request);
-        if (!answers.has(request.id)) answers.set(request.id, answer(request));
-        return answers.get(request.id);
-      };`,
-  };
-  const agents = ["agent()", `agent({ effectiveDay: "unused" })`];
-  const [modules, functions] = await Promise.all([
-    run(project(...agents.map((agent) => `(await import("./cache.mjs")).cached(${agent})`), { files }), LARGE),
-    run(project(...agents, { inProcess: true }), LARGE),
-  ]);
-  expect(causes(modules)).toEqual(["question effectiveDay"]);
   expect(modules).toEqual(functions);
 });
