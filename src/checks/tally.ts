@@ -133,10 +133,15 @@ function stakeIn({ stakes }: Bucket, currency: string, decimals: number): Stake 
 }
 
 function addProblem({ problems }: Tally, problem: Tally["problems"] extends Map<string, infer P> ? P : never): void {
-  const key = `${problem.agent} ${problem.outcome} ${problem.message}`;
-  const known = problems.get(key);
-  if (known) known.count += problem.count;
-  else if (problems.size < PROBLEMS_MAX) problems.set(key, { ...problem });
+  const keyOf = (message: string) => `${problem.agent} ${problem.outcome} ${message}`;
+  // Messages that name each case would otherwise grow without bound.
+  const message =
+    problems.has(keyOf(problem.message)) || problems.size < PROBLEMS_MAX ? problem.message : "Other reasons.";
+  problems.set(keyOf(message), {
+    ...problem,
+    message,
+    count: problem.count + (problems.get(keyOf(message))?.count ?? 0),
+  });
 }
 
 function noteProblems(tally: Tally, judge: Judge, { observations }: Recorded): void {

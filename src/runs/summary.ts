@@ -88,12 +88,20 @@ export function reasonsOf({ plan, comparison, tally, agents, regression, stopped
       `${count(errored)} of ${count(cases)} cases errored, and "erroredMax" allows ${comparison.erroredMax}.`,
     );
   }
-  // Beside a mismatch an outage doesn't show in the totals, and the mismatch may be one that fails nothing.
-  for (const { name, problems } of errored > comparison.erroredMax ? [] : agents) {
-    const outages = problems.reduce((sum, problem) => sum + (problem.outcome === "errored" ? problem.count : 0), 0);
-    if (outages > comparison.erroredMax * plan.trials) reasons.push(`${count(outages)} calls to "${name}" errored.`);
-  }
   if (skipped * 2 > cases) reasons.push(`${count(skipped)} of ${count(cases)} cases were skipped as unsupported.`);
+  // The totals miss what one agent left out, where the others still answered or mismatched.
+  for (const [place, { name }] of agents.entries()) {
+    const calls = (outcome: string) =>
+      [...tally.problems.values()].reduce(
+        (sum, one) => sum + (one.agent === place && one.outcome === outcome ? one.count : 0),
+        0,
+      );
+    if (errored <= comparison.erroredMax && calls("errored") > comparison.erroredMax * plan.trials) {
+      reasons.push(`${count(calls("errored"))} calls to "${name}" errored.`);
+    }
+    if (skipped * 2 <= cases && calls("skipped") * 2 > cases * plan.trials)
+      reasons.push(`"${name}" skipped most cases as unsupported.`);
+  }
   if (tally.credits === 0 && errored + skipped < cases) {
     reasons.push(
       "No agent issued a credit, so there was nothing to compare. A credit is a debit to unused_time_credit; " +

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { compare } from "../../src/runs/compare.js";
 import { createRun } from "../../src/runs/create-run.js";
 import { executeRun } from "../../src/runs/execute.js";
 import { mismatches } from "../../src/store/schema.js";
@@ -77,6 +78,15 @@ test("a few unsupported cases are skipped and counted, and most make the run inc
       ).run()
     ).verdict,
   ).toBe("inconclusive");
+});
+
+test("a third agent that skips most cases doesn't pass on the strength of the other two", async () => {
+  const agent = (answer) => ({ role: "proration", function: answer });
+  const report = await compare({
+    agents: { a: agent(right), b: agent(right), c: agent(refusing("unsupported")) },
+    cases: 50,
+  });
+  expect(report).toMatchObject({ verdict: "inconclusive", reasons: ['"c" skipped most cases as unsupported.'] });
 });
 
 test("an agent that answers nothing at all stops the run early", async () => {
