@@ -1,8 +1,9 @@
 import type { Ruling } from "../policy/ruling.js";
-import { type Preview, previewRuling } from "../runs/preview.js";
+import type { Preview } from "../runs/preview.js";
 import { draftRuling, type RulingIntent } from "../runs/rule.js";
 import { recordRuling, reviewRuling } from "../runs/ruling-log.js";
 import { listRulings, type RulingRow } from "../store/rulings.js";
+import { resultInChild } from "./queue/child.js";
 import { type Principal, refusal, type Services } from "./services.js";
 
 type Unsigned<Intent> = Intent extends unknown ? Omit<Intent, "author"> : never;
@@ -39,11 +40,11 @@ export function review(services: Services, principal: Principal, id: string, app
 
 let lastPreview: Promise<unknown> = Promise.resolve();
 
-/** A preview lets other requests in after each chunk. One at a time, so that readers never wait for more than that. */
-export function preview({ store, config }: Services, ruling: Ruling, signal: AbortSignal): Promise<Preview> {
+/** Judging stored cases again would hold up every reader, so it is done in another process, one at a time. */
+export function preview(services: Services, ruling: Ruling, signal: AbortSignal): Promise<Preview> {
   const result = lastPreview.then(() => {
     if (signal.aborted) throw refusal(408, "The request ended before the preview's turn.");
-    return previewRuling(store, config, ruling);
+    return resultInChild<Preview>(services, { kind: "preview", ruling }, signal);
   });
   lastPreview = result.catch(() => {});
   return result;

@@ -7,7 +7,7 @@ import * as schemas from "../../runs/transfer/report-schema.js";
 import { listShards, openJobs, saveJob } from "../../store/jobs.js";
 import { requireRun } from "../../store/runs.js";
 import { checkMayRunOnMain } from "../access/principal.js";
-import { inChild } from "../queue/child.js";
+import { resultInChild } from "../queue/child.js";
 import { type Principal, refusal, type Services } from "../services.js";
 import { endpoint } from "./endpoint.js";
 import { currentReport, knownStatus } from "./runs.js";
@@ -37,11 +37,7 @@ async function receive(services: Services, request: Request, principal: Principa
   try {
     const path = join(folder, "upload");
     await pipeline(bounded, createWriteStream(path));
-    const outcome = await inChild(services, { kind: "upload", path, principal });
-    if (outcome.kind === "done") return outcome.runId;
-    if (outcome.kind === "left") throw refusal(503, "The service is stopping. Upload it again.");
-    if (outcome.kind === "died" || outcome.status === 500) throw new Error(outcome.message);
-    throw refusal(outcome.status, outcome.message);
+    return await resultInChild<string>(services, { kind: "upload", path, principal });
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

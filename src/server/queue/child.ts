@@ -2,14 +2,18 @@ import { fork } from "node:child_process";
 import { resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { UsageError } from "../../ledger/usage-error.js";
-import type { Problem } from "../problem.js";
+import type { Ruling } from "../../policy/ruling.js";
+import { type Problem, refusal } from "../problem.js";
 import type { Principal, Services } from "../services.js";
 
 const RUNNER = new URL("../../../dist/server/queue/runner.js", import.meta.url);
 const STOP_GRACE_MS = 5000;
 const LOGGED_LINES_MAX = 200;
 
-export type Task = { kind: "run"; runId: string } | { kind: "upload"; path: string; principal: Principal };
+export type Task =
+  | { kind: "run"; runId: string }
+  | { kind: "upload"; path: string; principal: Principal }
+  | { kind: "preview"; ruling: Ruling };
 
 export interface Assignment {
   task: Task;
@@ -18,7 +22,8 @@ export interface Assignment {
 }
 
 export type Outcome =
-  | { kind: "done"; runId: string }
+  /** An upload gives its run's id, and a preview its `Preview`. */
+  | { kind: "done"; result: unknown }
   /** Another process has the run, or this one was told to stop. */
   | { kind: "left" }
   | { kind: "failed"; message: string; status: Problem["status"] }
@@ -60,4 +65,14 @@ export function inChild({ store, config, log }: Services, task: Task, signal?: A
     child.on("error", ({ message }) => settle({ kind: "died", message }));
     child.on("exit", (code, killer) => settle(outcome ?? { kind: "died", message: killer ?? `exit code ${code}` }));
   }).finally(() => signal?.removeEventListener("abort", stop));
+}
+
+/** For a task that a request waits for: its result, or the error that the request should get. */
+export async function resultInChild<T>(services: Services, task: Task, signal?: AbortSignal): Promise<T> {
+  const outcome = await inChild(services, task, signal);
+  if (outcome.kind === "done") return outcome.result as T;
+  if (signal?.aborted) throw refusal(408, "The request ended before its answer.");
+  if (outcome.kind === "left") throw refusal(503, "The service is stopping. Send it again.");
+  if (outcome.kind === "died" || outcome.status === 500) throw new Error(outcome.message);
+  throw outcome.status === 400 ? new UsageError(outcome.message) : refusal(outcome.status, outcome.message);
 }

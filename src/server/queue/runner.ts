@@ -17,11 +17,15 @@ function stop(): void {
   setTimeout(() => process.exit(1), STOP_GRACE_MS);
 }
 
-async function work(store: Store): Promise<string> {
+async function work(store: Store): Promise<unknown> {
   const config = await loadConfig(configPath);
   if (task.kind === "run") {
     await executeOwned(store, config, task.runId, { signal: stopping.signal });
-    return task.runId;
+    return undefined;
+  }
+  if (task.kind === "preview") {
+    const { previewRuling } = await import("../../runs/preview.js");
+    return previewRuling(store, config, task.ruling);
   }
   const { readBundle } = await import("../../runs/transfer/read-bundle.js");
   const { receiveBundle } = await import("./receive.js");
@@ -32,7 +36,7 @@ async function work(store: Store): Promise<string> {
 
 async function outcomeOf(store: Store): Promise<Outcome> {
   try {
-    return { kind: "done", runId: await work(store) };
+    return { kind: "done", result: await work(store) };
   } catch (error) {
     if (error instanceof RunOwned || stopping.signal.aborted) return { kind: "left" };
     const { status, detail } = problemOf(error as Error);
