@@ -13,6 +13,8 @@ export interface AgentAnalysis {
   fit: Fit;
   /** On some cases it leaves its policy together with another agent: a rule of the house that the model lacks. */
   houseRule: boolean;
+  /** The one other answer that gives nearly all of those cases, if there is one. */
+  exception?: { dimension: Dimension; value: string };
   /** Where its charge leaves the policy, its credit for the same plan would too. */
   mirrorsCharges: boolean;
   /** Most of its amounts aren't whole minor units, so those that happen to be can't be taken at their word. */

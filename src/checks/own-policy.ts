@@ -1,4 +1,4 @@
-import { isUnusual, type Policy, valuesOf, withValue } from "../policy/dimensions.js";
+import { type Policy, withValue } from "../policy/dimensions.js";
 import { hasCharge } from "../policy/layout.js";
 import { predict, sameAmounts, sameRest } from "../policy/match.js";
 import { closeness } from "./compare-pair.js";
@@ -55,23 +55,12 @@ export function checkRulings(agent: AgentLens, place: number, sitting: Sitting, 
   for (const { dimension, gap } of causes.length > 0 ? causes : together()) hits.ruling(place, dimension, gap);
 }
 
-/** An exception that the agents share is a house rule, unless it is exactly another answer to a ruled question. */
-function checkException(agent: AgentLens, place: number, reading: Reading, hits: Hits): void {
+/** An exception that the agents share is a house rule, unless it is another answer to a ruled question. */
+function checkException({ policy, exception, ruled }: AgentLens, place: number, reading: Reading, hits: Hits): void {
+  if (!policy || !exception || (ruled[exception.dimension] ?? exception.value) === exception.value) return;
   const { observed, terms, role, creditOnly } = reading;
-  const policy = agent.policy as Policy;
-  const gives = (other: Policy) => {
-    const amounts = predict(other, terms, role);
-    return amounts.credit === observed.credit && (creditOnly || sameRest(amounts, observed));
-  };
-  for (const dimension of agent.ruledAmounts) {
-    const others = valuesOf[dimension].filter(
-      (value) => value !== agent.ruled[dimension] && !isUnusual(dimension, value),
-    );
-    const answer =
-      dimension === "settlement" ? undefined : others.find((value) => gives(withValue(policy, dimension, value)));
-    if (answer === undefined) continue;
-    const gap = customerGain(observed, false) - customerGain(reading.match(policy).expected, false);
-    hits.ruling(place, dimension, gap, answer);
-    return;
-  }
+  const amounts = predict(withValue(policy, exception.dimension, exception.value), terms, role);
+  if (amounts.credit !== observed.credit || !(creditOnly || sameRest(amounts, observed))) return;
+  const gap = customerGain(observed, false) - customerGain(reading.match(policy).expected, false);
+  hits.ruling(place, exception.dimension, gap, exception.value);
 }

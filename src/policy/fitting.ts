@@ -83,15 +83,19 @@ export class Fitting {
     return samples.length > 0 && this.followed(samples) >= FOLLOWED_MIN;
   }
 
-  /** Screens a spread of the samples first: where no policy explains those, going on would only be slow. */
+  /**
+   * Screens a spread of the credits first: where no policy explains those, going on would only be slow. Credits of
+   * nothing come last, or a few waived in a row would put a policy that never credits too far ahead.
+   */
   private tolerate(): void {
     this.tolerant = true;
     this.restart();
-    const stride = Math.ceil(this.samples.length / SCREENED);
-    const screened = this.samples.filter((_, index) => index % stride === 0);
+    const credits = this.samples.filter(({ observed }) => observed.credit !== 0);
+    const stride = Math.ceil(credits.length / SCREENED);
+    const screened = credits.filter((_, index) => index % stride === 0);
     for (const sample of screened) this.weigh(sample);
     if (stride > 1 && this.followed(screened) < FOLLOWED_MIN / 3) this.candidates = [];
-    for (const [index, sample] of this.samples.entries()) if (index % stride !== 0) this.weigh(sample);
+    for (const sample of new Set([...credits, ...this.samples])) if (!screened.includes(sample)) this.weigh(sample);
   }
 
   private restart(): void {

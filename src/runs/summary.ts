@@ -125,14 +125,17 @@ export function notesOf(lens: Lens, { credits }: Tally, findings: Finding[], liv
   const notes: string[] = [];
   const isBlamed = (name: string, test: (finding: Finding) => boolean) =>
     findings.some((one) => one.agent === name && test(one));
-  for (const { profile, policy, houseRule, fit } of credits === 0 ? [] : lens.agents) {
+  for (const { profile, policy, houseRule, exception, fit } of credits === 0 ? [] : lens.agents) {
     const { name, role } = profile;
     if (!policy && houseRule) {
       const charge = role === "proration" ? " Its charges were not checked against one." : "";
       notes.push(
         `"${name}" follows no known policy. Where the agents agree, that is a house rule and no fault.${charge}`,
       );
-    } else if (houseRule)
+    } else if (
+      houseRule &&
+      !isBlamed(name, ({ dimension }) => exception !== undefined && dimension === exception.dimension)
+    )
       notes.push(`On some cases "${name}" leaves its policy and agrees with a peer: a house rule, and no fault.`);
     if (fit.slips === "seen" && !isBlamed(name, ({ property }) => property === "floating-point")) {
       notes.push(

@@ -52,6 +52,17 @@ describe("a decision", () => {
     });
   });
 
+  test("doesn't make a fault of a house rule that now and then looks like another answer", async () => {
+    const waiving = (request) =>
+      right(request).some(({ account, debit }) => account === "unused_time_credit" && debit < 500)
+        ? following({ settlement: "none" })(request)
+        : right(request);
+    const report = await project(waiving, waiving, { policy: { rounding: "half-up", effectiveDay: "used" } }).run({
+      cases: 1000,
+    });
+    expect(report.verdict).toBe("pass");
+  });
+
   test("for each role makes the difference that it prescribes no finding", async () => {
     const team = project(unused, right);
     rule(team, { kind: "decision", dimension: "effectiveDay", values: { cancellation: "unused", proration: "used" } });

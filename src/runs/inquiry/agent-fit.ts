@@ -25,6 +25,7 @@ export class AgentFit {
   private readonly profile: AgentProfile;
   private readonly reader: Judge;
   private readonly asked = new Set<Probe["case"]["id"]>();
+  private readonly unanswered: Probe[] = [];
   private fitting: Fitting | undefined;
   private layout: ReturnType<typeof usualLayout> = { layout: {}, defers: false };
   /** The samples that weren't picked for being wrong. */
@@ -93,16 +94,11 @@ export class AgentFit {
         role,
       );
       // A probe that went unanswered still leaves its question open.
-      this.isSettled =
-        !probe &&
-        !bestProbe(
-          fitting.best(),
-          probes.filter((one) => this.asked.has(one.case.id)),
-          role,
-        );
+      this.isSettled = !probe && !bestProbe(fitting.best(), this.unanswered, role);
       if (!probe || left <= 0 || !this.inquiry.caller) return;
       const [reading] = await this.ask([probe]);
       if (!reading) {
+        this.unanswered.push(probe);
         left -= UNANSWERED_COST;
         continue;
       }

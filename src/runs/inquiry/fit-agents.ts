@@ -7,6 +7,7 @@ import type { Recorded } from "../../observations/observation.js";
 import type { Policy } from "../../policy/dimensions.js";
 import { predict } from "../../policy/match.js";
 import { AgentFit } from "./agent-fit.js";
+import { exceptionIn, sharedDepartures } from "./house-rules.js";
 import type { Inquiry } from "./inquiry.js";
 
 const DECIDED_MIN = 5;
@@ -37,7 +38,9 @@ export function adoptFits(inquiry: Inquiry, fits: AgentFit[]): void {
   }));
   inquiry.learn({ agents });
   dropNearMisses(inquiry);
-  for (const place of placesWithHouseRules(inquiry)) inquiry.learnOf(place, { houseRule: true });
+  for (const [place, readings] of sharedDepartures(inquiry)) {
+    inquiry.learnOf(place, { houseRule: true, exception: exceptionIn(readings, inquiry.lens.agents[place]?.policy) });
+  }
 }
 
 /**
@@ -96,22 +99,4 @@ function mostlyTimesOut({ evidence, caller }: Inquiry, place: number): boolean {
     caller?.mostlyTimesOut(place) ||
     timeouts * 2 > own.filter(({ outcome }) => outcome === "answered" || outcome === "fault").length
   );
-}
-
-/** The agents that leave every known policy on some case, and give the same credit there as another that does. */
-function placesWithHouseRules({ evidence, judge, lens }: Inquiry): Set<number> {
-  const places = new Set<number>();
-  for (const recorded of evidence) {
-    const departures = judge
-      .judge(recorded)
-      .readings.map((reading, place) =>
-        reading && closeness(lens.agents[place] as AgentLens, reading, true) === "miss"
-          ? reading.observed.credit
-          : undefined,
-      );
-    for (const [place, credit] of departures.entries()) {
-      if (credit !== undefined && departures.indexOf(credit) !== departures.lastIndexOf(credit)) places.add(place);
-    }
-  }
-  return places;
 }

@@ -1,0 +1,44 @@
+import { closeness } from "../../checks/compare-pair.js";
+import type { AgentAnalysis, AgentLens } from "../../checks/lens.js";
+import type { Reading } from "../../checks/reading.js";
+import { dimensionNames, isUnusual, type Policy, valuesOf, withValue } from "../../policy/dimensions.js";
+import { predict } from "../../policy/match.js";
+import type { Inquiry } from "./inquiry.js";
+
+/** Any answer gives a stray case or two by luck. */
+const EXCEPTION = { casesMin: 4, shareMin: 0.85 };
+
+/** By agent: its answers that leave every known policy, with the same credit as another agent's that does. */
+export function sharedDepartures({ evidence, judge, lens }: Inquiry): Map<number, Reading[]> {
+  const shared = new Map<number, Reading[]>();
+  for (const recorded of evidence) {
+    const departures = judge
+      .judge(recorded)
+      .readings.map((reading, place) =>
+        reading && closeness(lens.agents[place] as AgentLens, reading, true) === "miss" ? reading : undefined,
+      );
+    for (const [place, reading] of departures.entries()) {
+      if (
+        !reading ||
+        !departures.some((other) => other !== reading && other?.observed.credit === reading.observed.credit)
+      )
+        continue;
+      shared.set(place, [...(shared.get(place) ?? []), reading]);
+    }
+  }
+  return shared;
+}
+
+export function exceptionIn(departures: Reading[], policy: Policy | undefined): AgentAnalysis["exception"] {
+  if (!policy || departures.length < EXCEPTION.casesMin) return undefined;
+  const answers = dimensionNames.flatMap((dimension) => valuesOf[dimension].map((value) => ({ dimension, value })));
+  return answers.find(({ dimension, value }) => {
+    // Waiving a credit now and then is the commonest house rule, not another way of settling.
+    if (isUnusual(dimension, value) || dimension === "settlement") return false;
+    const other = withValue(policy, dimension, value);
+    const given = departures.filter(
+      ({ terms, role, observed }) => predict(other, terms, role).credit === observed.credit,
+    );
+    return given.length >= departures.length * EXCEPTION.shareMin;
+  });
+}
