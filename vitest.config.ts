@@ -4,6 +4,7 @@ const limits = { testTimeout: 120_000, hookTimeout: 120_000 };
 
 export default defineConfig({
   test: {
+    maxWorkers: "100%",
     projects: [
       { test: { name: "node", include: ["test/**/*.test.{ts,tsx}"], exclude: ["test/browser/**"], ...limits } },
       { test: { name: "browser", include: ["test/browser/**/*.test.ts"], ...limits } },

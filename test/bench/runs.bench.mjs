@@ -49,6 +49,7 @@ for (const [cases, times] of [
   [1, 7],
   [1000, 7],
   [large, 3],
+  [large * 4, 1],
 ]) {
   const baseline = await medianSeconds(times, () => suite(cases));
   for (const comparison of Object.keys(comparisons)) {

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { availableParallelism } from "node:os";
+import { availableParallelism, getPriority } from "node:os";
 import { fileURLToPath } from "node:url";
 import { spawnGroup } from "../../adapters/process/group.js";
 import { type AgentSpec, localTimeoutMs, usesWorld } from "../../adapters/spec.js";
@@ -8,8 +8,12 @@ import type { RunPlan } from "../../store/run-plan.js";
 import type { Done, Job, Setup } from "./worker.js";
 
 const workerPath = fileURLToPath(new URL("../../../dist/runs/recording/worker.js", import.meta.url));
-/** Every core already has a worker, and a small young generation keeps memory flat at no cost in speed. */
-const V8_FLAGS = ["--single-threaded-gc", "--max-semi-space-size=8"];
+/** Every core already has a worker, and nothing in one outlives its chunk: so told, the collector keeps memory flat. */
+const v8Flags = (youngMegabytes: number) => [
+  "--single-threaded-gc",
+  "--no-allocation-site-pretenuring",
+  `--max-semi-space-size=${youngMegabytes}`,
+];
 const WORKERS_MAX = 8;
 const BATCH_MAX = 256;
 /** Each call in flight keeps a whole world alive. */
@@ -28,7 +32,7 @@ class Worker {
   private lens: Lens | undefined;
 
   constructor(setup: Setup) {
-    this.process = spawnGroup([process.execPath, ...V8_FLAGS, workerPath], {
+    this.process = spawnGroup([process.execPath, ...v8Flags(setup.specs.some(usesWorld) ? 16 : 4), workerPath], {
       stdio: ["ignore", 2, 2, "ipc"],
       serialization: "advanced",
     });
@@ -84,7 +88,9 @@ export class Workers {
     const isLarge =
       (plan.cases * trials) / (plan.shard?.count ?? 1) > (specs.some((spec) => spec.stateful) ? 1000 : 10_000);
     if (!areFree || !isLarge || plan.casesFile || Object.keys(plan.budget ?? {}).length > 0) return undefined;
-    const count = Math.min(availableParallelism(), WORKERS_MAX, concurrency);
+    // Linux shares time between detached processes whatever their priority, so a run that is meant to yield leaves a core.
+    const cores = Math.max(1, availableParallelism() - (getPriority() > 0 ? 1 : 0));
+    const count = Math.min(cores, WORKERS_MAX, concurrency);
     const batchMax = Math.min(specs.some(usesWorld) ? WORLDS_MAX : BATCH_MAX, Math.floor(concurrency / count));
     const timeoutMs = Math.min(...specs.map(localTimeoutMs));
     return new Workers(
