@@ -4,7 +4,7 @@ import { type Dimension, dimensionNames, type Policy, withValue } from "../polic
 import type { Family } from "../policy/family.js";
 import { changesNothing, closestPolicies, completePolicy, conflicts, type Fit, mostConforming } from "../policy/fit.js";
 import { type LayoutDimension, layoutDimensions } from "../policy/layout.js";
-import { probePool, tieProbes } from "../policy/probes.js";
+import { probePool, probesFor } from "../policy/probes.js";
 import type { Rulebook } from "../policy/rulebook.js";
 import type { Unexplained } from "./cause.js";
 
@@ -92,7 +92,7 @@ function agentLens(profile: AgentProfile, analysis: AgentAnalysis, standard: Sta
   const policy = completePolicy(family, analysis.fit.layout, ruled);
   const target = completePolicy(ruled, policy);
   const changes = (one: Policy, other: Policy) => {
-    const probes = [...probePool(standard.settings), ...tieProbes(one, standard.settings)];
+    const probes = probesFor(one, standard.settings);
     return !changesNothing(one, other, profile.role, probes);
   };
   const breaks = conflicts(policy, target).map(

@@ -23,6 +23,7 @@ const PROBES_COMPARED = 8;
 
 const probeOf = (subject: Case): Probe => ({ case: subject, terms: termsOf(subject) });
 const pools = new WeakMap<CaseSettings, Probe[]>();
+const percentPools = new WeakMap<CaseSettings, Probe[]>();
 
 /** The cases from which probes are chosen. Policies that agree on all of them count as equivalent. */
 export function probePool(settings: CaseSettings): Probe[] {
@@ -30,22 +31,32 @@ export function probePool(settings: CaseSettings): Probe[] {
   if (!pool) {
     const extras = settings.features.filter((feature) => !featureDefinitions[feature].onByDefault).length;
     pool = Array.from({ length: 400 + 100 * extras }, (_, index) => probeOf(caseAt(settings, PROBE_SEED, index)));
-    if (settings.features.includes("discounts")) pool.push(...withPercentages(pool));
     pools.set(settings, pool);
   }
   return pool;
 }
 
-/** How a discount is rounded can hide behind a coarser rounding, such as of a daily rate, on all but a few cases. */
-function withPercentages(pool: Probe[]): Probe[] {
-  const short = pool.filter((probe) => !probe.case.discount && probe.case.cycleDays <= 31).slice(0, 100);
-  return [7, 33, 45, 61].flatMap((percent) =>
-    short.map((probe) => probeOf({ ...probe.case, id: `${probe.case.id}_${percent}`, discount: { percent } })),
-  );
+/** How a discount is rounded hides behind the rounding of a daily rate on all but a few cases in a thousand. */
+function percentProbes(settings: CaseSettings): Probe[] {
+  let probes = percentPools.get(settings);
+  if (!probes) {
+    const short = probePool(settings).filter((probe) => !probe.case.discount && probe.case.cycleDays <= 31);
+    probes = Array.from({ length: 24 }, (_, step) => 3 + 4 * step).flatMap((percent) =>
+      short.map((probe) => probeOf({ ...probe.case, id: `${probe.case.id}_${percent}`, discount: { percent } })),
+    );
+    percentPools.set(settings, probes);
+  }
+  return probes;
+}
+
+/** The pool, and the cases that only this policy needs to be told from those nearest to it. */
+export function probesFor(policy: Family, settings: CaseSettings): Probe[] {
+  const hidesDiscounts = policy.roundAt === "daily-rate" && settings.features.includes("discounts");
+  return [...probePool(settings), ...tieProbes(policy, settings), ...(hidesDiscounts ? percentProbes(settings) : [])];
 }
 
 /** Cases on which this policy's credit ends in exactly a half. Sampling can't be relied on to find one for every policy. */
-export function tieProbes(policy: Family, settings: CaseSettings): Probe[] {
+function tieProbes(policy: Family, settings: CaseSettings): Probe[] {
   if (settings.prices) return [];
   const plain = probePool(settings).filter(
     ({ case: c }) => !c.discount && c.plan.seats === 1 && c.newPlan.id === "free",

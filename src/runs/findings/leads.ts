@@ -1,7 +1,7 @@
 import { type Cause, causeKey } from "../../checks/cause.js";
 import { emptyBucket, type Tally } from "../../checks/tally.js";
 import type { Recorded } from "../../observations/observation.js";
-import { probePool, tieProbes } from "../../policy/probes.js";
+import { probePool, probesFor } from "../../policy/probes.js";
 import type { Inquiry } from "../inquiry/inquiry.js";
 import { samplesOf } from "../inquiry/refine.js";
 import type { Sweep } from "../recording/sweep.js";
@@ -47,8 +47,8 @@ export async function unseenDifferences(inquiry: Inquiry, tally: Tally): Promise
   for (const cause of new Map(causes.map((one) => [causeKey(one), one])).values()) {
     const simulation = tally.buckets.has(causeKey(cause)) ? undefined : simulationOf(lens, cause);
     if (!simulation) continue;
-    const ties = lens.agents.flatMap(({ policy }) => (policy ? tieProbes(policy, standard.settings) : []));
-    const probe = [...probePool(standard.settings), ...ties].find((one) => simulation(one.case) !== undefined);
+    const probes = lens.agents.flatMap(({ policy }) => (policy ? probesFor(policy, standard.settings) : []));
+    const probe = probes.find((one) => simulation(one.case) !== undefined);
     const answers = await inquiry.ask(probe ? [{ case: probe.case }] : [], {
       purpose: "probes",
       places: placesFor(lens, cause),

@@ -9,7 +9,7 @@ import { changesNothing, completePolicy, type Fit } from "../../policy/fit.js";
 import { Fitting } from "../../policy/fitting.js";
 import { amountsIn, usualLayout } from "../../policy/layout.js";
 import { matchPolicy, type Sample } from "../../policy/match.js";
-import { bestProbe, type Probe, probePool, tieProbes } from "../../policy/probes.js";
+import { bestProbe, type Probe, probePool, probesFor } from "../../policy/probes.js";
 import { blankAnalysis, type Inquiry } from "./inquiry.js";
 
 const PROBES_MAX = { free: 48, paid: 8 };
@@ -87,7 +87,7 @@ export class AgentFit {
     this.isSettled = false;
     for (let left = mayAsk ? PROBES_MAX[paid ? "paid" : "free"] : 0; fitting.fits(this.fair); left--) {
       const survivors = fitting.best(paid || left <= 0 ? 0 : SLACK);
-      const probes = [...probePool(settings), ...tieProbes(survivors[0] as Family, settings)];
+      const probes = probesFor(survivors[0] as Family, settings);
       const probe = bestProbe(
         survivors,
         probes.filter((one) => !this.asked.has(one.case.id)),
@@ -110,7 +110,7 @@ export class AgentFit {
   private undetermined(best: Family, policies: Family[]): Fit["undetermined"] {
     const { settings } = this.inquiry.standard;
     const policy = completePolicy(best);
-    const probes = [...probePool(settings), ...tieProbes(best, settings)];
+    const probes = probesFor(best, settings);
     return dimensionNames.filter((name) => {
       const usual = valuesOf[name].filter((value) => !isUnusual(name, value) && value !== "none");
       const rivals = new Set(policies.flatMap((family) => family[name] ?? usual));
