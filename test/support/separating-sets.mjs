@@ -24,7 +24,11 @@ const policies = Object.entries(space).reduce(
   [defaultPolicy],
 );
 const settings = { features: defaultFeatures };
-const sample = Array.from({ length: 20_000 }, (_, index) => termsOf(caseAt(settings, 999, index)));
+const cases = Array.from({ length: 20_000 }, (_, index) => caseAt(settings, 999, index));
+// How a discount is rounded can show on only a few cases in ten thousand, so each case is also given one.
+const sample = [...cases, ...cases.map((one, index) => ({ ...one, discount: { percent: 1 + (index % 99) } }))].map(
+  termsOf,
+);
 
 /** The policies that give the same amounts as this one on every case of the sample. */
 function equivalents(policy, role) {
