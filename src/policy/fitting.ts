@@ -92,7 +92,9 @@ export class Fitting {
     this.restart();
     const credits = this.samples.filter(({ observed }) => observed.credit !== 0);
     const stride = Math.ceil(credits.length / SCREENED);
-    const screened = credits.filter((_, index) => index % stride === 0);
+    // Plain cases first: each optional field multiplies the families that a case splits the candidates into.
+    const fields = ({ terms }: Sample) => Object.keys(terms.source).length;
+    const screened = credits.filter((_, index) => index % stride === 0).sort((a, b) => fields(a) - fields(b));
     for (const sample of screened) this.weigh(sample);
     if (stride > 1 && this.followed(screened) < FOLLOWED_MIN / 3) this.candidates = [];
     for (const sample of new Set([...credits, ...this.samples])) if (!screened.includes(sample)) this.weigh(sample);
