@@ -1,13 +1,14 @@
+import { DAY_SECONDS } from "../cases/calendar.js";
 import type { Case } from "../cases/case.js";
 import { TOTAL_MAX } from "../cases/draw-price.js";
 import { wholeStep } from "../cases/draw-tie.js";
-import { type CaseSettings, featureDefinitions } from "../cases/features.js";
+import { type CaseSettings, defaultIntervals, featureDefinitions } from "../cases/features.js";
 import { caseAt } from "../cases/generate.js";
 import type { Role } from "../cases/request.js";
 import { expand } from "./expand.js";
 import { type Family, readerOf } from "./family.js";
 import { prorate } from "./model.js";
-import { type Terms, termsOf } from "./terms.js";
+import { type Span, type Terms, termsOf } from "./terms.js";
 import { type Step, Working } from "./working.js";
 
 export interface Probe {
@@ -20,34 +21,52 @@ export const PROBE_SEED = 0x70726f62;
 
 const ANSWERS_ENOUGH = 6;
 const PROBES_COMPARED = 8;
+const PLAIN_PROBES = 12;
 
 const probeOf = (subject: Case): Probe => ({ case: subject, terms: termsOf(subject) });
-const pools = new WeakMap<CaseSettings, Probe[]>();
-const percentPools = new WeakMap<CaseSettings, Probe[]>();
+
+/** Works the probes out once for each run's settings, and only if they are needed. */
+function once(make: (settings: CaseSettings) => Probe[]): typeof make {
+  const made = new WeakMap<CaseSettings, Probe[]>();
+  return (settings) => made.get(settings) ?? (made.set(settings, make(settings)).get(settings) as Probe[]);
+}
+
+const drawProbes = (settings: CaseSettings, length: number) =>
+  Array.from({ length }, (_, index) => probeOf(caseAt(settings, PROBE_SEED, index)));
 
 /** The cases from which probes are chosen. Policies that agree on all of them count as equivalent. */
-export function probePool(settings: CaseSettings): Probe[] {
-  let pool = pools.get(settings);
-  if (!pool) {
-    const extras = settings.features.filter((feature) => !featureDefinitions[feature].onByDefault).length;
-    pool = Array.from({ length: 400 + 100 * extras }, (_, index) => probeOf(caseAt(settings, PROBE_SEED, index)));
-    pools.set(settings, pool);
-  }
-  return pool;
-}
+export const probePool = once((settings) => {
+  const extras = settings.features.filter((feature) => !featureDefinitions[feature].onByDefault).length;
+  return drawProbes(settings, 400 + 100 * extras);
+});
 
 /** How a discount is rounded hides behind the rounding of a daily rate on all but a few cases in a thousand. */
-function percentProbes(settings: CaseSettings): Probe[] {
-  let probes = percentPools.get(settings);
-  if (!probes) {
-    const short = probePool(settings).filter((probe) => !probe.case.discount && probe.case.cycleDays <= 31);
-    probes = Array.from({ length: 24 }, (_, step) => 3 + 4 * step).flatMap((percent) =>
-      short.map((probe) => probeOf({ ...probe.case, id: `${probe.case.id}_${percent}`, discount: { percent } })),
-    );
-    percentPools.set(settings, probes);
-  }
-  return probes;
-}
+const percentProbes = once((settings) => {
+  const short = probePool(settings).filter((probe) => !probe.case.discount && probe.case.cycleDays <= 31);
+  return Array.from({ length: 24 }, (_, step) => 3 + 4 * step).flatMap((percent) =>
+    short.map((probe) => probeOf({ ...probe.case, id: `${probe.case.id}_${percent}`, discount: { percent } })),
+  );
+});
+
+const plainProbes = once((settings) =>
+  probePool(settings)
+    .filter(({ case: c }) => !c.discount && c.plan.seats === 1 && c.newPlan.id === "free")
+    .slice(0, PLAIN_PROBES),
+);
+
+/**
+ * Periods that a clock change makes a day longer or shorter in UTC. Over a year of 365 days and a week of seven, these
+ * are the only ones that leave a half to round.
+ */
+const unevenProbes = once((settings) => {
+  const { features, intervals = defaultIntervals } = settings;
+  if (!features.includes("timeZones") || !intervals.includes("week")) return [];
+  const weeks = { ...settings, features: features.filter((one) => one === "timeZones" || one === "anchorTimes") };
+  const utcDays = ({ start, end }: Span) => Math.floor(end / DAY_SECONDS) - Math.floor(start / DAY_SECONDS);
+  return drawProbes({ ...weeks, intervals: ["week"] }, 2000)
+    .filter(({ terms }) => utcDays(terms.span) !== 7)
+    .map((probe) => probeOf({ ...probe.case, id: `${probe.case.id}_week` }));
+});
 
 /** The pool, and the cases that only this policy needs to be told from those nearest to it. */
 export function probesFor(policy: Family, settings: CaseSettings): Probe[] {
@@ -55,21 +74,26 @@ export function probesFor(policy: Family, settings: CaseSettings): Probe[] {
   return [...probePool(settings), ...tieProbes(policy, settings), ...(hidesDiscounts ? percentProbes(settings) : [])];
 }
 
+/** The smallest price of which this policy credits a whole amount on a case. An even one has a half that ends in a half. */
+function stepOf(policy: Family, { terms }: Probe): number {
+  const steps: Step[] = [];
+  prorate(new Working(readerOf(policy), undefined, steps), terms, "cancellation");
+  const rounded = steps.find((step) => step.kind === "round" && step.what !== "Share");
+  return rounded?.kind === "round" ? wholeStep(rounded.left, rounded.of) : Number.POSITIVE_INFINITY;
+}
+
 /** Cases on which this policy's credit ends in exactly a half. Sampling can't be relied on to find one for every policy. */
 function tieProbes(policy: Family, settings: CaseSettings): Probe[] {
   if (settings.prices) return [];
-  const plain = probePool(settings).filter(
-    ({ case: c }) => !c.discount && c.plan.seats === 1 && c.newPlan.id === "free",
-  );
-  return plain.slice(0, 12).flatMap(({ case: subject, terms }) => {
-    const steps: Step[] = [];
-    prorate(new Working(readerOf(policy), undefined, steps), terms, "cancellation");
-    const rounded = steps.find((step) => step.kind === "round" && step.what !== "Share");
-    if (rounded?.kind !== "round") return [];
-    const step = wholeStep(rounded.left, rounded.of);
+  const withSteps = (probes: Probe[]) =>
+    probes.map((probe) => ({ ...probe, step: stepOf(policy, probe) })).filter(({ step }) => step * 3 <= TOTAL_MAX);
+  const hasHalf = ({ step }: { step: number }) => step % 2 === 0;
+  const usual = withSteps(plainProbes(settings));
+  const rare = usual.some(hasHalf) ? [] : withSteps(unevenProbes(settings)).filter(hasHalf);
+  return [...usual, ...rare.slice(0, PLAIN_PROBES)].flatMap(({ case: subject, step }) => {
     // An odd denominator leaves no half until the price itself is halved.
     const halved = step % 2 === 1;
-    if (step * 3 > TOTAL_MAX || (halved && !settings.features.includes("discounts"))) return [];
+    if (halved && !settings.features.includes("discounts")) return [];
     return [1, 3].map((odd) => {
       const plan = { ...subject.plan, unitAmount: (halved ? step : step / 2) * odd };
       return probeOf({ ...subject, id: `${subject.id}_${odd}`, plan, ...(halved && { discount: { percent: 50 } }) });
