@@ -24,7 +24,7 @@ export const dimensions = {
   },
   effectiveDay: {
     question: "Does the day of the change count as used?",
-    answers: { used: "yes, it is not credited", unused: "no, it is credited" },
+    answers: { used: "yes, so it earns no credit", unused: "no, so it earns a credit" },
   },
   divisor: {
     question: "How long is a period taken to be?",

@@ -26,7 +26,7 @@ test("a question is ruled on, becomes a violation, is fixed, and regresses", asy
   expect(await flawsOf(page)).toEqual([]);
   await page.getByLabel("Reason").fill(REASON);
   await page.getByRole("button", { name: "Save the ruling" }).click();
-  await page.getByText("Ruling saved. Yes, it is not credited.").waitFor();
+  await page.getByText("Ruling saved. Yes, so it earns no credit.").waitFor();
 
   expect(await runFromPage(page)).toBe("Fail: 1 violation");
   await page.goto("/");
@@ -60,7 +60,7 @@ test("without script, a reviewer can still watch a run, preview a ruling and sav
   expect(await page.locator(".preview").innerText()).toMatch(/would newly fail\s+Nothing/);
   await page.getByLabel("Reason").fill(REASON);
   await page.getByRole("button", { name: "Save the ruling" }).click();
-  await page.getByText("Ruling saved. For cancellations: no, it is credited.").waitFor();
+  await page.getByText("Ruling saved. For cancellations: no, so it earns a credit.").waitFor();
 });
 
 test("a run is watched as it goes, and cancelled", async () => {

@@ -6,7 +6,7 @@ import { aFinding, anAgent, anExample, aReport, aReportQuoting } from "./a-repor
 
 test("a question shows each answer, the money at stake, both ledgers and both sums", () => {
   const text = renderTerminal(aReport());
-  expect(text).toMatch(/cancel says +no, it is credited \(effectiveDay: unused\)/);
+  expect(text).toMatch(/cancel says +no, so it earns a credit \(effectiveDay: unused\)/);
   expect(text).toContain("960 of 1,000 cases (96%)");
   expect(text).toContain("the business loses $1,234.56");
   expect(text).toMatch(/unused_time_credit +debit +\$33\.00 +\$30\.00 +<- differs\n/);

@@ -6,8 +6,8 @@ import { aFinding, anAgent, anExample, aReport, aReportQuoting } from "../a-repo
 
 test("a question reads in words and money, with each agent's answer and arithmetic", () => {
   const text = textOf(renderHtml(aReport()));
-  expect(text).toContain("No, it is credited $90.00 × 11 ÷ 30 = $33.00 Credit posted $33.00");
-  expect(text).toContain("Yes, it is not credited $90.00 × 10 ÷ 30 = $30.00 Credit posted $30.00");
+  expect(text).toContain("No, so it earns a credit $90.00 × 11 ÷ 30 = $33.00 Credit posted $33.00");
+  expect(text).toContain("Yes, so it earns no credit $90.00 × 10 ÷ 30 = $30.00 Credit posted $30.00");
   expect(text).toContain("$1,234.56 the business loses, if cancel is wrong");
   expect(text).not.toContain("effectiveDay");
 });
@@ -20,7 +20,7 @@ test("only the amounts that differ are marked in the ledgers", () => {
 test("a vendor that answers by role is listed under both answers", () => {
   const text = textOf(renderHtml(aReport()));
   expect(text).toMatch(
-    /Yes, it is not credited Lago \(cancellations\)[^.]* switch No, it is credited Lago \(plan changes\)/,
+    /Yes, so it earns no credit Lago \(cancellations\)[^.]* switch No, so it earns a credit Lago \(plan changes\)/,
   );
 });
 

@@ -59,7 +59,7 @@ test("two runs are compared by their findings and by what each agent now answers
   await run();
   const { text } = await get("/runs/compare");
   expect(text).toContain(`${DAY_QUESTION} No longer seen`);
-  expect(text).toContain(`cancel ${DAY_QUESTION} No, it is credited Yes, it is not credited`);
+  expect(text).toContain(`cancel ${DAY_QUESTION} No, so it earns a credit Yes, so it earns no credit`);
 });
 
 test("a visitor is sent to sign in and back again, and a reader gets no form", async () => {

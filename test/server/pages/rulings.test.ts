@@ -16,7 +16,7 @@ test("of two reviewers who rule at once the second is told, and can then overrul
 
   const told = await controller.post(`${finding}/rulings`, unused);
   expect(told.status).toBe(409);
-  expect(told.text).toContain("finance-lead ruled on this while you were reading Yes, it is not credited.");
+  expect(told.text).toContain("finance-lead ruled on this while you were reading Yes, so it earns no credit.");
   expect(told.text).toContain(unused.reason);
   expect(listRulings(store)).toHaveLength(1);
 
