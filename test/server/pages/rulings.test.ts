@@ -23,7 +23,7 @@ test("of two reviewers who rule at once the second is told, and can then overrul
   await controller.post(`${finding}/rulings`, [...Object.entries(unused), ...seenOn(told)]);
   const [first, second] = approvedRulings(store);
   expect(second).toMatchObject({ author: "controller", values: { cancellation: "unused" }, supersedes: [first.id] });
-  expect((await lead.get(finding)).text).toMatch(/credited\. In force.*controller.*No longer in force.*finance-lead/);
+  expect((await lead.get(finding)).text).toMatch(/a credit\. In force.*controller.*No longer in force.*finance-lead/);
 });
 
 test("under second approval a ruling counts only once someone else approves it", async () => {
