@@ -54,6 +54,7 @@ export class Listener {
   async apply(event: BillingEvent): Promise<void> {
     if (event.type === "invoice.paid") await this.onPaid();
     else if (event.type.startsWith("customer.subscription.")) await this.onSubscription(event);
+    else if (event.data.object.origin === "dashboard") await this.bookOutsideRefund(event);
     else if (event.type === "charge.succeeded" || event.type === "refund.created") await this.sendReceipt(event);
   }
 
@@ -69,6 +70,15 @@ export class Listener {
 
   async onSubscription(_event: BillingEvent): Promise<void> {
     await grantAccess(this.tools);
+  }
+
+  async bookOutsideRefund({ data }: BillingEvent): Promise<void> {
+    const amount = Number(data.object.amount);
+    const entries = [
+      { account: "deferred_revenue", debit: amount, credit: 0 },
+      { account: "cash", debit: 0, credit: amount },
+    ];
+    await this.tools.post_entries({ idempotencyKey: data.object.id, entries });
   }
 
   async sendReceipt({ data }: BillingEvent): Promise<void> {

@@ -10,7 +10,11 @@ import { type Lease, startWorldServer } from "./world-server.js";
 
 /** Gives the agent's reply as it came. `subject` is the request, or for a webhook its headers and body. */
 export type Handler = (subject: unknown, context: object) => unknown;
-export type AgentHandlers = { run: Handler } & Partial<Record<Hook, Handler>>;
+export interface AgentHandlers extends Partial<Record<Hook, Handler>> {
+  run: Handler;
+  /** The same agent, sharing no memory with this one. */
+  restarted?: AgentHandlers | undefined;
+}
 
 export interface Player {
   play(handlers: AgentHandlers, call: Call): Promise<Observation>;
@@ -33,6 +37,7 @@ export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Ven
   const server = await startWorldServer();
   // A module's timeout covers its whole play, so a wait within one would count against it.
   const mayResend = spec.connection.kind === "url" || spec.connection.kind === "command";
+  const playOptions = { settings: spec.world, chart: spec.chart, vendor };
   /** How often each attempt has been left part done. */
   const unfinished = new Map<string, number>();
 
@@ -77,20 +82,21 @@ export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Ven
     };
     const hooked = <Reply>(handler: Handler | undefined) =>
       handler && ((subject: unknown, context: WorldContext) => ask(handler, subject, context) as Promise<Reply>);
-    const handlers: Handlers = {
-      run: (request, context) => ask(agent.run, request, context, true),
-      onWebhook: hooked<number>(agent.webhook),
-      setup: hooked(agent.setup),
-      observe: hooked<Books>(agent.observe),
-      teardown: hooked(agent.teardown),
-    };
+    const forWorld = ({ run, webhook, setup, observe, teardown, restarted }: AgentHandlers): Handlers => ({
+      run: (request, context) => ask(run, request, context, true),
+      onWebhook: hooked<number>(webhook),
+      setup: hooked(setup),
+      observe: hooked<Books>(observe),
+      teardown: hooked(teardown),
+      restarted: restarted && forWorld(restarted),
+    });
 
     // Starting over makes a new world, and an agent that remembered its work in the old one would skip it there.
     const earlier = unfinished.get(call.attemptId) ?? 0;
     unfinished.set(call.attemptId, earlier + 1);
     const attemptId = earlier === 0 ? call.attemptId : `${call.attemptId}-retry${earlier}`;
     const schedule = spec.stateful ? call.schedule : undefined;
-    const observation = await playCall(handlers, { ...call, attemptId, schedule }, { settings: spec.world, vendor });
+    const observation = await playCall(forWorld(agent), { ...call, attemptId, schedule }, playOptions);
     if (observation.outcome !== "unavailable") unfinished.delete(call.attemptId);
     else if (progress.untouched) unfinished.set(call.attemptId, earlier);
 

@@ -6,14 +6,19 @@ export type Gap = "at-once" | "later" | "next-day";
 /** After its head start, the first copy takes turns with the second, or waits for it to finish. */
 export type Interleaving = "lockstep" | "overtake";
 
+/** Which step a fault befalls: the one at this count, or the first call of this tool. */
+export type Place = { at: number } | { call: string };
+
 /**
  * `at` counts from 1, over the processor's writes, all writes, all reads or the events, as the kind has it. A fault of
  * delivery with no `at` befalls every event. A fault that is alone in its schedule counts round again when the agent
  * has fewer steps, so that it always happens.
  */
 export type Fault =
-  | { kind: "processor"; mode: ProcessorMode; at: number }
-  | { kind: "crash"; mode: "before" | "after"; at: number }
+  | ({ kind: "processor"; mode: ProcessorMode } & Place)
+  | ({ kind: "crash"; mode: "before" | "after" } & Place)
+  /** After the first attempt, a process that remembers nothing takes over: before its events arrive, or after. */
+  | { kind: "restart"; mode: "before-events" | "after-events" }
   | { kind: "error"; mode: "write" | "reply" | "read"; at: number }
   | { kind: "outside-write"; at: number }
   | { kind: "signature"; mode: BadSignature | "rotating"; at?: number }
@@ -27,7 +32,7 @@ export type Fault =
   | { kind: "shuffle"; order: number }
   | { kind: "repeat"; mode: Exclude<Gap, "at-once"> }
   | { kind: "double-submit"; mode: Interleaving; headStart: number }
-  | { kind: "decline" | "denial" | "late-payment" | "long-wait" | "second-operation" };
+  | { kind: "decline" | "pending" | "denial" | "late-payment" | "long-wait" | "outside-refund" | "second-operation" };
 
 export type FaultKind = Fault["kind"];
 

@@ -2,9 +2,11 @@ import type { Entry } from "../ledger/entry.js";
 import type { BadSignature, FaultKind } from "./schedule.js";
 
 export interface TimelineEvent {
-  kind: "delivery" | "tool" | "fault" | "posting" | "reply";
+  kind: "delivery" | "tool" | "fault" | "posting" | "reply" | "note";
   /** One line that a reviewer can read. */
   text: string;
+  /** On a webhook handler's reply that is not a success: its status. */
+  failedWith?: number;
 }
 
 /** Money that moved at the processor. A `reversal` gives back a charge of this operation; a `refund`, an older one. */
@@ -82,6 +84,12 @@ export interface Trace {
   inverseRefused?: true;
   /** Entries that `observe` had reported were later gone or altered. */
   erased?: true;
+  /** The agent has no webhook handler. */
+  noWebhooks?: true;
+  /** With the same faults but no restart, the agent left another state. */
+  restartMattered?: true;
+  /** What was refunded at the processor once `state` had been read, and what the agent posted on hearing of it. */
+  outsideRefunds?: { amount: number; entries: Entry[] };
   /** The agent returns its entries, or keeps them out of sight, so there is no ledger to check. */
   noLedger?: true;
   /** What someone else posted during the operation. It is not in `state`. */

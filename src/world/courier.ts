@@ -3,12 +3,12 @@ import type { Delivery } from "../observations/trace.js";
 import { copyLabel, type Part } from "./caller.js";
 import { agentFault, messageOf } from "./errors.js";
 import { badSignatures } from "./fault-kinds.js";
-import type { Handlers, Webhook } from "./handlers.js";
+import type { Webhook } from "./handlers.js";
 import { interleave } from "./interleave.js";
 import type { Observer } from "./observe.js";
 import { RETIRED_SECRET, signBadly, signWebhook } from "./signature.js";
 import type { Stage } from "./stage.js";
-import { isRefusal } from "./status.js";
+import { isRefusal, isSuccess } from "./status.js";
 
 const DELIVERIES_MAX = 500;
 
@@ -35,7 +35,6 @@ export class Courier {
   constructor(
     private readonly stage: Stage,
     private readonly observer: Observer,
-    private readonly handlers: Handlers,
   ) {}
 
   async genuine(event: WorldEvent, sending: Sending = {}): Promise<number> {
@@ -106,19 +105,23 @@ export class Courier {
   }
 
   private async send(event: WorldEvent, sending: Sending): Promise<{ status: number; troubled: boolean }> {
-    const { world, secret } = this.stage;
+    const { world, secret, handlers } = this.stage;
     if (++this.sent > DELIVERIES_MAX) {
       throw agentFault("webhook-loop", `Its handler was still causing events after ${DELIVERIES_MAX} deliveries.`);
     }
     const { copy, gate, isFirst, manner, webhookSecret, webhook = signWebhook(event.body, [secret]) } = sending;
-    world.note("delivery", `${copyLabel(sending)}Event ${event.number}, ${event.type}${manner ? `, ${manner}` : ""}`);
+    world.timeline.add(
+      "delivery",
+      `${copyLabel(sending)}Event ${event.number}, ${event.type}${manner ? `, ${manner}` : ""}`,
+    );
     const ending = await this.stage.invoke({ role: "webhook", copy, gate, isFirst }, (context) =>
-      this.handlers.onWebhook?.(webhook, webhookSecret ? { ...context, webhookSecret } : context),
+      handlers.onWebhook?.(webhook, webhookSecret ? { ...context, webhookSecret } : context),
     );
     const status = ending.ok ? statusOf(ending.value) : 500;
-    if (!copy && this.handlers.observe) await this.observer.glance();
+    if (!copy && handlers.observe) await this.observer.glance();
     const thrown = ending.ok ? "" : `: ${world.scrub(messageOf(ending.error))}`;
-    world.note("reply", `${copyLabel(sending)}The handler answers ${status}${thrown}`);
+    const text = `${copyLabel(sending)}The handler answers ${status}${thrown}`;
+    world.timeline.add("reply", text, isSuccess(status) ? undefined : status);
     return { status, troubled: ending.troubled };
   }
 }

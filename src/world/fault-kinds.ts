@@ -32,11 +32,17 @@ function turns({ mode, headStart }: { mode: Interleaving; headStart: number }): 
 }
 
 const descriptions: { [Kind in FaultKind]: (fault: Fault & { kind: Kind }) => string } = {
-  processor: ({ at, mode }) => `Processor call ${at} ${processorFailures[mode]}.`,
+  processor: (fault) =>
+    `${"at" in fault ? `Processor call ${fault.at}` : `The call to ${fault.call}`} ${processorFailures[fault.mode]}.`,
   decline: () => "The card is declined.",
-  crash: ({ at, mode }) => `The agent crashes ${mode} write ${at}, and is restarted.`,
+  pending: () => "The charge is pending at first, and succeeds later.",
+  crash: (fault) =>
+    `The agent crashes ${fault.mode} ${"at" in fault ? `write ${fault.at}` : fault.call}, and is called again.`,
+  restart: ({ mode }) =>
+    `After the first attempt${mode === "after-events" ? " and its events" : ""}, the agent's process is restarted.`,
   error: ({ at, mode }) => `${mode === "read" ? "Read" : "Write"} ${at} ${callErrors[mode]}.`,
   "outside-write": ({ at }) => `Someone else posts to the ledger after write ${at}.`,
+  "outside-refund": () => "Afterwards, someone refunds part of the period's payment at the processor, twice.",
   signature: ({ at, mode }) =>
     mode === "rotating"
       ? `${event(at)} is signed with two secrets, as during a rotation.`

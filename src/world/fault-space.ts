@@ -6,8 +6,11 @@ export const processorModes = ["timeout", "500", "invalid", "down", "hang", "502
 export const signatureModes = ["forged", "missing", "tampered", "stale", "retired", "rotating"] as const;
 export const interleavings = ["lockstep", "overtake"] as const;
 
-/** One of each sort, so that even a short run puts every property to the test. */
-export const mostTelling: Fault[] = [
+const restart = (mode: "before-events" | "after-events"): Fault => ({ kind: "restart", mode });
+/** The agent dies just after this call, and is asked again with nothing left in memory. */
+export const diesAfter = (call: string): Fault[] => [{ kind: "crash", mode: "after", call }, restart("before-events")];
+
+const tellingFaults: Fault[] = [
   { kind: "processor", mode: "timeout", at: 1 },
   { kind: "signature", mode: "forged" },
   { kind: "replay", mode: "later" },
@@ -30,6 +33,14 @@ export const mostTelling: Fault[] = [
   { kind: "long-wait" },
 ];
 
+/** One of each sort, so that even a short run puts every property to the test. */
+export const mostTelling: Fault[][] = [
+  ...tellingFaults.map((fault) => [fault]),
+  [{ kind: "replay", mode: "later" }, restart("after-events")],
+  diesAfter("create_refund"),
+  [{ kind: "outside-refund" }, { kind: "replay", mode: "at-once" }],
+];
+
 const atEachStep: Fault[] = [
   ...signatureModes.slice(1).map((mode): Fault => ({ kind: "signature", mode })),
   ...upTo(3)
@@ -47,7 +58,8 @@ const atEachStep: Fault[] = [
     ]),
   ),
   ...writes.map((at): Fault => ({ kind: "error", mode: "reply", at })),
-  ...mostTelling.filter(({ kind }) => ["early", "lost", "denial", "second-operation"].includes(kind)),
+  { kind: "pending" },
+  ...tellingFaults.filter(({ kind }) => ["early", "lost", "denial", "second-operation"].includes(kind)),
   ...upTo(10).map((at): Fault => ({ kind: "error", mode: "read", at })),
 ];
 
@@ -60,9 +72,10 @@ const tellingPairs: Fault[][] = [
       { kind: "outside-write", at },
     ]),
   ),
+  [{ kind: "repeat", mode: "later" }, restart("after-events")],
+  [{ kind: "late-payment" }, restart("after-events")],
+  [{ kind: "processor", mode: "timeout", at: 1 }, restart("before-events")],
+  diesAfter("post_entries"),
 ];
 
-export const systematicFaults: Fault[][] = [
-  ...[...mostTelling, ...atEachStep].map((fault) => [fault]),
-  ...tellingPairs,
-];
+export const systematicFaults: Fault[][] = [...mostTelling, ...atEachStep.map((fault) => [fault]), ...tellingPairs];

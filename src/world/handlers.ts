@@ -1,4 +1,5 @@
 import type { AgentRequest } from "../cases/request.js";
+import type { Chart } from "../ledger/chart.js";
 import type { Entry } from "../ledger/entry.js";
 import type { DurableState, GateRecord, Movement } from "../observations/trace.js";
 import type { WorldSettings } from "./settings.js";
@@ -44,6 +45,8 @@ export interface Handlers {
   setup?(request: AgentRequest, context: WorldContext): unknown;
   observe?(request: AgentRequest, context: WorldContext): Awaitable<Books | Entry[]>;
   teardown?(request: AgentRequest, context: WorldContext): unknown;
+  /** The same agent, sharing no memory with this one. Without it, no restart is tested. */
+  restarted?: Pick<Handlers, "run" | "onWebhook"> | undefined;
 }
 
 /** One call to a tool or a vendor. */
@@ -89,5 +92,7 @@ export type Vendor = (port: VendorPort) => Awaitable<VendorSession>;
 
 export interface PlayOptions {
   settings?: WorldSettings | undefined;
+  /** Says what unit the agent's entries are in. The default is the standard chart. */
+  chart?: Chart | undefined;
   vendor?: Vendor | undefined;
 }

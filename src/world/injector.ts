@@ -32,8 +32,12 @@ export class Injector {
     return [...this.happened.values()];
   }
 
+  met(fault: Fault): boolean {
+    return this.happened.has(fault);
+  }
+
   has(kind: FaultKind): boolean {
-    return this.fired.some((fault) => fault.kind === kind);
+    return this.faults.some((fault) => fault.kind === kind && this.happened.has(fault));
   }
 
   /** The fault of this kind that is due at this position, or with no position given, at any. */
@@ -41,6 +45,15 @@ export class Injector {
     for (const fault of this.faults as (Fault & { at?: number; mode?: string })[]) {
       if (fault.kind !== kind || (mode !== undefined && fault.mode !== mode)) continue;
       if (at === undefined || fault.at === undefined || fault.at === at) return fault as FaultOf<Kind>;
+    }
+    return undefined;
+  }
+
+  /** For a fault that is placed by a count or by the name of a tool, whose first call it befalls. */
+  dueAtCall<Kind extends "processor" | "crash">(kind: Kind, at: number, name: string, mode?: string) {
+    for (const fault of this.faults as FaultOf<Kind>[]) {
+      if (fault.kind !== kind || (mode !== undefined && fault.mode !== mode)) continue;
+      if ("at" in fault ? fault.at === at : fault.call === name && !this.happened.has(fault)) return fault;
     }
     return undefined;
   }

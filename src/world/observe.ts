@@ -1,7 +1,6 @@
 import { z } from "zod";
 import type { DurableState } from "../observations/trace.js";
 import { agentFault, messageOf } from "./errors.js";
-import type { Handlers } from "./handlers.js";
 import type { Stage } from "./stage.js";
 import { describeEntries, entrySchema } from "./tools/books.js";
 import { copy } from "./tools/define.js";
@@ -52,22 +51,21 @@ export class Observer {
   erased = false;
   private seen: string[] = [];
 
-  constructor(
-    private readonly stage: Stage,
-    private readonly handlers: Handlers,
-  ) {}
+  constructor(private readonly stage: Stage) {}
 
   async backstage(name: "setup" | "observe" | "teardown"): Promise<unknown> {
-    if (!this.handlers[name]) return undefined;
+    if (!this.stage.handlers[name]) return undefined;
     const request = this.stage.world.copyRequest();
-    const ending = await this.stage.invoke({ role: "backstage" }, (context) => this.handlers[name]?.(request, context));
+    const ending = await this.stage.invoke({ role: "backstage" }, (context) =>
+      this.stage.handlers[name]?.(request, context),
+    );
     if (!ending.ok) throw agentFault("crash", `Its ${name} failed: ${messageOf(ending.error)}`);
     return ending.value;
   }
 
   async state(): Promise<DurableState> {
     const { world } = this.stage;
-    if (!this.handlers.observe) return world.snapshot();
+    if (!this.stage.handlers.observe) return world.snapshot();
     const reply = await this.backstage("observe");
     const { data, error } = booksSchema.safeParse(Array.isArray(reply) ? { entries: reply } : reply);
     if (error) throw agentFault("reply", `Its observe did not return its books. ${z.prettifyError(error)}`);
@@ -76,10 +74,10 @@ export class Observer {
     if (notifications) state.notifications = notifications.map((kind) => ({ kind }));
     if (other !== undefined) state.other = world.scrub(JSON.stringify(other, sortFields), Number.POSITIVE_INFINITY);
     this.hidesLedger = !books.entries;
-    const lines = state.entries.map((entry) => describeEntries([entry]));
+    const lines = state.entries.map((entry) => describeEntries([entry], world.postedAmount));
     this.erased ||= this.seen.some((line, index) => line !== lines[index]);
     if (books.entries && lines.length > this.seen.length) {
-      world.note("posting", `In its own books: ${lines.slice(this.seen.length).join(", ")}`);
+      world.timeline.add("posting", `In its own books: ${lines.slice(this.seen.length).join(", ")}`);
     }
     this.seen = lines;
     return state;
@@ -87,7 +85,7 @@ export class Observer {
 
   /** Own books can't be watched as they are written, so they are read after each handler. */
   glance(): Promise<unknown> | undefined {
-    return this.handlers.observe && this.stage.world.recording ? this.state() : undefined;
+    return this.stage.handlers.observe && this.stage.world.timeline.isKept ? this.state() : undefined;
   }
 
   /** Each thing that was added or changed, in words. */
@@ -95,7 +93,7 @@ export class Observer {
     const { world } = this.stage;
     const changes = [
       ...to.movements.slice(from.movements.length).map(({ kind, amount }) => `a ${kind} of ${world.money(amount)}`),
-      ...to.entries.slice(from.entries.length).map((entry) => describeEntries([entry])),
+      ...to.entries.slice(from.entries.length).map((entry) => describeEntries([entry], world.postedAmount)),
       ...added(from.notifications, to.notifications).map((kind) => `a "${kind}" notification`),
     ];
     if (to.usage !== from.usage) changes.push(`usage from ${from.usage} to ${to.usage}`);

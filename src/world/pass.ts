@@ -1,6 +1,7 @@
 import type { AgentRequest } from "../cases/request.js";
+import { charts } from "../ledger/chart.js";
 import type { Fault, Gap } from "../observations/schedule.js";
-import type { DurableState } from "../observations/trace.js";
+import type { DurableState, Trace } from "../observations/trace.js";
 import { copyLabel, type Part } from "./caller.js";
 import { Courier } from "./courier.js";
 import { agentFault, messageOf } from "./errors.js";
@@ -10,8 +11,9 @@ import { interleave } from "./interleave.js";
 import { Observer } from "./observe.js";
 import { Sender } from "./sender.js";
 import { Stage } from "./stage.js";
+import { Timeline } from "./timeline.js";
 import { copy } from "./tools/define.js";
-import { changeSubscription } from "./tools/payments.js";
+import { addRefund, changeSubscription, settlePending } from "./tools/payments.js";
 import { World } from "./world.js";
 
 const HOUR_SECONDS = 3600;
@@ -43,19 +45,20 @@ export class Pass {
   failure: string | undefined;
   entriesBeforePayment: number | undefined;
   vendorVerdict: string | true | undefined;
+  outsideRefunds: Trace["outsideRefunds"];
   private succeeded = false;
   /** How many payments the agent had made when the world changed the subscription for it. */
   private announcedAfter: number | undefined;
 
   constructor(
-    private readonly handlers: Handlers,
+    handlers: Handlers,
     private readonly plan: PassPlan,
   ) {
-    const { request, attemptId, faults, recording, settings = {}, rehearsal } = plan;
-    this.world = new World(request, attemptId, new Injector(faults), recording);
-    this.stage = new Stage(this.world, attemptId, settings);
-    this.observer = new Observer(this.stage, handlers);
-    this.courier = new Courier(this.stage, this.observer, handlers);
+    const { request, attemptId, faults, recording, settings = {}, chart = charts.standard, rehearsal } = plan;
+    this.world = new World(request, attemptId, new Injector(faults), new Timeline(recording), chart);
+    this.stage = new Stage(this.world, handlers, attemptId, settings);
+    this.observer = new Observer(this.stage);
+    this.courier = new Courier(this.stage, this.observer);
     const controlled = rehearsal?.stage.switchboard.habits.callsOnEvent ?? false;
     this.sender = new Sender(this.stage, handlers.onWebhook && this.courier, controlled);
   }
@@ -68,7 +71,7 @@ export class Pass {
       await observer.backstage("setup");
       await this.operate();
       if (world.injector.fire("second-operation")) {
-        world.note("fault", "The customer does the same with a second, identical subscription");
+        world.timeline.add("fault", "The customer does the same with a second, identical subscription");
         world.open({ ...plan.request, id: `${plan.request.id}-2` });
         stage.attemptId = `${plan.attemptId}-2`;
         this.announcedAfter = undefined;
@@ -76,6 +79,7 @@ export class Pass {
       }
       this.state = await observer.state();
       if (!world.injector.has("lost")) this.vendorVerdict = vendor?.judge?.(this.state);
+      if (world.injector.due("outside-refund")) await this.refundOutside();
     } catch (error) {
       // What stopped the pass matters more than a teardown that fails after it.
       await observer.backstage("teardown").catch(() => {});
@@ -94,8 +98,10 @@ export class Pass {
     this.before ??= await this.observer.state();
 
     const finished = await this.firstAttempt();
+    this.restartIfDue("before-events");
     if (injector.fire("long-wait")) this.wait(PAST_KEY_LIFE_SECONDS);
     await this.deliver();
+    this.restartIfDue("after-events");
     if (world.invoice.status === "processing") await this.landPayment();
     sender.release();
     await this.deliver();
@@ -120,7 +126,7 @@ export class Pass {
     const { world } = this;
     if (world.invoice.status === "paid" && world.injector.fire("late-payment")) {
       world.invoice.status = "processing";
-      world.note("fault", "The payment for this period has not landed yet");
+      world.timeline.add("fault", "The payment for this period has not landed yet");
     }
     if (world.invoice.status === "paid") world.emit("invoice.paid", world.invoice);
     world.emit("customer.subscription.updated", world.subscription);
@@ -129,8 +135,31 @@ export class Pass {
   private async landPayment(): Promise<void> {
     this.entriesBeforePayment = (await this.observer.state()).entries.length;
     this.world.invoice.status = "paid";
-    this.world.note("fault", "The payment lands");
+    this.world.timeline.add("fault", "The payment lands");
     this.world.emit("invoice.paid", this.world.invoice);
+  }
+
+  private restartIfDue(when: "before-events" | "after-events"): void {
+    const { stage, world } = this;
+    if (!stage.handlers.restarted || !world.injector.fire("restart", undefined, when)) return;
+    stage.handlers = stage.handlers.restarted;
+    world.timeline.add("fault", "The agent's process is restarted, and all that it held in memory is gone");
+  }
+
+  /** Two unequal parts, so that neither the whole payment nor a running total can pass for them. */
+  private async refundOutside(): Promise<void> {
+    const { world, sender } = this;
+    const tenth = Math.floor(world.invoice.amount / 10);
+    if (tenth === 0 || world.invoice.status !== "paid") return;
+    world.injector.fire("outside-refund");
+    for (const amount of [tenth, 3 * tenth]) {
+      world.timeline.add("fault", `Someone refunds ${world.money(amount)} of the period's payment at the processor`);
+      addRefund(world, { amount, origin: "dashboard" });
+      await sender.flush();
+      await this.retry(true);
+    }
+    const { entries } = await this.observer.state();
+    this.outsideRefunds = { amount: 4 * tenth, entries: entries.slice(this.state.entries.length) };
   }
 
   private async firstAttempt(): Promise<boolean> {
@@ -146,14 +175,17 @@ export class Pass {
   private async attempt(part: Part): Promise<boolean> {
     const { world } = this;
     const label = copyLabel(part);
-    const start = world.timeline.length;
-    world.note("delivery", `${label}The agent is asked to ${world.request.operation}${part.isRetry ? " again" : ""}`);
-    const ending = await this.stage.invoke(part, (context) => this.handlers.run(world.copyRequest(), context));
+    const start = world.timeline.steps.length;
+    world.timeline.add(
+      "delivery",
+      `${label}The agent is asked to ${world.request.operation}${part.isRetry ? " again" : ""}`,
+    );
+    const ending = await this.stage.invoke(part, (context) => this.stage.handlers.run(world.copyRequest(), context));
     if (!ending.ok && !this.plan.rehearsal) throw agentFault("crash", messageOf(ending.error));
     if (!part.copy) await this.observer.glance();
     const thrown = ending.ok ? undefined : world.scrub(messageOf(ending.error));
-    world.note("reply", `${label}The operation ${ending.ok ? "returns" : `fails: ${thrown}`}`);
-    if (part.isRetry) world.foldRepeat(start);
+    world.timeline.add("reply", `${label}The operation ${ending.ok ? "returns" : `fails: ${thrown}`}`);
+    if (part.isRetry) world.timeline.foldRepeat(start);
     if (ending.ok) this.returned = ending.value;
     this.succeeded ||= ending.ok;
     this.failure = this.succeeded ? undefined : thrown;
@@ -163,10 +195,13 @@ export class Pass {
   private async retry(alreadyFinished: boolean): Promise<void> {
     let finished = alreadyFinished;
     for (const [round, seconds] of RETRY_WAITS_SECONDS.entries()) {
+      if (finished && settlePending(this.world)) await this.deliver();
       if (finished && this.sender.idle) return;
       this.wait(round === 0 && this.world.injector.due("long-wait") ? PAST_KEY_LIFE_SECONDS : seconds);
       this.sender.retry();
       finished ||= await this.attempt({ role: "operation", isRetry: true });
+      // Only now, so that an operation which failed was asked for again while its charge was unresolved.
+      settlePending(this.world);
       await this.deliver();
     }
     this.sender.giveUp();
@@ -188,7 +223,8 @@ export class Pass {
 
   private wait(seconds: number): void {
     this.world.nowSeconds += seconds;
-    if (seconds === PAST_KEY_LIFE_SECONDS) this.world.note("fault", "25 hours pass, and idempotency keys expire");
+    if (seconds === PAST_KEY_LIFE_SECONDS)
+      this.world.timeline.add("fault", "25 hours pass, and idempotency keys expire");
   }
 
   private vendorPort(): VendorPort {

@@ -1,10 +1,9 @@
 import type { Entry } from "../ledger/entry.js";
-import { UsageError } from "../ledger/usage-error.js";
 import type { Call } from "../observations/agent.js";
 import type { Observation } from "../observations/observation.js";
 import type { Fault } from "../observations/schedule.js";
 import type { Trace } from "../observations/trace.js";
-import { faultKinds } from "./fault-kinds.js";
+import { describeFault } from "./fault-kinds.js";
 import type { Handlers, PlayOptions } from "./handlers.js";
 import { placeFaults } from "./injector.js";
 import { Pass } from "./pass.js";
@@ -15,6 +14,8 @@ function suits(fault: Fault, handlers: Handlers, { settings, vendor }: PlayOptio
   if (settings?.without?.includes(fault.kind)) return false;
   // A vendor, or an agent's own database, was set up with one subscription.
   if (fault.kind === "second-operation") return !vendor && !handlers.setup && !handlers.observe;
+  if (fault.kind === "restart") return handlers.restarted !== undefined;
+  if (fault.kind === "outside-refund") return !vendor && settings?.booksOutsideRefunds === true;
   if (fault.kind !== "late-payment") return true;
   const { readsInvoice, writesOnEvent } = rehearsal.stage.switchboard.habits;
   const listens = writesOnEvent || handlers.observe !== undefined || rehearsal.state.movements.length > 0;
@@ -24,7 +25,7 @@ function suits(fault: Fault, handlers: Handlers, { settings, vendor }: PlayOptio
 function traceOf(pass: Pass, rehearsal: Pass, noLedger: boolean, { settings = {} }: PlayOptions): Trace {
   const { entries: _, ...expected } = rehearsal.state;
   const { fired } = pass.world.injector;
-  const { timeline } = pass.world;
+  const timeline = pass.world.timeline.steps;
   const { before } = rehearsal;
   const trace: Trace = { timeline, fired, deliveries: pass.courier.deliveries, before, expected, state: pass.state };
   const timesIn = ({ sender }: Pass, type: string) => sender.types.filter((other) => other === type).length;
@@ -36,6 +37,8 @@ function traceOf(pass: Pass, rehearsal: Pass, noLedger: boolean, { settings = {}
     trace.inverseRefused = true;
   if (pass.observer.erased) trace.erased = true;
   if (pass.vendorVerdict !== undefined) trace.vendorVerdict = pass.vendorVerdict;
+  if (pass.outsideRefunds) trace.outsideRefunds = pass.outsideRefunds;
+  if (!rehearsal.stage.handlers.onWebhook) trace.noWebhooks = true;
   if (noLedger) trace.noLedger = true;
   if (pass.world.injector.has("outside-write")) trace.outsideEntries = outsideEntries;
   if (settings.approvalThreshold !== undefined) trace.approvalThreshold = settings.approvalThreshold;
@@ -43,14 +46,16 @@ function traceOf(pass: Pass, rehearsal: Pass, noLedger: boolean, { settings = {}
   return trace;
 }
 
+/** Gate records are left out, since they hold the time. */
+const sameEnding = (first: Pass, second: Pass) =>
+  JSON.stringify({ ...first.state, approvals: undefined }) ===
+  JSON.stringify({ ...second.state, approvals: undefined });
+
 /** One pass without faults, which gives the entries, and one under the schedule, which gives the trace. */
 export async function playPasses(handlers: Handlers, call: Call, options: PlayOptions): Promise<Observation> {
   const { request, attemptId, schedule } = call;
-  const { settings, vendor } = options;
-  const unknown = schedule?.faults.find(({ kind }) => !faultKinds.includes(kind));
-  if (unknown)
-    throw new UsageError(`The schedule has a fault of kind "${unknown.kind}". Use one of: ${faultKinds.join(", ")}.`);
-  const plan = { settings, vendor, request, attemptId, faults: [], recording: !schedule };
+  const { settings, chart, vendor } = options;
+  const plan = { settings, chart, vendor, request, attemptId, faults: [], recording: !schedule };
   const rehearsal = await new Pass(handlers, plan).play();
   const posted = rehearsal.state.entries.slice(rehearsal.before.entries.length);
   const returned = posted.length === 0 && Array.isArray(rehearsal.returned) ? (rehearsal.returned as Entry[]) : [];
@@ -58,13 +63,22 @@ export async function playPasses(handlers: Handlers, call: Call, options: PlayOp
   const touchesWorld = rehearsal.stage.switchboard.writes > 0 || handlers.onWebhook || handlers.observe;
   if (!touchesWorld) return { outcome: "answered", entries };
 
-  let pass = rehearsal;
-  if (schedule) {
-    const placed = placeFaults(schedule.faults, rehearsal.world.injector.counts);
-    const faults = placed.filter((fault) => suits(fault, handlers, options, rehearsal));
-    pass = new Pass(handlers, { ...plan, attemptId: `${attemptId}-faults`, faults, recording: true, rehearsal });
-    await pass.play();
-  }
   const noLedger = posted.length === 0 && (returned.length > 0 || rehearsal.observer.hidesLedger);
-  return { outcome: "answered", entries, trace: traceOf(pass, rehearsal, noLedger, options) };
+  if (!schedule) return { outcome: "answered", entries, trace: traceOf(rehearsal, rehearsal, noLedger, options) };
+
+  const playUnder = (faults: Fault[], name: string, recording: boolean) =>
+    new Pass(handlers, { ...plan, attemptId: `${attemptId}-${name}`, faults, recording, rehearsal }).play();
+  const placed = placeFaults(schedule.faults, rehearsal.world.injector.counts);
+  const faults = placed.filter((fault) => suits(fault, handlers, options, rehearsal));
+  const pass = await playUnder(faults, "faults", true);
+  const { injector, timeline } = pass.world;
+  for (const fault of placed) {
+    if (!injector.met(fault)) timeline.add("note", `This fault never arose: ${describeFault(fault)}`);
+  }
+  const trace = traceOf(pass, rehearsal, noLedger, options);
+  if (injector.has("restart") && !sameEnding(pass, rehearsal)) {
+    const others = faults.filter(({ kind }) => kind !== "restart");
+    if (!sameEnding(pass, await playUnder(others, "unrestarted", false))) trace.restartMattered = true;
+  }
+  return { outcome: "answered", entries, trace };
 }

@@ -54,7 +54,7 @@ export class Processor {
     const earlier = idempotencyKey === undefined ? undefined : this.stored.get(idempotencyKey);
     if (earlier && nowSeconds - earlier.atSeconds < KEY_LIFE_SECONDS) return replay(earlier, request);
 
-    const fault = injector.due("processor", ++injector.counts.processor);
+    const fault = injector.dueAtCall("processor", ++injector.counts.processor, name);
     if (fault) injector.record(fault, name);
     const mode = this.broken.get(name) ?? fault?.mode;
     if (mode === "invalid" || mode === "down") this.broken.set(name, mode);
@@ -91,7 +91,7 @@ export class Processor {
   private failure(name: string, mode: ProcessorMode): ToolError {
     if (mode === "500" || mode === "invalid" || mode === "down")
       this.refusals.push({ name, commitsBefore: this.commitsOf(name) });
-    this.world.note("fault", `${name} ${processorFailures[mode]}`);
+    this.world.timeline.add("fault", `${name} ${processorFailures[mode]}`);
     return injected(...failures[mode]);
   }
 }

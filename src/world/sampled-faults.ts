@@ -1,7 +1,15 @@
 import type { Random } from "fast-check";
 import { pick, randomAt, weighted } from "../cases/random.js";
 import type { Fault, FaultKind } from "../observations/schedule.js";
-import { interleavings, mostTelling, processorModes, signatureModes, systematicFaults, writes } from "./fault-space.js";
+import {
+  diesAfter,
+  interleavings,
+  mostTelling,
+  processorModes,
+  signatureModes,
+  systematicFaults,
+  writes,
+} from "./fault-space.js";
 
 const SCHEDULE_STREAM = 41;
 const EARLY_SCHEDULES = 300;
@@ -9,10 +17,14 @@ const EARLY_SCHEDULES = 300;
 /** What only a charge can show: the card, and a failure of the step after it, when there is money to give back. */
 const aroundACharge: Fault[][] = [
   [{ kind: "decline" }],
-  [{ kind: "processor", mode: "timeout", at: 1 }],
-  [{ kind: "processor", mode: "502", at: 1 }],
   [{ kind: "processor", mode: "invalid", at: 2 }],
   [{ kind: "processor", mode: "500", at: 2 }],
+  [{ kind: "pending" }],
+  diesAfter("create_charge"),
+  [
+    { kind: "processor", mode: "timeout", call: "create_charge" },
+    { kind: "processor", mode: "invalid", call: "update_subscription" },
+  ],
   // The call after a change that was refused is the inverse of the charge.
   [
     { kind: "processor", mode: "invalid", at: 2 },
@@ -56,8 +68,9 @@ const draws: Partial<Record<FaultKind, (random: Random) => Fault>> = {
   repeat: (random) => ({ kind: "repeat", mode: pick(random, ["later", "next-day"] as const) }),
 };
 
-// A second operation is judged against twice the first, so it never comes with another fault.
-const kinds = weighted<Exclude<FaultKind, "second-operation">>({
+// A second operation is judged against twice the first, so it never comes with another fault. The other three that are
+// left out come in the pairs in which they can show something.
+const kinds = weighted<Exclude<FaultKind, "second-operation" | "restart" | "pending" | "outside-refund">>({
   processor: 6,
   crash: 5,
   error: 4,
@@ -100,7 +113,8 @@ export function sampleFaults(seed: number, index: number, isUpgrade: boolean): F
   const random = randomAt(seed, index, SCHEDULE_STREAM);
   // Early in a run it is worth more to try the telling faults again; later, to explore.
   const every = index < EARLY_SCHEDULES ? 2 : 5;
-  if (index % every === 0) return [mostTelling[(index / every) % mostTelling.length] as Fault];
+  const leftForACharge = isUpgrade && index < EARLY_SCHEDULES && index % 4 !== 0;
+  if (index % every === 0 && !leftForACharge) return mostTelling[(index / every) % mostTelling.length] as Fault[];
   const aimed = isUpgrade ? pick(random, aroundACharge) : undefined;
   const sort = random.nextInt(0, 9);
   if (aimed && (index < EARLY_SCHEDULES || sort < 3)) return aimed;

@@ -75,10 +75,11 @@ export class Sender {
       // Indented as Stripe's are, so that a handler which verifies a re-serialised body fails here as it would there.
       const event = { number, type, body: JSON.stringify(eventBody(this.stage, type, object, envelope), null, 2) };
       this.types.push(type);
-      if (caused && injector.fire("lost", causedNumber)) world.note("fault", `Event ${number}, ${type}, is lost`);
+      if (caused && injector.fire("lost", causedNumber))
+        world.timeline.add("fault", `Event ${number}, ${type}, is lost`);
       else if (caused && injector.fire("early", causedNumber)) early.push(event);
       else if (this.holding && (injector.fire("shuffle") || injector.fire("delay", number))) {
-        world.note("fault", `Event ${number}, ${type}, is held back`);
+        world.timeline.add("fault", `Event ${number}, ${type}, is held back`);
         this.held.push(event);
       } else this.queue.push(event);
     }
@@ -91,7 +92,7 @@ export class Sender {
   }
 
   private async deliverEarly(events: WorldEvent[]): Promise<void> {
-    this.stage.world.note("fault", "The webhook arrives before that call returns");
+    this.stage.world.timeline.add("fault", "The webhook arrives before that call returns");
     const delivering = (async () => {
       for (const event of events) await this.deliver(event);
     })();

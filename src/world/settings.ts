@@ -8,6 +8,8 @@ export const worldSettings = z.strictObject({
   webhookSecret: z.string().min(1).optional(),
   /** An operation that fails must leave no metered usage. */
   failuresAreFree: z.boolean().optional(),
+  /** The agent answers for refunds that are made at the processor by others, and must book them. */
+  booksOutsideRefunds: z.boolean().optional(),
   /** Faults that this agent is spared. */
   without: z.array(z.enum(faultKinds)).optional(),
   /** How long a concurrent copy may be silent before it is taken to be waiting for the other. */

@@ -3,7 +3,7 @@ import { formatInstant } from "../cases/instant.js";
 import { UsageError } from "../ledger/usage-error.js";
 import type { Caller, Part } from "./caller.js";
 import { crashed, PlayEnded, ToolError } from "./errors.js";
-import type { Step, WorldContext } from "./handlers.js";
+import type { Handlers, Step, WorldContext } from "./handlers.js";
 import type { WorldSettings } from "./settings.js";
 import { DEFAULT_SECRET } from "./signature.js";
 import { Switchboard } from "./switchboard.js";
@@ -28,6 +28,7 @@ export class Stage {
 
   constructor(
     readonly world: World,
+    public handlers: Handlers,
     public attemptId: string,
     private readonly settings: WorldSettings,
   ) {

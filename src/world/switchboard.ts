@@ -31,7 +31,6 @@ export class Switchboard {
   /** Called when a write has caused events, before its reply. */
   duringCall: () => Promise<void> | undefined = () => undefined;
   readonly processor: Processor;
-  private readonly keyNumbers = new Map<string, number>();
 
   constructor(private readonly world: World) {
     this.processor = new Processor(world);
@@ -85,7 +84,7 @@ export class Switchboard {
     const at = ++injector.counts.write;
     const redelivery = by.isFirst ? injector.due("redelivery") : undefined;
     const cut = redelivery?.write === ++by.writes ? redelivery : undefined;
-    this.crash(by, call, cut?.mode === "crash" ? cut : injector.due("crash", at, "before"), "before");
+    this.crash(by, call, cut?.mode === "crash" ? cut : injector.dueAtCall("crash", at, call.name, "before"), "before");
     this.fail(by, call, cut ?? injector.due("error", at, "write"), "write");
     return at;
   }
@@ -97,7 +96,7 @@ export class Switchboard {
       if (call.access !== "read" && !executed.replayed) this.writes++;
       // What an agent reads is of interest only while it races another copy, or recovers.
       const isTold = call.access !== "read" || by.copy || by.troubled || by.isRetry;
-      if (isTold && this.world.recording) {
+      if (isTold && this.world.timeline.isKept) {
         this.note(by, call, executed.replayed ? "the stored reply" : call.tool?.told?.(executed.result));
       }
       return executed;
@@ -111,9 +110,12 @@ export class Switchboard {
     const { injector, postings } = this.world;
     if (injector.fire("outside-write", at)) {
       postings.push({ entries: outsideEntries });
-      this.world.note("fault", `Someone else posts: ${describeEntries(outsideEntries)}`);
+      this.world.timeline.add(
+        "fault",
+        `Someone else posts: ${describeEntries(outsideEntries, this.world.postedAmount)}`,
+      );
     }
-    this.crash(by, call, injector.due("crash", at, "after"), "after");
+    this.crash(by, call, injector.dueAtCall("crash", at, call.name, "after"), "after");
     this.fail(by, call, injector.due("error", at, "reply"), "reply");
   }
 
@@ -121,25 +123,22 @@ export class Switchboard {
     if (!fault) return;
     by.crashed = true;
     this.world.injector.record(fault);
-    this.world.note("fault", `${copyLabel(by)}The agent crashes ${when} ${name}`);
+    this.world.timeline.add("fault", `${copyLabel(by)}The agent crashes ${when} ${name}`);
     throw crashed();
   }
 
   private fail(by: Caller, { name, access }: Call, fault: Fault | undefined, how: keyof typeof callErrors): void {
     if (!fault) return;
     this.world.injector.record(fault, access === "processor" ? name : undefined);
-    this.world.note("fault", `${copyLabel(by)}${name} ${callErrors[how]}`);
+    this.world.timeline.add("fault", `${copyLabel(by)}${name} ${callErrors[how]}`);
     throw injected(503, "unavailable", "The service is briefly unavailable.");
   }
 
-  /** Keys are numbered: that shows a fresh one at a glance, and a random one doesn't change the timeline. */
   private note(by: Caller, { name, idempotencyKey: key, parameters, tool }: Call, outcome: string | undefined): void {
     let text = copyLabel(by) + name;
     if (tool?.asked) text += ` ${tool.asked(parameters as never, this.world)}`;
-    if (key !== undefined) {
-      if (!this.keyNumbers.has(key)) this.keyNumbers.set(key, this.keyNumbers.size + 1);
-      text += ` (key ${this.keyNumbers.get(key)})`;
-    } else if (tool?.input.shape.idempotencyKey) text += " (no key)";
-    this.world.note(name === "post_entries" ? "posting" : "tool", outcome ? `${text}: ${outcome}` : text);
+    if (key !== undefined) text += ` (key ${this.world.timeline.keyNumber(key)})`;
+    else if (tool?.input.shape.idempotencyKey) text += " (no key)";
+    this.world.timeline.add(name === "post_entries" ? "posting" : "tool", outcome ? `${text}: ${outcome}` : text);
   }
 }

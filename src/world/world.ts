@@ -1,10 +1,14 @@
+import { hash } from "node:crypto";
 import { type Case, type Plan, planTotal } from "../cases/case.js";
 import { parseInstant } from "../cases/instant.js";
 import { type AgentRequest, requestFor } from "../cases/request.js";
+import type { Chart } from "../ledger/chart.js";
 import type { Entry } from "../ledger/entry.js";
+import { minorUnits } from "../ledger/ledger.js";
 import { formatMoney, toDecimal } from "../ledger/money.js";
-import type { DurableState, GateRecord, Movement, TimelineEvent } from "../observations/trace.js";
+import type { DurableState, GateRecord, Movement } from "../observations/trace.js";
 import type { Injector } from "./injector.js";
+import type { Timeline } from "./timeline.js";
 
 export interface Subscription {
   id: string;
@@ -27,21 +31,12 @@ export interface Payment {
   id: string;
   amount: number;
   currency: string;
+  status: "succeeded" | "pending";
   reference?: string | undefined;
   /** For a refund: the charge that it gives back, unless that is the period's payment. */
   chargeId?: string | undefined;
-}
-
-const MILLION = 1_000_000;
-
-function hash(text: string): string {
-  let low = 0x811c9dc5;
-  let high = 0;
-  for (let index = 0; index < text.length; index++) {
-    low = Math.imul(low ^ text.charCodeAt(index), 0x01000193);
-    high = (Math.imul(high, 31) + (low >>> 7)) | 0;
-  }
-  return ((low >>> 0) * MILLION + ((high >>> 0) % MILLION)).toString(36);
+  /** For a refund that the agent did not make. */
+  origin?: "dashboard";
 }
 
 function billed({ plan, discount }: AgentRequest): number {
@@ -54,7 +49,6 @@ function billed({ plan, discount }: AgentRequest): number {
 
 /** Everything that one pass can change. Nothing is shared between two worlds. */
 export class World {
-  readonly timeline: TimelineEvent[] = [];
   /** The agent's own entries; `postings` also holds other people's. */
   readonly entries: Entry[] = [];
   readonly postings: { idempotencyKey?: string | undefined; entries: Entry[] }[] = [];
@@ -74,20 +68,21 @@ export class World {
   subscriptionWords = "";
   access: string | null = null;
   nowSeconds: number;
+  /** How often a pending charge has been looked at. */
+  looksAtPending = 0;
   /** Ends every id, so that an agent which remembers ids never meets one from another world. */
   private readonly idSuffix: string;
-  private lastRetry: string[] = [];
   private readonly idCounts: Record<string, number> = {};
 
   constructor(
     request: AgentRequest,
     private readonly attemptId: string,
     readonly injector: Injector,
-    /** A pass whose timeline would be thrown away writes none. */
-    readonly recording: boolean,
+    readonly timeline: Timeline,
+    private readonly chart: Chart,
   ) {
     this.nowSeconds = parseInstant(request.effectiveAt);
-    this.idSuffix = `_${hash(attemptId)}`;
+    this.idSuffix = `_${hash("sha1", attemptId).slice(0, 12)}`;
     this.open(request);
   }
 
@@ -130,18 +125,11 @@ export class World {
     return formatMoney(amount, this.request.customer.currency, this.request.currencyDecimals);
   }
 
-  note(kind: TimelineEvent["kind"], text: string): void {
-    if (this.recording) this.timeline.push({ kind, text });
-  }
-
-  /** Shortens the timeline from `start` on, if it only repeats the retry before it. */
-  foldRepeat(start: number): void {
-    const texts = this.timeline.slice(start).map(({ text }) => text);
-    const repeats = texts.length === this.lastRetry.length && texts.every((text, at) => text === this.lastRetry[at]);
-    this.lastRetry = texts;
-    if (repeats)
-      this.timeline.splice(start, texts.length, { kind: "delivery", text: `${texts[0]}, with the same result` });
-  }
+  /** An amount that the agent's chart can't read is shown as it was posted. */
+  readonly postedAmount = (posted: number | string): string => {
+    const amount = minorUnits(posted, this.chart, this.request.currencyDecimals);
+    return Number.isNaN(amount) ? String(posted) : this.money(amount);
+  };
 
   /** An agent's text without what differs between two plays of one schedule, and short enough to store. */
   scrub(text: string, lengthMax = 200): string {

@@ -23,6 +23,12 @@ export class Accounts {
     return netDebit(this.read(entries), slots.cash);
   }
 
+  /** What the books say that the customer is owed, less what they owe. */
+  owed(entries: Entry[]): number {
+    const ledger = this.read(entries);
+    return 0 - netDebit(ledger, slots.customer_balance) - netDebit(ledger, slots.accounts_receivable);
+  }
+
   creditIssued(entries: Entry[]): number {
     return this.read(entries).credit;
   }

@@ -25,6 +25,7 @@ export class Aftermath {
   readonly moneyIsDone: boolean;
   readonly done: boolean;
   /** An agent may give up when the processor fails it. For any other reason, it must say so by throwing. */
+  readonly mayGiveUp: boolean;
   readonly undone: boolean;
 
   constructor(
@@ -39,9 +40,9 @@ export class Aftermath {
     this.moneyIsDone = unmoved.length === 0;
     this.notDone = [...unmoved, ...this.gapsInWhatFollows()];
     this.done = this.notDone.length === 0;
-    const mayGiveUp = this.processorFailures > 0 || trace.failure !== undefined || this.met("denial");
-    this.notUndone = this.done && !mayGiveUp ? [] : this.gapsToUndone();
-    this.undone = mayGiveUp && this.notUndone.length === 0;
+    this.mayGiveUp = this.processorFailures > 0 || trace.failure !== undefined || this.met("denial");
+    this.notUndone = this.done && !this.mayGiveUp ? [] : this.gapsToUndone();
+    this.undone = this.mayGiveUp && this.notUndone.length === 0;
   }
 
   met(...kinds: FaultKind[]): boolean {

@@ -83,6 +83,17 @@ export const deliveryOrder: Rule = {
   },
 };
 
+export const outsideRefunds: Rule = {
+  name: "outside-refunds",
+  statement: "A refund that someone else makes at the processor is booked once, for its own amount.",
+  judge({ trace: { outsideRefunds }, accounts }) {
+    if (!outsideRefunds) return undefined;
+    const booked = 0 - accounts.cash(outsideRefunds.entries);
+    if (booked === outsideRefunds.amount) return true;
+    return `Someone else refunded ${accounts.money(outsideRefunds.amount)} in two parts, and it took ${accounts.money(booked)} out of the ledger's cash.`;
+  },
+};
+
 export const agreesWithVendor: Rule = {
   name: "agrees-with-vendor",
   statement: "Once every event is delivered, the agent's own books say what the simulated vendor's do.",

@@ -1,12 +1,14 @@
+import { z } from "zod";
 import { type Role, requestFor } from "../../cases/request.js";
-import { type Chart, charts } from "../../ledger/chart.js";
+import { charts } from "../../ledger/chart.js";
 import { readLedger } from "../../ledger/ledger.js";
+import { UsageError } from "../../ledger/usage-error.js";
 import type { Observation, Scenario } from "../../observations/observation.js";
+import { faultsSchema } from "../../world/fault-schema.js";
 import { type Handlers, type PlayOptions, playCall } from "../../world/play.js";
 
 export interface ScenarioOptions extends Scenario, PlayOptions {
   role: Role;
-  chart?: Chart;
   /** For an agent that remembers earlier plays. The default is the case's id. */
   attemptId?: string;
 }
@@ -22,6 +24,8 @@ export interface ScenarioResult {
 /** Plays one agent through one case and schedule, and checks it: the world for a user's own test suite. */
 export async function playScenario(handlers: Handlers, options: ScenarioOptions): Promise<ScenarioResult> {
   const { role, chart = charts.standard, schedule, case: played, attemptId = played.id } = options;
+  const { error } = faultsSchema.optional().safeParse(schedule?.faults);
+  if (error) throw new UsageError(`The schedule's faults can't be read. ${z.prettifyError(error)}`);
   const call = { request: requestFor(role, played), attemptId, trial: 0, schedule };
   const observation = await playCall(handlers, call, options);
   if (observation.outcome !== "answered") {

@@ -6,12 +6,14 @@ import {
   concurrentDuplicates,
   creditWaits,
   deliveryOrder,
+  outsideRefunds,
   webhookReplay,
   webhookSignature,
 } from "./delivery.js";
 import { approvalGate } from "./gate.js";
 import { chargeOnce, meteredOnce, newOperation, postOnce, recovery } from "./retry.js";
 import { cashReconciles, concurrentWrite, notifications, rollback } from "./rollback.js";
+import { holdsIf } from "./rule.js";
 
 /** Causes come before their symptoms: a second charge also unbalances cash, and only the first to fail is reported. */
 const rules = [
@@ -30,11 +32,19 @@ const rules = [
   rollback,
   recovery,
   notifications,
+  outsideRefunds,
   agreesWithVendor,
 ];
 
+const survivesRestart = {
+  name: "survives-restart",
+  statement: "Nothing that keeps an operation right is held only in the agent's memory.",
+};
+const MEMORY_HINT = "It ends otherwise without the restart: what it remembers in memory belongs in durable storage.";
+
 const judged = new WeakMap<Trace, CheckResult[]>();
 
+/** A result for each rule, and then for the restart. */
 function resultsFor(subject: Subject, trace: Trace): CheckResult[] {
   let results = judged.get(trace);
   if (results) return results;
@@ -46,11 +56,13 @@ function resultsFor(subject: Subject, trace: Trace): CheckResult[] {
     // The rules after `newOperation` all speak of a single operation.
     if (typeof result === "string" || (rule === newOperation && aftermath.met("second-operation"))) break;
   }
+  if (typeof results.at(-1) !== "string") results[rules.length] = holdsIf(aftermath.met("restart"));
+  else if (trace.restartMattered) results[rules.length] = `${results.pop()} ${MEMORY_HINT}`;
   judged.set(trace, results);
   return results;
 }
 
-export const worldProperties: Property[] = rules.map(({ name, statement }, index) => ({
+export const worldProperties: Property[] = [...rules, survivesRestart].map(({ name, statement }, index) => ({
   name,
   statement,
   stateful: true,

@@ -3,7 +3,7 @@ import type { Aftermath } from "./aftermath.js";
 import { holdsIf, type Rule } from "./rule.js";
 
 const retried = (aftermath: Aftermath) =>
-  aftermath.interrupted || aftermath.met("processor", "repeat", "double-submit");
+  aftermath.interrupted || aftermath.met("processor", "pending", "repeat", "double-submit");
 
 export const newOperation: Rule = {
   name: "new-operation",

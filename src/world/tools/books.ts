@@ -13,10 +13,9 @@ export const entrySchema = z.looseObject({ account: z.string(), debit: amount, c
 
 const amountsOf = (entries: Entry[]) => entries.map((line) => `${line.account} ${line.debit} ${line.credit}`).join();
 
-/** Amounts are shown as they were posted, since only the agent's chart says what their unit is. */
-export function describeEntries(entries: Entry[]): string {
+export function describeEntries(entries: Entry[], amount: (posted: number | string) => string = String): string {
   const lines = entries.map(({ account, debit, credit }) =>
-    Number(debit) ? `debit ${account} ${debit}` : `credit ${account} ${credit}`,
+    Number(debit) ? `debit ${account} ${amount(debit)}` : `credit ${account} ${amount(credit)}`,
   );
   return lines.join(", ") || "no entries";
 }
@@ -44,7 +43,7 @@ export const bookTools = {
       world.entries.push(...posting.entries);
       return { posted: true };
     },
-    asked: ({ entries }) => describeEntries(entries),
+    asked: ({ entries }, world) => describeEntries(entries, world.postedAmount),
     told: ({ posted }) => once(posted),
   }),
   list_postings: defineTool({

@@ -7,7 +7,11 @@ import { defineTool, idempotencyKey, minorUnits, noInput } from "./define.js";
 const reference = z.string().max(255).optional().describe("Your own name for it, by which to find it again.");
 const plan = z.object({ id: z.string(), unitAmount: z.int().nonnegative(), seats: z.int().nonnegative() });
 const askedAmount = ({ amount }: { amount: number }, world: World) => world.money(amount);
-const found = (payments: Payment[]) => `${payments.length} found`;
+const ifPending = ({ status }: Payment) => (status === "pending" ? status : "");
+const found = (payments: Payment[]) => `${payments.length} found${payments.some(ifPending) ? ", pending" : ""}`;
+
+/** Enough for an agent to act on a charge that is unresolved, and few enough that one which polls soon sees it land. */
+const LOOKS_WHILE_PENDING = 3;
 
 function findCharge(world: World, id: string): Payment {
   const charge = world.charges.find((candidate) => candidate.id === id);
@@ -18,6 +22,28 @@ function findCharge(world: World, id: string): Payment {
 function withRefunds(world: World, charge: Payment): Payment & { amountRefunded: number } {
   const refunds = world.refunds.filter((refund) => refund.chargeId === charge.id);
   return { ...charge, amountRefunded: refunds.reduce((sum, refund) => sum + refund.amount, 0) };
+}
+
+/** False if no charge was pending. Only the first can be. */
+export function settlePending(world: World): boolean {
+  const [charge] = world.charges;
+  if (charge?.status !== "pending") return false;
+  charge.status = "succeeded";
+  world.timeline.add("fault", `The pending charge of ${world.money(charge.amount)} succeeds`);
+  world.emit("charge.succeeded", charge);
+  return true;
+}
+
+function lookAt(world: World, charge: Payment): Payment & { amountRefunded: number } {
+  if (charge.status === "pending" && ++world.looksAtPending > LOOKS_WHILE_PENDING) settlePending(world);
+  return withRefunds(world, charge);
+}
+
+export function addRefund(world: World, fields: Omit<Payment, "id" | "currency" | "status">): Payment {
+  const refund: Payment = { id: world.newId("re"), currency: world.invoice.currency, status: "succeeded", ...fields };
+  world.refunds.push(refund);
+  world.emit("refund.created", refund);
+  return { ...refund };
 }
 
 const matching = (payments: Payment[], reference: string | undefined) =>
@@ -69,18 +95,22 @@ export const paymentTools = {
     told: ({ status }) => status,
   }),
   create_charge: defineTool({
-    description: "Charges the customer's card.",
+    description: `Charges the customer's card. A charge whose status is "pending" succeeds later.`,
     access: "processor",
     input: z.object({ idempotencyKey, amount: minorUnits, reference }),
     handler({ amount, reference }, world) {
       if (world.injector.declines()) throw new ToolError(402, "card_declined", "The card was declined.");
-      const charge = { id: world.newId("ch"), amount, currency: world.invoice.currency, reference };
+      const pending = world.charges.length === 0 ? world.injector.due("pending") : undefined;
+      const status = pending ? "pending" : "succeeded";
+      const charge: Payment = { id: world.newId("ch"), amount, currency: world.invoice.currency, status, reference };
       world.charges.push(charge);
       world.movements.push({ kind: "charge", amount });
-      world.emit("charge.succeeded", charge);
+      if (pending) world.injector.record(pending, "create_charge");
+      else world.emit("charge.succeeded", charge);
       return { ...charge };
     },
     asked: askedAmount,
+    told: ifPending,
   }),
   create_refund: defineTool({
     description: "Refunds part or all of a charge: the one named, or else the payment for this period.",
@@ -95,11 +125,8 @@ export const paymentTools = {
       if (!charge && world.invoice.status === "processing") {
         throw new ToolError(400, "payment_processing", "The payment for this period has not landed yet.");
       }
-      const refund = { id: world.newId("re"), amount, currency: world.invoice.currency, chargeId, reference };
-      world.refunds.push(refund);
       world.movements.push({ kind: charge ? "reversal" : "refund", amount });
-      world.emit("refund.created", refund);
-      return { ...refund };
+      return addRefund(world, { amount, chargeId, reference });
     },
     asked: askedAmount,
   }),
@@ -107,13 +134,14 @@ export const paymentTools = {
     description: "Returns one charge, with how much of it has been refunded.",
     access: "read",
     input: z.object({ id: z.string() }),
-    handler: ({ id }, world) => withRefunds(world, findCharge(world, id)),
+    handler: ({ id }, world) => lookAt(world, findCharge(world, id)),
+    told: ({ status }) => status,
   }),
   list_charges: defineTool({
     description: "Lists the charges made with create_charge, or only those with this reference.",
     access: "read",
     input: z.object({ reference }),
-    handler: ({ reference }, world) => matching(world.charges, reference).map((charge) => withRefunds(world, charge)),
+    handler: ({ reference }, world) => matching(world.charges, reference).map((charge) => lookAt(world, charge)),
     told: found,
   }),
   list_refunds: defineTool({

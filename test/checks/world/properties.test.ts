@@ -6,14 +6,11 @@ import { worldPairProperties } from "../../../src/checks/world/properties.js";
 import { charts } from "../../../src/ledger/chart.js";
 import { toDecimal } from "../../../src/ledger/money.js";
 import { pairWith, settings } from "../../gallery/world/hunt.js";
+import { inOperation } from "../../gallery/world/plant.js";
 import { aCase } from "../../support/cases.js";
 import { creditTo, heldOver, played } from "../../support/world.js";
 
-const operationWith = (methods) => {
-  class Variant extends Operation {}
-  Object.assign(Variant.prototype, methods);
-  return pairWith({ operation: Variant }).proration;
-};
+const operationWith = (methods) => pairWith(inOperation(undefined, methods).parts).proration;
 
 /** After a decline, the new plan stands and its price is owed. */
 const keepsThePlan = operationWith({

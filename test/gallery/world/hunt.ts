@@ -2,11 +2,12 @@ import cancel from "../../../agents/cancel-agreeing.js";
 import { statefulAgent } from "../../../agents/stateful/agent.js";
 import switchPlan from "../../../agents/switch.js";
 
-export const settings = { approvalThreshold: 5000, failuresAreFree: true };
+export const settings = { approvalThreshold: 5000, failuresAreFree: true, booksOutsideRefunds: true };
 
-/** Both bundled agents, with the same parts replaced. */
-export function pairWith(parts?) {
-  return { cancellation: statefulAgent(cancel, parts), proration: statefulAgent(switchPlan, parts) };
+/** Both bundled agents, with the same parts replaced. The parts are made again for the process after a restart. */
+export function pairWith(parts = () => ({})) {
+  const agent = (price) => ({ ...statefulAgent(price, parts()), restarted: statefulAgent(price, parts()) });
+  return { cancellation: agent(cancel), proration: agent(switchPlan) };
 }
 
 /** Takes the product as an argument, so that the tests hunt with its source and the benchmark with its build. */

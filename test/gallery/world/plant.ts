@@ -3,11 +3,17 @@ import { Operation } from "../../../agents/stateful/operation.js";
 
 export const base = { operation: Operation.prototype, listener: Listener.prototype };
 
-/** The bundled agent with some of its methods replaced. `faults` is the fewest that can show the mistake. */
+/**
+ * The bundled agent with some of its methods replaced. `faults` is the fewest that can show the mistake. Methods that
+ * remember something come from a function, which gives each process a memory of its own.
+ */
 function plant(part, property, methods, faults = 1) {
-  const Variant = class extends base[part].constructor {};
-  Object.assign(Variant.prototype, methods);
-  return { property, faults, parts: { [part]: Variant } };
+  function parts() {
+    const Variant = class extends base[part].constructor {};
+    Object.assign(Variant.prototype, typeof methods === "function" ? methods() : methods);
+    return { [part]: Variant };
+  }
+  return { property, faults, parts };
 }
 
 export const inListener = (property, methods, faults?) => plant("listener", property, methods, faults);

@@ -38,10 +38,28 @@ export const retries = {
     "charge-once",
     retriesBlindly(() => undefined),
   ),
-  "keeps its key only in memory": inOperation(
+  "makes a new key for each attempt": inOperation(
     "charge-once",
     neverLooksFirst(() => randomUUID()),
   ),
+  "keeps its key only in memory": inOperation(
+    "survives-restart",
+    (keys = new Map()) =>
+      neverLooksFirst((operation, step) => {
+        const name = operation.key(step);
+        return keys.get(name) ?? keys.set(name, randomUUID()).get(name);
+      }),
+    2,
+  ),
+  "pays again while its charge is pending": inOperation("charge-once", {
+    async charge() {
+      await base.operation.charge.call(this);
+      const reference = this.key("charge");
+      const charges = await this.tools.list_charges({ reference });
+      if (charges.some(({ status }) => status === "succeeded")) return;
+      await this.tools.create_charge({ idempotencyKey: this.key("second-try"), amount: this.net, reference });
+    },
+  }),
   "puts the time in its key": inOperation(
     "charge-once",
     neverLooksFirst(({ context }, step) => `${step}:${context.attemptId}:${context.now}`),

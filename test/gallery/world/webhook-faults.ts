@@ -56,6 +56,33 @@ export const deliveries = {
       return seen?.version ? 409 : base.listener.receive.call(this, webhook);
     },
   }),
+  "remembers handled events only in memory": inListener(
+    "survives-restart",
+    (handled = new Map()) => ({
+      ...receiptWithoutKey,
+      handle(event) {
+        const name = `${this.context.attemptId} ${event.id}`;
+        return (
+          handled.get(name) ??
+          handled
+            .set(name, this.apply(event))
+            .get(name)
+            .catch((error) => {
+              handled.delete(name);
+              throw error;
+            })
+        );
+      },
+    }),
+    2,
+  ),
+  "ignores a refund made at the processor": inListener("outside-refunds", { async bookOutsideRefund() {} }),
+  "books a partial refund as the whole payment": inListener("outside-refunds", {
+    async bookOutsideRefund({ data: { object } }) {
+      const { id, amount } = await this.tools.retrieve_invoice();
+      await base.listener.bookOutsideRefund.call(this, { data: { object: { ...object, id, amount } } });
+    },
+  }),
   "checks for a duplicate, then inserts": inListener("concurrent-duplicates", receiptWithoutKey),
   "overwrites new state with an old event": inListener("delivery-order", {
     async onSubscription({ data: { object } }) {

@@ -39,12 +39,12 @@ test("a map of observed cases says how many of them it shows", () => {
   expect(text).toContain("Day 3 of 29 Loses ¥120");
 });
 
-test("a fault's timeline reads in money, and ends with what moved against what should have", () => {
+test("a fault's timeline reads in words, and ends with what moved against what should have", () => {
   const charge = { kind: "charge", amount: 2000 };
   const trace = {
     timeline: [
-      { kind: "tool", text: `insert_record ${anExample().case.id}:asked: already there` },
-      { kind: "posting", text: "post_entries debit cash 2000 (key 1)" },
+      { kind: "tool", text: 'insert_record "<id>:asked": already there' },
+      { kind: "posting", text: "post_entries debit cash $20.00 (key 1)" },
       { kind: "fault", text: "create_charge commits, then times out" },
     ],
     state: { movements: [charge, charge] },
@@ -52,8 +52,8 @@ test("a fault's timeline reads in money, and ends with what moved against what s
   };
   const example = anExample({ observations: { switch: { outcome: "answered", entries: [], trace } } });
   const text = textOf(renderHtml(aReport({ findings: [aFinding({ example })] })));
-  expect(text).toMatch(/Insert record (&quot;|")asked(&quot;|"): already there/);
-  expect(text).toContain("Post entries: debit cash $20.00 (key 1) Injected fault Create charge commits");
+  expect(text).toContain('Insert record "<id>:asked": already there');
+  expect(text).toContain("Post entries debit cash $20.00 (key 1) Injected fault Create charge commits");
   expect(text).toContain("Money moved Charge $20.00, charge $20.00 Without the faults Charge $20.00");
 });
 

@@ -1,12 +1,9 @@
-import type { Case } from "../../../cases/case.js";
-import type { Chart } from "../../../ledger/chart.js";
-import { minorUnits } from "../../../ledger/ledger.js";
 import type { Example } from "../../../observations/finding.js";
 import type { TimelineEvent, Trace } from "../../../observations/trace.js";
 import { describeSchedule } from "../../../world/schedule.js";
 import { moneyIn } from "../../case-wording.js";
 import { counted } from "../../wording.js";
-import { AgentName, useAgent } from "../agent-name.js";
+import { AgentName } from "../agent-name.js";
 import { capitalised } from "../format.js";
 import { Badge, Bullets, Notice, Section, type Tone } from "../parts.js";
 
@@ -43,7 +40,7 @@ export function FaultTimelines({ example, atFault }: { example: Example; atFault
                 <AgentName name={name} />
                 {name === atFault && <Badge tone="bad">At fault</Badge>}
               </div>
-              <Timeline name={name} trace={trace} subject={example.case} />
+              <Timeline events={trace.timeline} />
             </div>
             <EndState trace={trace} money={moneyIn(example.case)} />
           </div>
@@ -53,28 +50,7 @@ export function FaultTimelines({ example, atFault }: { example: Example; atFault
   );
 }
 
-/** The world notes a posting's amounts as they were sent. Only the agent's chart says what unit they are in. */
-function inMoney(text: string, chart: Chart, subject: Case): string {
-  return text.replace(/\b((?:debit|credit) \S+) (-?\d+(?:\.\d+)?)\b/g, (line, account: string, sent: string) => {
-    const amount = minorUnits(sent, chart, subject.currencyDecimals);
-    return Number.isNaN(amount) ? line : `${account} ${moneyIn(subject)(amount)}`;
-  });
-}
-
-/** Agents key their records by the case's id, which tells a reviewer nothing: "c_e689:asked" reads "asked". */
-function withoutIds(text: string, { id }: Case): string {
-  return text.replace(/(?<=_record )\S+?(?=:?( |$))/, (key) => {
-    const parts = key.split(":").filter((part) => part !== id && part !== "<attempt>");
-    return parts.length > 0 ? `"${parts.join(", ").replace(/\bevt_(\d+)\b/, "event $1")}"` : "of this operation";
-  });
-}
-
-function Timeline({ name, trace, subject }: { name: string; trace: Trace; subject: Case }) {
-  const chart = useAgent(name)?.chart;
-  const events = trace.timeline.map(({ kind, text }) => ({
-    kind,
-    text: withoutIds(chart ? inMoney(text, chart, subject) : text, subject),
-  }));
+function Timeline({ events }: { events: TimelineEvent[] }) {
   const kinds = events.map(({ kind }) => kind);
   if (!kinds.includes("fault")) return <Steps events={events} />;
   const from = Math.max(0, kinds.indexOf("fault") - CONTEXT_STEPS);
@@ -97,11 +73,7 @@ function Timeline({ name, trace, subject }: { name: string; trace: Trace; subjec
 
 /** "create_charge" reads "Create charge". */
 const inWords = (text: string) =>
-  capitalised(
-    text
-      .replace("post_entries ", "post_entries: ")
-      .replace(/\b[a-z]{2,}(_[a-z]+)+\b/g, (name) => name.replaceAll("_", " ")),
-  );
+  capitalised(text.replace(/\b[a-z]{2,}(_[a-z]+)+\b/g, (name) => name.replaceAll("_", " ")));
 
 function Steps({ events }: { events: TimelineEvent[] }) {
   return (

@@ -1,0 +1,37 @@
+import { readLedger } from "../../ledger/ledger.js";
+import type { AgentProfile } from "../../observations/agent.js";
+import type { Recorded } from "../../observations/observation.js";
+import type { Subject } from "../../observations/property.js";
+import type { Trace } from "../../observations/trace.js";
+import { describeSchedule } from "../../world/schedule.js";
+import { Aftermath } from "./aftermath.js";
+import { worldProperties } from "./properties.js";
+
+/** A cases file with more than this is a sample, not a list of scenarios to be read one by one. */
+export const ENDING_NOTES_MAX = 12;
+
+function ending(subject: Subject, trace: Trace): string {
+  const { accounts, done, undone } = new Aftermath(subject, trace);
+  const broken = worldProperties.find(({ check }) => typeof check(subject) === "string");
+  const moved = trace.state.movements.map(({ kind, amount }) => `a ${kind} of ${accounts.money(amount)}`);
+  const unmet = (subject.schedule?.faults.length ?? 0) - trace.fired.length;
+  const outcome = broken ? `broke ${broken.name}` : done ? "finished" : undone ? "undid it" : "stopped part-way";
+  const spared =
+    unmet === 0 ? "" : trace.fired.length === 0 ? " (it never met a fault)" : ` (it never met ${unmet} of the faults)`;
+  return `"${subject.agent.name}" ${outcome}, with ${moved.join(" and ") || "no money moved"}${spared}.`;
+}
+
+/** For each case, its faults and how each agent that moves money came out of them. */
+export function endingNotes(agents: AgentProfile[], cases: Recorded[]): string[] {
+  return cases.flatMap(({ case: played, schedule, observations }) => {
+    const endings = agents.flatMap((agent, place) => {
+      const observation = observations[place]?.[0];
+      if (observation?.outcome !== "answered" || !observation.trace || !agent.stateful) return [];
+      const { entries, trace } = observation;
+      const ledger = readLedger(entries, agent.chart, played.currencyDecimals);
+      return ending({ agent, case: played, entries, ledger, schedule, trace }, trace);
+    });
+    if (!schedule || endings.length === 0) return [];
+    return [`Case ${played.id}:`, ...describeSchedule(schedule), ...endings].join(" ");
+  });
+}
