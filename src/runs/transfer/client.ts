@@ -1,6 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import * as z from "zod";
 import { UsageError } from "../../ledger/usage-error.js";
 import type { Report } from "../../observations/report.js";
+import type { Knowledge } from "../../store/run-plan.js";
+import * as schemas from "./report-schema.js";
 
 const TOKEN_VARIABLE = "LEDGERDIFF_TOKEN";
 const RETRIED_STATUSES = [429, 502, 503, 504];
@@ -9,6 +12,10 @@ const RETRY_DELAY_MS_MAX = 5000;
 /** A service that has never answered is probably a wrong address; one that has is probably restarting. */
 const PATIENCE_MS = { stranger: 3000, known: 300_000 };
 
+// Enough to tell the service from whatever else may answer at a mistaken address.
+const reportOutline = schemas.report.pick({ run: true, verdict: true, totals: true });
+const knowledgeOutline = schemas.baseline.extend({ findings: z.array(z.unknown()) });
+
 interface CallOptions {
   body?: string | Uint8Array<ArrayBuffer>;
   headers?: Record<string, string>;
@@ -16,7 +23,8 @@ interface CallOptions {
 
 export interface Client {
   /** A GET, or a POST if there is a body. Every POST that we make is safe to repeat, so outages are retried. */
-  call<T>(path: string, options?: CallOptions): Promise<T>;
+  call<T extends Report>(path: string, options?: CallOptions): Promise<T>;
+  knowledgeOf(comparison: string): Promise<Knowledge>;
   untilEnded(report: Report, onProgress?: (report: Report) => void): Promise<Report>;
   linkTo(report: Report): string;
 }
@@ -51,17 +59,18 @@ export function createClient(address: string, signal?: AbortSignal, as: keyof ty
     }
   }
 
-  async function call<T>(path: string, options: CallOptions = {}): Promise<T> {
+  async function call<T>(path: string, options: CallOptions = {}, outline: z.ZodType = reportOutline): Promise<T> {
     for (let waitedMs = 0, delayMs = 200; ; waitedMs += delayMs, delayMs = Math.min(2 * delayMs, RETRY_DELAY_MS_MAX)) {
       const { status, text } = await attempt(path, options);
       const retried = status === 0 || RETRIED_STATUSES.includes(status);
-      if (!retried || waitedMs >= patienceMs) return readReply(base, status, text) as T;
+      if (!retried || waitedMs >= patienceMs) return readReply(base, status, text, outline) as T;
       await sleep(delayMs, undefined, { signal });
     }
   }
 
   return {
     call,
+    knowledgeOf: (comparison) => call(`/api/baseline?${new URLSearchParams({ comparison })}`, {}, knowledgeOutline),
     async untilEnded(first, onProgress) {
       let report = first;
       while (report.run.status === "queued" || report.run.status === "running") {
@@ -74,16 +83,24 @@ export function createClient(address: string, signal?: AbortSignal, as: keyof ty
   };
 }
 
-function readReply(base: string, status: number, text: string): unknown {
-  if (status === 0)
+function readReply(base: string, status: number, text: string, outline: z.ZodType): unknown {
+  if (status === 0) {
     throw new UsageError(`Can't reach ${base}: ${text}. Check the address, and that the service is up.`);
-  let reply: { detail?: string };
-  try {
-    reply = JSON.parse(text);
-  } catch {
-    throw new UsageError(`${base} answered ${status}, but not as a ledgerdiff service does. Check the address.`);
   }
-  if (status < 300) return reply;
-  const hint = status === 401 ? ` On the command line, the token goes in ${TOKEN_VARIABLE}.` : "";
-  throw new UsageError(`${base} answered ${status}: ${reply?.detail ?? "no reason given."}${hint}`);
+  const reply = jsonIn(text);
+  if (status < 300 && outline.safeParse(reply).success) return reply;
+  if (status >= 400 && typeof reply?.detail === "string") {
+    const hint = status === 401 ? ` On the command line, the token goes in ${TOKEN_VARIABLE}.` : "";
+    throw new UsageError(`${base} answered ${status}: ${reply.detail}${hint}`);
+  }
+  const advice = status === 413 ? "If a proxy is in front of it, raise its limit on uploads." : "Check the address.";
+  throw new UsageError(`${base} answered ${status}, but not as a ledgerdiff service does. ${advice}`);
+}
+
+function jsonIn(text: string): { detail?: unknown } | null {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
 }

@@ -7,7 +7,7 @@ import { UsageError } from "../../ledger/usage-error.js";
 import type { Report } from "../../observations/report.js";
 import { mergeRulings } from "../../policy/rulebook.js";
 import type { Store } from "../../store/database.js";
-import type { Knowledge, RunRequest } from "../../store/run-plan.js";
+import type { RunRequest } from "../../store/run-plan.js";
 import type { Delivery } from "../../store/service-schema.js";
 import { chooseComparison } from "../create-run.js";
 import { packBundle } from "./bundle.js";
@@ -26,8 +26,7 @@ export async function prepareToSend(
   const revision = checkedOutRevision(request, config.directory);
   if (publish === undefined) return revision;
   if (request.baseline) throw new UsageError("A published run's baseline is the service's. Leave out --baseline.");
-  const path = `/api/baseline?comparison=${encodeURIComponent(comparison.name)}`;
-  const authority = await createClient(publish).call<Knowledge>(path);
+  const authority = await createClient(publish).knowledgeOf(comparison.name);
   const own = mergeRulings(comparison.policyFile ? readPolicyFile(comparison.policyFile) : [], request.rulings ?? []);
   const known = new Set(authority.rulings.map(({ id }) => id));
   return { ...revision, authority, rulings: own.filter(({ id }) => !known.has(id)) };

@@ -124,6 +124,12 @@ export const findingSummary = object({
 
 export const finding = findingSummary.extend({ example, nearest: example.optional() }).meta({ id: "Finding" });
 
+export const baseline = z.object({
+  rulings: array(object({ id: text() })),
+  policy: byName(byName(text())),
+  findings: array(object({ finding, scenarios: array(scenario) })),
+});
+
 export const mismatch = z.strictObject({
   caseNumber: count.min(1),
   caseId: text(),

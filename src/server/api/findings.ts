@@ -47,11 +47,7 @@ export const findingEndpoints = [
     role: "read",
     summary: "What a run on another machine starts from: the approved rulings and the main branch's findings",
     query: z.strictObject({ comparison: z.string().optional() }),
-    reply: z.object({
-      rulings: z.array(z.looseObject({ id: z.string() })),
-      policy: z.record(z.string(), z.record(z.string(), z.string())),
-      findings: z.array(z.looseObject({ finding: schemas.finding, scenarios: z.array(schemas.scenario) })),
-    }),
+    reply: schemas.baseline,
     handle: ({ services: { store, config }, query }) => knowledgeOf(store, chooseComparison(config, query.comparison)),
   }),
 ];
