@@ -3,6 +3,8 @@ import { type Case, type Plan, planTotal } from "../cases/case.js";
 import { formatInstant, parseInstant } from "../cases/instant.js";
 import { localDay, localTime } from "../cases/zone.js";
 import { formatMoney } from "../ledger/money.js";
+import type { Scenario } from "../observations/observation.js";
+import { describeSchedule } from "../world/schedule.js";
 
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 
@@ -64,4 +66,18 @@ export function caseFacts(subject: Case): Fact[] {
       `${money(threshold.amount)}, with ${money(Math.abs(threshold.carried))} carried in${owed(threshold.carried)}`,
   };
   return Object.entries(facts).flatMap(([label, value]) => (value ? [{ label, value }] : []));
+}
+
+/** The case's facts and the faults injected, for two examples side by side. A fact that one lacks reads "none". */
+export function contrast(first: Scenario, second: Scenario): { label: string; before: string; after: string }[] {
+  const factsOf = ({ case: subject, schedule }: Scenario) => {
+    const facts = new Map(caseFacts(subject).map(({ label, value }) => [label, value]));
+    return schedule?.faults.length ? facts.set("Faults", describeSchedule(schedule).join(" ")) : facts;
+  };
+  const [before, after] = [factsOf(first), factsOf(second)];
+  return [...new Set([...before.keys(), ...after.keys()])].map((label) => ({
+    label,
+    before: before.get(label) ?? "none",
+    after: after.get(label) ?? "none",
+  }));
 }

@@ -2,7 +2,7 @@ import { formatMoney } from "../ledger/money.js";
 import { type Example, type Finding, isFailing } from "../observations/finding.js";
 import { answerText, type Dimension } from "../policy/dimensions.js";
 import { type Block, listBlock } from "./blocks.js";
-import { caseFacts, describeCase, type Fact, moneyIn } from "./case-wording.js";
+import { contrast, describeCase, type Fact, moneyIn } from "./case-wording.js";
 import { exampleBlocks } from "./example-blocks.js";
 import {
   counted,
@@ -53,7 +53,7 @@ function answerFacts({ answers = {}, dimension }: Finding) {
   }));
 }
 
-/** Each side's losses on a line of their own: currencies can't be added up, and the first few give the scale. */
+/** Currencies can't be added up, and the first few give the scale. */
 function stakeFacts(finding: Finding): Fact[] {
   const { stakeAgent, example, largest } = finding;
   const stakes = stakesOf(finding, example.case.customer.currency);
@@ -68,20 +68,15 @@ function stakeFacts(finding: Finding): Fact[] {
   });
   if (losses.length === 0) return [];
   const blame = stakeAgent ? `if ${stakeAgent} is wrong, ` : "";
-  const worst =
-    largest.share > 0
-      ? ` On one case, up to ${formatPercent(Number(largest.share.toPrecision(3)))} of the plan's price.`
-      : "";
-  return [{ label: "At stake", value: `Over these cases, ${blame}${losses.join("; ")}.${worst}` }];
+  const worst = largest.share > 0 ? `Up to ${formatPercent(largest.share)} of the plan's price on one case. ` : "";
+  return [{ label: "At stake", value: `${worst}Summed over these cases, ${blame}${losses.join("; ")}.` }];
 }
 
 /** Only what sets it apart from the example, since that is the clue. */
 function nearestBlocks(example: Example, nearest: Example): Block[] {
-  const factsOf = (from: Example) => new Map(caseFacts(from.case).map(({ label, value }) => [label, value]));
-  const [before, after] = [factsOf(example), factsOf(nearest)];
-  const changes = [...new Set([...before.keys(), ...after.keys()])]
-    .filter((label) => before.get(label) !== after.get(label))
-    .map((label) => `${label}: ${after.get(label) ?? "none"}`);
+  const changes = contrast(example, nearest).flatMap(({ label, before, after }) =>
+    before === after ? [] : `${label}: ${after}`,
+  );
   const money = moneyIn(nearest.case);
   const results = Object.entries(nearest.amounts).map(
     ([agent, { credit, charge }]) =>

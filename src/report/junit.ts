@@ -4,7 +4,7 @@ import { printable } from "./blocks.js";
 import { type CommandOptions, findingHeadline } from "./finding-blocks.js";
 import { runBlocks } from "./run-blocks.js";
 import { renderBlocks, renderFinding } from "./terminal.js";
-import { describeStatus, describeVerdict, listed } from "./wording.js";
+import { describeStatus, describeVerdict, listed, obstaclesOf } from "./wording.js";
 
 interface TestCase {
   group: "run" | "findings" | "properties" | "rulings";
@@ -48,7 +48,7 @@ function runTest(report: Report): TestCase {
   const test = { group: "run", name: "The run tested enough to be conclusive" } as const;
   if (verdict === "pass" || (verdict === "fail" && reasons.length === 0)) return test;
   const recordedShard = verdict === null && run.shard && run.status === "finished";
-  const message = [run.error, ...reasons].filter(Boolean).join(" ") || describeVerdict(report);
+  const message = obstaclesOf(report).join(" ") || describeVerdict(report);
   return { ...test, result: { tag: recordedShard ? "skipped" : "error", message } };
 }
 

@@ -27,8 +27,11 @@ export function createProgress(output: Output, now = () => performance.now()): P
   let drawn = false;
   return {
     update({ run, totals }) {
-      const planned = Math.ceil(run.casesPlanned / (run.shard?.count ?? 1));
-      const recorded = planned > 0 && totals.cases >= planned;
+      // Shards are dealt whole chunks, so one may get more than an even share.
+      const planned = run.shard
+        ? Math.max(totals.cases, Math.ceil(run.casesPlanned / run.shard.count))
+        : run.casesPlanned;
+      const recorded = !run.shard && planned > 0 && totals.cases >= planned;
       casesAtStart ??= totals.cases;
       // The last update is always drawn: it stays up for as long as shrinking takes.
       if (now() - shownAt < (output.isTTY ? REDRAW_MS : LOG_MS) && !(recorded && output.isTTY)) return;

@@ -1,4 +1,5 @@
 import type { Estimate, ProviderPair, ProviderReport, ProviderRow } from "../observations/providers.js";
+import { formatDuration } from "./wording.js";
 
 /** Plain text, for each format to lay out and escape. */
 export interface ProviderTable {
@@ -19,7 +20,10 @@ export function providerTable({ rows, pairs }: ProviderReport): ProviderTable {
     ["Flaky", ({ casesFlaky }) => String(casesFlaky), k > 1],
     ["Never hold", ({ casesFailing }) => String(casesFailing), k > 1],
     ["Cost", describeCost],
-    ["Median, p95", ({ latencyMs }) => (latencyMs ? [latencyMs.median, latencyMs.p95].map(formatMs).join(", ") : NONE)],
+    [
+      "Median, p95",
+      ({ latencyMs }) => (latencyMs ? [latencyMs.median, latencyMs.p95].map(formatDuration).join(", ") : NONE),
+    ],
     ["Since last run", describeChange, rows.some(({ change }) => change)],
   ];
   const shown = columns.filter(([, , visible = true]) => visible);
@@ -47,7 +51,6 @@ export function formatUsd(usd: number): string {
   return `$${usd > 0 && usd < 0.1 ? Number(usd.toPrecision(2)).toFixed(1 - Math.floor(Math.log10(usd))) : usd.toFixed(2)}`;
 }
 
-const formatMs = (ms: number) => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`);
 const formatP = (p: number) => (p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(3)}`);
 
 function describeCost({ costUsd, callsUnpriced, calls }: ProviderRow): string {

@@ -7,7 +7,8 @@ import type { CommandOptions } from "./finding-blocks.js";
 import { providerTable } from "./providers.js";
 import {
   counted,
-  describeProperty,
+  describeProblems,
+  describeRevision,
   describeStatus,
   describeTotals,
   featureNames,
@@ -15,6 +16,7 @@ import {
   formatDuration,
   kindNames,
   listed,
+  obstaclesOf,
 } from "./wording.js";
 
 export function verdictTone({ verdict, run }: Report): Tone {
@@ -39,29 +41,21 @@ export function findingsTable(findings: Finding[]): Block[] {
 
 /** What was run, and everything that limits what the verdict means. */
 export function runBlocks(report: Report): Block[] {
-  const { run, agents, providers } = report;
-  const table = providers && providers.rows.length > 0 ? providerTable(providers) : undefined;
-  const problems = agents.flatMap(({ name, problems }) =>
-    problems
-      .slice(0, 3)
-      .map(({ outcome, message, count }) => `${name}, ${counted(count, "call")} ${outcome}: ${message}`),
-  );
   return [
     { kind: "facts", facts: runFacts(report).filter(({ value }) => value) },
-    ...(table
-      ? [
-          {
-            kind: "table",
-            header: table.header,
-            rows: table.rows.map((cells) => ({ cells })),
-            numbersFrom: 1,
-          } as const,
-          ...listBlock("Providers", table.notes),
-        ]
-      : []),
+    ...providerBlocks(report),
     ...listBlock("Notes", report.notes),
-    ...listBlock("Calls without an answer", problems, "warning"),
-    ...listBlock("Why this run can't pass", [...(run.error ? [run.error] : []), ...report.reasons], "warning"),
+    ...listBlock("Calls without an answer", describeProblems(report), "warning"),
+    ...listBlock("Why this run can't pass", obstaclesOf(report), "warning"),
+  ];
+}
+
+function providerBlocks({ providers }: Report): Block[] {
+  if (!providers?.rows.length) return [];
+  const { header, rows, notes } = providerTable(providers);
+  return [
+    { kind: "table", header, rows: rows.map((cells) => ({ cells })), numbersFrom: 1 },
+    ...listBlock("Providers", notes),
   ];
 }
 
@@ -80,15 +74,13 @@ function runFacts({ run, totals, agents, features, properties }: Report): Fact[]
       .join(", "),
     ...partlyTested(tested),
     ...rulingsWith("not-checked", agents),
-    ...(outOfReach.length > 0
-      ? [
-          `${counted(outOfReach.length, "property", "properties")} of webhooks, retries and rollback (no agent is stateful)`,
-        ]
-      : []),
+    outOfReach.length > 0 &&
+      `${counted(outOfReach.length, "property", "properties")} of webhooks, retries and rollback (no agent is stateful)`,
   ];
   const simulated = agents.filter((agent) => agent.simulated).map(({ name }) => name);
   const facts = {
     Run: `${run.id}, comparison ${run.comparison}, seed ${run.seed}${duration}`,
+    Revision: describeRevision(run),
     Agents: agents.map(({ name, role }) => `${name} (${role})`).join(", "),
     Result: describeTotals(totals) + planned,
     Held: [
@@ -98,7 +90,7 @@ function runFacts({ run, totals, agents, features, properties }: Report): Fact[]
     Broken: [
       ...tested
         .filter(({ failed }) => failed > 0)
-        .map((property) => `${property.name} (${describeProperty({ ...property, notTested: [] })})`),
+        .map(({ name, failed, checked }) => `${name} (failed ${formatCount(failed)} of ${counted(checked, "check")})`),
       ...rulingsWith("violates", agents),
     ].join(", "),
     "Not tested": untested.filter(Boolean).join("; "),

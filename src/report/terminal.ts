@@ -13,10 +13,10 @@ const FINDINGS_IN_FULL_MAX = 10;
 /** Longer lines are hard to read, however wide the window. */
 const WIDTH_MAX = 120;
 
-const screenOf = ({ color = false, width }: TerminalOptions): Screen => ({
-  color,
-  width: Math.min(width || 100, WIDTH_MAX),
-});
+/** Also for a command's own output, so that it is escaped and laid out as reports are. */
+export function renderBlocks(blocks: Block[], { color = false, width }: TerminalOptions = {}): string {
+  return layOut(blocks, { color, width: Math.min(width || 100, WIDTH_MAX) });
+}
 
 function headedFinding(finding: Finding, prefix: string, casesRun: number, options: CommandOptions): Block[] {
   const tone = finding.kind === "question" ? "warning" : "bad";
@@ -41,19 +41,14 @@ export function renderTerminal(report: Report, options: TerminalOptions = {}): s
     ...nextSteps(report, options),
     { kind: "heading", text: describeVerdict(report), tone: verdictTone(report) },
   ];
-  return layOut(blocks, screenOf(options));
+  return renderBlocks(blocks, options);
 }
 
 /** `casesRun`, the size of the run that found it, lets its count be given as a share. */
 export function renderFinding(finding: Finding, options: TerminalOptions & { casesRun?: number } = {}): string {
-  return layOut(headedFinding(finding, "", options.casesRun ?? 0, options), screenOf(options));
+  return renderBlocks(headedFinding(finding, "", options.casesRun ?? 0, options), options);
 }
 
 export function renderExample(example: Example, options: TerminalOptions = {}): string {
-  return layOut(exampleBlocks(example), screenOf(options));
-}
-
-/** For a command's own output, so that it is escaped and laid out as reports are. */
-export function renderBlocks(blocks: Block[], options: TerminalOptions = {}): string {
-  return layOut(blocks, screenOf(options));
+  return renderBlocks(exampleBlocks(example), options);
 }

@@ -1,7 +1,7 @@
 import type { Feature } from "../cases/features.js";
 import type { AccountRole } from "../ledger/chart.js";
 import { type Finding, type FindingKind, isFailing, type Stake } from "../observations/finding.js";
-import type { PropertyResult, Report, Totals } from "../observations/report.js";
+import type { Report, Revision, Totals } from "../observations/report.js";
 import { answerText } from "../policy/dimensions.js";
 import type { Ruling } from "../policy/ruling.js";
 
@@ -123,14 +123,25 @@ export function describeVerdict({ run, verdict, findings }: Report): string {
   return `Fail: ${listed(counts)}`;
 }
 
-export function describeProperty({ checked, failed, notTested }: PropertyResult): string {
-  if (checked === 0) return "not tested";
-  const result =
-    failed > 0
-      ? `failed ${formatCount(failed)} of ${counted(checked, "check")}`
-      : `held in ${counted(checked, "check")}`;
-  return notTested.length > 0 ? `${result}; not tested on ${listed(notTested)}` : result;
+/** "main at 5d1f0a9", "pull request 12". */
+export function describeRevision({ branch, commit, pullRequest }: Revision): string {
+  const source = pullRequest === undefined ? branch : `pull request ${pullRequest}`;
+  return [source, commit?.slice(0, 7)].filter(Boolean).join(" at ");
 }
+
+const PROBLEMS_SHOWN = 3;
+
+/** Why each agent's calls errored or were skipped, the commonest reasons only. */
+export function describeProblems({ agents }: Report): string[] {
+  return agents.flatMap(({ name, problems }) =>
+    problems
+      .slice(0, PROBLEMS_SHOWN)
+      .map(({ outcome, message, count }) => `${name}, ${counted(count, "call")} ${outcome}: ${message}`),
+  );
+}
+
+/** What keeps a run from passing. One that broke down may give its error as a reason too. */
+export const obstaclesOf = ({ run, reasons }: Report) => [...new Set([...(run.error ? [run.error] : []), ...reasons])];
 
 /** What a ruling says, without its author and reason. */
 export function describeRuling(ruling: Ruling): string {

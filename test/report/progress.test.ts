@@ -2,13 +2,13 @@ import { expect, test } from "vitest";
 import { createProgress } from "../../src/report/progress.js";
 import { aReport } from "./a-report.js";
 
-function watch(isTTY) {
+function watch(isTTY, shard) {
   const written = [];
   let clockMs = 0;
   const progress = createProgress({ isTTY, columns: 100, write: (text) => written.push(text) }, () => clockMs);
   const at = (ms, cases) => {
     clockMs = ms;
-    progress.update({ run: aReport().run, totals: { ...aReport().totals, cases, mismatched: 0 } });
+    progress.update({ run: { ...aReport().run, shard }, totals: { ...aReport().totals, cases, mismatched: 0 } });
   };
   return { written, at, progress };
 }
@@ -33,4 +33,12 @@ test("a log gets nothing from a short run, and a plain line now and then from a 
   at(50_000, 500);
   progress.clear();
   expect(written).toEqual(["500 of 1,000 cases, about 50.0 s left\n"]);
+});
+
+test("a shard that is dealt more than an even share never counts past its total, and names no causes", () => {
+  const { written, at } = watch(true, { index: 1, count: 2 });
+  at(0, 0);
+  at(1000, 512);
+  expect(written[1]).toMatch(/ 512 of 512 cases/);
+  expect(written[1]).not.toContain("causes");
 });

@@ -39,6 +39,19 @@ test("a passing run still says what was not varied, not tested and simulated", (
   expect(text).toMatch(/Pass: no findings\n$/);
 });
 
+test("a branch's run says which branch, and one that broke down says why once", () => {
+  const run = {
+    ...aReport().run,
+    status: "failed",
+    error: "The disk is full.",
+    branch: "master",
+    commit: "5d1f0a9e77",
+  };
+  const text = renderTerminal(aReport({ run, verdict: "inconclusive", findings: [], reasons: [run.error] }));
+  expect(text).toMatch(/Revision +master at 5d1f0a9\n/);
+  expect(text.match(/disk is full/g)).toHaveLength(1);
+});
+
 test("an inconclusive run gives its reasons", () => {
   const text = renderTerminal(aReport({ verdict: "inconclusive", findings: [], reasons: ["No credit was read."] }));
   expect(text).toContain("No credit was read.");
@@ -50,6 +63,12 @@ test("an unexplained finding gives its trigger, and only what differs in the nea
   const text = renderFinding(aFinding({ kind: "unexplained", answers: undefined, trigger: "no discount", nearest }));
   expect(text).toMatch(/When +no discount/);
   expect(text).toContain("without it:\n  - Discount: 20% off\n  - cancel credits $33.00; switch credits $30.00");
+});
+
+test("a nearest case that differs only in its faults says so", () => {
+  const example = anExample({ schedule: { faults: [{ kind: "delay", at: 0 }] } });
+  const finding = aFinding({ kind: "violation", dimension: undefined, example, nearest: anExample() });
+  expect(renderFinding(finding)).toContain("without it:\n  - Faults: none\n");
 });
 
 test("suggested commands carry the user's flags, and are left out when nothing was stored", () => {

@@ -12,13 +12,8 @@ export const useAgent = (name: string) => useContext(RunAgents).find((agent) => 
 
 export const Simulated = () => <Badge tone="warn">Simulated</Badge>;
 
-export function AgentName({
-  name,
-  brief,
-}: {
-  name: string /** Where the label is already in sight. */;
-  brief?: boolean;
-}) {
+/** `brief` leaves out the label "Simulated", where that is already in sight. */
+export function AgentName({ name, brief }: { name: string; brief?: boolean }) {
   const agents = useContext(RunAgents);
   const index = agents.findIndex((agent) => agent.name === name);
   return (

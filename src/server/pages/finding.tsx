@@ -5,7 +5,7 @@ import { RunAgents } from "../../report/html/agent-name.js";
 import { Evidence } from "../../report/html/finding/evidence.js";
 import { Byline, Summary } from "../../report/html/finding/summary.js";
 import { Ago, Heading, Notice, Section, Stat } from "../../report/html/parts.js";
-import { describeRevision } from "../../report/html/run/outcome.js";
+import { describeRevision } from "../../report/wording.js";
 import type { Store } from "../../store/database.js";
 import { mismatchesToDraw } from "../../store/mismatches.js";
 import { type RunRow, reportOf } from "../../store/runs.js";

@@ -2,9 +2,10 @@ import { Hono } from "hono";
 import { UsageError } from "../../ledger/usage-error.js";
 import type { AgentProfile } from "../../observations/agent.js";
 import { Simulated } from "../../report/html/agent-name.js";
+import { capitalised } from "../../report/html/format.js";
 import { Ago, Empty, Heading, Notice, Table } from "../../report/html/parts.js";
-import { describeRevision, OutcomeBar, RunBadge } from "../../report/html/run/outcome.js";
-import { describeTotals, formatCount, formatDuration } from "../../report/wording.js";
+import { OutcomeBar, RunBadge } from "../../report/html/run/outcome.js";
+import { describeRevision, describeTotals, formatCount, formatDuration } from "../../report/wording.js";
 import { runOutlines } from "../../store/browse.js";
 import { hasEnded } from "../../store/jobs.js";
 import { type RunItem, searchRuns } from "../../store/search.js";
@@ -27,7 +28,7 @@ function wholeNumber(form: URLSearchParams, name: string, min: number): number |
 export function runListRoutes(services: Services) {
   return new Hono<AppEnv>()
     .get("/runs", requireRole("read"), (c) => runsPage(c, services, new URLSearchParams(c.req.query())))
-    .post("/runs", requireRole("read"), async (c) => {
+    .post("/runs", async (c) => {
       const principal = principalWith(c, "trigger");
       const form = await formOf(c);
       try {
@@ -79,17 +80,14 @@ function runsPage(c: PageContext, services: Services, form: URLSearchParams, pro
             name="verdict"
             label="Show result"
             value={verdict}
-            options={[
-              ["", "Any result"],
-              ["pass", "Pass"],
-              ["fail", "Fail"],
-              ["inconclusive", "Inconclusive"],
-            ]}
+            options={[["", "Any result"], ...verdicts.map((name): Option => [name, capitalised(name)])]}
           />
         </Filters>
         {items.length > 0 ? (
           <div class="card run-list" data-live={live ? "" : undefined}>
-            <RunTable services={services} items={items} />
+            <Table headings={["Run", "Result", "Cases", "#Findings", "#Took"]}>
+              {items.map((run) => drawnOnce(run, "row", () => <Row services={services} run={run} />))}
+            </Table>
           </div>
         ) : (
           <Empty icon="play" title={comparison || verdict ? "No run matches" : "No runs yet"}>
@@ -123,14 +121,6 @@ function StartForm({ services: { config }, form }: { services: Services; form: U
         Start a run
       </button>
     </form>
-  );
-}
-
-function RunTable({ services, items }: { services: Services; items: RunItem[] }) {
-  return (
-    <Table headings={["Run", "Result", "Cases", "#Findings", "#Took"]}>
-      {items.map((run) => drawnOnce(run, "row", () => <Row services={services} run={run} />))}
-    </Table>
   );
 }
 

@@ -8,8 +8,16 @@ test("a question reads in words and money, with each agent's answer and arithmet
   const text = textOf(renderHtml(aReport()));
   expect(text).toContain("No, so it earns a credit $90.00 × 11 ÷ 30 = $33.00 Credit posted $33.00");
   expect(text).toContain("Yes, so it earns no credit $90.00 × 10 ÷ 30 = $30.00 Credit posted $30.00");
-  expect(text).toContain("$1,234.56 the business loses, if cancel is wrong");
+  expect(text).toContain("Up to 3% of the price the business loses, if cancel is wrong Summed: $1,234.56");
   expect(text).not.toContain("effectiveDay");
+});
+
+test("who loses is said of every currency, and a fixed finding is not passed off as a rare one", () => {
+  const stake = [...aFinding().stake, { currency: "EUR", decimals: 2, customerLoses: 5, businessLoses: 0 }];
+  const findings = [aFinding({ stake }), aFinding({ status: "fixed", cases: 0, stake: [] })];
+  const text = textOf(renderHtml(aReport({ findings })));
+  expect(text).toContain("either side can lose, if cancel is wrong Summed: $1,234.56 + 1 more currency");
+  expect(text).toContain("No longer its stored cases pass");
 });
 
 test("only the amounts that differ are marked in the ledgers", () => {

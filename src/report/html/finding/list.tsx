@@ -13,7 +13,7 @@ export function FindingList({ children }: PropsWithChildren) {
       <div class="finding-head" aria-hidden="true">
         <span>Finding</span>
         <span>How often</span>
-        <span class="number">Money at stake</span>
+        <span class="number">At stake on one case</span>
       </div>
       <ul class="divided">{children}</ul>
     </div>
@@ -22,9 +22,10 @@ export function FindingList({ children }: PropsWithChildren) {
 
 /** The share is of the run's cases, so that it agrees with the count beside it. */
 export function frequency(
-  { cases, rate }: Pick<Finding, "cases" | "rate">,
+  { cases, rate, status }: Pick<Finding, "cases" | "rate" | "status">,
   casesRun: number | undefined,
 ): { share: number; figure: string; note: string } {
+  if (cases === 0 && status === "fixed") return { share: 0, figure: "No longer", note: "its stored cases pass" };
   if (cases === 0) return { share: 0, figure: "Only when sought", note: "on a targeted case" };
   if (casesRun === undefined) return { share: rate, figure: formatPercent(rate), note: counted(cases, "case") };
   const share = cases / Math.max(cases, casesRun);
@@ -77,13 +78,16 @@ export function FindingItem({ finding, href, casesRun, isNew, children }: RowPro
         <span class="small muted">{often.note}</span>
       </div>
       <div class="stack-tight number">
-        {stake ? <strong>{stake.amount}</strong> : <span class="muted">–</span>}
-        {stake && (
-          <span class="small muted">
-            {stake.who}
-            <br />
-            {stake.more}
-          </span>
+        {stake ? (
+          <>
+            <strong>{stake.gap}</strong>
+            <span class="small muted">{stake.who}</span>
+            <span class="small muted">
+              Summed: {stake.sum} <span class="nowrap">{stake.more}</span>
+            </span>
+          </>
+        ) : (
+          <span class="muted">–</span>
         )}
       </div>
     </li>

@@ -12,7 +12,7 @@ interface Props {
 
 export function MismatchTable({ finding, mismatches, caseHref }: Props) {
   const effect = ({ gap, currency }: Mismatch) => {
-    if (gap === 0) return <span class="muted">Same amount</span>;
+    if (gap === 0) return <span class="muted">–</span>;
     const decimals = finding.stake.find((stake) => stake.currency === currency)?.decimals;
     return `${gap > 0 ? "Gains" : "Loses"} ${formatMoney(Math.abs(gap), currency, decimals)}`;
   };

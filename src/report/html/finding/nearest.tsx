@@ -1,23 +1,15 @@
 import type { Example } from "../../../observations/finding.js";
-import { describeSchedule } from "../../../world/schedule.js";
-import { caseFacts, moneyIn } from "../../case-wording.js";
+import { contrast, moneyIn } from "../../case-wording.js";
 import { capitalised } from "../format.js";
 import { Section, Table } from "../parts.js";
 
-function factsOf({ case: subject, schedule, amounts }: Example) {
-  const money = moneyIn(subject);
-  const inputs = new Map(caseFacts(subject).map(({ label, value }) => [label, value]));
-  if (schedule?.faults.length) inputs.set("Faults", describeSchedule(schedule).join(" "));
-  const results = Object.entries(amounts).flatMap(([name, { credit, charge }]): [string, string][] => [
-    [`${name} credits`, money(credit)],
-    ...(charge === 0 ? [] : [[`${name} charges`, money(charge)] as [string, string]]),
-  ]);
-  return { inputs, all: new Map([...inputs, ...results]) };
-}
-
 export function Nearest({ example, nearest }: { example: Example; nearest: Example }) {
-  const [here, there] = [factsOf(example), factsOf(nearest)];
-  const inputs = new Set([...here.inputs.keys(), ...there.inputs.keys()]);
+  const both = [example, nearest];
+  const results = Object.keys({ ...example.amounts, ...nearest.amounts }).flatMap((name) =>
+    (["credit", "charge"] as const)
+      .filter((field) => field === "credit" || both.some(({ amounts }) => amounts[name]?.charge))
+      .map((field) => ({ name, field })),
+  );
   return (
     <Section
       title="The nearest case where it doesn't happen"
@@ -25,16 +17,21 @@ export function Nearest({ example, nearest }: { example: Example; nearest: Examp
     >
       <div class="card">
         <Table headings={["Detail", "The case above", "The nearest case"]}>
-          {[...new Set([...inputs, ...here.all.keys(), ...there.all.keys()])].map((label) => {
-            const [before, after] = [here, there].map(({ all }) => capitalised(all.get(label) ?? "none"));
-            return (
-              <tr class={inputs.has(label) ? undefined : "result"}>
-                <th scope="row">{label}</th>
-                <td>{before}</td>
-                <td>{inputs.has(label) && before !== after ? <mark>{after}</mark> : after}</td>
-              </tr>
-            );
-          })}
+          {contrast(example, nearest).map(({ label, before, after }) => (
+            <tr>
+              <th scope="row">{label}</th>
+              <td>{capitalised(before)}</td>
+              <td>{before === after ? capitalised(after) : <mark>{capitalised(after)}</mark>}</td>
+            </tr>
+          ))}
+          {results.map(({ name, field }) => (
+            <tr class="result">
+              <th scope="row">{`${name} ${field}s`}</th>
+              {both.map(({ case: subject, amounts: { [name]: own } }) => (
+                <td>{own ? moneyIn(subject)(own[field]) : "No ledger"}</td>
+              ))}
+            </tr>
+          ))}
         </Table>
       </div>
     </Section>

@@ -1,6 +1,6 @@
 import { formatMoney } from "../../../ledger/money.js";
 import type { Finding, Stake } from "../../../observations/finding.js";
-import { counted, stakesOf } from "../../wording.js";
+import { counted, formatPercent, stakesOf } from "../../wording.js";
 import { Section, Table } from "../parts.js";
 
 const money = (amount: number, { currency, decimals }: Stake) => formatMoney(amount, currency, decimals);
@@ -8,14 +8,25 @@ const money = (amount: number, { currency, decimals }: Stake) => formatMoney(amo
 /** Currencies are never converted, so none is larger than another: this one simply goes first. */
 const FIRST_CURRENCY = "USD";
 
-/** One figure to stand for the stake, with who loses it and what it leaves out. */
-export function headlineStake(finding: Pick<Finding, "stake">) {
-  const [first, ...others] = stakesOf(finding, FIRST_CURRENCY);
+/**
+ * The gap on one case comes first. The sum depends on how many cases were run and on their prices, which in generated
+ * cases are often extreme.
+ */
+export function headlineStake(finding: Pick<Finding, "stake" | "stakeAgent" | "largest">) {
+  const { stakeAgent, largest } = finding;
+  const stakes = stakesOf(finding, FIRST_CURRENCY);
+  const [first, ...others] = stakes;
   if (!first) return undefined;
-  const { customerLoses, businessLoses } = first;
+  const never = (side: "customerLoses" | "businessLoses") => stakes.every((stake) => stake[side] === 0);
+  const who = never("customerLoses")
+    ? "the business loses"
+    : never("businessLoses")
+      ? "customers lose"
+      : "either side can lose";
   return {
-    amount: money(customerLoses + businessLoses, first),
-    who: customerLoses === 0 ? "the business loses" : businessLoses === 0 ? "customers lose" : "both sides lose",
+    gap: largest.share > 0 ? `Up to ${formatPercent(largest.share)} of the price` : "The smallest coin",
+    who: stakeAgent ? `${who}, if ${stakeAgent} is wrong` : who,
+    sum: money(first.customerLoses + first.businessLoses, first),
     more: others.length > 0 ? `+ ${counted(others.length, "more currency", "more currencies")}` : undefined,
   };
 }
@@ -27,7 +38,7 @@ export function StakeTable({ finding }: { finding: Finding }) {
   return (
     <Section
       title="Money at stake"
-      note={`${premise}Summed over the test cases, whose prices can be extreme, and not over your real customers. One case can count toward several findings, so don't add them up.`}
+      note={`${premise}Summed over the cases that were run. Generated cases have extreme prices, and say nothing of your revenue. One case can count toward several findings, so don't add them up.`}
     >
       <div class="card">
         <Table headings={["Currency", "#Customers lose", "#The business loses"]}>

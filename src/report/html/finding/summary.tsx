@@ -1,6 +1,6 @@
 import type { PropsWithChildren } from "hono/jsx";
 import type { Finding, FindingKind } from "../../../observations/finding.js";
-import { formatPercent, kindNames } from "../../wording.js";
+import { kindNames } from "../../wording.js";
 import { AgentName } from "../agent-name.js";
 import { Notice, Stat, Stats } from "../parts.js";
 import { concerned, frequency } from "./list.js";
@@ -34,7 +34,6 @@ export function Byline({ finding }: { finding: Finding }) {
 export function Summary({ finding, casesRun, children }: PropsWithChildren<{ finding: Finding; casesRun?: number }>) {
   const often = frequency(finding, casesRun);
   const stake = headlineStake(finding);
-  const premise = finding.stakeAgent ? `, if ${finding.stakeAgent} is wrong` : "";
   return (
     <>
       <Stats>
@@ -42,14 +41,14 @@ export function Summary({ finding, casesRun, children }: PropsWithChildren<{ fin
           {often.figure}
         </Stat>
         {stake && (
-          <Stat label="At stake in those cases" note={stake.who + premise}>
-            {stake.amount} <small>{stake.more}</small>
-          </Stat>
-        )}
-        {finding.largest.share > 0 && (
-          <Stat label="Widest gap" note="of the plan's price">
-            {formatPercent(finding.largest.share)}
-          </Stat>
+          <>
+            <Stat label="At stake on one case" note={stake.who}>
+              {stake.gap}
+            </Stat>
+            <Stat label="Summed over those cases" note={stake.more}>
+              {stake.sum}
+            </Stat>
+          </>
         )}
         {children}
       </Stats>

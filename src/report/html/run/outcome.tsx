@@ -1,5 +1,12 @@
 import type { Report, RunSummary, Totals, Verdict } from "../../../observations/report.js";
-import { counted, formatCount, formatDuration, formatPercent, listed } from "../../wording.js";
+import {
+  describeProblems,
+  describeRevision,
+  formatCount,
+  formatDuration,
+  formatPercent,
+  listed,
+} from "../../wording.js";
 import { Bar } from "../bar.js";
 import { capitalised, formatMoment } from "../format.js";
 import type { IconName } from "../icon.js";
@@ -23,12 +30,6 @@ export function RunBadge({ status, verdict }: { status: RunSummary["status"]; ve
       {label}
     </Badge>
   );
-}
-
-/** "main at 5d1f0a9", "pull request 12". */
-export function describeRevision({ branch, commit, pullRequest }: RunSummary): string {
-  const source = pullRequest === undefined ? branch : `pull request ${pullRequest}`;
-  return [source, commit?.slice(0, 7)].filter(Boolean).join(" at ");
 }
 
 export function RunByline({ report: { run, verdict } }: { report: Report }) {
@@ -85,16 +86,12 @@ export function RunTotals({ report: { run, totals } }: { report: Report }) {
 }
 
 /** Everything that limits what the verdict means. */
-export function Caveats({ report: { run, reasons, notes, agents } }: { report: Report }) {
+export function Caveats({ report }: { report: Report }) {
+  const { run, reasons, notes, agents } = report;
   const simulated = agents.filter((agent) => agent.simulated).map(({ name }) => name);
-  const problems = agents.flatMap(({ name, problems }) =>
-    problems
-      .slice(0, 3)
-      .map(({ outcome, message, count }) => `${name}, ${counted(count, "call")} ${outcome}: ${message}`),
-  );
   const lists: [Tone, string, string[]][] = [
-    ["warn", "Why this run can't pass", reasons],
-    ["warn", "Calls without an answer", problems],
+    ["warn", "Why this run can't pass", reasons.filter((reason) => reason !== run.error)],
+    ["warn", "Calls without an answer", describeProblems(report)],
     ["neutral", "Worth knowing", notes],
   ];
   return (

@@ -46,11 +46,11 @@ body {
   -webkit-font-smoothing: antialiased;
   overflow-wrap: break-word;
 }
-h1, h2, h3, h4, p, ul, ol, dl, dd, figure, pre, blockquote, fieldset { margin: 0; padding: 0; }
-h1, h2, h3, h4, strong { color: var(--ink); font-weight: 600; }
+h1, h2, h3, p, ul, ol, dl, dd, figure, pre, blockquote, fieldset { margin: 0; padding: 0; }
+h1, h2, h3, strong { color: var(--ink); font-weight: 600; }
 h1 { font-size: 26px; line-height: 1.25; letter-spacing: -0.022em; text-wrap: pretty; }
 h2 { font-size: 16px; letter-spacing: -0.012em; }
-h3, h4 { font-size: 14px; }
+h3 { font-size: 14px; }
 ul, ol { list-style: none; }
 a { color: var(--accent); text-decoration: none; }
 a:hover, p a { text-decoration: underline; text-underline-offset: 2px; }

@@ -35,7 +35,6 @@ tr.linked:hover, tr.linked:focus-within { background: var(--sunken); }
 .stats dt, .facts dt { color: var(--muted); font-size: 12.5px; }
 .stat { color: var(--tone, var(--ink)); font-size: 18px; font-weight: 600; letter-spacing: -0.015em; }
 .stat::first-letter { text-transform: uppercase; }
-.stat small { color: var(--muted); font-size: 12.5px; font-weight: 400; letter-spacing: 0; white-space: nowrap; }
 .facts { display: flex; flex-wrap: wrap; gap: 12px 26px; }
 .facts dd { color: var(--ink); }
 
