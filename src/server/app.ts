@@ -29,6 +29,7 @@ export function createApp(services: Services): Hono<AppEnv> {
     return next();
   });
   app.get("/healthz", (c) => {
+    // Throws if the database can't be read.
     openJobs(services.store);
     if (services.unsavedFailures.size > 0) throw refusal(503, "The database can't be written. Is the disk full?");
     return c.json({ status: "ok" });

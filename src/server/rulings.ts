@@ -6,6 +6,9 @@ import { listRulings, type RulingRow } from "../store/rulings.js";
 import { resultInChild } from "./queue/child.js";
 import { type Principal, refusal, type Services } from "./services.js";
 
+/** As much as a policy file takes. */
+export const REASON_LENGTH_MAX = 10_000;
+
 type Unsigned<Intent> = Intent extends unknown ? Omit<Intent, "author"> : never;
 /** The author is always whoever is signed in. */
 export type RulingRequest = Unsigned<RulingIntent>;

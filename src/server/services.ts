@@ -3,7 +3,6 @@ import type { Config } from "../config/config.js";
 import type { Store } from "../store/database.js";
 
 export { type AppEnv, can, type Principal, principalWith, requireRole } from "./access/principal.js";
-export { signIn, signOut } from "./access/session.js";
 export { problemOf, refusal } from "./problem.js";
 
 /** What the API and the pages work with. */

@@ -17,7 +17,7 @@ export interface Delivery {
   callAgents?: boolean;
 }
 
-/** A revoked token keeps its row, so that the name on a ruling never comes to mean someone else. */
+/** A revoked token keeps its row until its name is issued again. */
 export const tokens = sqliteTable("tokens", {
   name: text("name").primaryKey(),
   hash: text("hash").notNull().unique(),

@@ -4,12 +4,12 @@ import { dimensionNames } from "../../policy/dimensions.js";
 import { draftRuling } from "../../runs/rule.js";
 import * as schemas from "../../runs/transfer/report-schema.js";
 import { listRulings } from "../../store/rulings.js";
-import { makeRuling, preview, review } from "../rulings.js";
+import { makeRuling, preview, REASON_LENGTH_MAX, review } from "../rulings.js";
 import { endpoint } from "./endpoint.js";
 
 const name = z.string().min(1).max(200);
 const common = {
-  reason: z.string().max(10_000),
+  reason: z.string().max(REASON_LENGTH_MAX),
   comparison: name.optional().describe("Absent: a decision covers every comparison."),
   supersedes: z.array(name).max(100).optional(),
 };

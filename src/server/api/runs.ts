@@ -3,16 +3,13 @@ import type { Context } from "hono";
 import { streamSSE } from "hono/streaming";
 import * as z from "zod";
 import { parseWith } from "../../config/parse.js";
-import { type Report, type RunStatus, runStatuses } from "../../observations/report.js";
+import { runStatuses } from "../../observations/report.js";
 import { renderJunit } from "../../report/junit.js";
 import { renderMarkdown } from "../../report/markdown.js";
-import { cancelRun } from "../../runs/transfer/ownership.js";
 import * as schemas from "../../runs/transfer/report-schema.js";
-import { hasEnded, runStatus } from "../../store/jobs.js";
 import { searchMismatches } from "../../store/mismatches.js";
-import { reportOf, requireRun } from "../../store/runs.js";
 import { reportJson, searchRuns } from "../../store/search.js";
-import { checkMayRunOnMain } from "../access/principal.js";
+import { cancelAs, currentReport, isOver, knownStatus } from "../run-state.js";
 import { refusal, type Services } from "../services.js";
 import { startRun } from "../start-run.js";
 import { endpoint, pageOf, paging, wholeNumber } from "./endpoint.js";
@@ -34,23 +31,6 @@ const triggerHeaders = z.object({ "Idempotency-Key": z.string().min(1).max(255).
 const waiting = z.strictObject({
   waitSeconds: wholeNumber.max(3600).optional().describe("Holds the reply until the run ends, for at most this long."),
 });
-
-export function knownStatus({ store }: Services, id: string): RunStatus {
-  const status = runStatus(store, id);
-  if (!status) throw refusal(404, `There is no run "${id}". It may have been pruned; /api/runs lists the runs.`);
-  return status;
-}
-
-const isOver = (services: Services, id: string) =>
-  hasEnded(knownStatus(services, id)) || services.unsavedFailures.has(id);
-
-export function currentReport({ store, unsavedFailures }: Services, id: string): Report {
-  const row = requireRun(store, id);
-  const error = unsavedFailures.get(id);
-  const report = reportOf(row);
-  if (!error || hasEnded(row.status)) return report;
-  return { ...report, run: { ...report.run, status: "failed", error }, verdict: "inconclusive", reasons: [error] };
-}
 
 async function waitFor(services: Services, c: Context, id: string, waitSeconds = 0): Promise<void> {
   const deadline = Date.now() + waitSeconds * 1000;
@@ -139,14 +119,14 @@ export const runEndpoints = [
     summary: 'Follow a run: "progress" events with its totals, then one "end" event with its verdict',
     reply: "text/event-stream",
     handle({ services, c, id }) {
-      let over = isOver(services, id);
+      knownStatus(services, id);
       return streamSSE(c, async (stream) => {
-        for (; !stream.aborted; over = isOver(services, id)) {
+        while (!stream.aborted && !c.req.raw.signal.aborted) {
+          const over = isOver(services, id);
           const { run, totals, verdict } = currentReport(services, id);
           await stream.writeSSE({ event: over ? "end" : "progress", data: JSON.stringify({ run, totals, verdict }) });
           if (over) return;
           await stream.sleep(EVENT_PAUSE_MS);
-          if (c.req.raw.signal.aborted) return;
         }
       });
     },
@@ -159,10 +139,7 @@ export const runEndpoints = [
     status: 202,
     reply: schemas.report,
     handle({ services, principal, id }) {
-      if (!isOver(services, id)) {
-        if (requireRun(services.store, id).plan.onMain) checkMayRunOnMain(principal);
-        cancelRun(services.store, id);
-      }
+      cancelAs(services, principal, id);
       return currentReport(services, id);
     },
   }),

@@ -8,9 +8,9 @@ import { listShards, openJobs, saveJob } from "../../store/jobs.js";
 import { requireRun } from "../../store/runs.js";
 import { checkMayRunOnMain } from "../access/principal.js";
 import { resultInChild } from "../queue/child.js";
+import { currentReport, knownStatus } from "../run-state.js";
 import { type Principal, refusal, type Services } from "../services.js";
 import { endpoint } from "./endpoint.js";
-import { currentReport, knownStatus } from "./runs.js";
 
 export const UPLOAD_PATH = "/api/uploads";
 const UPLOADS_AT_ONCE_MAX = 4;

@@ -46,11 +46,11 @@ const Brand = () => (
   </a>
 );
 
-/** Answers with a page in the app's frame. A visitor who may not read gets a bare frame, with nothing from the store. */
+/** Answers with a page in the app's frame. A visitor who has yet to sign in gets a bare frame, with nothing from the store. */
 export function page(c: PageContext, { store }: Services, options: PageOptions, body: Child) {
   const principal = c.get("principal");
   const { title, area, status = 200, live } = options;
-  if (!principal || !can(principal, "read")) return barePage(c, options, body);
+  if (!principal) return barePage(c, options, body);
   const { open = 0, regressed = 0 } = countFindings(store);
   return c.html(
     <Document title={title} head={<Head live={live} />}>
@@ -103,7 +103,7 @@ function Account({ principal, here }: { principal: Principal; here: string }) {
   if (!principal.authenticated) {
     return (
       <div class="account">
-        <span class="muted">Rulings are signed "local"</span>
+        {can(principal, "rule") && <span class="muted">Rulings are signed "local"</span>}
         <a href={paths.signIn(here)}>Sign in</a>
       </div>
     );

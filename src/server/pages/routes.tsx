@@ -24,8 +24,7 @@ export function pageRoutes(services: Services): Hono<AppEnv> {
     ...[runListRoutes, compareRoutes, runRoutes, caseRoutes, providerRoutes],
   ];
   for (const routes of groups) app.route("/", routes(services));
-  app.get("*", (c) => {
-    if (c.req.path.startsWith("/api/")) return c.notFound();
+  app.get("*", () => {
     throw refusal(404, "There is no page at this address. The link may be old, or cut short.");
   });
   app.onError((error, c) => errorPage(c, services, error));

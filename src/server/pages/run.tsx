@@ -9,14 +9,12 @@ import { renderHtml } from "../../report/html/report-file.js";
 import { RunBody } from "../../report/html/run/body.js";
 import { Caveats, RunByline, RunTotals } from "../../report/html/run/outcome.js";
 import { describeVerdict } from "../../report/wording.js";
-import { cancelRun } from "../../runs/transfer/ownership.js";
 import { hasEnded, isAskedToCancel } from "../../store/jobs.js";
 import { indexedIn, mismatchesToDraw } from "../../store/mismatches.js";
 import { isOwned } from "../../store/run-lock.js";
 import type { RunRow } from "../../store/runs.js";
 import { searchRuns } from "../../store/search.js";
-import { checkMayRunOnMain } from "../access/principal.js";
-import { currentReport } from "../api/runs.js";
+import { cancelAs, currentReport } from "../run-state.js";
 import { type AppEnv, can, principalWith, refusal, requireRole, type Services } from "../services.js";
 import { drawnOnce } from "./drawn.js";
 import { runAt } from "./find.js";
@@ -44,9 +42,8 @@ export function runRoutes(services: Services) {
     })
     .post("/runs/:id/cancel", (c) => {
       const principal = principalWith(c, "trigger");
-      const { id, plan } = runAt(store, c.req.param("id"));
-      if (plan.onMain) checkMayRunOnMain(principal);
-      cancelRun(store, id);
+      const { id } = runAt(store, c.req.param("id"));
+      cancelAs(services, principal, id);
       return c.redirect(paths.run(id), 303);
     });
 }

@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import { Heading, Notice } from "../../report/html/parts.js";
-import { type AppEnv, type Services, signIn, signOut } from "../services.js";
+import { signIn, signOut } from "../access/session.js";
+import type { AppEnv, Services } from "../services.js";
 import { Field, formOf } from "./controls.js";
 import { barePage, type PageContext } from "./layout.js";
 

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { Hono } from "hono";
 import { expect, test, vi } from "vitest";
+import { signIn, signOut } from "../../../src/server/access/session.js";
 import { serve } from "../../../src/server/serve.js";
-import { signIn, signOut } from "../../../src/server/services.js";
 import { searchRuns } from "../../../src/store/search.js";
 import { createToken, revokeToken } from "../../../src/store/tokens.js";
 import { anApp, aProject, bearer, openProject } from "../../support/service.js";

@@ -16,9 +16,8 @@ import { closeStore, openStore } from "../../../src/store/database.js";
 import { packChunk, unpackChunk } from "../../../src/store/pack.js";
 import { folderWith, repository } from "../../support/cli.js";
 import { anApp } from "../../support/service.js";
+import { sampling } from "../sampling.js";
 
-// To look further: RUNS=1000 SEED=2
-const sampling = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 40) };
 const principal = { name: "ci", roles: ["trigger"], authenticated: true, branchesOnly: false };
 const oddValues = [undefined, null, true, -1, 0, 0.5, 1e308, "", "constructor", "<b>", [], [null], {}, { kind: "x" }];
 
@@ -91,7 +90,7 @@ test.for(["default", "stateful", "nightly"])(
     expect(await upload(bytesOf(bundle))).toEqual({ status: 200, broken: [] });
     const changes = fc.tuple(fc.constantFrom(...placesIn(bundle).values()), fc.constantFrom(...oddValues));
     const faults = [];
-    for (const [path, value] of fc.sample(changes, { ...sampling, unbiased: true })) {
+    for (const [path, value] of fc.sample(changes, { ...sampling(40), unbiased: true })) {
       let bytes: Buffer;
       try {
         bytes = bytesOf(changed(bundle, path, value));
@@ -121,6 +120,6 @@ test("any bytes, zipped or not, and any bundle cut short, are refused as bad inp
   await isRefused(bytesOf(reservedId));
   await fc.assert(
     fc.asyncProperty(anyBytes, async (bytes) => void (await isRefused(bytes))),
-    sampling,
+    sampling(40),
   );
 });

@@ -13,12 +13,12 @@ import { Notice } from "../../../report/html/parts.js";
 import { Conformance } from "../../../report/html/run/policies.js";
 import { listed } from "../../../report/wording.js";
 import { findFinding } from "../../../store/findings.js";
+import { REASON_LENGTH_MAX } from "../../rulings.js";
 import type { Services } from "../../services.js";
 import { Field } from "../controls.js";
 import { paths } from "../paths.js";
 import { Provenance } from "./history.js";
 import type { LogEntry } from "./log.js";
-import { REASON_LENGTH_MAX } from "./request.js";
 import { describeValues, whatItIsAbout, whatItSays } from "./wording.js";
 
 type Values = Partial<Record<Role, string>>;

@@ -5,11 +5,11 @@ import { answerText, type Dimension, valuesOf } from "../../../policy/dimensions
 import { moneyIn } from "../../../report/case-wording.js";
 import { asDimension, capitalised, roleNames } from "../../../report/html/format.js";
 import { listed } from "../../../report/wording.js";
+import { REASON_LENGTH_MAX } from "../../rulings.js";
 import type { Services } from "../../services.js";
 import { Field, type Option, Select } from "../controls.js";
 import { paths } from "../paths.js";
 import type { LogEntry } from "./log.js";
-import { REASON_LENGTH_MAX } from "./request.js";
 
 const DAY_MS = 86_400_000;
 const ACCEPTANCE_DAYS = 30;

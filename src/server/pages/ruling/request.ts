@@ -3,11 +3,9 @@ import type { Finding } from "../../../observations/finding.js";
 import { overlaps, RulingConflict } from "../../../policy/rulebook.js";
 import type { Ruling } from "../../../policy/ruling.js";
 import { draftRuling } from "../../../runs/rule.js";
-import type { RulingRequest } from "../../rulings.js";
+import { REASON_LENGTH_MAX, type RulingRequest } from "../../rulings.js";
 import type { Services } from "../../services.js";
 import type { LogEntry } from "./log.js";
-
-export const REASON_LENGTH_MAX = 2000;
 
 export function reasonIn(form: URLSearchParams): string {
   const reason = (form.get("reason") ?? "").replaceAll("\r\n", "\n").trim();

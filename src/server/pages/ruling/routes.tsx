@@ -15,10 +15,10 @@ import { whatItSays } from "./wording.js";
 
 export function rulingRoutes(services: Services) {
   return new Hono<AppEnv>()
-    .post("/findings/:id/rulings/preview", requireRole("read"), requireRole("rule"), async (c) => {
+    .post("/findings/:id/rulings/preview", requireRole("rule"), async (c) => {
       return c.html(await previewOf(c, services, findingAt(services, c.req.param("id")), await formOf(c)));
     })
-    .post("/findings/:id/rulings", requireRole("read"), async (c) => {
+    .post("/findings/:id/rulings", async (c) => {
       const principal = principalWith(c, "rule");
       const form = await formOf(c);
       const current = findingAt(services, c.req.param("id"));
