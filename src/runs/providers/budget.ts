@@ -1,3 +1,4 @@
+import { inTurn } from "../../adapters/in-turn.js";
 import type { AgentProfile } from "../../observations/agent.js";
 import type { Observation } from "../../observations/observation.js";
 import type { Budget } from "../../observations/providers.js";
@@ -24,6 +25,8 @@ interface Account {
   /** What its next call is assumed to cost. Absent until one has been priced. */
   dearestUsd?: number;
   callsUnpriced: number;
+  /** A call that overtook one which the budget then refused would be paid for and thrown away. */
+  turn: ReturnType<typeof inTurn>;
 }
 
 /** Keeps a whole run within its budget. */
@@ -37,7 +40,14 @@ export function createSpending(budget: Budget, nowMs = () => performance.now()):
 
   function accountOf({ name, provider }: Spender): Account {
     const isModel = provider !== undefined;
-    const account = accounts.get(name) ?? { calls: 0, inFlight: 0, waiting: 0, isModel, callsUnpriced: 0 };
+    const account = accounts.get(name) ?? {
+      calls: 0,
+      inFlight: 0,
+      waiting: 0,
+      isModel,
+      callsUnpriced: 0,
+      turn: inTurn(),
+    };
     accounts.set(name, account);
     return account;
   }
@@ -76,24 +86,28 @@ export function createSpending(budget: Budget, nowMs = () => performance.now()):
     for (const wake of sleepers.splice(0)) wake();
   }
 
-  return {
-    async admit(agent, calls = 1) {
-      const account = accountOf(agent);
-      while (stopped === undefined) {
-        const decision = decide(agent, calls);
-        if (decision === "go") {
-          account.calls += calls;
-          account.inFlight += calls;
-          return undefined;
-        }
-        if (decision === "wait") {
-          account.waiting++;
-          await new Promise<void>((wake) => sleepers.push(wake));
-          account.waiting--;
-        } else stopped = decision.stop;
+  async function admit(agent: Spender, calls: number): Promise<string | undefined> {
+    const account = accountOf(agent);
+    while (stopped === undefined) {
+      const decision = decide(agent, calls);
+      if (decision === "go") {
+        account.calls += calls;
+        account.inFlight += calls;
+        break;
       }
-      wakeAll();
-      return stopped;
+      if (decision === "wait") await new Promise<void>((wake) => sleepers.push(wake));
+      else stopped = decision.stop;
+    }
+    account.waiting--;
+    if (stopped !== undefined) wakeAll();
+    return stopped;
+  }
+
+  return {
+    admit(agent, calls = 1) {
+      const account = accountOf(agent);
+      account.waiting++;
+      return account.turn(() => admit(agent, calls));
     },
 
     spend(agent, { outcome, usage }) {
