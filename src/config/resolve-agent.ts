@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { openaiTraits } from "../adapters/openai/settings.js";
-import { readRecordingHeader } from "../adapters/recording/header.js";
+import { readRecordingHeader } from "../adapters/recording/format.js";
 import type { AgentSpec, Connection } from "../adapters/spec.js";
 import { stripeTraits } from "../adapters/stripe/settings.js";
 import { charts } from "../ledger/chart.js";

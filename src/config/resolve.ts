@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { readRecordingHeader } from "../adapters/recording/header.js";
+import { readRecordingHeader } from "../adapters/recording/format.js";
 import type { AgentSpec } from "../adapters/spec.js";
 import { type CaseSettings, defaultFeatures } from "../cases/features.js";
 import type { Property } from "../observations/property.js";
@@ -10,9 +10,9 @@ import { resolvePolicy } from "./policy-schema.js";
 import { resolveAgent } from "./resolve-agent.js";
 import { quote, suggest } from "./suggest.js";
 
-export const DEFAULT_DATABASE = ".ledgerdiff/ledgerdiff.db";
+const DEFAULT_DATABASE = ".ledgerdiff/ledgerdiff.db";
 
-export const generatedFields = [
+const generatedFields = [
   ...["id", "uuid", "timestamp", "entryId", "entry_id", "lineId", "line_id", "transactionId", "transaction_id"],
   ...["idempotencyKey", "idempotency_key", "createdAt", "created_at", "updatedAt", "updated_at"],
   ...["postedAt", "posted_at"],

@@ -42,11 +42,8 @@ export async function recordAgent(config: Config, name: string, request: RecordR
   });
   const path = () => (whole ? request.out : `${request.out}.partial`);
   try {
-    const caller = await Caller.open([spec], {
-      runId: `record_${randomUUID()}`,
-      signal,
-      concurrency: comparison.concurrency,
-    });
+    const context = { runId: `record_${randomUUID()}`, signal, concurrency: comparison.concurrency };
+    const caller = await Caller.open([spec], context, comparison.budget);
     const save = async (scenarios: Scenario[]) => {
       const answers = (await caller.ask(scenarios, { purpose: "cases" })).flatMap(({ observations, ...scenario }) => {
         // Kept, these would be charged again to every run that reads the file.

@@ -1,9 +1,11 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { caseAt } from "../../src/cases/generate.js";
 import { requestFor } from "../../src/cases/request.js";
 import { resolveConfig } from "../../src/config/load.js";
+import { UsageError } from "../../src/ledger/usage-error.js";
 import { recordAgent } from "../../src/runs/record-agent.js";
 import { scheduleAt } from "../../src/world/schedule.js";
 import { aCall, aSpec, opened, resultOf } from "../support/agents.js";
@@ -12,10 +14,10 @@ import { folderWith } from "../support/cli.js";
 
 const wholePrice = ({ plan }) => [{ account: "unused_time_credit", debit: plan.unitAmount }];
 
-function project(handler, files = {}, settings = {}) {
+function project(handler, files = {}, settings = {}, shared = {}) {
   const folder = folderWith(files);
   const config = resolveConfig(
-    { agents: { cancel: { role: "cancellation", function: handler, ...settings } } },
+    { agents: { cancel: { role: "cancellation", function: handler, ...settings } }, ...shared },
     folder,
   );
   const out = join(folder, "last.jsonl");
@@ -98,4 +100,30 @@ test("a recording of the other role, or a damaged one, is refused", async () => 
   await expect(replay()).rejects.toThrow("has 10 of its 30 answers");
   writeFileSync(out, lines.with(4, "<<<<<<< HEAD").join("\n"));
   await expect(replay()).rejects.toThrow("damaged at line 5");
+});
+
+test("recording a paid agent keeps to the budget", async () => {
+  let spentUsd = 0;
+  const priced = (request) => ({ entries: wholePrice(request), usage: { costUsd: 1 }, spent: ++spentUsd });
+  const { record } = project(priced, {}, { provider: "vendor" }, { budget: { costUsdMax: 5 } });
+  expect(await record()).toMatchObject({ stopped: "The budget of $5 ran out.", outcomes: { answered: 5 } });
+  expect(spentUsd).toBe(5);
+});
+
+test("however a recording is altered, it gives the recorded credits or is refused", async () => {
+  const { record, replay, callAt, out } = project(wholePrice);
+  await record({ cases: 3 });
+  const sound = readFileSync(out, "utf8");
+  const calls = [0, 1, 2].map(callAt);
+  const answers = async (text) => {
+    writeFileSync(out, text);
+    return (await (await replay()).run(calls)).map(resultOf);
+  };
+  const credits = calls.map(({ request }) => request.plan.unitAmount);
+  expect(await answers(`\ufeff${sound.replaceAll("\n", "\r\n")}`)).toEqual(credits);
+  const edits = fc.tuple(fc.noBias(fc.nat(sound.length)), fc.nat(3), fc.constantFrom("", "7", '"', "\n", "null"));
+  for (const [at, removed, added] of fc.sample(edits, { seed: 1, numRuns: 200 })) {
+    const result = await answers(sound.slice(0, at) + added + sound.slice(at + removed)).catch((error) => error);
+    if (!(result instanceof UsageError)) expect(result).toEqual(credits);
+  }
 });

@@ -81,6 +81,10 @@ describe("JSON", () => {
     expect(message).toMatch(expected);
   });
 
+  test("a line that never ends is refused at the limit", async () => {
+    expect(await refusal(`${lines(written)}\n{"id":"${"x".repeat(2 ** 24)}`)).toMatch(/line 2 is over 16 MB/);
+  });
+
   test("a broken line and an empty file are refused", async () => {
     expect(await refusal(`${lines(written)}\n{"id": `)).toMatch(/line 2: .*JSON/);
     expect(await refusal("\n")).toMatch(/has no cases/);
@@ -105,6 +109,11 @@ describe("CSV", () => {
         HEADER.toUpperCase().replaceAll("_", " ").replaceAll(",", " , "),
       ),
       "currency symbols": clean.replace("90.00", "$90").replace("150.00", "150"),
+      "exponents that lose no digit": clean.replace("90.00", "9E+01"),
+      "exponents in cents": clean
+        .replaceAll("price", "price (cents)")
+        .replace("90.00", "9.000E+03")
+        .replace("150.00", "15 000"),
       "amounts in cents": clean
         .replaceAll("price", "Price (cents)")
         .replace("90.00", '"9,000"')
@@ -127,6 +136,12 @@ describe("CSV", () => {
     [dated("01/04/2026", "01/05/2026", "03/04/2026"), "period_start", { dateOrder: "day-first" }, { day: 3 }],
     [clean.replaceAll(".00", ""), "price", { amounts: "major" }, { plan: { unitAmount: 9000 } }],
     [clean.replaceAll(".00", ""), "price", { amounts: "minor" }, { plan: { unitAmount: 90 } }],
+    [
+      clean.replace("90.00", "9.000E+01").replace("150.00", "150"),
+      "price",
+      { amounts: "minor" },
+      { plan: { unitAmount: 90 } },
+    ],
     [clean.replace(",price", ",unitAmount"), "unitAmount", { amounts: "major" }, { plan: { unitAmount: 9000 } }],
     [clean.replace("2026-05-01", "2026-04-30"), "period_end", { periodEnd: "inclusive" }, { cycleDays: 30 }],
     [
@@ -179,7 +194,10 @@ describe("CSV", () => {
   test.each([
     [`${clean}Total,,,,,,90.00,,,`, /row 3: column "currency" is empty/],
     [`Title\n\n${clean.replace("150.00", "1,150.00")}`, /row 4: "150.00" is beyond the last column/],
-    [clean.replace("90.00", "1E+05"), /row 2: column "price" is "1E\+05"/],
+    [clean.replace("90.00", "1.23E+03"), /row 2: column "price" is "1.23E\+03". A spreadsheet may have rounded it/],
+    [clean.replace("90.00", "1E+11"), /may have rounded it/],
+    [clean.replace("90.00", "19 99"), /row 2: column "price" is "19 99"/],
+    [clean.replace("90.00", "n/a"), /row 2: column "price" is "n\/a". Fill it in/],
     [clean.replace("90.00", "-90.00"), /row 2: column "price" .* at least 0/],
     [clean.replace("90.00", "90.005"), /not a whole number of USD's minor units/],
     [clean.replace("150.00", ""), /row 2: column "new_price" is missing/],

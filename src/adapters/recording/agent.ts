@@ -1,15 +1,14 @@
 import { createHash } from "node:crypto";
-import { once } from "node:events";
-import { createReadStream, existsSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { type AgentRequest, requestFor } from "../../cases/request.js";
 import { UsageError } from "../../ledger/usage-error.js";
 import type { Agent } from "../../observations/agent.js";
 import type { Observation } from "../../observations/observation.js";
 import type { FaultSchedule } from "../../observations/schedule.js";
-import { readLines } from "../process/lines.js";
+import { fileLines } from "../file-lines.js";
 import type { SpecOf } from "../spec.js";
 import { isRecord } from "../values.js";
-import { type RecordedAnswer, readRecordingHeader } from "./header.js";
+import { type RecordedAnswer, readRecordingHeader, unsealed } from "./format.js";
 
 /** Answers from a file that `ledgerdiff record` wrote, and only for the very cases that it holds. */
 export async function openRecordingAgent({ name, role, connection: { path } }: SpecOf<"recording">): Promise<Agent> {
@@ -23,23 +22,16 @@ export async function openRecordingAgent({ name, role, connection: { path } }: S
 
   // Kept as text, which takes a fraction of the memory and gives each caller its own copy.
   const answers = new Map<string, string>();
-  let lines = 0;
   let found = 0;
-  const file = createReadStream(path);
-  const take = (line: string) => {
-    if (++lines === 1 || !line.trim()) return;
-    try {
-      const { case: subject, schedule, observation } = JSON.parse(line) as RecordedAnswer;
-      if (observation.outcome === "answered" && !Array.isArray(observation.entries)) throw new Error();
-      answers.set(keyOf(requestFor(role, subject), schedule), JSON.stringify(observation));
+  for await (const lines of fileLines(path)) {
+    for (const { text, number } of lines) {
+      if (number === 1) continue;
+      const answer = unsealed<Partial<RecordedAnswer>>(text);
+      if (!answer?.case) throw refuse(`is damaged at line ${number}. ${remake}`);
+      answers.set(keyOf(requestFor(role, answer.case), answer.schedule), JSON.stringify(answer.observation));
       found++;
-    } catch {
-      file.destroy(refuse(`is damaged at line ${lines}. ${remake}`));
     }
-  };
-  const unfinished = readLines(file, take);
-  file.on("end", () => take(unfinished()));
-  await once(file, "close");
+  }
   if (found < header.cases) throw refuse(`has ${found} of its ${header.cases} answers, so it was cut short. ${remake}`);
 
   const message = `The recording doesn't have this case. To run those that it has, add --cases-file ${path} --seed ${header.seed}.`;

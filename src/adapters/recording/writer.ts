@@ -12,9 +12,9 @@ import {
 } from "node:fs";
 import { dirname } from "node:path";
 import { UsageError } from "../../ledger/usage-error.js";
-import { type RecordedAnswer, type RecordingHeader, readRecordingHeader } from "./header.js";
+import { type RecordedAnswer, type RecordingHeader, readRecordingHeader, sealed } from "./format.js";
 
-/** Room for the counts, which are known only at the end. */
+/** Room for the count and the checksum, which are known only at the end. */
 const HEADER_SPARE_BYTES = 24;
 
 export interface RecordingWriter {
@@ -28,7 +28,7 @@ export function startRecording(out: string, about: Omit<RecordingHeader, "cases"
     throw new UsageError(`${out} exists and is not a recording, so it was left alone. Choose another --out.`);
   }
   const draft = `${out}.${randomUUID()}.tmp`;
-  const header = (cases: number) => JSON.stringify({ recording: { ...about, cases } });
+  const header = (cases: number) => sealed({ recording: { ...about, cases } });
   let file: number;
   try {
     mkdirSync(dirname(out), { recursive: true });
@@ -36,15 +36,16 @@ export function startRecording(out: string, about: Omit<RecordingHeader, "cases"
   } catch (error) {
     throw new UsageError(`Can't write ${out} (${(error as NodeJS.ErrnoException).code}). Choose another --out.`);
   }
-  writeFileSync(file, `${header(0)}${" ".repeat(HEADER_SPARE_BYTES)}\n`);
+  const headerChars = header(0).length + HEADER_SPARE_BYTES;
+  writeFileSync(file, `${header(0).padEnd(headerChars)}\n`);
   let cases = 0;
   return {
     add(answers) {
-      writeFileSync(file, answers.map((answer) => `${JSON.stringify(answer)}\n`).join(""));
+      writeFileSync(file, answers.map((answer) => `${sealed(answer)}\n`).join(""));
       cases += answers.length;
     },
     finish(path) {
-      writeSync(file, header(cases), 0);
+      writeSync(file, header(cases).padEnd(headerChars), 0);
       closeSync(file);
       if (cases > 0) renameSync(draft, path);
       else rmSync(draft);

@@ -31,6 +31,8 @@ const intervalWords = new Map(
 function number(text: string, mark: DecimalMark | undefined): WrittenNumber {
   const read = readNumber(text, mark);
   if (typeof read === "object") return read;
+  if (read === "rounded")
+    throw new CellError("A spreadsheet may have rounded it. Save the column with all its digits.");
   if (read || readNumber(text))
     throw new CellError('Its decimal mark is in doubt. Set caseFile.decimalMark to "." or ",".');
   throw new CellError("Write a plain number, such as 1234 or 1234.50.");

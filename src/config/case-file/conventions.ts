@@ -23,7 +23,7 @@ export function conventionsOf(settings: CaseFileSettings, columns: Column[], row
     columns
       .filter((column) => wanted(column, fields[column.field].kind))
       .flatMap(({ index }) => rows.map((row) => row[index] ?? ""));
-  const readable = <T>(readings: (T | "ambiguous" | undefined)[]) =>
+  const readable = <T extends object>(readings: (T | string | undefined)[]) =>
     readings.filter((reading): reading is T => typeof reading === "object");
 
   const dates = readable(cells((_, kind) => kind === "instant").map((text) => readDate(text)));

@@ -9,9 +9,10 @@ import { conventionsOf } from "./conventions.js";
 import { type Column, checkHeader, columnsOf } from "./header.js";
 import { columnName, rowReader } from "./row.js";
 import type { CaseFileSettings } from "./settings.js";
-import { RECORD_BYTES_MAX, type Written } from "./source.js";
+import type { Written } from "./source.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];
+const ROW_BYTES_MAX = 2 ** 20;
 const TITLE_ROWS_MAX = 50;
 /** The first batch is where the file's way of writing dates and numbers is learnt. Small ones are cheaper to collect. */
 const BATCH_ROWS = { first: 2000, later: 100 };
@@ -21,7 +22,7 @@ const dialect: Options = {
   record_delimiter: ["\r\n", "\n", "\r"],
   relax_quotes: true,
   relax_column_count: true,
-  max_record_size: RECORD_BYTES_MAX,
+  max_record_size: ROW_BYTES_MAX,
 };
 
 /** Spreadsheets protect text from themselves as ="text". */

@@ -1,11 +1,7 @@
-import { createReadStream } from "node:fs";
+import { fileLines } from "../../adapters/file-lines.js";
 import { isRecord } from "../../adapters/values.js";
-import { UsageError } from "../../ledger/usage-error.js";
 import { parseJson, readJsonFile } from "../json-file.js";
-import { RECORD_BYTES_MAX, type Written } from "./source.js";
-
-/** A recording's lines hold transcripts too. */
-const LINE_LENGTH_MAX = 16 * RECORD_BYTES_MAX;
+import type { Written } from "./source.js";
 
 function written(value: unknown, source: string): Written[] {
   if (!isRecord(value)) return [{ value, source }];
@@ -22,21 +18,10 @@ export async function* readJsonCases(path: string, sample: Buffer): AsyncIterabl
     yield [readJsonFile(path)].flat().flatMap((value, at) => written(value, `${path}, case ${at + 1}`));
     return;
   }
-  let line = 0;
-  let rest = "";
-  const read = (text: string) => {
-    const source = `${path}, line ${++line}`;
-    const trimmed = text.trim();
-    return trimmed ? written(parseJson(trimmed, source), source) : [];
-  };
-  for await (const chunk of createReadStream(path, "utf8")) {
-    const lines = (chunk as string).split("\n");
-    lines[0] = rest + lines[0];
-    rest = lines.pop() as string;
-    if (rest.length > LINE_LENGTH_MAX) {
-      throw new UsageError(`${path}, line ${line + 1} is over 16 MB long. Put each case on a line of its own.`);
-    }
-    yield lines.flatMap(read);
+  for await (const lines of fileLines(path)) {
+    yield lines.flatMap(({ text, number }) => {
+      const source = `${path}, line ${number}`;
+      return written(parseJson(text, source), source);
+    });
   }
-  yield read(rest);
 }

@@ -30,7 +30,7 @@ export function rowReader(columns: Column[], conventions: Conventions): (row: st
       const cell = row[column?.index ?? -1] ?? "";
       return NOTHING.test(cell) ? fallback?.toString() : cell;
     };
-    return { field, group, key, text, column: column ?? { inMinorUnits: false, inUtc: false } };
+    return { field, group, key, text, column: column ?? { index: -1, inMinorUnits: false, inUtc: false } };
   });
   const textOf = (field: Field) => inputs.find((input) => input.field === field)?.text ?? (() => undefined);
   const [currencyOf, decimalsOf] = [textOf("customer.currency"), textOf("currencyDecimals")];
@@ -53,7 +53,8 @@ export function rowReader(columns: Column[], conventions: Conventions): (row: st
         if (key) (draft[group] as Group)[key] = value;
       } catch (error) {
         if (!(error instanceof CellError)) throw error;
-        const found = cell === undefined ? "empty" : quote(cell);
+        const written = cell ?? row[column.index];
+        const found = written ? quote(written) : "empty";
         throw new UsageError(`${source}: ${columnName(columns, field)} is ${found}. ${error.message}`);
       }
     }

@@ -2,7 +2,6 @@ import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { UsageError } from "../../ledger/usage-error.js";
 import { fileError } from "../json-file.js";
 
-export const RECORD_BYTES_MAX = 2 ** 20;
 const SAMPLE_BYTES = 2 ** 16;
 
 /** One subscription or case, not yet checked. */

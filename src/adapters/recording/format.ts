@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync } from "node:fs";
+import { crc32 } from "node:zlib";
 import type { Case } from "../../cases/case.js";
 import type { CaseSettings } from "../../cases/features.js";
 import type { AgentProfile } from "../../observations/agent.js";
@@ -24,6 +25,20 @@ export interface RecordedAnswer {
   observation: Observation;
 }
 
+const CHECK = ',"check":';
+
+/** Each line ends with its own checksum, so that one test finds any damage, in a trace as well as in an amount. */
+export function sealed(value: { recording: RecordingHeader } | RecordedAnswer): string {
+  const fields = JSON.stringify(value).slice(0, -1);
+  return `${fields}${CHECK}${crc32(fields)}}`;
+}
+
+/** Undefined unless the line is as `sealed` wrote it. */
+export function unsealed<Value>(line: string): Value | undefined {
+  const fields = line.slice(0, line.lastIndexOf(CHECK));
+  return line === `${fields}${CHECK}${crc32(fields)}}` ? JSON.parse(line) : undefined;
+}
+
 /** Undefined when there is no such file, or it is not a recording. */
 export function readRecordingHeader(path: string): RecordingHeader | undefined {
   let file: number | undefined;
@@ -31,8 +46,8 @@ export function readRecordingHeader(path: string): RecordingHeader | undefined {
     file = openSync(path, "r");
     const start = Buffer.alloc(HEADER_BYTES_MAX);
     const [line = ""] = start.toString("utf8", 0, readSync(file, start)).split("\n", 1);
-    const { recording } = JSON.parse(line);
-    return recording.version === 1 && recording.agent.role ? recording : undefined;
+    const recording = unsealed<{ recording?: RecordingHeader }>(line.trim())?.recording;
+    return recording?.version === 1 ? recording : undefined;
   } catch {
     return undefined;
   } finally {
