@@ -1,8 +1,6 @@
 // Each function loads the engine when it is first called, so that importing "ledgerdiff" stays cheap for an agent.
 import type { Report } from "./observations/report.js";
-import type { CompareOptions } from "./runs/compare.js";
-import type { Regression } from "./runs/export-test.js";
-import type { Project, ProjectOptions } from "./runs/project.js";
+import type { CompareOptions, Project, ProjectOptions, Regression } from "./runs/library-types.js";
 
 /** Runs one comparison, and returns its report whatever the verdict. Nothing is stored unless `db` is given. */
 export async function compare(options?: CompareOptions): Promise<Report> {
@@ -35,5 +33,5 @@ export async function assertFixed(config: ProjectOptions["config"], regression: 
 
 /** For several runs, rulings and replays on one database. Close it when done. */
 export async function openProject(options?: ProjectOptions): Promise<Project> {
-  return (await import("./runs/project.js")).Project.open(options);
+  return (await import("./runs/project.js")).openProject(options);
 }

@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -9,7 +9,7 @@ import { configJsonSchema } from "../src/config/json-schema.js";
 import { assertAgree, compare, openProject, UsageError } from "../src/index.js";
 import { brokenProperties } from "../src/testing.js";
 import { aCase } from "./support/cases.js";
-import { folderWith, repository } from "./support/cli.js";
+import { folderWith, install, repository } from "./support/cli.js";
 
 const agents = {
   cancel: { role: "cancellation", function: cancel },
@@ -69,6 +69,20 @@ test("importing the package loads no dependency", () => {
   expect(
     execFileSync(process.execPath, ["--input-type=module", "-e", script], { cwd: repository, encoding: "utf8" }),
   ).toBe("function\n");
+});
+
+test("a user's strict TypeScript compiles without skipLibCheck, and without the database's types", () => {
+  const source = `import { openProject } from "ledgerdiff";
+    import { caseArbitrary } from "ledgerdiff/testing";
+    export const credits = (await (await openProject()).run()).findings.map(({ example }) => example.amounts.cancel?.credit);
+    export const cases = caseArbitrary();`;
+  const options = "--noEmit --strict --module nodenext --lib es2023 --types node --listFiles".split(" ");
+  const tsc = [join(repository, "node_modules/typescript/bin/tsc"), ...options];
+  const types = ["--typeRoots", join(repository, "node_modules/@types")];
+  const cwd = install(folderWith({ "user.mts": source }));
+  const { status, stdout } = spawnSync(process.execPath, [...tsc, ...types, "user.mts"], { cwd, encoding: "utf8" });
+  expect(stdout.match(/.*(error TS|drizzle|better-sqlite3).*/)?.[0]).toBeUndefined();
+  expect(status).toBe(0);
 });
 
 test("the JSON Schema takes the repository's configuration, and refuses a typo", () => {

@@ -1,18 +1,11 @@
-import { UsageError } from "../ledger/usage-error.js";
 import type { Agent } from "../observations/agent.js";
 import { entriesUnder } from "../policy/post.js";
-import { presetNames, presets } from "../policy/presets.js";
+import { presets } from "../policy/presets.js";
 import type { SpecOf } from "./spec.js";
 
 /** A vendor's published rules, worked out by the policy model. */
-export function openPresetAgent({ name, role, connection }: SpecOf<"preset">): Agent {
-  const preset = presetNames.find((known) => known === connection.preset);
-  if (!preset) {
-    throw new UsageError(
-      `Agent "${name}": there is no preset "${connection.preset}". Use one of: ${presetNames.join(", ")}.`,
-    );
-  }
-  const policy = presets[preset].policy[role];
+export function openPresetAgent({ role, connection }: SpecOf<"preset">): Agent {
+  const policy = presets[connection.preset].policy[role];
   return {
     batchMax: 1024,
     inFlightMax: 1024,

@@ -1,5 +1,6 @@
 import type { AgentRequest } from "../cases/request.js";
 import type { AgentProfile } from "../observations/agent.js";
+import type { PresetName } from "../policy/presets.js";
 import type { RunRequest } from "../store/run-plan.js";
 import type { Vendor } from "../world/handlers.js";
 import type { WorldSettings } from "../world/settings.js";
@@ -30,7 +31,7 @@ export type Connection =
   | { kind: "openai"; settings: OpenaiSettings }
   | { kind: "stripe"; settings: StripeSettings }
   /** A vendor's published rules, by name. */
-  | { kind: "preset"; preset: string }
+  | { kind: "preset"; preset: PresetName }
   | { kind: "recording"; path: string };
 
 /** A configured agent. */

@@ -36,8 +36,11 @@ export async function usingStore<T>(options: ProjectOptions, work: (store: Store
   }
 }
 
-/** For a command that only reads: a mistyped --db must not look like a database with nothing in it. */
-export async function readingStore<T>(options: ProjectOptions, work: (store: Store) => T): Promise<T> {
+/** A mistyped --db must not be created, and then look like a database with nothing in it. */
+export async function usingExistingStore<T>(
+  options: ProjectOptions,
+  work: (store: Store) => T | Promise<T>,
+): Promise<T> {
   const db = options.db ?? (await readConfig(options)).database;
   if (!existsSync(db)) throw new UsageError(`There is no database ${db}. Check --db, or start with: ledgerdiff run`);
   return usingStore({ db }, work);
@@ -59,6 +62,10 @@ export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): (text: 
     throw new InvalidArgumentError(`Give a whole number from ${min} to ${max.toLocaleString("en-US")}.`);
   };
 }
+
+export const portNumber = wholeNumber(0, 65_535);
+
+export const isHttpAddress = (text: string) => /^https?:/i.test(text) && URL.canParse(text);
 
 export function positiveNumber(text: string): number {
   if (/^\d*\.?\d+$/.test(text) && Number(text) > 0) return Number(text);

@@ -47,9 +47,16 @@ export async function print(options: OutputOptions, value: unknown, blocks: () =
   process.stdout.write(renderBlocks(blocks(), screen(options)));
 }
 
-/** Prints and writes the report as the options ask, and sets the exit code from its verdict. */
-export async function printReport(report: Report, options: OutputOptions): Promise<void> {
-  const layout = screen(options);
+/**
+ * Prints and writes the report as the options ask, and sets the exit code from its verdict. The findings of a run that
+ * is `onService` are not in this machine's database, so no command is suggested for them.
+ */
+export async function printReport(
+  { report, notice }: { report: Report; notice?: string },
+  options: OutputOptions,
+  onService = false,
+): Promise<void> {
+  const layout = { ...screen(options), ...(onService && { flags: false as const }) };
   if (options.json) await printJson(report);
   else process.stdout.write((await import("../report/terminal.js")).renderTerminal(report, layout));
   if (options.report) writeText(options.report, `${JSON.stringify(report, null, 2)}\n`);
@@ -57,6 +64,7 @@ export async function printReport(report: Report, options: OutputOptions): Promi
   if (options.markdown) {
     writeText(options.markdown, (await import("../report/markdown.js")).renderMarkdown(report, layout));
   }
+  if (notice) console.error(notice);
   const isRecordedShard = report.run.shard !== undefined && report.run.status === "finished";
   process.exitCode = exitCodes[report.verdict ?? (isRecordedShard ? "pass" : "inconclusive")];
 }

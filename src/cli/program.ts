@@ -11,7 +11,12 @@ import * as report from "./commands/report.js";
 import * as rulings from "./commands/rulings/index.js";
 import * as run from "./commands/run.js";
 import * as schema from "./commands/schema.js";
-import * as service from "./commands/service/index.js";
+import * as merge from "./commands/service/merge.js";
+import * as resume from "./commands/service/resume.js";
+import * as serve from "./commands/service/serve.js";
+import * as token from "./commands/service/token.js";
+import * as trigger from "./commands/service/trigger.js";
+import * as upkeep from "./commands/service/upkeep.js";
 import * as stripe from "./commands/stripe.js";
 
 const commands: { register(program: Command): void }[] = [
@@ -27,7 +32,12 @@ const commands: { register(program: Command): void }[] = [
   report,
   schema,
   stripe,
-  service,
+  resume,
+  merge,
+  serve,
+  trigger,
+  token,
+  upkeep,
 ];
 
 export function createProgram(): Command {

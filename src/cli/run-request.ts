@@ -3,6 +3,7 @@ import type { Comparison } from "../config/config.js";
 import { quote } from "../config/suggest.js";
 import { UsageError } from "../ledger/usage-error.js";
 import type { RunRequest } from "../store/run-plan.js";
+import { isHttpAddress } from "./options.js";
 import type { OutputOptions } from "./output.js";
 
 export interface RunOptions
@@ -27,7 +28,7 @@ export interface RunOptions
 }
 
 export async function requestOf(comparison: Comparison, options: RunOptions): Promise<RunRequest> {
-  const { cases, trials, concurrency, commit, branch, pullRequest, casesFile, policy, baseline } = options;
+  const { cases, trials, concurrency, commit, branch, pullRequest, casesFile } = options;
   const request: RunRequest = { comparison: comparison.name, cases, trials, concurrency, commit, branch, pullRequest };
   if (options.seed === "date") comparison.seed = "date";
   else request.seed = options.seed;
@@ -36,14 +37,21 @@ export async function requestOf(comparison: Comparison, options: RunOptions): Pr
   request.budget = Object.fromEntries(Object.entries(budget).filter(([, limit]) => limit !== undefined));
   const replies = options.record ?? options.replay;
   if (replies) request.replies = { mode: options.record ? "record" : "replay", directory: resolve(replies) };
-  if (policy !== undefined) request.rulings = (await import("../config/policy-file.js")).readPolicyFile(policy);
-  if (baseline !== undefined) request.baseline = (await import("../config/baseline.js")).readBaseline(baseline);
+  Object.assign(request, await judgingOf(options));
   if (casesFile !== undefined) {
     request.casesFile = resolve(casesFile);
     const { caseFileNotes } = await import("../config/case-file/read.js");
     for (const note of await caseFileNotes(casesFile, comparison.caseFile)) console.error(note);
   }
   return request;
+}
+
+/** Reads --policy and --baseline. */
+export async function judgingOf({ policy, baseline }: Pick<RunOptions, "policy" | "baseline">) {
+  return {
+    rulings: policy === undefined ? undefined : (await import("../config/policy-file.js")).readPolicyFile(policy),
+    baseline: baseline === undefined ? undefined : (await import("../config/baseline.js")).readBaseline(baseline),
+  };
 }
 
 export async function estimated(comparison: Comparison, request: RunRequest) {
@@ -63,7 +71,7 @@ function checkedUrls({ name, agents }: Comparison, urls: Record<string, string>)
     if (!agents.some((one) => one.name === agent && one.connection.kind === "url")) {
       throw new UsageError(`--url names ${quote(agent)}, which is not a url agent of the comparison ${quote(name)}.`);
     }
-    if (!/^https?:/.test(url) || !URL.canParse(url)) {
+    if (!isHttpAddress(url)) {
       throw new UsageError(
         `--url gives ${quote(agent)} no http or https address. Write it as ${agent}=http://HOST/PATH.`,
       );

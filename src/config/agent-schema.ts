@@ -1,23 +1,19 @@
 import * as z from "zod";
 import type { StatefulContext } from "../adapters/module/types.js";
 import { openaiSettings } from "../adapters/openai/settings.js";
+import { httpAddress, variableName } from "../adapters/setting-schemas.js";
 import { hooks } from "../adapters/spec.js";
 import { stripeFakeSettings, stripeSettings } from "../adapters/stripe/settings.js";
+import { DAY_SECONDS } from "../cases/calendar.js";
 import { type AgentRequest, type CancelRequest, type ChangeRequest, roles } from "../cases/request.js";
 import { presetNames } from "../policy/presets.js";
 import { worldSettings } from "../world/settings.js";
 import { chartReference } from "./chart-schema.js";
 
-const DAY_MS = 86_400_000;
-
 /** Written as a method, so that a function with its own type of `context.options` fits. */
 type Handler<Request = AgentRequest> = { run(request: Request, context: StatefulContext): unknown }["run"];
 
 const path = z.string().min(1);
-const address = z.url({
-  protocol: /^https?$/,
-  error: 'must be an http or https address, such as "http://127.0.0.1:8080/prorate".',
-});
 
 const connections = {
   module: path.describe("A JavaScript or TypeScript file whose default export returns the entries."),
@@ -29,7 +25,7 @@ const connections = {
     .min(1)
     .refine(([program]) => program !== "", "must start with the program to run.")
     .describe("A program and its arguments: one long-lived process that speaks JSON lines."),
-  url: address.describe("An address to POST each request to."),
+  url: httpAddress.describe("An address to POST each request to."),
   openai: openaiSettings.describe("A model behind an OpenAI-compatible API."),
   stripe: stripeSettings.describe("Stripe, in test mode or simulated."),
   preset: z.enum(presetNames).describe("A vendor's published rules, as a reference agent."),
@@ -57,19 +53,24 @@ export const agentSchema = z
     ...z.object(connections).partial().shape,
     chart: chartReference.optional().describe('"standard", "liability", a chart file, or the chart itself.'),
     stateful: z.boolean().optional().describe("It moves money itself, and is also tested under faults."),
-    timeoutMs: z.int().min(1).max(DAY_MS).optional().describe("How long one call may take."),
+    timeoutMs: z
+      .int()
+      .min(1)
+      .max(DAY_SECONDS * 1000)
+      .optional()
+      .describe("How long one call may take."),
     paid: z.boolean().optional().describe("Its calls cost money or minutes, so none is repeated needlessly."),
     provider: z.string().min(1).optional().describe("Agents that share a provider are scored together."),
     options: z.unknown().optional().describe("Passed to the agent as context.options."),
     tools: z.boolean().optional().describe("It gets the world's tools, but is not tested under faults."),
     world: worldSettings.optional().describe("Settings of the world that a stateful agent is tested in."),
     hooks: z.array(z.enum(hooks)).optional().describe("What a stateful command or url handles besides requests."),
-    webhookUrl: address.optional().describe("Gets each webhook as its sender would post it."),
+    webhookUrl: httpAddress.optional().describe("Gets each webhook as its sender would post it."),
     replyBytesMax: z.int().min(1).optional().describe("The longest reply that a url may give."),
     stripeFake: stripeFakeSettings.optional().describe("A Stripe fake takes the place of the world's processor."),
     env: z.record(z.string(), z.string()).optional().describe("Variables added to a command's environment."),
     headersEnv: z
-      .record(z.string(), z.string().regex(/^[A-Za-z_]\w*$/, "must name an environment variable, not hold its value."))
+      .record(z.string(), variableName)
       .optional()
       .describe("For each header sent to a url, the environment variable that holds its value."),
   })

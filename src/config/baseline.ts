@@ -3,11 +3,17 @@ import { UsageError } from "../ledger/usage-error.js";
 import { type Finding, findingKinds, findingStatuses } from "../observations/finding.js";
 import { readJsonFile } from "./json-file.js";
 import { parseWith } from "./parse.js";
+import { triggerSchema } from "./schemas.js";
 
-const baselineSchema = z.looseObject({
-  run: z.looseObject({ id: z.string() }),
-  findings: z.array(z.looseObject({ id: z.string(), kind: z.enum(findingKinds), status: z.enum(findingStatuses) })),
-});
+/** Only what a run reads of an earlier finding is checked. */
+export const baselineFindings = z.array(
+  z.looseObject({
+    id: z.string(),
+    kind: z.enum(findingKinds),
+    status: z.enum(findingStatuses),
+    ...triggerSchema.partial().shape,
+  }),
+) as unknown as z.ZodType<Finding[]>;
 
 /** The findings of an earlier report. */
 export function readBaseline(path: string): Finding[] {
@@ -15,5 +21,5 @@ export function readBaseline(path: string): Finding[] {
   if (!(report instanceof Object && "findings" in report)) {
     throw new UsageError(`${path} is not a report. Write one with: ledgerdiff run --report FILE`);
   }
-  return parseWith(baselineSchema, report, path).findings as unknown as Finding[];
+  return parseWith(z.object({ findings: baselineFindings }), report, path).findings;
 }

@@ -9,7 +9,7 @@ type ChartName = keyof typeof charts;
 const chartNames = Object.keys(charts) as ChartName[];
 const role = z.enum(accountRoles);
 
-export const chartSchema = z.strictObject({
+const chartSchema = z.strictObject({
   version: z
     .union([z.string().min(1), z.number().transform(String)])
     .optional()

@@ -5,7 +5,7 @@ import { parseWith, problemError } from "./parse.js";
 import { rulingSchema } from "./schemas.js";
 import { quote } from "./suggest.js";
 
-export const policyFileSchema = z.strictObject({ version: z.literal(1).default(1), rulings: z.array(rulingSchema) });
+const policyFileSchema = z.strictObject({ version: z.literal(1).default(1), rulings: z.array(rulingSchema) });
 
 /** A ruling that a merge in version control left there twice is read once. */
 export function parsePolicyFile(value: unknown, source: string): Ruling[] {

@@ -67,6 +67,13 @@ const decision = z
     }
   });
 
+/** How an unexplained finding is recognised again. */
+export const triggerSchema = z.strictObject({
+  agent: text.optional(),
+  subject: z.string(),
+  conditions: z.array(z.strictObject({ name: text, value: z.union([z.string(), z.number()]).optional() })),
+});
+
 const acceptance = z.strictObject({
   ...common,
   kind: z.literal("acceptance"),
@@ -77,13 +84,7 @@ const acceptance = z.strictObject({
     amount: z.number().min(0).optional(),
     share: z.number().min(0).optional(),
   }),
-  recognisedBy: z
-    .strictObject({
-      agent: text.optional(),
-      subject: z.string(),
-      conditions: z.array(z.strictObject({ name: text, value: z.union([z.string(), z.number()]).optional() })),
-    })
-    .optional(),
+  recognisedBy: triggerSchema.optional(),
 });
 
 const pin = z.strictObject({

@@ -1,7 +1,7 @@
 import * as z from "zod";
+import { httpAddress, variableName } from "../adapters/setting-schemas.js";
 
 const count = z.int().min(1);
-const httpUrl = z.url({ protocol: /^https?$/ });
 
 const schedule = z.strictObject({
   cron: z.string().describe('Five fields, such as "30 2 * * *".'),
@@ -22,13 +22,13 @@ export const serviceSettings = z.strictObject({
     .boolean()
     .default(false)
     .describe("A ruling made in the app or through the API counts only once a second person approves it."),
-  publicUrl: httpUrl.optional().describe("The address that people use. Setting it makes tokens necessary."),
+  publicUrl: httpAddress.optional().describe("The address that people use. Setting it makes tokens necessary."),
   previews: z
-    .record(z.string(), z.array(z.string().regex(/^https?:\/\//)))
+    .record(z.string(), z.array(z.string().regex(/^https?:\/\//, "must start with http:// or https://.")))
     .default({})
     .describe("The addresses at which a request may aim each url agent. * stands for letters, digits and hyphens."),
   schedules: z.record(z.string(), schedule).default({}),
-  webhookUrlEnv: z.string().optional().describe("The environment variable that holds a Slack-compatible webhook."),
+  webhookUrlEnv: variableName.optional().describe("The environment variable that holds a Slack-compatible webhook."),
   lanes: z
     .strictObject({ quick: count.default(2), sweep: count.default(1) })
     .prefault({})

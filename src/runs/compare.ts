@@ -1,20 +1,6 @@
-import type { ConfigInput } from "../config/config-schema.js";
 import type { Report } from "../observations/report.js";
-import { Project, type ProjectOptions, type RunOptions } from "./project.js";
-
-/** A configuration written in place, or `config` and a run of it. */
-export type CompareOptions =
-  | (ConfigInput & Omit<ProjectOptions, "config"> & Omit<RunOptions, keyof ConfigInput>)
-  | (ProjectOptions & RunOptions & { agents?: undefined });
-
-export async function inProject<T>(options: ProjectOptions, work: (project: Project) => Promise<T>): Promise<T> {
-  const project = await Project.open(options);
-  try {
-    return await work(project);
-  } finally {
-    project.close();
-  }
-}
+import type { CompareOptions } from "./library-types.js";
+import { inProject } from "./project.js";
 
 export function compare(options: CompareOptions = {}): Promise<Report> {
   if (options.agents === undefined) {

@@ -1,37 +1,14 @@
 import { dirname, relative, sep } from "node:path";
 import type { Config } from "../config/config.js";
 import type { Finding } from "../observations/finding.js";
-import type { Scenario } from "../observations/observation.js";
-import type { Ruling } from "../policy/ruling.js";
 import type { Store } from "../store/database.js";
 import { saveFinding } from "../store/findings.js";
-import { inProject } from "./compare.js";
 import { chooseComparison } from "./create-run.js";
 import { locateFinding } from "./findings/locate.js";
 import { rulebookOf } from "./knowledge.js";
-import type { ProjectOptions } from "./project.js";
-import type { Replay } from "./replay.js";
+import type { ProjectOptions, Regression, Replay } from "./library-types.js";
+import { inProject } from "./project.js";
 import { importRulings } from "./ruling-log.js";
-
-const identity = [
-  "id",
-  "kind",
-  "comparison",
-  "agents",
-  "agent",
-  "dimension",
-  "property",
-  "subject",
-  "conditions",
-] as const;
-
-/** All that it takes to recognise a finding again, with no database. */
-export interface Regression {
-  finding: Pick<Finding, (typeof identity)[number]>;
-  scenarios: Scenario[];
-  /** Those that it breaks. */
-  rulings?: Ruling[];
-}
 
 export type Framework = "vitest" | "node";
 
@@ -43,13 +20,17 @@ export function regressionTest(
   path: string,
   framework: Framework,
 ): string {
-  const { finding, scenarios } = locateFinding(store, findingId);
-  const rulings = rulebookOf(store, chooseComparison(config, finding.comparison)).live.filter((ruling) =>
+  const { finding, scenarios, run } = locateFinding(store, findingId);
+  // The test has no database, so it also needs what only the run was given, as by --policy.
+  const given = { rulings: run?.plan.authority?.rulings ?? run?.plan.rulings };
+  const rulings = rulebookOf(store, chooseComparison(config, finding.comparison), given).live.filter((ruling) =>
     ruling.kind === "decision"
       ? ruling.dimension === finding.dimension
       : ruling.kind === "pin" && ruling.id === finding.rulingId,
   );
-  const regression = { finding: Object.fromEntries(identity.map((key) => [key, finding[key]])), scenarios, rulings };
+  const { id, kind, comparison, agents, agent, dimension, property, subject, conditions } = finding;
+  const identity = { id, kind, comparison, agents, agent, dimension, property, subject, conditions };
+  const regression: Regression = { finding: identity, scenarios, rulings };
   const steps = relative(dirname(path), config.path ?? "").split(sep);
   return `import { assertFixed } from "ledgerdiff";
 import { test } from "${framework === "node" ? "node:test" : "vitest"}";

@@ -86,3 +86,17 @@ test("an exported test fails while its finding stands, and passes once it is fix
   edit("cancel.mjs", (text) => text.replace("day + 1", "day").replace("customer_balance", "cash"));
   expect(await runTest()).toMatchObject({ code: 0 });
 });
+
+test("an exported test holds the ruling that its run was given by --policy", async () => {
+  const { folder, command } = await project();
+  const signed = { id: "r1", author: "finance-lead", reason: "Our terms say so.", at: "2026-04-20" };
+  const ruling = { ...signed, kind: "decision", dimension: "rounding", values: { proration: "down" } };
+  writeFileSync(join(folder, "given.json"), JSON.stringify({ rulings: [ruling] }));
+  const { findings } = (await command("run", "--policy", "given.json")).json;
+  const { id } = findings.find(({ kind }) => kind === "violation");
+  await ledgerdiff(folder, "export", "test", id, "--out", "rounding.test.mjs", "--framework", "node");
+  expect(await start(folder, process.execPath, ["rounding.test.mjs"]).done).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("still stands"),
+  });
+});

@@ -17,6 +17,7 @@ test("init works whatever the package's type, and never overwrites", async () =>
   expect([code, json.totals.cases, json.run.seed]).toEqual([1, 1000, 7]);
   expect(json.findings).toMatchObject([{ kind: "question", answers: { cancel: "unused", switch: "used" } }]);
 
+  expect(readFileSync(join(folder, ".ledgerdiff/.gitignore"), "utf8")).toBe("*\n");
   writeFileSync(join(folder, "cancel.mjs"), "mine");
   expect(await ledgerdiff(folder, "init")).toMatchObject({ code: 2, stderr: expect.stringContaining("cancel.mjs") });
   expect(readFileSync(join(folder, "cancel.mjs"), "utf8")).toBe("mine");
@@ -49,6 +50,7 @@ test.each([
   [["run", "--policy", "none.json"], "Can't read none.json"],
   [["run", "--cases-file", "."], "must be a file"],
   [["findings", "--db", "tpyo.db"], "no database tpyo.db"],
+  [["report", "--html", "run.html", "--db", "tpyo.db"], "no database tpyo.db"],
   [["run", "--junit", "."], "Can't write ."],
   [["run", "--url", "cancel=http://127.0.0.1:1"], "not a url agent"],
 ])("%j exits 2 and says why", async (args, expected) => {

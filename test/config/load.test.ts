@@ -1,3 +1,4 @@
+import { truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { defaultFeatures } from "../../src/cases/features.js";
@@ -147,6 +148,22 @@ test.each([
   ["a.mjs", 'throw new Error("no vault");', /a.mjs failed to load: no vault/],
 ])("a %s that can't be read says why", async (name, text, expected) => {
   await expect(load({ [name]: text }, name)).rejects.toThrow(expected);
+});
+
+test.each([
+  ["sk_live_51Hx", (key) => ({ stripe: { apiKeyEnv: key } })],
+  [`gsk_${"a1B2".repeat(8)}`, (key) => ({ openai: { model: "m", apiKeyEnv: key } })],
+  ["f00d".repeat(8), (key) => ({ url: "http://127.0.0.1:1", headersEnv: { Authorization: key } })],
+])("a key pasted in place of its variable's name is refused, and not repeated (%#)", (key, connection) => {
+  const resolve = () => resolveConfig({ agents: { vendor: { role: "proration", ...connection(key) } } }, "/billing");
+  expect(resolve).toThrow("must name an environment variable");
+  expect(resolve).not.toThrow(key);
+});
+
+test("a file past the limit is refused without being read", async () => {
+  const path = join(folderWith({ "huge.json": "{" }), "huge.json");
+  truncateSync(path, 2 ** 28 + 1);
+  await expect(loadConfig(path)).rejects.toThrow("it is over 256 MB");
 });
 
 test("the repository's own configuration has its five comparisons", async () => {

@@ -1,7 +1,7 @@
 import http from "node:http";
 import https from "node:https";
 
-export const REPLY_BYTES_MAX = 16 * 1024 * 1024;
+const REPLY_BYTES_MAX = 16 * 1024 * 1024;
 
 export interface HttpReply {
   status: number;

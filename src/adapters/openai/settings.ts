@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { variableName } from "../setting-schemas.js";
 import { type Preset, type PresetName, presetNames, presets } from "./presets.js";
 
 const usdPerMillionTokens = z.number().nonnegative();
@@ -12,10 +13,7 @@ export const openaiSettings = z
     preset: z.enum(presetNames).optional(),
     /** Checked when the agent is opened, so that a placeholder doesn't keep other comparisons from running. */
     baseURL: z.string().min(1).optional(),
-    apiKeyEnv: z
-      .string()
-      .regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable, not the key itself")
-      .optional(),
+    apiKeyEnv: variableName.optional(),
     api: z.enum(["chat", "responses"]).optional(),
     /** A text file that replaces the bundled system prompt. */
     prompt: z.string().optional(),

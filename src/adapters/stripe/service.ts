@@ -1,4 +1,3 @@
-import { UsageError } from "../../ledger/usage-error.js";
 import type { Agent } from "../../observations/agent.js";
 import type { Vendor } from "../../world/play.js";
 import { DEFAULT_SECRET } from "../../world/signature.js";
@@ -27,9 +26,6 @@ export interface StripeContext {
 export async function openStripeService(spec: AgentSpec, context: AdapterContext): Promise<Agent> {
   const { port, billingMode } = spec.stripeFake ?? {};
   let { connection } = spec;
-  if (connection.kind !== "command" && connection.kind !== "url" && connection.kind !== "function") {
-    throw new UsageError(`Agent "${spec.name}": "stripeFake" goes with a command, a url or a function.`);
-  }
   const seat = await openFakeSeat(port);
   const { baseURL } = seat;
   if (connection.kind === "command") {

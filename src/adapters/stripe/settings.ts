@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { httpAddress, variableName } from "../setting-schemas.js";
 
 export const prorationBehaviors = ["always_invoice", "create_prorations", "none"] as const;
 export const paymentBehaviors = [
@@ -19,15 +20,13 @@ export type Card = keyof typeof testCards;
 
 export const STRIPE_ORIGIN = "https://api.stripe.com";
 
-const origin = z
-  .url({ protocol: /^https?$/, abort: true })
-  .refine((text) => new URL(text).href === `${new URL(text).origin}/`, {
-    error: "must be a scheme, host and port with no path, such as http://127.0.0.1:12111",
-  });
+const origin = httpAddress.refine((text) => new URL(text).href === `${new URL(text).origin}/`, {
+  error: "must be a scheme, host and port with no path, such as http://127.0.0.1:12111.",
+});
 
 const fields = z.strictObject({
   /** The variable that holds a sandbox's secret key. STRIPE_SECRET_KEY unless the agent is simulated. */
-  apiKeyEnv: z.string().min(1).optional(),
+  apiKeyEnv: variableName.optional(),
   baseURL: origin.optional(),
   /** `true`: the bundled fake answers. `false` beside a `baseURL`: that address leads to Stripe itself. */
   simulated: z.boolean().optional(),

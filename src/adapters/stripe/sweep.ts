@@ -24,8 +24,11 @@ export interface SweptRun {
 
 /** Removes what killed runs left in a sandbox. It touches nothing that lacks a run's tag. */
 export async function sweep({ apiKeyEnv, baseURL, runId, idleMinutes, dryRun }: Sweep): Promise<SweptRun[]> {
-  const { data: settings, error } = stripeSettings.safeParse({ baseURL });
-  if (error) throw new UsageError(`--base-url ${baseURL}: ${error.issues[0]?.message}.`);
+  const { data: settings, error } = stripeSettings.safeParse({ baseURL, apiKeyEnv });
+  if (error) {
+    const [issue] = error.issues;
+    throw new UsageError(`${issue?.path[0] === "baseURL" ? "--base-url" : "--api-key-env"} ${issue?.message}`);
+  }
   const key = readTestKey(apiKeyEnv, "The cleanup");
   const stripe = stripeClient(key, paced(key, settings.requestsPerSecond), baseURL);
   const leftovers = await findLeftovers(stripe).catch((thrown) => {

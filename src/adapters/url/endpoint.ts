@@ -46,7 +46,9 @@ export class Endpoint {
     if (exchange instanceof TooLarge) return unreadable(`Send less, or raise "replyBytesMax": ${exchange.message}.`);
     if (exchange instanceof Error) {
       const reason = exchange.message || exchange.code;
-      return { error: { kind: "unavailable", message: `No reply from ${this.shown}: ${reason}.` } };
+      return {
+        error: { kind: "unavailable", message: `No reply from ${shownAddress(direct || this.url)}: ${reason}.` },
+      };
     }
     if (message.hook !== "webhook") return this.read(exchange);
     // To a webhook, a 400 or a 500 is an answer like any other.

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { type FindingStatus, findingStatuses } from "../../observations/finding.js";
 import { printJson, withJson } from "../json-output.js";
-import { readingStore, withProject } from "../options.js";
+import { usingExistingStore, withProject } from "../options.js";
 import { type OutputOptions, print, projectFlags, screen } from "../output.js";
 
 interface FindingsOptions extends OutputOptions {
@@ -22,7 +22,7 @@ export function register(program: Command): void {
 
 async function show(id: string, options: FindingsOptions): Promise<void> {
   const { requireFinding } = await import("../../store/findings.js");
-  const { finding, status } = await readingStore(options, (store) => requireFinding(store, id));
+  const { finding, status } = await usingExistingStore(options, (store) => requireFinding(store, id));
   if (options.json) return printJson({ ...finding, status });
   const { renderFinding } = await import("../../report/terminal.js");
   process.stdout.write(renderFinding({ ...finding, status }, screen(options)));
@@ -31,7 +31,7 @@ async function show(id: string, options: FindingsOptions): Promise<void> {
 async function list(options: FindingsOptions): Promise<void> {
   const { listFindings } = await import("../../store/findings.js");
   const { formatCount, kindNames } = await import("../../report/wording.js");
-  const findings = (await readingStore(options, (store) => listFindings(store, options.comparison)))
+  const findings = (await usingExistingStore(options, (store) => listFindings(store, options.comparison)))
     .filter(({ status }) => options.status?.includes(status) ?? true)
     .map(({ finding, status }) => ({ ...finding, status }));
   const header = ["Id", "Comparison", "Status", "Finding", "Cases"];

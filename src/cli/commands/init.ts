@@ -35,6 +35,7 @@ export function register(program: Command): void {
         writeText(join(folder, name), text);
         console.log(`Wrote ${join(folder, name)}`);
       }
+      if (!isTaken(".ledgerdiff")) writeText(join(folder, ".ledgerdiff/.gitignore"), "*\n");
       const flags = folder === "." ? "" : ` --config ${shellWord(join(folder, CONFIG_NAME))}`;
       console.log(`\nThe two agents differ in one way. Find out which: npx ledgerdiff run${flags}`);
     });

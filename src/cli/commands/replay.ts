@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { UsageError } from "../../ledger/usage-error.js";
 import { exitCodes } from "../../observations/report.js";
 import { type Block, listBlock } from "../../report/blocks.js";
-import type { Replay, ReplayTarget } from "../../runs/replay.js";
+import type { Replay, ReplayTarget } from "../../runs/library-types.js";
 import { withJson } from "../json-output.js";
 import { usingProject, withProject } from "../options.js";
 import { type OutputOptions, print, watching } from "../output.js";

@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import type { Command } from "commander";
 import { UsageError } from "../../ledger/usage-error.js";
 import type { Store } from "../../store/database.js";
-import { type ProjectOptions, usingStore, withProject } from "../options.js";
+import { type ProjectOptions, usingExistingStore, withProject } from "../options.js";
 
 interface Options extends ProjectOptions {
   html?: string;
@@ -17,7 +17,7 @@ export function register(program: Command): void {
     .option("--csv <file>", "a row for each finding and indexed case")
     .action((runId: string | undefined, options: Options) => {
       if (!options.html && !options.csv) throw new UsageError("Say what to write: --html FILE, --csv FILE or both.");
-      return usingStore(options, (store) => writeReport(store, runId, options));
+      return usingExistingStore(options, (store) => writeReport(store, runId, options));
     });
 }
 
@@ -36,7 +36,7 @@ async function writeReport(store: Store, runId: string | undefined, { html, csv 
       html,
       renderHtml(report, (findingId) => mismatchesToDraw(store, id, findingId)),
     );
-    console.error(`Wrote the run ${id} to ${html}.`);
+    console.error(`Wrote ${id} to ${html}.`);
   }
   if (csv) {
     const { csvParts } = await import("../../report/csv.js");
@@ -48,7 +48,7 @@ async function writeReport(store: Store, runId: string | undefined, { html, csv 
     });
     const written = report.findings.reduce((sum, finding) => sum + countMismatches(store, id, finding.id), 0);
     const seen = report.findings.reduce((sum, finding) => sum + finding.cases, 0);
-    console.error(`Wrote ${counted(written, "row")} of the run ${id} to ${csv}.`);
+    console.error(`Wrote ${counted(written, "row")} of ${id} to ${csv}.`);
     if (seen > written) {
       console.error(`${formatCount(seen - written)} more were not indexed. Raise mismatchesMax and run again for all.`);
     }

@@ -6,7 +6,15 @@ import type { Store } from "../../store/database.js";
 import { interruption } from "../exit.js";
 import { prepareToWrite } from "../files.js";
 import { printJson } from "../json-output.js";
-import { namedValue, positiveNumber, readConfig, usingStore, wholeNumber, withProject } from "../options.js";
+import {
+  namedValue,
+  portNumber,
+  positiveNumber,
+  readConfig,
+  usingStore,
+  wholeNumber,
+  withProject,
+} from "../options.js";
 import { printReport, resumeAdvice, watching, withReports } from "../output.js";
 import { estimated, type RunOptions, requestOf } from "../run-request.js";
 
@@ -22,7 +30,7 @@ export function register(program: Command): void {
       wholeNumber(1, limits.cases),
     )
     .option("--seed <n>", 'gives the same cases again; "date" is the day in UTC (default: a new one)', (text) =>
-      text === "date" ? text : wholeNumber(0, limits.seed)(text),
+      text === "date" ? text : wholeNumber(0)(text),
     )
     .option("--cases-file <file>", "your own cases or subscriptions, as JSON Lines or CSV")
     .option("--trials <n>", "how often each agent is asked each case", wholeNumber(1, limits.trials))
@@ -32,13 +40,11 @@ export function register(program: Command): void {
     .option("--url <agent=url>", "another address for a url agent (repeatable)", namedValue);
   withReports(command)
     .option("--serve", "then serve the pages until interrupted")
-    .addOption(
-      new Option("--port <n>", "the port for --serve").argParser(wholeNumber(0, 65_535)).implies({ serve: true }),
-    )
+    .addOption(new Option("--port <n>", "the port for --serve").argParser(portNumber).implies({ serve: true }))
     .optionsGroup("Paid agents:")
     .option("--estimate", "print what the run would cost, and call no agent")
     .option("--budget-usd <n>", "stop at this cost", positiveNumber)
-    .option("--budget-calls <n>", "stop after this many paid calls", wholeNumber(1))
+    .option("--budget-calls <n>", "stop after this many agent calls", wholeNumber(1))
     .option("--budget-seconds <n>", "stop after this long", positiveNumber)
     .addOption(new Option("--record <folder>", "save the models' replies").conflicts("replay"))
     .option("--replay <folder>", "answer from saved replies, and call no model")
@@ -72,13 +78,11 @@ async function run(name: string | undefined, options: RunOptions): Promise<void>
   const { completeLocalRun, createLocalRun } = await engine;
   await usingStore({ db: options.db ?? config.database }, async (store) => {
     const runId = await createLocalRun(store, config, request, options);
-    const { report, notice } = await watching(
+    const completed = await watching(
       (watcher) => completeLocalRun(store, config, runId, watcher),
       resumeAdvice(runId, options),
     );
-    // A published run's findings are the service's, so no local command is suggested for them.
-    await printReport(report, options.publish ? { ...options, db: ":memory:" } : options);
-    if (notice) console.error(notice);
+    await printReport(completed, options, options.publish !== undefined);
     if (options.serve) await serveRun(store, config, runId, options.port);
   });
 }

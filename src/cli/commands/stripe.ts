@@ -7,14 +7,13 @@ import { exitCodes } from "../../observations/report.js";
 import { type Block, listBlock } from "../../report/blocks.js";
 import { interruption } from "../exit.js";
 import { withJson } from "../json-output.js";
-import { wholeNumber } from "../options.js";
+import { isHttpAddress, portNumber, wholeNumber } from "../options.js";
 import { type OutputOptions, print } from "../output.js";
 
 const FAKE_PORT = 12111;
-const port = wholeNumber(0, 65_535);
 
 function address(text: string): string {
-  if (URL.canParse(text) && /^https?:$/.test(new URL(text).protocol)) return text;
+  if (isHttpAddress(text)) return text;
   throw new InvalidArgumentError("Give an address such as http://127.0.0.1:4242/webhooks.");
 }
 
@@ -24,7 +23,7 @@ export function register(program: Command): void {
     .description("serve a stand-in for a vendor")
     .command("stripe")
     .description("serve a simulated Stripe on 127.0.0.1, until interrupted")
-    .option("--port <n>", "where to listen; 0 takes any free port", port, FAKE_PORT)
+    .option("--port <n>", "where to listen; 0 takes any free port", portNumber, FAKE_PORT)
     .option("--webhook-url <url>", "post every event there, signed", address)
     .option("--secret <whsec>", "the test secret that signs them (default: whsec_ledgerdiff)")
     .option("--advance-ms <n>", "how long a test clock takes to advance", wholeNumber(0), 0)
@@ -40,7 +39,7 @@ export function register(program: Command): void {
         .choices(["keep-old", "grace", "suspend"])
         .default("keep-old"),
     )
-    .option("--port <n>", "where the Stripe fake listens for the endpoint's own calls", port, FAKE_PORT)
+    .option("--port <n>", "where the Stripe fake listens for the endpoint's own calls", portNumber, FAKE_PORT)
     .option("--secret <whsec>", "the test secret that the endpoint verifies with (default: whsec_ledgerdiff)")
     .option("--events <types...>", "the event types that it subscribes to")
     .option("--orders-max <n>", "the most orders of delivery to try for each story", wholeNumber(1, 100_000), 120)

@@ -58,7 +58,7 @@ test.each([
 });
 
 test.each([
-  [{ apiKeyEnv: KEY }, "not the key itself"],
+  [{ apiKeyEnv: KEY }, "not hold its value"],
   [{ preset: "azure" }, "azure needs"],
   [{ preset: "openai", simulated: "./m.js" }, "no real provider"],
   [{ parameters: { stream: true } }, "can't set"],

@@ -8,7 +8,7 @@ import { counted, describeRuling } from "../../../report/wording.js";
 import { importRulings, reviewRuling } from "../../../runs/ruling-log.js";
 import { approvedRulings, listRulings } from "../../../store/rulings.js";
 import { writeText } from "../../files.js";
-import { type ProjectOptions, readingStore, usingProject, usingStore } from "../../options.js";
+import { type ProjectOptions, usingExistingStore, usingProject, usingStore } from "../../options.js";
 import { print } from "../../output.js";
 import type { LogOptions } from "./options.js";
 
@@ -77,7 +77,7 @@ export async function review(id: string, options: LogOptions & { author?: string
 }
 
 export async function exportPolicy(file: string | undefined, options: ProjectOptions): Promise<void> {
-  const rulings = await readingStore(options, approvedRulings);
+  const rulings = await usingExistingStore(options, approvedRulings);
   if (file === undefined) process.stdout.write(formatPolicyFile(rulings));
   else console.log(`Added ${counted(addToPolicyFile(file, rulings), "ruling")} to ${file}.`);
 }

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { DAY_SECONDS } from "../../../cases/calendar.js";
 import { withJson } from "../../json-output.js";
 import { withProject } from "../../options.js";
 import type { OutputOptions } from "../../output.js";
@@ -36,12 +37,10 @@ export function withRuling(command: Command): Command {
   return withLog(command);
 }
 
-const DAY_MS = 86_400_000;
-
 /** Turns "30d" into a date. A date is checked when the ruling is made. */
 export function expiry(text: string): string {
   const days = /^(\d{1,4})d$/.exec(text)?.[1];
-  return days ? new Date(Date.now() + Number(days) * DAY_MS).toISOString().slice(0, 10) : text;
+  return days ? new Date(Date.now() + Number(days) * DAY_SECONDS * 1000).toISOString().slice(0, 10) : text;
 }
 
 /** 0.5% or 0.005. */

@@ -3,6 +3,7 @@ import { UsageError } from "../../../ledger/usage-error.js";
 import type { Completed } from "../../../runs/transfer/local-run.js";
 import { usingProject, withProject } from "../../options.js";
 import { type OutputOptions, printReport, watching, withReports } from "../../output.js";
+import { judgingOf } from "../../run-request.js";
 
 interface Options extends OutputOptions {
   publish?: string;
@@ -15,16 +16,12 @@ interface Options extends OutputOptions {
 
 async function merge([first, ...others]: string[], options: Options): Promise<Completed> {
   const { mergeBundles, mergePublished } = await import("../../../runs/transfer/merge.js");
-  const { publish, agents: callAgents, policy } = options;
+  const { publish, agents: callAgents } = options;
   if (first === undefined) {
     if (publish === undefined) throw new UsageError("Name the shards' bundles, or their service with --publish URL.");
     return watching((watcher) => mergePublished(publish, options, watcher));
   }
-  const rulings = policy ? (await import("../../../config/policy-file.js")).readPolicyFile(policy) : undefined;
-  const baseline = options.baseline
-    ? (await import("../../../config/baseline.js")).readBaseline(options.baseline)
-    : undefined;
-  const judging = { publish, callAgents, rulings, baseline };
+  const judging = { publish, callAgents, ...(await judgingOf(options)) };
   return usingProject(options, (store, config) =>
     watching((watcher) => mergeBundles(store, config, [first, ...others], { ...watcher, ...judging })),
   );
@@ -40,8 +37,6 @@ export function register(program: Command): void {
     .option("--comparison <name>", "of published shards", "default")
     .option("--run-key <key>", "of published shards (default: the id of the CI workflow run or pipeline)")
     .action(async (files: string[], options: Options) => {
-      const { report, notice } = await merge(files, options);
-      await printReport(report, options.publish ? { ...options, db: ":memory:" } : options);
-      if (notice) console.error(notice);
+      await printReport(await merge(files, options), options, options.publish !== undefined);
     });
 }

@@ -9,12 +9,11 @@ export function register(program: Command): void {
       usingProject(options, async (store, config) => {
         const { completeLocalRun, latestInterruptedRun } = await import("../../../runs/transfer/local-run.js");
         const runId = given ?? latestInterruptedRun(store);
-        const { report, notice } = await watching(
+        const completed = await watching(
           (watcher) => completeLocalRun(store, config, runId, watcher),
           resumeAdvice(runId, options),
         );
-        await printReport(report, options);
-        if (notice) console.error(notice);
+        await printReport(completed, options);
       }),
   );
 }

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { type Command, Option } from "commander";
 import { interruption } from "../../exit.js";
-import { type ProjectOptions, usingProject, wholeNumber, withProject } from "../../options.js";
+import { type ProjectOptions, portNumber, usingProject, withProject } from "../../options.js";
 
 interface Options extends ProjectOptions {
   host: string;
@@ -12,11 +12,7 @@ interface Options extends ProjectOptions {
 export function register(program: Command): void {
   const levels = ["debug", "info", "warn", "error", "silent"];
   withProject(program.command("serve").description("serve the API and the triage app, and execute queued runs"))
-    .option(
-      "--port <n>",
-      "0 takes any free port (default: 4310, or a free one if that is taken)",
-      wholeNumber(0, 65535),
-    )
+    .option("--port <n>", "0 takes any free port (default: 4310, or a free one if that is taken)", portNumber)
     .option("--host <address>", "any but a loopback address needs tokens", "127.0.0.1")
     .addOption(new Option("--log-level <level>", "debug also logs every read").choices(levels).default("info"))
     .action((options: Options) =>

@@ -37,8 +37,7 @@ async function trigger(comparison: string | undefined, options: Options): Promis
       }
     }
   });
-  // The run is in the service's database, so no command is suggested for this machine's.
-  if (options.wait) await printReport(report, { ...options, db: ":memory:" });
+  if (options.wait) await printReport({ report }, options, true);
   else if (options.json) await printJson(report);
   else console.log(report.run.id);
 }

@@ -1,15 +1,5 @@
-import { existsSync } from "node:fs";
 import type { Command } from "commander";
-import { UsageError } from "../../../ledger/usage-error.js";
-import type { Store } from "../../../store/database.js";
-import { type ProjectOptions, readConfig, usingStore, wholeNumber, withProject } from "../../options.js";
-
-/** A mistyped --db would otherwise be created, and its empty backup called a success. */
-async function usingExistingStore(options: ProjectOptions, work: (store: Store) => Promise<void>): Promise<void> {
-  const db = options.db ?? (await readConfig(options)).database;
-  if (!existsSync(db)) throw new UsageError(`There is no database at ${db}. Check --db.`);
-  await usingStore({ db }, work);
-}
+import { type ProjectOptions, usingExistingStore, wholeNumber, withProject } from "../../options.js";
 
 export function register(program: Command): void {
   withProject(program.command("backup <file>").description("copy the database, even while it is in use")).action(

@@ -1,0 +1,128 @@
+// The library's types. Nothing here may import the store, whose declarations fail a check without `skipLibCheck`.
+import type { Case } from "../cases/case.js";
+import type { Role } from "../cases/request.js";
+import type { Config } from "../config/config.js";
+import type { ConfigInput } from "../config/config-schema.js";
+import type { Entry } from "../ledger/entry.js";
+import type { AgentProfile } from "../observations/agent.js";
+import type { Example, Finding } from "../observations/finding.js";
+import type { Scenario } from "../observations/observation.js";
+import type { Report } from "../observations/report.js";
+import type { Dimension } from "../policy/dimensions.js";
+import type { Ceiling, Ruling } from "../policy/ruling.js";
+import type { RunRequest } from "../store/run-plan.js";
+
+export interface ProjectOptions {
+  /** A file, or the configuration itself. Absent: the working directory's `ledgerdiff.config.*`. */
+  config?: string | URL | ConfigInput;
+  /** What the paths in a configuration given as an object are relative to. Default: the working directory. */
+  directory?: string;
+  /** A SQLite file. Absent: nothing is kept after `close`. */
+  db?: string;
+}
+
+type Chosen = "comparison" | "cases" | "seed" | "casesFile" | "trials" | "concurrency" | "rulings" | "baseline";
+export interface RunOptions extends Pick<RunRequest, Chosen | "commit" | "branch" | "pullRequest"> {
+  /** With the reason "cancel" the run ends as cancelled. With any other it rejects, and can be resumed. */
+  signal?: AbortSignal;
+  onProgress?(report: Report): void;
+}
+
+/** A configuration written in place, or `config` and a run of it. */
+export type CompareOptions =
+  | (ConfigInput & Omit<ProjectOptions, "config"> & Omit<RunOptions, keyof ConfigInput>)
+  | (ProjectOptions & RunOptions & { agents?: undefined });
+
+/** A configuration with its database: what the command line does, for a program. */
+export interface Project {
+  readonly config: Config;
+  run(options?: RunOptions): Promise<Report>;
+  /** Those of the main branch, each with its status today. */
+  findings(comparison?: string): Finding[];
+  explain(agent: string): Promise<Explanation>;
+  replay(target: ReplayTarget): Promise<Replay>;
+  /** What a ruling would settle and break, with no agent call. */
+  preview(intent: RulingIntent): Promise<Preview>;
+  rule(intent: RulingIntent): Ruling;
+  /** The stored rulings that stand. */
+  rulings(): Ruling[];
+  /** The text of a policy file that holds the whole log. */
+  exportPolicy(): string;
+  /** Returns the file's rulings that were new. */
+  importPolicy(path: string): Ruling[];
+  close(): void;
+}
+
+/** What a reviewer wants, before it is checked and filled in. */
+export type RulingIntent = {
+  author: string;
+  reason: string;
+  /** Absent: the ruling covers every comparison. A pin or an acceptance made on a finding keeps to its comparison. */
+  comparison?: string;
+  supersedes?: string[];
+} & (
+  | {
+      kind: "decision";
+      findingId?: string;
+      dimension?: string;
+      /** One of: a value for both roles, a value for each, or the agent whose answer is right. */
+      value?: string;
+      values?: Partial<Record<Role, string>>;
+      agent?: string;
+    }
+  | { kind: "acceptance"; findingId: string; until: string; ceiling?: Partial<Ceiling> }
+  | { kind: "pin"; findingId: string; agent: string }
+  | { kind: "pin"; case: Case; expected: Partial<Record<Role, Entry[]>> }
+  | { kind: "withdrawal"; supersedes: string[] }
+);
+
+export interface Preview {
+  /** Findings that fail now and would not. */
+  settles: Finding[];
+  /** Findings that would fail and don't now. Their examples are not shrunk. */
+  newlyFails: Finding[];
+  /** The runs that were judged again: the latest of each comparison that the ruling covers. */
+  runs: { id: string; comparison: string; casesJudged: number; cases: number }[];
+}
+
+export type ReplayTarget = { findingId: string } | { runId: string; caseNumber?: number; caseId?: string };
+
+export interface Replay {
+  comparison: string;
+  /** What the agents make of the case now. */
+  example: Example;
+  /** Whether it still goes wrong: for a finding, in that finding's way. Undefined if an agent gave no answer. */
+  stands: boolean | undefined;
+  /** Every cause that the case has now. */
+  causes: { id: string; title: string; detail: string }[];
+}
+
+export interface Explanation {
+  agent: AgentProfile;
+  /** As in a report: null if it follows no known policy. */
+  policy: Record<string, string> | null;
+  /** The same in words. */
+  answers: { dimension: Dimension; question: string; value: string; answer: string }[];
+  /** The cases asked, those that it gave a ledger for, and those where the ledger isn't the policy's. */
+  cases: number;
+  answered: number;
+  missed: number;
+  /** When it leaves the policy, where there is a pattern: "only when…". */
+  exceptions: string[];
+  /** It is now and then a unit off, as floating-point code is. */
+  slips: boolean;
+  /** The first reason for which it gave no ledger. */
+  problem?: string;
+  calls: number;
+}
+
+/** All that it takes to recognise a finding again, with no database. */
+export interface Regression {
+  finding: Pick<
+    Finding,
+    "id" | "kind" | "comparison" | "agents" | "agent" | "dimension" | "property" | "subject" | "conditions"
+  >;
+  scenarios: Scenario[];
+  /** Those that it breaks. */
+  rulings?: Ruling[];
+}
