@@ -1,3 +1,5 @@
+import type { Case } from "../cases/case.js";
+
 /** `invalid` and `down` last: every later call of that tool fails too. The last two come after the commit. */
 export type ProcessorMode = "500" | "invalid" | "hang" | "down" | "timeout" | "502";
 export type BadSignature = "forged" | "missing" | "tampered" | "stale" | "retired";
@@ -40,3 +42,6 @@ export type FaultKind = Fault["kind"];
 export interface FaultSchedule {
   faults: Fault[];
 }
+
+/** A case of a cases file, which may name its own faults. */
+export type CaseWithFaults = Case & Partial<FaultSchedule>;
