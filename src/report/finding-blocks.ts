@@ -6,9 +6,9 @@ import { contrast, describeCase, type Fact, moneyIn } from "./case-wording.js";
 import { exampleBlocks } from "./example-blocks.js";
 import {
   counted,
+  describeGap,
   describeReach,
   describeStatus,
-  formatPercent,
   kindNames,
   listed,
   replayCommand,
@@ -55,7 +55,7 @@ function answerFacts({ answers = {}, dimension }: Finding) {
 
 /** Currencies can't be added up, and the first few give the scale. */
 function stakeFacts(finding: Finding): Fact[] {
-  const { stakeAgent, example, largest } = finding;
+  const { stakeAgent, example } = finding;
   const stakes = stakesOf(finding, example.case.customer.currency);
   const sides = { customerLoses: "customers lose", businessLoses: "the business loses" };
   const losses = (Object.keys(sides) as (keyof typeof sides)[]).flatMap((side) => {
@@ -68,7 +68,8 @@ function stakeFacts(finding: Finding): Fact[] {
   });
   if (losses.length === 0) return [];
   const blame = stakeAgent ? `if ${stakeAgent} is wrong, ` : "";
-  const worst = largest.share > 0 ? `Up to ${formatPercent(largest.share)} of the plan's price on one case. ` : "";
+  const gap = describeGap(finding);
+  const worst = gap ? `${gap} on one case. ` : "";
   return [{ label: "At stake", value: `${worst}Summed over these cases, ${blame}${losses.join("; ")}.` }];
 }
 

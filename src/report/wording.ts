@@ -81,6 +81,12 @@ export function stakesOf({ stake }: Pick<Finding, "stake">, firstCurrency: strin
     .sort((a, b) => isFirst(b) - isFirst(a));
 }
 
+/** The widest gap on one case. Undefined if it is never more than one minor unit. */
+export function describeGap({ largest: { share } }: Pick<Finding, "largest">): string | undefined {
+  // The share leaves out one minor unit, so a gap of the whole price falls just short of 1.
+  return share > 0 ? `Up to ${formatPercent(Number(share.toPrecision(3)))} of the price` : undefined;
+}
+
 /** The status, and why it does or doesn't fail the run where the status alone would mislead. */
 export function describeStatus({ status, inBaseline, lapsed }: Pick<Finding, "status" | "inBaseline" | "lapsed">) {
   if (inBaseline && isFailing({ status })) return `${status}, already in the baseline`;

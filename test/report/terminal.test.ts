@@ -39,6 +39,12 @@ test("a passing run still says what was not varied, not tested and simulated", (
   expect(text).toMatch(/Pass: no findings\n$/);
 });
 
+test("a gap of the whole price reads as 100%, though its share leaves out a unit", () => {
+  expect(renderFinding(aFinding({ largest: { amount: 9000, share: 8999 / 9000 } }))).toContain(
+    "Up to 100% of the price",
+  );
+});
+
 test("a branch's run says which branch, and one that broke down says why once", () => {
   const run = {
     ...aReport().run,

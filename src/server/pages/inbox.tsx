@@ -95,7 +95,7 @@ function inboxPage(c: PageContext, services: Services) {
         <Pager c={c} next={next} />
         {items.length > 0 && (
           <div class="spread">
-            <p class="small muted">These are test cases, not your customers. Findings overlap, so don't add them up.</p>
+            <p class="small muted">Sums are over the cases tested. Findings overlap, so don't add them up.</p>
             <KeyHints
               hints={[
                 ["j", "next"],

@@ -1,6 +1,6 @@
 import { formatMoney } from "../../../ledger/money.js";
 import type { Finding, Stake } from "../../../observations/finding.js";
-import { counted, formatPercent, stakesOf } from "../../wording.js";
+import { counted, describeGap, stakesOf } from "../../wording.js";
 import { Section, Table } from "../parts.js";
 
 const money = (amount: number, { currency, decimals }: Stake) => formatMoney(amount, currency, decimals);
@@ -13,7 +13,7 @@ const FIRST_CURRENCY = "USD";
  * cases are often extreme.
  */
 export function headlineStake(finding: Pick<Finding, "stake" | "stakeAgent" | "largest">) {
-  const { stakeAgent, largest } = finding;
+  const { stakeAgent } = finding;
   const stakes = stakesOf(finding, FIRST_CURRENCY);
   const [first, ...others] = stakes;
   if (!first) return undefined;
@@ -24,7 +24,7 @@ export function headlineStake(finding: Pick<Finding, "stake" | "stakeAgent" | "l
       ? "customers lose"
       : "either side can lose";
   return {
-    gap: largest.share > 0 ? `Up to ${formatPercent(largest.share)} of the price` : "The smallest coin",
+    gap: describeGap(finding) ?? "The smallest coin",
     who: stakeAgent ? `${who}, if ${stakeAgent} is wrong` : who,
     sum: money(first.customerLoses + first.businessLoses, first),
     more: others.length > 0 ? `+ ${counted(others.length, "more currency", "more currencies")}` : undefined,

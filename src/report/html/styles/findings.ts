@@ -1,6 +1,6 @@
 /** The list of findings, and the evidence on one. */
 export const findings = `
-.finding-row, .finding-head { display: grid; grid-template-columns: minmax(0, 1fr) 130px 230px; gap: 8px 28px; padding: 14px 16px; }
+.finding-row, .finding-head { display: grid; grid-template-columns: minmax(0, 1fr) 130px clamp(150px, 18vw, 230px); gap: 8px 28px; padding: 14px 16px; }
 .finding-head { padding-block: 8px; border-bottom: 1px solid var(--line); background: var(--sunken); color: var(--muted); font-size: 12px; font-weight: 500; }
 .finding-row { position: relative; }
 .finding-row:hover, .finding-row:focus-within { background: var(--sunken); }
