@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
 import { formatMoney } from "../../../src/ledger/money.js";
-import { ledgerdiff } from "../../support/cli.js";
+import { ledgerdiff, repository } from "../../support/cli.js";
 import { textOf } from "../../support/html.js";
 import { DAY_QUESTION, dayCounter } from "../../support/triage.js";
 import { aRunProject } from "./visit.js";
@@ -85,14 +85,15 @@ test("a wrong address or a wrong number gets a page that says what to do", async
   expect(refused).toMatchObject({ status: 400, text: expect.stringContaining("Give a whole number from 1") });
 });
 
-test("ledgerdiff report writes the latest run, and says when the CSV holds only some of its mismatches", async () => {
+test("the manual's ledgerdiff report writes the latest run, and says when the CSV holds only some of its mismatches", async () => {
   const { folder, report } = await aRunProject({ mismatchesMax: 10 });
-  const { code, stderr } = await ledgerdiff(folder, "report", "--html", "out/run.html", "--csv", "out/run.csv");
-  const read = (name) => readFileSync(join(folder, "out", name), "utf8");
+  const manual = readFileSync(join(repository, "docs/triage.md"), "utf8");
+  const { code, stderr } = await ledgerdiff(folder, ...manual.match(/^ledgerdiff (report .*)/m)[1].split(" "));
+  const read = (name) => readFileSync(join(folder, name), "utf8");
   const { cases, example } = report.findings[0];
   expect(code).toBe(0);
-  expect(textOf(read("run.html"))).toContain(`Credit posted ${formatMoney(example.amounts.cancel.credit, "USD")}`);
-  expect(parse(read("run.csv"), { columns: true, bom: true })).toHaveLength(10);
+  expect(textOf(read("report.html"))).toContain(`Credit posted ${formatMoney(example.amounts.cancel.credit, "USD")}`);
+  expect(parse(read("mismatches.csv"), { columns: true, bom: true })).toHaveLength(10);
   expect(stderr).toContain(`${cases - 10} more were not indexed`);
   expect(await ledgerdiff(folder, "report")).toMatchObject({ code: 2, stderr: expect.stringContaining("--html FILE") });
 });

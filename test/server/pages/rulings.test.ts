@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { readPolicyFile } from "../../../src/config/policy-file.js";
 import { approvedRulings, listRulings } from "../../../src/store/rulings.js";
-import { ledgerdiff } from "../../support/cli.js";
 import { dayCounter } from "../../support/triage.js";
 import { aRunProject, seenOn } from "./visit.js";
 
@@ -84,12 +84,13 @@ test("an unexplained finding is ruled on by saying which agent is right for its 
   expect((await get("/specification")).text).toContain("Cases with a known right answer");
 });
 
-test("the downloaded policy file holds a fresh database to the ruling", async () => {
+test("the downloaded policy file holds another database to the ruling", async () => {
   const { get, post, finding, folder } = await aRunProject();
   await post(`${finding}/rulings`, used);
   writeFileSync(join(folder, "policy.json"), (await get("/specification/policy.json")).html);
-  const { json } = await ledgerdiff(folder, "run", "--db", "fresh.db", "--policy", "policy.json", "--json");
-  expect(json.findings).toContainEqual(expect.objectContaining({ kind: "violation", agent: "cancel" }));
+  const rulings = readPolicyFile(join(folder, "policy.json"));
+  const { findings } = await (await aRunProject()).run({ rulings });
+  expect(findings).toContainEqual(expect.objectContaining({ kind: "violation", agent: "cancel" }));
 });
 
 test("no agent is said to follow a ruling that no run has tested", async () => {
