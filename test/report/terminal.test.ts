@@ -8,7 +8,7 @@ test("a question shows each answer, the money at stake, both ledgers and both su
   const text = renderTerminal(aReport());
   expect(text).toMatch(/cancel says +no, so it earns a credit \(effectiveDay: unused\)/);
   expect(text).toContain("960 of 1,000 cases (96%)");
-  expect(text).toContain("the business loses $1,234.56");
+  expect(text).toMatch(/if cancel is wrong, the\s+business loses \$1,234\.56/);
   expect(text).toMatch(/unused_time_credit +debit +\$33\.00 +\$30\.00 +<- differs\n/);
   expect(text).toMatch(/customer_balance +credit +\$33\.00 +\$30\.00\n/);
   expect(text).toContain("$90.00 × 11 ÷ 30 = $33.00");

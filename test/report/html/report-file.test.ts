@@ -25,6 +25,17 @@ test("only the amounts that differ are marked in the ledgers", () => {
   expect(text).toContain("Unused time credit $33.00 (differs) $30.00 (differs) Customer balance $33.00 $30.00 Total");
 });
 
+test("an agent that crashed is not shown as agreeing, nor as having posted zero", () => {
+  const { amounts, observations } = anExample();
+  const example = anExample({
+    amounts: { switch: amounts.switch },
+    rows: [{ account: "cash", side: "debit", amounts: { switch: 3000 }, differs: [] }],
+    observations: { ...observations, cancel: { outcome: "fault", fault: "crash", message: "No." } },
+  });
+  const text = textOf(renderHtml(aReport({ findings: [aFinding({ example })] })));
+  expect(text).toMatch(/The ledgers cancel gave no ledger\..* Total – – \$30\.00/);
+});
+
 test("a vendor that answers by role is listed under both answers", () => {
   const text = textOf(renderHtml(aReport()));
   expect(text).toMatch(

@@ -1,10 +1,10 @@
 import type { Example, Finding, Mismatch } from "../../../observations/finding.js";
 import type { AgentReport } from "../../../observations/report.js";
 import { describeCase } from "../../case-wording.js";
-import { counted, replayCommand } from "../../wording.js";
+import { counted, listed, replayCommand } from "../../wording.js";
 import { asDimension } from "../format.js";
 import { Command, Fold, Section } from "../parts.js";
-import { Answers } from "./answers.js";
+import { Answers, agentsOf } from "./answers.js";
 import { Ledgers, PostedLines } from "./ledgers.js";
 import { DifferenceMap } from "./map.js";
 import { MismatchTable } from "./mismatches.js";
@@ -41,8 +41,12 @@ export function CaseEvidence({ example, finding }: { example: Example; finding?:
   );
 }
 
-const describeMarks = ({ rows }: Example) =>
-  rows.some(({ differs }) => differs.length > 0) ? "What differs is marked." : "Nothing that is compared differs.";
+function describeMarks(example: Example): string {
+  const silent = agentsOf(example).filter((name) => !example.amounts[name]);
+  const absent = silent.length > 0 ? `${listed(silent)} gave no ledger. ` : "";
+  if (example.rows.some(({ differs }) => differs.length > 0)) return `${absent}What differs is marked.`;
+  return absent || "Nothing that is compared differs.";
+}
 
 export function ForEngineers({ example, command }: { example: Example; command: string }) {
   const printed = Object.entries(example.observations).filter(([, { stderr }]) => stderr);

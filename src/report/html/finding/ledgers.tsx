@@ -61,7 +61,9 @@ export function Ledgers({ example }: { example: Example }) {
             <tr>
               <th scope="row">Total</th>
               {columns.map((column) => (
-                <td class={column.class}>{money(total(column.agent, column.side))}</td>
+                <td class={column.class}>
+                  {example.amounts[column.agent] ? money(total(column.agent, column.side)) : "–"}
+                </td>
               ))}
             </tr>
           </tfoot>

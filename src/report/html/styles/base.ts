@@ -86,6 +86,6 @@ tbody tr, tfoot tr { border-top: 1px solid var(--line); }
   th, td { padding-inline: 10px; }
   thead th { white-space: normal; }
   .roomy { min-width: 96px; }
-  .wide-only { display: none; }
+  .wide-only { display: none !important; }
 }
 `;
