@@ -12,6 +12,8 @@ export interface Supervised<L extends Line> {
   inFlightMax: number;
   /** How many copies of the agent may run at once, each on one suspect, when it hangs on many. */
   copiesMax: number;
+  /** A second copy might find its port or its database taken, so one is tried out before any is trusted. */
+  copiesMayClash?: boolean;
   signal: AbortSignal;
   /** Frees what outlives the lines. */
   close?(): void;
@@ -21,6 +23,8 @@ interface Suspect {
   call: Call;
   /** It was the oldest unanswered call, so it was really tried and not just waiting. */
   led: boolean;
+  /** It led, and was lost to a timeout. */
+  stalled: boolean;
   /** How it was lost, if nothing else was in flight at the time. */
   lostAlone: Lost | undefined;
   resolve(observation: Observation): void;
@@ -38,6 +42,8 @@ const PROOFS = 3;
 /** After this many timeouts' worth of silence, the suspects left are handed back untried. */
 const SILENT_TIMEOUTS_MAX = 6;
 
+const isAnswer = (result: Observation | Lost) => !(result instanceof Lost) && result.outcome === "answered";
+
 /** Pipelines batches to an agent that may crash or hang, and blames a call only for what it does when asked alone. */
 export class Supervisor<L extends Line> implements Agent {
   batchMax: number;
@@ -51,6 +57,10 @@ export class Supervisor<L extends Line> implements Agent {
   private readonly provedDeaths = new Map<string, number>();
   /** It has died on a call that it then answered in a fresh process, so no death is ever taken on trust. */
   private diesLate = false;
+  private copiesMax: number;
+  private copiesUntried: boolean;
+  /** A call that it has answered, by which to test a copy. */
+  private control: Call | undefined;
   private closed = false;
   private timeouts = 0;
   private timeoutsInARow = 0;
@@ -63,6 +73,8 @@ export class Supervisor<L extends Line> implements Agent {
   constructor(private readonly agent: Supervised<L>) {
     this.batchMax = Math.min(BATCH_WHILE_UNSURE, agent.batchMax);
     this.inFlightMax = agent.inFlightMax;
+    this.copiesUntried = agent.copiesMayClash === true && agent.copiesMax > 1;
+    this.copiesMax = this.copiesUntried ? 1 : agent.copiesMax;
   }
 
   /** Starts the agent, so that wrong wiring shows before any case is run. */
@@ -132,6 +144,7 @@ export class Supervisor<L extends Line> implements Agent {
     if (results.some((result) => !(result instanceof Lost))) {
       this.timeoutsInARow = 0;
       this.everHeard = true;
+      this.control ??= calls[results.findIndex(isAnswer)];
       this.heardAt = performance.now();
     }
     return results;
@@ -139,7 +152,15 @@ export class Supervisor<L extends Line> implements Agent {
 
   private suspect(call: Call, lost: Lost, alone: boolean): Promise<Observation> {
     return new Promise((resolve, reject) => {
-      this.suspects.push({ call, led: !this.blamed.has(lost), lostAlone: alone ? lost : undefined, resolve, reject });
+      const led = !this.blamed.has(lost);
+      this.suspects.push({
+        call,
+        led,
+        stalled: led && lost.fault === "timeout",
+        lostAlone: alone ? lost : undefined,
+        resolve,
+        reject,
+      });
       this.blamed.add(lost);
       this.isolating ??= this.isolate();
     });
@@ -148,21 +169,27 @@ export class Supervisor<L extends Line> implements Agent {
   /** Copies compete for the processor, so they are added only as timeouts are proved, and never for a slow agent. */
   private copies(): number {
     const affordable = Math.floor(this.agent.timeoutMs / (2 * this.slowestMs));
-    return Math.max(1, Math.min(this.agent.copiesMax, 4 * this.timeouts, affordable));
+    return Math.max(1, Math.min(this.copiesMax, 4 * this.timeouts, affordable));
   }
 
   private async isolate(): Promise<void> {
     await Promise.allSettled(this.attempts);
     this.heardAt = performance.now();
     const workers = new Set<Promise<void>>();
+    const addCopies = () => {
+      while (this.seats.size < Math.min(this.copies(), this.suspects.length)) {
+        const copy = { used: false };
+        this.seats.add(copy);
+        workers.add(work(copy).then(() => this.vacate(copy).finally(() => this.seats.delete(copy))));
+      }
+    };
     const work = async (seat: Seat<L>) => {
       for (let suspect = this.nextSuspect(); suspect; suspect = this.nextSuspect()) {
-        const hung = await this.judge(seat, suspect).catch(suspect.reject);
-        while (hung && this.seats.size < Math.min(this.copies(), this.suspects.length)) {
-          const copy = { used: false };
-          this.seats.add(copy);
-          workers.add(work(copy).then(() => this.vacate(copy).finally(() => this.seats.delete(copy))));
-        }
+        // It will very likely hang again, so those behind it needn't wait to see.
+        if (suspect.stalled && this.timeouts >= PROOFS) addCopies();
+        if (!(await this.judge(seat, suspect).catch(suspect.reject))) continue;
+        if (this.copiesUntried && this.control) await this.tryCopy(this.control, suspect.call).catch(() => {});
+        addCopies();
       }
     };
     while (this.suspects.length > 0) {
@@ -172,19 +199,36 @@ export class Supervisor<L extends Line> implements Agent {
     this.isolating = undefined;
   }
 
+  /** Allows copies if one can start and answer while the first is hanging. */
+  private async tryCopy(control: Call, hanging: Call): Promise<void> {
+    this.copiesUntried = false;
+    if (!(await this.attempt(this.main, [control])).every(isAnswer)) return;
+    const first = await this.lineOf(this.main);
+    const hang = this.attempt(this.main, [hanging]).catch(() => {});
+    const copy = { used: false };
+    this.seats.add(copy);
+    try {
+      const startedAt = performance.now();
+      if (!(await this.attempt(copy, [control])).every(isAnswer) || first.lost) return;
+      this.slowestMs = Math.max(this.slowestMs, performance.now() - startedAt);
+      this.copiesMax = this.agent.copiesMax;
+    } finally {
+      await Promise.all([this.vacate(copy), first.close(), hang]);
+      this.seats.delete(copy);
+    }
+  }
+
   /** A run opens with edge cases, so an agent that has only ever hung is next tried on the plain ones at the end. */
   private nextSuspect(): Suspect | undefined {
-    return this.everHeard || this.timeouts === 0 || this.agent.copiesMax > 1
-      ? this.suspects.shift()
-      : this.suspects.pop();
+    return this.everHeard || this.timeouts === 0 || this.copiesMax > 1 ? this.suspects.shift() : this.suspects.pop();
   }
 
   /** What a suspect gets once the agent has been silent for too long to be worth waiting for. */
   private givenUp(): Observation | undefined {
-    const { timeoutMs, copiesMax } = this.agent;
+    const { timeoutMs } = this.agent;
     if (this.timeoutsInARow < PROOFS) return undefined;
     const silence = `no answer within ${timeoutMs} ms on its last ${this.timeoutsInARow} calls`;
-    if (!this.everHeard && copiesMax === 1) {
+    if (!this.everHeard && this.copiesMax === 1) {
       const message = `It gave ${silence}, and has never answered. If it needs longer, raise "timeoutMs".`;
       return { outcome: "unavailable", message, fatal: true };
     }
@@ -216,7 +260,8 @@ export class Supervisor<L extends Line> implements Agent {
     const startedAt = performance.now();
     const result = await ask();
     if (!(result instanceof Lost)) {
-      this.slowestMs = Math.max(this.slowestMs, performance.now() - startedAt);
+      // Copies that start together slow each other, which `copies` has already allowed for.
+      if (used || this.seats.size === 1) this.slowestMs = Math.max(this.slowestMs, performance.now() - startedAt);
       return result;
     }
     if (result.fault === "timeout") return !led && this.timeouts < PROOFS && this.everHeard ? ask() : result;

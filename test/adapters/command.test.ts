@@ -67,6 +67,20 @@ test("a loop that prints still times out, and only the start of its output is pa
   expect(write.mock.calls.reduce((sum, [text]) => sum + text.length, 0)).toBeLessThan(2 ** 21);
 });
 
+test("a command that hangs, and can't run beside a copy of itself, is blamed for no other call", async () => {
+  const before = `const fs = require("fs");
+    const isAlive = (pid) => { try { return process.kill(Number(pid), 0); } catch {} };
+    if (fs.readdirSync(".").some((name) => Number(name) && isAlive(name))) process.exit(1);
+    fs.writeFileSync(String(process.pid), "");`;
+  const spec = commandOf('while (request.customer.id === "b"); reply()', { before, timeoutMs: 300 });
+  expect(
+    await results(
+      spec,
+      [..."abaaba"].map((id) => aCall(id)),
+    ),
+  ).toEqual([3000, "timeout", 3000, 3000, "timeout", 3000]);
+});
+
 test("a line that never ends is cut off", async () => {
   const body = 'request.customer.id === "a" ? process.stdout.write("x".repeat(17 * 2 ** 20)) : id > 1 || reply()';
   expect(await results(commandOf(body))).toEqual(["reply", 200]);

@@ -8,19 +8,20 @@ beforeEach(() => void vi.useFakeTimers({ toFake: ["performance"] }));
 afterEach(() => void vi.useRealTimers());
 
 /** An agent that takes calls in turn, and on one that `hangs` loses that call and all behind it. */
-async function serialAgent(hangs, copiesMax = 1) {
+async function serialAgent(hangs, copiesMax = 1, { copiesMayClash = false, clashes = false } = {}) {
   const seen = { timeouts: 0, copies: 0, copiesMost: 0 };
   const agent = await new Supervisor({
     timeoutMs: 20,
     batchMax: 256,
     inFlightMax: 256,
     copiesMax,
+    copiesMayClash,
     signal: new AbortController().signal,
     async start() {
       seen.copiesMost = Math.max(seen.copiesMost, ++seen.copies);
       let open = true;
       return {
-        lost: undefined,
+        lost: clashes && seen.copies > 1 ? new Lost("crash", "Port taken") : undefined,
         async close() {
           seen.copies -= Number(open);
           open = false;
@@ -33,7 +34,7 @@ async function serialAgent(hangs, copiesMax = 1) {
         if (!line.lost && hangs(request)) {
           seen.timeouts++;
           await new Promise(setImmediate);
-          vi.advanceTimersByTime(20 / seen.copies);
+          vi.advanceTimersByTime(20 / Math.max(1, seen.copies));
           line.lost = new Lost("timeout", "");
         }
         const entries = [{ account: "unused_time_credit", debit: request.plan.unitAmount / 3, credit: 0 }];
@@ -70,6 +71,18 @@ test("where copies are allowed, suspects are tried side by side and every copy i
   await agent.close();
   expect(seen.copies).toBe(0);
 });
+
+test.each([false, true])(
+  "copies that may clash are used only if one passes its trial (clashes: %s)",
+  async (clashes) => {
+    const { agent, seen } = await serialAgent(told, 8, { copiesMayClash: true, clashes });
+    const calls = Array.from({ length: 24 }, (_, index) => aCall(index % 2 ? "hang" : "answer"));
+    expect((await agent.run(calls)).map(resultOf)).toEqual(Array(12).fill([3000, "timeout"]).flat());
+    expect(seen.copiesMost > 2).toBe(!clashes);
+    await agent.close();
+    expect(seen.copies).toBe(0);
+  },
+);
 
 test("an agent that always hangs has the rest of its batch handed back, and gets small batches", async () => {
   const { agent, seen } = await serialAgent(told);

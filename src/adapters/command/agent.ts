@@ -4,7 +4,7 @@ import type { Observation } from "../../observations/observation.js";
 import { Lost } from "../line.js";
 import type { Channel } from "../process/channel.js";
 import { openRemote } from "../remote.js";
-import { type AdapterContext, localTimeoutMs, type SpecOf } from "../spec.js";
+import { type AdapterContext, localTimeoutMs, type SpecOf, usesWorld } from "../spec.js";
 import { Supervisor } from "../supervise.js";
 import { commandStarter } from "./start.js";
 
@@ -31,8 +31,9 @@ export async function openCommandAgent(spec: SpecOf<"command">, { signal, vendor
     batchMax: 256,
     inFlightMax: 1024,
     ...remote.limits,
-    // A second copy might find its port or its database taken.
-    copiesMax: 1,
+    // Trying a copy out repeats calls, which must cost nothing and move no money.
+    copiesMax: spec.paid || usesWorld(spec) ? 1 : 8,
+    copiesMayClash: true,
     start: commandStarter(spec, timeoutMs),
     attempt,
     close: remote.close,
