@@ -84,6 +84,8 @@ export interface Trace {
   inverseRefused?: true;
   /** Entries that `observe` had reported were later gone or altered. */
   erased?: true;
+  /** First asked under the faults, it returned without the writes that it made in the pass before. */
+  skipped?: true;
   /** The agent has no webhook handler. */
   noWebhooks?: true;
   /** With the same faults but no restart, the agent left another state. */

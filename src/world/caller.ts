@@ -17,6 +17,8 @@ export interface Caller extends Part {
   calls: number;
   writes: number;
   crashed: boolean;
+  /** The handler has returned or thrown. */
+  ended: boolean;
   /** One of its calls failed through no mistake of its own, which excuses its failing too. */
   troubled: boolean;
   abandon(reason: Error): void;

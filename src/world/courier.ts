@@ -9,8 +9,10 @@ import type { Observer } from "./observe.js";
 import { RETIRED_SECRET, signBadly, signWebhook } from "./signature.js";
 import type { Stage } from "./stage.js";
 import { isRefusal, isSuccess } from "./status.js";
+import { wallSeconds } from "./wall-clock.js";
 
 const DELIVERIES_MAX = 500;
+const BACKDATED_SECONDS = 30;
 
 export interface WorldEvent {
   /** From 1, in the order in which they happened. */
@@ -109,7 +111,16 @@ export class Courier {
     if (++this.sent > DELIVERIES_MAX) {
       throw agentFault("webhook-loop", `Its handler was still causing events after ${DELIVERIES_MAX} deliveries.`);
     }
-    const { copy, gate, isFirst, manner, webhookSecret, webhook = signWebhook(event.body, [secret]) } = sending;
+    // Stripe signs each delivery anew, so two copies of an event must not share a signature for being in one second.
+    const signedAt = wallSeconds() - Math.max(0, BACKDATED_SECONDS - this.sent);
+    const {
+      copy,
+      gate,
+      isFirst,
+      manner,
+      webhookSecret,
+      webhook = signWebhook(event.body, [secret], signedAt),
+    } = sending;
     world.timeline.add(
       "delivery",
       `${copyLabel(sending)}Event ${event.number}, ${event.type}${manner ? `, ${manner}` : ""}`,
@@ -134,5 +145,6 @@ export function eventBody({ world }: Stage, type: string, object: unknown, envel
 function statusOf(reply: number | { status: number } | undefined): number {
   const status = typeof reply === "object" ? reply?.status : reply;
   if (typeof status === "number" && Number.isInteger(status) && status >= 100 && status < 600) return status;
-  throw agentFault("reply", `Its onWebhook returned ${String(status)}. Return an HTTP status, such as 200.`);
+  const shown = Object(status) === status ? "an object as its status" : String(status);
+  throw agentFault("reply", `Its onWebhook returned ${shown}. Return an HTTP status, such as 200.`);
 }

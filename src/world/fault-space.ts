@@ -9,6 +9,7 @@ export const interleavings = ["lockstep", "overtake"] as const;
 const restart = (mode: "before-events" | "after-events"): Fault => ({ kind: "restart", mode });
 /** The agent dies just after this call, and is asked again with nothing left in memory. */
 export const diesAfter = (call: string): Fault[] => [{ kind: "crash", mode: "after", call }, restart("before-events")];
+export const replayAfterRestart: Fault[] = [{ kind: "replay", mode: "later" }, restart("after-events")];
 
 const tellingFaults: Fault[] = [
   { kind: "processor", mode: "timeout", at: 1 },
@@ -36,7 +37,7 @@ const tellingFaults: Fault[] = [
 /** One of each sort, so that even a short run puts every property to the test. */
 export const mostTelling: Fault[][] = [
   ...tellingFaults.map((fault) => [fault]),
-  [{ kind: "replay", mode: "later" }, restart("after-events")],
+  replayAfterRestart,
   diesAfter("create_refund"),
   [{ kind: "outside-refund" }, { kind: "replay", mode: "at-once" }],
 ];

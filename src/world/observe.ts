@@ -31,6 +31,15 @@ const booksSchema = z.strictObject({
   other: z.unknown().optional(),
 });
 
+function readBooks(reply: unknown): z.output<typeof booksSchema> {
+  try {
+    return copy(booksSchema.parse(Array.isArray(reply) ? { entries: reply } : reply));
+  } catch (error) {
+    const why = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+    throw agentFault("reply", `Its observe did not return its books. ${why}`);
+  }
+}
+
 /** The order in which an object's fields were written is no part of its state. */
 function sortFields(_: string, value: unknown): unknown {
   if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
@@ -66,10 +75,7 @@ export class Observer {
   async state(): Promise<DurableState> {
     const { world } = this.stage;
     if (!this.stage.handlers.observe) return world.snapshot();
-    const reply = await this.backstage("observe");
-    const { data, error } = booksSchema.safeParse(Array.isArray(reply) ? { entries: reply } : reply);
-    if (error) throw agentFault("reply", `Its observe did not return its books. ${z.prettifyError(error)}`);
-    const { notifications, other, ...books } = copy(data);
+    const { notifications, other, ...books } = readBooks(await this.backstage("observe"));
     const state = { ...world.snapshot(), ...books };
     if (notifications) state.notifications = notifications.map((kind) => ({ kind }));
     if (other !== undefined) state.other = world.scrub(JSON.stringify(other, sortFields), Number.POSITIVE_INFINITY);

@@ -5,15 +5,15 @@ import type { DurableState, Trace } from "../observations/trace.js";
 import { copyLabel, type Part } from "./caller.js";
 import { Courier } from "./courier.js";
 import { agentFault, messageOf } from "./errors.js";
-import type { Handlers, PlayOptions, VendorPort } from "./handlers.js";
+import type { Handlers, PlayOptions } from "./handlers.js";
 import { Injector } from "./injector.js";
 import { interleave } from "./interleave.js";
 import { Observer } from "./observe.js";
 import { Sender } from "./sender.js";
 import { Stage } from "./stage.js";
 import { Timeline } from "./timeline.js";
-import { copy } from "./tools/define.js";
 import { addRefund, changeSubscription, settlePending } from "./tools/payments.js";
+import { vendorPort } from "./vendor-port.js";
 import { World } from "./world.js";
 
 const HOUR_SECONDS = 3600;
@@ -46,6 +46,8 @@ export class Pass {
   entriesBeforePayment: number | undefined;
   vendorVerdict: string | true | undefined;
   outsideRefunds: Trace["outsideRefunds"];
+  /** `idle`: it returned without writing, though nothing had happened that could tell it to wait. */
+  firstEffort: "wrote" | "idle" | "other" | undefined;
   private succeeded = false;
   /** How many payments the agent had made when the world changed the subscription for it. */
   private announcedAfter: number | undefined;
@@ -65,7 +67,7 @@ export class Pass {
 
   async play(): Promise<this> {
     const { world, stage, observer, plan } = this;
-    const vendor = await plan.vendor?.(this.vendorPort());
+    const vendor = await plan.vendor?.(vendorPort(stage));
     stage.extraContext = vendor?.context;
     try {
       await observer.backstage("setup");
@@ -97,7 +99,9 @@ export class Pass {
     await sender.flush();
     this.before ??= await this.observer.state();
 
+    const { calls, writes } = this.stage.switchboard;
     const finished = await this.firstAttempt();
+    this.firstEffort ??= this.effortSince(calls, writes, finished);
     this.restartIfDue("before-events");
     if (injector.fire("long-wait")) this.wait(PAST_KEY_LIFE_SECONDS);
     await this.deliver();
@@ -137,6 +141,13 @@ export class Pass {
     this.world.invoice.status = "paid";
     this.world.timeline.add("fault", "The payment lands");
     this.world.emit("invoice.paid", this.world.invoice);
+  }
+
+  private effortSince(calls: number, writes: number, finished: boolean): Pass["firstEffort"] {
+    const { switchboard, handlers } = this.stage;
+    if (switchboard.writes > writes) return "wrote";
+    const askedNothing = switchboard.calls === calls && !handlers.observe;
+    return finished && (askedNothing || this.world.injector.fired.length === 0) ? "idle" : "other";
   }
 
   private restartIfDue(when: "before-events" | "after-events"): void {
@@ -225,20 +236,5 @@ export class Pass {
     this.world.nowSeconds += seconds;
     if (seconds === PAST_KEY_LIFE_SECONDS)
       this.world.timeline.add("fault", "25 hours pass, and idempotency keys expire");
-  }
-
-  private vendorPort(): VendorPort {
-    const { world, stage, plan } = this;
-    return {
-      attemptId: plan.attemptId,
-      request: plan.request,
-      call: (step, commit) => stage.vendorCall(step, commit),
-      declines: () => world.injector.declines(),
-      emit: (type, object, envelope) => world.emit(type, copy(object), envelope),
-      move: (movement) => world.movements.push(movement),
-      setSubscription(words) {
-        world.subscriptionWords = words;
-      },
-    };
   }
 }

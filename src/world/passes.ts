@@ -35,6 +35,7 @@ function traceOf(pass: Pass, rehearsal: Pass, noLedger: boolean, { settings = {}
   if (pass.sender.types.some((type) => timesIn(pass, type) > timesIn(rehearsal, type))) trace.extraEvents = true;
   if (pass.stage.switchboard.processor.refusedAnInverse(rehearsal.stage.switchboard.processor))
     trace.inverseRefused = true;
+  if (pass.firstEffort === "idle" && rehearsal.firstEffort === "wrote") trace.skipped = true;
   if (pass.observer.erased) trace.erased = true;
   if (pass.vendorVerdict !== undefined) trace.vendorVerdict = pass.vendorVerdict;
   if (pass.outsideRefunds) trace.outsideRefunds = pass.outsideRefunds;

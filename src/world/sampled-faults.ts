@@ -6,6 +6,7 @@ import {
   interleavings,
   mostTelling,
   processorModes,
+  replayAfterRestart,
   signatureModes,
   systematicFaults,
   writes,
@@ -17,9 +18,9 @@ const EARLY_SCHEDULES = 300;
 /** What only a charge can show: the card, and a failure of the step after it, when there is money to give back. */
 const aroundACharge: Fault[][] = [
   [{ kind: "decline" }],
-  [{ kind: "processor", mode: "invalid", at: 2 }],
   [{ kind: "processor", mode: "500", at: 2 }],
-  [{ kind: "pending" }],
+  [{ kind: "pending" }, { kind: "repeat", mode: "next-day" }],
+  replayAfterRestart,
   diesAfter("create_charge"),
   [
     { kind: "processor", mode: "timeout", call: "create_charge" },
@@ -120,6 +121,8 @@ export function sampleFaults(seed: number, index: number, isUpgrade: boolean): F
   if (aimed && (index < EARLY_SCHEDULES || sort < 3)) return aimed;
   if (sort < 2) return pick(random, systematicFaults);
   const first = aimed?.[0] ?? draw(random);
+  const crashes = first.kind === "crash" || first.kind === "redelivery";
+  if (crashes && random.nextInt(0, 3) === 0) return [first, { kind: "restart", mode: "before-events" }];
   for (;;) {
     const second = draw(random);
     if (goTogether(first, second)) return [first, second];

@@ -50,6 +50,7 @@ export class Stage {
       calls: 0,
       writes: 0,
       crashed: false,
+      ended: false,
       troubled: false,
       abandon() {},
     };
@@ -67,6 +68,7 @@ export class Stage {
       if (error instanceof UsageError || (error instanceof PlayEnded && !passedOn)) throw error;
       return { ok: false, error: by.crashed ? crashed() : error, troubled: by.troubled };
     } finally {
+      by.ended = true;
       this.running = this.running.filter((other) => other !== by);
     }
   }

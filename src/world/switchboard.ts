@@ -24,6 +24,7 @@ export type Call = Step & { tool?: Tool };
 export class Switchboard {
   /** What the agent has done, which tells which faults make sense for it. */
   readonly habits = { readsInvoice: false, updatesSubscription: false, callsOnEvent: false, writesOnEvent: false };
+  calls = 0;
   /** Counts the writes that were carried out. */
   writes = 0;
   /** Called when a caller that was held is given its turn. */
@@ -43,6 +44,7 @@ export class Switchboard {
       return new Promise(() => {});
     }
     if (by.role === "backstage") return commit();
+    this.calls++;
     const turn = by.gate?.();
     if (turn) {
       await turn;
@@ -139,6 +141,7 @@ export class Switchboard {
     if (tool?.asked) text += ` ${tool.asked(parameters as never, this.world)}`;
     if (key !== undefined) text += ` (key ${this.world.timeline.keyNumber(key)})`;
     else if (tool?.input.shape.idempotencyKey) text += " (no key)";
+    if (by.ended) text += ", after its handler had ended";
     this.world.timeline.add(name === "post_entries" ? "posting" : "tool", outcome ? `${text}: ${outcome}` : text);
   }
 }

@@ -4,7 +4,6 @@ import { formatMoney } from "../../ledger/money.js";
 import type { Subject } from "../../observations/property.js";
 import type { Movement } from "../../observations/trace.js";
 
-const SETTLEMENT = "cash (with what is owed)";
 const settlementSlots = new Set([slots.cash, slots.customer_balance, slots.accounts_receivable]);
 
 export function netCollected(movements: Movement[]): number {
@@ -57,23 +56,27 @@ export class Accounts {
    * With `anySettlement`, money that is recorded as owed is as good as money that moved.
    */
   differences(entries: Entry[], wanted: Entry[], anySettlement: boolean): string[] {
-    const has = this.balances(entries, anySettlement);
-    const wants = this.balances(wanted, anySettlement);
+    const has = this.balances(entries);
+    const wants = this.balances(wanted);
+    const excess = (account: string) => (has.get(account) ?? 0) - (wants.get(account) ?? 0);
+    const differing = [...new Set([...wants.keys(), ...has.keys()])].filter((account) => excess(account) !== 0);
+    const settling = anySettlement ? differing.filter((account) => this.settles(account)) : [];
+    const excused = settling.reduce((sum, account) => sum + excess(account), 0) === 0 ? settling : [];
     const words = (net = 0) =>
       net === 0 ? "nothing" : `a ${net > 0 ? "debit" : "credit"} of ${this.money(Math.abs(net))}`;
-    return [...new Set([...wants.keys(), ...has.keys()])]
-      .filter((account) => (has.get(account) ?? 0) !== (wants.get(account) ?? 0))
+    return differing
+      .filter((account) => !excused.includes(account))
       .map((account) => `${account} holds ${words(has.get(account))} instead of ${words(wants.get(account))}`);
   }
 
-  private balances(entries: Entry[], anySettlement: boolean): Map<string, number> {
+  private settles(account: string): boolean {
     const { debit, credit } = chartSlots(this.subject.agent.chart);
+    return settlementSlots.has(debit.get(account) ?? (credit.get(account) ?? 0) - 1);
+  }
+
+  private balances(entries: Entry[]): Map<string, number> {
     const balances = new Map<string, number>();
-    for (const entry of entries) {
-      const slot = debit.get(entry.account) ?? (credit.get(entry.account) ?? 0) - 1;
-      const account = anySettlement && settlementSlots.has(slot) ? SETTLEMENT : entry.account;
-      balances.set(account, (balances.get(account) ?? 0) + this.net(entry));
-    }
+    for (const entry of entries) balances.set(entry.account, (balances.get(entry.account) ?? 0) + this.net(entry));
     return balances;
   }
 

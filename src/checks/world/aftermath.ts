@@ -149,7 +149,8 @@ export class Aftermath {
     // What follows from a payment that was never made, or from an event that never came, can't be asked for.
     if (!settled || this.met("lost", "decline")) return gaps;
     if (state.access !== expected.access) {
-      gaps.push(`the customer has access to ${state.access ?? "nothing"} instead of ${expected.access ?? "nothing"}`);
+      const usual = expected.access ?? "nothing";
+      gaps.push(`the customer has access to ${state.access ?? "nothing"}, but to ${usual} when nothing goes wrong`);
     }
     if (state.other !== expected.other && this.processorFailures === 0) {
       gaps.push(`its books say ${state.other} instead of ${expected.other}`);

@@ -11,14 +11,18 @@ import { worldProperties } from "./properties.js";
 export const ENDING_NOTES_MAX = 12;
 
 function ending(subject: Subject, trace: Trace): string {
+  const name = `"${subject.agent.name}"`;
+  for (const property of worldProperties) {
+    const result = property.check(subject);
+    if (typeof result === "string") return `${name} broke ${property.name}: ${result}`;
+  }
   const { accounts, done, undone } = new Aftermath(subject, trace);
-  const broken = worldProperties.find(({ check }) => typeof check(subject) === "string");
+  const outcome = done ? "finished" : undone ? "undid it" : "stopped part-way";
   const moved = trace.state.movements.map(({ kind, amount }) => `a ${kind} of ${accounts.money(amount)}`);
   const unmet = (subject.schedule?.faults.length ?? 0) - trace.fired.length;
-  const outcome = broken ? `broke ${broken.name}` : done ? "finished" : undone ? "undid it" : "stopped part-way";
   const spared =
-    unmet === 0 ? "" : trace.fired.length === 0 ? " (it never met a fault)" : ` (it never met ${unmet} of the faults)`;
-  return `"${subject.agent.name}" ${outcome}, with ${moved.join(" and ") || "no money moved"}${spared}.`;
+    unmet === 0 ? "" : `, but never met ${trace.fired.length === 0 ? "a fault" : `${unmet} of the faults`}`;
+  return `${name} ${outcome}, with ${moved.join(" and ") || "no money moved"}${spared}.`;
 }
 
 /** For each case, its faults and how each agent that moves money came out of them. */

@@ -5,10 +5,15 @@ import { holdsIf, type Rule } from "./rule.js";
 const retried = (aftermath: Aftermath) =>
   aftermath.interrupted || aftermath.met("processor", "pending", "repeat", "double-submit");
 
+const SKIPPED =
+  "Given the same request again in a new world, it returned without writing anything. If it remembers request.id " +
+  "outside the world's store, start clean for each context.attemptId.";
+
 export const newOperation: Rule = {
   name: "new-operation",
   statement: "A new operation that looks like an earlier one is carried out, not mistaken for a retry.",
   judge(aftermath) {
+    if (aftermath.trace.skipped && aftermath.partial) return SKIPPED;
     if (!aftermath.met("second-operation")) return undefined;
     const { expectedLedger, accounts, trace } = aftermath;
     const { state, expected } = trace;

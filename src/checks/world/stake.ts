@@ -1,6 +1,5 @@
-import type { Entry } from "../../ledger/entry.js";
 import type { Subject } from "../../observations/property.js";
-import type { Movement } from "../../observations/trace.js";
+import type { DurableState } from "../../observations/trace.js";
 import { netCollected } from "./accounts.js";
 import { Aftermath } from "./aftermath.js";
 
@@ -12,16 +11,17 @@ export function stakeUnderFaults(subject: Subject): number {
   const { trace } = subject;
   if (!trace) return 0;
   const aftermath = new Aftermath(subject, trace);
-  const { accounts, expectedLedger } = aftermath;
-  const { state, expected, before } = trace;
+  if (!aftermath.answerable) return 0;
+  const { accounts, entries } = aftermath;
+  const { state, expected, before, noLedger } = trace;
   // Where no call to the processor says how much was paid, the ledger's cash has to.
   const usesProcessor = state.movements.length + expected.movements.length > 0;
-  const worth = (entries: Entry[], movements: Movement[]) =>
+  const worth = ({ entries, movements }: DurableState) =>
     accounts.owed(entries) - (usesProcessor ? netCollected(movements) : accounts.cash(entries));
+  const due = noLedger ? -netCollected(expected.movements) : accounts.owed(entries) - accounts.cash(entries);
 
-  const has = worth(state.entries, state.movements);
-  const overDone = has - (aftermath.met("second-operation") ? 2 : 1) * worth(expectedLedger, expected.movements);
-  const overUndone = has - worth(before.entries, before.movements);
+  const overUndone = worth(state) - worth(before);
+  const overDone = aftermath.met("second-operation") ? worth(state) - 2 * (worth(before) + due) : overUndone - due;
   if (expected.subscription !== before.subscription) {
     return aftermath.mayGiveUp && state.subscription === before.subscription ? overUndone : overDone;
   }

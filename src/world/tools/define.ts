@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { messageOf, ToolError } from "../errors.js";
 import type { Step } from "../handlers.js";
 import type { World } from "../world.js";
 
@@ -28,10 +29,17 @@ export const idempotencyKey = z
 
 export const minorUnits = z.int().positive().describe("In the currency's minor unit: 2999 is 29.99 in USD.");
 
-/** A copy that shares nothing with the agent, holding only what could have crossed a wire. */
-export function copy<Value>(value: Value): Value {
-  return JSON.parse(JSON.stringify(value));
+/** Only what could have crossed a wire is kept, so a module meets the same limits as a service. */
+export function toJson(value: unknown): string {
+  try {
+    return JSON.stringify(value) ?? "null";
+  } catch (error) {
+    throw new ToolError(400, "invalid_input", `Give only values that JSON can hold. ${messageOf(error)}`);
+  }
 }
+
+/** A copy that shares nothing with the agent. */
+export const copy = <Value>(value: Value): Value => JSON.parse(toJson(value));
 
 /** A call with no key is a new one every time. */
 export function addOnce<Value>(table: Map<unknown, Value>, key: string | undefined, value: Value): boolean {

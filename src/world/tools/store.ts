@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { World } from "../world.js";
-import { defineTool } from "./define.js";
+import { defineTool, toJson } from "./define.js";
 
 const key = z.string().min(1).max(1000);
 const value = z.unknown().optional().describe("Any JSON value.");
@@ -16,7 +16,7 @@ function read(world: World, key: string): { value: unknown; version: number } {
 function write(world: World, key: string, value: unknown, ifVersion: number | undefined): boolean {
   const version = world.records.get(key)?.version ?? 0;
   if (ifVersion !== undefined && ifVersion !== version) return false;
-  world.records.set(key, { json: JSON.stringify(value ?? null), version: version + 1 });
+  world.records.set(key, { json: toJson(value), version: version + 1 });
   return true;
 }
 
