@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { intervals } from "../cases/case.js";
+import { faultsSchema } from "../world/fault-schema.js";
 import { zoneName } from "./instants.js";
 import { nearestName, quote } from "./suggest.js";
 
@@ -64,6 +65,8 @@ export const writtenCaseSchema = z.strictObject({
   priorCredit: amountSchema.optional(),
   billedUnitAmount: amountSchema.optional(),
   threshold: z.strictObject({ amount: amountSchema, carried: z.int().min(-TOTAL_MAX).max(TOTAL_MAX) }).optional(),
+  /** For agents that move money, in place of the schedule that the case's position would give it. */
+  faults: faultsSchema.optional(),
   cycleDays: z.int().optional(),
   day: z.int().optional(),
   currencyDecimals: z.int().min(0).max(8).optional(),

@@ -12,12 +12,15 @@ import type { Problem } from "./parse.js";
 import { quote, suggest } from "./suggest.js";
 
 /** One whole case. Its derived fields may be left out, and its instants come back in canonical UTC. */
-export const caseSchema = writtenCaseSchema.extend({ effectiveAt: z.string() }).transform((written, context): Case => {
-  const problems: Problem[] = [];
-  const subject = finishCase(written, problems);
-  for (const problem of problems) context.issues.push({ code: "custom", input: written, ...problem });
-  return subject ?? z.NEVER;
-});
+export const caseSchema = writtenCaseSchema
+  .omit({ faults: true })
+  .extend({ effectiveAt: z.string() })
+  .transform((written, context): Case => {
+    const problems: Problem[] = [];
+    const subject = finishCase(written, problems);
+    for (const problem of problems) context.issues.push({ code: "custom", input: written, ...problem });
+    return subject ?? z.NEVER;
+  });
 
 const amount = z.union([z.number(), z.string()]).default(0);
 export const entrySchema = z.looseObject({ account: z.string().min(1), debit: amount, credit: amount });

@@ -120,9 +120,9 @@ export function diagnoseWorld(trace: Trace | undefined): Remark[] {
       ),
     ];
   }
-  const failed = trace.timeline.find(({ kind, text }) => kind === "reply" && /answers [345]\d\d/.test(text));
+  const failed = trace.timeline.find(({ failedWith }) => failedWith);
   if (failed) return [problem(`A webhook failed although no fault was injected. ${failed.text}`)];
-  if (trace.timeline.some(({ text }) => text.startsWith("Event "))) return [];
+  if (!trace.noWebhooks) return [];
   return [
     note('It takes no webhooks, so faults of delivery are not tested. Export onWebhook, or list "webhook" in hooks.'),
   ];

@@ -7,9 +7,9 @@ import { readCases } from "../config/case-file/read.js";
 import type { ComparisonSettings, Config } from "../config/config.js";
 import { UsageError } from "../ledger/usage-error.js";
 import type { Observation, Scenario } from "../observations/observation.js";
-import { scheduleAt } from "../world/schedule.js";
 import { Caller } from "./calling/caller.js";
 import { chooseAgent } from "./choose-agent.js";
+import { scenarioOf } from "./recording/generated.js";
 
 /** Paths are absolute. What is left out comes from the agent's comparison. */
 export interface RecordRequest {
@@ -62,7 +62,7 @@ export async function recordAgent(config: Config, name: string, request: RecordR
       let index = 0;
       const waiting: Scenario[] = [];
       for await (const subject of casesOf(request, comparison, seed)) {
-        waiting.push({ case: subject, schedule: stateful ? scheduleAt(seed, index, subject) : undefined });
+        waiting.push(scenarioOf({ agents: [spec], settings: comparison.settings, seed }, index, subject));
         index++;
         if (waiting.length >= caller.inFlightMax) await save(waiting.splice(0));
         signal.throwIfAborted();

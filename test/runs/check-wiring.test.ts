@@ -28,6 +28,7 @@ test("a sound agent passes with nothing said, though it generates ids", async ()
 
 const decimal = { chart: { ...charts.standard, amounts: "decimal" } };
 let calls = 0;
+let deliveries = 0;
 
 test.each([
   ["forgets to return", () => {}, "The reply is undefined."],
@@ -76,6 +77,12 @@ test.each([
     "400 to a genuine",
     { stateful: true },
   ],
+  [
+    "fails a webhook until it comes again",
+    Object.assign((r) => posting(creditOf(r)), { onWebhook: () => (deliveries++ % 2 ? 200 : 503) }),
+    "A webhook failed although no fault was injected",
+    { stateful: true },
+  ],
 ])("an agent that %s is told so", async (_, handler, text, changes = {}) => {
   expect(await check(handler, changes)).toEqual({ ok: false, said: expect.stringContaining(text) });
 });
@@ -96,4 +103,16 @@ test("an agent that knows only its own price list is asked only about that", asy
   const strict = (r) =>
     prices.includes(r.plan.unitAmount) && r.customer.currency === "EUR" ? posting(creditOf(r)) : 0;
   expect(await check(strict, {}, { prices, currencies: ["EUR"] })).toEqual({ ok: true, said: "" });
+});
+
+test("a stateful agent is told when it takes no webhooks, and only then", async () => {
+  const posts =
+    () =>
+    (request, { tools }) =>
+      tools.post_entries({ idempotencyKey: "k", entries: posting(creditOf(request)) });
+  expect(await check(posts(), { stateful: true })).toEqual({ ok: true, said: expect.stringContaining("no webhooks") });
+  expect(await check(Object.assign(posts(), { onWebhook: () => 200 }), { stateful: true })).toEqual({
+    ok: true,
+    said: "",
+  });
 });

@@ -45,7 +45,13 @@ export async function loadLocal(spec: AgentSpec, vendor?: Vendor): Promise<Local
   if (!usesWorld(spec)) return { answerer: () => plainAnswerer(run, options), inFlightMax: 1024, close() {} };
 
   const player = await (await import("../player.js")).openPlayer(spec, options, vendor);
-  const play = (call: Call) => player.play({ run, webhook, setup, observe, teardown }, call);
+  // A module's own books may be in its memory, and a restart would lose them.
+  const restarts = spec.stateful && !setup && !observe && !spec.world?.without?.includes("restart");
+  const restarted =
+    restarts && connection.kind === "module"
+      ? await (await import("./standby.js")).openStandby(spec.name, connection.path)
+      : undefined;
+  const play = (call: Call) => player.play({ run, webhook, setup, observe, teardown, restarted }, call);
   if (!setup && !observe) return { answerer: () => play, inFlightMax: 16, close: player.close };
   const answerer = (): Answerer => {
     const turn = inTurn();

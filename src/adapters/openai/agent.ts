@@ -48,7 +48,7 @@ export async function openOpenaiAgent(spec: SpecOf<"openai">, context: AdapterCo
       call,
       persist((body) => post(model.dialect.path, body, headers)),
     );
-    const observation = await answerCall(model, send, call, spec.world);
+    const observation = await answerCall(model, send, call, spec);
     if (observation.outcome !== "unavailable") keep();
     return observation;
   }

@@ -3,7 +3,8 @@ import type { Call } from "../../observations/agent.js";
 import type { Observation } from "../../observations/observation.js";
 import { defaultPolicy } from "../../policy/dimensions.js";
 import { entriesUnder } from "../../policy/post.js";
-import { PlayEnded, type PlayOptions, playCall, ToolError, type WorldContext } from "../../world/play.js";
+import { PlayEnded, playCall, ToolError, type WorldContext } from "../../world/play.js";
+import type { AgentSpec } from "../spec.js";
 import { Conversation } from "./conversation.js";
 import { excerpt, type Send } from "./exchange.js";
 import { ModelFault } from "./faults.js";
@@ -20,7 +21,7 @@ export async function answerCall(
   model: Model,
   send: Send,
   call: Call,
-  world: PlayOptions["settings"],
+  { world, chart }: Pick<AgentSpec, "world" | "chart">,
 ): Promise<Observation> {
   const meter = new Meter(model.price);
   let conversations = 0;
@@ -50,7 +51,7 @@ export async function answerCall(
     }
   }
 
-  const played = await playCall({ run }, call, { settings: { patienceMs: PATIENCE_MS, ...world } });
+  const played = await playCall({ run }, call, { chart, settings: { patienceMs: PATIENCE_MS, ...world } });
   if (stopped === undefined) {
     // Without faults, a trace would only say again what the transcript says.
     if (!call.schedule) delete played.trace;

@@ -1,6 +1,7 @@
 import { type Case, completeCase } from "../../cases/case.js";
 import { effectiveTimes } from "../../cases/effective-times.js";
 import { UsageError } from "../../ledger/usage-error.js";
+import type { CaseWithFaults } from "../../observations/schedule.js";
 import { writtenCaseSchema } from "../case-schema.js";
 import { finishCase } from "../finish-case.js";
 import { isBefore } from "../instants.js";
@@ -23,7 +24,11 @@ async function* readWritten(path: string, settings: CaseFileSettings): AsyncIter
  * Streams a file of JSON Lines or CSV, and throws a `UsageError` at the first row that is wrong or in doubt. A repeated
  * id is reported at the end. The cases depend on the rows and the seed alone, never on how the file is laid out.
  */
-export async function* readCases(path: string, settings: CaseFileSettings, seed: number): AsyncIterable<Case> {
+export async function* readCases(
+  path: string,
+  settings: CaseFileSettings,
+  seed: number,
+): AsyncIterable<CaseWithFaults> {
   const repeats = new Repeats();
   let [rows, cases] = [0, 0];
   for await (const batch of readWritten(path, settings)) {
@@ -39,7 +44,7 @@ export async function* readCases(path: string, settings: CaseFileSettings, seed:
       const days = settings.effectiveDays ?? EFFECTIVE_DAYS;
       for (const one of written.effectiveAt === undefined ? changesOf(subject, days, seed + rows) : [subject]) {
         if (++cases > limits.cases) throw new UsageError(`${path} gives more than 100 million cases. Split it.`);
-        yield one;
+        yield written.faults ? { ...one, faults: written.faults } : one;
       }
     }
   }
