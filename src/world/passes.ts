@@ -14,10 +14,11 @@ function suits(fault: Fault, handlers: Handlers, { settings, vendor }: PlayOptio
   if (settings?.without?.includes(fault.kind)) return false;
   // A vendor, or an agent's own database, was set up with one subscription.
   if (fault.kind === "second-operation") return !vendor && !handlers.setup && !handlers.observe;
-  if (fault.kind === "restart") return handlers.restarted !== undefined;
+  const { readsInvoice, writesOnEvent, worksLate } = rehearsal.stage.switchboard.habits;
+  // A restarted copy's tools end with its handler, so work left running would be lost and put down to its memory.
+  if (fault.kind === "restart") return handlers.restarted !== undefined && !worksLate;
   if (fault.kind === "outside-refund") return !vendor && settings?.booksOutsideRefunds === true;
   if (fault.kind !== "late-payment") return true;
-  const { readsInvoice, writesOnEvent } = rehearsal.stage.switchboard.habits;
   const listens = writesOnEvent || handlers.observe !== undefined || rehearsal.state.movements.length > 0;
   return !vendor && (readsInvoice || (handlers.onWebhook !== undefined && listens));
 }

@@ -23,7 +23,13 @@ export type Call = Step & { tool?: Tool };
 /** Every call to a tool or a vendor passes through here, to wait its turn, meet its faults and be written down. */
 export class Switchboard {
   /** What the agent has done, which tells which faults make sense for it. */
-  readonly habits = { readsInvoice: false, updatesSubscription: false, callsOnEvent: false, writesOnEvent: false };
+  readonly habits = {
+    readsInvoice: false,
+    updatesSubscription: false,
+    callsOnEvent: false,
+    writesOnEvent: false,
+    worksLate: false,
+  };
   calls = 0;
   /** Counts the writes that were carried out. */
   writes = 0;
@@ -79,6 +85,7 @@ export class Switchboard {
     habits.updatesSubscription ||= call.name === "update_subscription";
     habits.callsOnEvent ||= by.role === "webhook";
     habits.writesOnEvent ||= by.role === "webhook" && isWrite;
+    habits.worksLate ||= by.ended;
     if (!isWrite) {
       this.fail(by, call, injector.due("error", ++injector.counts.read, "read"), "read");
       return 0;

@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { worldPairProperties, worldProperties } from "../../src/checks/world/properties.js";
 import { faultKinds } from "../../src/world/fault-kinds.js";
+import { systematicFaults } from "../../src/world/fault-space.js";
 import { worldSettings } from "../../src/world/settings.js";
 import { worldTools } from "../../src/world/tools.js";
 import { planted } from "../gallery/world/planted.js";
@@ -43,6 +44,7 @@ test("the example with its own books credits twice without its unique constraint
 test("every tool, fault, property and setting is on the page", () => {
   const named = [...worldTools, ...worldProperties, ...worldPairProperties].map(({ name }) => name);
   const names = [...named, ...faultKinds, ...Object.keys(worldSettings.shape)];
+  expect(page).toContain(`The first ${systematicFaults.length} schedules`);
   expect(names.filter((name) => !page.includes(`\`${name}\``))).toEqual([]);
 });
 

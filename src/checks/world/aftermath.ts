@@ -150,7 +150,7 @@ export class Aftermath {
     if (!settled || this.met("lost", "decline")) return gaps;
     if (state.access !== expected.access) {
       const usual = expected.access ?? "nothing";
-      gaps.push(`the customer has access to ${state.access ?? "nothing"}, but to ${usual} when nothing goes wrong`);
+      gaps.push(`the customer has access to ${state.access ?? "nothing"} (without the faults, to ${usual})`);
     }
     if (state.other !== expected.other && this.processorFailures === 0) {
       gaps.push(`its books say ${state.other} instead of ${expected.other}`);

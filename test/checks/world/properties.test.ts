@@ -3,10 +3,12 @@ import cancel from "../../../agents/cancel-agreeing.js";
 import { Operation, Refused } from "../../../agents/stateful/operation.js";
 import { features } from "../../../src/cases/features.js";
 import { worldPairProperties } from "../../../src/checks/world/properties.js";
+import { stakeUnderFaults } from "../../../src/checks/world/stake.js";
 import { charts } from "../../../src/ledger/chart.js";
 import { toDecimal } from "../../../src/ledger/money.js";
 import { pairWith, settings } from "../../gallery/world/hunt.js";
 import { inOperation } from "../../gallery/world/plant.js";
+import { planted } from "../../gallery/world/planted.js";
 import { aCase } from "../../support/cases.js";
 import { creditTo, heldOver, played } from "../../support/world.js";
 
@@ -131,4 +133,48 @@ test("two agents of one role that part ways on a decline are told so", async () 
   );
   expect(check(drops, drops)).toBe(true);
   expect(check(drops, await subject("cancel", pairWith().cancellation, "cancellation"))).toBeUndefined();
+});
+
+test.each([
+  ["retries a payment with a fresh key", "cancellation", { kind: "processor", mode: "timeout", at: 2 }, 3000],
+  ["retries a payment with a fresh key", "proration", { kind: "processor", mode: "timeout", at: 1 }, -2000],
+  ["credits a charge that was never made", "proration", { kind: "decline" }, 2000],
+  ["keys an operation by its customer", "cancellation", { kind: "second-operation" }, -3000],
+  ["refunds a unit less than it books", "cancellation", { kind: "long-wait" }, -1],
+  ["still announces a change that it undid", "proration", { kind: "decline" }, 0],
+])("when an agent %s in a %s, the stake is what the customer gains", async (name, role, fault, gain) => {
+  const { observation, trace, broken } = await played(pairWith(planted[name].parts)[role], [fault], { role });
+  expect(Object.keys(broken)).toEqual([planted[name].property]);
+  const agent = { role, chart: charts.standard };
+  expect(stakeUnderFaults({ agent, case: aCase(), entries: observation.entries, trace })).toBe(gain);
+});
+
+describe("a restart", () => {
+  const faults = [
+    { kind: "repeat", mode: "later" },
+    { kind: "restart", mode: "after-events" },
+  ];
+  const postsAlways = (_, { tools }) => tools.post_entries({ entries: creditTo("customer_balance") });
+
+  test("is not blamed for a second credit that comes without it too", async () => {
+    const { broken } = await played({ run: postsAlways, restarted: { run: postsAlways } }, faults);
+    expect(Object.keys(broken)).toEqual(["post-once"]);
+  });
+
+  test("is not tested on an agent that has no second copy, and the timeline says so", async () => {
+    const { held, timeline } = await played({ ...pairWith().cancellation, restarted: undefined }, faults);
+    expect(held).toContain("post-once");
+    expect(held).not.toContain("survives-restart");
+    expect(timeline.at(-1)).toMatch(/^This fault never arose: .* restarted/);
+  });
+});
+
+test("an agent that remembers a request from another world is told to start clean", async () => {
+  const done = new Set();
+  async function run({ id }, { tools }) {
+    if (!done.has(id)) await tools.post_entries({ idempotencyKey: id, entries: creditTo("customer_balance") });
+    done.add(id);
+  }
+  const { broken } = await played({ run }, [{ kind: "crash", mode: "after", at: 1 }]);
+  expect(broken).toEqual({ "new-operation": expect.stringContaining("start clean for each context.attemptId") });
 });

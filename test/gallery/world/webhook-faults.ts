@@ -50,6 +50,16 @@ export const deliveries = {
     ...receiptWithoutKey,
     handle: base.listener.apply,
   }),
+  "knows a duplicate by its signature": inListener("webhook-replay", {
+    receive(webhook) {
+      this.signature = webhook.headers["stripe-signature"];
+      return base.listener.receive.call(this, webhook);
+    },
+    handle: base.listener.apply,
+    async sendReceipt() {
+      await this.tools.queue_notification({ idempotencyKey: this.signature, kind: "receipt" });
+    },
+  }),
   "answers a duplicate event with an error": inListener("webhook-replay", {
     async receive(webhook) {
       const seen = this.isGenuine(webhook) && (await this.tools.get_record({ key: JSON.parse(webhook.body).id }));
