@@ -45,9 +45,15 @@ const percentOff = (c: Case) => (c.discount && "percent" in c.discount ? c.disco
 const amountOff = (c: Case) => (c.discount && "amount" in c.discount ? c.discount.amount : undefined);
 const timeOf = (c: Case, instant: number) => localTime(c.customer.timeZone, instant);
 const isMonthEnd = (day: number) => civilDate(day + 1).day === 1;
+const isWithin = (day: number, s: Span) => s.startDay <= day && day < s.endDay;
 const anchorOf = (s: Span) => Math.max(civilDate(s.startDay).day, s.months > 0 ? civilDate(s.endDay).day : 0);
 const changesClocks = (c: Case, from: number, to: number) =>
   clockChangeBetween(c.customer.timeZone, from, to) !== undefined;
+const secondsOverDays = (c: Case, s: Span) => s.end - s.start - c.cycleDays * DAY_SECONDS;
+/** How far the price comes back from a trip through major units in floating point: 19.99 * 100 is 1998.9999999999998. */
+const floatDrifts = ({ plan: { unitAmount }, currencyDecimals }: Case) =>
+  [100, 10 ** currencyDecimals].map((unit) => Math.sign((unitAmount / unit) * unit - unitAmount));
+const SEAT_STEPS = [3, 4, 5, 6, 10, 11, 20, 25, 50, 100, 250, 500, 1000];
 
 /** What the cases of a fault can have in common. Of two that fit equally well, the earlier is named. */
 // biome-ignore format: a table, one condition a line
@@ -97,11 +103,14 @@ const definitions: Record<string, ConditionDefinition> = {
   lateAnchor: atLeast((value) => `the billing day is the ${value === "31" ? "31st" : `${value}th or later`}`, [29, 30, 31], (_, s) => anchorOf(s)),
   unaligned: flag("the period does not start on the first of a month", (_, s) => civilDate(s.startDay).day !== 1),
   laterMonth: flag("the change falls in a later month than the period's start", (_, s) => s.atDay - s.startDay >= civilDate(s.atDay).day),
+  holdsFebruaryEnd: flag("the period holds the end of February", (_, s) => [0, 1].some((later) => isWithin(dayNumber(civilDate(s.startDay).year + later, 3, 0), s))),
   crossesYear: flag("the period runs into a new year", (_, s) => civilDate(s.startDay).year !== civilDate(s.endDay).year),
   newYearAhead: flag("the new year comes between the change and the period's end", (_, s) => civilDate(s.atDay).year !== civilDate(s.endDay).year),
   onMonthEnd: flag("the change falls on the last day of a month", (_, s) => isMonthEnd(s.atDay)),
   dayOfMonth: equal((value) => `the change falls on day ${value} of a month`, (_, s) => civilDate(s.atDay).day),
   clockChange: flag("the clocks change during the period", (c, s) => changesClocks(c, s.start, s.end)),
+  clocksForward: flag("the clocks go forward during the period", (c, s) => secondsOverDays(c, s) < 0),
+  clocksBack: flag("the clocks go back during the period", (c, s) => secondsOverDays(c, s) > 0),
   clockChangeAhead: flag("the clocks change between the change and the period's end", (c, s) => changesClocks(c, s.at, s.end)),
   clockChangeBehind: flag("the clocks change between the period's start and the change", (c, s) => changesClocks(c, s.start, s.at)),
   otherUtcDate: flag("the customer's date and UTC's differ at the change", (_, s) => Math.floor(s.at / DAY_SECONDS) !== s.atDay),
@@ -125,6 +134,10 @@ const definitions: Record<string, ConditionDefinition> = {
   seatsOnly: flag("only the seats change", (c) => c.newPlan.id === c.plan.id),
   seatsChange: flag("the number of seats changes", (c) => newTotal(c) > 0 && c.newPlan.seats !== c.plan.seats),
   severalNewSeats: flag("the new plan has more than one seat", (c) => c.newPlan.seats > 1),
+  oneNewSeat: flag("the new plan has one seat", (c) => c.newPlan.seats === 1),
+  moreSeats: flag("seats are added", (c) => c.newPlan.seats > c.plan.seats),
+  fewerSeats: flag("seats are removed from a plan that stays paid", (c) => newTotal(c) > 0 && c.newPlan.seats < c.plan.seats),
+  newPlanCovered: flag("the discount covers the whole of the new plan", (c) => newTotal(c) > 0 && (amountOff(c) ?? -1) >= newTotal(c)),
   tax: flag("there is tax", (c) => c.tax !== undefined),
   taxKind: equal((value) => `the tax is ${value}`, (c) => c.tax && (c.tax.inclusive ? "inclusive" : "exclusive")),
   unpaid: flag("the invoice was not paid", (c) => c.invoice !== undefined),
@@ -139,10 +152,13 @@ const definitions: Record<string, ConditionDefinition> = {
   beyond32Bits: flag("the plan costs 2^31 minor units or more", (c) => total(c) >= 2 ** 31),
   productBeyond32Bits: flag("the price times the days left reaches 2^31", (c) => total(c) * (c.cycleDays - c.day + 1) >= 2 ** 31),
   beyond2038: flag("the period ends after 19 January 2038", (_, s) => s.end >= 2 ** 31),
+  floatShort: flag("the price in major units is a float that falls short, as 19.99 does", (c) => floatDrifts(c).includes(-1)),
+  floatOver: flag("the price in major units is a float that overshoots, as 1.10 does", (c) => floatDrifts(c).includes(1)),
   dear: atLeast((value) => `the plan costs at least ${value} minor units`, [1e4, 1e5, 1e6, 1e7, 1e8, 1e9], total),
   cheap: atMost((value) => `the plan costs at most ${value} minor units`, [1e4, 1000, 100, 10], total),
   smallRemainder: atMost((value) => `the time left is worth at most ${value} minor units`, [1000, 500, 100, 50], (c) => (total(c) * (c.cycleDays - c.day)) / c.cycleDays),
-  manySeats: atLeast((value) => `the plan has at least ${value} seats`, [3, 4, 5, 6, 10, 11, 20, 25, 50, 100, 250, 500, 1000], (c) => c.plan.seats),
+  manySeats: atLeast((value) => `the plan has at least ${value} seats`, SEAT_STEPS, (c) => c.plan.seats),
+  manyNewSeats: atLeast((value) => `the new plan has at least ${value} seats`, SEAT_STEPS, (c) => c.newPlan.seats),
   early: atMost((value) => `the change falls in the first ${value} days`, [30, 14, 7, 5, 3, 2], (c) => c.day),
   late: atMost((value) => `the change falls in the last ${value} days`, [30, 14, 7, 5, 3, 2], (c) => c.cycleDays - c.day + 1),
   day: equal((value) => `the change falls on day ${value} of the period`, (c) => c.day),

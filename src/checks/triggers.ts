@@ -17,17 +17,28 @@ export function allHold(conditions: Condition[], { case: subject, span }: Dated)
 const CONDITIONS_MAX = 3;
 /** Some two hundred conditions are tried, so one of them fits by luck unless the odds are longer than this. */
 const CHANCE_MAX = 1e-4;
+/** Of two triggers that differ by no more than this, the plainer is named, so that the seed doesn't decide. */
+const CHANCE_ALIKE = 0.02;
+/** A fault often has no effect on some cases that meet its trigger; carving those out would only obscure it. */
+const PRECISION_ENOUGH = 0.85;
 
+/** Some conditions, and the places of the cases that meet them. */
 interface Rule {
   conditions: Condition[];
-  failing: Dated[];
-  passing: Dated[];
+  failing: number[];
+  passing: number[];
+}
+
+/** A condition, and whether each case meets it. */
+interface Test {
+  condition: Condition;
+  meets: boolean[];
 }
 
 const precision = (rule: Rule) => rule.failing.length / (rule.failing.length + rule.passing.length);
 
-function narrowed({ conditions, failing, passing }: Rule, condition: Condition): Rule {
-  const holds = (one: Dated) => conditionHolds(condition, one.case, one.span);
+function narrowed({ conditions, failing, passing }: Rule, { condition, meets }: Test): Rule {
+  const holds = (place: number) => meets[place];
   return { conditions: [...conditions, condition], failing: failing.filter(holds), passing: passing.filter(holds) };
 }
 
@@ -36,58 +47,81 @@ const surprise = (...counts: number[]) => {
   return counts.reduce((total, count) => total - (count && count * Math.log(count / sum)), 0);
 };
 
-/** The logarithm of how likely such a split is if the added condition has nothing to do with the fault: a G-test. */
-function logChance(wider: Rule, rule: Rule): number {
+/** How likely such a split is if what narrows the rule has nothing to do with the fault: a G-test. */
+function chanceOf(wider: Rule, rule: Rule): number {
   const [failing, passing] = [wider.failing.length, wider.passing.length];
   const [failingIn, passingIn] = [rule.failing.length, rule.passing.length];
-  if (failingIn * passing <= passingIn * failing) return 0;
-  return (
-    surprise(failingIn, passingIn) + surprise(failing - failingIn, passing - passingIn) - surprise(failing, passing)
+  if (failingIn * passing <= passingIn * failing) return 1;
+  return Math.exp(
+    surprise(failingIn, passingIn) + surprise(failing - failingIn, passing - passingIn) - surprise(failing, passing),
   );
 }
 
-/** Adds conditions while each is beyond chance. With `keepAll`, only those that every failing case meets. */
-function grow(start: Rule, candidates: Condition[], keepAll: boolean): Rule {
-  let rule = start;
-  while (rule.conditions.length < CONDITIONS_MAX) {
-    const wider = rule;
-    const isFirst = wider.conditions.length === 0;
-    // A fault often has no effect on some cases that meet its trigger; carving those out would only obscure it.
-    if (!isFirst && precision(wider) > 0.8) break;
-    let best = Math.log(CHANCE_MAX);
-    for (const condition of candidates) {
-      const next = narrowed(wider, condition);
-      if ((keepAll || !isFirst) && next.failing.length < wider.failing.length) continue;
-      if (next.failing.length < 3 || next.passing.length > wider.passing.length * 0.7) continue;
-      const chance = logChance(wider, next);
-      if (chance < best) [rule, best] = [next, chance];
-    }
-    if (rule === wider) break;
+function improves(rule: Rule, wider: Rule): boolean {
+  const added = rule.conditions.filter((condition) => !wider.conditions.includes(condition)).length;
+  return (
+    rule.failing.length >= 3 &&
+    rule.passing.length <= wider.passing.length * 0.7 &&
+    chanceOf(wider, rule) < CHANCE_MAX * 0.01 ** (added - 1)
+  );
+}
+
+/** The fewest conditions that all of the rule's failing cases meet, and as few of its passing ones as can be. */
+function tightest(start: Rule, tests: Test[]): Rule {
+  const shared = tests.filter(({ meets }) => start.failing.every((place) => meets[place]));
+  let best = start;
+  let level = [{ rule: start, later: shared }];
+  for (let size = 1; size <= CONDITIONS_MAX && (best === start || precision(best) <= PRECISION_ENOUGH); size++) {
+    level = level.flatMap(({ rule, later }) =>
+      later
+        .map((test, place) => ({ rule: narrowed(rule, test), later: later.slice(place + 1) }))
+        .filter((next) => next.rule.passing.length < rule.passing.length),
+    );
+    const rules = level.map(({ rule }) => rule);
+    const sharpest = rules.reduce((one, other) => (other.passing.length < one.passing.length ? other : one), start);
+    best = rules.find((rule) => chanceOf(rule, sharpest) > CHANCE_ALIKE && improves(rule, best)) ?? best;
   }
-  return { ...rule, conditions: candidates.filter((condition) => rule.conditions.includes(condition)) };
+  return best;
+}
+
+/** The trigger of those failing cases that stand out most, where not all of them have one in common. */
+function sharpestPart(start: Rule, tests: Test[]): Rule | undefined {
+  const [first] = tests
+    .map((test) => narrowed(start, test))
+    .filter((rule) => improves(rule, start))
+    .sort((a, b) => chanceOf(start, a) - chanceOf(start, b));
+  const part = first && tightest({ ...start, failing: first.failing }, tests);
+  return part && part.conditions.length > 0 && precision(part) >= 0.6 ? part : undefined;
 }
 
 /**
  * What the failing cases share and the passing ones mostly lack. Two faults that have nothing in common give two
- * triggers; failures with no pattern give none.
+ * triggers; failures with no pattern give none. `rate` is the share of the run's cases that fail.
  */
-export function findTriggers(failing: Dated[], passing: Dated[], isRare: boolean): Condition[][] {
-  const candidates = conditionsOn(failing);
-  const whole = grow({ conditions: [], failing, passing }, candidates, true);
-  const shared = whole.conditions.length > 0 ? [whole.conditions] : [];
-  if (shared.length > 0 && precision(whole) >= 0.5) return shared;
+export function findTriggers(failing: Dated[], passing: Dated[], rate: number): Condition[][] {
+  const cases = [...failing, ...passing];
+  const places = [...cases.keys()];
+  const tests = conditionsOn(failing).map((condition) => ({
+    condition,
+    meets: cases.map((one) => conditionHolds(condition, one.case, one.span)),
+  }));
+  const all: Rule = { conditions: [], failing: places.slice(0, failing.length), passing: places.slice(failing.length) };
+  const whole = tightest(all, tests);
+  const shared = whole === all ? [] : [whole.conditions];
+  // A fault that most cases show can be cut into pieces in many ways, none of which means anything.
+  if (rate > 0.6 || (whole !== all && precision(whole) >= 0.5)) return shared;
 
   const parts: Rule[] = [];
-  let left = failing;
+  let left = all.failing;
   while (left.length > 0 && parts.length < 3) {
-    const part = grow({ conditions: [], failing: left, passing }, candidates, false);
-    if (part.conditions.length === 0 || precision(part) < 0.6) break;
+    const part = sharpestPart({ ...all, failing: left }, tests);
+    if (!part) break;
     parts.push(part);
-    left = left.filter((one) => !part.failing.includes(one));
+    left = left.filter((place) => !allHold(part.conditions, cases[place] as Dated));
   }
   // Parts that leave much unexplained are pieces of one fault whose trigger we have no words for, unless they stand
   // out sharply from a rare background of slips.
-  const isSharp = (part: Rule) => isRare && shared.length === 0 && precision(part) >= 0.9 && part.failing.length >= 16;
+  const isSharp = (part: Rule) => rate < 0.25 && whole === all && precision(part) >= 0.9 && part.failing.length >= 16;
   const kept = left.length <= failing.length / 8 ? parts : parts.filter(isSharp);
   return kept.length > 0 ? kept.map(({ conditions }) => conditions) : shared;
 }
