@@ -113,7 +113,8 @@ const carry = defineProperty({
       netDebit(ledger, slots.cash) +
       netDebit(ledger, slots.customer_balance) +
       netDebit(ledger, slots.accounts_receivable);
-    const defers = ledger.credit > 0 && netDebit(ledger, slots.deferred_revenue) <= -ledger.credit;
+    const defers =
+      subject.mayDefer !== false && ledger.credit > 0 && netDebit(ledger, slots.deferred_revenue) <= -ledger.credit;
     if (held === 0 || settled === 0 || (defers && settled === ledger.credit)) return true;
     return `Settled ${money(subject, Math.abs(settled))} and left ${money(subject, held)} behind in pending_proration.`;
   },

@@ -8,6 +8,7 @@ import type { Subject } from "../observations/property.js";
 import type { FaultSchedule } from "../observations/schedule.js";
 import type { Trace } from "../observations/trace.js";
 import type { Policy } from "../policy/dimensions.js";
+import type { Fit } from "../policy/fit.js";
 import { amountsIn, type Layout, layoutIn } from "../policy/layout.js";
 import { type Match, matchPolicy, type Sample } from "../policy/match.js";
 import type { Amounts } from "../policy/model.js";
@@ -42,13 +43,13 @@ export class Reading implements Subject, Sample {
     readonly agent: AgentProfile,
     readonly entries: Entry[],
     readonly trace: Trace | undefined,
-    private readonly defers: boolean,
+    private readonly fit: Fit,
   ) {
     this.case = sitting.scenario.case;
     this.role = agent.role;
     this.schedule = sitting.scenario.schedule;
     this.ledger = readLedger(entries, agent.chart, this.case.currencyDecimals);
-    this.observed = amountsIn(this, defers);
+    this.observed = amountsIn(this, fit.defers);
   }
 
   get terms(): Terms {
@@ -61,8 +62,12 @@ export class Reading implements Subject, Sample {
     return !badAmount && (credit !== 0 || (!unknownAccount && totals[slots.unused_time_credit + 1] === 0));
   }
 
+  get mayDefer(): boolean {
+    return this.fit.defers || this.fit.policies.length === 0;
+  }
+
   get layout(): Layout {
-    return layoutIn(this, this.defers);
+    return layoutIn(this, this.fit.defers);
   }
 
   /** Against the agent's own policy, which is the same at every call. */

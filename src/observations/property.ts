@@ -12,6 +12,8 @@ export interface Subject {
   entries: Entry[];
   /** The entries, read through the agent's chart. */
   ledger: Ledger;
+  /** False once the run knows that the agent doesn't settle credits in deferred revenue, which one ledger can't show. */
+  mayDefer?: boolean;
   schedule: FaultSchedule | undefined;
   trace: Trace | undefined;
 }

@@ -18,9 +18,12 @@ export const dimensions = {
       second: "in seconds",
       minute: "in minutes",
       month: "in whole months, then days",
+      hour: "in hours",
       "24-hours": "in blocks of 24 hours before the period ends",
+      "24-hours-since": "in blocks of 24 hours since the period began",
+      "nearest-day": "in days, to the nearest 24 hours",
     },
-    unusual: ["24-hours"],
+    unusual: ["hour", "24-hours", "24-hours-since", "nearest-day"],
   },
   effectiveDay: {
     question: "Does the day of the change count as used?",
@@ -107,6 +110,11 @@ export const dimensions = {
     answers: { none: "no", period: "yes, one whole period", paid: "yes, what was paid" },
     unusual: ["period", "paid"],
   },
+  excessCredit: {
+    question: "Is a credit given in full when it is more than the new plan's charge?",
+    answers: { given: "yes", forfeited: "no, only up to the charge" },
+    unusual: ["forfeited"],
+  },
   chargeBasis: {
     question: "Does the new plan's charge get the discount even where the credit ignores it?",
     answers: { discounted: "yes", "like-credit": "no, it is priced as the credit is" },
@@ -117,9 +125,9 @@ export const dimensions = {
     unusual: ["used-up"],
   },
   partUnit: {
-    question: "When time is counted in minutes or months, what becomes of a part of one?",
+    question: "When time is counted in minutes, hours or months, what becomes of a part of one?",
     answers: {
-      usual: "a minute is read off the clock, and a month is counted in days",
+      usual: "a minute or an hour is read off the clock, and a month is counted in days",
       dropped: "it is not credited",
       whole: "it is credited in full",
     },
@@ -178,7 +186,12 @@ export const dimensions = {
   },
   threshold: {
     question: "Are totals below the threshold carried to the next cycle?",
-    answers: { carry: "yes, charges and credits", "carry-charges": "only charges", none: "no, all is settled now" },
+    answers: {
+      carry: "yes, charges and credits",
+      "carry-charges": "only charges",
+      none: "no, all is settled now",
+      ignored: "no, and what was carried before is left where it is",
+    },
   },
   collection: {
     question: "Where is a charge collected from?",

@@ -3,7 +3,7 @@ import { dimensionNames, dimensions, isUnusual } from "./dimensions.js";
 import { expand } from "./expand.js";
 import { anyPolicy, type Family } from "./family.js";
 import { completePolicy } from "./fit.js";
-import { type Match, matchFamily, matchPolicy, type Sample } from "./match.js";
+import { type Match, matchFamily, matchPolicy, matchRoughly, type Sample } from "./match.js";
 import { paidFor } from "./model.js";
 
 /** The credit leads: where an agent's charge follows another policy than its credit, the charge is what is wrong. */
@@ -16,6 +16,7 @@ const UNUSUAL_COST = 3;
 const MARGIN = { strict: 9, tolerant: 20 };
 const CANDIDATES_MAX = 4000;
 const SCREENED = 20;
+const ROUGH = { candidatesMax: 96, creditsMin: 5 };
 /** An agent must follow a policy on this share of cases to be said to have it. */
 const FOLLOWED_MIN = 0.4;
 
@@ -31,7 +32,15 @@ function costOf({ credit, rest }: Match, { rounding = "half-up" }: Family): numb
 }
 
 const withUnusual = dimensionNames.filter((name) => "unusual" in dimensions[name]);
-const unusualCount = (policy: Family) => withUnusual.filter((name) => isUnusual(name, policy[name])).length;
+const unusualCost = (policy: Family) =>
+  UNUSUAL_COST * withUnusual.filter((name) => isUnusual(name, policy[name])).length;
+
+/** Plain cases first: each optional field multiplies the families that a case splits the candidates into. */
+function spreadOf(samples: Sample[]): Sample[] {
+  const stride = Math.ceil(samples.length / SCREENED);
+  const fields = ({ terms }: Sample) => Object.keys(terms.source).length;
+  return samples.filter((_, index) => index % stride === 0).sort((a, b) => fields(a) - fields(b));
+}
 
 /**
  * Narrows down the policies that one agent could be following. Each candidate is a family: a dimension that has made
@@ -91,13 +100,21 @@ export class Fitting {
     this.tolerant = true;
     this.restart();
     const credits = this.samples.filter(({ observed }) => observed.credit !== 0);
-    const stride = Math.ceil(credits.length / SCREENED);
-    // Plain cases first: each optional field multiplies the families that a case splits the candidates into.
-    const fields = ({ terms }: Sample) => Object.keys(terms.source).length;
-    const screened = credits.filter((_, index) => index % stride === 0).sort((a, b) => fields(a) - fields(b));
+    const nothings = this.samples.filter(({ observed }) => observed.credit === 0);
+    const screened = spreadOf(credits);
+    this.narrowRoughly(screened, spreadOf(nothings));
     for (const sample of screened) this.weigh(sample);
-    if (stride > 1 && this.followed(screened) < FOLLOWED_MIN / 3) this.candidates = [];
-    for (const sample of new Set([...credits, ...this.samples])) if (!screened.includes(sample)) this.weigh(sample);
+    if (screened.length < credits.length && this.followed(screened) < FOLLOWED_MIN / 3) this.candidates = [];
+    for (const sample of [...credits, ...nothings]) if (!screened.includes(sample)) this.weigh(sample);
+  }
+
+  /** Ways of rounding multiply the candidates a thousandfold, so all else is narrowed down before they are tried. */
+  private narrowRoughly(credits: Sample[], nothings: Sample[]): void {
+    for (const sample of [...credits, ...nothings]) this.weigh(sample, matchRoughly);
+    const closest = this.best(MARGIN.tolerant).slice(0, ROUGH.candidatesMax);
+    const near = credits.filter((sample) => matchRoughly(closest[0] as Family, sample).match.credit === "exact");
+    const isHopeless = credits.length >= ROUGH.creditsMin && near.length < credits.length * FOLLOWED_MIN;
+    this.candidates = isHopeless ? [] : closest.map((policy) => ({ policy, cost: unusualCost(policy) }));
   }
 
   private restart(): void {
@@ -105,9 +122,9 @@ export class Fitting {
   }
 
   /** False if the sample is a miss for every candidate. */
-  private weigh(sample: Sample): boolean {
+  private weigh(sample: Sample, matchOf = matchFamily): boolean {
     const evaluate = (policy: Family) => {
-      const { match, missing } = matchFamily(policy, sample);
+      const { match, missing } = matchOf(policy, sample);
       return { value: costOf(match, policy), missing };
     };
     const next: Candidate[] = [];
@@ -123,9 +140,9 @@ export class Fitting {
         keep(policy, cost, result);
         continue;
       }
-      const base = cost - (this.tolerant ? UNUSUAL_COST * unusualCount(policy) : 0);
+      const base = cost - (this.tolerant ? unusualCost(policy) : 0);
       for (const branch of result) {
-        keep(branch.policy, base + (this.tolerant ? UNUSUAL_COST * unusualCount(branch.policy) : 0), branch.value);
+        keep(branch.policy, base + (this.tolerant ? unusualCost(branch.policy) : 0), branch.value);
       }
     }
     next.sort((a, b) => a.cost - b.cost);

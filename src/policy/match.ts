@@ -1,7 +1,7 @@
-import { planTotal } from "../cases/case.js";
+import type { Plan } from "../cases/case.js";
 import type { Role } from "../cases/request.js";
 import { type Dimension, fineDimensions, type Policy } from "./dimensions.js";
-import { type Family, readerOf } from "./family.js";
+import { anyPolicy, type Family, readerOf } from "./family.js";
 import { type Amounts, prorate } from "./model.js";
 import type { Terms } from "./terms.js";
 import { Working } from "./working.js";
@@ -41,13 +41,13 @@ export function boundariesIn(policy: Policy, terms: Terms, role: Role): number {
   return working.boundaries;
 }
 
-/** The most that the fine dimensions which a policy leaves open can move its credit. */
-function roundingReach({ roundAt, fractionDigits = "2", roundTo }: Family, { source }: Terms): number {
-  const { plan, billedUnitAmount = 0, cycleDays, currencyDecimals, discount } = source;
+/** The most that the fine dimensions which a policy leaves open can move the amount for one plan. */
+function roundingReach({ roundAt, fractionDigits = "2", roundTo }: Family, { source }: Terms, plan: Plan): number {
+  const { billedUnitAmount = 0, cycleDays, currencyDecimals, discount } = source;
   const may = (place: typeof roundAt) => (roundAt ?? place) === place;
   const unit = roundTo === "minor" ? 1 : 10 ** currencyDecimals;
   const ofShare = may("fraction")
-    ? Math.max(planTotal(plan), billedUnitAmount * plan.seats) / 10 ** Number(fractionDigits)
+    ? (Math.max(plan.unitAmount, billedUnitAmount) * plan.seats) / 10 ** Number(fractionDigits)
     : 0;
   return (
     3 +
@@ -80,12 +80,34 @@ export function matchPolicy(policy: Policy, sample: Sample): Match {
   return allowSlips(policy, sample, compare(policy, sample));
 }
 
-/** `missing` is a dimension that the family leaves open and that could change the match. */
-export function matchFamily(family: Family, sample: Sample): { match: Match; missing: Dimension | undefined } {
+export interface FamilyMatch {
+  match: Match;
+  /** A dimension that the family leaves open and that could change the match. */
+  missing: Dimension | undefined;
+}
+
+const unlessFine = (missing: Dimension | undefined) => (missing && fineDimensions.has(missing) ? undefined : missing);
+
+export function matchFamily(family: Family, sample: Sample): FamilyMatch {
+  const { terms, observed } = sample;
   const reader = readerOf(family);
   const match = compare(reader, sample);
   const { missing } = reader;
-  const isFarOff = Math.abs(match.expected.credit - sample.observed.credit) > roundingReach(family, sample.terms);
-  if (isFarOff) return { match, missing: missing && fineDimensions.has(missing) ? undefined : missing };
+  if (Math.abs(match.expected.credit - observed.credit) > roundingReach(family, terms, terms.source.plan))
+    return { match, missing: unlessFine(missing) };
   return { match: missing ? match : allowSlips(reader, sample, match), missing };
+}
+
+/** Takes for exact whatever some way of rounding might make so, which spares trying them all. */
+export function matchRoughly(family: Family, { terms, role, observed, creditOnly }: Sample): FamilyMatch {
+  const reader = readerOf(family);
+  const expected = predict(reader, terms, role);
+  const { plan, newPlan = plan } = terms.source;
+  // The same for every family, or one that rounds coarsely would seem to explain the outliers too.
+  const reach = roundingReach(anyPolicy, terms, plan);
+  const isCreditNear = Math.abs(expected.credit - observed.credit) <= reach;
+  const isChargeNear =
+    creditOnly || Math.abs(expected.charge - observed.charge) <= 2 * reach + roundingReach(anyPolicy, terms, newPlan);
+  const match: Match = { expected, credit: isCreditNear ? "exact" : "miss", rest: isChargeNear ? "exact" : "miss" };
+  return { match, missing: unlessFine(reader.missing) };
 }

@@ -35,6 +35,8 @@ export function prorate(working: Working, terms: Terms, role: Role): Amounts {
   const credits = working.policy.settlement !== "none";
   if (!credits) working.note("Unused time is not credited, so the credit is", 0);
   if (credits || newTotal > 0) prorateLines(working, terms, credits, newTotal, amounts);
+  if (amounts.credit > amounts.charge && working.policy.excessCredit === "forfeited")
+    amounts.credit = working.note("Held to the charge, the credit is", amounts.charge);
   if (source.tax) applyTax(working, source.tax, amounts);
   if (source.threshold) amounts.carried = carry(working, source.threshold, amounts);
   return amounts;
@@ -110,6 +112,8 @@ function discounted(working: Working, { discount }: Source, total: number, per: 
 
 function line(working: Working, what: string, source: Source, price: number, per: number, seats: number, share: Share) {
   const { left, of, perDay } = share;
+  // With nothing to round no way of rounding is read, or fitting would try them all.
+  if (left === 0 || price === 0) return working.round(what, price, per, left, of, "half-up");
   switch (working.policy.roundAt) {
     case "seat":
       if (seats < 2) break;
@@ -199,6 +203,7 @@ function carry(
   { charge, credit, tax }: Amounts,
 ): number {
   const rule = working.policy.threshold;
+  if (rule === "ignored") return working.note("Still carried:", threshold.carried);
   const held = rule === "none" ? 0 : applyThreshold(charge - credit + tax, threshold.amount, threshold.carried).carry;
   return working.note("Carried to the next cycle:", rule === "carry-charges" ? Math.max(0, held) : held);
 }

@@ -14,20 +14,21 @@ export function shareLeft(working: Working, span: Span, dayIsUnused = false): Sh
   const { start, end, at, months } = span;
   const unit = working.policy.timeUnit;
   if (unit === "second") return overDivisor(working, end - at, end - start, DAY_SECONDS, months, "seconds");
-  if (unit === "minute") {
-    const [last, { partUnit }] = [Math.floor(end / 60), working.policy];
+  if (unit === "minute" || unit === "hour") {
+    const size = unit === "minute" ? 60 : 3600;
+    const [last, { partUnit }] = [Math.floor(end / size), working.policy];
     const left =
       partUnit === "usual"
-        ? last - Math.floor(at / 60)
-        : (partUnit === "whole" ? Math.ceil : Math.floor)((end - at) / 60);
-    return overDivisor(working, left, last - Math.floor(start / 60), 1440, months, "minutes");
+        ? last - Math.floor(at / size)
+        : (partUnit === "whole" ? Math.ceil : Math.floor)((end - at) / size);
+    return overDivisor(working, left, last - Math.floor(start / size), DAY_SECONDS / size, months, `${unit}s`);
   }
-  const used = !dayIsUnused && working.policy.effectiveDay === "used";
-  if (unit === "24-hours") {
-    const left = (used ? Math.floor : Math.ceil)((end - at) / DAY_SECONDS);
-    return overDivisor(working, left, Math.round((end - start) / DAY_SECONDS), 1, months, "days");
+  if (unit !== "day" && unit !== "month") {
+    const days = Math.round((end - start) / DAY_SECONDS);
+    return overDivisor(working, blocksLeft(working, span, days, dayIsUnused), days, 1, months, "days");
   }
 
+  const used = !dayIsUnused && working.policy.effectiveDay === "used";
   let { startDay, endDay, atDay } = span;
   const utcStart = Math.floor(start / DAY_SECONDS);
   const utcEnd = Math.floor(end / DAY_SECONDS);
@@ -42,6 +43,14 @@ export function shareLeft(working: Working, span: Span, dayIsUnused = false): Sh
     return inMonths(working, firstUnused, startDay, endDay, months);
   const left = months > 0 && working.policy.divisor === "30/360" ? days360(firstUnused, endDay) : endDay - firstUnused;
   return overDivisor(working, left, endDay - startDay, 1, months, "days");
+}
+
+/** The days left as code finds them that divides a length of time by 24 hours. */
+function blocksLeft({ policy }: Working, { start, end, at }: Span, days: number, dayIsUnused: boolean): number {
+  if (policy.timeUnit === "nearest-day") return Math.round((end - at) / DAY_SECONDS);
+  const used = !dayIsUnused && policy.effectiveDay === "used";
+  if (policy.timeUnit === "24-hours") return (used ? Math.floor : Math.ceil)((end - at) / DAY_SECONDS);
+  return Math.max(0, days - Math.floor((at - start) / DAY_SECONDS) - Number(used));
 }
 
 function overDivisor(

@@ -28,7 +28,10 @@ describe("questions", () => {
   });
 
   test.each([
+    ["timeUnit", "hour"],
     ["timeUnit", "24-hours"],
+    ["timeUnit", "24-hours-since"],
+    ["timeUnit", "nearest-day"],
     ["timeZone", "utc"],
     ["divisor", "30/360"],
     ["roundAt", "seat"],
@@ -58,6 +61,7 @@ describe("questions", () => {
     ["netting", "gross"],
     ["openInvoice", "offset"],
     ["timing", "upgrades-now"],
+    ["excessCredit", "forfeited"],
   ])("between two proration agents, %s set to %s raises that question alone", async (dimension, value) => {
     const settings = { cases: { features }, cancelWith: { role: "proration" } };
     const { findings } = await project(following({ [dimension]: value }), right, settings).run({ cases: 600 });
@@ -130,6 +134,22 @@ describe("what no policy explains", () => {
         .map(({ trigger }) => trigger)
         .sort(),
     ).toEqual(["only when the change falls on day 2 of the period", "only when the currency has 3 decimal places"]);
+  });
+
+  test("a bug that needs three things at once is given all three, on every seed", async () => {
+    const needsThree = ({ plan, discount, history }) => plan.seats > 1 && discount?.percent && history.length > 0;
+    for (const seed of [1, 2, 3]) {
+      const { findings } = await project(except(needsThree, creditOff(9)), right).run({ seed });
+      expect(findings.filter(({ kind }) => kind === "unexplained").map(({ trigger }) => trigger)).toEqual([
+        "only when the plan has more than one seat and the discount is a percentage and the plan changed earlier in the period",
+      ]);
+    }
+  });
+
+  test("an agent that ignores the threshold has a question and a violation, and nothing unexplained", async () => {
+    const ignoring = ({ threshold, ...request }) => right(request);
+    const report = await project(ignoring, right, { cases: { features: ["threshold"] } }).run();
+    expect(summary(report)).toEqual(["question threshold open", "violation carry cancel open"]);
   });
 
   test("a bug that makes two differing agents agree is still found", async () => {

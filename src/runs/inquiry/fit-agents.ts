@@ -4,7 +4,7 @@ import type { Reading } from "../../checks/reading.js";
 import { readLedger } from "../../ledger/ledger.js";
 import type { AgentProfile } from "../../observations/agent.js";
 import type { Recorded } from "../../observations/observation.js";
-import type { Policy } from "../../policy/dimensions.js";
+import { fineDimensions, type Policy } from "../../policy/dimensions.js";
 import { predict } from "../../policy/match.js";
 import { AgentFit } from "./agent-fit.js";
 import { exceptionIn, sharedDepartures } from "./house-rules.js";
@@ -74,7 +74,12 @@ function dropNearMisses(inquiry: Inquiry): void {
         const holdsIt =
           (others.length < 2 * DECIDED_MIN || keptShare(decided) >= KEPT_MIN * keptShare(others)) &&
           sidesWithPeer.length <= decided.length * (1 - KEPT_MIN);
-        if (decided.length < DECIDED_MIN || holdsIt) continue;
+        // Among many misses, some way of rounding always wins a case or two by luck.
+        const isLuck =
+          fineDimensions.has(dimension) &&
+          keptShare(readings) < KEPT_MIN &&
+          decided.filter(isKept).length < DECIDED_MIN;
+        if (!isLuck && (decided.length < DECIDED_MIN || holdsIt)) continue;
         const { fit } = inquiry.analysis.agents[place] as AgentAnalysis;
         const adopted = fit.policies.map((family) => ({ ...family, [dimension]: swapped[dimension] }));
         inquiry.learnOf(place, { fit: { ...fit, policies: adopted } });
