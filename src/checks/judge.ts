@@ -12,6 +12,7 @@ import type { AgentLens, Lens } from "./lens.js";
 import { checkCharge, checkRulings } from "./own-policy.js";
 import { customerGain, Reading, Sitting } from "./reading.js";
 import { worldPairProperties, worldProperties } from "./world/properties.js";
+import { stakeUnderFaults } from "./world/stake.js";
 
 export type Outcome = "matched" | "mismatched" | "errored" | "skipped";
 
@@ -154,7 +155,7 @@ export class Judge {
       return undefined;
     }
     const { profile, fit } = this.lens.agents[place] as AgentLens;
-    const reading = new Reading(sitting, profile, observation.entries, observation.trace, fit.defers);
+    const reading = new Reading(sitting, profile, observation.entries, observation.trace, fit);
     const properties = this.properties[place] as Property[];
     for (let index = 0; index < properties.length; index++) {
       const property = properties[index] as Property;
@@ -163,7 +164,12 @@ export class Judge {
       if (!this.count(place, index, result)) continue;
       reading.holds = false;
       if (index < soundnessProperties.length) reading.creditOnly = true;
-      this.hits.violation(place, property.name, 0, result || "");
+      this.hits.violation(
+        place,
+        property.name,
+        property.stateful && !isOwn ? stakeUnderFaults(reading) : 0,
+        result || "",
+      );
     }
     return reading.legible ? reading : undefined;
   }

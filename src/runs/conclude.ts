@@ -1,4 +1,5 @@
 import type { Tally } from "../checks/tally.js";
+import { ENDING_NOTES_MAX, endingNotes } from "../checks/world/ending-notes.js";
 import type { Comparison } from "../config/config.js";
 import type { Report } from "../observations/report.js";
 import { dimensions } from "../policy/dimensions.js";
@@ -13,6 +14,7 @@ import { brokenPins, type Regression } from "./findings/regression.js";
 import { finishRun, settle } from "./finish.js";
 import type { Inquiry } from "./inquiry/inquiry.js";
 import type { Sweep } from "./recording/sweep.js";
+import { firstCases } from "./stored-cases.js";
 import { agentReports, notesOf, propertyResults, reasonsOf } from "./summary.js";
 
 /** A run whose cases have all been judged. */
@@ -56,6 +58,9 @@ export async function conclude(judged: Judged, startedMs: number): Promise<Repor
     notes.push(
       `The agents also differ on a question that none of these cases raises: ${dimensions[cause.dimension].question}`,
     );
+  }
+  if (plan.casesFile && plan.cases <= ENDING_NOTES_MAX) {
+    notes.push(...endingNotes(plan.agents, firstCases(store, runId, plan.cases)));
   }
   const row = requireRun(store, runId);
   const { cases: _, ...extraCalls } = caller?.calls ?? { cases: 0, regression: 0, probes: 0, shrinking: 0 };

@@ -26,11 +26,11 @@ export function profileOf({ name, role, chart, stateful, paid, simulated, provid
   return { name, role, chart, stateful, paid, simulated, provider };
 }
 
-/** Large enough to keep the cost of a chunk out of sight, small enough that little is lost to a kill. */
+/** Large enough to keep the cost of a chunk out of sight, small enough to lose little to a kill and to shard evenly. */
 function chunkCasesFor(agents: AgentSpec[], cases: number): number {
   if (agents.some((agent) => agent.paid)) return 1;
-  if (cases <= 4096) return 64;
-  return agents.some((agent) => agent.stateful) ? 128 : 1024;
+  const most = agents.some((agent) => agent.stateful) ? 128 : 1024;
+  return Math.min(most, Math.max(64, 2 ** Math.floor(Math.log2(cases / 64))));
 }
 
 export function withCases(plan: RunPlan, comparison: Comparison, cases: number): RunPlan {

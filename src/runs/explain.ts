@@ -4,7 +4,6 @@ import { triggerText } from "../checks/conditions.js";
 import type { AgentLens } from "../checks/lens.js";
 import { dated, findTriggers } from "../checks/triggers.js";
 import type { Config } from "../config/config.js";
-import type { AgentProfile } from "../observations/agent.js";
 import { answerText, type Dimension, dimensions } from "../policy/dimensions.js";
 import { describeFit } from "../policy/fit.js";
 import { PROBE_SEED } from "../policy/probes.js";
@@ -12,25 +11,7 @@ import { chooseAgent } from "./choose-agent.js";
 import { profileOf } from "./create-run.js";
 import { fitAgents } from "./inquiry/fit-agents.js";
 import { inquire } from "./inquiry/inquire.js";
-
-export interface Explanation {
-  agent: AgentProfile;
-  /** As in a report: null if it follows no known policy. */
-  policy: Record<string, string> | null;
-  /** The same in words. */
-  answers: { dimension: Dimension; question: string; value: string; answer: string }[];
-  /** The cases asked, those that it gave a ledger for, and those where the ledger isn't the policy's. */
-  cases: number;
-  answered: number;
-  missed: number;
-  /** When it leaves the policy, where there is a pattern: "only when…". */
-  exceptions: string[];
-  /** It is now and then a unit off, as floating-point code is. */
-  slips: boolean;
-  /** The first reason for which it gave no ledger. */
-  problem?: string;
-  calls: number;
-}
+import type { Explanation } from "./library-types.js";
 
 const CASES = { free: 400, paid: 12 };
 
@@ -45,7 +26,7 @@ export async function explainAgent(
   const agent = profileOf(spec);
   const standard = { agents: [agent], settings, ruled: { cancellation: {}, proration: {} }, ignoreFields, compare };
 
-  return inquire({ specs: [spec], standard, own: [], signal }, async (inquiry) => {
+  return inquire({ ...comparison, agents: [spec], properties: [] }, standard, signal, async (inquiry) => {
     const cases = Array.from({ length: CASES[spec.paid ? "paid" : "free"] }, (_, index) => ({
       case: caseAt(settings, PROBE_SEED + 2, index),
     }));
@@ -58,7 +39,7 @@ export async function explainAgent(
     const triggers = findTriggers(
       missed.map((one) => dated(one.case)),
       kept.map((one) => dated(one.case)),
-      true,
+      missed.length / Math.max(1, readings.length),
     );
     const policy = describeFit(lens.fit, lens.family);
     const problems = inquiry.evidence.flatMap((recorded) => [

@@ -1,5 +1,5 @@
 import type { Comparison, Config } from "../config/config.js";
-import { type Finding, isFailing } from "../observations/finding.js";
+import { isFailing } from "../observations/finding.js";
 import type { Report } from "../observations/report.js";
 import { liveRulings, overlaps } from "../policy/rulebook.js";
 import type { Ruling } from "../policy/ruling.js";
@@ -14,17 +14,9 @@ import { settle } from "./finish.js";
 import { fitAgents } from "./inquiry/fit-agents.js";
 import { EVIDENCE_CASES, Inquiry } from "./inquiry/inquiry.js";
 import { knowledgeOf, rulebookOf, standardOf } from "./knowledge.js";
+import type { Preview } from "./library-types.js";
 import { Sweep } from "./recording/sweep.js";
 import { firstCases } from "./stored-cases.js";
-
-export interface Preview {
-  /** Findings that fail now and would not. */
-  settles: Finding[];
-  /** Findings that would fail and don't now. Their examples are not shrunk. */
-  newlyFails: Finding[];
-  /** The runs that were judged again: the latest of each comparison that the ruling covers. */
-  runs: { id: string; comparison: string; casesJudged: number; cases: number }[];
-}
 
 /** Enough to show what a ruling does, and quick enough to follow a reviewer's clicks. */
 const PREVIEW_CASES = 10_000;

@@ -1,7 +1,6 @@
 import { caseAt } from "../cases/generate.js";
 import type { Config } from "../config/config.js";
 import { UsageError } from "../ledger/usage-error.js";
-import type { Example } from "../observations/finding.js";
 import type { Recorded } from "../observations/observation.js";
 import { PROBE_SEED } from "../policy/probes.js";
 import type { Store } from "../store/database.js";
@@ -15,19 +14,8 @@ import { brokenPins, knownTriggers } from "./findings/regression.js";
 import { fitAgents } from "./inquiry/fit-agents.js";
 import { inquire } from "./inquiry/inquire.js";
 import { rulebookOf, standardOf } from "./knowledge.js";
+import type { Replay, ReplayTarget } from "./library-types.js";
 import { storedCase } from "./stored-cases.js";
-
-export type ReplayTarget = { findingId: string } | { runId: string; caseNumber?: number; caseId?: string };
-
-export interface Replay {
-  comparison: string;
-  /** What the agents make of the case now. */
-  example: Example;
-  /** Whether it still goes wrong: for a finding, in that finding's way. Undefined if an agent gave no answer. */
-  stands: boolean | undefined;
-  /** Every cause that the case has now. */
-  causes: { id: string; title: string; detail: string }[];
-}
 
 /** Naming a cause takes the agents' policies as they are today, so they are first asked a few other cases. */
 const FITTING_CASES = { free: 96, paid: 0 };
@@ -48,14 +36,8 @@ export async function replay(
   // A ruling that only the run was given, as by --policy, is still the one that its findings break.
   const known = rulebookOf(store, comparison, { rulings: run?.plan.authority?.rulings ?? run?.plan.rulings });
   const names = plan.agents.map(({ name }) => name);
-  const setup = {
-    specs: comparison.agents,
-    standard: standardOf(plan, comparison, known),
-    own: comparison.properties,
-    signal,
-  };
 
-  return inquire(setup, async (inquiry) => {
+  return inquire(comparison, standardOf(plan, comparison, known), signal, async (inquiry) => {
     const replayed = await inquiry.ask(scenarios, {
       purpose: "regression",
       trials: located?.finding.kind === "unstable" ? 8 : 1,
@@ -83,7 +65,7 @@ export async function replay(
       recorded.observations.flat().every(({ outcome }) => outcome === "answered" || outcome === "fault");
 
     const recorded = replayed.find((one) => isAnswered(one) && isWrong(one)) ?? replayed[0];
-    if (!recorded) throw new UsageError("That finding has no stored case to replay.");
+    if (!recorded) throw new UsageError("The case could not be asked again. If the comparison has a budget, raise it.");
     const { lens, own } = inquiry;
     const cause = ownHit(recorded)?.cause;
     const example = exampleOf(lens, recorded, cause && placesFor(lens, cause));

@@ -16,31 +16,9 @@ import { approvedRulings } from "../store/rulings.js";
 import { newId } from "./create-run.js";
 import { locateFinding } from "./findings/locate.js";
 import { knowledgeOf } from "./knowledge.js";
+import type { RulingIntent } from "./library-types.js";
 import { wilson } from "./providers/statistics.js";
 import { rivalsOf } from "./ruling-log.js";
-
-/** What a reviewer wants, before it is checked and filled in. */
-export type RulingIntent = {
-  author: string;
-  reason: string;
-  /** Absent: the ruling covers every comparison. A pin or an acceptance made on a finding keeps to its comparison. */
-  comparison?: string;
-  supersedes?: string[];
-} & (
-  | {
-      kind: "decision";
-      findingId?: string;
-      dimension?: string;
-      /** One of: a value for both roles, a value for each, or the agent whose answer is right. */
-      value?: string;
-      values?: Partial<Record<Role, string>>;
-      agent?: string;
-    }
-  | { kind: "acceptance"; findingId: string; until: string; ceiling?: Partial<Ceiling> }
-  | { kind: "pin"; findingId: string; agent: string }
-  | { kind: "pin"; case: Case; expected: Partial<Record<Role, Entry[]>> }
-  | { kind: "withdrawal"; supersedes: string[] }
-);
 
 /** A gap of a unit or two is rounding, whatever the price. Anything wider grows with the price. */
 const ROUNDING_GAP = 2;

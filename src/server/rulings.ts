@@ -1,6 +1,6 @@
 import type { Ruling } from "../policy/ruling.js";
-import type { Preview } from "../runs/preview.js";
-import { draftRuling, type RulingIntent } from "../runs/rule.js";
+import type { Preview, RulingIntent } from "../runs/library-types.js";
+import { draftRuling } from "../runs/rule.js";
 import { recordRuling, reviewRuling } from "../runs/ruling-log.js";
 import { listRulings, type RulingRow } from "../store/rulings.js";
 import { resultInChild } from "./queue/child.js";

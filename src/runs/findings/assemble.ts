@@ -3,7 +3,7 @@ import { type Cause, causeKey, FLOATING_POINT, type Hit } from "../../checks/cau
 import type { Bucket, Tally } from "../../checks/tally.js";
 import { allHold, dated } from "../../checks/triggers.js";
 import { type Finding, findingKinds } from "../../observations/finding.js";
-import type { Recorded, Scenario } from "../../observations/observation.js";
+import type { Observation, Recorded, Scenario } from "../../observations/observation.js";
 import type { RunPlan } from "../../store/run-plan.js";
 import { triggersOf } from "../inquiry/find-triggers.js";
 import type { Inquiry } from "../inquiry/inquiry.js";
@@ -106,9 +106,12 @@ export async function assembleFindings(
 function tellingTrialsFirst(inquiry: Inquiry, cause: Cause, recorded: Recorded): Recorded {
   const place = cause.kind === "question" ? undefined : cause.agent;
   const observations = recorded.observations.map((trials, at) => {
-    const wrong = (trial: (typeof trials)[number]) => inquiry.judge.holds(recorded, at, trial, []) === false;
+    const shows = (trial: Observation) =>
+      inquiry.hitOf(cause, { ...recorded, observations: recorded.observations.with(at, [trial]) });
+    const isWrong = (trial: Observation) => inquiry.judge.holds(recorded, at, trial, []) === false;
     const telling =
-      (at === place ? trials.find(wrong) : undefined) ?? trials.find(({ outcome }) => outcome === "answered");
+      (at === place ? (trials.find(shows) ?? trials.find(isWrong)) : undefined) ??
+      trials.find(({ outcome }) => outcome === "answered");
     return telling ? [telling] : trials;
   });
   return { ...recorded, observations };

@@ -53,7 +53,7 @@ const lowerFirst = (text: string) => text.charAt(0).toLowerCase() + text.slice(1
 /** Puts a cause into words, with the fields that its kind of finding has. */
 export function describe(cause: Cause, circumstances: Circumstances): Description {
   const { lens, own, example, hit, trigger, rate } = circumstances;
-  const worth = hit?.gap ? ` On the example that is worth ${moneyOf(example.case, Math.abs(hit.gap))}.` : "";
+  const worth = hit?.gap ? ` That is worth ${moneyOf(example.case, Math.abs(hit.gap))} on the example.` : "";
 
   if (cause.kind === "question") {
     const { dimension } = cause;
@@ -85,7 +85,7 @@ export function describe(cause: Cause, circumstances: Circumstances): Descriptio
     case "ruling": {
       const { dimension } = cause;
       const answer = hit?.answer ?? answerOf(agent as AgentLens, dimension, agent?.policy?.[dimension]);
-      const title = `${name} breaks the ruling on the question: ${dimensions[dimension].question}`;
+      const title = `${name} breaks the ruling on "${dimensions[dimension].question}"`;
       const detail = `The ruling is ${said(dimension, agent?.ruled[dimension] ?? "")}; ${name} says ${said(dimension, answer)}${suffix}${worth}`;
       return {
         kind: "violation",

@@ -50,7 +50,7 @@ function otherAnswer(lens: Lens, agent: AgentLens, reading: Reading, cause: Caus
   const [own, other] = [reading.match(agent.policy).expected, predict(policy, reading.terms, reading.role)];
   const changed = (["credit", "charge"] as const).filter((name) => own[name] !== other[name]);
   const amounts = changed.map((name) => `the ${name} would be ${moneyOf(reading.case, other[name])}`);
-  return changed.length > 0 ? [`With ${pair ? "the other" : "the ruled"} answer alone, ${amounts.join(" and ")}`] : [];
+  return changed.length > 0 ? [`With only this answer changed, ${amounts.join(" and ")}`] : [];
 }
 
 /** Lays out one case for people. Of an agent's trials it shows the first. */
@@ -65,7 +65,7 @@ export function exampleOf(lens: Lens, recorded: Recorded, places?: number[], cau
     return {
       agent,
       name,
-      reading: new Reading(sitting, agent.profile, observation.entries, undefined, agent.fit.defers),
+      reading: new Reading(sitting, agent.profile, observation.entries, undefined, agent.fit),
     };
   });
   const all = readings.map(({ reading }) => reading);

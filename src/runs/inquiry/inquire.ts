@@ -1,18 +1,19 @@
-import type { AgentSpec } from "../../adapters/spec.js";
 import type { Standard } from "../../checks/lens.js";
-import type { Property } from "../../observations/property.js";
+import type { Comparison } from "../../config/config.js";
 import { Caller } from "../calling/caller.js";
 import { newId } from "../create-run.js";
 import { Inquiry } from "./inquiry.js";
 
-/** Starts the agents for some questions outside any run, and stops them afterwards. Nothing is stored. */
+/** Starts the agents for some questions outside any run, within the comparison's budget, and stops them. Nothing is stored. */
 export async function inquire<T>(
-  { specs, standard, own, signal }: { specs: AgentSpec[]; standard: Standard; own: Property[]; signal?: AbortSignal },
+  { agents, properties, budget }: Pick<Comparison, "agents" | "properties" | "budget">,
+  standard: Standard,
+  signal: AbortSignal = new AbortController().signal,
   work: (inquiry: Inquiry) => Promise<T>,
 ): Promise<T> {
-  const caller = await Caller.open(specs, { runId: newId("run"), signal: signal ?? new AbortController().signal });
+  const caller = await Caller.open(agents, { runId: newId("run"), signal }, budget);
   try {
-    return await work(new Inquiry(standard, own, caller));
+    return await work(new Inquiry(standard, properties, caller));
   } finally {
     await caller.close();
   }

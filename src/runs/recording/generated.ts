@@ -1,12 +1,16 @@
-import type { Case } from "../../cases/case.js";
 import { caseAt } from "../../cases/generate.js";
 import type { Scenario } from "../../observations/observation.js";
+import type { CaseWithFaults } from "../../observations/schedule.js";
 import type { RunPlan } from "../../store/run-plan.js";
 import { scheduleAt } from "../../world/schedule.js";
 
 export type CasePlan = Pick<RunPlan, "agents" | "settings" | "seed">;
 
-export function scenarioOf({ agents, seed }: CasePlan, index: number, subject: Case): Scenario {
+export function scenarioOf({ agents, seed }: CasePlan, index: number, subject: CaseWithFaults): Scenario {
+  if (subject.faults) {
+    const { faults, ...played } = subject;
+    return { case: played, schedule: { faults } };
+  }
   return {
     case: subject,
     schedule: agents.some((agent) => agent.stateful) ? scheduleAt(seed, index, subject) : undefined,

@@ -3,11 +3,12 @@ import { type CaseSettings, features, featuresIn } from "../../cases/features.js
 import type { Comparison } from "../../config/config.js";
 import { UsageError } from "../../ledger/usage-error.js";
 import type { Scenario } from "../../observations/observation.js";
+import type { CaseWithFaults } from "../../observations/schedule.js";
 import type { RunPlan } from "../../store/run-plan.js";
 import { withCases } from "../create-run.js";
 import { generateScenarios, scenarioOf } from "./generated.js";
 
-async function* casesInFile(plan: RunPlan, comparison: Comparison): AsyncGenerator<Case> {
+async function* casesInFile(plan: RunPlan, comparison: Comparison): AsyncGenerator<CaseWithFaults> {
   const { readCases } = await import("../../config/case-file/read.js");
   yield* readCases(plan.casesFile as string, comparison.caseFile, plan.seed);
 }
@@ -42,6 +43,11 @@ export async function surveyCasesFile(plan: RunPlan, comparison: Comparison): Pr
   for await (const subject of casesInFile(plan, comparison)) {
     if (plan.cases > 0 && count === plan.cases) continue;
     count++;
+    if (subject.faults && !plan.agents.some(({ stateful }) => stateful)) {
+      throw new UsageError(
+        `${plan.casesFile}: case ${subject.id} has "faults", but no agent is marked "stateful". Mark one, or remove them.`,
+      );
+    }
     for (const feature of featuresIn(subject)) seen.features.add(feature);
     seen.currencies.add(subject.customer.currency);
     seen.timeZones.add(subject.customer.timeZone);

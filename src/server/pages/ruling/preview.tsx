@@ -3,7 +3,7 @@ import type { Ruling } from "../../../policy/ruling.js";
 import { Icon, type IconName } from "../../../report/html/icon.js";
 import type { Tone } from "../../../report/html/parts.js";
 import { counted, formatCount } from "../../../report/wording.js";
-import type { Preview as Effects } from "../../../runs/preview.js";
+import type { Preview as Effects } from "../../../runs/library-types.js";
 import type { LogEntry } from "./log.js";
 import { whatItSays } from "./wording.js";
 
