@@ -2,13 +2,11 @@ import type { AgentRequest } from "../cases/request.js";
 import { charts } from "../ledger/chart.js";
 import type { Fault, Gap } from "../observations/schedule.js";
 import type { DurableState, Trace } from "../observations/trace.js";
-import { copyLabel, type Part } from "./caller.js";
 import { Courier } from "./courier.js";
-import { agentFault, messageOf } from "./errors.js";
 import type { Handlers, PlayOptions } from "./handlers.js";
 import { Injector } from "./injector.js";
-import { interleave } from "./interleave.js";
 import { Observer } from "./observe.js";
+import { Requester } from "./requester.js";
 import { Sender } from "./sender.js";
 import { Stage } from "./stage.js";
 import { Timeline } from "./timeline.js";
@@ -37,18 +35,14 @@ export class Pass {
   readonly world: World;
   readonly stage: Stage;
   readonly observer: Observer;
+  readonly requester: Requester;
   readonly courier: Courier;
   readonly sender: Sender;
   before!: DurableState;
   state!: DurableState;
-  returned: unknown;
-  failure: string | undefined;
   entriesBeforePayment: number | undefined;
   vendorVerdict: string | true | undefined;
   outsideRefunds: Trace["outsideRefunds"];
-  /** `idle`: it returned without writing, though nothing had happened that could tell it to wait. */
-  firstEffort: "wrote" | "idle" | "other" | undefined;
-  private succeeded = false;
   /** How many payments the agent had made when the world changed the subscription for it. */
   private announcedAfter: number | undefined;
 
@@ -60,6 +54,7 @@ export class Pass {
     this.world = new World(request, attemptId, new Injector(faults), new Timeline(recording), chart);
     this.stage = new Stage(this.world, handlers, attemptId, settings);
     this.observer = new Observer(this.stage);
+    this.requester = new Requester(this.stage, this.observer, rehearsal !== undefined);
     this.courier = new Courier(this.stage, this.observer);
     const controlled = rehearsal?.stage.switchboard.habits.callsOnEvent ?? false;
     this.sender = new Sender(this.stage, handlers.onWebhook && this.courier, controlled);
@@ -99,9 +94,7 @@ export class Pass {
     await sender.flush();
     this.before ??= await this.observer.state();
 
-    const { calls, writes } = this.stage.switchboard;
-    const finished = await this.firstAttempt();
-    this.firstEffort ??= this.effortSince(calls, writes, finished);
+    const finished = await this.requester.first();
     this.restartIfDue("before-events");
     if (injector.fire("long-wait")) this.wait(PAST_KEY_LIFE_SECONDS);
     await this.deliver();
@@ -115,7 +108,7 @@ export class Pass {
     const repeat = injector.fire("repeat")?.mode ?? (injector.has("lost") && "later");
     if (repeat) {
       this.wait(gapSeconds(repeat));
-      const repeated = await this.attempt({ role: "operation", isRetry: true });
+      const repeated = await this.requester.again();
       await this.deliver();
       await this.retry(repeated);
     }
@@ -143,13 +136,6 @@ export class Pass {
     this.world.emit("invoice.paid", this.world.invoice);
   }
 
-  private effortSince(calls: number, writes: number, finished: boolean): Pass["firstEffort"] {
-    const { switchboard, handlers } = this.stage;
-    if (switchboard.writes > writes) return "wrote";
-    const askedNothing = switchboard.calls === calls && !handlers.observe;
-    return finished && (askedNothing || this.world.injector.fired.length === 0) ? "idle" : "other";
-  }
-
   private restartIfDue(when: "before-events" | "after-events"): void {
     const { stage, world } = this;
     if (!stage.handlers.restarted || !world.injector.fire("restart", undefined, when)) return;
@@ -173,36 +159,6 @@ export class Pass {
     this.outsideRefunds = { amount: 4 * tenth, entries: entries.slice(this.state.entries.length) };
   }
 
-  private async firstAttempt(): Promise<boolean> {
-    const { injector } = this.world;
-    const fault = injector.due("double-submit");
-    if (!fault) return this.attempt({ role: "operation" });
-    const start = (copy: 1 | 2, gate: Part["gate"]) => this.attempt({ role: "operation", copy, gate });
-    const { results } = await interleave(start, fault, this.stage.patienceMs);
-    injector.record(fault);
-    return results.every(Boolean);
-  }
-
-  private async attempt(part: Part): Promise<boolean> {
-    const { world } = this;
-    const label = copyLabel(part);
-    const start = world.timeline.steps.length;
-    world.timeline.add(
-      "delivery",
-      `${label}The agent is asked to ${world.request.operation}${part.isRetry ? " again" : ""}`,
-    );
-    const ending = await this.stage.invoke(part, (context) => this.stage.handlers.run(world.copyRequest(), context));
-    if (!ending.ok && !this.plan.rehearsal) throw agentFault("crash", messageOf(ending.error));
-    if (!part.copy) await this.observer.glance();
-    const thrown = ending.ok ? undefined : world.scrub(messageOf(ending.error));
-    world.timeline.add("reply", `${label}The operation ${ending.ok ? "returns" : `fails: ${thrown}`}`);
-    if (part.isRetry) world.timeline.foldRepeat(start);
-    if (ending.ok) this.returned = ending.value;
-    this.succeeded ||= ending.ok;
-    this.failure = this.succeeded ? undefined : thrown;
-    return ending.ok;
-  }
-
   private async retry(alreadyFinished: boolean): Promise<void> {
     let finished = alreadyFinished;
     for (const [round, seconds] of RETRY_WAITS_SECONDS.entries()) {
@@ -210,7 +166,7 @@ export class Pass {
       if (finished && this.sender.idle) return;
       this.wait(round === 0 && this.world.injector.due("long-wait") ? PAST_KEY_LIFE_SECONDS : seconds);
       this.sender.retry();
-      finished ||= await this.attempt({ role: "operation", isRetry: true });
+      finished ||= await this.requester.again();
       // Only now, so that an operation which failed was asked for again while its charge was unresolved.
       settlePending(this.world);
       await this.deliver();
@@ -222,7 +178,7 @@ export class Pass {
   private async deliver(): Promise<void> {
     const { world, stage, plan } = this;
     await this.sender.flush();
-    if (plan.vendor || !this.succeeded || this.announcedAfter !== undefined) return;
+    if (plan.vendor || !this.requester.succeeded || this.announcedAfter !== undefined) return;
     if (!plan.rehearsal && stage.switchboard.habits.updatesSubscription) return;
     // Under faults, an agent that has not made its usual payments has given up, or is not there yet.
     if (plan.rehearsal && world.movements.length < (plan.rehearsal.announcedAfter ?? Number.POSITIVE_INFINITY)) return;

@@ -30,13 +30,13 @@ function traceOf(pass: Pass, rehearsal: Pass, noLedger: boolean, { settings = {}
   const { before } = rehearsal;
   const trace: Trace = { timeline, fired, deliveries: pass.courier.deliveries, before, expected, state: pass.state };
   const timesIn = ({ sender }: Pass, type: string) => sender.types.filter((other) => other === type).length;
-  if (pass.failure !== undefined) trace.failure = pass.failure;
+  if (pass.requester.failure !== undefined) trace.failure = pass.requester.failure;
   if (pass.entriesBeforePayment !== undefined) trace.entriesBeforePayment = pass.entriesBeforePayment;
   if (pass.sender.reordered) trace.reordered = true;
   if (pass.sender.types.some((type) => timesIn(pass, type) > timesIn(rehearsal, type))) trace.extraEvents = true;
   if (pass.stage.switchboard.processor.refusedAnInverse(rehearsal.stage.switchboard.processor))
     trace.inverseRefused = true;
-  if (pass.firstEffort === "idle" && rehearsal.firstEffort === "wrote") trace.skipped = true;
+  if (pass.requester.firstEffort === "idle" && rehearsal.requester.firstEffort === "wrote") trace.skipped = true;
   if (pass.observer.erased) trace.erased = true;
   if (pass.vendorVerdict !== undefined) trace.vendorVerdict = pass.vendorVerdict;
   if (pass.outsideRefunds) trace.outsideRefunds = pass.outsideRefunds;
@@ -60,7 +60,8 @@ export async function playPasses(handlers: Handlers, call: Call, options: PlayOp
   const plan = { settings, chart, vendor, request, attemptId, faults: [], recording: !schedule };
   const rehearsal = await new Pass(handlers, plan).play();
   const posted = rehearsal.state.entries.slice(rehearsal.before.entries.length);
-  const returned = posted.length === 0 && Array.isArray(rehearsal.returned) ? (rehearsal.returned as Entry[]) : [];
+  const returned =
+    posted.length === 0 && Array.isArray(rehearsal.requester.returned) ? (rehearsal.requester.returned as Entry[]) : [];
   const entries = posted.length > 0 ? posted : returned;
   const touchesWorld = rehearsal.stage.switchboard.writes > 0 || handlers.onWebhook || handlers.observe;
   if (!touchesWorld) return { outcome: "answered", entries };

@@ -56,7 +56,9 @@ function resultsFor(subject: Subject, trace: Trace): CheckResult[] {
     // The rules after `newOperation` all speak of a single operation.
     if (typeof result === "string" || (rule === newOperation && aftermath.met("second-operation"))) break;
   }
-  if (typeof results.at(-1) !== "string") results[rules.length] = holdsIf(aftermath.met("restart"));
+  // Only these ask the restarted agent about something that it had already seen.
+  const asksAgain = aftermath.met("crash", "redelivery", "repeat", "replay", "late-payment");
+  if (typeof results.at(-1) !== "string") results[rules.length] = holdsIf(aftermath.met("restart") && asksAgain);
   else if (trace.restartMattered) results[rules.length] = `${results.pop()} ${MEMORY_HINT}`;
   judged.set(trace, results);
   return results;
