@@ -1,18 +1,10 @@
-import { closeness } from "../../checks/compare-pair.js";
-import type { AgentAnalysis, AgentLens } from "../../checks/lens.js";
-import type { Reading } from "../../checks/reading.js";
 import { readLedger } from "../../ledger/ledger.js";
 import type { AgentProfile } from "../../observations/agent.js";
 import type { Recorded } from "../../observations/observation.js";
-import { fineDimensions, type Policy } from "../../policy/dimensions.js";
-import { predict } from "../../policy/match.js";
 import { AgentFit } from "./agent-fit.js";
 import { exceptionIn, sharedDepartures } from "./house-rules.js";
 import type { Inquiry } from "./inquiry.js";
-
-const DECIDED_MIN = 5;
-/** Of how well the agent keeps to its policy on the other cases, which allows for one that slips anywhere. */
-const KEPT_MIN = 0.75;
+import { dropNearMisses } from "./near-misses.js";
 
 /** Fits every agent to the inquiry's evidence. */
 export async function fitAgents(inquiry: Inquiry, others: Recorded[], alwaysProbe = false): Promise<AgentFit[]> {
@@ -40,51 +32,6 @@ export function adoptFits(inquiry: Inquiry, fits: AgentFit[]): void {
   dropNearMisses(inquiry);
   for (const [place, readings] of sharedDepartures(inquiry)) {
     inquiry.learnOf(place, { houseRule: true, exception: exceptionIn(readings, inquiry.lens.agents[place]?.policy) });
-  }
-}
-
-/**
- * The closest value of a dimension is not always the agent's. If it is often wrong on the very cases that it decides,
- * there is no question to ask: the agent is given its peer's answer, and what it really does is left as unexplained.
- */
-function dropNearMisses(inquiry: Inquiry): void {
-  const { lens, evidence, judge } = inquiry;
-  const judged = lens.pairs.some(({ questions }) => questions.length > 0)
-    ? evidence.map((one) => judge.judge(one).readings)
-    : [];
-  for (const { places, questions } of lens.pairs) {
-    for (const [side, place] of places.entries()) {
-      const agent = lens.agents[place] as AgentLens;
-      const readings = judged.flatMap((all) => all[place] ?? []);
-      const isKept = (reading: Reading) => closeness(agent, reading, true) !== "miss";
-      const keptShare = (some: Reading[]) => some.filter(isKept).length / Math.max(1, some.length);
-      if (keptShare(readings) === 1) continue;
-      for (const { dimension, policies } of questions) {
-        const swapped = policies[side] as Policy;
-        const otherCredit = (reading: Reading) => predict(swapped, reading.terms, reading.role).credit;
-        const decides = (reading: Reading) =>
-          otherCredit(reading) !== reading.match(agent.policy as Policy).expected.credit;
-        const [decided, others] = [
-          readings.filter(decides),
-          readings.filter((reading) => reading.observed.credit > 0 && !decides(reading)),
-        ];
-        const sidesWithPeer = decided.filter(
-          (reading) => !isKept(reading) && otherCredit(reading) === reading.observed.credit,
-        );
-        const holdsIt =
-          (others.length < 2 * DECIDED_MIN || keptShare(decided) >= KEPT_MIN * keptShare(others)) &&
-          sidesWithPeer.length <= decided.length * (1 - KEPT_MIN);
-        // Among many misses, some way of rounding always wins a case or two by luck.
-        const isLuck =
-          fineDimensions.has(dimension) &&
-          keptShare(readings) < KEPT_MIN &&
-          decided.filter(isKept).length < DECIDED_MIN;
-        if (!isLuck && (decided.length < DECIDED_MIN || holdsIt)) continue;
-        const { fit } = inquiry.analysis.agents[place] as AgentAnalysis;
-        const adopted = fit.policies.map((family) => ({ ...family, [dimension]: swapped[dimension] }));
-        inquiry.learnOf(place, { fit: { ...fit, policies: adopted } });
-      }
-    }
   }
 }
 
