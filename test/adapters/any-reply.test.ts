@@ -1,11 +1,15 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { readReply } from "../../src/adapters/reply.js";
+import { createStripeFake } from "../../src/adapters/stripe/fake/fake.js";
+import { listen } from "../../src/adapters/stripe/fake/listen.js";
 import { charts } from "../../src/ledger/chart.js";
 import { readLedger } from "../../src/ledger/ledger.js";
+import { damaged, resultOrRefusal } from "../config/damage.js";
 import { aCall, aSpec, listening, opened, resultOf } from "../support/agents.js";
 import { folderWith } from "../support/cli.js";
-import { aModel, aProvider, calling, saying, toolCall } from "./openai/provider.js";
+import { aModel, aProvider, calling, post, saying, toolCall } from "./openai/provider.js";
+import { aRequest, stripeAgent } from "./stripe/support.js";
 
 const SEED = 1;
 
@@ -34,7 +38,7 @@ const texts = fc.oneof(
 );
 
 /** Each is a ledger that can be read and stored, or says what went wrong. Both kinds must have come up. */
-function expectSound(observations) {
+function expectSound(observations, failure = "fault") {
   for (const observation of observations) {
     expect(JSON.parse(JSON.stringify(observation))).toEqual(observation);
     if (observation.outcome === "answered") expect(readLedger(observation.entries, charts.standard, 2)).toBeDefined();
@@ -44,7 +48,7 @@ function expectSound(observations) {
         typeof observation.message,
       ]).toEqual([true, "string"]);
   }
-  expect(observations.map(({ outcome }) => outcome)).toEqual(expect.arrayContaining(["answered", "fault"]));
+  expect(observations.map(({ outcome }) => outcome)).toEqual(expect.arrayContaining(["answered", failure]));
 }
 
 test("whatever a module returns is a ledger or a clear failure", () => {
@@ -93,6 +97,46 @@ test("whatever a model passes to post_entries is a ledger or a clear failure", a
   );
   const ask = await aModel({ baseURL });
   expectSound(await Promise.all(written.map(() => ask())));
+});
+
+const bodies = {
+  chat: calling(post()).body,
+  responses: {
+    status: "completed",
+    output: [
+      { type: "message", content: [{ type: "output_text", text: "Posting." }] },
+      { type: "function_call", call_id: "c1", name: "post_entries", arguments: post().function.arguments },
+    ],
+    usage: { input_tokens: 1000, output_tokens: 100, input_tokens_details: { cached_tokens: 10 } },
+  },
+};
+
+test.each(Object.keys(bodies))("whatever a provider sends over %s is a ledger or a clear failure", async (api) => {
+  const sent = fc.sample(damaged(bodies[api]), { seed: SEED, numRuns: 100 });
+  const done = api === "chat" ? saying("Done.") : { body: { output: [] } };
+  const { baseURL } = await aProvider(({ messages, input }) =>
+    (messages ?? input).length > 2 ? done : { body: JSON.stringify(sent.pop() ?? bodies[api]) },
+  );
+  const ask = await aModel({ baseURL, api, price: { input: 1, output: 1 } });
+  expectSound(await Promise.all(sent.map(() => ask())));
+});
+
+test("whatever Stripe sends is a ledger or a clear failure", async () => {
+  const fake = createStripeFake();
+  let [requests, seed] = [0, SEED];
+  const server = await listen(async (request) => {
+    const response = await fake.fetch(request);
+    if (++requests % 11 !== 0) return response;
+    const sound = await response.json();
+    // Most of a reply is never read, so every third is replaced whole.
+    const replies = requests % 3 ? damaged(sound) : fc.constantFrom({}, "ok", { id: "x" }, { error: {} });
+    return Response.json(fc.sample(replies, { seed: seed++, numRuns: 1 })[0] ?? {});
+  });
+  onTestFinished(server.close);
+  const { ask } = await stripeAgent({ simulated: true, baseURL: server.baseURL });
+  const observations = [];
+  for (let count = 0; count < 40; count++) observations.push(await resultOrRefusal(() => ask(aRequest())));
+  expectSound(observations.filter(Boolean), "unavailable");
 });
 
 test("a reply nested too deeply to copy is read without overflowing the stack", () => {

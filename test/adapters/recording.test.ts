@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { caseAt } from "../../src/cases/generate.js";
 import { requestFor } from "../../src/cases/request.js";
+import { readCases } from "../../src/config/case-file/read.js";
 import { resolveConfig } from "../../src/config/load.js";
 import { UsageError } from "../../src/ledger/usage-error.js";
 import { recordAgent } from "../../src/runs/record-agent.js";
@@ -68,6 +69,15 @@ test("a stateful agent's answer stands only for the faults that it met", async (
   const [same, other] = await (await replay({ stateful: true })).run(calls);
   expect([resultOf(same), resultOf(other)]).toEqual([calls[0].request.plan.unitAmount, "unsupported"]);
   expect(same.trace.timeline.length).toBeGreaterThan(0);
+});
+
+test("as a cases file, a recording brings the faults that each case met", async () => {
+  const posts = (request, { tools }) => tools.post_entries({ idempotencyKey: "k", entries: wholePrice(request) });
+  const { record, callAt, out } = project(posts, {}, { stateful: true });
+  await record();
+  const faults = [];
+  for await (const one of readCases(out, {}, 99)) faults.push(one.faults);
+  expect(faults).toEqual(Array.from({ length: 30 }, (_, index) => scheduleAt(7, index, callAt(index).subject).faults));
 });
 
 test("an outage is retried, and one that lasts leaves the earlier recording as it was", async () => {

@@ -2,51 +2,25 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import cancel from "../../agents/starter/cancel.mjs";
+import switchPlan from "../../agents/starter/switch.mjs";
 import { caseArbitrary } from "../../src/cases/arbitrary.js";
 import { completeCase } from "../../src/cases/case.js";
 import { features } from "../../src/cases/features.js";
 import { caseAt } from "../../src/cases/generate.js";
+import { readBaseline } from "../../src/config/baseline.js";
 import { readCases } from "../../src/config/case-file/read.js";
-import { readJsonFile } from "../../src/config/json-file.js";
 import { resolveConfig } from "../../src/config/load.js";
 import { formatPolicyFile, parsePolicyFile } from "../../src/config/policy-file.js";
 import { caseSchema } from "../../src/config/schemas.js";
+import { compare } from "../../src/index.js";
+import { readLedger } from "../../src/ledger/ledger.js";
 import { toDecimal } from "../../src/ledger/money.js";
-import { UsageError } from "../../src/ledger/usage-error.js";
 import { aCase } from "../support/cases.js";
 import { folderWith, repository } from "../support/cli.js";
+import { damaged, resultOrRefusal } from "./damage.js";
 
 const seeded = { seed: 20260420, numRuns: Number(process.env.PROPERTY_RUNS ?? 300) };
-
-/** The result, or undefined after a clear refusal. Any other error fails the test. */
-async function resultOf(read) {
-  try {
-    return await read();
-  } catch (error) {
-    if (!(error instanceof UsageError)) throw error;
-    expect(error.message).not.toMatch(/\[object |Invalid input|Invalid option|is undefined/);
-    expect(error.message.length).toBeLessThan(6000);
-    return undefined;
-  }
-}
-
-const pathsOf = (value, path = []) => [
-  path,
-  ...(value instanceof Object ? Object.keys(value).flatMap((key) => pathsOf(value[key], [...path, key])) : []),
-];
-const oddValue = fc.oneof(
-  fc.jsonValue({ maxDepth: 2 }),
-  fc.constantFrom(undefined, "", "__proto__", "constructor", -1, 0, 0.5, 2 ** 53, "2026-02-30", "0000-01-01", "a\0b"),
-);
-
-/** A sound document with one of its values replaced or removed. */
-const damaged = (sound) =>
-  fc.tuple(fc.constantFrom(...pathsOf(sound)), oddValue).map(([path, value]) => {
-    const holder = { root: structuredClone(sound) };
-    const keys = ["root", ...path];
-    keys.slice(0, -1).reduce((inner, key) => inner[key], holder)[keys.at(-1)] = value;
-    return JSON.parse(JSON.stringify(holder)).root ?? null;
-  });
 
 async function casesIn(path, content) {
   writeFileSync(path, content);
@@ -63,18 +37,86 @@ function expectSound(one) {
   expect(Number.isSafeInteger(one.plan.unitAmount * one.plan.seats) && one.plan.unitAmount >= 0).toBe(true);
 }
 
+const chart = {
+  version: "2",
+  extends: "liability",
+  amounts: "decimal",
+  accounts: { Bank: "cash", Revenue: { debit: "unused_time_credit" } },
+};
+const address = "http://127.0.0.1:8080";
+const configuration = {
+  agents: {
+    module: { role: "cancellation", module: "./cancel.mjs", chart, timeoutMs: 5, provider: "ours" },
+    command: {
+      role: "proration",
+      command: ["node", "a.js"],
+      env: { A: "1" },
+      stripeFake: { port: 1 },
+      hooks: ["setup"],
+    },
+    url: {
+      role: "proration",
+      url: address,
+      webhookUrl: address,
+      headersEnv: { Authorization: "TOKEN" },
+      stateful: true,
+      world: { without: ["race"] },
+    },
+    model: {
+      role: "proration",
+      openai: { model: "m", baseURL: address, apiKeyEnv: "KEY", tools: ["a"], price: { input: 1, output: 2 } },
+    },
+    stripe: { role: "proration", stripe: { baseURL: address, mode: "preview", apiKeyEnv: "KEY" } },
+    preset: { role: "proration", preset: "stripe" },
+    recording: { role: "proration", recording: "./last.jsonl" },
+  },
+  comparisons: { all: { agents: ["module", "recording"], seed: "date", trials: 2, budget: { costUsdMax: 1 } } },
+  policy: { preset: "stripe", rounding: { cancellation: "up" }, proration: { divisor: 30 } },
+  cases: { count: 5, features: ["tax"], prices: [999], currencies: ["USD"], timeZones: ["Asia/Tokyo"] },
+  caseFile: { columns: { id: "Ref" }, defaults: { "plan.seats": 1 }, encoding: "latin1" },
+  service: { publicUrl: address, previews: { url: [address] }, schedules: { night: { cron: "0 2 * * *" } } },
+};
+
 test("any configuration is resolved or clearly refused", async () => {
-  const sound = readJsonFile(join(repository, "ledgerdiff.config.json"));
-  sound.agents.cancel.chart = { accounts: { Bank: "cash", Revenue: { debit: "unused_time_credit" } } };
-  sound.policy = { preset: "stripe", rounding: { cancellation: "up" }, proration: { divisor: 30 } };
-  sound.cases = { count: 5, features: ["tax"], prices: [999], currencies: ["USD"], timeZones: ["Asia/Tokyo"] };
-  const property = fc.asyncProperty(damaged(sound), async (input) => {
-    const config = await resultOf(() => resolveConfig(input, repository));
+  expect(resolveConfig(configuration, repository).comparisons.all.cases).toBe(5);
+  const property = fc.asyncProperty(damaged(configuration), async (input) => {
+    const config = await resultOrRefusal(() => resolveConfig(input, repository));
     for (const { agents, cases } of Object.values(config?.comparisons ?? {})) {
       expect(agents.length >= 2 && agents.every(({ chart }) => chart.accounts.cash) && cases >= 1).toBe(true);
     }
   });
+  await fc.assert(property, { ...seeded, numRuns: seeded.numRuns * 3 });
+});
+
+test("any chart file still reads a standard credit, or is clearly refused", async () => {
+  const folder = folderWith();
+  const agents = { cancel: { role: "cancellation", module: "./cancel.mjs", chart: "./chart.json" } };
+  const entries = [
+    { account: "unused_time_credit", debit: 30, credit: 0 },
+    { account: "unused_time_credit", debit: 0, credit: 30 },
+  ];
+  const property = fc.asyncProperty(damaged(chart), async (input) => {
+    writeFileSync(join(folder, "chart.json"), JSON.stringify(input));
+    const read = (await resultOrRefusal(() => resolveConfig({ agents }, folder)))?.agents.cancel.chart;
+    if (read) expect(readLedger(entries, read, 2).credit).toBe(read.amounts === "decimal" ? 3000 : 30);
+  });
   await fc.assert(property, seeded);
+});
+
+test("no baseline, however damaged, excuses a finding that it doesn't have", async () => {
+  const path = join(folderWith(), "main.json");
+  const agents = {
+    cancel: { role: "cancellation", function: cancel },
+    switch: { role: "proration", function: switchPlan },
+  };
+  const trigger = { agent: "cancel", subject: "credit", conditions: [{ name: "seatsAtLeast", value: 2 }] };
+  const findings = [{ id: "f_other", kind: "unexplained", status: "open", ...trigger }];
+  const property = fc.asyncProperty(damaged({ findings }), async (input) => {
+    writeFileSync(path, JSON.stringify(input));
+    const baseline = await resultOrRefusal(() => readBaseline(path));
+    if (baseline) expect((await compare({ agents, cases: 3, seed: 1, baseline })).verdict).toBe("fail");
+  });
+  await fc.assert(property, { ...seeded, numRuns: seeded.numRuns / 5 });
 });
 
 const common = { author: "finance-lead", reason: "Our terms say so.", at: "2026-04-20T09:30:00.000Z", supersedes: [] };
@@ -110,7 +152,7 @@ test("any policy file is read so that it can be written again, or is clearly ref
   expect(reread([...rulings, rulings[0]])).toEqual(rulings);
   expect(() => reread([...rulings, { ...rulings[0], reason: "Another." }])).toThrow(/rulings\[4\].id is "r1"/);
   const property = fc.asyncProperty(damaged({ version: 1, rulings }), async (input) => {
-    const log = await resultOf(() => parsePolicyFile(input, "policy.json"));
+    const log = await resultOrRefusal(() => parsePolicyFile(input, "policy.json"));
     if (log) expect(new Set(reread(log))).toEqual(new Set(log));
   });
   await fc.assert(property, seeded);
@@ -127,7 +169,7 @@ test("any line of JSON gives sound cases or is clearly refused", async () => {
   const path = join(folderWith(), "cases.jsonl");
   const sound = aCase({ history: [{ plan: aCase().plan, until: "2026-04-02T00:00:00Z" }], discount: { percent: 5 } });
   const property = fc.asyncProperty(damaged(sound), async (input) => {
-    (await resultOf(() => casesIn(path, JSON.stringify(input))))?.forEach(expectSound);
+    (await resultOrRefusal(() => casesIn(path, JSON.stringify(input))))?.forEach(expectSound);
   });
   await fc.assert(property, seeded);
 });
@@ -166,7 +208,7 @@ test("any CSV cell, and any bytes, give sound cases or are clearly refused", asy
     { weight: 1, arbitrary: fc.uint8Array({ maxLength: 200 }) },
   );
   const property = fc.asyncProperty(content, async (input) => {
-    (await resultOf(() => casesIn(path, input)))?.forEach(expectSound);
+    (await resultOrRefusal(() => casesIn(path, input)))?.forEach(expectSound);
   });
   await fc.assert(property, seeded);
 });

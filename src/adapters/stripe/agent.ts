@@ -3,7 +3,7 @@ import type { Agent, Call } from "../../observations/agent.js";
 import type { Observation } from "../../observations/observation.js";
 import type { AdapterContext, AgentSpec, SpecOf } from "../spec.js";
 import { answerer } from "./answer.js";
-import { paced, type Send, stripeClient } from "./client.js";
+import { overNetwork, paced, type Send, stripeClient } from "./client.js";
 import { createStripeFake, SIMULATED_HEADER } from "./fake/fake.js";
 import { DEFAULT_KEY_ENV, readTestKey, SIMULATED_KEY } from "./key.js";
 import { Sandbox } from "./sandbox.js";
@@ -38,7 +38,7 @@ function sandboxAgent(spec: AgentSpec, settings: StripeSettings, { runId, signal
   const user = `Agent "${spec.name}"`;
   const orTheFake = `, or use the fake with "stripe": { "simulated": true }`;
   const key = simulated && !apiKeyEnv ? SIMULATED_KEY : readTestKey(apiKeyEnv ?? DEFAULT_KEY_ENV, user, orTheFake);
-  const transport: Send = simulated ? fetch : paced(`${baseURL} ${key}`, requestsPerSecond);
+  const transport: Send = simulated ? overNetwork : paced(`${baseURL} ${key}`, requestsPerSecond);
   let metFake = false;
   const send: Send = async (url, init) => {
     const response = await transport(url, init);
@@ -50,7 +50,13 @@ function sandboxAgent(spec: AgentSpec, settings: StripeSettings, { runId, signal
   const inFlight = new Set<Promise<unknown>>();
 
   async function observe({ request }: Call): Promise<Observation> {
-    const answering = answer(request);
+    const answering = answer(request).catch((error): Observation => {
+      if (!(error instanceof TypeError)) throw error;
+      return {
+        outcome: "unavailable",
+        message: `A reply was not shaped like Stripe's (${error.message}). Check "baseURL".`,
+      };
+    });
     inFlight.add(answering);
     const observation = await answering.finally(() => inFlight.delete(answering));
     if (metFake && simulated === false) {

@@ -1,6 +1,7 @@
 import Stripe from "stripe";
 import type { AgentRequest } from "../../cases/request.js";
 import type { Observation } from "../../observations/observation.js";
+import { readEntries } from "../entries.js";
 import { Change, type Result } from "./change.js";
 import { Contradiction, Outage, Unsupported } from "./failures.js";
 import type { Sandbox } from "./sandbox.js";
@@ -46,7 +47,7 @@ export function answerer(sandbox: Sandbox, settings: StripeSettings): (request: 
       const script = scriptFor(request);
       const { entries, notes } = await resultOf(script);
       const transcript = [script.note, ...notes].filter(Boolean).map((content) => ({ role: "stripe", content }));
-      return { outcome: "answered", entries, transcript };
+      return { ...readEntries(entries), transcript };
     } catch (error) {
       sandbox.signal.throwIfAborted();
       return observationOf(error);

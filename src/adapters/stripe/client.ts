@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import Stripe from "stripe";
+import { isRecord, jsonOrText } from "../values.js";
 import { STRIPE_ORIGIN } from "./settings.js";
 
 export type Send = (url: string, init: RequestInit) => Promise<Response>;
@@ -10,6 +11,13 @@ const BACKOFF_MS = 500;
 
 /** When each account may next be called. Agents that share a key share its limit. */
 const nextTurnMs = new Map<string, number>();
+
+/** The SDK never settles on a reply that is JSON but no object, such as a gateway's "ok". It does report an empty one. */
+export const overNetwork: Send = async (url, init) => {
+  const response = await fetch(url, init);
+  const text = await response.text();
+  return new Response(isRecord(jsonOrText(text)) ? text : null, response);
+};
 
 /**
  * Spaces requests evenly and waits out a 429, which the SDK never retries. It sits below the SDK, so every try of one
@@ -22,9 +30,8 @@ export function paced(account: string, requestsPerSecond: number): Send {
       const turnMs = Math.max(performance.now(), nextTurnMs.get(account) ?? 0);
       nextTurnMs.set(account, turnMs + 1000 / requestsPerSecond);
       await sleep(Math.max(0, turnMs - performance.now()), undefined, { signal });
-      const response = await fetch(url, init);
+      const response = await overNetwork(url, init);
       if (response.status !== 429 || tries === RATE_LIMITED_TRIES_MAX) return response;
-      await response.body?.cancel();
       await sleep(BACKOFF_MS * 2 ** (tries - 1), undefined, { signal });
     }
   };

@@ -1,4 +1,5 @@
 import { fileLines } from "../../adapters/file-lines.js";
+import type { RecordedAnswer } from "../../adapters/recording/format.js";
 import { isRecord } from "../../adapters/values.js";
 import { parseJson, readJsonFile } from "../json-file.js";
 import type { Written } from "./source.js";
@@ -6,7 +7,11 @@ import type { Written } from "./source.js";
 function written(value: unknown, source: string): Written[] {
   if (!isRecord(value)) return [{ value, source }];
   if ("recording" in value) return [];
-  if ("observation" in value) return [{ value: value.case, source, isRecorded: true }];
+  if ("observation" in value) {
+    // With the faults that it met, so that its answer is found whatever the run's seed.
+    const { case: subject, schedule } = value as Partial<RecordedAnswer>;
+    return [{ value: { ...subject, ...schedule }, source, isRecorded: true }];
+  }
   // Other languages write null for what is absent, and a logged request has its operation.
   for (const key in value) if (value[key] === null || key === "operation") delete value[key];
   return [{ value, source }];

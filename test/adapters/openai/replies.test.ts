@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import fc from "fast-check";
 import { expect, test, vi } from "vitest";
+import { damaged, resultOrRefusal } from "../../config/damage.js";
 import { aCase } from "../../support/cases.js";
 import { folderWith } from "../../support/cli.js";
 import { aModel, aProvider, calling, creditOf, post, saying } from "./provider.js";
@@ -66,4 +68,16 @@ test("a recording holds no key, and a damaged or missing one is a usage error", 
   await expect(aModel({ simulated: "./agents/models/simulated.ts" }, {}, context)).rejects.toThrow(
     "no replies to replay",
   );
+});
+
+test("however a file of replies is damaged, replaying it gives the recorded credit or a clear failure", async () => {
+  const { replay, replies } = await recorded([{}]);
+  const file = join(replies, readdirSync(replies)[0]);
+  const ask = await replay();
+  for (const input of fc.sample(damaged(JSON.parse(readFileSync(file, "utf8"))), { seed: 1, numRuns: 150 })) {
+    writeFileSync(file, JSON.stringify(input));
+    const observation = await resultOrRefusal(() => ask({ attemptId: "same" }));
+    if (observation?.outcome === "answered") expect(observation.entries).toEqual(creditOf(3000));
+    else if (observation) expect(observation.message).toEqual(expect.any(String));
+  }
 });

@@ -1,5 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { stripeClient } from "../../../src/adapters/stripe/client.js";
+import { createStripeFake } from "../../../src/adapters/stripe/fake/fake.js";
 import { aRequest, booksOf, fakeAndClient, plan, staged, stripeAgent } from "./support.js";
 
 const instant = (seconds) => new Date(seconds * 1000).toISOString().replace(".000", "");
@@ -155,4 +158,29 @@ test("an advancing clock can't be deleted, and a payment can't be refunded beyon
   await expect(stripe.refunds.create({ payment_intent: payment.payment_intent, amount: 9001 })).rejects.toThrow("9000");
   await stripe.testHelpers.testClocks.advance(clock, { frozen_time: now + 1 });
   await expect(stripe.testHelpers.testClocks.del(clock)).rejects.toMatchObject({ statusCode: 429 });
+});
+
+test("any value in any parameter of a case's requests is served or refused, and never breaks the fake", async () => {
+  const odd = ["", "0", "-1", "1.5", "x", "true", "9".repeat(15), "9".repeat(30), "__proto__"];
+  const edits = fc.tuple(fc.noBias(fc.nat(99)), fc.noBias(fc.nat(99)), fc.constantFrom(...odd));
+  const statuses = new Set();
+  for (const [request, place, value] of fc.sample(edits, { seed: 1, numRuns: 150 })) {
+    const fake = createStripeFake();
+    let [requests, thrown] = [0, undefined];
+    const stripe = stripeClient("sk_test_any", async (url, init) => {
+      const form = [...new URLSearchParams(init.body)];
+      if (form.length > 0 && requests++ === request % 11) form[place % form.length][1] = value;
+      const response = await fake.send(url, { ...init, body: `${new URLSearchParams(form)}` }).catch((error) => {
+        thrown = error;
+        return Response.json({ error: {} }, { status: 400 });
+      });
+      statuses.add(response.status);
+      return response;
+    });
+    await staged(stripe, { discount: { percent: 10 }, tax: { percent: 20, inclusive: false } })
+      .then(({ upgrade }) => upgrade())
+      .catch(() => {});
+    expect(thrown).toBeUndefined();
+  }
+  expect([...statuses].sort()).toEqual([200, 400]);
 });
