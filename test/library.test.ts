@@ -24,8 +24,8 @@ test("a failed assertion shows the question, the money and the seed", async () =
 test("a difference that the policy prescribes passes, and an inconclusive run does not", async () => {
   const policy = { effectiveDay: { cancellation: "unused", proration: "used" } };
   expect((await assertAgree({ agents, cases: 100, policy })).totals.cases).toBe(100);
-  const silent = { role: "proration", function: () => [] };
-  await expect(assertAgree({ agents: { a: silent, b: silent }, cases: 20 })).rejects.toThrow(/^Inconclusive/);
+  const declines = { role: "proration", function: () => ({ error: { kind: "unsupported", message: "No." } }) };
+  await expect(assertAgree({ agents: { ...agents, switch: declines }, cases: 20 })).rejects.toThrow(/^Inconclusive/);
 });
 
 test("every agent that is given is compared, on a cases file too", async () => {

@@ -3,8 +3,8 @@ import type { Comparison } from "../config/config.js";
 import { quote } from "../config/suggest.js";
 import { UsageError } from "../ledger/usage-error.js";
 import type { RunRequest } from "../store/run-plan.js";
-import { isHttpAddress } from "./options.js";
 import type { OutputOptions } from "./output.js";
+import { isHttpAddress } from "./parsers.js";
 
 export interface RunOptions
   extends OutputOptions,

@@ -28,7 +28,10 @@ function wording(issue: z.core.$ZodRawIssue): string | undefined {
     }
     case "unrecognized_keys": {
       const known = Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {});
-      return issue.keys.map((key) => `has no field ${quote(key)}. ${suggest(key, known)}`).join(" It ");
+      return issue.keys
+        .slice(0, PROBLEMS_SHOWN_MAX)
+        .map((key) => `has no field ${quote(key)}. ${suggest(key, known)}`)
+        .join(" It ");
     }
     case "too_small":
       if (issue.origin === "string") return "is too short. Fill it in.";

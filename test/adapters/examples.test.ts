@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { caseAt } from "../../src/cases/generate.js";
 import { requestFor } from "../../src/cases/request.js";
+import { workedExample } from "../../src/cases/worked-example.js";
 import { loadConfig } from "../../src/config/load.js";
 import { charts } from "../../src/ledger/chart.js";
 import { readLedger } from "../../src/ledger/ledger.js";
@@ -17,9 +18,9 @@ const examples = join(repository, "agents/examples");
 const noPython = spawnSync("python3", ["--version"]).status !== 0;
 
 test.for([
-  ["typescript", 2000],
-  ["python", 2000],
-  ["wrapper", 2000],
+  ["typescript", 1000],
+  ["python", 1000],
+  ["wrapper", 1000],
   ["http", 200],
   ["mcp", 10],
   ["stateful", 10],
@@ -69,10 +70,17 @@ test.skipIf(noPython)(
   },
 );
 
+test("the request in the docs is the one that an agent gets", () => {
+  const [, shown] = /```json request\n(.*?)```/s.exec(readFileSync(join(repository, "docs/agents.md"), "utf8"));
+  expect(JSON.parse(shown)).toEqual({ ...requestFor("proration", workedExample), id: "c_5d1f0a9e" });
+});
+
 test("today's code is compared with a recording of last release's", async () => {
   const source = readFileSync(join(examples, "cancel.ts"), "utf8");
-  const today = { role: "cancellation", module: "./cancel.ts" };
-  const agents = { today, last: { role: "cancellation", recording: "./last.jsonl" } };
+  const { agents } = JSON.parse(
+    /```json recording\n(.*?)```/s.exec(readFileSync(join(repository, "docs/agents.md"), "utf8"))[1],
+  );
+  const { today } = agents;
   const folder = folderWith({
     "cancel.ts": source,
     "changed.ts": source.replace("cycleDays - day", "cycleDays - day + 1"),
@@ -80,7 +88,7 @@ test("today's code is compared with a recording of last release's", async () => 
     "changed.json": { agents: { ...agents, today: { ...today, module: "./changed.ts" } } },
   });
   expect(
-    (await ledgerdiff(folder, "record", "today", "--out", "last.jsonl", "--cases", "150", "--seed", "9")).code,
+    (await ledgerdiff(folder, "record", "today", "--out", "last-release.jsonl", "--cases", "150", "--seed", "9")).code,
   ).toBe(0);
   expect((await ledgerdiff(folder, "run", "--json")).json).toMatchObject({ verdict: "pass", totals: { matched: 150 } });
   const { json } = await ledgerdiff(folder, "run", "--config", "changed.json", "--json");

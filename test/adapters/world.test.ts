@@ -58,7 +58,9 @@ describe.each(Object.keys(connections))("a stateful %s agent", (kind) => {
 
 test("the same faults leave the same trace in a module, a command and a server", async () => {
   const calls = Array.from({ length: 12 }, (_, index) => under(...scheduleAt(1, index * 7).faults));
-  const traces = async (kind) => (await (await mover(kind)).run(calls)).map(({ trace }) => trace);
+  // Only a module can be restarted.
+  const traces = async (kind) =>
+    (await (await mover(kind, {}, { world: { without: ["restart"] } })).run(calls)).map(({ trace }) => trace);
   const inModule = await traces("module");
   expect(inModule.flatMap(({ fired }) => fired).length).toBeGreaterThan(3);
   expect(await traces("command")).toEqual(inModule);

@@ -1,17 +1,21 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { folderWith, install, ledgerdiff, start } from "../support/cli.js";
+import { folderWith, install, ledgerdiff, repository, start } from "../support/cli.js";
 
-async function project(settings = {}) {
-  const folder = install(folderWith());
-  await ledgerdiff(folder, "init");
+async function project(settings = {}, { runs = true } = {}) {
+  const starter = (name) => readFileSync(join(repository, "agents/starter", name), "utf8");
+  const agents = {
+    cancel: { role: "cancellation", module: "./cancel.mjs" },
+    switch: { role: "proration", module: "./switch.mjs" },
+  };
+  const files = { "cancel.mjs": starter("cancel.mjs"), "switch.mjs": starter("switch.mjs") };
+  const folder = install(folderWith({ ...files, "ledgerdiff.config.json": { agents, cases: 60, seed: 1 } }));
   const edit = (name, change) => writeFileSync(join(folder, name), change(readFileSync(join(folder, name), "utf8")));
   const configure = (more) =>
     edit("ledgerdiff.config.json", (text) => JSON.stringify({ ...JSON.parse(text), ...more }));
-  configure({ cases: 60, seed: 1 });
   const command = (...args) => ledgerdiff(folder, ...args, "--json");
-  const [question] = (await command("run")).json.findings;
+  const [question] = runs ? (await command("run")).json.findings : [];
   configure(settings);
   const rule = (...args) => command(...args, "--reason", "Our terms say so.", "--author", "finance-lead");
   return { folder, edit, configure, command, rule, question };
@@ -61,7 +65,7 @@ test("an acceptance counts once a second person approves it, and only under its 
 });
 
 test("exports merge by union, rulings that conflict exit 2, and a new chart flags a ruling", async () => {
-  const { folder, configure, command, rule } = await project();
+  const { folder, configure, command, rule } = await project({}, { runs: false });
   await rule("rule", "rounding", "--value", "half-up");
   await rule("rule", "rounding", "--value", "down", "--db", "other.db");
   await ledgerdiff(folder, "policy", "export", "policy.json", "--db", "other.db");
@@ -88,7 +92,7 @@ test("an exported test fails while its finding stands, and passes once it is fix
 });
 
 test("an exported test holds the ruling that its run was given by --policy", async () => {
-  const { folder, command } = await project();
+  const { folder, command } = await project({}, { runs: false });
   const signed = { id: "r1", author: "finance-lead", reason: "Our terms say so.", at: "2026-04-20" };
   const ruling = { ...signed, kind: "decision", dimension: "rounding", values: { proration: "down" } };
   writeFileSync(join(folder, "given.json"), JSON.stringify({ rulings: [ruling] }));

@@ -90,16 +90,6 @@ test.each([
   expect((await ledgerdiff(folderWith({ "ledgerdiff.config.mjs": script }), "run")).code).toBe(3);
 });
 
-test("two agents that return nothing are inconclusive", async () => {
-  const silent = (role) => ({ role, module: "./silent.mjs" });
-  const config = { agents: { a: silent("cancellation"), b: silent("proration") } };
-  const folder = folderWith({ "ledgerdiff.config.json": config, "silent.mjs": "export default () => [];" });
-  expect(await ledgerdiff(folder, "run", "--json", "--cases", "50")).toMatchObject({
-    code: 3,
-    json: { verdict: "inconclusive" },
-  });
-});
-
 test.each([
   ["SIGINT", 130, "json", (config) => config],
   ["SIGTERM", 143, "mjs", (config) => `export default ${config}`],

@@ -160,6 +160,11 @@ test.each([
   expect(resolve).not.toThrow(key);
 });
 
+test("a file of something else altogether gets a short refusal", () => {
+  const fields = Object.fromEntries(Array.from({ length: 50_000 }, (_, index) => [`sub_${index}`, index]));
+  expect(() => resolveConfig({ agents, ...fields }, "/billing")).toThrow(/^.{1,5000}$/s);
+});
+
 test("a file past the limit is refused without being read", async () => {
   const path = join(folderWith({ "huge.json": "{" }), "huge.json");
   truncateSync(path, 2 ** 28 + 1);

@@ -3,8 +3,9 @@ import type { Case } from "../../cases/case.js";
 import type { Block } from "../../report/blocks.js";
 import type { Wiring } from "../../runs/check-wiring.js";
 import { withJson } from "../json-output.js";
-import { readConfig, wholeNumber, withConfig } from "../options.js";
+import { readConfig, withConfig } from "../options.js";
 import { type OutputOptions, print, watching } from "../output.js";
+import { wholeNumber } from "../parsers.js";
 
 const CASES = 20;
 const PAID_CASES = 2;

@@ -2,7 +2,8 @@ import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { limits } from "../../config/limits.js";
 import { Exit, interruption } from "../exit.js";
-import { type ProjectOptions, readConfig, wholeNumber, withConfig } from "../options.js";
+import { type ProjectOptions, readConfig, withConfig } from "../options.js";
+import { wholeNumber } from "../parsers.js";
 
 interface Options extends ProjectOptions {
   out: string;

@@ -6,16 +6,9 @@ import type { Store } from "../../store/database.js";
 import { interruption } from "../exit.js";
 import { prepareToWrite } from "../files.js";
 import { printJson } from "../json-output.js";
-import {
-  namedValue,
-  portNumber,
-  positiveNumber,
-  readConfig,
-  usingStore,
-  wholeNumber,
-  withProject,
-} from "../options.js";
+import { readConfig, usingStore, withProject } from "../options.js";
 import { printReport, resumeAdvice, watching, withReports } from "../output.js";
+import { namedValue, portNumber, positiveNumber, wholeNumber } from "../parsers.js";
 import { estimated, type RunOptions, requestOf } from "../run-request.js";
 
 export function register(program: Command): void {

@@ -7,8 +7,8 @@ import { exitCodes } from "../../observations/report.js";
 import { type Block, listBlock } from "../../report/blocks.js";
 import { interruption } from "../exit.js";
 import { withJson } from "../json-output.js";
-import { isHttpAddress, portNumber, wholeNumber } from "../options.js";
 import { type OutputOptions, print } from "../output.js";
+import { isHttpAddress, portNumber, wholeNumber } from "../parsers.js";
 
 const FAKE_PORT = 12111;
 

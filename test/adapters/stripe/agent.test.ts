@@ -119,7 +119,7 @@ test("two agents on one key stay within one rate limit", async () => {
 });
 
 test("a slow clock is polled until it is ready, and one that is too slow is an outage", async () => {
-  const { settings } = await sandbox({ advanceMs: 600 });
+  const { settings } = await sandbox({ advanceMs: 200 });
   expect(booksOf(await (await stripeAgent(settings)).ask(aRequest()))).toEqual(upgraded);
   const { ask } = await stripeAgent(settings, { timeoutMs: 1 });
   expect(await ask(aRequest())).toMatchObject({

@@ -108,11 +108,11 @@ test("a consumer that works after it has answered is waited for", async () => {
 
 test("a timeout says which event was created, accepted and processed", async () => {
   const results = await check(await servedEndpoint(queued('event.type !== "invoice.paid"')), stories, {
-    timeoutMs: 2000,
+    timeoutMs: 1000,
   });
   expect(results).toHaveLength(1);
   expect(results[0].failure.message.replace(/evt_\w+/g, "evt").split("\n")).toEqual([
-    "An event was accepted, but not processed within 2000 ms.",
+    "An event was accepted, but not processed within 1000 ms.",
     "evt (invoice.paid): created, accepted, not processed",
     "evt (customer.subscription.created): created, not accepted",
   ]);

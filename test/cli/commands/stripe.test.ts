@@ -62,11 +62,14 @@ test("the served fake prorates an upgrade and posts its invoice as a webhook tha
   await expect.poll(paid, { timeout: 30_000 }).toEqual([9000, 2000]);
 });
 
-test("check-webhooks fails an endpoint that sends a receipt twice, and shows the timeline", async () => {
-  const { url, stateUrl, port } = await servedEndpoint(noUniqueEventIds);
-  const args = [url, "--state-url", stateUrl, "--port", `${port}`, "--timeout-ms", "30000"];
+test("check-webhooks fails an endpoint that sends no receipt, and shows the timeline", async () => {
+  const { url, stateUrl, port } = await servedEndpoint(["consumer.mjs", '["grant", "receipt"]', '["grant"]']);
+  const args = [url, "--state-url", stateUrl, "--port", `${port}`, "--timeout-ms", "30000", "--orders-max", "1"];
   const { code, stdout } = await ledgerdiff(repository, "stripe", "check-webhooks", ...args);
-  expect([code, stdout]).toEqual([1, expect.stringMatching(/simulated.*A paid upgrade: webhook-replay.*Timeline/s)]);
+  expect([code, stdout]).toEqual([
+    1,
+    expect.stringMatching(/simulated.*A paid upgrade: agrees-with-vendor.*Timeline/s),
+  ]);
 });
 
 test("cleanup removes a killed run's objects, and spares a live run's and the user's own", async () => {

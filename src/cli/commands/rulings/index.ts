@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
-import { wholeNumber, withProject } from "../../options.js";
+import { withProject } from "../../options.js";
+import { wholeNumber } from "../../parsers.js";
 import { expiry, share, withAuthor, withLog, withRuling } from "./options.js";
 
 const make = () => import("./make.js");

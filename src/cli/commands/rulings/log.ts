@@ -1,37 +1,17 @@
-import { existsSync } from "node:fs";
 import { userInfo } from "node:os";
-import type { Config } from "../../../config/config.js";
 import { formatPolicyFile, readPolicyFile } from "../../../config/policy-file.js";
 import { liveRulings, mergeRulings, needsReview } from "../../../policy/rulebook.js";
 import type { Ruling } from "../../../policy/ruling.js";
 import { counted, describeRuling } from "../../../report/wording.js";
 import { importRulings, reviewRuling } from "../../../runs/ruling-log.js";
 import { approvedRulings, listRulings } from "../../../store/rulings.js";
-import { writeText } from "../../files.js";
 import { type ProjectOptions, usingExistingStore, usingProject, usingStore } from "../../options.js";
 import { print } from "../../output.js";
 import type { LogOptions } from "./options.js";
+import { addToPolicyFile, policyFilesOf, rulingsIn } from "./policy-files.js";
 
 export const authorOf = ({ author }: { author?: string }) =>
   author ?? (process.env.LEDGERDIFF_AUTHOR || userInfo().username);
-
-/** The file given with --policy, or else those that the configuration names for a comparison, or for all. */
-export function policyFilesOf(config: Config, given: string | undefined, comparison?: string): string[] {
-  if (given !== undefined) return [given];
-  const covered = Object.values(config.comparisons).filter(({ name }) => name === (comparison ?? name));
-  return [...new Set((covered.length > 0 ? covered : [config.defaults]).flatMap(({ policyFile }) => policyFile ?? []))];
-}
-
-/** The first ruling makes the file, so one that isn't there yet is empty. */
-const rulingsIn = (path: string) => (existsSync(path) ? readPolicyFile(path) : []);
-
-/** Adds to what the file has, so that no colleague's ruling is lost. Returns how many it added. */
-export function addToPolicyFile(path: string, rulings: Ruling[]): number {
-  const earlier = rulingsIn(path);
-  const merged = mergeRulings(earlier, rulings);
-  if (merged.length > earlier.length || !existsSync(path)) writeText(path, formatPolicyFile(merged));
-  return merged.length - earlier.length;
-}
 
 export async function list(options: LogOptions & { all?: boolean }): Promise<void> {
   const rulings = await usingProject(options, (store, config) => {

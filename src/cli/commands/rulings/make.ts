@@ -4,7 +4,6 @@ import type { Role } from "../../../cases/request.js";
 import type { Config } from "../../../config/config.js";
 import { readJsonFile } from "../../../config/json-file.js";
 import { parseWith } from "../../../config/parse.js";
-import { readPolicyFile } from "../../../config/policy-file.js";
 import { caseSchema, entrySchema, forEachRole } from "../../../config/schemas.js";
 import { nearestName, quote } from "../../../config/suggest.js";
 import { UsageError } from "../../../ledger/usage-error.js";
@@ -24,8 +23,9 @@ import { approvedRulings } from "../../../store/rulings.js";
 import { prepareToWrite } from "../../files.js";
 import { usingProject } from "../../options.js";
 import { print, projectFlags, shellWord } from "../../output.js";
-import { addToPolicyFile, authorOf, policyFilesOf } from "./log.js";
+import { authorOf } from "./log.js";
 import type { RulingOptions } from "./options.js";
+import { addToPolicyFile, policyFilesOf, rulingsIn } from "./policy-files.js";
 
 type Unsigned<Intent> = Intent extends unknown ? Omit<Intent, "author" | "reason"> : never;
 type AnswerOptions = RulingOptions & Partial<Record<Role | "value" | "agent", string>>;
@@ -86,7 +86,7 @@ async function make(options: RulingOptions, wish: Wish): Promise<void> {
     const files = policyFilesOf(given, options.policy, options.comparison);
     // A run refuses a policy file that is missing. The first ruling starts it.
     if (!options.preview) for (const path of files) addToPolicyFile(path, []);
-    const filed = files.filter((path) => existsSync(path)).flatMap(readPolicyFile);
+    const filed = files.flatMap(rulingsIn);
     const config = options.preview ? withPolicyFile(given, options.policy) : given;
     if (!options.preview) importRulings(store, filed);
     const { inherits, ...wished } = wish(mergeRulings(approvedRulings(store), filed));

@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { type Command, Option } from "commander";
 import { interruption } from "../../exit.js";
-import { type ProjectOptions, portNumber, usingProject, withProject } from "../../options.js";
+import { type ProjectOptions, usingProject, withProject } from "../../options.js";
+import { portNumber } from "../../parsers.js";
 
 interface Options extends ProjectOptions {
   host: string;

@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { type Command, Option } from "commander";
 import type { Report, Revision } from "../../../observations/report.js";
 import { printJson } from "../../json-output.js";
-import { namedValue, wholeNumber } from "../../options.js";
 import { type OutputOptions, printReport, watching, withReports } from "../../output.js";
+import { namedValue, wholeNumber } from "../../parsers.js";
 
 const CANCEL_TIMEOUT_MS = 3000;
 

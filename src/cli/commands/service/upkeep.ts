@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { type ProjectOptions, usingExistingStore, wholeNumber, withProject } from "../../options.js";
+import { type ProjectOptions, usingExistingStore, withProject } from "../../options.js";
+import { wholeNumber } from "../../parsers.js";
 
 export function register(program: Command): void {
   withProject(program.command("backup <file>").description("copy the database, even while it is in use")).action(
