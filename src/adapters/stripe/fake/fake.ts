@@ -20,7 +20,7 @@ export const SIMULATED_HEADER = "Ledgerdiff-Simulated";
 /** The first version with the shapes that the fake answers in: periods on items, and `parent` on invoices. */
 const API_VERSION_MIN = "2025-03-31";
 
-export const routes = [
+const routes = [
   ...clockRoutes,
   ...catalogueRoutes,
   ...meterRoutes,
