@@ -53,6 +53,7 @@ const secondsOverDays = (c: Case, s: Span) => s.end - s.start - c.cycleDays * DA
 /** How far the price comes back from a trip through major units in floating point: 19.99 * 100 is 1998.9999999999998. */
 const floatDrifts = ({ plan: { unitAmount }, currencyDecimals }: Case) =>
   [100, 10 ** currencyDecimals].map((unit) => Math.sign((unitAmount / unit) * unit - unitAmount));
+const DAY_STEPS = [90, 60, 30, 28, 20, 14, 10, 7, 5, 3, 2];
 const SEAT_STEPS = [3, 4, 5, 6, 10, 11, 20, 25, 50, 100, 250, 500, 1000];
 
 /** What the cases of a fault can have in common. Of two that fit equally well, the earlier is named. */
@@ -159,8 +160,10 @@ const definitions: Record<string, ConditionDefinition> = {
   smallRemainder: atMost((value) => `the time left is worth at most ${value} minor units`, [1000, 500, 100, 50], (c) => (total(c) * (c.cycleDays - c.day)) / c.cycleDays),
   manySeats: atLeast((value) => `the plan has at least ${value} seats`, SEAT_STEPS, (c) => c.plan.seats),
   manyNewSeats: atLeast((value) => `the new plan has at least ${value} seats`, SEAT_STEPS, (c) => c.newPlan.seats),
-  early: atMost((value) => `the change falls in the first ${value} days`, [30, 14, 7, 5, 3, 2], (c) => c.day),
-  late: atMost((value) => `the change falls in the last ${value} days`, [30, 14, 7, 5, 3, 2], (c) => c.cycleDays - c.day + 1),
+  firstHalf: flag("the change falls in the first half of the period", (c) => c.day * 2 <= c.cycleDays),
+  secondHalf: flag("the change falls in the second half of the period", (c) => c.day * 2 > c.cycleDays),
+  early: atMost((value) => `the change falls in the first ${value} days`, DAY_STEPS, (c) => c.day),
+  late: atMost((value) => `the change falls in the last ${value} days`, DAY_STEPS, (c) => c.cycleDays - c.day + 1),
   day: equal((value) => `the change falls on day ${value} of the period`, (c) => c.day),
   startMonth: equal((value) => `the period starts in ${value}`, (_, s) => MONTHS[civilDate(s.startDay).month - 1]),
   month: equal((value) => `the change falls in ${value}`, (_, s) => MONTHS[civilDate(s.atDay).month - 1]),

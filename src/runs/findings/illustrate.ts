@@ -77,7 +77,9 @@ export async function illustrate(
 
   const recorded = smallest ?? start;
   let nearest: Recorded | undefined;
-  if (smallest && !recorded.schedule?.faults.length) {
+  // Beside a fault schedule, another case would only mislead.
+  const needsFaults = Boolean(recorded.schedule?.faults.length);
+  if (smallest && !needsFaults) {
     const close = neighbours(recorded.case, settings);
     const unlike = close.filter((subject) => !mayShow(subject));
     for (const subject of (unlike.length > 0 || simulation ? unlike : close).slice(
@@ -92,7 +94,7 @@ export async function illustrate(
   return {
     recorded,
     shrunk: smallest !== undefined,
-    nearest: nearest ?? (simulation ? undefined : closestInEvidence(inquiry, cause, recorded)),
+    nearest: nearest ?? (simulation || needsFaults ? undefined : closestInEvidence(inquiry, cause, recorded)),
     calls,
   };
 }
