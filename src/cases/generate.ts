@@ -1,5 +1,6 @@
 import type { Random } from "fast-check";
 import { currencyDecimals } from "../ledger/money.js";
+import { onceEach } from "../ledger/once-each.js";
 import { type Aim, drawAim, openingAims } from "./aim.js";
 import { type Case, planTotal } from "./case.js";
 import { type Extra, extras } from "./draw-extras.js";
@@ -120,14 +121,9 @@ function chooseExtras(random: Random, aim: Aim, enabled: Extra[], opening: numbe
   return [opening < OPENING_CASES ? (enabled[opening % enabled.length] as Extra) : pick(random, enabled)];
 }
 
-const drawers = new WeakMap<CaseSettings, DrawCase>();
+const drawerFor = onceEach(caseDrawer);
 
 /** Case `index` of a run, from 0. It depends on these arguments alone, and its id is unique within the run. */
 export function caseAt(settings: CaseSettings, seed: number, index: number): Case {
-  let draw = drawers.get(settings);
-  if (!draw) {
-    draw = caseDrawer(settings);
-    drawers.set(settings, draw);
-  }
-  return draw(randomAt(seed, index), caseId(mix(seedKey(seed) + index)), index);
+  return drawerFor(settings)(randomAt(seed, index), caseId(mix(seedKey(seed) + index)), index);
 }

@@ -1,3 +1,4 @@
+import { onceEach } from "../ledger/once-each.js";
 import type { Condition } from "../observations/finding.js";
 import type { Dimension } from "../policy/dimensions.js";
 
@@ -16,18 +17,11 @@ export type Unexplained = Extract<Cause, { kind: "unexplained" }>;
 
 export const FLOATING_POINT = "floating-point";
 
-const keys = new WeakMap<Cause, string>();
-
-export function causeKey(cause: Cause): string {
-  let key = keys.get(cause);
-  if (key === undefined) {
-    const { kind, agent, dimension, property, rulingId, subject, conditions } = cause as Record<string, unknown>;
-    const trigger = (conditions as Condition[] | undefined)?.map(({ name, value }) => `${name}=${value}`).sort();
-    key = JSON.stringify([kind, agent, dimension ?? property ?? rulingId ?? subject, trigger]);
-    keys.set(cause, key);
-  }
-  return key;
-}
+export const causeKey = onceEach((cause: Cause): string => {
+  const { kind, agent, dimension, property, rulingId, subject, conditions } = cause as Record<string, unknown>;
+  const trigger = (conditions as Condition[] | undefined)?.map(({ name, value }) => `${name}=${value}`).sort();
+  return JSON.stringify([kind, agent, dimension ?? property ?? rulingId ?? subject, trigger]);
+});
 
 /** One cause on one case. */
 export interface Hit {

@@ -1,6 +1,7 @@
 import { type AccountRole, accountRoles, type Chart } from "./chart.js";
 import type { Entry, Side } from "./entry.js";
 import { fromDecimal } from "./money.js";
+import { onceEach } from "./once-each.js";
 
 /** Where an account's debits are totalled in `Ledger.totals`. Its credits are in the next place. */
 export const slots = Object.fromEntries(accountRoles.map((role, index) => [role, index * 2])) as Record<
@@ -24,22 +25,16 @@ export interface Ledger {
   twoSided: Entry | undefined;
 }
 
-const slotsByChart = new WeakMap<Chart, Record<Side, Map<string, number>>>();
-
 /** For each side, the slot of each of the chart's accounts. */
-export function chartSlots(chart: Chart): Record<Side, Map<string, number>> {
-  let found = slotsByChart.get(chart);
-  if (!found) {
-    found = { debit: new Map(), credit: new Map() };
-    for (const [account, roles] of Object.entries(chart.accounts)) {
-      const { debit, credit } = typeof roles === "string" ? { debit: roles, credit: roles } : roles;
-      if (debit) found.debit.set(account, slots[debit]);
-      if (credit) found.credit.set(account, slots[credit] + 1);
-    }
-    slotsByChart.set(chart, found);
+export const chartSlots = onceEach((chart: Chart) => {
+  const found: Record<Side, Map<string, number>> = { debit: new Map(), credit: new Map() };
+  for (const [account, roles] of Object.entries(chart.accounts)) {
+    const { debit, credit } = typeof roles === "string" ? { debit: roles, credit: roles } : roles;
+    if (debit) found.debit.set(account, slots[debit]);
+    if (credit) found.credit.set(account, slots[credit] + 1);
   }
   return found;
-}
+});
 
 /** NaN when the amount can't be read under this chart. */
 export function minorUnits(amount: number | string, chart: Chart, decimals: number): number {

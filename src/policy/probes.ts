@@ -5,6 +5,7 @@ import { wholeStep } from "../cases/draw-tie.js";
 import { type CaseSettings, defaultIntervals, featureDefinitions } from "../cases/features.js";
 import { caseAt } from "../cases/generate.js";
 import type { Role } from "../cases/request.js";
+import { onceEach } from "../ledger/once-each.js";
 import { expand } from "./expand.js";
 import { type Family, readerOf } from "./family.js";
 import { prorate } from "./model.js";
@@ -25,30 +26,24 @@ const PLAIN_PROBES = 12;
 
 const probeOf = (subject: Case): Probe => ({ case: subject, terms: termsOf(subject) });
 
-/** Works the probes out once for each run's settings, and only if they are needed. */
-function once(make: (settings: CaseSettings) => Probe[]): typeof make {
-  const made = new WeakMap<CaseSettings, Probe[]>();
-  return (settings) => made.get(settings) ?? (made.set(settings, make(settings)).get(settings) as Probe[]);
-}
-
 const drawProbes = (settings: CaseSettings, length: number) =>
   Array.from({ length }, (_, index) => probeOf(caseAt(settings, PROBE_SEED, index)));
 
 /** The cases from which probes are chosen. Policies that agree on all of them count as equivalent. */
-export const probePool = once((settings) => {
+export const probePool = onceEach((settings: CaseSettings) => {
   const extras = settings.features.filter((feature) => !featureDefinitions[feature].onByDefault).length;
   return drawProbes(settings, 400 + 100 * extras);
 });
 
 /** How a discount is rounded hides behind the rounding of a daily rate on all but a few cases in a thousand. */
-const percentProbes = once((settings) => {
+const percentProbes = onceEach((settings: CaseSettings) => {
   const short = probePool(settings).filter((probe) => !probe.case.discount && probe.case.cycleDays <= 31);
   return Array.from({ length: 24 }, (_, step) => 3 + 4 * step).flatMap((percent) =>
     short.map((probe) => probeOf({ ...probe.case, id: `${probe.case.id}_${percent}`, discount: { percent } })),
   );
 });
 
-const plainProbes = once((settings) =>
+const plainProbes = onceEach((settings: CaseSettings) =>
   probePool(settings)
     .filter(({ case: c }) => !c.discount && c.plan.seats === 1 && c.newPlan.id === "free")
     .slice(0, PLAIN_PROBES),
@@ -58,7 +53,7 @@ const plainProbes = once((settings) =>
  * Periods that a clock change makes a day longer or shorter in UTC. Over a year of 365 days and a week of seven, these
  * are the only ones that leave a half to round.
  */
-const unevenProbes = once((settings) => {
+const unevenProbes = onceEach((settings: CaseSettings) => {
   const { features, intervals = defaultIntervals } = settings;
   if (!features.includes("timeZones") || !intervals.includes("week")) return [];
   const weeks = { ...settings, features: features.filter((one) => one === "timeZones" || one === "anchorTimes") };

@@ -1,4 +1,5 @@
 import { and, eq, sql } from "drizzle-orm";
+import { onceEach } from "../ledger/once-each.js";
 import type { Observation } from "../observations/observation.js";
 import type { Store } from "./database.js";
 import { calls, chunks } from "./schema.js";
@@ -28,13 +29,7 @@ function prepare(store: Store) {
   };
 }
 
-const prepared = new WeakMap<Store, ReturnType<typeof prepare>>();
-
-function statementsOf(store: Store): ReturnType<typeof prepare> {
-  const statements = prepared.get(store) ?? prepare(store);
-  prepared.set(store, statements);
-  return statements;
-}
+const statementsOf = onceEach(prepare);
 
 /** Saving a chunk again changes nothing. */
 export function saveChunk(store: Store, runId: string, chunk: Chunk): void {

@@ -9,9 +9,3 @@ export function memory<T>(entriesMax: number): (owner: object, key: string, make
     return entries.get(key) as T;
   };
 }
-
-/** For a query that every request makes, where building its SQL costs more than running it. */
-export function onceEach<Owner extends object, T>(make: (owner: Owner) => T): (owner: Owner) => T {
-  const made = memory<T>(1);
-  return (owner) => made(owner, "", () => make(owner));
-}
