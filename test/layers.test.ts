@@ -19,7 +19,10 @@ function sources(folder) {
     });
 }
 
-const layerOf = (path) => (path.split("/").length > 2 ? path.split("/")[1] : "library");
+const layerOf = (path) => {
+  if (path.startsWith("src/package-path.")) return "store";
+  return path.split("/").length > 2 ? path.split("/")[1] : "library";
+};
 const target = (file, specifier) => relative(root, join(root, dirname(file.path), specifier)).replaceAll(sep, "/");
 const offences = (files, isWrong) =>
   files.flatMap((file) =>

@@ -1,4 +1,5 @@
 import type { Observation, TranscriptMessage, Usage } from "../observations/observation.js";
+import { codeFolder } from "../package-path.js";
 import { badReply, readEntries } from "./entries.js";
 import { asJson, isRecord, show } from "./values.js";
 
@@ -103,8 +104,6 @@ function readMessage(given: unknown): TranscriptMessage {
   return message;
 }
 
-const ourFolder = new URL("..", import.meta.url).pathname;
-
 /** A throw, with the part of its stack that is in the agent's own code. */
 export function readThrow(error: unknown): Observation {
   if (!(error instanceof Error)) return { outcome: "fault", fault: "crash", message: `It threw ${show(error)}.` };
@@ -112,7 +111,8 @@ export function readThrow(error: unknown): Observation {
   const frames = String(error.stack)
     .split("\n")
     .filter(
-      (line) => line.startsWith("    at ") && !line.includes(ourFolder) && !/node:|\(<anonymous>\)|\(index /.test(line),
+      (line) =>
+        line.startsWith("    at ") && !line.includes(codeFolder) && !/node:|\(<anonymous>\)|\(index /.test(line),
     );
   return { outcome: "fault", fault: "crash", message, stderr: [message, ...frames].join("\n") };
 }

@@ -1,5 +1,5 @@
-import { createRequire } from "node:module";
 import { Command } from "commander";
+import { packageVersion } from "../package-path.js";
 import * as check from "./commands/check.js";
 import * as explain from "./commands/explain.js";
 import * as exporting from "./commands/export.js";
@@ -41,10 +41,9 @@ const commands: { register(program: Command): void }[] = [
 ];
 
 export function createProgram(): Command {
-  const { version } = createRequire(import.meta.url)("../../package.json");
   const program = new Command("ledgerdiff")
     .description("Tests billing agents against each other, and names the cause of each mismatch.")
-    .version(version)
+    .version(packageVersion())
     .enablePositionalOptions()
     .showHelpAfterError("Add --help to see the usage.")
     .exitOverride();

@@ -1,14 +1,14 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { fileURLToPath } from "node:url";
 import Database from "better-sqlite3";
 import { type BetterSQLite3Database, drizzle } from "drizzle-orm/better-sqlite3";
 import { migrate } from "drizzle-orm/better-sqlite3/migrator";
 import { UsageError } from "../ledger/usage-error.js";
+import { packagePath } from "../package-path.js";
 
 export type Store = BetterSQLite3Database & { $client: Database.Database };
 
-const migrationsFolder = fileURLToPath(new URL("../../src/store/migrations", import.meta.url));
+const migrationsFolder = packagePath("src/store/migrations");
 const LOCK_WAIT_MS = 30_000;
 
 /** Opens the file, or ":memory:", creating and migrating it as needed. */

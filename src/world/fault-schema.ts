@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Fault } from "../observations/schedule.js";
 import { faultKinds } from "./fault-kinds.js";
 import { interleavings, processorModes, signatureModes } from "./fault-space.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { DurableState } from "../observations/trace.js";
 import { agentFault, messageOf } from "./errors.js";
 import type { Stage } from "./stage.js";

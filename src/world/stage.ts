@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { formatInstant } from "../cases/instant.js";
 import { UsageError } from "../ledger/usage-error.js";
 import type { Caller, Part } from "./caller.js";

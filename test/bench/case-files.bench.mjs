@@ -4,9 +4,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { parse } from "csv-parse";
-import { defaultFeatures } from "../../dist/cases/features.js";
-import { caseAt } from "../../dist/cases/generate.js";
-import { readCases } from "../../dist/config/case-file/read.js";
+import { defaultFeatures } from "../../build/cases/features.js";
+import { caseAt } from "../../build/cases/generate.js";
+import { readCases } from "../../build/config/case-file/read.js";
 
 const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [10_000, 300_000];
 const folder = mkdtempSync(join(tmpdir(), "ledgerdiff-bench-"));

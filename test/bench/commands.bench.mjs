@@ -7,9 +7,9 @@ import { Agent, request as post } from "node:http";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { json } from "node:stream/consumers";
-import { defaultFeatures } from "../../dist/cases/features.js";
-import { caseAt } from "../../dist/cases/generate.js";
-import { requestFor } from "../../dist/cases/request.js";
+import { defaultFeatures } from "../../build/cases/features.js";
+import { caseAt } from "../../build/cases/generate.js";
+import { requestFor } from "../../build/cases/request.js";
 import { cli, pathTo, scratchFolder, timed } from "./support.mjs";
 
 const scale = Number(process.argv[2] ?? 1);

@@ -3,12 +3,12 @@
 // node test/bench/interfaces.bench.mjs [cases…]
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { loadConfig } from "../../dist/config/load.js";
+import { loadConfig } from "../../build/config/load.js";
+import { defaultPolicy } from "../../build/policy/dimensions.js";
+import { entriesUnder } from "../../build/policy/post.js";
+import { serve } from "../../build/server/serve.js";
+import { closeStore, openStore } from "../../build/store/database.js";
 import { compare } from "../../dist/index.js";
-import { defaultPolicy } from "../../dist/policy/dimensions.js";
-import { entriesUnder } from "../../dist/policy/post.js";
-import { serve } from "../../dist/server/serve.js";
-import { closeStore, openStore } from "../../dist/store/database.js";
 import { cli, median, pathTo, scratchFolder, timed } from "./support.mjs";
 
 const folder = scratchFolder();

@@ -6,7 +6,7 @@ import { writeFileSync } from "node:fs";
 import { Agent, get } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { closeStore, openStore } from "../../dist/store/database.js";
+import { closeStore, openStore } from "../../build/store/database.js";
 import { cli, pathTo, scratchFolder } from "./support.mjs";
 
 const [cases = 1_000_000, seconds = 4] = process.argv.slice(2).map(Number);

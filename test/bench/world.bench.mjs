@@ -6,10 +6,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { createJiti } from "jiti";
-import { defaultFeatures } from "../../dist/cases/features.js";
-import { caseAt } from "../../dist/cases/generate.js";
-import { playScenario } from "../../dist/checks/world/play-scenario.js";
-import { scheduleAt, simplerSchedules } from "../../dist/world/schedule.js";
+import { defaultFeatures } from "../../build/cases/features.js";
+import { caseAt } from "../../build/cases/generate.js";
+import { playScenario } from "../../build/checks/world/play-scenario.js";
+import { scheduleAt, simplerSchedules } from "../../build/world/schedule.js";
 
 const [schedules = 20_000, seeds = 20] = process.argv.slice(2).map(Number);
 const SCHEDULES_ALLOWED = 300;

@@ -3,7 +3,7 @@ import { delimiter, join } from "node:path";
 import { AxeBuilder } from "@axe-core/playwright";
 import { type Browser, chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
-import { serve } from "../../dist/server/serve.js";
+import { serve } from "../../build/server/serve.js";
 
 function chromiumPath() {
   const folders = process.env.PATH.split(delimiter);

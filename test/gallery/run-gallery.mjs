@@ -1,8 +1,8 @@
-import { defaultFeatures, featuresIn } from "../../dist/cases/features.js";
-import { resolveConfig } from "../../dist/config/load.js";
-import { createRun } from "../../dist/runs/create-run.js";
-import { executeRun } from "../../dist/runs/execute.js";
-import { closeStore, openStore } from "../../dist/store/database.js";
+import { defaultFeatures, featuresIn } from "../../build/cases/features.js";
+import { resolveConfig } from "../../build/config/load.js";
+import { createRun } from "../../build/runs/create-run.js";
+import { executeRun } from "../../build/runs/execute.js";
+import { closeStore, openStore } from "../../build/store/database.js";
 import { agentWith } from "./correct-agent.mjs";
 
 export const featuresFor = ({ needs }) => [...new Set([...defaultFeatures, ...needs])];

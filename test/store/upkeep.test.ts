@@ -71,7 +71,7 @@ test("waiting for another's write leaves the thread free", async () => {
 test("a run's lock is held for as long as its process lives, and no longer", async () => {
   const { store, config } = await openProject();
   const id = createRun(store, config, {});
-  const script = `import { openStore } from "./dist/store/database.js"; import { lockRun } from "./dist/store/run-lock.js";
+  const script = `import { openStore } from "./build/store/database.js"; import { lockRun } from "./build/store/run-lock.js";
     const release = lockRun(openStore(process.argv[1]), "${id}"); console.log(); setInterval(() => release, 1000);`;
   const { child, done } = start(repository, process.execPath, ["--input-type=module", "-e", script, config.database]);
   await once(child.stdout, "data");

@@ -1,11 +1,11 @@
-import { defaultFeatures } from "../../dist/cases/features.js";
-import { caseAt } from "../../dist/cases/generate.js";
-import { pick, randomAt } from "../../dist/cases/random.js";
+import { defaultFeatures } from "../../build/cases/features.js";
+import { caseAt } from "../../build/cases/generate.js";
+import { pick, randomAt } from "../../build/cases/random.js";
+import { defaultPolicy } from "../../build/policy/dimensions.js";
+import { predict, sameAmounts } from "../../build/policy/match.js";
+import { entriesUnder } from "../../build/policy/post.js";
+import { termsOf } from "../../build/policy/terms.js";
 import { compare } from "../../dist/index.js";
-import { defaultPolicy } from "../../dist/policy/dimensions.js";
-import { predict, sameAmounts } from "../../dist/policy/match.js";
-import { entriesUnder } from "../../dist/policy/post.js";
-import { termsOf } from "../../dist/policy/terms.js";
 
 /** The dimensions that move a plain case's amounts: a space small enough to search in full, as fitting never does. */
 const space = {
@@ -26,9 +26,13 @@ const policies = Object.entries(space).reduce(
 const settings = { features: defaultFeatures };
 const cases = Array.from({ length: 20_000 }, (_, index) => caseAt(settings, 999, index));
 // How a discount is rounded can show on only a few cases in ten thousand, so each case is also given one.
-const sample = [...cases, ...cases.map((one, index) => ({ ...one, discount: { percent: 1 + (index % 99) } }))].map(
-  termsOf,
+const discounted = cases.map((one, index) => ({ ...one, discount: { percent: 1 + (index % 99) } }));
+// Under a 365-day year, a half is left to round only in a week that a clock change makes six or eight UTC days long.
+const weekly = { ...settings, intervals: ["week"] };
+const weeks = Array.from({ length: 40_000 }, (_, index) => caseAt(weekly, 998, index)).filter(
+  ({ period }) => Date.parse(period.end) - Date.parse(period.start) !== 7 * 86_400_000,
 );
+const sample = [...cases, ...discounted, ...weeks].map(termsOf);
 
 /** The policies that give the same amounts as this one on every case of the sample. */
 function equivalents(policy, role) {

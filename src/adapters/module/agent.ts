@@ -1,14 +1,14 @@
-import { fileURLToPath } from "node:url";
 import { UsageError } from "../../ledger/usage-error.js";
 import type { Agent } from "../../observations/agent.js";
 import type { Observation } from "../../observations/observation.js";
+import { packagePath } from "../../package-path.js";
 import { Lost } from "../line.js";
 import { Channel } from "../process/channel.js";
 import { type AdapterContext, localTimeoutMs, type SpecOf } from "../spec.js";
 import { Supervisor } from "../supervise.js";
 
 const LOAD_MS = 30_000;
-const hostPath = fileURLToPath(new URL("../../../dist/adapters/module/host.js", import.meta.url));
+const hostPath = packagePath("dist/adapters/module/host.js");
 
 /** Runs a module in a process of its own, where nothing that it does can touch the run. */
 export async function openModuleAgent(spec: SpecOf<"module">, { signal }: AdapterContext): Promise<Agent> {

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { pathToFileURL } from "node:url";
 import { UsageError } from "../../ledger/usage-error.js";
+import { packagePath } from "../../package-path.js";
 import { isRecord, show } from "../values.js";
 
-const library = fileURLToPath(new URL("../../../dist/index.js", import.meta.url));
+const library = packagePath("dist/index.js");
 
 type Handler = (first: unknown, context: unknown) => unknown;
 

@@ -1,19 +1,20 @@
 import { once } from "node:events";
 import { MessageChannel, Worker } from "node:worker_threads";
+import { packagePath } from "../../package-path.js";
 import { callTool } from "../../world/call-tool.js";
 import type { ToolError } from "../../world/errors.js";
 import type { WorldContext } from "../../world/handlers.js";
 import type { AgentHandlers, Handler } from "../player.js";
 import type { FromStandby, Invocation, ToolReply } from "./standby-thread.js";
 
-const threadUrl = new URL("../../../dist/adapters/module/standby-thread.js", import.meta.url);
+const threadPath = packagePath("dist/adapters/module/standby-thread.js");
 
 /**
  * Loads a module again in a thread of its own, which shares no memory with this one. A play that moves there part-way
  * finds what it would after a restart, at far less than the cost of one. Undefined if the module won't load there.
  */
 export async function openStandby(name: string, path: string): Promise<AgentHandlers | undefined> {
-  const thread = new Worker(threadUrl, { workerData: { name, path } });
+  const thread = new Worker(threadPath, { workerData: { name, path } });
   const loaded = await Promise.race([once(thread, "message"), once(thread, "exit")]).catch(() => []);
   if (loaded[0] !== "loaded") return void (await thread.terminate());
   // An exit or an uncaught error ends this process, as it would have in the first copy, so it is blamed the same way.

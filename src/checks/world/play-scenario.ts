@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Role, requestFor } from "../../cases/request.js";
 import { charts } from "../../ledger/chart.js";
 import { readLedger } from "../../ledger/ledger.js";

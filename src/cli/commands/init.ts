@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Command } from "commander";
 import { configsIn } from "../../config/find.js";
 import { UsageError } from "../../ledger/usage-error.js";
+import { packagePath } from "../../package-path.js";
 import { writeText } from "../files.js";
 import { shellWord } from "../output.js";
 
@@ -16,7 +17,7 @@ const CONFIG = `{
 }
 `;
 
-const starter = (name: string) => readFileSync(new URL(`../../../agents/starter/${name}`, import.meta.url), "utf8");
+const starter = (name: string) => readFileSync(packagePath(`agents/starter/${name}`), "utf8");
 
 export function register(program: Command): void {
   program

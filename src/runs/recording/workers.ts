@@ -1,13 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { availableParallelism, getPriority } from "node:os";
-import { fileURLToPath } from "node:url";
 import { spawnGroup } from "../../adapters/process/group.js";
 import { type AgentSpec, localTimeoutMs, usesWorld } from "../../adapters/spec.js";
 import type { Lens } from "../../checks/lens.js";
+import { packagePath } from "../../package-path.js";
 import type { RunPlan } from "../../store/run-plan.js";
 import type { Done, Job, Setup } from "./worker.js";
 
-const workerPath = fileURLToPath(new URL("../../../dist/runs/recording/worker.js", import.meta.url));
+const workerPath = packagePath("dist/runs/recording/worker.js");
 /** Every core already has a worker, and nothing in one outlives its chunk: so told, the collector keeps memory flat. */
 const v8Flags = (youngMegabytes: number) => [
   "--single-threaded-gc",

@@ -7,7 +7,7 @@ import { runStatuses } from "../../observations/report.js";
 
 // These check uploads, and describe the API's replies. Objects are loose, since a report may gain fields.
 
-const { looseObject: object, string: text, number, boolean, array } = z;
+const [object, text, number, boolean, array] = [z.looseObject, z.string, z.number, z.boolean, z.array];
 const count = z.int().min(0);
 const byName = <T extends z.ZodType>(value: T) => z.record(text(), value);
 /** Ids end up in addresses and file names, and as the keys of objects. */

@@ -1,6 +1,6 @@
-import { createRequire } from "node:module";
 import { OpenAPIHono } from "@hono/zod-openapi";
 import * as z from "zod";
+import { packageVersion } from "../../package-path.js";
 import { problemOf, problemResponse, refusal } from "../problem.js";
 import { scheduleStates } from "../schedules.js";
 import { type AppEnv, requireRole, type Services } from "../services.js";
@@ -30,7 +30,7 @@ export function apiRoutes(services: Services): OpenAPIHono<AppEnv> {
     api.on(definition.method, definition.path.replace("{id}", ":id"), (c) => answer(services, definition, c));
   }
   api.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
-  const { version } = createRequire(import.meta.url)("../../../package.json");
+  const version = packageVersion();
   let document: object | undefined;
   api.get("/api/openapi.json", requireRole("read"), (c) => {
     document ??= api.getOpenAPI31Document({ openapi: "3.1.0", info: { title: "ledgerdiff", version } });

@@ -2,11 +2,12 @@ import { fork } from "node:child_process";
 import { resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { UsageError } from "../../ledger/usage-error.js";
+import { packagePath } from "../../package-path.js";
 import type { Ruling } from "../../policy/ruling.js";
 import { type Problem, refusal } from "../problem.js";
 import type { Principal, Services } from "../services.js";
 
-const RUNNER = new URL("../../../dist/server/queue/runner.js", import.meta.url);
+const RUNNER = packagePath("dist/server/queue/runner.js");
 const STOP_GRACE_MS = 5000;
 const LOGGED_LINES_MAX = 200;
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { formatInstant } from "../../cases/instant.js";
 import type { Entry } from "../../ledger/entry.js";
 import { ToolError } from "../errors.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf, ToolError } from "../errors.js";
 import type { Step } from "../handlers.js";
 import type { World } from "../world.js";

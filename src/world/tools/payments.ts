@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Plan } from "../../cases/case.js";
 import { ToolError } from "../errors.js";
 import type { Payment, Subscription, World } from "../world.js";
