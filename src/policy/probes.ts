@@ -35,14 +35,6 @@ export const probePool = onceEach((settings: CaseSettings) => {
   return drawProbes(settings, 400 + 100 * extras);
 });
 
-/** How a discount is rounded hides behind the rounding of a daily rate on all but a few cases in a thousand. */
-const percentProbes = onceEach((settings: CaseSettings) => {
-  const short = probePool(settings).filter((probe) => !probe.case.discount && probe.case.cycleDays <= 31);
-  return Array.from({ length: 24 }, (_, step) => 3 + 4 * step).flatMap((percent) =>
-    short.map((probe) => probeOf({ ...probe.case, id: `${probe.case.id}_${percent}`, discount: { percent } })),
-  );
-});
-
 const plainProbes = onceEach((settings: CaseSettings) =>
   probePool(settings)
     .filter(({ case: c }) => !c.discount && c.plan.seats === 1 && c.newPlan.id === "free")
@@ -50,45 +42,45 @@ const plainProbes = onceEach((settings: CaseSettings) =>
 );
 
 /**
- * Periods that a clock change makes a day longer or shorter in UTC. Over a year of 365 days and a week of seven, these
- * are the only ones that leave a half to round.
+ * Cases that bring out a way of rounding where little else does: short periods with a percentage off, and weeks that a
+ * clock change makes six or eight days long in UTC, at several prices.
  */
-const unevenProbes = onceEach((settings: CaseSettings) => {
-  const { features, intervals = defaultIntervals } = settings;
-  if (!features.includes("timeZones") || !intervals.includes("week")) return [];
-  const weeks = { ...settings, features: features.filter((one) => one === "timeZones" || one === "anchorTimes") };
+const fineProbes = onceEach((settings: CaseSettings) => {
+  const { features, prices, intervals = defaultIntervals } = settings;
+  const weeks = intervals.includes("week") ? drawProbes({ ...settings, intervals: ["week"] }, 2000) : [];
   const utcDays = ({ start, end }: Span) => Math.floor(end / DAY_SECONDS) - Math.floor(start / DAY_SECONDS);
-  return drawProbes({ ...weeks, intervals: ["week"] }, 2000)
-    .filter(({ terms }) => utcDays(terms.span) !== 7)
-    .map((probe) => probeOf({ ...probe.case, id: `${probe.case.id}_week` }));
+  const uneven = weeks.filter(({ terms }) => utcDays(terms.span) !== 7);
+  const short = [...weeks.slice(0, 200), ...probePool(settings).filter((probe) => probe.case.cycleDays <= 31)];
+  const varied = (probes: Probe[], changes: (subject: Case) => Partial<Case>[]) =>
+    probes.flatMap(({ case: subject }) => changes(subject).map((change) => ({ ...subject, ...change })));
+  const repriced = ({ plan }: Case) =>
+    [0, 1, 2, 3, 4, 5, 6, 7].map((more) => ({ plan: { ...plan, unitAmount: plan.unitAmount + (prices ? 0 : more) } }));
+  const percents = features.includes("discounts") ? [50, 25, 10, 3, 37, 71] : [];
+  return [
+    ...varied(uneven, repriced),
+    ...varied(short, () => percents.map((percent) => ({ discount: { percent } }))),
+  ].map((subject, place) => probeOf({ ...subject, id: `${subject.id}_f${place}` }));
 });
 
 /** The pool, and the cases that only this policy needs to be told from those nearest to it. */
 export function probesFor(policy: Family, settings: CaseSettings): Probe[] {
-  const hidesDiscounts = policy.roundAt === "daily-rate" && settings.features.includes("discounts");
-  return [...probePool(settings), ...tieProbes(policy, settings), ...(hidesDiscounts ? percentProbes(settings) : [])];
-}
-
-/** The smallest price of which this policy credits a whole amount on a case. An even one has a half that ends in a half. */
-function stepOf(policy: Family, { terms }: Probe): number {
-  const steps: Step[] = [];
-  prorate(new Working(readerOf(policy), undefined, steps), terms, "cancellation");
-  const rounded = steps.find((step) => step.kind === "round" && step.what !== "Share");
-  return rounded?.kind === "round" ? wholeStep(rounded.left, rounded.of) : Number.POSITIVE_INFINITY;
+  // A rounded daily rate swallows small differences, and a share of 365 days never ends in a half.
+  const hidesRounding = policy.roundAt === "daily-rate" || policy.divisor === "365";
+  return [...probePool(settings), ...tieProbes(policy, settings), ...(hidesRounding ? fineProbes(settings) : [])];
 }
 
 /** Cases on which this policy's credit ends in exactly a half. Sampling can't be relied on to find one for every policy. */
 function tieProbes(policy: Family, settings: CaseSettings): Probe[] {
   if (settings.prices) return [];
-  const withSteps = (probes: Probe[]) =>
-    probes.map((probe) => ({ ...probe, step: stepOf(policy, probe) })).filter(({ step }) => step * 3 <= TOTAL_MAX);
-  const hasHalf = ({ step }: { step: number }) => step % 2 === 0;
-  const usual = withSteps(plainProbes(settings));
-  const rare = usual.some(hasHalf) ? [] : withSteps(unevenProbes(settings)).filter(hasHalf);
-  return [...usual, ...rare.slice(0, PLAIN_PROBES)].flatMap(({ case: subject, step }) => {
+  return plainProbes(settings).flatMap(({ case: subject, terms }) => {
+    const steps: Step[] = [];
+    prorate(new Working(readerOf(policy), undefined, steps), terms, "cancellation");
+    const rounded = steps.find((step) => step.kind === "round" && step.what !== "Share");
+    if (rounded?.kind !== "round") return [];
+    const step = wholeStep(rounded.left, rounded.of);
     // An odd denominator leaves no half until the price itself is halved.
     const halved = step % 2 === 1;
-    if (halved && !settings.features.includes("discounts")) return [];
+    if (step * 3 > TOTAL_MAX || (halved && !settings.features.includes("discounts"))) return [];
     return [1, 3].map((odd) => {
       const plan = { ...subject.plan, unitAmount: (halved ? step : step / 2) * odd };
       return probeOf({ ...subject, id: `${subject.id}_${odd}`, plan, ...(halved && { discount: { percent: 50 } }) });

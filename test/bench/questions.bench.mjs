@@ -1,10 +1,11 @@
 // How often the questions raised for a random pair of policies are exactly a smallest separating set.
-// node test/bench/questions.bench.mjs [pairs]
+// node test/bench/questions.bench.mjs [pairs] [first pair]
 import { checkPair } from "../support/separating-sets.mjs";
 
 const pairs = Number(process.argv[2] ?? 200);
+const first = Number(process.argv[3] ?? 0);
 let exact = 0;
-for (let index = 0; index < pairs; index++) {
+for (let index = first; index < first + pairs; index++) {
   const { raised, smallest, others } = await checkPair(index);
   if (smallest.includes(raised) && others.length === 0) exact++;
   else

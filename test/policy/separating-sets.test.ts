@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { checkPair } from "../support/separating-sets.mjs";
 
-// The benchmark puts 200 pairs through the same check. Pair 65 differs in rounding only on weeks of six or eight UTC days.
-test.each([...Array(5).keys(), 65])(
+// The benchmark puts 200 pairs through the same check. The last three differ in a way that few cases show.
+test.each([0, 1, 2, 3, 65, 373, 448])(
   "random pair %i of policies raises exactly a smallest separating set",
   async (index) => {
     const { raised, smallest, others } = await checkPair(index);
