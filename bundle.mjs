@@ -39,7 +39,7 @@ const { output } = await build({
       groups: [
         group("agent", "index", "adapters/module/local", "adapters/process/lines"),
         group("judge", "checks/tally", "store/pack", "runs/recording/generated", "runs/calling/call"),
-        { name: "zod", test: /node_modules[\\/]zod[\\/]/ },
+        { name: "zod", test: /node_modules[\\/]zod[\\/](?!.*compile)/ },
         group("commands", "cli/program"),
         group("engine", "runs/transfer/local-run", "config/load", "adapters/module/agent", "config/agent-files"),
       ],

@@ -21,38 +21,16 @@ export interface Player {
   close(): void;
 }
 
-const LEASE = Symbol("lease");
-
-// Most modules never read the addresses, so they are made on demand. Getters made anew for each call were slow.
-const address = (name: "toolsUrl" | "mcpUrl") => ({
-  enumerable: true,
-  get(this: { [LEASE](): Lease }) {
-    return this[LEASE]()[name];
-  },
-});
-const addresses = { toolsUrl: address("toolsUrl"), mcpUrl: address("mcpUrl") };
+/** What a handler is told beside the world's own context. */
+type Addressed = WorldContext & Partial<Omit<Lease, "revoke">> & { options?: unknown };
 
 /** Takes an agent that uses the world's tools through its calls, however it is connected. */
 export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Vendor): Promise<Player> {
   const server = await startWorldServer();
   // A module's timeout covers its whole play, so a wait within one would count against it.
   const mayResend = spec.connection.kind === "url" || spec.connection.kind === "command";
-  const playOptions = { settings: spec.world, chart: spec.chart, vendor };
   /** How often each attempt has been left part done. */
   const unfinished = new Map<string, number>();
-
-  async function invoke(handler: Handler, subject: unknown, context: WorldContext): Promise<unknown> {
-    let lease: Lease | undefined;
-    const leased = () => (lease ??= server.lease(context.tools));
-    try {
-      return await handler(
-        subject,
-        Object.defineProperties(Object.assign(context, { options, [LEASE]: leased }), addresses),
-      );
-    } finally {
-      lease?.revoke();
-    }
-  }
 
   async function play(agent: AgentHandlers, call: Call): Promise<Observation> {
     const extras: Pick<Observation, "usage" | "transcript"> = {};
@@ -60,20 +38,28 @@ export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Ven
     const progress = new Progress(vendor !== undefined);
 
     /** Throws for a reply that reports failure, as the world expects. */
-    const ask = async (handler: Handler, subject: unknown, context: WorldContext, hasEntries = false) => {
-      const { tools, resendAfterMs } = progress.message(context.tools);
-      context.tools = tools;
+    const ask = async (handler: Handler, subject: unknown, context: Addressed, hasEntries = false) => {
+      const writesBefore = progress.writes;
       for (let resends = 0; ; resends++) {
-        const reply = await invoke(handler, subject, context).catch((error: unknown) => {
+        const lease = server.lease(context.tools);
+        context.options = options;
+        context.toolsUrl = lease.toolsUrl;
+        context.mcpUrl = lease.mcpUrl;
+        let reply: unknown;
+        try {
+          reply = await handler(subject, context);
+        } catch (error) {
           if (!(error instanceof PlayEnded)) thrown = error;
           throw error;
-        });
+        } finally {
+          lease.revoke();
+        }
         const read = readReply(hasEntries ? reply : isRecord(reply) ? { ...reply, entries: [] } : [], true);
         if (read.usage) extras.usage = addUsage(extras.usage, read.usage);
         if (read.transcript) extras.transcript = [...(extras.transcript ?? []), ...read.transcript];
         progress.answered ||= read.outcome !== "unavailable";
         if (read.outcome === "answered") return hasEntries ? read.entries : reply;
-        const waitMs = mayResend ? resendAfterMs(read, resends) : undefined;
+        const waitMs = mayResend ? progress.resendAfterMs(read, resends, writesBefore) : undefined;
         if (waitMs === undefined) {
           throw read.outcome === "fault" && read.fault === "crash" ? new Error(read.message) : new PlayEnded(read);
         }
@@ -96,7 +82,11 @@ export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Ven
     unfinished.set(call.attemptId, earlier + 1);
     const attemptId = earlier === 0 ? call.attemptId : `${call.attemptId}-retry${earlier}`;
     const schedule = spec.stateful ? call.schedule : undefined;
-    const observation = await playCall(forWorld(agent), { ...call, attemptId, schedule }, playOptions);
+    const observation = await playCall(
+      forWorld(agent),
+      { ...call, attemptId, schedule },
+      { settings: spec.world, chart: spec.chart, vendor, onWrite: () => progress.writes++ },
+    );
     if (observation.outcome !== "unavailable") unfinished.delete(call.attemptId);
     else if (progress.untouched) unfinished.set(call.attemptId, earlier);
 

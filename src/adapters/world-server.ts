@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { callTool } from "../world/call-tool.js";
 import { ToolError } from "../world/errors.js";
@@ -20,13 +20,15 @@ export interface WorldServer {
   close(): void;
 }
 
-/** Serves the world's tools on loopback, over plain HTTP and MCP. Knowing a lease's path is the only way to a case. */
+/** Serves the world's tools on loopback, over plain HTTP and MCP. Only an agent that is told the path can reach them. */
 export async function startWorldServer(): Promise<WorldServer> {
-  const leases = new Map<string, Tools>();
+  const secret = randomUUID();
+  const leases = new Map<number, Tools>();
+  let leased = 0;
 
   async function route(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
-    const [, token = "", kind, name] = (request.url ?? "").replace(/\?.*/, "").split("/");
-    const tools = leases.get(token);
+    const [, given, number, kind, name] = (request.url ?? "").replace(/\?.*/, "").split("/");
+    const tools = given === secret ? leases.get(Number(number)) : undefined;
     if (!tools || (kind !== "tools" && kind !== "mcp")) {
       throw new ToolError(
         404,
@@ -58,13 +60,10 @@ export async function startWorldServer(): Promise<WorldServer> {
 
   return {
     lease(tools) {
-      const token = randomBytes(18).toString("base64url");
-      leases.set(token, tools);
-      return {
-        toolsUrl: `${origin}/${token}/tools`,
-        mcpUrl: `${origin}/${token}/mcp`,
-        revoke: () => leases.delete(token),
-      };
+      const number = ++leased;
+      leases.set(number, tools);
+      const path = `${origin}/${secret}/${number}`;
+      return { toolsUrl: `${path}/tools`, mcpUrl: `${path}/mcp`, revoke: () => leases.delete(number) };
     },
     close: () => server.close().closeAllConnections(),
   };

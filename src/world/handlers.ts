@@ -95,4 +95,6 @@ export interface PlayOptions {
   /** Says what unit the agent's entries are in. The default is the standard chart. */
   chart?: Chart | undefined;
   vendor?: Vendor | undefined;
+  /** Told of each call of a tool that writes. */
+  onWrite?: (() => void) | undefined;
 }

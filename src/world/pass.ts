@@ -21,13 +21,13 @@ const RETRY_WAITS_SECONDS = [60, 2 * HOUR_SECONDS, 4 * HOUR_SECONDS];
 
 const gapSeconds = (gap: Gap) => (gap === "next-day" ? PAST_KEY_LIFE_SECONDS : HOUR_SECONDS);
 
-export interface PassPlan extends PlayOptions {
+export interface PassPlan {
   request: AgentRequest;
   attemptId: string;
   faults: Fault[];
   recording: boolean;
-  /** The same agent's pass without faults. Absent when this is it. */
-  rehearsal?: Pass;
+  /** The same agent's pass without faults. Undefined when this is it. */
+  rehearsal: Pass | undefined;
 }
 
 /** One agent's way through one operation in a world of its own, with every retry and delivery that follows. */
@@ -48,11 +48,13 @@ export class Pass {
 
   constructor(
     handlers: Handlers,
+    private readonly options: PlayOptions,
     private readonly plan: PassPlan,
   ) {
-    const { request, attemptId, faults, recording, settings = {}, chart = charts.standard, rehearsal } = plan;
+    const { request, attemptId, faults, recording, rehearsal } = plan;
+    const { chart = charts.standard } = options;
     this.world = new World(request, attemptId, new Injector(faults), new Timeline(recording), chart);
-    this.stage = new Stage(this.world, handlers, attemptId, settings);
+    this.stage = new Stage(this.world, handlers, attemptId, options);
     this.observer = new Observer(this.stage);
     this.requester = new Requester(this.stage, this.observer, rehearsal !== undefined);
     this.courier = new Courier(this.stage, this.observer);
@@ -62,7 +64,7 @@ export class Pass {
 
   async play(): Promise<this> {
     const { world, stage, observer, plan } = this;
-    const vendor = await plan.vendor?.(vendorPort(stage));
+    const vendor = this.options.vendor && (await this.options.vendor(vendorPort(stage)));
     stage.extraContext = vendor?.context;
     try {
       await observer.backstage("setup");
@@ -90,7 +92,7 @@ export class Pass {
   private async operate(): Promise<void> {
     const { world, sender } = this;
     const { injector } = world;
-    if (!this.plan.vendor) this.renew();
+    if (!this.options.vendor) this.renew();
     await sender.flush();
     this.before ??= await this.observer.state();
 
@@ -178,7 +180,7 @@ export class Pass {
   private async deliver(): Promise<void> {
     const { world, stage, plan } = this;
     await this.sender.flush();
-    if (plan.vendor || !this.requester.succeeded || this.announcedAfter !== undefined) return;
+    if (this.options.vendor || !this.requester.succeeded || this.announcedAfter !== undefined) return;
     if (!plan.rehearsal && stage.switchboard.habits.updatesSubscription) return;
     // Under faults, an agent that has not made its usual payments has given up, or is not there yet.
     if (plan.rehearsal && world.movements.length < (plan.rehearsal.announcedAfter ?? Number.POSITIVE_INFINITY)) return;

@@ -56,9 +56,8 @@ const sameEnding = (first: Pass, second: Pass) =>
 /** One pass without faults, which gives the entries, and one under the schedule, which gives the trace. */
 export async function playPasses(handlers: Handlers, call: Call, options: PlayOptions): Promise<Observation> {
   const { request, attemptId, schedule } = call;
-  const { settings, chart, vendor } = options;
-  const plan = { settings, chart, vendor, request, attemptId, faults: [], recording: !schedule };
-  const rehearsal = await new Pass(handlers, plan).play();
+  const plan = { request, attemptId, faults: [], recording: !schedule, rehearsal: undefined };
+  const rehearsal = await new Pass(handlers, options, plan).play();
   const posted = rehearsal.state.entries.slice(rehearsal.before.entries.length);
   const returned =
     posted.length === 0 && Array.isArray(rehearsal.requester.returned) ? (rehearsal.requester.returned as Entry[]) : [];
@@ -70,7 +69,7 @@ export async function playPasses(handlers: Handlers, call: Call, options: PlayOp
   if (!schedule) return { outcome: "answered", entries, trace: traceOf(rehearsal, rehearsal, noLedger, options) };
 
   const playUnder = (faults: Fault[], name: string, recording: boolean) =>
-    new Pass(handlers, { ...plan, attemptId: `${attemptId}-${name}`, faults, recording, rehearsal }).play();
+    new Pass(handlers, options, { request, attemptId: `${attemptId}-${name}`, faults, recording, rehearsal }).play();
   const placed = placeFaults(schedule.faults, rehearsal.world.injector.counts);
   const faults = placed.filter((fault) => suits(fault, handlers, options, rehearsal));
   const pass = await playUnder(faults, "faults", true);

@@ -14,6 +14,7 @@ import {
 
 const SCHEDULE_STREAM = 41;
 const EARLY_SCHEDULES = 300;
+const RESTARTS = { freelyUntil: 1000, laterOneIn: 8 };
 
 /** What only a charge can show: the card, and a failure of the step after it, when there is money to give back. */
 const aroundACharge: Fault[][] = [
@@ -109,9 +110,16 @@ function goTogether(first: Fault, second: Fault): boolean {
   );
 }
 
-/** Pairs, and single faults again: the systematic ones each met only one case, which may have moved no money. */
 export function sampleFaults(seed: number, index: number, isUpgrade: boolean): Fault[] {
   const random = randomAt(seed, index, SCHEDULE_STREAM);
+  const faults = drawFaults(random, index, isUpgrade);
+  // A restart costs ten times what another schedule does, and what it finds seldom depends on the case.
+  const mayRestart = index < RESTARTS.freelyUntil || random.nextInt(1, RESTARTS.laterOneIn) === 1;
+  return mayRestart ? faults : faults.filter(({ kind }) => kind !== "restart");
+}
+
+/** Pairs, and single faults again: the systematic ones each met only one case, which may have moved no money. */
+function drawFaults(random: Random, index: number, isUpgrade: boolean): Fault[] {
   // Early in a run it is worth more to try the telling faults again; later, to explore.
   const every = index < EARLY_SCHEDULES ? 2 : 5;
   const leftForACharge = isUpgrade && index < EARLY_SCHEDULES && index % 4 !== 0;

@@ -1,19 +1,14 @@
-import * as z from "zod";
 import { formatInstant } from "../cases/instant.js";
 import { UsageError } from "../ledger/usage-error.js";
+import { toolsFor } from "./bind-tools.js";
 import type { Caller, Part } from "./caller.js";
-import { crashed, PlayEnded, ToolError } from "./errors.js";
-import type { Handlers, Step, WorldContext } from "./handlers.js";
-import type { WorldSettings } from "./settings.js";
+import { crashed, PlayEnded } from "./errors.js";
+import type { Handlers, PlayOptions, Step, WorldContext } from "./handlers.js";
 import { DEFAULT_SECRET } from "./signature.js";
 import { Switchboard } from "./switchboard.js";
-import { type Tools, worldTools } from "./tools.js";
 import type { World } from "./world.js";
 
 const DEFAULT_PATIENCE_MS = 100;
-
-/** Copied for each caller, so that every set of tools has one shape and is quick to fill. */
-const noTools: Record<string, unknown> = Object.fromEntries(worldTools.map(({ name }) => [name, undefined]));
 
 export type Ending<Value> = { troubled: boolean } & ({ ok: true; value: Value } | { ok: false; error: unknown });
 
@@ -30,10 +25,10 @@ export class Stage {
     readonly world: World,
     public handlers: Handlers,
     public attemptId: string,
-    private readonly settings: WorldSettings,
+    private readonly options: PlayOptions,
   ) {
-    this.patienceMs = settings.patienceMs ?? DEFAULT_PATIENCE_MS;
-    this.secret = settings.webhookSecret ?? DEFAULT_SECRET;
+    this.patienceMs = options.settings?.patienceMs ?? DEFAULT_PATIENCE_MS;
+    this.secret = options.settings?.webhookSecret ?? DEFAULT_SECRET;
     this.switchboard = new Switchboard(world);
     this.switchboard.onTurn = (caller) => this.running.sort((a, b) => Number(a === caller) - Number(b === caller));
   }
@@ -79,27 +74,13 @@ export class Stage {
   }
 
   private contextFor(by: Caller): WorldContext {
-    const tools = { ...noTools };
-    for (const tool of worldTools) tools[tool.name] = (input: unknown) => this.callTool(by, tool, input);
     const context: WorldContext = {
       attemptId: this.attemptId,
       now: formatInstant(this.world.nowSeconds),
       webhookSecret: this.secret,
-      approvalThreshold: this.settings.approvalThreshold,
-      tools: tools as Tools,
+      approvalThreshold: this.options.settings?.approvalThreshold,
+      tools: toolsFor({ by, world: this.world, switchboard: this.switchboard, onWrite: this.options.onWrite }),
     };
     return this.extraContext ? { ...context, ...this.extraContext } : context;
-  }
-
-  private callTool(by: Caller, tool: (typeof worldTools)[number], raw: unknown): Promise<unknown> {
-    const { name, access } = tool;
-    const { data: parameters, error } = tool.input.safeParse(raw ?? {});
-    if (error) {
-      return this.switchboard.call(by, { name, access: "read" }, () => {
-        throw new ToolError(400, "invalid_input", `${name} was given bad input. ${z.prettifyError(error)}`);
-      });
-    }
-    const call = { name, access, idempotencyKey: parameters.idempotencyKey as string | undefined, parameters, tool };
-    return this.switchboard.call(by, call, () => tool.handler(parameters, this.world, by.role === "webhook"));
   }
 }

@@ -20,6 +20,11 @@ export const outsideEntries: Entry[] = [
 /** A step, with the tool that can put it into words. */
 export type Call = Step & { tool?: Tool };
 
+function failed(by: Caller, error: unknown): Promise<never> {
+  by.troubled ||= error instanceof ToolError && !OWN_MISTAKES.includes(error.code);
+  return Promise.reject(error);
+}
+
 /** Every call to a tool or a vendor passes through here, to wait its turn, meet its faults and be written down. */
 export class Switchboard {
   /** What the agent has done, which tells which faults make sense for it. */
@@ -43,36 +48,44 @@ export class Switchboard {
     this.processor = new Processor(world);
   }
 
-  async call<Result>(by: Caller, call: Call, commit: () => Result): Promise<Result> {
+  /** Not `async`: most calls wait for nothing, and a schedule makes over a hundred. */
+  call<Result>(by: Caller, call: Call, commit: () => Result): Promise<Result> {
     if (++by.calls > CALLS_MAX) {
       by.abandon(new Error(`It made more than ${CALLS_MAX} tool calls without finishing.`));
       // Another error would only feed a loop that retries on errors.
       return new Promise(() => {});
     }
-    if (by.role === "backstage") return commit();
+    if (by.role === "backstage") return Promise.resolve().then(commit);
     this.calls++;
     const turn = by.gate?.();
-    if (turn) {
-      await turn;
+    if (!turn) return this.carryOut(by, call, commit);
+    return turn.then(() => {
       this.onTurn(by);
-    }
+      return this.carryOut(by, call, commit);
+    });
+  }
+
+  private carryOut<Result>(by: Caller, call: Call, commit: () => Result): Promise<Result> {
     try {
       if (by.crashed) throw crashed();
       const at = this.begin(by, call);
-      const { result, reply } = this.execute(by, call, commit);
-      if (call.access === "read") return result;
+      const executed = this.execute(by, call, commit);
+      if (call.access === "read") return Promise.resolve(executed.result);
       const delivering = this.world.events.length > 0 ? this.duringCall() : undefined;
-      if (delivering) await delivering;
-      try {
-        reply?.();
-      } finally {
-        this.finishWrite(by, call, at);
-      }
-      return result;
+      if (!delivering) return Promise.resolve(this.reply(by, call, at, executed));
+      return delivering.then(() => this.reply(by, call, at, executed)).catch((error) => failed(by, error));
     } catch (error) {
-      by.troubled ||= error instanceof ToolError && !OWN_MISTAKES.includes(error.code);
-      throw error;
+      return failed(by, error);
     }
+  }
+
+  private reply<Result>(by: Caller, call: Call, at: number, { result, reply }: Executed<Result>): Result {
+    try {
+      reply?.();
+    } finally {
+      this.finishWrite(by, call, at);
+    }
+    return result;
   }
 
   /** Counts the call, and throws if a fault keeps it from starting. */

@@ -72,6 +72,7 @@ export class World {
   looksAtPending = 0;
   /** Ends every id, so that an agent which remembers ids never meets one from another world. */
   private readonly idSuffix: string;
+  private lastMoney = { amount: Number.NaN, text: "" };
   private readonly idCounts: Record<string, number> = {};
 
   constructor(
@@ -122,7 +123,12 @@ export class World {
   }
 
   money(amount: number): string {
-    return formatMoney(amount, this.request.customer.currency, this.request.currencyDecimals);
+    // A timeline names the same amount several times running, and formatting it is slow.
+    if (amount !== this.lastMoney.amount) {
+      const { customer, currencyDecimals } = this.request;
+      this.lastMoney = { amount, text: formatMoney(amount, customer.currency, currencyDecimals) };
+    }
+    return this.lastMoney.text;
   }
 
   /** An amount that the agent's chart can't read is shown as it was posted. */

@@ -37,13 +37,10 @@ test("an address is on loopback, and works only until its message is answered", 
   const statuses = [];
   await play(async (_, { toolsUrl, mcpUrl }) => {
     kept = [`${toolsUrl}/get_subscription`, mcpUrl];
-    statuses.push(
-      (await post(kept[0])).status,
-      (await post(new URL("/other/tools/get_subscription", toolsUrl))).status,
-    );
+    statuses.push((await post(kept[0])).status, (await post(kept[0].replace(/[\w-]{36}/, "other"))).status);
   });
   for (const url of kept) statuses.push((await post(url)).status);
-  expect(kept[0]).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/[\w-]{24}\/tools\//);
+  expect(kept[0]).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/[\w-]{36}\/\d+\/tools\//);
   expect(statuses).toEqual([200, 404, 404, 404]);
 });
 
