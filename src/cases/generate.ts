@@ -3,6 +3,7 @@ import { currencyDecimals } from "../ledger/money.js";
 import { onceEach } from "../ledger/once-each.js";
 import { type Aim, drawAim, openingAims } from "./aim.js";
 import { type Case, planTotal } from "./case.js";
+import { caseId } from "./case-id.js";
 import { type Extra, extras } from "./draw-extras.js";
 import { drawEffectiveTime, drawPeriod } from "./draw-period.js";
 import { drawHistory, drawNewPlan, drawSeats, planAt } from "./draw-plans.js";
@@ -43,17 +44,6 @@ const PLAIN = [
   ["anchorTimes", { anchorTime: "midnight" }],
   ["discounts", { discount: "none" }],
 ] as const;
-
-const hexCode = (bits: number, shift: number) => "0123456789abcdef".charCodeAt((bits >>> shift) & 15);
-
-/** "c_" and eight hexadecimal digits, made in one piece since joining strings would cost more than the hashing. */
-export function caseId(bits: number): string {
-  // biome-ignore format: the digits in order
-  return String.fromCharCode(
-    99, 95, hexCode(bits, 28), hexCode(bits, 24), hexCode(bits, 20), hexCode(bits, 16),
-    hexCode(bits, 12), hexCode(bits, 8), hexCode(bits, 4), hexCode(bits, 0),
-  );
-}
 
 export type DrawCase = (random: Random, id: string, opening?: number) => Case;
 

@@ -193,7 +193,7 @@ const roundFields: Simplification[] = [
 ];
 
 /** What a case can do without. Tried together first, since most faults need none of it. */
-export const removals = [...OPTIONAL.map(without), noHistory, seats, currency, zone, anchorTime, newPlan];
+const removals = [...OPTIONAL.map(without), noHistory, seats, currency, zone, anchorTime, newPlan];
 
 export const simplifications = [...removals, period, effectiveTime, day, price, history, ...roundFields];
 

@@ -1,5 +1,6 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Case, Interval, Plan } from "../cases/case.js";
+import { caseId, caseIdBits } from "../cases/case-id.js";
 import { formatInstant, parseInstant, WHOLE_SECOND_LENGTH } from "../cases/instant.js";
 import type { Entry } from "../ledger/entry.js";
 import { isWholeAmount } from "../ledger/ledger.js";
@@ -42,7 +43,8 @@ const isUsualEntry = (entry: Entry) =>
 
 class Packer extends ByteWriter {
   readonly words = new Map<string, number>();
-  readonly json: unknown[] = [];
+  /** As text already, since objects kept until the chunk ends would keep the collector busy. */
+  readonly json: string[] = [];
 
   word(text: string): void {
     let place = this.words.get(text);
@@ -55,7 +57,13 @@ class Packer extends ByteWriter {
 
   other(value: unknown): void {
     this.whole(IN_JSON);
-    this.json.push(value);
+    this.json.push(JSON.stringify(value));
+  }
+
+  id(id: string): void {
+    const bits = caseIdBits(id);
+    this.whole(bits === undefined ? IN_JSON : IN_NUMBERS + bits);
+    if (bits === undefined) this.json.push(JSON.stringify(id));
   }
 
   plan({ id, unitAmount, seats }: Plan): void {
@@ -67,7 +75,7 @@ class Packer extends ByteWriter {
   case(c: Case): void {
     const start = parseInstant(c.period.start);
     this.whole(IN_NUMBERS);
-    this.json.push(c.id);
+    this.id(c.id);
     this.whole(start);
     this.word(c.customer.id);
     this.word(c.customer.currency);
@@ -117,7 +125,7 @@ class Packer extends ByteWriter {
 export class ChunkWriter {
   private readonly packer = new Packer();
 
-  constructor(private readonly count: number) {
+  constructor(count: number) {
     this.packer.whole(count);
   }
 
@@ -127,13 +135,13 @@ export class ChunkWriter {
   }
 
   finish(): Buffer {
-    const { packer, count } = this;
+    const { packer } = this;
     const numbers = packer.written();
-    const json = JSON.stringify([[...packer.words.keys()], packer.json]);
+    const json = `[${JSON.stringify([...packer.words.keys()])},[${packer.json.join()}]]`;
     const header = Buffer.alloc(HEADER_BYTES, FORMAT);
     header.writeUInt32LE(numbers.length, 1);
-    // Ids alone are not worth the time that compressing takes.
-    return Buffer.concat([header, numbers, deflateRawSync(json, { level: json.length > 32 * count ? 1 : 0 })]);
+    // A list of words alone is not worth the time that compressing takes.
+    return Buffer.concat([header, numbers, deflateRawSync(json, { level: packer.json.length > 0 ? 1 : 0 })]);
   }
 }
 
@@ -162,10 +170,11 @@ class Unpacker extends ByteReader {
   }
 
   case(): Case {
+    const idTag = this.whole();
     const start = this.whole();
     const instant = () => formatInstant(start + this.whole());
     const c: Case = {
-      id: this.other(),
+      id: idTag === IN_JSON ? this.other() : caseId(idTag - IN_NUMBERS),
       customer: { id: this.word(), currency: this.word(), timeZone: this.word() },
       period: { start: formatInstant(start), end: instant(), interval: this.word() as Interval },
       plan: this.plan(),

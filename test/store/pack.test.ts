@@ -17,6 +17,7 @@ const observations = [
 test("every case and observation comes back as it went in", () => {
   const cases = [
     ...Array.from({ length: 2000 }, (_, index) => caseAt({ features }, 1, index)),
+    ...["c_00000000", "c_ffffffff", "c_FFFFFFFF", "c_0000000é", "c_1", '"row 1"'].map((id) => aCase({ id })),
     aCase({ effectiveAt: "2026-04-20T00:00:00.400Z", discount: { percent: 12.5 } }),
   ];
   const recorded = cases.map((subject, index) => ({
