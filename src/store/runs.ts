@@ -45,6 +45,11 @@ export function latestRun(store: Store, { comparison, before, onMain, reporting 
   return store.select().from(runs).where(wanted).orderBy(desc(runs.number)).limit(1).get();
 }
 
+export function comparisonsRun(store: Store): string[] {
+  const rows = store.selectDistinct({ comparison: runs.comparison }).from(runs).all();
+  return rows.map(({ comparison }) => comparison);
+}
+
 export function updateRun(store: Store, id: string, change: Partial<Omit<RunRow, "id" | "number">>) {
   store.update(runs).set(change).where(eq(runs.id, id)).run();
 }

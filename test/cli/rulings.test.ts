@@ -54,6 +54,10 @@ test("an acceptance counts once a second person approves it, and only under its 
   const { id } = (await rule("accept", question.id, "--until", "30d", "--propose")).json;
   expect((await command("approve", id, "--author", "finance-lead")).code).toBe(2);
   expect((await command("findings", "--status", "open")).json).toHaveLength(1);
+  expect(await command("findings", "--comparison", "defualt")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('Did you mean "default"?'),
+  });
   await command("approve", id, "--author", "controller");
   expect((await command("run")).code).toBe(0);
 

@@ -1,4 +1,6 @@
 import { type Command, Option } from "commander";
+import { suggest } from "../../config/suggest.js";
+import { UsageError } from "../../ledger/usage-error.js";
 import { type FindingStatus, findingStatuses } from "../../observations/finding.js";
 import { printJson, withJson } from "../json-output.js";
 import { usingExistingStore, withProject } from "../options.js";
@@ -31,11 +33,18 @@ async function show(id: string, options: FindingsOptions): Promise<void> {
 async function list(options: FindingsOptions): Promise<void> {
   const { listFindings } = await import("../../store/findings.js");
   const { formatCount, kindNames } = await import("../../report/wording.js");
-  const findings = (await usingExistingStore(options, (store) => listFindings(store, options.comparison)))
+  const { comparison } = options;
+  const rows = await usingExistingStore(options, async (store) => {
+    const known = (await import("../../store/runs.js")).comparisonsRun(store);
+    const found = listFindings(store, comparison);
+    if (comparison === undefined || found.length > 0 || known.includes(comparison)) return found;
+    throw new UsageError(`This database has no run of the comparison "${comparison}". ${suggest(comparison, known)}`);
+  });
+  const findings = rows
     .filter(({ status }) => options.status?.includes(status) ?? true)
     .map(({ finding, status }) => ({ ...finding, status }));
   const header = ["Id", "Comparison", "Status", "Finding", "Cases"];
-  const rows = findings.map(({ id, comparison, status, kind, title, cases }) => ({
+  const lines = findings.map(({ id, comparison, status, kind, title, cases }) => ({
     cells: [id, comparison, status, `${kindNames[kind]}: ${title}`, formatCount(cases)],
   }));
   const command = `ledgerdiff findings ID${projectFlags(options)}`;
@@ -43,7 +52,7 @@ async function list(options: FindingsOptions): Promise<void> {
     findings.length === 0
       ? [{ kind: "text", text: "No findings." }]
       : [
-          { kind: "table", header, rows, numbersFrom: 4 },
+          { kind: "table", header, rows: lines, numbersFrom: 4 },
           { kind: "commands", commands: [{ purpose: "Show one", command }] },
         ],
   );
