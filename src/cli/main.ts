@@ -1,9 +1,13 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from "node:v8";
 import { CommanderError } from "commander";
 import { UsageError } from "../ledger/usage-error.js";
 import { exitCodes } from "../observations/report.js";
 import { Exit } from "./exit.js";
 import { createProgram } from "./program.js";
+
+// By default V8 spends longer optimising the fit than the fit takes, on a core that the agents need.
+setFlagsFromString("--max-inlined-bytecode-size-cumulative=300");
 
 const streams = [process.stdout, process.stderr];
 const writers = streams.map((stream) => stream.write.bind(stream));

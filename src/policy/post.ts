@@ -4,13 +4,13 @@ import type { Entry } from "../ledger/entry.js";
 import type { Policy } from "./dimensions.js";
 import { amountsUnder } from "./model.js";
 
-export const collectionAccounts = {
+const collectionAccounts = {
   cash: "cash",
   receivable: "accounts_receivable",
   balance: "customer_balance",
 } as const satisfies Record<Policy["collection"], AccountRole>;
 
-export const settlementAccounts = {
+const settlementAccounts = {
   balance: "customer_balance",
   refund: "cash",
   receivable: "accounts_receivable",

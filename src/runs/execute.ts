@@ -87,7 +87,7 @@ async function runThrough(
   if (stored) plan = { ...plan, shard: undefined };
   const known = rulebookOf(store, comparison, plan);
   const specs = stored === "no-agents" ? undefined : specsFor(plan, comparison);
-  const workers = specs && !stored ? Workers.start(specs, plan) : undefined;
+  const workers = specs && !stored ? Workers.toRecord(specs, plan) : Workers.toJudge(plan);
   let caller: Caller | undefined;
   try {
     const journal = { saved: readCalls(store, runId), save: saveCall.bind(null, store, runId) };

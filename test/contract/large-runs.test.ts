@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
-import { causes, project, run } from "./project.js";
+import { defaultFeatures } from "../../src/cases/features.js";
+import { caseAt } from "../../src/cases/generate.js";
+import { causes, outcome, project, run } from "./project.js";
 
 /** Module agents are run in worker processes beyond 10,000 cases. */
 const LARGE = 12_000;
@@ -30,6 +32,29 @@ test("modules give the same findings, counts and money as functions, even when b
   ]);
   expect(causes(modules)).toEqual(["question effectiveDay", "unexplained switch"]);
   expect(modules).toEqual(functions);
+});
+
+test("a large cases file gives modules the same findings, counts and money as functions", async () => {
+  const lines = Array.from({ length: LARGE }, (_, index) =>
+    JSON.stringify({ ...caseAt({ features: defaultFeatures }, 99, index), id: `sub-${index}` }),
+  );
+  const agents = ["agent()", `agent({ effectiveDay: "unused" })`];
+  const files = { "cases.jsonl": lines.join("\n") };
+  const [modules, functions] = await Promise.all(
+    [false, true].map((inProcess) =>
+      run(project(...agents, { files, inProcess }), LARGE, "--cases-file", "cases.jsonl"),
+    ),
+  );
+  expect(causes(modules)).toEqual(["question effectiveDay"]);
+  expect(modules).toEqual(functions);
+});
+
+test("shards large enough to be judged by workers equal one run", async () => {
+  const folder = project("agent()", `agent({ rounding: "down" })`);
+  for (const shard of [1, 2]) await run(folder, 110_000, "--shard", `${shard}/2`, "--bundle", `${shard}.bundle`);
+  const merged = await outcome(folder, "merge", "1.bundle", "2.bundle", "--db", "merged.db");
+  expect(causes(merged)).toEqual(["question rounding"]);
+  expect(merged).toEqual(await run(folder, 110_000, "--db", "whole.db"));
 });
 
 test.each([

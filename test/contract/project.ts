@@ -17,8 +17,10 @@ export function project(cancel, change, { inProcess = false, timeoutMs = 10_000,
 }
 
 /** The exit code, the totals and the findings of one run, without what changes from run to run. */
-export async function run(folder, cases) {
-  const { code, json, stderr } = await ledgerdiff(folder, "run", "--json", "--seed", "7", "--cases", String(cases));
+export const run = (folder, cases, ...more) => outcome(folder, "run", "--seed", "7", "--cases", String(cases), ...more);
+
+export async function outcome(folder, ...command) {
+  const { code, json, stderr } = await ledgerdiff(folder, ...command, "--json");
   if (!json) throw new Error(stderr);
   const findings = json.findings.map(({ id, kind, dimension, property, agent, answers, cases, firstCase, stake }) => ({
     id,

@@ -4,7 +4,7 @@ import { compare } from "../../src/runs/compare.js";
 import { createRun } from "../../src/runs/create-run.js";
 import { executeRun } from "../../src/runs/execute.js";
 import { mismatches } from "../../src/store/schema.js";
-import { except, following, project, summary } from "../support/run.js";
+import { creditOff, except, following, project, summary } from "../support/run.js";
 
 const right = following();
 const unused = following({ effectiveDay: "unused" });
@@ -39,6 +39,16 @@ test("a throw is a finding, shrunk like any other, and the run goes on", async (
       example: { case: { plan: { seats: 2 } } },
     },
   ]);
+});
+
+test("of several trials, a finding's example is one that shows it", async () => {
+  let calls = 0;
+  const report = await project((request) => {
+    if (request.day === 2 && ++calls % 3 === 0) throw new Error("no such rate");
+    return creditOff(request.day === 2 ? 5 : 0)(request);
+  }, following()).run({ trials: 3 });
+  const crash = report.findings.find(({ property }) => property === "crash");
+  expect(crash.example.observations.cancel).toMatchObject({ outcome: "fault", message: "Error: no such rate" });
 });
 
 test("an outage is errored, never a match or a wrong answer, and passes only within erroredMax", async () => {

@@ -1,3 +1,4 @@
+import * as z from "zod";
 import { type Case, completeCase } from "../../cases/case.js";
 import { effectiveTimes } from "../../cases/effective-times.js";
 import { UsageError } from "../../ledger/usage-error.js";
@@ -12,6 +13,8 @@ import { readJsonCases } from "./json.js";
 import { fingerprint, Repeats } from "./repeats.js";
 import { type CaseFileSettings, EFFECTIVE_DAYS } from "./settings.js";
 import { isJson, sampleOf, type Written } from "./source.js";
+
+const rowSchema = z.compile(writtenCaseSchema);
 
 async function* readWritten(path: string, settings: CaseFileSettings): AsyncIterable<Written[]> {
   const sample = sampleOf(path);
@@ -33,7 +36,7 @@ export async function* readCases(
   let [rows, cases] = [0, 0];
   for await (const batch of readWritten(path, settings)) {
     for (const { value, source, name, isRecorded } of batch) {
-      const written = parseWith(writtenCaseSchema, value, source, name);
+      const written = parseWith(rowSchema, value, source, name);
       rows++;
       if (written.id !== undefined && !isRecorded) repeats.add(written.id);
       written.id ??= `row-${rows}`;
@@ -68,7 +71,7 @@ async function refuseRepeats(suspects: Set<number>, path: string, settings: Case
   const sources = new Map<string, string>();
   for await (const batch of readWritten(path, settings)) {
     for (const { value, source, name } of batch) {
-      const { id } = parseWith(writtenCaseSchema, value, source);
+      const { id } = parseWith(rowSchema, value, source);
       if (id === undefined || !suspects.has(fingerprint(id))) continue;
       const earlier = sources.get(id)?.slice(`${path}, `.length);
       const way = name ? 'set caseFile.columns to {"id": null}' : "leave the ids out";

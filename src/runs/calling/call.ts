@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { requestFor } from "../../cases/request.js";
 import type { AgentProfile, Call } from "../../observations/agent.js";
 import type { Scenario } from "../../observations/observation.js";
@@ -5,4 +6,17 @@ import type { Scenario } from "../../observations/observation.js";
 export function callFor(agent: AgentProfile, scenario: Scenario, trial: number, attemptId: string): Call {
   const request = requestFor(agent.role, scenario.case);
   return { request, attemptId, trial, schedule: agent.stateful ? scenario.schedule : undefined };
+}
+
+/** New in each process, so that an agent with its own database never meets what a killed run left half done. */
+const attemptPrefix = `at_${randomBytes(5).toString("hex")}_`;
+/** Writing out a new number for each call would fill the old generation, where V8 caches the digits. */
+const endings = Array.from({ length: 1000 }, (_, count) => `_${count}`);
+let thousand = attemptPrefix;
+let attempts = 0;
+
+export function nextAttemptId(): string {
+  const count = attempts++ % endings.length;
+  if (count === 0) thousand = attemptPrefix + Math.floor(attempts / endings.length);
+  return thousand + endings[count];
 }

@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openAgent } from "../../adapters/open-agent.js";
 import { type AdapterContext, type AgentSpec, localTimeoutMs } from "../../adapters/spec.js";
@@ -7,7 +6,7 @@ import type { Observation, Recorded, Scenario } from "../../observations/observa
 import type { Budget } from "../../observations/providers.js";
 import type { Report } from "../../observations/report.js";
 import { createSpending, type Spending } from "../providers/budget.js";
-import { callFor } from "./call.js";
+import { callFor, nextAttemptId } from "./call.js";
 import { digest } from "./digest.js";
 import { Health } from "./health.js";
 import { Slots } from "./slots.js";
@@ -51,9 +50,6 @@ const RETRY_WAIT_MAX_MS = 60_000;
 export class Caller {
   readonly calls: Record<Purpose, number> = { cases: 0, regression: 0, probes: 0, shrinking: 0 };
   private overBudget: string | undefined;
-  private attempts = 0;
-  /** New at each start, so that an agent with its own database never meets what a killed run left half done. */
-  private readonly attemptPrefix = `at_${randomBytes(5).toString("hex")}_`;
   private readonly spending: Spending;
 
   private constructor(
@@ -118,7 +114,7 @@ export class Caller {
       const list: Task[] = [];
       for (const scenario of places?.includes(place) === false ? [] : scenarios) {
         for (let trial = firstTrial; trial < firstTrial + trials; trial++) {
-          list.push({ scenario, trial, attemptId: this.attemptPrefix + ++this.attempts });
+          list.push({ scenario, trial, attemptId: nextAttemptId() });
         }
       }
       return list;

@@ -87,18 +87,22 @@ export class Sweep {
    * they find in the first chunk exactly what the agents gave apart.
    */
   async enlistWorkers(lens: Lens): Promise<void> {
-    const { store, runId, workers } = this.options;
+    const { store, runId, workers, caller } = this.options;
+    if (!workers || !caller) {
+      this.workers = workers;
+      return;
+    }
     const [chunk] = listChunks(store, runId);
-    const done = chunk && (await workers?.run(chunk, lens));
+    const apart = chunk && readChunk(store, runId, chunk.first)?.data;
+    const done = apart && (await workers.run({ ...chunk, given: apart }, lens));
     const answers = (data: Buffer) =>
       JSON.stringify(
         unpackChunk(data).map(({ observations }) => observations),
         ["outcome", "entries", "account", "debit", "credit"],
       );
-    const apart = chunk && readChunk(store, runId, chunk.first)?.data;
     if (done?.data && apart && (done.data.equals(apart) || answers(done.data) === answers(apart)))
       this.workers = workers;
-    else workers?.close();
+    else workers.close();
   }
 
   /** The stored cases with these numbers, which must be in order. */
@@ -128,10 +132,12 @@ export class Sweep {
       new Tallier(lens, { ...judging, own: comparison.properties }).add(first, cases).tally;
     const inWorker = comparison.properties.length === 0;
 
-    const done =
-      inWorker || !data
-        ? await this.workers?.run({ ...chunk, judging: inWorker ? judging : undefined }, lens)
-        : undefined;
+    const job = () => ({
+      ...chunk,
+      given: given && packChunk(given.map((scenario) => ({ ...scenario, observations: [] }))),
+      judging: inWorker ? judging : undefined,
+    });
+    const done = inWorker || !data ? await this.workers?.run(job(), lens) : undefined;
     if (done?.data) saveChunk(store, runId, { first, count, data: done.data });
     const packed = data ?? done?.data;
     if (packed) return done?.tally ?? judge(unpackChunk(packed));

@@ -4,18 +4,20 @@ import type { AgentSpec } from "../../adapters/spec.js";
 import type { Lens } from "../../checks/lens.js";
 import { Tallier, type Tally, type TallyOptions } from "../../checks/tally.js";
 import type { Agent, Call } from "../../observations/agent.js";
-import type { Observation, Recorded } from "../../observations/observation.js";
+import type { Observation, Recorded, Scenario } from "../../observations/observation.js";
 import { ChunkWriter, unpackChunk } from "../../store/pack.js";
-import { callFor } from "../calling/call.js";
+import { callFor, nextAttemptId } from "../calling/call.js";
 import { type CasePlan, generateScenarios } from "./generated.js";
+import { Pace } from "./pace.js";
 
 export interface Setup {
   specs: AgentSpec[];
   plan: CasePlan & { trials: number };
   /** Calls in flight. */
   batchMax: number;
+  /** Cases in hand at once, while the agents wait on nothing. */
+  sliceMin: number;
   timeoutMs: number;
-  attemptPrefix: string;
 }
 
 export interface Job {
@@ -23,6 +25,8 @@ export interface Job {
   count: number;
   /** A stored chunk, to be judged again. Without it the cases are recorded. */
   data?: Buffer;
+  /** The cases to record, as a chunk. Without it they are generated. */
+  given?: Buffer;
   /** Sent only when it has changed. */
   lens?: Lens;
   /** Absent when the user's own properties keep the judging in the main process. */
@@ -35,11 +39,7 @@ export interface Done {
 }
 
 const HEARTBEAT_MS = 100;
-/** Few cases at a time are garbage before the collector comes. Agents that wait on something are given more at once. */
-const SLICE = { casesMin: 16, slowMs: 2 };
-let sliceCases = SLICE.casesMin;
 let lastSentMs = 0;
-let attempts = 0;
 let lens: Lens | undefined;
 
 function send(message: Done | "alive"): void {
@@ -47,13 +47,8 @@ function send(message: Done | "alive"): void {
   process.send?.(message);
 }
 
-async function record(
-  { specs, plan, batchMax, timeoutMs, attemptPrefix }: Setup,
-  agents: Agent[],
-  first: number,
-  count: number,
-) {
-  const recorded = generateScenarios(plan, first, count).map(
+async function record({ specs, plan, batchMax, timeoutMs }: Setup, agents: Agent[], scenarios: Scenario[]) {
+  const recorded = scenarios.map(
     (scenario): Recorded => ({
       case: scenario.case,
       schedule: scenario.schedule,
@@ -71,7 +66,7 @@ async function record(
       const calls: Call[] = [];
       for (let next = answers.length; next < total && calls.length < size; next++) {
         const scenario = recorded[Math.floor(next / plan.trials)] as Recorded;
-        calls.push(callFor(spec, scenario, next % plan.trials, attemptPrefix + ++attempts));
+        calls.push(callFor(spec, scenario, next % plan.trials, nextAttemptId()));
       }
       const startedMs = performance.now();
       for (const observation of await agent.run(calls)) {
@@ -90,15 +85,20 @@ async function record(
   return recorded;
 }
 
-async function work(setup: Setup, agents: Agent[], { first, count, data, judging }: Job): Promise<Done> {
+async function work(
+  setup: Setup,
+  agents: Agent[],
+  pace: Pace,
+  { first, count, data, given, judging }: Job,
+): Promise<Done> {
   const tallier = judging && new Tallier(lens as Lens, { ...judging, own: [] });
   if (data) return { tally: tallier?.add(first, unpackChunk(data)).tally };
   const writer = new ChunkWriter(count);
+  const givenCases = given && unpackChunk(given);
   for (let next = first; next < first + count; ) {
-    const startedMs = performance.now();
-    const cases = await record(setup, agents, next, Math.min(sliceCases, first + count - next));
-    const isSlow = performance.now() - startedMs > SLICE.slowMs;
-    sliceCases = Math.max(SLICE.casesMin, Math.min(setup.batchMax, isSlow ? sliceCases * 2 : sliceCases >> 1));
+    const size = Math.min(pace.cases, first + count - next);
+    const scenarios = givenCases?.splice(0, size) ?? generateScenarios(setup.plan, next, size);
+    const cases = await pace.keep(() => record(setup, agents, scenarios));
     writer.add(cases);
     tallier?.add(next, cases);
     next += cases.length;
@@ -108,12 +108,13 @@ async function work(setup: Setup, agents: Agent[], { first, count, data, judging
 
 process.once("message", (setup: Setup) => {
   const loading = Promise.all(setup.specs.map((spec) => loadLocalAgent(spec)));
+  const pace = new Pace(setup.sliceMin, setup.batchMax);
   let queue: Promise<unknown> = loading;
   process.on("message", (job: Job) => {
     queue = queue.then(async () => {
       if (performance.now() - lastSentMs > HEARTBEAT_MS) send("alive");
       lens = job.lens ?? lens;
-      send(await work(setup, await loading, job));
+      send(await work(setup, await loading, pace, job));
     });
   });
 });

@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { availableParallelism, getPriority } from "node:os";
 import { spawnGroup } from "../../adapters/process/group.js";
 import { type AgentSpec, localTimeoutMs, usesWorld } from "../../adapters/spec.js";
@@ -9,15 +8,22 @@ import type { Done, Job, Setup } from "./worker.js";
 
 const workerPath = packagePath("dist/runs/recording/worker.js");
 /** Every core already has a worker, and nothing in one outlives its chunk: so told, the collector keeps memory flat. */
-const v8Flags = (youngMegabytes: number) => [
-  "--single-threaded-gc",
-  "--no-allocation-site-pretenuring",
-  `--max-semi-space-size=${youngMegabytes}`,
-];
+const V8_FLAGS = ["--single-threaded-gc", "--no-allocation-site-pretenuring"];
 const WORKERS_MAX = 8;
 const BATCH_MAX = 256;
-/** Each call in flight keeps a whole world alive. */
-const WORLDS_MAX = 16;
+
+/** Compiling is a fifth of a run's work, and more inlining than this costs more than it saves. */
+const tunings = {
+  plain: {
+    sliceMin: 16,
+    batchMax: BATCH_MAX,
+    flags: ["--max-semi-space-size=4", "--max-inlined-bytecode-size-cumulative=300"],
+  },
+  // Each call in flight keeps a whole world alive.
+  world: { sliceMin: 1, batchMax: 16, flags: ["--max-semi-space-size=16", "--no-turbo-inlining"] },
+};
+const tuningFor = (specs: AgentSpec[]) => (specs.some(usesWorld) ? tunings.world : tunings.plain);
+
 const START_MS = 30_000;
 /** For the work between calls, on a busy machine. */
 const GRACE_MS = 2000;
@@ -32,7 +38,7 @@ class Worker {
   private lens: Lens | undefined;
 
   constructor(setup: Setup) {
-    this.process = spawnGroup([process.execPath, ...v8Flags(setup.specs.some(usesWorld) ? 16 : 4), workerPath], {
+    this.process = spawnGroup([process.execPath, ...V8_FLAGS, ...tuningFor(setup.specs).flags, workerPath], {
       stdio: ["ignore", 2, 2, "ipc"],
       serialization: "advanced",
     });
@@ -42,7 +48,7 @@ class Worker {
       if (message !== "alive") this.pending.shift()?.(message);
       this.watch(setup.timeoutMs + GRACE_MS);
     });
-    child.send({ ...setup, attemptPrefix: `at_${randomBytes(5).toString("hex")}_` });
+    child.send(setup);
   }
 
   run(job: Job, lens: Lens): Promise<Done | undefined> {
@@ -81,22 +87,34 @@ export class Workers {
     this.workers = Array.from({ length: count }, () => new Worker(setup));
   }
 
-  /** Undefined where they can't be used, or would take longer to start than they save. */
-  static start(specs: AgentSpec[], plan: RunPlan): Workers | undefined {
-    const { agents, settings, seed, trials, concurrency = WORKERS_MAX * BATCH_MAX } = plan;
+  /** Workers that record and judge. Undefined where they can't be used, or would take longer to start than they save. */
+  static toRecord(specs: AgentSpec[], plan: RunPlan): Workers | undefined {
     const areFree = specs.every((spec) => spec.connection.kind === "module" && !spec.paid && !spec.stripeFake);
-    const isLarge =
-      (plan.cases * trials) / (plan.shard?.count ?? 1) > (specs.some((spec) => spec.stateful) ? 1000 : 10_000);
-    if (!areFree || !isLarge || plan.casesFile || Object.keys(plan.budget ?? {}).length > 0) return undefined;
+    return areFree && Object.keys(plan.budget ?? {}).length === 0 ? Workers.start(specs, plan, 10_000) : undefined;
+  }
+
+  /** Workers that only judge stored chunks, whatever the agents are. */
+  static toJudge(plan: RunPlan): Workers | undefined {
+    return Workers.start([], plan, 100_000);
+  }
+
+  /** A call under faults counts for ten. */
+  private static start(specs: AgentSpec[], plan: RunPlan, callsMin: number): Workers | undefined {
+    const { agents, settings, seed, trials, concurrency = WORKERS_MAX * BATCH_MAX } = plan;
+    const weight = agents.some(({ stateful }) => stateful) ? 10 : 1;
+    if ((plan.cases * trials * weight) / (plan.shard?.count ?? 1) <= callsMin) return undefined;
     // Linux shares time between detached processes whatever their priority, so a run that is meant to yield leaves a core.
     const cores = Math.max(1, availableParallelism() - (getPriority() > 0 ? 1 : 0));
     const count = Math.min(cores, WORKERS_MAX, concurrency);
-    const batchMax = Math.min(specs.some(usesWorld) ? WORLDS_MAX : BATCH_MAX, Math.floor(concurrency / count));
-    const timeoutMs = Math.min(...specs.map(localTimeoutMs));
-    return new Workers(
-      { specs, plan: { agents, settings, seed, trials }, batchMax, timeoutMs, attemptPrefix: "" },
-      count,
-    );
+    const { sliceMin, batchMax } = tuningFor(specs);
+    const setup = {
+      specs,
+      plan: { agents, settings, seed, trials },
+      batchMax: Math.min(batchMax, Math.floor(concurrency / count)),
+      sliceMin,
+      timeoutMs: specs.length > 0 ? Math.min(...specs.map(localTimeoutMs)) : START_MS,
+    };
+    return new Workers(setup, count);
   }
 
   /** How many jobs keep them busy: each has its next few waiting, to outlast a write to disk. Zero once they have been given up. */

@@ -112,9 +112,11 @@ function flawOf({ plan, shard, chunks, judged }: Bundle): string | undefined {
   return undefined;
 }
 
-const recordedCases = z.array(schemas.scenario.extend({ observations: z.array(z.array(schemas.observation)) }));
+const recordedCases = z.compile(
+  z.array(schemas.scenario.extend({ observations: z.array(z.array(schemas.observation)) })),
+);
 /** Beyond having every field, a case must make sense, as one in a case file must. */
-const soundCases = z.array(z.object({ case: caseSchema }));
+const soundCases = z.compile(z.array(z.object({ case: caseSchema })));
 
 function checkChunk({ plan }: Bundle, { count, data }: Chunk, source: string): void {
   let unpacked: unknown;
