@@ -1,5 +1,6 @@
 import type { CaseSettings } from "../cases/features.js";
 import type { AgentProfile } from "../observations/agent.js";
+import type { Condition } from "../observations/finding.js";
 import { type Dimension, dimensionNames, type Policy, withValue } from "../policy/dimensions.js";
 import type { Family } from "../policy/family.js";
 import { changesNothing, closestPolicies, completePolicy, conflicts, type Fit, mostConforming } from "../policy/fit.js";
@@ -13,6 +14,8 @@ export interface AgentAnalysis {
   fit: Fit;
   /** On some cases it leaves its policy together with another agent: a rule of the house that the model lacks. */
   houseRule: boolean;
+  /** What those cases share. */
+  houseRuleWhen?: Condition[][];
   /** The one other answer that gives nearly all of those cases, if there is one. */
   exception?: { dimension: Dimension; value: string };
   /** Where its charge leaves the policy, its credit for the same plan would too. */

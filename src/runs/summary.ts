@@ -1,3 +1,4 @@
+import { triggerText } from "../checks/conditions.js";
 import { countedChecks } from "../checks/judge.js";
 import type { AgentLens, Lens } from "../checks/lens.js";
 import type { Tally } from "../checks/tally.js";
@@ -125,7 +126,7 @@ export function notesOf(lens: Lens, { credits }: Tally, findings: Finding[], liv
   const notes: string[] = [];
   const isBlamed = (name: string, test: (finding: Finding) => boolean) =>
     findings.some((one) => one.agent === name && test(one));
-  for (const { profile, policy, houseRule, exception, fit } of credits === 0 ? [] : lens.agents) {
+  for (const { profile, policy, houseRule, houseRuleWhen = [], exception, fit } of credits === 0 ? [] : lens.agents) {
     const { name, role } = profile;
     if (!policy && houseRule) {
       const charge = role === "proration" ? " Its charges were not checked against one." : "";
@@ -135,8 +136,13 @@ export function notesOf(lens: Lens, { credits }: Tally, findings: Finding[], liv
     } else if (
       houseRule &&
       !isBlamed(name, ({ dimension }) => exception !== undefined && dimension === exception.dimension)
-    )
-      notes.push(`On some cases "${name}" leaves its policy and agrees with a peer: a house rule, and no fault.`);
+    ) {
+      const when = houseRuleWhen.length > 0 ? houseRuleWhen.map(triggerText).join(", or ") : "on some cases";
+      notes.push(
+        `"${name}" leaves its policy together with a peer, ${when}. That is taken for a house rule. ` +
+          "If it is a bug that they share, pin one such case.",
+      );
+    }
     if (fit.slips === "seen" && !isBlamed(name, ({ property }) => property === "floating-point")) {
       notes.push(
         `"${name}" is now and then a unit off, as floating-point code is. A ruling on rounding would make that a finding.`,

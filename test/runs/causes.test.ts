@@ -194,6 +194,15 @@ describe("what no policy explains", () => {
     expect(report.notes.join()).toContain("follows no known policy");
   });
 
+  test("a bug that both agents share is noted with its trigger", async () => {
+    const shared = except(holdsLeapDay, following({ settlement: "none" }));
+    const { verdict, notes } = await project(shared, shared, inUtc).run();
+    expect(verdict).toBe("pass");
+    expect(notes.join()).toContain(
+      '"cancel" leaves its policy together with a peer, only when the period holds 29 February.',
+    );
+  });
+
   test("an agent that slips at random on 15% of calls keeps its policy and is called unstable", async () => {
     let calls = 0;
     const report = await project(

@@ -2,7 +2,7 @@ import { readLedger } from "../../ledger/ledger.js";
 import type { AgentProfile } from "../../observations/agent.js";
 import type { Recorded } from "../../observations/observation.js";
 import { AgentFit } from "./agent-fit.js";
-import { exceptionIn, sharedDepartures } from "./house-rules.js";
+import { exceptionIn, sharedDepartures, triggersOfDepartures } from "./house-rules.js";
 import type { Inquiry } from "./inquiry.js";
 import { dropNearMisses } from "./near-misses.js";
 
@@ -31,7 +31,11 @@ export function adoptFits(inquiry: Inquiry, fits: AgentFit[]): void {
   inquiry.learn({ agents });
   dropNearMisses(inquiry);
   for (const [place, readings] of sharedDepartures(inquiry)) {
-    inquiry.learnOf(place, { houseRule: true, exception: exceptionIn(readings, inquiry.lens.agents[place]?.policy) });
+    inquiry.learnOf(place, {
+      houseRule: true,
+      houseRuleWhen: triggersOfDepartures(inquiry, place, readings),
+      exception: exceptionIn(readings, inquiry.lens.agents[place]?.policy),
+    });
   }
 }
 

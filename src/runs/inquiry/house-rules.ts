@@ -1,6 +1,8 @@
 import { closeness } from "../../checks/compare-pair.js";
 import type { AgentAnalysis, AgentLens } from "../../checks/lens.js";
 import type { Reading } from "../../checks/reading.js";
+import { dated, findTriggers } from "../../checks/triggers.js";
+import type { Condition } from "../../observations/finding.js";
 import { dimensionNames, isUnusual, type Policy, valuesOf, withValue } from "../../policy/dimensions.js";
 import { predict } from "../../policy/match.js";
 import type { Inquiry } from "./inquiry.js";
@@ -27,6 +29,24 @@ export function sharedDepartures({ evidence, judge, lens }: Inquiry): Map<number
     }
   }
   return shared;
+}
+
+/** What the cases of a house rule share, which lets a reader see whether it is a bug that both agents have. */
+export function triggersOfDepartures(
+  { evidence, judge }: Inquiry,
+  place: number,
+  departures: Reading[],
+): Condition[][] {
+  const departed = new Set(departures.map((reading) => reading.case));
+  const kept = evidence.filter(
+    (recorded) => !departed.has(recorded.case) && judge.judge(recorded).readings[place]?.ledger.credit,
+  );
+  const rate = departed.size / (departed.size + kept.length);
+  return findTriggers(
+    [...departed].map(dated),
+    kept.map((recorded) => dated(recorded.case)),
+    rate,
+  );
 }
 
 export function exceptionIn(departures: Reading[], policy: Policy | undefined): AgentAnalysis["exception"] {
