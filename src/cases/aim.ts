@@ -1,7 +1,7 @@
 import type { Random } from "fast-check";
 import { pick, weighted } from "./random.js";
 
-/** Each way in which a case varies, with its classes of edge and how often each is sampled. The first is the plainest. */
+/** Each way in which a case varies, with its classes of edge and how often each is sampled after the opening. The first is the plainest. */
 const axes = {
   interval: weighted({ month: 12, year: 4, quarter: 2, "half-year": 1, week: 2 }),
   calendar: weighted({
@@ -16,7 +16,10 @@ const axes = {
     leapDay: 2,
     leapAnchor: 1,
     clockChange: 2,
+    clocksBack: 1,
+    midnightGap: 1,
     yearEnd: 1,
+    endOfEpoch: 0,
   }),
   position: weighted({
     midnight: 5,
@@ -33,6 +36,7 @@ const axes = {
     leapDay: 1,
     clockChange: 1,
     pastClockChange: 1,
+    movedHour: 1,
   }),
   price: weighted({
     round: 4,
@@ -48,13 +52,32 @@ const axes = {
     zero: 1,
     huge: 1,
   }),
-  newPlan: weighted({ free: 12, dearer: 4, cheaper: 2, withSeats: 2, samePrice: 1, seatsOnly: 2, earlier: 1 }),
+  newPlan: weighted({
+    free: 14,
+    dearer: 4,
+    cheaper: 2,
+    withSeats: 2,
+    samePrice: 1,
+    seatsOnly: 2,
+    moreDigits: 1,
+    earlier: 1,
+    tiny: 1,
+  }),
   seats: weighted({ one: 11, few: 6, many: 3 }),
   currency: weighted({ home: 10, twoDecimals: 4, noDecimals: 3, threeDecimals: 3 }),
   zone: weighted({ utc: 7, west: 6, east: 7 }),
   anchorTime: weighted({ midnight: 12, anyTime: 5, lateEvening: 2, earlyMorning: 1 }),
-  history: weighted({ none: 12, one: 2, several: 2, sameDay: 2, andBack: 1, fromFree: 1 }),
-  discount: weighted({ none: 24, percent: 8, percentTie: 2, amount: 4, wholePercent: 1, wholeAmount: 1 }),
+  history: weighted({ none: 27, one: 4, several: 4, sameDay: 4, andBack: 2, fromFree: 2, otherSeats: 2, long: 1 }),
+  discount: weighted({
+    none: 26,
+    percent: 8,
+    percentTie: 2,
+    amount: 4,
+    edgePercent: 1,
+    wholePercent: 1,
+    wholeAmount: 1,
+    betweenPlans: 1,
+  }),
   /** How many of the features that are off by default, but were turned on, the case uses. */
   extras: weighted({ none: 3, one: 5, several: 2 }),
 };
@@ -137,6 +160,11 @@ const edges: Partial<Aim>[] = [
   { price: "floatUnused", variant: 1 },
   { price: "floatWhole", calendar: "thirtyOneDays" },
   { price: "floatWhole", variant: 1 },
+  { history: "otherSeats", seats: "few", newPlan: "moreDigits", price: "retail", extras: "one" },
+  { zone: "west", calendar: "clocksBack", position: "movedHour", price: "any", extras: "one" },
+  { discount: "betweenPlans", newPlan: "cheaper", calendar: "endOfEpoch", extras: "one" },
+  { discount: "edgePercent", newPlan: "tiny", price: "any", extras: "one" },
+  { zone: "west", calendar: "midnightGap", position: "movedHour", price: "retail", history: "long" },
 ];
 
 /** What every run opens with, most telling first: a model call costs money, and a short run must still meet each edge. */

@@ -41,3 +41,9 @@ export const extras: Partial<Record<Feature, Extra>> = {
     draft.billedUnitAmount = drawPartOf(random, unitAmount) + (random.nextBoolean() ? unitAmount : 0);
   },
 };
+
+/** Makes the rates that a case has fractional, within the decimal places that a case may have. */
+export function addFractions(random: Random, draft: Case): void {
+  if (draft.discount && "percent" in draft.discount) draft.discount.percent = pick(random, [12.5, 33.33, 0.5, 17.75]);
+  if (draft.tax) draft.tax.percent = pick(random, [8.875, 7.7, 5.5, 9.975]);
+}

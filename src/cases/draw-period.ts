@@ -40,8 +40,12 @@ const anchors: Record<Aim["calendar"], (random: Random, months: number) => Ancho
     const [month, day] = pick<readonly [number, number]>(random, months === 0 ? CHANGE_WEEKS : CHANGE_MONTHS);
     return [pick(random, YEARS), month, day];
   },
-  // One in four of these crosses the end of 32-bit time.
+  clocksBack: (random, months) => [pick(random, YEARS), 10, months === 0 ? 31 : random.nextInt(10, 22)],
+  // Santiago skips a midnight in the first days of September, which no period then starts or ends on.
+  midnightGap: (random) => [pick(random, YEARS), 8, random.nextInt(12, 24)],
+  // 32-bit time ends on 19 January 2038, which one in four of these crosses, and all of the next.
   yearEnd: (random) => [pick(random, [2025, 2026, 2027, 2037]), 12, random.nextInt(26, 31)],
+  endOfEpoch: (random) => [2038, 1, random.nextInt(13, 18)],
 };
 
 // biome-ignore format: pairs of month and day
@@ -96,6 +100,9 @@ const positions: Record<Aim["position"], (random: Random, period: Period) => num
     anyTimeOn(random, period, leapDayBetween(period.startDay, period.endDay) ?? anyDay(random, period)),
   clockChange: (random, { timeZone, start, end }) =>
     (clockChangeBetween(timeZone, start, end) ?? random.nextInt(start, end)) + random.nextInt(-3, 22) * 3600,
+  // The hour that comes twice, or the one after the hour that is skipped.
+  movedHour: (random, { timeZone, start, end }) =>
+    (clockChangeBetween(timeZone, start, end) ?? random.nextInt(start, end)) + random.nextInt(0, 3599),
   // Within the hour by which the clocks have moved, on the side of midnight where the old offset gives another date.
   pastClockChange: (random, period) => {
     const { timeZone, start, end } = period;

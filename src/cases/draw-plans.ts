@@ -32,15 +32,27 @@ export function drawNewPlan(
     const fewer = seats > 1 && random.nextBoolean();
     return { id: plan.id, unitAmount, seats: fewer ? random.nextInt(1, seats - 1) : seats + random.nextInt(1, 5) };
   }
+  if (aim.newPlan === "moreDigits" && unitAmount * seats * 10 <= TOTAL_MAX)
+    return { id: plan.id, unitAmount, seats: 10 ** String(seats).length };
   let price: number;
   if (prices) price = pick(random, prices.length > 1 ? prices.filter((other) => other !== unitAmount) : prices);
   else if (aim.newPlan === "dearer") price = unitAmount + pick(random, [1000, 6000, random.nextInt(1, 20_000)]);
   else if (aim.newPlan === "cheaper") price = Math.ceil((unitAmount * random.nextInt(5, 95)) / 100) || 500;
+  else if (aim.newPlan === "tiny") price = random.nextInt(1, 49);
   else price = aim.newPlan === "samePrice" ? unitAmount || 500 : anyPrice(random);
   return planAt("pro", price, aim.newPlan === "withSeats" ? drawSeats(random, "few", price) : seats, prices);
 }
 
 const EARLIER_IDS = ["starter", "team", "legacy"];
+const CHANGES = {
+  one: [1],
+  fromFree: [1],
+  otherSeats: [1],
+  andBack: [2],
+  several: [2, 3],
+  sameDay: [2, 3],
+  long: [11, 12],
+};
 
 /** Changes at distinct seconds, strictly between `start` and `effective`, oldest first. */
 export function drawHistory(
@@ -52,21 +64,23 @@ export function drawHistory(
 ): Case["history"] {
   const history: Case["history"] = [];
   if (aim.history === "none") return history;
-  const count =
-    aim.history === "one" || aim.history === "fromFree" ? 1 : aim.history === "andBack" ? 2 : random.nextInt(2, 3);
+  const count = pick(random, CHANGES[aim.history]);
   let until = effective;
   for (let back = 0; back < count && until - 1 > start; back++) {
-    const earliest = aim.history === "sameDay" ? Math.max(start + 1, until - 1800) : start + 1;
-    until = random.nextInt(earliest, until - 1);
-    const price = prices ? pick(random, prices) : anyPrice(random);
-    const other =
-      aim.history === "fromFree"
-        ? { ...FREE }
-        : planAt(EARLIER_IDS[back] as string, price, drawSeats(random, aim.seats, price), prices);
-    history.unshift({
-      plan: aim.history === "andBack" && back === 1 ? { ...plan } : other,
-      until: formatInstant(until),
-    });
+    // A long history takes short steps, or it would reach the period's start too soon.
+    const step = aim.history === "sameDay" ? 1800 : aim.history === "long" ? (effective - start) >> 4 : until;
+    until = random.nextInt(Math.max(start + 1, until - 1 - step), until - 1);
+    history.unshift({ plan: earlierPlan(random, aim, plan, back, prices), until: formatInstant(until) });
   }
   return history;
+}
+
+/** The plan that was left `back` changes before the last. */
+function earlierPlan(random: Random, aim: Aim, plan: Plan, back: number, prices: number[] | undefined): Plan {
+  if (aim.history === "fromFree") return { ...FREE };
+  if (aim.history === "andBack" && back === 1) return { ...plan };
+  if (aim.history === "otherSeats") return { ...plan, seats: plan.seats > 1 ? random.nextInt(1, plan.seats - 1) : 2 };
+  const price = prices ? pick(random, prices) : anyPrice(random);
+  const id = EARLIER_IDS[back] ?? `legacy${back}`;
+  return planAt(id, price, drawSeats(random, aim.seats, price), prices);
 }

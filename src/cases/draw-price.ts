@@ -37,7 +37,12 @@ export function drawPrice(random: Random, aim: Aim["price"]): number {
   }
 }
 
-export function drawDiscount(random: Random, aim: Aim["discount"], total: number): Discount | undefined {
+export function drawDiscount(
+  random: Random,
+  aim: Aim["discount"],
+  total: number,
+  newTotal: number,
+): Discount | undefined {
   switch (aim) {
     case "none":
       return undefined;
@@ -47,6 +52,11 @@ export function drawDiscount(random: Random, aim: Aim["discount"], total: number
       return { percent: [50, 25, 10, 5, 15].find((percent) => isTie(total, percent, 100)) ?? 50 };
     case "amount":
       return { amount: total > 1000 && random.nextBoolean() ? 500 : drawPartOf(random, total) };
+    case "edgePercent":
+      return { percent: pick(random, [1, 1, 99]) };
+    // It covers the cheaper of the two plans, and not the other.
+    case "betweenPlans":
+      return { amount: Math.max(1, Math.floor((total + newTotal) / 2)) };
     case "wholePercent":
       return { percent: 100 };
     case "wholeAmount":

@@ -25,6 +25,9 @@ export const featureDefinitions = {
   intervalChanges: optional((c) => c.newPlan.interval !== undefined),
   threshold: optional((c) => c.threshold !== undefined),
   priceEdits: optional((c) => c.billedUnitAmount !== undefined),
+  fractionalRates: optional((c) =>
+    [c.tax, c.discount].some((rate) => rate && "percent" in rate && !Number.isInteger(rate.percent)),
+  ),
 } satisfies Record<string, FeatureDefinition>;
 
 export type Feature = keyof typeof featureDefinitions;

@@ -4,7 +4,7 @@ import { onceEach } from "../ledger/once-each.js";
 import { type Aim, drawAim, openingAims } from "./aim.js";
 import { type Case, planTotal } from "./case.js";
 import { caseId } from "./case-id.js";
-import { type Extra, extras } from "./draw-extras.js";
+import { addFractions, type Extra, extras } from "./draw-extras.js";
 import { drawEffectiveTime, drawPeriod } from "./draw-period.js";
 import { drawHistory, drawNewPlan, drawSeats, planAt } from "./draw-plans.js";
 import { drawDiscount, drawPrice } from "./draw-price.js";
@@ -19,20 +19,34 @@ export const OPENING_CASES = openingAims.length;
 
 const CURRENCIES: Record<Aim["currency"], string[]> = {
   home: ["USD"],
-  twoDecimals: ["EUR", "EUR", "GBP", "INR", "TWD"],
+  twoDecimals: ["EUR", "EUR", "GBP", "INR", "TWD", "CHF"],
   noDecimals: ["JPY", "JPY", "KRW", "CLP", "VND"],
   threeDecimals: ["KWD", "BHD", "TND"],
 };
 
 const ZONES: Record<Aim["zone"], string[]> = {
   utc: ["UTC"],
-  west: ["America/New_York", "America/Los_Angeles", "America/Los_Angeles", "America/St_Johns", "Pacific/Honolulu"],
+  west: [
+    "America/New_York",
+    "America/Los_Angeles",
+    "America/Los_Angeles",
+    "America/St_Johns",
+    "Pacific/Honolulu",
+    "America/Argentina/Buenos_Aires",
+  ],
   east: ["Europe/Berlin", "Europe/London", "Australia/Sydney", "Asia/Tokyo", "Asia/Kolkata", "Pacific/Kiritimati"],
 };
 const CHANGING_ZONES = {
   utc: ["UTC"],
   west: ["America/New_York", "America/Los_Angeles"],
   east: ["Europe/Berlin", "Europe/London"],
+};
+
+/** The zones in which a class of calendar holds its edge. */
+const ZONES_FOR: Partial<Record<Aim["calendar"], typeof ZONES>> = {
+  clockChange: CHANGING_ZONES,
+  clocksBack: CHANGING_ZONES,
+  midnightGap: { ...ZONES, west: ["America/Santiago"] },
 };
 
 /** The class that an axis keeps while its feature is off. */
@@ -45,6 +59,8 @@ const PLAIN = [
   ["discounts", { discount: "none" }],
 ] as const;
 
+const CHANGES_SEATS: Aim["newPlan"][] = ["seatsOnly", "withSeats", "moreDigits"];
+
 export type DrawCase = (random: Random, id: string, opening?: number) => Case;
 
 /** `opening` is the case's place in a run, where that decides what it aims at. */
@@ -52,14 +68,16 @@ export function caseDrawer(settings: CaseSettings): DrawCase {
   const { features, prices, intervals = defaultIntervals } = settings;
   const plain = PLAIN.filter(([feature]) => !features.includes(feature)).map(([, classes]) => classes);
   const hasSeats = features.includes("seats");
+  const hasFractions = features.includes("fractionalRates");
   const enabledExtras = features.flatMap((feature) => extras[feature] ?? []);
 
   return (random, id, opening = OPENING_CASES) => {
     const aim = opening < OPENING_CASES ? { ...(openingAims[opening] as Aim) } : drawAim(random);
     for (const classes of plain) Object.assign(aim, classes);
-    if (!hasSeats && (aim.newPlan === "seatsOnly" || aim.newPlan === "withSeats")) aim.newPlan = "dearer";
+    if (!hasSeats && CHANGES_SEATS.includes(aim.newPlan)) aim.newPlan = "dearer";
+    if (!hasSeats && aim.history === "otherSeats") aim.history = "one";
 
-    const zones = (aim.calendar === "clockChange" ? CHANGING_ZONES : ZONES)[aim.zone];
+    const zones = (ZONES_FOR[aim.calendar] ?? ZONES)[aim.zone];
     const timeZone = pick(random, settings.timeZones ?? zones);
     const currency = pick(random, settings.currencies ?? CURRENCIES[aim.currency]);
     const interval = intervals.includes(aim.interval) ? aim.interval : pick(random, intervals);
@@ -95,11 +113,12 @@ export function caseDrawer(settings: CaseSettings): DrawCase {
       day,
       currencyDecimals: currencyDecimals(currency),
     };
-    const discount = drawDiscount(random, aim.discount, planTotal(plan));
+    const discount = drawDiscount(random, aim.discount, planTotal(plan), planTotal(draft.newPlan));
     if (discount) draft.discount = discount;
     for (const extra of chooseExtras(random, aim, enabledExtras, opening)) {
       extra(random, draft, period, intervals);
     }
+    if (hasFractions && random.nextBoolean()) addFractions(random, draft);
     return draft;
   };
 }

@@ -1,6 +1,6 @@
 import { currencyDecimals } from "../ledger/money.js";
 import { addMonths, DAY_SECONDS, dayNumber } from "./calendar.js";
-import { type Case, type Interval, intervalMonths, planTotal } from "./case.js";
+import { type Case, type Interval, intervalMonths, type Plan, planTotal } from "./case.js";
 import { FREE, planAt } from "./draw-plans.js";
 import { type CaseSettings, defaultIntervals } from "./features.js";
 import { formatInstant, parseInstant } from "./instant.js";
@@ -54,7 +54,7 @@ const PRICES = [9000, 3000, 1000, 10_000, 999, 1999, 1001, 100, 10, 1, 0];
 /** Round prices, then the price itself cut to one, two and three figures. */
 function simplePrices(current: number, { prices }: CaseSettings): number[] {
   const cut = [1, 2, 3].map((figures) => Number(current.toPrecision(figures)));
-  return prices ?? [...new Set([...PRICES, 90_000, 900_000, 3_000_000_000, ...cut])];
+  return prices ?? [...new Set([...PRICES, 90_000, 900_000, 90_000_000, 3_000_000_000, ...cut])];
 }
 
 function priced(source: Case, unitAmount: number, { prices }: CaseSettings): Case {
@@ -79,7 +79,7 @@ function priced(source: Case, unitAmount: number, { prices }: CaseSettings): Cas
 const noHistory: Simplification = (source) => (source.history.length > 0 ? [{ ...source, history: [] }] : []);
 
 const seats: Simplification = (source) =>
-  before(Math.max(source.plan.seats, source.newPlan.seats), [1, 2, 3, 10, 100]).map((count) => {
+  before(Math.max(source.plan.seats, source.newPlan.seats), [1, 2, 3, 10, 100, 200, 1000]).map((count) => {
     const { plan, newPlan } = source;
     const most = Math.max(plan.seats, newPlan.seats);
     const shrink = (held: number) => (held === most ? count : Math.min(held, Math.ceil(count / 2)));
@@ -141,7 +141,9 @@ const price: Simplification = (source, settings) =>
 
 const newPlan: Simplification = (source, settings) => {
   const { interval, ...sameInterval } = source.newPlan;
-  const amounts = before(source.newPlan.unitAmount, [0, ...(settings.prices?.slice(0, 3) ?? [15_000, 1500])]);
+  const { unitAmount: current } = source.newPlan;
+  const round = settings.prices?.slice(0, 3) ?? [15_000, 1500, Number(current.toPrecision(1))];
+  const amounts = before(current, [0, ...round]);
   const plans = amounts.map((unitAmount) =>
     unitAmount === 0
       ? FREE
@@ -167,13 +169,29 @@ const history: Simplification = (source, settings) => {
   ];
 };
 
+/** Earlier plans that have to stay, at round prices below the plan's or above it. One that is held again is left alone. */
+const earlierPrices: Simplification = (source, { prices }) => {
+  const isApart = ({ id, unitAmount }: Plan) => unitAmount > 0 && id !== source.plan.id && id !== source.newPlan.id;
+  const isOdd = (plan: Plan) => isApart(plan) && (plan.unitAmount % 1000 !== 0 || plan.seats > 1);
+  if (prices || !source.history.some(({ plan }) => isOdd(plan))) return [];
+  return [1000, 100_000].map((step) => ({
+    ...source,
+    history: source.history.map(({ plan, until }, place) => ({
+      plan: isApart(plan) ? { id: plan.id, unitAmount: step * (place + 1), seats: 1 } : plan,
+      until,
+    })),
+  }));
+};
+
 /** Round figures in the optional fields that have to stay. */
 const roundFields: Simplification[] = [
   ({ discount, ...source }) => {
     if (!discount) return [];
     if ("amount" in discount)
       return before(discount.amount, [500, 20_000]).map((amount) => ({ ...source, discount: { amount } }));
-    return before(discount.percent, [20, 50, 15]).map((percent) => ({ ...source, discount: { percent } }));
+    return before(discount.percent, [20, 50, 15, ...(Number.isInteger(discount.percent) ? [] : [12.5])]).map(
+      (percent) => ({ ...source, discount: { percent } }),
+    );
   },
   ({ tax, ...source }) =>
     tax ? before(tax.percent, [20]).map((percent) => ({ ...source, tax: { ...tax, percent } })) : [],
@@ -195,7 +213,7 @@ const roundFields: Simplification[] = [
 /** What a case can do without. Tried together first, since most faults need none of it. */
 const removals = [...OPTIONAL.map(without), noHistory, seats, currency, zone, anchorTime, newPlan];
 
-export const simplifications = [...removals, period, effectiveTime, day, price, history, ...roundFields];
+export const simplifications = [...removals, period, effectiveTime, day, price, history, earlierPrices, ...roundFields];
 
 /** The case with everything removed that can be. */
 export function stripped(source: Case, settings: CaseSettings): Case {

@@ -1,8 +1,10 @@
 import { civilDate, DAY_SECONDS, dayNumber, leapDayBetween } from "../cases/calendar.js";
-import { type Case, planTotal } from "../cases/case.js";
+import { type Case, type Plan, planTotal } from "../cases/case.js";
+import { featureDefinitions } from "../cases/features.js";
 import { parseInstant } from "../cases/instant.js";
 import { clockChangeBetween, localDay, localTime, offsetSeconds } from "../cases/zone.js";
 import type { Condition } from "../observations/finding.js";
+import { paidFor } from "../policy/model.js";
 import type { Span } from "../policy/terms.js";
 
 type Value = NonNullable<Condition["value"]>;
@@ -43,6 +45,8 @@ const total = (c: Case) => planTotal(c.plan);
 const newTotal = (c: Case) => planTotal(c.newPlan);
 const percentOff = (c: Case) => (c.discount && "percent" in c.discount ? c.discount.percent : undefined);
 const amountOff = (c: Case) => (c.discount && "amount" in c.discount ? c.discount.amount : undefined);
+const worthOfRest = ({ discount, cycleDays, day }: Case, plan: Plan) =>
+  (paidFor({ discount, plan }) * (cycleDays - day)) / cycleDays;
 const timeOf = (c: Case, instant: number) => localTime(c.customer.timeZone, instant);
 const isMonthEnd = (day: number) => civilDate(day + 1).day === 1;
 const isWithin = (day: number, s: Span) => s.startDay <= day && day < s.endDay;
@@ -53,6 +57,8 @@ const secondsOverDays = (c: Case, s: Span) => s.end - s.start - c.cycleDays * DA
 /** How far the price comes back from a trip through major units in floating point: 19.99 * 100 is 1998.9999999999998. */
 const floatDrifts = ({ plan: { unitAmount }, currencyDecimals }: Case) =>
   [100, 10 ** currencyDecimals].map((unit) => Math.sign((unitAmount / unit) * unit - unitAmount));
+const PRICE_STEPS = [1e4, 1e5, 1e6, 1e7, 1e8, 1e9];
+const REMAINDER_STEPS = [1000, 500, 100, 50];
 const DAY_STEPS = [90, 60, 30, 28, 20, 14, 10, 7, 5, 3, 2];
 const SEAT_STEPS = [3, 4, 5, 6, 10, 11, 20, 25, 50, 100, 250, 500, 1000];
 
@@ -76,6 +82,7 @@ const definitions: Record<string, ConditionDefinition> = {
   noDiscount: flag("there is no discount", (c) => c.discount === undefined),
   history: flag("the plan changed earlier in the period", (c) => c.history.length > 0),
   severalChanges: flag("the plan changed more than once earlier in the period", (c) => c.history.length > 1),
+  manyChanges: atLeast((value) => `the plan changed at least ${value} times earlier in the period`, [3, 4, 10], (c) => c.history.length),
   sameDayChange: flag("the plan changed earlier on the same day", (c, s) => c.history.some(({ until }) => localDay(c.customer.timeZone, parseInstant(until)) === s.atDay)),
   heldBefore: flag("the plan was also held earlier in the period", (c) => c.history.some(({ plan }) => plan.id === c.plan.id)),
   goesBack: flag("the new plan was held earlier in the period", (c) => c.history.some(({ plan }) => plan.id === c.newPlan.id)),
@@ -114,6 +121,8 @@ const definitions: Record<string, ConditionDefinition> = {
   clocksBack: flag("the clocks go back during the period", (c, s) => secondsOverDays(c, s) > 0),
   clockChangeAhead: flag("the clocks change between the change and the period's end", (c, s) => changesClocks(c, s.at, s.end)),
   clockChangeBehind: flag("the clocks change between the period's start and the change", (c, s) => changesClocks(c, s.start, s.at)),
+  movedHour: flag("the change falls in the hour after the clocks change", (c, s) => changesClocks(c, s.at - 3599, s.at + 1)),
+  onClockChange: flag("the change falls within a day after the clocks change", (c, s) => changesClocks(c, s.at - DAY_SECONDS, s.at + 1)),
   otherUtcDate: flag("the customer's date and UTC's differ at the change", (_, s) => Math.floor(s.at / DAY_SECONDS) !== s.atDay),
   zoned: flag("the customer is not in UTC", (c) => c.customer.timeZone !== "UTC"),
   behindUtc: flag("the customer's clocks are behind UTC", (c, s) => offsetSeconds(c.customer.timeZone, s.at) < 0),
@@ -124,6 +133,8 @@ const definitions: Record<string, ConditionDefinition> = {
   atMidnight: flag("the change falls at midnight", (c, s) => timeOf(c, s.at) === 0),
   duringDay: flag("the change falls after midnight", (c, s) => timeOf(c, s.at) !== 0),
   afternoon: flag("the change falls at noon or later", (c, s) => timeOf(c, s.at) >= DAY_SECONDS / 2),
+  midnightHour: flag("the change falls in the hour after midnight", (c, s) => timeOf(c, s.at) < 3600),
+  utcAfternoon: flag("the change falls at noon or later in UTC", (_, s) => s.at % DAY_SECONDS >= DAY_SECONDS / 2),
   beforeAnchorTime: flag("the change falls earlier in the day than the period started", (c, s) => timeOf(c, s.at) < timeOf(c, s.start)),
   onEndDate: flag("the change falls on the date on which the period ends", (_, s) => s.atDay === s.endDay),
   freePlan: flag("the plan is free", (c) => total(c) === 0),
@@ -151,13 +162,16 @@ const definitions: Record<string, ConditionDefinition> = {
   threshold: flag("there is a threshold", (c) => c.threshold !== undefined),
   carried: flag("an amount was carried from an earlier cycle", (c) => (c.threshold?.carried ?? 0) !== 0),
   beyond32Bits: flag("the plan costs 2^31 minor units or more", (c) => total(c) >= 2 ** 31),
+  newBeyond32Bits: flag("the new plan costs 2^31 minor units or more", (c) => newTotal(c) >= 2 ** 31),
   productBeyond32Bits: flag("the price times the days left reaches 2^31", (c) => total(c) * (c.cycleDays - c.day + 1) >= 2 ** 31),
   beyond2038: flag("the period ends after 19 January 2038", (_, s) => s.end >= 2 ** 31),
   floatShort: flag("the price in major units is a float that falls short, as 19.99 does", (c) => floatDrifts(c).includes(-1)),
   floatOver: flag("the price in major units is a float that overshoots, as 1.10 does", (c) => floatDrifts(c).includes(1)),
-  dear: atLeast((value) => `the plan costs at least ${value} minor units`, [1e4, 1e5, 1e6, 1e7, 1e8, 1e9], total),
+  dear: atLeast((value) => `the plan costs at least ${value} minor units`, PRICE_STEPS, total),
+  newDear: atLeast((value) => `the new plan costs at least ${value} minor units`, PRICE_STEPS, newTotal),
   cheap: atMost((value) => `the plan costs at most ${value} minor units`, [1e4, 1000, 100, 10], total),
-  smallRemainder: atMost((value) => `the time left is worth at most ${value} minor units`, [1000, 500, 100, 50], (c) => (total(c) * (c.cycleDays - c.day)) / c.cycleDays),
+  smallRemainder: atMost((value) => `the time left is worth at most ${value} minor units`, REMAINDER_STEPS, (c) => worthOfRest(c, c.plan)),
+  smallCharge: atMost((value) => `the time left on the new plan is worth at most ${value} minor units`, REMAINDER_STEPS, (c) => worthOfRest(c, c.newPlan)),
   manySeats: atLeast((value) => `the plan has at least ${value} seats`, SEAT_STEPS, (c) => c.plan.seats),
   manyNewSeats: atLeast((value) => `the new plan has at least ${value} seats`, SEAT_STEPS, (c) => c.newPlan.seats),
   firstHalf: flag("the change falls in the first half of the period", (c) => c.day * 2 <= c.cycleDays),
@@ -168,6 +182,9 @@ const definitions: Record<string, ConditionDefinition> = {
   startMonth: equal((value) => `the period starts in ${value}`, (_, s) => MONTHS[civilDate(s.startDay).month - 1]),
   month: equal((value) => `the change falls in ${value}`, (_, s) => MONTHS[civilDate(s.atDay).month - 1]),
   weekend: flag("the change falls on a weekend", (_, s) => (s.atDay + 3) % 7 >= 5),
+  sunday: flag("the change falls on a Sunday", (_, s) => (s.atDay + 3) % 7 === 6),
+  dayLikeMonth: flag("the change falls on one of the first twelve days of a month", (_, s) => civilDate(s.atDay).day <= 12),
+  fractionalRate: flag("a percentage has a fraction", featureDefinitions.fractionalRates.isIn),
   percent: equal((value) => `the discount is ${value}%`, percentOff),
   plan: equal((value) => `the plan is "${value}"`, (c) => c.plan.id),
 };

@@ -171,7 +171,11 @@ function limitCredit(working: Working, source: Source, earned: number): number {
 }
 
 /** What the period's invoice came to before tax, to the nearest unit. */
-export function paidFor({ discount, plan, billedUnitAmount = plan.unitAmount }: Source): number {
+export function paidFor({
+  discount,
+  plan,
+  billedUnitAmount = plan.unitAmount,
+}: Pick<Source, "discount" | "plan" | "billedUnitAmount">): number {
   const billed = billedUnitAmount * plan.seats;
   if (!discount) return billed;
   return "amount" in discount

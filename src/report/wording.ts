@@ -55,6 +55,7 @@ export const featureNames: Record<Feature, string> = {
   intervalChanges: "interval changes",
   threshold: "the invoicing threshold",
   priceEdits: "price edits",
+  fractionalRates: "fractional percentages",
 };
 
 const accountNames: Record<AccountRole, string> = {

@@ -52,8 +52,26 @@ test("instants are written and read as the platform does", () => {
   );
 });
 
-test.each(features)("turning on %s varies that feature and no other", (feature) => {
-  expect([...new Set(sample({ features: [feature] }, 400).flatMap(featuresIn))]).toEqual([feature]);
+test("fractionalRates gives fractions to the percentages that other features bring", () => {
+  const rates = (features) =>
+    sample({ features }, 400).flatMap((one) => [one.discount?.percent ?? [], one.tax?.percent ?? []].flat());
+  expect(rates(["discounts", "tax", "fractionalRates"])).toEqual(expect.arrayContaining([12.5, 8.875, 20]));
+  expect(rates(["discounts", "tax"]).every(Number.isInteger)).toBe(true);
+});
+
+test.each(features.filter((feature) => feature !== "fractionalRates"))(
+  "turning on %s varies that feature and no other",
+  (feature) => {
+    expect([...new Set(sample({ features: [feature] }, 400).flatMap(featuresIn))]).toEqual([feature]);
+  },
+);
+
+test("without anchorTimes every period starts and ends at midnight, even where a midnight is skipped", () => {
+  const cases = sample({ features: ["timeZones"] }, 6000).filter((c) => c.customer.timeZone === "America/Santiago");
+  const times = cases.flatMap(({ period }) =>
+    [period.start, period.end].map((at) => clock(at, "America/Santiago").slice(11)),
+  );
+  expect(new Set(times)).toEqual(new Set(["00:00:00"]));
 });
 
 test("a price list, currencies, zones and intervals narrow every case", () => {
@@ -91,6 +109,27 @@ describe("on every seed, the opening has", () => {
     ["a free plan", (c) => total(c) === 0],
     ["a currency with three decimals", (c) => c.currencyDecimals === 3],
     ["a change of seats alone", (c) => c.plan.id === c.newPlan.id && c.plan.seats !== c.newPlan.seats],
+    [
+      "the same plan held earlier with other seats",
+      (c) => c.history.some(({ plan }) => plan.id === c.plan.id && plan.seats !== c.plan.seats),
+    ],
+    ["over ten earlier changes", (c) => c.history.length > 10],
+    [
+      "a discount that covers only the new plan",
+      (c) => c.newPlan.unitAmount > 0 && c.discount?.amount > c.newPlan.unitAmount && c.discount.amount < total(c),
+    ],
+    ["a period that outlasts 32-bit time", (c) => Date.parse(c.period.end) > 2 ** 31 * 1000],
+    [
+      "a change in the hour that comes twice",
+      (c) =>
+        clock(c.effectiveAt, c.customer.timeZone) === clock(Date.parse(c.effectiveAt) - 3_600_000, c.customer.timeZone),
+    ],
+    [
+      "a change on a day with no midnight",
+      (c) =>
+        c.customer.timeZone === "America/Santiago" &&
+        clock(Date.parse(c.effectiveAt) - 3_600_000, "America/Santiago").includes(" 23:"),
+    ],
   ])("%s", (_, holds) => {
     const seeds = [...Array(20).keys()];
     expect(seeds.filter((seed) => !sample({ features: defaultFeatures }, OPENING_CASES, seed).some(holds))).toEqual([]);
