@@ -5,6 +5,8 @@ export interface DimensionDefinition {
   answers: Record<string, string>;
   /** Values that fitting resorts to only when no policy without them explains the agent. */
   unusual?: readonly string[];
+  /** Unusual values that are tried from the start, since a usual one can pass for them over hundreds of cases. */
+  easilyMissed?: readonly string[];
   /** It moves an amount only by rounding, so it can't rescue a policy that is far off. */
   fine?: boolean;
 }
@@ -153,6 +155,7 @@ export const dimensions = {
     question: "How are the figures before the last step (discount, daily rate, share of the period) rounded?",
     answers: { same: "like the result", "half-up": "to the nearest", down: "always down" },
     unusual: ["half-up", "down"],
+    easilyMissed: ["half-up"],
   },
   roundTo: {
     question: "Are amounts rounded to the smallest coin, or to whole units of the currency?",

@@ -1,4 +1,11 @@
-import { type Dimension, dimensionNames, isUnusual, valuesOf } from "./dimensions.js";
+import {
+  type Dimension,
+  type DimensionDefinition,
+  dimensionNames,
+  dimensions,
+  isUnusual,
+  valuesOf,
+} from "./dimensions.js";
 import type { Family } from "./family.js";
 
 export type Evaluate = (policy: Family) => { value: number; missing: Dimension | undefined };
@@ -9,7 +16,10 @@ export interface Branch {
 }
 
 const usualValues = Object.fromEntries(
-  dimensionNames.map((name) => [name, valuesOf[name].filter((value) => !isUnusual(name, value))]),
+  dimensionNames.map((name) => {
+    const { easilyMissed }: DimensionDefinition = dimensions[name];
+    return [name, valuesOf[name].filter((value) => !isUnusual(name, value) || easilyMissed?.includes(value))];
+  }),
 ) as Record<Dimension, string[]>;
 
 /**

@@ -1,10 +1,8 @@
-import { planTotal } from "../cases/case.js";
 import { dimensionNames, dimensions, isUnusual } from "./dimensions.js";
 import { expand } from "./expand.js";
 import { anyPolicy, type Family } from "./family.js";
-import { completePolicy } from "./fit.js";
-import { type Match, matchFamily, matchPolicy, matchRoughly, type Sample } from "./match.js";
-import { paidFor } from "./model.js";
+import { FOLLOWED_MIN, followedShare, isFollowed } from "./followed.js";
+import { type Match, matchFamily, matchRoughly, type Sample } from "./match.js";
 
 /** The credit leads: where an agent's charge follows another policy than its credit, the charge is what is wrong. */
 const MISS_COST = { credit: 8, rest: 4 };
@@ -17,8 +15,6 @@ const MARGIN = { strict: 9, tolerant: 20 };
 const CANDIDATES_MAX = 4000;
 const SCREENED = 20;
 const ROUGH = { candidatesMax: 96, creditsMin: 5 };
-/** An agent must follow a policy on this share of cases to be said to have it. */
-const FOLLOWED_MIN = 0.4;
 
 interface Candidate {
   policy: Family;
@@ -71,25 +67,8 @@ export class Fitting {
     return this.candidates.filter(({ cost }) => cost <= limit).map(({ policy }) => policy);
   }
 
-  /** The share of samples whose credit the best policy gives. Nothing, or the whole price, is too easy to hit to vouch alone. */
-  private followed(samples: Sample[]): number {
-    const [family] = this.best();
-    if (!family) return 0;
-    const policy = completePolicy(family);
-    const results = samples.map((sample) => {
-      const { credit, expected } = matchPolicy(policy, sample);
-      const price = paidFor(sample.terms.source);
-      const isPart = (amount: number) =>
-        amount > 0 && Math.abs(amount - price) > 1 && amount !== planTotal(sample.terms.source.plan);
-      return { isHit: credit !== "miss", isTelling: isPart(expected.credit) || isPart(sample.observed.credit) };
-    });
-    const share = (some: typeof results) =>
-      some.length === 0 ? 1 : some.filter(({ isHit }) => isHit).length / some.length;
-    return Math.min(share(results), share(results.filter(({ isTelling }) => isTelling)));
-  }
-
   fits(samples: Sample[]): boolean {
-    return samples.length > 0 && this.followed(samples) >= FOLLOWED_MIN;
+    return isFollowed(this.candidates[0]?.policy, samples);
   }
 
   /**
@@ -104,7 +83,8 @@ export class Fitting {
     const screened = spreadOf(credits);
     this.narrowRoughly(screened, spreadOf(nothings));
     for (const sample of screened) this.weigh(sample);
-    if (screened.length < credits.length && this.followed(screened) < FOLLOWED_MIN / 3) this.candidates = [];
+    if (screened.length < credits.length && followedShare(this.candidates[0]?.policy, screened) < FOLLOWED_MIN / 3)
+      this.candidates = [];
     for (const sample of [...credits, ...nothings]) if (!screened.includes(sample)) this.weigh(sample);
   }
 
@@ -140,10 +120,8 @@ export class Fitting {
         keep(policy, cost, result);
         continue;
       }
-      const base = cost - (this.tolerant ? unusualCost(policy) : 0);
-      for (const branch of result) {
-        keep(branch.policy, base + (this.tolerant ? unusualCost(branch.policy) : 0), branch.value);
-      }
+      const base = cost - unusualCost(policy);
+      for (const branch of result) keep(branch.policy, base + unusualCost(branch.policy), branch.value);
     }
     next.sort((a, b) => a.cost - b.cost);
     const limit = (next[0]?.cost ?? 0) + (this.tolerant ? MARGIN.tolerant : MARGIN.strict);

@@ -82,10 +82,11 @@ function commonest<T>(values: (T | undefined)[]): T | undefined {
 export function usualLayout(postings: Posting[], probes: Posting[]): { layout: Layout; defers: boolean } {
   const vote = <T>(read: (posting: Posting) => T | undefined) =>
     commonest(postings.map(read)) ?? commonest(probes.map(read));
-  // A ledger with no charge shows it outright. An agent that seems to defer only beside a charge is overcharging.
-  const withoutCharge = (posting: Posting) =>
-    hasCharge(posting.role, posting.case) ? undefined : seemsToDefer(posting);
-  const defers = vote(withoutCharge) ?? vote(seemsToDefer) ?? false;
+  // One that seems to defer only beside a charge is overcharging; one that does so only without is charging for nothing.
+  const seeming = [true, false].map((charges) =>
+    vote((posting) => (hasCharge(posting.role, posting.case) === charges ? seemsToDefer(posting) : undefined)),
+  );
+  const defers = seeming.includes(true) && !seeming.includes(false);
   const votes = layoutDimensions.map((dimension) => [
     dimension,
     vote((posting) => layoutIn(posting, defers)[dimension]),

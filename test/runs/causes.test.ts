@@ -136,6 +136,20 @@ describe("what no policy explains", () => {
     ).toEqual(["only when the change falls on day 2 of the period", "only when the currency has 3 decimal places"]);
   });
 
+  test("a fault that is another answer to one question says so", async () => {
+    const { findings } = await project(except(holdsLeapDay, following(unused)), right, inUtc).run();
+    expect(findings.map(({ detail }) => detail).join()).toContain(
+      'its credit is as if it answered "Does the day of the change count as used?" with "no, so it earns a credit"',
+    );
+  });
+
+  test("a free plan that is charged at the old price doesn't make faults of the right charges", async () => {
+    const falsy = ({ newPlan, ...request }) =>
+      right({ ...request, newPlan: newPlan.unitAmount ? newPlan : request.plan });
+    const { findings } = await project(right, falsy).run();
+    expect(findings.map(({ example }) => example.case.newPlan.unitAmount)).toEqual([0]);
+  });
+
   test("a bug that needs three things at once is given all three, on every seed", async () => {
     const needsThree = ({ plan, discount, history }) => plan.seats > 1 && discount?.percent && history.length > 0;
     for (const seed of [1, 2, 3]) {
@@ -222,6 +236,16 @@ describe("floating point", () => {
     expect(summary(await project(inFloats, right, noDiscounts).run({ cases: 2000 }))).toEqual([
       "violation floating-point cancel open",
     ]);
+  });
+
+  test("is not blamed for halves that go to the even number after a discount that goes up", async () => {
+    const discount = { discountRounding: "price", earlyRounding: "half-up" };
+    for (const seed of [1, 2, 3, 4]) {
+      const report = await project(following({ ...discount, rounding: "half-even" }), following(discount)).run({
+        seed,
+      });
+      expect(summary(report)).toEqual(["question rounding open"]);
+    }
   });
 
   test("is no finding when both agents do the same, until rounding is ruled on", async () => {

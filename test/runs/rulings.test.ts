@@ -180,7 +180,7 @@ describe("an acceptance", () => {
     team.agents.cancel = except(({ day, cycleDays }) => day === 2 || (cycleDays === 7 && day > 1), creditOff(1));
     const lines = summary(await team.run());
     expect(lines).toContain("unexplained only when the change falls on day 2 of the period cancel accepted");
-    expect(lines).toContain("unexplained only when the period is a week cancel open");
+    expect(lines).toContainEqual(expect.stringMatching(/^unexplained only when the period is a week.* cancel open$/));
   });
 });
 

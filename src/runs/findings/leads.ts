@@ -20,7 +20,7 @@ export function leadsOf(inquiry: Inquiry, sweep: Sweep, tally: Tally, others: Re
       samples: samplesOf(
         sweep,
         bucket,
-        bucket.cause.kind === "violation" || bucket.cause.kind === "ruling" ? undefined : 4,
+        bucket.cause.kind === "question" || bucket.cause.kind === "unstable" ? 4 : undefined,
       ),
     });
   }

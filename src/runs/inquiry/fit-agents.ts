@@ -2,7 +2,8 @@ import { readLedger } from "../../ledger/ledger.js";
 import type { AgentProfile } from "../../observations/agent.js";
 import type { Recorded } from "../../observations/observation.js";
 import { AgentFit } from "./agent-fit.js";
-import { exceptionIn, sharedDepartures, triggersOfDepartures } from "./house-rules.js";
+import { exceptionIn } from "./exception.js";
+import { sharedDepartures, triggersOfDepartures } from "./house-rules.js";
 import type { Inquiry } from "./inquiry.js";
 import { dropNearMisses } from "./near-misses.js";
 

@@ -1,14 +1,9 @@
 import { closeness } from "../../checks/compare-pair.js";
-import type { AgentAnalysis, AgentLens } from "../../checks/lens.js";
+import type { AgentLens } from "../../checks/lens.js";
 import type { Reading } from "../../checks/reading.js";
 import { dated, findTriggers } from "../../checks/triggers.js";
 import type { Condition } from "../../observations/finding.js";
-import { dimensionNames, isUnusual, type Policy, valuesOf, withValue } from "../../policy/dimensions.js";
-import { predict } from "../../policy/match.js";
 import type { Inquiry } from "./inquiry.js";
-
-/** Any answer gives a stray case or two by luck. */
-const EXCEPTION = { casesMin: 4, shareMin: 0.85 };
 
 /** By agent: its answers that leave every known policy, with the same credit as another agent's that does. */
 export function sharedDepartures({ evidence, judge, lens }: Inquiry): Map<number, Reading[]> {
@@ -47,18 +42,4 @@ export function triggersOfDepartures(
     kept.map((recorded) => dated(recorded.case)),
     rate,
   );
-}
-
-export function exceptionIn(departures: Reading[], policy: Policy | undefined): AgentAnalysis["exception"] {
-  if (!policy || departures.length < EXCEPTION.casesMin) return undefined;
-  const answers = dimensionNames.flatMap((dimension) => valuesOf[dimension].map((value) => ({ dimension, value })));
-  return answers.find(({ dimension, value }) => {
-    // Waiving a credit now and then is the commonest house rule, not another way of settling.
-    if (isUnusual(dimension, value) || dimension === "settlement") return false;
-    const other = withValue(policy, dimension, value);
-    const given = departures.filter(
-      ({ terms, role, observed }) => predict(other, terms, role).credit === observed.credit,
-    );
-    return given.length >= departures.length * EXCEPTION.shareMin;
-  });
 }

@@ -1,0 +1,27 @@
+import { planTotal } from "../cases/case.js";
+import type { Family } from "./family.js";
+import { completePolicy } from "./fit.js";
+import { matchPolicy, type Sample } from "./match.js";
+import { paidFor } from "./model.js";
+
+/** An agent must follow a policy on this share of cases to be said to have it. */
+export const FOLLOWED_MIN = 0.4;
+
+/** The share of samples whose credit the policy gives. Nothing, or the whole price, is too easy to hit to vouch alone. */
+export function followedShare(family: Family | undefined, samples: Sample[]): number {
+  if (!family) return 0;
+  const policy = completePolicy(family);
+  const results = samples.map((sample) => {
+    const { credit, expected } = matchPolicy(policy, sample);
+    const price = paidFor(sample.terms.source);
+    const isPart = (amount: number) =>
+      amount > 0 && Math.abs(amount - price) > 1 && amount !== planTotal(sample.terms.source.plan);
+    return { isHit: credit !== "miss", isTelling: isPart(expected.credit) || isPart(sample.observed.credit) };
+  });
+  const share = (some: typeof results) =>
+    some.length === 0 ? 1 : some.filter(({ isHit }) => isHit).length / some.length;
+  return Math.min(share(results), share(results.filter(({ isTelling }) => isTelling)));
+}
+
+export const isFollowed = (family: Family | undefined, samples: Sample[]) =>
+  samples.length > 0 && followedShare(family, samples) >= FOLLOWED_MIN;
