@@ -211,7 +211,7 @@ const roundFields: Simplification[] = [
 ];
 
 /** What a case can do without. Tried together first, since most faults need none of it. */
-const removals = [...OPTIONAL.map(without), noHistory, seats, currency, zone, anchorTime, newPlan];
+export const removals = [...OPTIONAL.map(without), noHistory, seats, currency, zone, anchorTime, newPlan];
 
 export const simplifications = [...removals, period, effectiveTime, day, price, history, earlierPrices, ...roundFields];
 

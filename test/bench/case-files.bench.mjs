@@ -1,15 +1,15 @@
 // Reads and checks a cases file, beside only parsing the same file. Usage: node case-files.bench.mjs [rows…]
-import { createReadStream, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { createReadStream, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { parse } from "csv-parse";
 import { defaultFeatures } from "../../build/cases/features.js";
 import { caseAt } from "../../build/cases/generate.js";
 import { readCases } from "../../build/config/case-file/read.js";
+import { scratchFolder } from "./support.mjs";
 
 const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [10_000, 300_000];
-const folder = mkdtempSync(join(tmpdir(), "ledgerdiff-bench-"));
+const folder = scratchFolder();
 
 async function perSecond(items, use = () => {}) {
   const startedAt = performance.now();
@@ -52,4 +52,3 @@ for (const rows of sizes) {
   }
 }
 console.table(results);
-rmSync(folder, { recursive: true });

@@ -1,8 +1,11 @@
 // What users do around a run, on a small and a large database. Commands are timed as whole processes, beside
 // `ledgerdiff --version`; the library, the API and the pages within one process, beside a bare request.
 // node test/bench/interfaces.bench.mjs [cases…]
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
+import { defaultFeatures } from "../../build/cases/features.js";
+import { caseAt } from "../../build/cases/generate.js";
 import { loadConfig } from "../../build/config/load.js";
 import { defaultPolicy } from "../../build/policy/dimensions.js";
 import { entriesUnder } from "../../build/policy/post.js";
@@ -58,6 +61,13 @@ async function commands(cases, db) {
   await measure("run --shard i/4 --bundle", cases, shard, 4);
   await measure("merge", cases, (count) =>
     ledgerdiff("merge", ...bundles, "--config", configPath, "--db", `${cases}-${count}.db`),
+  );
+
+  const settings = { features: defaultFeatures };
+  const lines = Array.from({ length: cases }, (_, index) => JSON.stringify(caseAt(settings, 12, index)));
+  writeFileSync(join(folder, "cases.jsonl"), lines.join("\n"));
+  await measure("run --cases-file", cases, (count) =>
+    ledgerdiff("run", "--cases-file", "cases.jsonl", "--config", configPath, "--db", `${cases}-file-${count}.db`),
   );
   return { run, findings };
 }

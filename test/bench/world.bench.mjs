@@ -1,19 +1,15 @@
 // Fault schedules a second, and how soon each planted fault is caught.
 // node test/bench/world.bench.mjs [schedules] [seeds]
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { createJiti } from "jiti";
 import { defaultFeatures } from "../../build/cases/features.js";
 import { caseAt } from "../../build/cases/generate.js";
 import { playScenario } from "../../build/checks/world/play-scenario.js";
 import { scheduleAt, simplerSchedules } from "../../build/world/schedule.js";
+import { cli, pathTo, scratchFolder, timed } from "./support.mjs";
 
 const [schedules = 20_000, seeds = 20] = process.argv.slice(2).map(Number);
 const SCHEDULES_ALLOWED = 300;
-const root = fileURLToPath(new URL("../..", import.meta.url));
 const jiti = createJiti(import.meta.url, { interopDefault: false });
 const { hunter, pairWith } = await jiti.import("../gallery/world/hunt.ts");
 const { planted } = await jiti.import("../gallery/world/planted.ts");
@@ -26,16 +22,10 @@ async function perSecond(count, work) {
   return `${Math.round((count * 1000) / (performance.now() - start))} a second, ${findings} findings`;
 }
 
-function wholeRun(count) {
-  const folder = mkdtempSync(join(tmpdir(), "ledgerdiff-bench-"));
-  const args = ["run", "stateful", "--cases", count, "--seed", 1, "--db", join(folder, "runs.db"), "--json"];
-  const options = { cwd: root, stdio: ["ignore", "pipe", "ignore"], maxBuffer: 2 ** 28 };
-  try {
-    return JSON.parse(execFileSync(process.execPath, ["dist/cli/main.js", ...args.map(String)], options)).findings
-      .length;
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+async function wholeRun(count) {
+  const args = ["run", "stateful", "--cases", count, "--seed", 1, "--db", join(scratchFolder(), "runs.db"), "--json"];
+  const { stdout } = await timed([cli, ...args.map(String)], { cwd: pathTo(""), exits: [0, 1] });
+  return JSON.parse(stdout).findings.length;
 }
 
 async function bareLoop(count) {

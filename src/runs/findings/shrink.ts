@@ -1,6 +1,6 @@
 import type { Case } from "../../cases/case.js";
 import type { CaseSettings } from "../../cases/features.js";
-import { simpleVariants, simplifications, stripped } from "../../cases/simplify.js";
+import { removals, simpleVariants, simplifications, stripped } from "../../cases/simplify.js";
 import type { Scenario } from "../../observations/observation.js";
 import { simplerSchedules } from "../../world/schedule.js";
 import { digest } from "../calling/digest.js";
@@ -16,6 +16,9 @@ export interface Shrinking {
 }
 
 const PERIODS_MAX = 8;
+const VARIANTS_RETRIED = 6;
+
+const needsRounding = ({ plan, cycleDays, day }: Case) => (plan.unitAmount * day) % cycleDays !== 0;
 
 /** An id that follows from the content, so that the same small case has the same id in every run. */
 export const withOwnId = (subject: Case): Case => ({ ...subject, id: `c_${digest({ ...subject, id: "" }, 8)}` });
@@ -53,9 +56,14 @@ export async function shrink(start: Scenario, { settings, shows, mayShow, varian
   if (!(await tryEach(asScenarios(simpleVariants(bare, settings, 1)), variantsMax))) {
     await tryEach(asScenarios([bare]));
     await resetFields();
-    // A price or a day that only works with the other, as on a tie, can't be reset alone.
+    // A fault of one unit comes and goes with the figures, so a field may only seem needed until the others move too.
+    const triesMax = Math.max(variantsMax, VARIANTS_RETRIED);
+    for (const remove of removals) {
+      const [less] = remove(current.case, settings);
+      if (less) await tryEach(asScenarios([...simpleVariants(less, settings, 1)].filter(needsRounding)), triesMax);
+    }
     if (current.case.plan.unitAmount % 1000 !== 0)
-      await tryEach(asScenarios(simpleVariants(current.case, settings, PERIODS_MAX)), variantsMax);
+      await tryEach(asScenarios(simpleVariants(current.case, settings, PERIODS_MAX)), triesMax);
     await resetFields();
   }
   await shrinkSchedule();
