@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { ledgerdiff } from "../support/cli.js";
 import { causes, project, run } from "./project.js";
 
 test("a ceiling on the credit that both agents share is a house rule, and the charge is still read as posted", async () => {
@@ -26,4 +27,18 @@ test("an agent that prints in every way it can is not blamed for it, and leaves 
     return agent()(request);
   })`;
   expect(await run(project(noisy, noisy), 1000)).toMatchObject({ code: 0, totals: { matched: 1000 }, findings: [] });
+});
+
+test("a module whose answers depend on earlier calls is told so", async () => {
+  const caching = `((prices) => (request) => {
+    const { plan } = request;
+    if (plan.seats > 1) prices[plan.id] ??= plan.unitAmount;
+    return agent()({ ...request, plan: plan.seats > 1 ? { ...plan, unitAmount: prices[plan.id] } : plan });
+  })({})`;
+  const details = async (cancel) => {
+    const { json } = await ledgerdiff(project(cancel, "agent()"), "run", "--json", "--seed", "7");
+    return json.findings.map(({ detail }) => detail).join();
+  };
+  expect(await details(caching)).toContain("depends on earlier calls");
+  expect(await details(caching.replace("??= plan.unitAmount", "= 1"))).not.toContain("depends on earlier calls");
 });

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { openAgent } from "../../adapters/open-agent.js";
-import { type AdapterContext, type AgentSpec, localTimeoutMs } from "../../adapters/spec.js";
+import { type AdapterContext, type AgentSpec, localTimeoutMs, usesWorld } from "../../adapters/spec.js";
 import type { Agent } from "../../observations/agent.js";
 import type { Observation, Recorded, Scenario } from "../../observations/observation.js";
 import type { Budget } from "../../observations/providers.js";
@@ -134,6 +134,18 @@ export class Caller {
       });
     }
     return recorded;
+  }
+
+  /** One case to a new copy of the agent, which has met no other. Only a free module can be copied without harm. */
+  async askAfresh(place: number, scenario: Scenario): Promise<Observation | undefined> {
+    const { spec } = this.members[place] as Member;
+    if (spec.connection.kind !== "module" || spec.paid || usesWorld(spec)) return undefined;
+    // A module that holds a port or a lock won't load twice.
+    const copy = await openAgent(spec, this.context).catch(() => undefined);
+    if (!copy) return undefined;
+    this.calls.probes++;
+    const [observation] = await copy.run([callFor(spec, scenario, 0, nextAttemptId())]).finally(() => copy.close());
+    return observation;
   }
 
   async close(): Promise<void> {

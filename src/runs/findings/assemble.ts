@@ -4,11 +4,10 @@ import type { Bucket, Tally } from "../../checks/tally.js";
 import { allHold, dated } from "../../checks/triggers.js";
 import { type Finding, findingKinds } from "../../observations/finding.js";
 import type { Observation, Recorded, Scenario } from "../../observations/observation.js";
-import { answerText, dimensions } from "../../policy/dimensions.js";
 import type { RunPlan } from "../../store/run-plan.js";
-import { exceptionIn } from "../inquiry/exception.js";
 import { triggersOf } from "../inquiry/find-triggers.js";
 import type { Inquiry } from "../inquiry/inquiry.js";
+import { clueTo } from "./clues.js";
 import { describe, findingId } from "./describe.js";
 import { exampleOf, placesFor } from "./example.js";
 import { type Illustration, illustrate } from "./illustrate.js";
@@ -55,22 +54,6 @@ async function triggerOf(inquiry: Inquiry, cause: Cause, failing: Recorded[], ra
   return meeting.filter((recorded) => inquiry.hitOf(cause, recorded)).length >= 0.7 * meeting.length ? trigger : [];
 }
 
-/** An agent that leaves its policy may only be answering one question another way, which points at the code. */
-function likenessOf({ lens, judge }: Inquiry, cause: Cause, samples: Recorded[]): string {
-  if (cause.kind !== "unexplained" || cause.subject !== "amounts" || cause.agent === undefined) return "";
-  const { agent } = cause;
-  const policy = lens.agents[agent]?.policy;
-  if (!policy) return "";
-  const readings = samples.flatMap((recorded) => judge.judge(recorded).readings[agent] ?? []);
-  const isOff = (amount: "credit" | "charge") =>
-    readings.some((reading) => reading.match(policy).expected[amount] !== reading.observed[amount]);
-  const amount = (["credit", "charge"] as const).find(isOff);
-  const other = amount && exceptionIn(readings, policy, amount);
-  if (!other) return "";
-  const { dimension, value } = other;
-  return ` On these cases its ${amount} is as if it answered "${dimensions[dimension].question}" with "${answerText(dimension, value)}".`;
-}
-
 /** Turns each lead into a finding with a small example, as yet `open`. */
 export async function assembleFindings(
   inquiry: Inquiry,
@@ -92,7 +75,7 @@ export async function assembleFindings(
     const example = exampleOf(lens, tellingTrialsFirst(inquiry, cause, recorded), places, cause);
     const hit = given ?? inquiry.hitOf(cause, recorded);
     const { kind, ...description } = describe(cause, { lens, own, example, hit, trigger, rate });
-    description.detail += likenessOf(inquiry, cause, samples);
+    description.detail += await clueTo(inquiry, cause, samples);
     const onOwnCase = fromFile && cases > 0 && recorded !== start ? inquiry.hitOf(cause, start)?.message : undefined;
     if (onOwnCase && onOwnCase !== hit?.message) description.detail += ` On your case ${start.case.id}: ${onOwnCase}`;
     const finding: Finding = {
