@@ -68,3 +68,6 @@ export function planTotal(plan: Plan): number {
 export function moneyOf(subject: Pick<Case, "customer" | "currencyDecimals">, amount: number): string {
   return formatMoney(amount, subject.customer.currency, subject.currencyDecimals);
 }
+
+/** A spread would give the copy a shape of its own, and slow all the code that reads plans. */
+export const copyPlan = ({ id, unitAmount, seats }: Plan): Plan => ({ id, unitAmount, seats });

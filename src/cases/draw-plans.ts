@@ -1,6 +1,6 @@
 import type { Random } from "fast-check";
 import type { Aim } from "./aim.js";
-import type { Case, Plan } from "./case.js";
+import { type Case, copyPlan, type Plan } from "./case.js";
 import { anyPrice, TOTAL_MAX } from "./draw-price.js";
 import { formatInstant } from "./instant.js";
 import { pick } from "./random.js";
@@ -26,8 +26,8 @@ export function drawNewPlan(
 ): Plan {
   const { unitAmount, seats } = plan;
   const earlier = aim.newPlan === "earlier" ? history.at(-1)?.plan : undefined;
-  if (earlier && earlier.id !== plan.id) return { ...earlier };
-  if (aim.newPlan === "free") return { ...FREE };
+  if (earlier && earlier.id !== plan.id) return copyPlan(earlier);
+  if (aim.newPlan === "free") return copyPlan(FREE);
   if (aim.newPlan === "seatsOnly") {
     const fewer = seats > 1 && random.nextBoolean();
     return { id: plan.id, unitAmount, seats: fewer ? random.nextInt(1, seats - 1) : seats + random.nextInt(1, 5) };
@@ -77,9 +77,10 @@ export function drawHistory(
 
 /** The plan that was left `back` changes before the last. */
 function earlierPlan(random: Random, aim: Aim, plan: Plan, back: number, prices: number[] | undefined): Plan {
-  if (aim.history === "fromFree") return { ...FREE };
-  if (aim.history === "andBack" && back === 1) return { ...plan };
-  if (aim.history === "otherSeats") return { ...plan, seats: plan.seats > 1 ? random.nextInt(1, plan.seats - 1) : 2 };
+  if (aim.history === "fromFree") return copyPlan(FREE);
+  if (aim.history === "andBack" && back === 1) return copyPlan(plan);
+  if (aim.history === "otherSeats")
+    return { id: plan.id, unitAmount: plan.unitAmount, seats: plan.seats > 1 ? random.nextInt(1, plan.seats - 1) : 2 };
   const price = prices ? pick(random, prices) : anyPrice(random);
   const id = EARLIER_IDS[back] ?? `legacy${back}`;
   return planAt(id, price, drawSeats(random, aim.seats, price), prices);

@@ -1,4 +1,4 @@
-import type { Case, Plan } from "./case.js";
+import { type Case, copyPlan } from "./case.js";
 
 export const roles = ["cancellation", "proration"] as const;
 export type Role = (typeof roles)[number];
@@ -7,7 +7,6 @@ export type CancelRequest = Omit<Case, "newPlan"> & { operation: "cancel"; newPl
 export type ChangeRequest = Case & { operation: "change" };
 export type AgentRequest = CancelRequest | ChangeRequest;
 
-const copyPlan = ({ id, unitAmount, seats }: Plan): Plan => ({ id, unitAmount, seats });
 const copyHeld = ({ plan, until }: Case["history"][number]) => ({ plan: copyPlan(plan), until });
 
 /** What an agent of this role is asked. It shares no object with the case, so an agent may alter it freely. */

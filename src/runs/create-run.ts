@@ -29,7 +29,7 @@ export function profileOf({ name, role, chart, stateful, paid, simulated, provid
 /** Large enough to keep the cost of a chunk out of sight, small enough to lose little to a kill and to shard evenly. */
 function chunkCasesFor(agents: AgentSpec[], cases: number): number {
   if (agents.some((agent) => agent.paid)) return 1;
-  const most = agents.some((agent) => agent.stateful) ? 128 : 1024;
+  const most = agents.some((agent) => agent.stateful) ? 128 : 512;
   return Math.min(most, Math.max(64, 2 ** Math.floor(Math.log2(cases / 64))));
 }
 

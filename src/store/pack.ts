@@ -34,7 +34,7 @@ function isUsualCase(c: Case): boolean {
 
 function fieldCount(value: object): number {
   let count = 0;
-  for (const field in value) if ((value as Record<string, unknown>)[field] !== undefined) count++;
+  for (const _ in value) count++;
   return count;
 }
 
@@ -200,7 +200,7 @@ class Unpacker extends ByteReader {
   recorded = (): Recorded => {
     if (this.whole() === IN_JSON)
       return { ...this.other<Recorded>(), observations: this.list(this.whole(), this.trials) };
-    return { case: this.case(), observations: this.list(this.whole(), this.trials) };
+    return { case: this.case(), schedule: undefined, observations: this.list(this.whole(), this.trials) };
   };
 }
 

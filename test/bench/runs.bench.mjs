@@ -3,7 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { cli, medianSeconds, pathTo, scratchFolder, timed } from "./support.mjs";
+import { cli, median, pathTo, scratchFolder, timed } from "./support.mjs";
 
 const large = Number(process.argv[2] ?? 500_000);
 const folder = scratchFolder();
@@ -48,12 +48,18 @@ const rows = [];
 for (const [cases, times] of [
   [1, 7],
   [1000, 7],
-  [large, 3],
+  [large, 7],
   [large * 4, 1],
 ]) {
-  const baseline = await medianSeconds(times, () => suite(cases));
+  // In turn, so that a machine that slows down for a while slows all three.
+  const timings = { suite: [], agreeing: [], differing: [] };
+  for (let count = 0; count < times; count++) {
+    timings.suite.push((await suite(cases)).seconds);
+    for (const name of Object.keys(comparisons)) timings[name].push((await run(name, cases, 100 + count)).seconds);
+  }
+  const baseline = median(timings.suite);
   for (const comparison of Object.keys(comparisons)) {
-    const seconds = await medianSeconds(times, (count) => run(comparison, cases, 100 + count));
+    const seconds = median(timings[comparison]);
     const ratio = Number((baseline / seconds).toFixed(2));
     rows.push({
       cases,

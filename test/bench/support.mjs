@@ -42,9 +42,3 @@ export async function timed(args, { cwd, exits = [0], watchMemory = false } = {}
   if (!exits.includes(code)) throw new Error(`${args.join(" ")} exited with ${code}:\n${output.stderr}`);
   return { seconds: (performance.now() - startedMs) / 1000, megabytes, ...output };
 }
-
-export async function medianSeconds(times, measure) {
-  const seconds = [];
-  for (let count = 0; count < times; count++) seconds.push((await measure(count)).seconds);
-  return median(seconds);
-}

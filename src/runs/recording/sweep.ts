@@ -87,14 +87,14 @@ export class Sweep {
    * they find in the first chunk exactly what the agents gave apart.
    */
   async enlistWorkers(lens: Lens): Promise<void> {
-    const { store, runId, workers, caller } = this.options;
+    const { store, runId, plan, workers, caller } = this.options;
     if (!workers || !caller) {
       this.workers = workers;
       return;
     }
     const [chunk] = listChunks(store, runId);
     const apart = chunk && readChunk(store, runId, chunk.first)?.data;
-    const done = apart && (await workers.run({ ...chunk, given: apart }, lens));
+    const done = apart && (await workers.run({ ...chunk, given: plan.casesFile ? apart : undefined }, lens));
     const answers = (data: Buffer) =>
       JSON.stringify(
         unpackChunk(data).map(({ observations }) => observations),

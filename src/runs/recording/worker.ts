@@ -47,42 +47,52 @@ function send(message: Done | "alive"): void {
   process.send?.(message);
 }
 
-async function record({ specs, plan, batchMax, timeoutMs }: Setup, agents: Agent[], scenarios: Scenario[]) {
-  const recorded = scenarios.map(
-    (scenario): Recorded => ({
-      case: scenario.case,
-      schedule: scenario.schedule,
-      observations: new Array(agents.length),
-    }),
-  );
-  for (const [place, agent] of agents.entries()) {
-    const spec = specs[place] as AgentSpec;
-    // It keeps its own books, which two workers would reset under each other.
-    if (agent.inFlightMax === 1) process.exit(1);
-    const size = Math.min(batchMax, agent.batchMax);
-    const answers: Observation[] = [];
-    const total = recorded.length * plan.trials;
-    while (answers.length < total) {
-      const calls: Call[] = [];
-      for (let next = answers.length; next < total && calls.length < size; next++) {
-        const scenario = recorded[Math.floor(next / plan.trials)] as Recorded;
-        calls.push(callFor(spec, scenario, next % plan.trials, nextAttemptId()));
-      }
-      const startedMs = performance.now();
-      for (const observation of await agent.run(calls)) {
-        // Retries and blame are the main process's work: leaving hands it the chunk.
-        if (observation.outcome === "unavailable") process.exit(1);
-        answers.push(observation);
-      }
-      const nowMs = performance.now();
-      if (nowMs - startedMs > timeoutMs) process.exit(1);
-      if (nowMs - lastSentMs > HEARTBEAT_MS) send("alive");
-    }
-    for (let index = 0; index < recorded.length; index++) {
-      (recorded[index] as Recorded).observations[place] = answers.slice(index * plan.trials, (index + 1) * plan.trials);
-    }
+/** Every trial of every scenario, in that order. */
+function callsFor(spec: AgentSpec, scenarios: Scenario[], trials: number): Call[] {
+  const calls: Call[] = [];
+  for (const scenario of scenarios) {
+    for (let trial = 0; trial < trials; trial++) calls.push(callFor(spec, scenario, trial, nextAttemptId()));
+  }
+  return calls;
+}
+
+const isOutage = ({ outcome }: Observation) => outcome === "unavailable";
+
+async function answersOf({ batchMax, timeoutMs }: Setup, agent: Agent, calls: Call[]): Promise<Observation[]> {
+  // It keeps its own books, which two workers would reset under each other.
+  if (agent.inFlightMax === 1) process.exit(1);
+  const size = Math.min(batchMax, agent.batchMax);
+  const answers: Observation[] = [];
+  while (answers.length < calls.length) {
+    const startedMs = performance.now();
+    answers.push(...(await agent.run(calls.slice(answers.length, answers.length + size))));
+    const nowMs = performance.now();
+    // Retries and blame are the main process's work: leaving hands it the chunk.
+    if (nowMs - startedMs > timeoutMs || answers.some(isOutage)) process.exit(1);
+    if (nowMs - lastSentMs > HEARTBEAT_MS) send("alive");
+  }
+  return answers;
+}
+
+/** With loops, since `map` makes another kind of array once it is optimised, and all that reads it is compiled again. */
+function recordedFrom(scenarios: Scenario[], byAgent: Observation[][], trials: number): Recorded[] {
+  const recorded: Recorded[] = [];
+  for (const scenario of scenarios) {
+    const from = recorded.length * trials;
+    const observations: Observation[][] = [];
+    for (const answers of byAgent) observations.push(answers.slice(from, from + trials));
+    recorded.push({ case: scenario.case, schedule: scenario.schedule, observations });
   }
   return recorded;
+}
+
+async function record(setup: Setup, agents: Agent[], scenarios: Scenario[]): Promise<Recorded[]> {
+  const { specs, plan } = setup;
+  const byAgent: Observation[][] = [];
+  for (const [place, agent] of agents.entries()) {
+    byAgent.push(await answersOf(setup, agent, callsFor(specs[place] as AgentSpec, scenarios, plan.trials)));
+  }
+  return recordedFrom(scenarios, byAgent, plan.trials);
 }
 
 async function work(

@@ -15,7 +15,7 @@ const BATCH_MAX = 256;
 /** Compiling is a fifth of a run's work, and more inlining than this costs more than it saves. */
 const tunings = {
   plain: {
-    sliceMin: 16,
+    sliceMin: 64,
     batchMax: BATCH_MAX,
     flags: ["--max-semi-space-size=4", "--max-inlined-bytecode-size-cumulative=300"],
   },
