@@ -5,7 +5,7 @@ import type { Store } from "../store/database.js";
 import { saveFinding } from "../store/findings.js";
 import { chooseComparison } from "./create-run.js";
 import { locateFinding } from "./findings/locate.js";
-import { rulebookOf } from "./knowledge.js";
+import { rulebookAfter } from "./knowledge.js";
 import type { ProjectOptions, Regression, Replay } from "./library-types.js";
 import { inProject } from "./project.js";
 import { importRulings } from "./ruling-log.js";
@@ -21,9 +21,9 @@ export function regressionTest(
   framework: Framework,
 ): string {
   const { finding, scenarios, run } = locateFinding(store, findingId);
-  // The test has no database, so it also needs what only the run was given, as by --policy.
-  const given = { rulings: run?.plan.authority?.rulings ?? run?.plan.rulings };
-  const rulings = rulebookOf(store, chooseComparison(config, finding.comparison), given).live.filter((ruling) =>
+  const { live } = rulebookAfter(store, chooseComparison(config, finding.comparison), run?.plan);
+  // The test has no database, so it carries the rulings that the finding rests on.
+  const rulings = live.filter((ruling) =>
     ruling.kind === "decision"
       ? ruling.dimension === finding.dimension
       : ruling.kind === "pin" && ruling.id === finding.rulingId,

@@ -25,6 +25,11 @@ export function rulebookOf(store: Store, comparison: Comparison, request?: Sourc
   return { ...knowledge, ...rulebookFor(comparison.name, knowledge.rulings, knowledge.policy) };
 }
 
+/** The rulebook for looking at a stored run again. It includes rulings that only that run was given, as by --policy. */
+export function rulebookAfter(store: Store, comparison: Comparison, plan: RunPlan | undefined): Rulebook & Knowledge {
+  return rulebookOf(store, comparison, { rulings: plan?.authority?.rulings ?? plan?.rulings });
+}
+
 export function standardOf(
   plan: Pick<RunPlan, "agents" | "settings">,
   comparison: Comparison,

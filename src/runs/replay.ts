@@ -13,7 +13,7 @@ import { locateFinding } from "./findings/locate.js";
 import { brokenPins, knownTriggers } from "./findings/regression.js";
 import { fitAgents } from "./inquiry/fit-agents.js";
 import { inquire } from "./inquiry/inquire.js";
-import { rulebookOf, standardOf } from "./knowledge.js";
+import { rulebookAfter, standardOf } from "./knowledge.js";
 import type { Replay, ReplayTarget } from "./library-types.js";
 import { storedCase } from "./stored-cases.js";
 
@@ -33,8 +33,7 @@ export async function replay(
   const comparison = chooseComparison(config, run?.comparison ?? located?.finding.comparison);
   const settings = run?.plan.casesFile ? run.plan.settings : comparison.settings;
   const plan = { agents: comparison.agents.map(profileOf), settings };
-  // A ruling that only the run was given, as by --policy, is still the one that its findings break.
-  const known = rulebookOf(store, comparison, { rulings: run?.plan.authority?.rulings ?? run?.plan.rulings });
+  const known = rulebookAfter(store, comparison, run?.plan);
   const names = plan.agents.map(({ name }) => name);
 
   return inquire(comparison, standardOf(plan, comparison, known), signal, async (inquiry) => {

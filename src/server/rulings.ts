@@ -1,3 +1,4 @@
+import { inTurn } from "../adapters/in-turn.js";
 import type { Ruling } from "../policy/ruling.js";
 import type { Preview, RulingIntent } from "../runs/library-types.js";
 import { draftRuling } from "../runs/rule.js";
@@ -41,14 +42,12 @@ export function review(services: Services, principal: Principal, id: string, app
   return rulingRow(services, id);
 }
 
-let lastPreview: Promise<unknown> = Promise.resolve();
+const previewInTurn = inTurn();
 
 /** Judging stored cases again would hold up every reader, so it is done in another process, one at a time. */
 export function preview(services: Services, ruling: Ruling, signal: AbortSignal): Promise<Preview> {
-  const result = lastPreview.then(() => {
+  return previewInTurn(() => {
     if (signal.aborted) throw refusal(408, "The request ended before the preview's turn.");
     return resultInChild<Preview>(services, { kind: "preview", ruling }, signal);
   });
-  lastPreview = result.catch(() => {});
-  return result;
 }

@@ -2,6 +2,7 @@ import { STATUS_CODES, validateHeaderName, validateHeaderValue } from "node:http
 import { unescape as unescapeQuery } from "node:querystring";
 import { UsageError } from "../../ledger/usage-error.js";
 import type { Webhook } from "../../world/play.js";
+import { isSuccess } from "../../world/status.js";
 import { type HttpReply, retryAfterMsOf, TooLarge } from "../http/post.js";
 import { hiding, shownAddress } from "../http/secrets.js";
 import { Lost } from "../line.js";
@@ -68,7 +69,7 @@ export class Endpoint {
 
   private read(exchange: HttpReply): unknown {
     const { status, headers } = exchange;
-    const succeeded = status >= 200 && status < 300;
+    const succeeded = isSuccess(status);
     let body = jsonOrText(exchange.text);
     this.hasAnswered ||= succeeded;
     // Entries are left as they came: a header such as a tenant's name may rightly appear in an account.

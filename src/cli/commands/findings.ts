@@ -35,9 +35,10 @@ async function list(options: FindingsOptions): Promise<void> {
   const { formatCount, kindNames } = await import("../../report/wording.js");
   const { comparison } = options;
   const rows = await usingExistingStore(options, async (store) => {
-    const known = (await import("../../store/runs.js")).comparisonsRun(store);
     const found = listFindings(store, comparison);
-    if (comparison === undefined || found.length > 0 || known.includes(comparison)) return found;
+    if (comparison === undefined || found.length > 0) return found;
+    const known = (await import("../../store/runs.js")).comparisonsRun(store);
+    if (known.includes(comparison)) return found;
     throw new UsageError(`This database has no run of the comparison "${comparison}". ${suggest(comparison, known)}`);
   });
   const findings = rows

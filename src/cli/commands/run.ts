@@ -53,8 +53,6 @@ export function register(program: Command): void {
 }
 
 async function run(name: string | undefined, options: RunOptions): Promise<void> {
-  // Loaded while the configuration is, since both spend much of their time waiting for files.
-  const engine = import("../../runs/transfer/local-run.js");
   const config = await readConfig(options);
   const comparison = (await import("../../runs/create-run.js")).chooseComparison(config, name);
   (await import("../../config/agent-files.js")).requireAgentFiles(config, comparison.agents);
@@ -68,7 +66,7 @@ async function run(name: string | undefined, options: RunOptions): Promise<void>
   }
   if (options.bundle) prepareToWrite(options.bundle);
 
-  const { completeLocalRun, createLocalRun } = await engine;
+  const { completeLocalRun, createLocalRun } = await import("../../runs/transfer/local-run.js");
   await usingStore({ db: options.db ?? config.database }, async (store) => {
     const runId = await createLocalRun(store, config, request, options);
     const completed = await watching(

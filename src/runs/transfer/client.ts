@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
+import { isRecord, jsonOrText } from "../../adapters/values.js";
 import { UsageError } from "../../ledger/usage-error.js";
 import type { Report } from "../../observations/report.js";
 import type { Knowledge } from "../../store/run-plan.js";
@@ -87,20 +88,12 @@ function readReply(base: string, status: number, text: string, outline: z.ZodTyp
   if (status === 0) {
     throw new UsageError(`Can't reach ${base}: ${text}. Check the address, and that the service is up.`);
   }
-  const reply = jsonIn(text);
+  const reply = jsonOrText(text);
   if (status < 300 && outline.safeParse(reply).success) return reply;
-  if (status >= 400 && typeof reply?.detail === "string") {
+  if (status >= 400 && isRecord(reply) && typeof reply.detail === "string") {
     const hint = status === 401 ? ` On the command line, the token goes in ${TOKEN_VARIABLE}.` : "";
     throw new UsageError(`${base} answered ${status}: ${reply.detail}${hint}`);
   }
   const advice = status === 413 ? "If a proxy is in front of it, raise its limit on uploads." : "Check the address.";
   throw new UsageError(`${base} answered ${status}, but not as a ledgerdiff service does. ${advice}`);
-}
-
-function jsonIn(text: string): { detail?: unknown } | null {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return null;
-  }
 }

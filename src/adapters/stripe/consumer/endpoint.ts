@@ -5,6 +5,7 @@ import * as z from "zod";
 import { UsageError } from "../../../ledger/usage-error.js";
 import { agentFault, messageOf } from "../../../world/errors.js";
 import type { Books, Webhook } from "../../../world/play.js";
+import { isSuccess } from "../../../world/status.js";
 import { post } from "../../http/post.js";
 import { shownAddress } from "../../http/secrets.js";
 import { jsonOrText } from "../../values.js";
@@ -85,7 +86,7 @@ export class ConsumerEndpoint {
     const signal = AbortSignal.timeout(this.settings.timeoutMs);
     try {
       const { status, text } = await post(url, { ...options, signal }, body).reply;
-      return { ok: status >= 200 && status < 300, status, json: jsonOrText(text) };
+      return { ok: isSuccess(status), status, json: jsonOrText(text) };
     } catch (error) {
       if (signal.aborted) throw this.#timeout(`${shownAddress(url)} gave no answer`);
       const reason = messageOf(error) || (error as NodeJS.ErrnoException).code;

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type Stripe from "stripe";
 import { signWebhook } from "../../../world/signature.js";
+import { isSuccess } from "../../../world/status.js";
 import { post } from "../../http/post.js";
 import { inTurn } from "../../in-turn.js";
 
@@ -16,7 +17,7 @@ export function forwarder(url: string, secret: string, signal: AbortSignal, log:
     const limit = AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]);
     const { status } = await post(new URL(url), { headers, signal: limit }, body).reply.catch(() => ({ status: 0 }));
     log(`${event.id} ${event.type}: ${status || "no answer"}`);
-    return status >= 200 && status < 300;
+    return isSuccess(status);
   }
 
   return async (event: Stripe.Event): Promise<void> => {
