@@ -41,7 +41,7 @@ const { output } = await build({
         group("judge", "checks/tally", "store/pack", "runs/recording/generated", "runs/calling/call"),
         { name: "zod", test: /node_modules[\\/]zod[\\/](?!.*compile)/ },
         group("commands", "cli/program"),
-        group("engine", "runs/transfer/local-run", "config/load", "adapters/module/agent", "config/agent-files"),
+        group("engine", "exchange/local-run", "config/load", "adapters/module/agent", "config/agent-files"),
       ],
     },
   },

@@ -1,4 +1,7 @@
 // "ledgerdiff/testing": the parts of a run, for a suite of your own. Kept apart because it loads fast-check.
+
+export { charts } from "./billing/chart.js";
+export { type Ledger, readLedger } from "./billing/ledger.js";
 export { caseArbitrary } from "./cases/arbitrary.js";
 export { completeCase } from "./cases/case.js";
 export { type CaseSettings, defaultFeatures, type Feature, features } from "./cases/features.js";
@@ -8,8 +11,6 @@ export { brokenProperties } from "./checks/broken-properties.js";
 export { ledgerProperties } from "./checks/ledger-properties.js";
 export { playScenario } from "./checks/world/play-scenario.js";
 export { worldProperties } from "./checks/world/properties.js";
-export { charts } from "./ledger/chart.js";
-export { type Ledger, readLedger } from "./ledger/ledger.js";
 export { defaultPolicy, dimensions } from "./policy/dimensions.js";
 export { amountsUnder } from "./policy/model.js";
 export { entriesUnder } from "./policy/post.js";

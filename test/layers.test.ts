@@ -5,8 +5,9 @@ import { expect, test } from "vitest";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const layers =
-  "ledger cases observations policy world checks store adapters config runs report server library cli".split(" ");
-const pure = layers.slice(0, 6);
+  `base billing cases policy world checks rulings diagnosis store adapters vendors config providers runs exchange
+   report server library cli`.split(/\s+/);
+const pure = layers.slice(1, layers.indexOf("store"));
 
 function sources(folder) {
   return readdirSync(join(root, folder), { recursive: true })
@@ -20,7 +21,7 @@ function sources(folder) {
 }
 
 const layerOf = (path) => {
-  if (path.startsWith("src/package-path.")) return "store";
+  if (path.startsWith("src/package-path.")) return "base";
   return path.split("/").length > 2 ? path.split("/")[1] : "library";
 };
 const target = (file, specifier) => relative(root, join(root, dirname(file.path), specifier)).replaceAll(sep, "/");
@@ -38,10 +39,15 @@ test("each folder imports only from those above it", () => {
   ).toEqual([]);
 });
 
-test("the first six folders have no I/O, clock or ambient randomness", () => {
+test("the folders from billing to diagnosis have no I/O, clock or ambient randomness", () => {
   // Webhook signatures carry the real time, since the verifiers that agents use check it.
   const files = src.filter(({ path }) => pure.includes(layerOf(path)) && path !== "src/world/wall-clock.ts");
-  expect(offences(files, (_, specifier) => specifier.startsWith("node:") && specifier !== "node:crypto")).toEqual([]);
+  expect(
+    offences(
+      files,
+      (_, specifier) => specifier.startsWith("node:") && !["node:crypto", "node:util"].includes(specifier),
+    ),
+  ).toEqual([]);
   const ambient =
     /Date\.now|new Date\(\)|Math\.random|performance\.now|randomUUID|randomBytes|setTimeout|process\.\w|fetch\(/;
   expect(files.filter(({ text }) => ambient.test(text)).map(({ path }) => path)).toEqual([]);
@@ -51,7 +57,7 @@ test.each([
   ["drizzle-orm", "src/store/"],
   ["better-sqlite3", "src/store/"],
   ["openai", "src/adapters/openai/"],
-  ["stripe", "src/adapters/stripe/"],
+  ["stripe", "src/vendors/stripe/"],
 ])("%s is used only in %s", (name, folder) => {
   expect(offences(src, (file, specifier) => specifier.split("/")[0] === name && !file.path.startsWith(folder))).toEqual(
     [],

@@ -1,6 +1,6 @@
-import type { Entry } from "../ledger/entry.js";
-import type { Observation } from "../observations/observation.js";
-import { asJson, isRecord, show } from "./values.js";
+import { asJson, isRecord, show } from "../base/values.js";
+import type { Entry } from "../billing/entry.js";
+import type { Observation } from "../world/observation.js";
 
 const ENTRIES_MAX = 10_000;
 

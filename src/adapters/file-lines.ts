@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { UsageError } from "../ledger/usage-error.js";
+import { UsageError } from "../base/usage-error.js";
 
 const LINE_MEGABYTES_MAX = 16;
 

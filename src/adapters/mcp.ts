@@ -3,10 +3,10 @@ import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
+import { isRecord } from "../base/values.js";
 import { callTool } from "../world/call-tool.js";
 import type { Tools } from "../world/tools.js";
 import { describeTools, toolFailure } from "./tool-wire.js";
-import { isRecord } from "./values.js";
 
 // Each server would otherwise build its own, which costs more than the request.
 const jsonSchemaValidator = new AjvJsonSchemaValidator();

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Call } from "../observations/agent.js";
-import type { Observation, Usage } from "../observations/observation.js";
+import { isRecord } from "../base/values.js";
+import type { Call } from "../world/agent.js";
+import type { Observation, Usage } from "../world/observation.js";
 import { type Books, type Handlers, PlayEnded, playCall, type Vendor, type WorldContext } from "../world/play.js";
 import { Progress } from "./progress.js";
 import { readReply, readThrow } from "./reply.js";
 import type { AgentSpec, Hook } from "./spec.js";
-import { isRecord } from "./values.js";
 import { type Lease, startWorldServer } from "./world-server.js";
 
 /** Gives the agent's reply as it came. `subject` is the request, or for a webhook its headers and body. */

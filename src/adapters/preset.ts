@@ -1,6 +1,6 @@
-import type { Agent } from "../observations/agent.js";
 import { entriesUnder } from "../policy/post.js";
 import { presets } from "../policy/presets.js";
+import type { Agent } from "../world/agent.js";
 import type { SpecOf } from "./spec.js";
 
 /** A vendor's published rules, worked out by the policy model. */

@@ -1,4 +1,4 @@
-import type { Observation } from "../observations/observation.js";
+import type { Observation } from "../world/observation.js";
 
 const RESEND_WAITS_MS = [100, 400];
 /** A longer wait is left to the run, which can be interrupted during it. */

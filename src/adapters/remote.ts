@@ -1,12 +1,12 @@
-import type { Call } from "../observations/agent.js";
-import type { Observation } from "../observations/observation.js";
+import { inTurn } from "../base/in-turn.js";
+import { isRecord } from "../base/values.js";
+import type { Call } from "../world/agent.js";
+import type { Observation } from "../world/observation.js";
 import { PlayEnded, type Vendor } from "../world/play.js";
-import { inTurn } from "./in-turn.js";
 import { Lost } from "./line.js";
 import type { AgentHandlers, Handler } from "./player.js";
 import { readReply } from "./reply.js";
 import { type Hook, type SpecOf, usesWorld } from "./spec.js";
-import { isRecord } from "./values.js";
 
 /** Longer than in this process, since a round trip is silence too. */
 const PATIENCE_MS = 250;

@@ -1,7 +1,7 @@
-import type { Observation, TranscriptMessage, Usage } from "../observations/observation.js";
+import { asJson, isRecord, show } from "../base/values.js";
 import { codeFolder } from "../package-path.js";
+import type { Observation, TranscriptMessage, Usage } from "../world/observation.js";
 import { badReply, readEntries } from "./entries.js";
-import { asJson, isRecord, show } from "./values.js";
 
 const MESSAGE_CHARS_MAX = 2000;
 const SHAPES = 'Answer with "entries", a list of { account, debit, credit }, or with "error": { kind, message }.';

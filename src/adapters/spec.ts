@@ -1,11 +1,11 @@
 import type { AgentRequest } from "../cases/request.js";
-import type { AgentProfile } from "../observations/agent.js";
 import type { PresetName } from "../policy/presets.js";
 import type { RunRequest } from "../store/run-plan.js";
+import type { AgentProfile } from "../world/agent.js";
 import type { Vendor } from "../world/handlers.js";
 import type { WorldSettings } from "../world/settings.js";
 import type { OpenaiSettings } from "./openai/settings.js";
-import type { StripeFakeSettings, StripeSettings } from "./stripe/settings.js";
+import type { StripeFakeSettings, StripeSettings } from "./stripe-settings.js";
 
 /** What a stateful `command` or `url` agent may handle besides requests. A module simply exports them. */
 export const hooks = ["webhook", "setup", "observe", "teardown"] as const;

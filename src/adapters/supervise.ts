@@ -1,5 +1,5 @@
-import type { Agent, Call } from "../observations/agent.js";
-import type { Observation } from "../observations/observation.js";
+import type { Agent, Call } from "../world/agent.js";
+import type { Observation } from "../world/observation.js";
 import { type Line, Lost } from "./line.js";
 import { isTimeout, timedOut } from "./reply.js";
 

@@ -1,6 +1,6 @@
-import { currencyDecimals, formatMoney } from "../ledger/money.js";
-import { parseInstant } from "./instant.js";
-import { localDay } from "./zone.js";
+import { parseInstant } from "../billing/instant.js";
+import { currencyDecimals, formatMoney } from "../billing/money.js";
+import { localDay } from "../billing/zone.js";
 
 export const intervalMonths = { week: 0, month: 1, quarter: 3, "half-year": 6, year: 12 } as const;
 export type Interval = keyof typeof intervalMonths;

@@ -1,11 +1,11 @@
 import type { Random } from "fast-check";
+import { formatInstant } from "../billing/instant.js";
+import { instantAt, localTime } from "../billing/zone.js";
 import { type Case, type Interval, planTotal } from "./case.js";
 import type { Period } from "./draw-period.js";
 import { drawPartOf } from "./draw-price.js";
 import type { Feature } from "./features.js";
-import { formatInstant } from "./instant.js";
 import { pick } from "./random.js";
-import { instantAt, localTime } from "./zone.js";
 
 export type Extra = (random: Random, draft: Case, period: Period, intervals: readonly Interval[]) => void;
 

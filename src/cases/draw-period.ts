@@ -1,9 +1,9 @@
 import type { Random } from "fast-check";
+import { anchoredDay, civilDate, DAY_SECONDS, dayNumber, leapDayBetween } from "../billing/calendar.js";
+import { clockChangeBetween, instantAt, localDay, offsetSeconds } from "../billing/zone.js";
 import type { Aim } from "./aim.js";
-import { anchoredDay, civilDate, DAY_SECONDS, dayNumber, leapDayBetween } from "./calendar.js";
 import { type Interval, intervalMonths } from "./case.js";
 import { pick } from "./random.js";
-import { clockChangeBetween, instantAt, localDay, offsetSeconds } from "./zone.js";
 
 /** A billing period in a zone, as instants and as local dates. */
 export interface Period {

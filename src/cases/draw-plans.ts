@@ -1,8 +1,8 @@
 import type { Random } from "fast-check";
+import { formatInstant } from "../billing/instant.js";
 import type { Aim } from "./aim.js";
 import { type Case, copyPlan, type Plan } from "./case.js";
 import { anyPrice, TOTAL_MAX } from "./draw-price.js";
-import { formatInstant } from "./instant.js";
 import { pick } from "./random.js";
 
 export const FREE: Plan = { id: "free", unitAmount: 0, seats: 1 };

@@ -1,9 +1,9 @@
+import { formatInstant, parseInstant } from "../billing/instant.js";
+import { localDay } from "../billing/zone.js";
 import type { Aim } from "./aim.js";
 import type { CaseInput } from "./case.js";
 import { drawEffectiveTime } from "./draw-period.js";
-import { formatInstant, parseInstant } from "./instant.js";
 import { randomAt } from "./random.js";
-import { localDay } from "./zone.js";
 
 const FIRST_POSITIONS: Aim["position"][] = ["anyTime", "firstSecond", "lastSecond", "midnight", "beforeMidnight"];
 

@@ -1,6 +1,6 @@
+import { parseInstant } from "../billing/instant.js";
+import { localTime } from "../billing/zone.js";
 import type { Case, Interval } from "./case.js";
-import { parseInstant } from "./instant.js";
-import { localTime } from "./zone.js";
 
 interface FeatureDefinition {
   onByDefault: boolean;

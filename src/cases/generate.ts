@@ -1,6 +1,8 @@
 import type { Random } from "fast-check";
-import { currencyDecimals } from "../ledger/money.js";
-import { onceEach } from "../ledger/once-each.js";
+import { onceEach } from "../base/once-each.js";
+import { formatInstant } from "../billing/instant.js";
+import { currencyDecimals } from "../billing/money.js";
+import { instantAt, localDay } from "../billing/zone.js";
 import { type Aim, drawAim, openingAims } from "./aim.js";
 import { type Case, planTotal } from "./case.js";
 import { caseId } from "./case-id.js";
@@ -10,9 +12,7 @@ import { drawHistory, drawNewPlan, drawSeats, planAt } from "./draw-plans.js";
 import { drawDiscount, drawPrice } from "./draw-price.js";
 import { drawTie } from "./draw-tie.js";
 import { type CaseSettings, defaultIntervals } from "./features.js";
-import { formatInstant } from "./instant.js";
 import { mix, pick, randomAt, seedKey } from "./random.js";
-import { instantAt, localDay } from "./zone.js";
 
 /** The cases before this index are edges that every run meets; the rest are sampled. */
 export const OPENING_CASES = openingAims.length;

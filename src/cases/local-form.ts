@@ -1,6 +1,6 @@
+import { formatInstant, parseInstant } from "../billing/instant.js";
+import { instantAt, localDay, localTime } from "../billing/zone.js";
 import { type Case, type CaseInput, completeCase } from "./case.js";
-import { formatInstant, parseInstant } from "./instant.js";
-import { instantAt, localDay, localTime } from "./zone.js";
 
 /** A case's times as its customer reads them, so that one can be changed while the others keep their meaning. */
 export interface LocalForm {

@@ -1,9 +1,9 @@
-import { currencyDecimals } from "../ledger/money.js";
-import { addMonths, DAY_SECONDS, dayNumber } from "./calendar.js";
+import { addMonths, DAY_SECONDS, dayNumber } from "../billing/calendar.js";
+import { formatInstant, parseInstant } from "../billing/instant.js";
+import { currencyDecimals } from "../billing/money.js";
 import { type Case, type Interval, intervalMonths, type Plan, planTotal } from "./case.js";
 import { FREE, planAt } from "./draw-plans.js";
 import { type CaseSettings, defaultIntervals } from "./features.js";
-import { formatInstant, parseInstant } from "./instant.js";
 import { type LocalForm, localForm, retime } from "./local-form.js";
 
 /** Versions of a case that are simpler in one respect, simplest first. */

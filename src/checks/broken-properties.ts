@@ -1,8 +1,8 @@
+import { type Chart, charts } from "../billing/chart.js";
+import type { Entry } from "../billing/entry.js";
+import { readLedger } from "../billing/ledger.js";
 import type { Case } from "../cases/case.js";
 import type { Role } from "../cases/request.js";
-import { type Chart, charts } from "../ledger/chart.js";
-import type { Entry } from "../ledger/entry.js";
-import { readLedger } from "../ledger/ledger.js";
 import { ledgerProperties } from "./ledger-properties.js";
 
 /** What is wrong with one agent's entries for one case under any policy, by property. Empty if all is well. */

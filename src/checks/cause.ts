@@ -1,6 +1,6 @@
-import { onceEach } from "../ledger/once-each.js";
-import type { Condition } from "../observations/finding.js";
+import { onceEach } from "../base/once-each.js";
 import type { Dimension } from "../policy/dimensions.js";
+import type { Condition } from "./finding.js";
 
 /** Why a case is a mismatch. Each cause becomes one finding. `agent` is a place in the comparison. */
 export type Cause =

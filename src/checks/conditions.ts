@@ -1,11 +1,11 @@
-import { civilDate, DAY_SECONDS, dayNumber, leapDayBetween } from "../cases/calendar.js";
+import { civilDate, DAY_SECONDS, dayNumber, leapDayBetween } from "../billing/calendar.js";
+import { parseInstant } from "../billing/instant.js";
+import { clockChangeBetween, localDay, localTime, offsetSeconds } from "../billing/zone.js";
 import { type Case, type Plan, planTotal } from "../cases/case.js";
 import { featureDefinitions } from "../cases/features.js";
-import { parseInstant } from "../cases/instant.js";
-import { clockChangeBetween, localDay, localTime, offsetSeconds } from "../cases/zone.js";
-import type { Condition } from "../observations/finding.js";
 import { paidFor } from "../policy/model.js";
 import type { Span } from "../policy/terms.js";
+import type { Condition } from "./finding.js";
 
 type Value = NonNullable<Condition["value"]>;
 

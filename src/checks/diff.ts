@@ -1,7 +1,7 @@
-import { accountRoles, type Chart } from "../ledger/chart.js";
-import type { Entry, Side } from "../ledger/entry.js";
-import { chartSlots, type Ledger, minorUnits, slots } from "../ledger/ledger.js";
-import type { LedgerRow } from "../observations/finding.js";
+import { accountRoles, type Chart } from "../billing/chart.js";
+import type { Entry, Side } from "../billing/entry.js";
+import { chartSlots, type Ledger, minorUnits, slots } from "../billing/ledger.js";
+import type { LedgerRow } from "./finding.js";
 
 /** An agent's lines with their reading. */
 export interface Books {

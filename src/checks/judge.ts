@@ -1,8 +1,7 @@
+import { UsageError } from "../base/usage-error.js";
 import { moneyOf } from "../cases/case.js";
-import { UsageError } from "../ledger/usage-error.js";
-import type { Observation, Recorded } from "../observations/observation.js";
-import type { CheckResult, PairProperty, Property } from "../observations/property.js";
 import { sameRest } from "../policy/match.js";
+import type { Observation, Recorded } from "../world/observation.js";
 import type { Hit } from "./cause.js";
 import { closeness, comparePair } from "./compare-pair.js";
 import { sameTotals } from "./diff.js";
@@ -10,6 +9,7 @@ import { Hits } from "./hits.js";
 import { ledgerProperties, soundnessProperties } from "./ledger-properties.js";
 import type { AgentLens, Lens } from "./lens.js";
 import { checkCharge, checkRulings } from "./own-policy.js";
+import type { CheckResult, PairProperty, Property } from "./property.js";
 import { customerGain, Reading, Sitting } from "./reading.js";
 import { worldPairProperties, worldProperties } from "./world/properties.js";
 import { stakeUnderFaults } from "./world/stake.js";

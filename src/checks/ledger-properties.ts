@@ -1,10 +1,10 @@
+import { accountRoles } from "../billing/chart.js";
+import type { Entry } from "../billing/entry.js";
+import { isWholeAmount, minorUnits, netDebit, slots } from "../billing/ledger.js";
+import { fromDecimal } from "../billing/money.js";
 import { moneyOf, planTotal } from "../cases/case.js";
-import { accountRoles } from "../ledger/chart.js";
-import type { Entry } from "../ledger/entry.js";
-import { isWholeAmount, minorUnits, netDebit, slots } from "../ledger/ledger.js";
-import { fromDecimal } from "../ledger/money.js";
-import { defineProperty, type Subject } from "../observations/property.js";
 import { hasCharge } from "../policy/layout.js";
+import { defineProperty, type Subject } from "./property.js";
 
 const money = (subject: Subject, amount: number) => moneyOf(subject.case, amount);
 

@@ -1,13 +1,12 @@
 import type { CaseSettings } from "../cases/features.js";
-import type { AgentProfile } from "../observations/agent.js";
-import type { Condition } from "../observations/finding.js";
-import { type Dimension, dimensionNames, type Policy, withValue } from "../policy/dimensions.js";
+import { type Dimension, dimensionNames, type Policy, type Ruled, withValue } from "../policy/dimensions.js";
 import type { Family } from "../policy/family.js";
 import { changesNothing, closestPolicies, completePolicy, conflicts, type Fit, mostConforming } from "../policy/fit.js";
 import { type LayoutDimension, layoutDimensions } from "../policy/layout.js";
 import { probePool, probesFor } from "../policy/probes.js";
-import type { Rulebook } from "../policy/rulebook.js";
+import type { AgentProfile } from "../world/agent.js";
 import type { Unexplained } from "./cause.js";
+import type { Condition } from "./finding.js";
 
 /** What a run has learnt about one agent. */
 export interface AgentAnalysis {
@@ -39,7 +38,7 @@ export interface Analysis {
 export interface Standard {
   agents: AgentProfile[];
   settings: CaseSettings;
-  ruled: Rulebook["ruled"];
+  ruled: Ruled;
   ignoreFields: string[];
   compare: "ledger" | "net";
 }

@@ -1,18 +1,18 @@
+import type { Entry } from "../billing/entry.js";
+import { type Ledger, readLedger, slots } from "../billing/ledger.js";
 import type { Case } from "../cases/case.js";
 import type { Role } from "../cases/request.js";
-import type { Entry } from "../ledger/entry.js";
-import { type Ledger, readLedger, slots } from "../ledger/ledger.js";
-import type { AgentProfile } from "../observations/agent.js";
-import type { Scenario } from "../observations/observation.js";
-import type { Subject } from "../observations/property.js";
-import type { FaultSchedule } from "../observations/schedule.js";
-import type { Trace } from "../observations/trace.js";
 import type { Policy } from "../policy/dimensions.js";
 import type { Fit } from "../policy/fit.js";
 import { amountsIn, type Layout, layoutIn } from "../policy/layout.js";
 import { type Match, matchPolicy, type Sample } from "../policy/match.js";
 import type { Amounts } from "../policy/model.js";
 import { type Terms, termsOf } from "../policy/terms.js";
+import type { AgentProfile } from "../world/agent.js";
+import type { FaultSchedule } from "../world/fault-schedule.js";
+import type { Scenario } from "../world/observation.js";
+import type { Trace } from "../world/trace.js";
+import type { Subject } from "./property.js";
 
 /** A scenario, with its times read when a check first needs them. */
 export class Sitting {

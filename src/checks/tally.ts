@@ -1,13 +1,13 @@
 import { planTotal } from "../cases/case.js";
 import { OPENING_CASES } from "../cases/generate.js";
-import type { Mismatch, Stake } from "../observations/finding.js";
-import type { Recorded } from "../observations/observation.js";
-import type { Property } from "../observations/property.js";
-import type { CaseScore } from "../observations/providers.js";
-import type { AgentReport, Totals } from "../observations/report.js";
+import type { Recorded } from "../world/observation.js";
 import { type Cause, causeKey, type Hit } from "./cause.js";
+import type { Mismatch, Stake } from "./finding.js";
 import { Judge, type Judgement } from "./judge.js";
 import type { Lens } from "./lens.js";
+import type { Property } from "./property.js";
+import type { AgentReport, Totals } from "./report.js";
+import type { CaseScore } from "./scores.js";
 
 /** What one cause comes to over some cases. */
 export interface Bucket {

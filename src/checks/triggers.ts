@@ -1,7 +1,7 @@
 import type { Case } from "../cases/case.js";
-import type { Condition } from "../observations/finding.js";
 import { type Span, termsOf } from "../policy/terms.js";
 import { conditionHolds, conditionsOn } from "./conditions.js";
+import type { Condition } from "./finding.js";
 
 export interface Dated {
   case: Case;

@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { fileError } from "../config/json-file.js";
+import { fileError } from "../base/json-file.js";
 
 /** Makes the file's folder, and refuses now what could not be written after a long run. */
 export function prepareToWrite(path: string): void {

@@ -1,8 +1,8 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import type { Command } from "commander";
+import { exitCodes } from "../checks/report.js";
 import { configsIn, isScript } from "../config/find.js";
-import { exitCodes } from "../observations/report.js";
 import { Exit, type SignalName, signalExitCodes } from "./exit.js";
 
 const RELAYED = "LEDGERDIFF_RELAYED";

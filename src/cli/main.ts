@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { setFlagsFromString } from "node:v8";
 import { CommanderError } from "commander";
-import { UsageError } from "../ledger/usage-error.js";
-import { exitCodes } from "../observations/report.js";
+import { UsageError } from "../base/usage-error.js";
+import { exitCodes } from "../checks/report.js";
 import { Exit } from "./exit.js";
 import { createProgram } from "./program.js";
 

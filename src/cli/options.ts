@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
+import { UsageError } from "../base/usage-error.js";
 import type { Config } from "../config/config.js";
-import { UsageError } from "../ledger/usage-error.js";
 import type { Store } from "../store/database.js";
 
 export interface ProjectOptions {

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { exitCodes, type Report } from "../observations/report.js";
+import { exitCodes, type Report } from "../checks/report.js";
 import type { Block } from "../report/blocks.js";
 import type { TerminalOptions } from "../report/terminal.js";
 import { Exit, interruption } from "./exit.js";

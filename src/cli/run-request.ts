@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
+import { quote } from "../base/suggest.js";
+import { UsageError } from "../base/usage-error.js";
 import type { Comparison } from "../config/config.js";
-import { quote } from "../config/suggest.js";
-import { UsageError } from "../ledger/usage-error.js";
 import type { RunRequest } from "../store/run-plan.js";
 import type { OutputOptions } from "./output.js";
 import { isHttpAddress } from "./parsers.js";
@@ -62,7 +62,7 @@ export async function estimated(comparison: Comparison, request: RunRequest) {
     for await (const _ of readCases(request.casesFile, comparison.caseFile, request.seed ?? 0)) count++;
     cases = Math.min(count, cases ?? count);
   }
-  const estimate = await (await import("../runs/providers/estimate.js")).estimateRun(comparison, { ...request, cases });
+  const estimate = await (await import("../providers/estimate.js")).estimateRun(comparison, { ...request, cases });
   return { estimate, lines: (await import("../report/providers.js")).describeEstimate(estimate) };
 }
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { UsageError } from "../ledger/usage-error.js";
-import { type Finding, findingKinds, findingStatuses } from "../observations/finding.js";
-import { readJsonFile } from "./json-file.js";
+import { readJsonFile } from "../base/json-file.js";
+import { UsageError } from "../base/usage-error.js";
+import { type Finding, findingKinds, findingStatuses } from "../checks/finding.js";
 import { parseWith } from "./parse.js";
 import { triggerSchema } from "./schemas.js";
 

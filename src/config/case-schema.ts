@@ -1,8 +1,8 @@
 import * as z from "zod";
+import { nearestName, quote } from "../base/suggest.js";
 import { intervals } from "../cases/case.js";
 import { faultsSchema } from "../world/fault-schema.js";
 import { zoneName } from "./instants.js";
-import { nearestName, quote } from "./suggest.js";
 
 /** Leaves room to add tax and sum a ledger's lines within 2^53. */
 export const TOTAL_MAX = 10 ** 15;

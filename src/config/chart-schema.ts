@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import * as z from "zod";
-import { accountRoles, type Chart, charts } from "../ledger/chart.js";
-import { readJsonFile } from "./json-file.js";
+import { readJsonFile } from "../base/json-file.js";
+import { quote, suggest } from "../base/suggest.js";
+import { accountRoles, type Chart, charts } from "../billing/chart.js";
 import { parseWith } from "./parse.js";
-import { quote, suggest } from "./suggest.js";
 
 type ChartName = keyof typeof charts;
 const chartNames = Object.keys(charts) as ChartName[];

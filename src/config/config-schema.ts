@@ -1,11 +1,11 @@
 import * as z from "zod";
+import { limits } from "../base/limits.js";
 import { intervals } from "../cases/case.js";
 import { features } from "../cases/features.js";
-import type { Property } from "../observations/property.js";
+import type { Property } from "../checks/property.js";
 import { type AgentInput, agentSchema } from "./agent-schema.js";
 import { caseFileSettings } from "./case-file/settings.js";
 import { amountSchema, currencySchema, timeZoneSchema } from "./case-schema.js";
-import { limits } from "./limits.js";
 import { policySchema } from "./policy-schema.js";
 import { serviceSettings } from "./service.js";
 

@@ -1,8 +1,8 @@
 import type { AgentSpec } from "../adapters/spec.js";
 import type { CaseSettings } from "../cases/features.js";
 import type { Role } from "../cases/request.js";
-import type { Property } from "../observations/property.js";
-import type { Budget } from "../observations/providers.js";
+import type { Property } from "../checks/property.js";
+import type { Budget } from "../checks/scores.js";
 import type { Policy } from "../policy/dimensions.js";
 import type { CaseFileSettings } from "./case-file/settings.js";
 import type { ServiceSettings } from "./service.js";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { UsageError } from "../ledger/usage-error.js";
+import { UsageError } from "../base/usage-error.js";
 
 const configNames = ["ts", "mts", "js", "mjs", "cjs", "json"].map((ending) => `ledgerdiff.config.${ending}`);
 

@@ -1,11 +1,11 @@
-import { DAY_SECONDS } from "../cases/calendar.js";
+import { quote } from "../base/suggest.js";
+import { DAY_SECONDS } from "../billing/calendar.js";
+import { parseInstant } from "../billing/instant.js";
+import { currencyDecimals } from "../billing/money.js";
 import { type Case, completeCase, type Interval, intervals } from "../cases/case.js";
-import { parseInstant } from "../cases/instant.js";
-import { currencyDecimals } from "../ledger/money.js";
 import { TOTAL_MAX, type WrittenCase } from "./case-schema.js";
 import { canonicalInstant, isBefore, YEARS } from "./instants.js";
 import type { Problem } from "./parse.js";
-import { quote } from "./suggest.js";
 
 const featureFields = ["discount", "tax", "invoice", "priorCredit", "billedUnitAmount", "threshold"] as const;
 

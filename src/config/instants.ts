@@ -1,6 +1,6 @@
-import { DAY_SECONDS, dayNumber } from "../cases/calendar.js";
-import { formatInstant } from "../cases/instant.js";
-import { instantAt } from "../cases/zone.js";
+import { DAY_SECONDS, dayNumber } from "../billing/calendar.js";
+import { formatInstant } from "../billing/instant.js";
+import { instantAt } from "../billing/zone.js";
 
 export const YEARS = { first: 1971, last: 2200 };
 

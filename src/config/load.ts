@@ -2,13 +2,13 @@ import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import * as z from "zod";
 import { importFile } from "../adapters/module/load.js";
-import { UsageError } from "../ledger/usage-error.js";
-import type { Property } from "../observations/property.js";
+import { readJsonFile } from "../base/json-file.js";
+import { UsageError } from "../base/usage-error.js";
+import type { Property } from "../checks/property.js";
 import { messageOf } from "../world/errors.js";
 import type { Config } from "./config.js";
 import { type ConfigInput, type ConfigSettings, configSchema, propertySchema } from "./config-schema.js";
 import { findConfig, isScript } from "./find.js";
-import { readJsonFile } from "./json-file.js";
 import { parseWith, problemError } from "./parse.js";
 import { resolveSettings } from "./resolve.js";
 

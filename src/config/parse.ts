@@ -1,6 +1,6 @@
 import type * as z from "zod";
-import { UsageError } from "../ledger/usage-error.js";
-import { quote, suggest } from "./suggest.js";
+import { quote, suggest } from "../base/suggest.js";
+import { UsageError } from "../base/usage-error.js";
 
 const PROBLEMS_SHOWN_MAX = 10;
 

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import type { Ruling } from "../policy/ruling.js";
-import { readJsonFile } from "./json-file.js";
+import { readJsonFile } from "../base/json-file.js";
+import { quote } from "../base/suggest.js";
+import type { Ruling } from "../rulings/ruling.js";
 import { parseWith, problemError } from "./parse.js";
 import { rulingSchema } from "./schemas.js";
-import { quote } from "./suggest.js";
 
 const policyFileSchema = z.strictObject({ version: z.literal(1).default(1), rulings: z.array(rulingSchema) });
 

@@ -2,9 +2,9 @@ import { resolve } from "node:path";
 import { openaiTraits } from "../adapters/openai/settings.js";
 import { readRecordingHeader } from "../adapters/recording/format.js";
 import type { AgentSpec, Connection } from "../adapters/spec.js";
-import { stripeTraits } from "../adapters/stripe/settings.js";
-import { charts } from "../ledger/chart.js";
-import type { AgentProfile } from "../observations/agent.js";
+import { stripeTraits } from "../adapters/stripe-settings.js";
+import { charts } from "../billing/chart.js";
+import type { AgentProfile } from "../world/agent.js";
 import type { AgentSettings } from "./agent-schema.js";
 import { resolveChart } from "./chart-schema.js";
 

@@ -1,14 +1,14 @@
 import { resolve } from "node:path";
 import { readRecordingHeader } from "../adapters/recording/format.js";
 import type { AgentSpec } from "../adapters/spec.js";
+import { quote, suggest } from "../base/suggest.js";
 import { type CaseSettings, defaultFeatures } from "../cases/features.js";
-import type { Property } from "../observations/property.js";
+import type { Property } from "../checks/property.js";
 import type { Comparison, ComparisonSettings, Config } from "./config.js";
 import type { ConfigSettings, SharedSettings } from "./config-schema.js";
 import { problemError } from "./parse.js";
 import { resolvePolicy } from "./policy-schema.js";
 import { resolveAgent } from "./resolve-agent.js";
-import { quote, suggest } from "./suggest.js";
 
 const DEFAULT_DATABASE = ".ledgerdiff/ledgerdiff.db";
 

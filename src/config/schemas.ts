@@ -1,15 +1,15 @@
 import * as z from "zod";
+import { quote, suggest } from "../base/suggest.js";
 import type { Case } from "../cases/case.js";
 import { roles } from "../cases/request.js";
-import type { FaultSchedule } from "../observations/schedule.js";
 import { type Dimension, dimensionNames, valuesOf } from "../policy/dimensions.js";
-import type { Ruling } from "../policy/ruling.js";
+import type { Ruling } from "../rulings/ruling.js";
 import { faultKinds } from "../world/fault-kinds.js";
+import type { FaultSchedule } from "../world/fault-schedule.js";
 import { writtenCaseSchema } from "./case-schema.js";
 import { finishCase } from "./finish-case.js";
 import { canonicalInstant } from "./instants.js";
 import type { Problem } from "./parse.js";
-import { quote, suggest } from "./suggest.js";
 
 /** One whole case. Its derived fields may be left out, and its instants come back in canonical UTC. */
 export const caseSchema = writtenCaseSchema

@@ -1,6 +1,6 @@
+import type { Rounding } from "../billing/rounding.js";
 import { moneyOf } from "../cases/case.js";
 import type { Role } from "../cases/request.js";
-import type { Rounding } from "../ledger/rounding.js";
 import type { Policy } from "./dimensions.js";
 import { prorate } from "./model.js";
 import type { Terms } from "./terms.js";

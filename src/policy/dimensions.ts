@@ -1,3 +1,5 @@
+import type { Role } from "../cases/request.js";
+
 export interface DimensionDefinition {
   /** As a reviewer is asked it. */
   question: string;
@@ -244,3 +246,6 @@ export function withValue(policy: Policy, dimension: Dimension, value: string): 
 }
 
 export const fineDimensions = new Set(dimensionNames.filter((name) => "fine" in dimensions[name]));
+
+/** What rulings settle, for each role. */
+export type Ruled = Record<Role, Partial<Policy>>;

@@ -1,6 +1,6 @@
+import { type Ledger, netDebit, slots } from "../billing/ledger.js";
 import { type Case, planTotal } from "../cases/case.js";
 import type { Role } from "../cases/request.js";
-import { type Ledger, netDebit, slots } from "../ledger/ledger.js";
 import type { Policy } from "./dimensions.js";
 import type { Amounts } from "./model.js";
 

@@ -1,6 +1,6 @@
+import type { AccountRole } from "../billing/chart.js";
+import type { Entry } from "../billing/entry.js";
 import type { AgentRequest } from "../cases/request.js";
-import type { AccountRole } from "../ledger/chart.js";
-import type { Entry } from "../ledger/entry.js";
 import type { Policy } from "./dimensions.js";
 import { amountsUnder } from "./model.js";
 

@@ -1,11 +1,11 @@
-import { DAY_SECONDS } from "../cases/calendar.js";
+import { onceEach } from "../base/once-each.js";
+import { DAY_SECONDS } from "../billing/calendar.js";
 import type { Case } from "../cases/case.js";
 import { TOTAL_MAX } from "../cases/draw-price.js";
 import { wholeStep } from "../cases/draw-tie.js";
 import { type CaseSettings, defaultIntervals, featureDefinitions } from "../cases/features.js";
 import { caseAt } from "../cases/generate.js";
 import type { Role } from "../cases/request.js";
-import { onceEach } from "../ledger/once-each.js";
 import { expand } from "./expand.js";
 import { type Family, readerOf } from "./family.js";
 import { prorate } from "./model.js";

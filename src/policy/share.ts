@@ -1,4 +1,4 @@
-import { anchoredDay, civilDate, DAY_SECONDS } from "../cases/calendar.js";
+import { anchoredDay, civilDate, DAY_SECONDS } from "../billing/calendar.js";
 import type { Span } from "./terms.js";
 import type { Working } from "./working.js";
 

@@ -1,7 +1,7 @@
-import { addMonths } from "../cases/calendar.js";
+import { addMonths } from "../billing/calendar.js";
+import { parseInstant } from "../billing/instant.js";
+import { instantAt, localDay, localTime } from "../billing/zone.js";
 import { type Case, type Interval, intervalMonths } from "../cases/case.js";
-import { parseInstant } from "../cases/instant.js";
-import { instantAt, localDay, localTime } from "../cases/zone.js";
 
 /** A moment within a period, as instants and as the customer's dates. */
 export interface Span {

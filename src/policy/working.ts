@@ -1,4 +1,4 @@
-import { type Rounding, scale } from "../ledger/rounding.js";
+import { type Rounding, scale } from "../billing/rounding.js";
 import type { Policy } from "./dimensions.js";
 
 export type Step =

@@ -1,9 +1,9 @@
-import { civilDate } from "../cases/calendar.js";
+import { civilDate } from "../billing/calendar.js";
+import { formatInstant, parseInstant } from "../billing/instant.js";
+import { formatMoney } from "../billing/money.js";
+import { localDay, localTime } from "../billing/zone.js";
 import { type Case, type Plan, planTotal } from "../cases/case.js";
-import { formatInstant, parseInstant } from "../cases/instant.js";
-import { localDay, localTime } from "../cases/zone.js";
-import { formatMoney } from "../ledger/money.js";
-import type { Scenario } from "../observations/observation.js";
+import type { Scenario } from "../world/observation.js";
 import { describeSchedule } from "../world/schedule.js";
 
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");

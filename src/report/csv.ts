@@ -1,7 +1,7 @@
 import { stringify } from "csv-stringify/sync";
-import { currencyDecimals, toDecimal } from "../ledger/money.js";
-import type { Finding, Mismatch } from "../observations/finding.js";
-import type { Report } from "../observations/report.js";
+import { currencyDecimals, toDecimal } from "../billing/money.js";
+import type { Finding, Mismatch } from "../checks/finding.js";
+import type { Report } from "../checks/report.js";
 
 const columns = [
   ...["run", "finding", "kind", "status", "title", "finding_cases", "finding_rows", "agent"],

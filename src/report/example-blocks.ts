@@ -1,5 +1,5 @@
-import type { Example, Finding, LedgerRow } from "../observations/finding.js";
-import type { Observation, TranscriptMessage } from "../observations/observation.js";
+import type { Example, Finding, LedgerRow } from "../checks/finding.js";
+import type { Observation, TranscriptMessage } from "../world/observation.js";
 import { describeSchedule } from "../world/schedule.js";
 import { type Block, listBlock, type TableRow } from "./blocks.js";
 import { caseFacts, moneyIn } from "./case-wording.js";

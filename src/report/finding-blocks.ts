@@ -1,5 +1,5 @@
-import { formatMoney } from "../ledger/money.js";
-import { type Example, type Finding, isFailing } from "../observations/finding.js";
+import { formatMoney } from "../billing/money.js";
+import { type Example, type Finding, isFailing } from "../checks/finding.js";
 import { answerText, type Dimension } from "../policy/dimensions.js";
 import { type Block, listBlock } from "./blocks.js";
 import { contrast, describeCase, type Fact, moneyIn } from "./case-wording.js";

@@ -1,5 +1,5 @@
-import { type Finding, isFailing } from "../observations/finding.js";
-import type { Report } from "../observations/report.js";
+import { type Finding, isFailing } from "../checks/finding.js";
+import type { Report } from "../checks/report.js";
 import { printable } from "./blocks.js";
 import { type CommandOptions, findingHeadline } from "./finding-blocks.js";
 import { runBlocks } from "./run-blocks.js";

@@ -1,5 +1,5 @@
-import { isFailing } from "../observations/finding.js";
-import type { Report } from "../observations/report.js";
+import { isFailing } from "../checks/finding.js";
+import type { Report } from "../checks/report.js";
 import { type Block, printable } from "./blocks.js";
 import { type CommandOptions, findingBlocks, findingHeadline } from "./finding-blocks.js";
 import { findingsTable, nextSteps, runBlocks } from "./run-blocks.js";

@@ -1,4 +1,4 @@
-import type { Report } from "../observations/report.js";
+import type { Report } from "../checks/report.js";
 import { counted, formatCount, formatDuration } from "./wording.js";
 
 export interface Progress {

@@ -1,4 +1,4 @@
-import type { Estimate, ProviderPair, ProviderReport, ProviderRow } from "../observations/providers.js";
+import type { Estimate, ProviderPair, ProviderReport, ProviderRow } from "../checks/scores.js";
 import { formatDuration } from "./wording.js";
 
 /** Plain text, for each format to lay out and escape. */

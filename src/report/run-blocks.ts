@@ -1,6 +1,6 @@
+import { type Finding, isFailing } from "../checks/finding.js";
 import { countedChecks } from "../checks/judge.js";
-import { type Finding, isFailing } from "../observations/finding.js";
-import type { AgentReport, PropertyResult, Report } from "../observations/report.js";
+import type { AgentReport, PropertyResult, Report } from "../checks/report.js";
 import { type Block, listBlock, type Tone } from "./blocks.js";
 import type { Fact } from "./case-wording.js";
 import type { CommandOptions } from "./finding-blocks.js";

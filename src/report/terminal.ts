@@ -1,5 +1,5 @@
-import { type Example, type Finding, isFailing } from "../observations/finding.js";
-import type { Report } from "../observations/report.js";
+import { type Example, type Finding, isFailing } from "../checks/finding.js";
+import type { Report } from "../checks/report.js";
 import type { Block } from "./blocks.js";
 import { exampleBlocks } from "./example-blocks.js";
 import { type CommandOptions, findingBlocks, findingHeadline } from "./finding-blocks.js";

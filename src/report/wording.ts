@@ -1,9 +1,9 @@
+import type { AccountRole } from "../billing/chart.js";
 import type { Feature } from "../cases/features.js";
-import type { AccountRole } from "../ledger/chart.js";
-import { type Finding, type FindingKind, isFailing, type Stake } from "../observations/finding.js";
-import type { Report, Revision, Totals } from "../observations/report.js";
+import { type Finding, type FindingKind, isFailing, type Stake } from "../checks/finding.js";
+import type { Report, Revision, Totals } from "../checks/report.js";
 import { answerText } from "../policy/dimensions.js";
-import type { Ruling } from "../policy/ruling.js";
+import type { Ruling } from "../rulings/ruling.js";
 
 // Everything here is plain text, and may quote an agent or a user: each format escapes it in its own way.
 

@@ -2,13 +2,13 @@ import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { isTimeout } from "../adapters/reply.js";
 import { type AgentSpec, usesWorld } from "../adapters/spec.js";
+import { readLedger } from "../billing/ledger.js";
 import type { Case } from "../cases/case.js";
 import { type CaseSettings, type Feature, featuresIn } from "../cases/features.js";
 import { caseAt } from "../cases/generate.js";
 import { workedExample } from "../cases/worked-example.js";
 import type { ComparisonSettings } from "../config/config.js";
-import { readLedger } from "../ledger/ledger.js";
-import type { Observation } from "../observations/observation.js";
+import type { Observation } from "../world/observation.js";
 import { Caller } from "./calling/caller.js";
 import {
   describeFailure,
@@ -17,7 +17,7 @@ import {
   diagnoseWorld,
   type Remark,
   usualAmounts,
-} from "./diagnose.js";
+} from "./wiring-remarks.js";
 
 export interface WiringCheck {
   title: string;

@@ -1,18 +1,19 @@
+import type { Report } from "../checks/report.js";
 import type { Tally } from "../checks/tally.js";
 import { ENDING_NOTES_MAX, endingNotes } from "../checks/world/ending-notes.js";
 import type { Comparison } from "../config/config.js";
-import type { Report } from "../observations/report.js";
+import { assembleFindings } from "../diagnosis/assemble.js";
+import { fixedFindings } from "../diagnosis/fixed.js";
+import type { Inquiry } from "../diagnosis/inquiry.js";
+import { carryOverCycles, leadsOf, unseenDifferences } from "../diagnosis/leads.js";
+import { brokenPins, type Regression } from "../diagnosis/regression.js";
 import { dimensions } from "../policy/dimensions.js";
-import type { Rulebook } from "../policy/rulebook.js";
+import type { Knowledge } from "../rulings/knowledge.js";
+import type { Rulebook } from "../rulings/rulebook.js";
 import type { Store } from "../store/database.js";
-import type { Knowledge, RunPlan } from "../store/run-plan.js";
+import type { RunPlan } from "../store/run-plan.js";
 import { latestRun, reportOf, requireRun } from "../store/runs.js";
-import { assembleFindings } from "./findings/assemble.js";
-import { fixedFindings } from "./findings/fixed.js";
-import { carryOverCycles, leadsOf, unseenDifferences } from "./findings/leads.js";
-import { brokenPins, type Regression } from "./findings/regression.js";
 import { finishRun, settle } from "./finish.js";
-import type { Inquiry } from "./inquiry/inquiry.js";
 import type { Sweep } from "./recording/sweep.js";
 import { firstCases } from "./stored-cases.js";
 import { agentReports, notesOf, propertyResults, reasonsOf } from "./summary.js";
@@ -75,7 +76,7 @@ export async function conclude(judged: Judged, startedMs: number): Promise<Repor
     extraCalls,
   };
   if (plan.agents.some(({ provider }) => provider)) {
-    const { summariseProviders } = await import("./providers/summarise.js");
+    const { summariseProviders } = await import("../providers/summarise.js");
     const previous =
       latestRun(store, { comparison: comparison.name, before: row.number, onMain: true })?.report ?? undefined;
     const scores = tally.scores.toSorted((a, b) => a.caseNumber - b.caseNumber);

@@ -1,12 +1,12 @@
 import { randomBytes, randomInt } from "node:crypto";
 import type { AgentSpec } from "../adapters/spec.js";
+import { suggest } from "../base/suggest.js";
+import { UsageError } from "../base/usage-error.js";
 import type { Comparison, Config } from "../config/config.js";
-import { suggest } from "../config/suggest.js";
-import { UsageError } from "../ledger/usage-error.js";
-import type { AgentProfile } from "../observations/agent.js";
 import type { Store } from "../store/database.js";
 import type { RunPlan, RunRequest } from "../store/run-plan.js";
 import { insertRun } from "../store/runs.js";
+import type { AgentProfile } from "../world/agent.js";
 import { rulebookOf } from "./knowledge.js";
 
 /** With no name: the one called "default", or the only one. */

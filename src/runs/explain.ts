@@ -4,13 +4,13 @@ import { triggerText } from "../checks/conditions.js";
 import type { AgentLens } from "../checks/lens.js";
 import { dated, findTriggers } from "../checks/triggers.js";
 import type { Config } from "../config/config.js";
+import { fitAgents } from "../diagnosis/fit-agents.js";
 import { answerText, type Dimension, dimensions } from "../policy/dimensions.js";
 import { describeFit } from "../policy/fit.js";
 import { PROBE_SEED } from "../policy/probes.js";
 import { chooseAgent } from "./choose-agent.js";
 import { profileOf } from "./create-run.js";
-import { fitAgents } from "./inquiry/fit-agents.js";
-import { inquire } from "./inquiry/inquire.js";
+import { inquire } from "./inquire.js";
 import type { Explanation } from "./library-types.js";
 
 const CASES = { free: 400, paid: 12 };

@@ -1,15 +1,16 @@
+import { wilson } from "../base/statistics.js";
+import { type Finding, isFailing, type Mismatch } from "../checks/finding.js";
+import type { Report } from "../checks/report.js";
 import type { Comparison } from "../config/config.js";
-import { type Finding, isFailing, type Mismatch } from "../observations/finding.js";
-import type { Report } from "../observations/report.js";
-import type { Rulebook } from "../policy/rulebook.js";
-import type { Ruling } from "../policy/ruling.js";
+import type { Knowledge } from "../rulings/knowledge.js";
+import type { Rulebook } from "../rulings/rulebook.js";
+import type { Ruling } from "../rulings/ruling.js";
 import { deleteCalls } from "../store/chunks.js";
 import { inTransaction, type Store } from "../store/database.js";
 import { findFinding, saveFinding, saveMismatches, setFindingStatus } from "../store/findings.js";
-import type { Knowledge, RunDetails, RunPlan } from "../store/run-plan.js";
+import type { RunDetails, RunPlan } from "../store/run-plan.js";
 import { saveReport } from "../store/runs.js";
 import { rulebookOf } from "./knowledge.js";
-import { wilson } from "./providers/statistics.js";
 
 const percent = (share: number) => `${Number((share * 100).toPrecision(2))}%`;
 

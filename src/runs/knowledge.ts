@@ -1,11 +1,12 @@
 import type { Standard } from "../checks/lens.js";
 import type { Comparison } from "../config/config.js";
 import { readPolicyFile } from "../config/policy-file.js";
-import { mergeRulings, type Rulebook, rulebookFor } from "../policy/rulebook.js";
+import type { Knowledge } from "../rulings/knowledge.js";
+import { mergeRulings, type Rulebook, rulebookFor } from "../rulings/rulebook.js";
 import type { Store } from "../store/database.js";
 import { listFindings } from "../store/findings.js";
 import { approvedRulings } from "../store/rulings.js";
-import type { Knowledge, RunPlan, RunRequest } from "../store/run-plan.js";
+import type { RunPlan, RunRequest } from "../store/run-plan.js";
 
 type Sources = Pick<RunRequest, "rulings" | "authority">;
 

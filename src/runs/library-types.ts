@@ -1,16 +1,17 @@
 // The library's types. Nothing here may import the store, whose declarations fail a check without `skipLibCheck`.
+
+import type { Entry } from "../billing/entry.js";
 import type { Case } from "../cases/case.js";
 import type { Role } from "../cases/request.js";
+import type { Example, Finding } from "../checks/finding.js";
+import type { Report } from "../checks/report.js";
 import type { Config } from "../config/config.js";
 import type { ConfigInput } from "../config/config-schema.js";
-import type { Entry } from "../ledger/entry.js";
-import type { AgentProfile } from "../observations/agent.js";
-import type { Example, Finding } from "../observations/finding.js";
-import type { Scenario } from "../observations/observation.js";
-import type { Report } from "../observations/report.js";
 import type { Dimension } from "../policy/dimensions.js";
-import type { Ceiling, Ruling } from "../policy/ruling.js";
+import type { Ceiling, Ruling } from "../rulings/ruling.js";
 import type { RunRequest } from "../store/run-plan.js";
+import type { AgentProfile } from "../world/agent.js";
+import type { Scenario } from "../world/observation.js";
 
 export interface ProjectOptions {
   /** A file, or the configuration itself. Absent: the working directory's `ledgerdiff.config.*`. */

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { relative } from "node:path";
 import { startRecording } from "../adapters/recording/writer.js";
+import { UsageError } from "../base/usage-error.js";
 import type { Case } from "../cases/case.js";
 import { caseAt } from "../cases/generate.js";
 import { readCases } from "../config/case-file/read.js";
 import type { ComparisonSettings, Config } from "../config/config.js";
-import { UsageError } from "../ledger/usage-error.js";
-import type { Observation, Scenario } from "../observations/observation.js";
+import type { Observation, Scenario } from "../world/observation.js";
 import { Caller } from "./calling/caller.js";
 import { chooseAgent } from "./choose-agent.js";
 import { scenarioOf } from "./recording/generated.js";

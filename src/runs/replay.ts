@@ -1,20 +1,20 @@
+import { UsageError } from "../base/usage-error.js";
 import { caseAt } from "../cases/generate.js";
 import type { Config } from "../config/config.js";
-import { UsageError } from "../ledger/usage-error.js";
-import type { Recorded } from "../observations/observation.js";
+import { describe, findingId } from "../diagnosis/describe.js";
+import { exampleOf, placesFor } from "../diagnosis/example.js";
+import { fitAgents } from "../diagnosis/fit-agents.js";
+import { passes } from "../diagnosis/fixed.js";
+import { brokenPins, knownTriggers } from "../diagnosis/regression.js";
 import { PROBE_SEED } from "../policy/probes.js";
 import type { Store } from "../store/database.js";
 import { requireRun } from "../store/runs.js";
+import type { Recorded } from "../world/observation.js";
 import { chooseComparison, profileOf } from "./create-run.js";
-import { describe, findingId } from "./findings/describe.js";
-import { exampleOf, placesFor } from "./findings/example.js";
-import { passes } from "./findings/fixed.js";
-import { locateFinding } from "./findings/locate.js";
-import { brokenPins, knownTriggers } from "./findings/regression.js";
-import { fitAgents } from "./inquiry/fit-agents.js";
-import { inquire } from "./inquiry/inquire.js";
+import { inquire } from "./inquire.js";
 import { rulebookAfter, standardOf } from "./knowledge.js";
 import type { Replay, ReplayTarget } from "./library-types.js";
+import { locateFinding } from "./locate.js";
 import { storedCase } from "./stored-cases.js";
 
 /** Naming a cause takes the agents' policies as they are today, so they are first asked a few other cases. */

@@ -1,23 +1,23 @@
+import { wilson } from "../base/statistics.js";
+import { suggest } from "../base/suggest.js";
+import { UsageError } from "../base/usage-error.js";
+import { charts } from "../billing/chart.js";
+import type { Entry } from "../billing/entry.js";
+import { readLedger } from "../billing/ledger.js";
 import type { Case } from "../cases/case.js";
 import { type Role, roles } from "../cases/request.js";
+import type { Finding } from "../checks/finding.js";
 import type { Comparison, Config } from "../config/config.js";
 import { YEARS } from "../config/instants.js";
-import { suggest } from "../config/suggest.js";
-import { charts } from "../ledger/chart.js";
-import type { Entry } from "../ledger/entry.js";
-import { readLedger } from "../ledger/ledger.js";
-import { UsageError } from "../ledger/usage-error.js";
-import type { Finding } from "../observations/finding.js";
 import { type Dimension, dimensionNames, valuesOf } from "../policy/dimensions.js";
-import { rulebookFor } from "../policy/rulebook.js";
-import type { Ceiling, Ruling, RulingBody } from "../policy/ruling.js";
+import { rulebookFor } from "../rulings/rulebook.js";
+import type { Ceiling, Ruling, RulingBody } from "../rulings/ruling.js";
 import type { Store } from "../store/database.js";
 import { approvedRulings } from "../store/rulings.js";
 import { newId } from "./create-run.js";
-import { locateFinding } from "./findings/locate.js";
 import { knowledgeOf } from "./knowledge.js";
 import type { RulingIntent } from "./library-types.js";
-import { wilson } from "./providers/statistics.js";
+import { locateFinding } from "./locate.js";
 import { rivalsOf } from "./ruling-log.js";
 
 /** A gap of a unit or two is rounding, whatever the price. Anything wider grows with the price. */

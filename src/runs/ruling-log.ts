@@ -1,7 +1,7 @@
-import { UsageError } from "../ledger/usage-error.js";
-import type { FindingStatus } from "../observations/finding.js";
-import { contradicts, liveRulings, overlaps, RulingConflict } from "../policy/rulebook.js";
-import type { Ruling } from "../policy/ruling.js";
+import { UsageError } from "../base/usage-error.js";
+import type { FindingStatus } from "../checks/finding.js";
+import { contradicts, liveRulings, overlaps, RulingConflict } from "../rulings/rulebook.js";
+import type { Ruling } from "../rulings/ruling.js";
 import { inTransaction, type Store } from "../store/database.js";
 import { type FindingRow, listFindings, setFindingStatus } from "../store/findings.js";
 import { appendRuling, approvedRulings, listRulings, type RulingRow, saveReview } from "../store/rulings.js";

@@ -1,14 +1,14 @@
+import { UsageError } from "../base/usage-error.js";
+import type { Example } from "../checks/finding.js";
 import { buildLens } from "../checks/lens.js";
 import type { Config } from "../config/config.js";
-import { UsageError } from "../ledger/usage-error.js";
-import type { Example } from "../observations/finding.js";
-import type { Recorded } from "../observations/observation.js";
+import { exampleOf } from "../diagnosis/example.js";
+import { blankAnalysis } from "../diagnosis/inquiry.js";
 import { listChunks, readChunk } from "../store/chunks.js";
 import type { Store } from "../store/database.js";
 import { unpackChunk } from "../store/pack.js";
 import { requireRun } from "../store/runs.js";
-import { exampleOf } from "./findings/example.js";
-import { blankAnalysis } from "./inquiry/inquiry.js";
+import type { Recorded } from "../world/observation.js";
 
 export type StoredCase = Recorded & { caseNumber: number };
 

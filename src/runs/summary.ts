@@ -1,17 +1,17 @@
 import { triggerText } from "../checks/conditions.js";
+import type { Finding } from "../checks/finding.js";
 import { countedChecks } from "../checks/judge.js";
 import type { AgentLens, Lens } from "../checks/lens.js";
+import type { AgentReport, PropertyResult } from "../checks/report.js";
 import type { Tally } from "../checks/tally.js";
 import type { Comparison } from "../config/config.js";
-import type { Finding } from "../observations/finding.js";
-import type { AgentReport, PropertyResult } from "../observations/report.js";
+import type { Regression } from "../diagnosis/regression.js";
 import type { Dimension } from "../policy/dimensions.js";
 import { describeFit } from "../policy/fit.js";
 import { layoutDimensions } from "../policy/layout.js";
-import { needsReview } from "../policy/rulebook.js";
-import type { Ruling } from "../policy/ruling.js";
+import { needsReview } from "../rulings/rulebook.js";
+import type { Ruling } from "../rulings/ruling.js";
 import type { RunPlan } from "../store/run-plan.js";
-import type { Regression } from "./findings/regression.js";
 
 const PROBLEMS_SHOWN = 5;
 const count = (value: number) => value.toLocaleString("en-US");

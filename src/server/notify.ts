@@ -1,5 +1,5 @@
+import { UsageError } from "../base/usage-error.js";
 import type { Config } from "../config/config.js";
-import { UsageError } from "../ledger/usage-error.js";
 import { printable } from "../report/blocks.js";
 import { findRun } from "../store/runs.js";
 import { announcedKeys, saveAnnouncedKeys } from "../store/schedules.js";

@@ -1,5 +1,5 @@
-import { inTurn } from "../adapters/in-turn.js";
-import type { Ruling } from "../policy/ruling.js";
+import { inTurn } from "../base/in-turn.js";
+import type { Ruling } from "../rulings/ruling.js";
 import type { Preview, RulingIntent } from "../runs/library-types.js";
 import { draftRuling } from "../runs/rule.js";
 import { recordRuling, reviewRuling } from "../runs/ruling-log.js";

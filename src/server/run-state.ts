@@ -1,5 +1,5 @@
-import type { Report, RunStatus } from "../observations/report.js";
-import { cancelRun } from "../runs/transfer/ownership.js";
+import type { Report, RunStatus } from "../checks/report.js";
+import { cancelRun } from "../runs/ownership.js";
 import { hasEnded, runStatus } from "../store/jobs.js";
 import { reportOf, requireRun } from "../store/runs.js";
 import { checkMayRunOnMain, type Principal } from "./access/principal.js";

@@ -1,7 +1,7 @@
 import { Cron } from "croner";
+import { UsageError } from "../base/usage-error.js";
 import type { Config } from "../config/config.js";
 import type { Schedule } from "../config/service.js";
-import { UsageError } from "../ledger/usage-error.js";
 import { chooseComparison, createRun } from "../runs/create-run.js";
 import { inTransaction, type Store } from "../store/database.js";
 import { hasEnded, runStatus, saveJob } from "../store/jobs.js";

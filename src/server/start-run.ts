@@ -1,4 +1,4 @@
-import type { Revision } from "../observations/report.js";
+import type { Revision } from "../checks/report.js";
 import { chooseComparison, createRun } from "../runs/create-run.js";
 import { inTransaction } from "../store/database.js";
 import { findIdempotencyKey, openJobs, saveIdempotencyKey, saveJob } from "../store/jobs.js";

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import { UsageError } from "../ledger/usage-error.js";
+import { UsageError } from "../base/usage-error.js";
 import type { Store } from "./database.js";
 
 /** Copies one consistent moment of the database, while others go on writing. The file appears whole or not at all. */

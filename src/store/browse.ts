@@ -1,9 +1,9 @@
 import { and, desc, eq, inArray, type Placeholder, sql } from "drizzle-orm";
-import { onceEach } from "../ledger/once-each.js";
-import type { AgentProfile } from "../observations/agent.js";
-import type { ProviderReport } from "../observations/providers.js";
+import { memory } from "../base/memory.js";
+import { onceEach } from "../base/once-each.js";
+import type { ProviderReport } from "../checks/scores.js";
+import type { AgentProfile } from "../world/agent.js";
 import type { Store } from "./database.js";
-import { memory } from "./memory.js";
 import { findRun, type RunRow, reportOf } from "./runs.js";
 import { runs } from "./schema.js";
 import { runVersion } from "./search.js";

@@ -1,6 +1,6 @@
 import { and, eq, sql } from "drizzle-orm";
-import { onceEach } from "../ledger/once-each.js";
-import type { Observation } from "../observations/observation.js";
+import { onceEach } from "../base/once-each.js";
+import type { Observation } from "../world/observation.js";
 import type { Store } from "./database.js";
 import { calls, chunks } from "./schema.js";
 

@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import Database from "better-sqlite3";
 import { type BetterSQLite3Database, drizzle } from "drizzle-orm/better-sqlite3";
 import { migrate } from "drizzle-orm/better-sqlite3/migrator";
-import { UsageError } from "../ledger/usage-error.js";
+import { UsageError } from "../base/usage-error.js";
 import { packagePath } from "../package-path.js";
 
 export type Store = BetterSQLite3Database & { $client: Database.Database };

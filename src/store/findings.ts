@@ -1,6 +1,6 @@
 import { eq, sql } from "drizzle-orm";
-import { UsageError } from "../ledger/usage-error.js";
-import type { FindingStatus, Mismatch } from "../observations/finding.js";
+import { UsageError } from "../base/usage-error.js";
+import type { FindingStatus, Mismatch } from "../checks/finding.js";
 import type { Store } from "./database.js";
 import { findings, mismatches } from "./schema.js";
 

@@ -1,5 +1,5 @@
 import { and, eq, inArray, notInArray, sql } from "drizzle-orm";
-import type { RunStatus } from "../observations/report.js";
+import type { RunStatus } from "../checks/report.js";
 import type { Store } from "./database.js";
 import { mismatches, runs } from "./schema.js";
 import { cancellations, type Delivery, deliveries, idempotencyKeys, jobs, shards } from "./service-schema.js";

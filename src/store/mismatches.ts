@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { and, count, eq, gte, sql } from "drizzle-orm";
-import type { Mismatch } from "../observations/finding.js";
+import type { Mismatch } from "../checks/finding.js";
 import type { Store } from "./database.js";
 import { cursorNumber, PAGE_ITEMS, type Page, type Paging, pageOf, when } from "./paging.js";
 import { mismatches } from "./schema.js";

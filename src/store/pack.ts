@@ -1,10 +1,10 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
+import type { Entry } from "../billing/entry.js";
+import { formatInstant, parseInstant, WHOLE_SECOND_LENGTH } from "../billing/instant.js";
+import { isWholeAmount } from "../billing/ledger.js";
 import type { Case, Interval, Plan } from "../cases/case.js";
 import { caseId, caseIdBits } from "../cases/case-id.js";
-import { formatInstant, parseInstant, WHOLE_SECOND_LENGTH } from "../cases/instant.js";
-import type { Entry } from "../ledger/entry.js";
-import { isWholeAmount } from "../ledger/ledger.js";
-import type { Observation, Recorded } from "../observations/observation.js";
+import type { Observation, Recorded } from "../world/observation.js";
 import { ByteReader, ByteWriter } from "./bytes.js";
 
 /*

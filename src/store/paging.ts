@@ -1,5 +1,5 @@
 import type { SQL } from "drizzle-orm";
-import { UsageError } from "../ledger/usage-error.js";
+import { UsageError } from "../base/usage-error.js";
 
 export interface Paging {
   limit?: number;

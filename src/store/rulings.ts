@@ -1,5 +1,5 @@
 import { eq } from "drizzle-orm";
-import type { Ruling } from "../policy/ruling.js";
+import type { Ruling } from "../rulings/ruling.js";
 import type { Store } from "./database.js";
 import { rulings } from "./schema.js";
 

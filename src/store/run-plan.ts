@@ -1,20 +1,12 @@
 import type { CaseSettings } from "../cases/features.js";
+import type { Finding } from "../checks/finding.js";
 import type { Analysis } from "../checks/lens.js";
-import type { AgentProfile } from "../observations/agent.js";
-import type { Finding, FindingStatus } from "../observations/finding.js";
-import type { Scenario } from "../observations/observation.js";
-import type { Budget } from "../observations/providers.js";
-import type { Revision } from "../observations/report.js";
-import type { Rulebook } from "../policy/rulebook.js";
-import type { Ruling } from "../policy/ruling.js";
-
-/** What is known of a comparison before a run. */
-export interface Knowledge {
-  rulings: Ruling[];
-  /** The rulings that the configuration states. */
-  policy: Rulebook["ruled"];
-  findings: { status: FindingStatus; finding: Finding; scenarios: Scenario[] }[];
-}
+import type { Revision } from "../checks/report.js";
+import type { Budget } from "../checks/scores.js";
+import type { Knowledge } from "../rulings/knowledge.js";
+import type { Ruling } from "../rulings/ruling.js";
+import type { AgentProfile } from "../world/agent.js";
+import type { Scenario } from "../world/observation.js";
 
 /** What a finished run keeps beside its report. */
 export interface RunDetails {

@@ -1,7 +1,7 @@
 import { and, desc, eq, isNotNull, lt, sql } from "drizzle-orm";
+import { UsageError } from "../base/usage-error.js";
 import { features } from "../cases/features.js";
-import { UsageError } from "../ledger/usage-error.js";
-import type { Report } from "../observations/report.js";
+import type { Report } from "../checks/report.js";
 import type { Store } from "./database.js";
 import type { RunDetails, RunPlan } from "./run-plan.js";
 import { runs } from "./schema.js";

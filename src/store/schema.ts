@@ -1,8 +1,8 @@
 import { blob, index, integer, primaryKey, real, sqliteTable, text } from "drizzle-orm/sqlite-core";
-import { type Finding, findingStatuses } from "../observations/finding.js";
-import type { Observation, Scenario } from "../observations/observation.js";
-import { type Report, runStatuses, type Totals, type Verdict } from "../observations/report.js";
-import type { Ruling } from "../policy/ruling.js";
+import { type Finding, findingStatuses } from "../checks/finding.js";
+import { type Report, runStatuses, type Totals, type Verdict } from "../checks/report.js";
+import type { Ruling } from "../rulings/ruling.js";
+import type { Observation, Scenario } from "../world/observation.js";
 import type { RunDetails, RunPlan } from "./run-plan.js";
 
 const json = <T>(name: string) => text(name, { mode: "json" }).$type<T>();

@@ -1,10 +1,10 @@
 import { and, asc, count, desc, eq, inArray, lt, type SQLWrapper, sql } from "drizzle-orm";
-import { onceEach } from "../ledger/once-each.js";
-import type { Finding, FindingKind, FindingStatus } from "../observations/finding.js";
-import type { Revision, RunStatus, RunSummary, Totals, Verdict } from "../observations/report.js";
+import { memory } from "../base/memory.js";
+import { onceEach } from "../base/once-each.js";
+import type { Finding, FindingKind, FindingStatus } from "../checks/finding.js";
+import type { Revision, RunStatus, RunSummary, Totals, Verdict } from "../checks/report.js";
 import type { Store } from "./database.js";
 import type { FindingRow } from "./findings.js";
-import { memory } from "./memory.js";
 import { cursorNumber, PAGE_ITEMS, type Page, type Paging, pageOf, when } from "./paging.js";
 import { findings, runs } from "./schema.js";
 import { shards } from "./service-schema.js";

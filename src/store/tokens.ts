@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from "node:crypto";
 import { and, eq, gt, isNull, lte } from "drizzle-orm";
-import { UsageError } from "../ledger/usage-error.js";
+import { UsageError } from "../base/usage-error.js";
 import { inTransaction, type Store } from "./database.js";
 import { type AccessRole, sessions, tokens } from "./service-schema.js";
 

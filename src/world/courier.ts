@@ -1,14 +1,14 @@
-import type { BadSignature, Fault } from "../observations/schedule.js";
-import type { Delivery } from "../observations/trace.js";
 import { copyLabel, type Part } from "./caller.js";
 import { agentFault, messageOf } from "./errors.js";
 import { badSignatures } from "./fault-kinds.js";
+import type { BadSignature, Fault } from "./fault-schedule.js";
 import type { Webhook } from "./handlers.js";
 import { interleave } from "./interleave.js";
 import type { Observer } from "./observe.js";
 import { RETIRED_SECRET, signBadly, signWebhook } from "./signature.js";
 import type { Stage } from "./stage.js";
 import { isRefusal, isSuccess } from "./status.js";
+import type { Delivery } from "./trace.js";
 import { wallSeconds } from "./wall-clock.js";
 
 const DELIVERIES_MAX = 500;

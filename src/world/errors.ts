@@ -1,4 +1,4 @@
-import type { Observation } from "../observations/observation.js";
+import type { Observation } from "./observation.js";
 
 /** How a tool fails. `status` is the HTTP status that says the same. */
 export class ToolError extends Error {

@@ -1,4 +1,4 @@
-import type { BadSignature, Fault, FaultKind, Gap, Interleaving, ProcessorMode } from "../observations/schedule.js";
+import type { BadSignature, Fault, FaultKind, Gap, Interleaving, ProcessorMode } from "./fault-schedule.js";
 
 export const processorFailures: Record<ProcessorMode, string> = {
   "500": "answers 500 without committing, and repeats that answer for the key",

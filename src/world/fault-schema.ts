@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { Fault } from "../observations/schedule.js";
 import { faultKinds } from "./fault-kinds.js";
+import type { Fault } from "./fault-schedule.js";
 import { interleavings, processorModes, signatureModes } from "./fault-space.js";
 
 const FAULTS_MAX = 8;

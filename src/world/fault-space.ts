@@ -1,4 +1,4 @@
-import type { Fault } from "../observations/schedule.js";
+import type { Fault } from "./fault-schedule.js";
 
 const upTo = (length: number) => Array.from({ length }, (_, index) => index + 1);
 export const writes = upTo(16);

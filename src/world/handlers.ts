@@ -1,9 +1,9 @@
+import type { Chart } from "../billing/chart.js";
+import type { Entry } from "../billing/entry.js";
 import type { AgentRequest } from "../cases/request.js";
-import type { Chart } from "../ledger/chart.js";
-import type { Entry } from "../ledger/entry.js";
-import type { DurableState, GateRecord, Movement } from "../observations/trace.js";
 import type { WorldSettings } from "./settings.js";
 import type { Tools } from "./tools.js";
+import type { DurableState, GateRecord, Movement } from "./trace.js";
 
 /** Made anew for each call of a handler: the world tells concurrent copies apart by whose tools they use. */
 export interface WorldContext {

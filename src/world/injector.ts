@@ -1,5 +1,5 @@
-import type { Fault, FaultKind } from "../observations/schedule.js";
-import type { FiredFault } from "../observations/trace.js";
+import type { Fault, FaultKind } from "./fault-schedule.js";
+import type { FiredFault } from "./trace.js";
 
 /** How many of each have happened. `caused` events are those that the agent's own calls bring about. */
 export type Counts = Record<"processor" | "write" | "read" | "event" | "caused", number>;

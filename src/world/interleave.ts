@@ -1,4 +1,4 @@
-import type { Interleaving } from "../observations/schedule.js";
+import type { Interleaving } from "./fault-schedule.js";
 import { endsWithin } from "./wall-clock.js";
 
 /** Holds each call of one copy until it is that copy's turn. */

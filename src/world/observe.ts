@@ -1,9 +1,9 @@
 import * as z from "zod";
-import type { DurableState } from "../observations/trace.js";
 import { agentFault, messageOf } from "./errors.js";
 import type { Stage } from "./stage.js";
 import { describeEntries, entrySchema } from "./tools/books.js";
 import { copy } from "./tools/define.js";
+import type { DurableState } from "./trace.js";
 
 const text = z
   .string()

@@ -1,8 +1,7 @@
+import { charts } from "../billing/chart.js";
 import type { AgentRequest } from "../cases/request.js";
-import { charts } from "../ledger/chart.js";
-import type { Fault, Gap } from "../observations/schedule.js";
-import type { DurableState, Trace } from "../observations/trace.js";
 import { Courier } from "./courier.js";
+import type { Fault, Gap } from "./fault-schedule.js";
 import type { Handlers, PlayOptions } from "./handlers.js";
 import { Injector } from "./injector.js";
 import { Observer } from "./observe.js";
@@ -11,6 +10,7 @@ import { Sender } from "./sender.js";
 import { Stage } from "./stage.js";
 import { Timeline } from "./timeline.js";
 import { addRefund, changeSubscription, settlePending } from "./tools/payments.js";
+import type { DurableState, Trace } from "./trace.js";
 import { vendorPort } from "./vendor-port.js";
 import { World } from "./world.js";
 

@@ -1,13 +1,13 @@
-import type { Entry } from "../ledger/entry.js";
-import type { Call } from "../observations/agent.js";
-import type { Observation } from "../observations/observation.js";
-import type { Fault } from "../observations/schedule.js";
-import type { Trace } from "../observations/trace.js";
+import type { Entry } from "../billing/entry.js";
+import type { Call } from "./agent.js";
 import { describeFault } from "./fault-kinds.js";
+import type { Fault } from "./fault-schedule.js";
 import type { Handlers, PlayOptions } from "./handlers.js";
 import { placeFaults } from "./injector.js";
+import type { Observation } from "./observation.js";
 import { Pass } from "./pass.js";
 import { outsideEntries } from "./switchboard.js";
+import type { Trace } from "./trace.js";
 
 /** Leaves out a fault that this agent has no way to meet, so that it is reported as not tested instead of failing. */
 function suits(fault: Fault, handlers: Handlers, { settings, vendor }: PlayOptions, rehearsal: Pass): boolean {

@@ -1,7 +1,7 @@
-import type { Call } from "../observations/agent.js";
-import type { Observation } from "../observations/observation.js";
+import type { Call } from "./agent.js";
 import { PlayEnded } from "./errors.js";
 import type { Handlers, PlayOptions } from "./handlers.js";
+import type { Observation } from "./observation.js";
 
 export { PlayEnded, ToolError } from "./errors.js";
 export type * from "./handlers.js";

@@ -1,7 +1,7 @@
-import { DAY_SECONDS } from "../cases/calendar.js";
-import type { ProcessorMode } from "../observations/schedule.js";
+import { DAY_SECONDS } from "../billing/calendar.js";
 import { injected, ToolError } from "./errors.js";
 import { processorFailures } from "./fault-kinds.js";
+import type { ProcessorMode } from "./fault-schedule.js";
 import type { Step } from "./handlers.js";
 import type { World } from "./world.js";
 

@@ -1,6 +1,6 @@
 import type { Random } from "fast-check";
 import { pick, randomAt, weighted } from "../cases/random.js";
-import type { Fault, FaultKind } from "../observations/schedule.js";
+import type { Fault, FaultKind } from "./fault-schedule.js";
 import {
   diesAfter,
   interleavings,

@@ -1,6 +1,6 @@
 import { type Case, planTotal } from "../cases/case.js";
-import type { Fault, FaultSchedule } from "../observations/schedule.js";
 import { describeFault } from "./fault-kinds.js";
+import type { Fault, FaultSchedule } from "./fault-schedule.js";
 import { systematicFaults } from "./fault-space.js";
 import { sampleFaults } from "./sampled-faults.js";
 

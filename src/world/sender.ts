@@ -1,5 +1,5 @@
-import type { Gap } from "../observations/schedule.js";
 import { type Courier, eventBody, type WorldEvent } from "./courier.js";
+import type { Gap } from "./fault-schedule.js";
 import type { Stage } from "./stage.js";
 import { isRefusal, isSuccess } from "./status.js";
 import { endsWithin } from "./wall-clock.js";

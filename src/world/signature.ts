@@ -1,5 +1,5 @@
 import { createHmac } from "node:crypto";
-import type { BadSignature } from "../observations/schedule.js";
+import type { BadSignature } from "./fault-schedule.js";
 import type { Webhook } from "./handlers.js";
 import { wallSeconds } from "./wall-clock.js";
 

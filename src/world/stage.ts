@@ -1,5 +1,5 @@
-import { formatInstant } from "../cases/instant.js";
-import { UsageError } from "../ledger/usage-error.js";
+import { UsageError } from "../base/usage-error.js";
+import { formatInstant } from "../billing/instant.js";
 import { toolsFor } from "./bind-tools.js";
 import type { Caller, Part } from "./caller.js";
 import { crashed, PlayEnded } from "./errors.js";

@@ -1,8 +1,8 @@
-import type { Entry } from "../ledger/entry.js";
-import type { Fault } from "../observations/schedule.js";
+import type { Entry } from "../billing/entry.js";
 import { type Caller, copyLabel } from "./caller.js";
 import { crashed, injected, ToolError } from "./errors.js";
 import { callErrors } from "./fault-kinds.js";
+import type { Fault } from "./fault-schedule.js";
 import type { Step } from "./handlers.js";
 import { type Executed, Processor } from "./processor.js";
 import { describeEntries } from "./tools/books.js";

@@ -1,4 +1,4 @@
-import type { TimelineEvent } from "../observations/trace.js";
+import type { TimelineEvent } from "./trace.js";
 
 /** What happened in one pass, a line for each step. */
 export class Timeline {

@@ -1,14 +1,14 @@
 import { hash } from "node:crypto";
+import type { Chart } from "../billing/chart.js";
+import type { Entry } from "../billing/entry.js";
+import { parseInstant } from "../billing/instant.js";
+import { minorUnits } from "../billing/ledger.js";
+import { formatMoney, toDecimal } from "../billing/money.js";
 import { type Case, type Plan, planTotal } from "../cases/case.js";
-import { parseInstant } from "../cases/instant.js";
 import { type AgentRequest, requestFor } from "../cases/request.js";
-import type { Chart } from "../ledger/chart.js";
-import type { Entry } from "../ledger/entry.js";
-import { minorUnits } from "../ledger/ledger.js";
-import { formatMoney, toDecimal } from "../ledger/money.js";
-import type { DurableState, GateRecord, Movement } from "../observations/trace.js";
 import type { Injector } from "./injector.js";
 import type { Timeline } from "./timeline.js";
+import type { DurableState, GateRecord, Movement } from "./trace.js";
 
 export interface Subscription {
   id: string;

@@ -1,15 +1,15 @@
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { readReply } from "../../src/adapters/reply.js";
-import { createStripeFake } from "../../src/adapters/stripe/fake/fake.js";
-import { listen } from "../../src/adapters/stripe/fake/listen.js";
-import { charts } from "../../src/ledger/chart.js";
-import { readLedger } from "../../src/ledger/ledger.js";
+import { charts } from "../../src/billing/chart.js";
+import { readLedger } from "../../src/billing/ledger.js";
+import { createStripeFake } from "../../src/vendors/stripe/fake/fake.js";
+import { listen } from "../../src/vendors/stripe/fake/listen.js";
 import { damaged, resultOrRefusal } from "../config/damage.js";
 import { aCall, aSpec, listening, opened, resultOf } from "../support/agents.js";
 import { folderWith } from "../support/cli.js";
+import { aRequest, stripeAgent } from "../vendors/stripe/support.js";
 import { aModel, aProvider, calling, post, saying, toolCall } from "./openai/provider.js";
-import { aRequest, stripeAgent } from "./stripe/support.js";
 
 const SEED = 1;
 

@@ -2,7 +2,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { UsageError } from "../../src/ledger/usage-error.js";
+import { UsageError } from "../../src/base/usage-error.js";
 import { aCall, aSpec, opened, resultOf } from "../support/agents.js";
 import { folderWith } from "../support/cli.js";
 

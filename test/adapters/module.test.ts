@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { loadLocalAgent } from "../../src/adapters/module/local.js";
-import { UsageError } from "../../src/ledger/usage-error.js";
+import { UsageError } from "../../src/base/usage-error.js";
 import { aCall, aSpec, opened, resultOf } from "../support/agents.js";
 import { folderWith } from "../support/cli.js";
 import { connections } from "./fixtures/connections.js";

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { UsageError } from "../../src/ledger/usage-error.js";
+import { UsageError } from "../../src/base/usage-error.js";
 import { aCall, aSpec, listening, opened, resultOf } from "../support/agents.js";
 import { conductOver } from "./fixtures/connections.js";
 

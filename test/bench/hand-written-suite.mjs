@@ -3,9 +3,9 @@
 // node test/bench/hand-written-suite.mjs CASES CANCEL_MODULE SWITCH_MODULE
 import { pathToFileURL } from "node:url";
 import fc from "fast-check";
-import { anchoredDay } from "../../build/cases/calendar.js";
-import { formatInstant } from "../../build/cases/instant.js";
-import { instantAt, localDay } from "../../build/cases/zone.js";
+import { anchoredDay } from "../../build/billing/calendar.js";
+import { formatInstant } from "../../build/billing/instant.js";
+import { instantAt, localDay } from "../../build/billing/zone.js";
 
 const [numRuns, ...paths] = process.argv.slice(2);
 const [cancel, change] = await Promise.all(paths.map(async (path) => (await import(pathToFileURL(path))).default));

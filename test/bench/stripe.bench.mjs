@@ -1,13 +1,13 @@
 // node test/bench/stripe.bench.mjs [scale]. The baseline for each figure is `apply` mode on the same cases.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { openStripeAgent } from "../../build/adapters/stripe/agent.js";
-import { createStripeFake } from "../../build/adapters/stripe/fake/fake.js";
-import { listen } from "../../build/adapters/stripe/fake/listen.js";
-import { stripeSettings } from "../../build/adapters/stripe/settings.js";
+import { stripeSettings } from "../../build/adapters/stripe-settings.js";
 import { defaultFeatures } from "../../build/cases/features.js";
 import { caseAt } from "../../build/cases/generate.js";
 import { requestFor } from "../../build/cases/request.js";
+import { openStripeAgent } from "../../build/vendors/stripe/agent.js";
+import { createStripeFake } from "../../build/vendors/stripe/fake/fake.js";
+import { listen } from "../../build/vendors/stripe/fake/listen.js";
 import { cli, scratchFolder, timed } from "./support.mjs";
 
 const scale = Number(process.argv[2] ?? 1);

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { formatInstant, parseInstant } from "../../src/billing/instant.js";
 import { caseArbitrary } from "../../src/cases/arbitrary.js";
 import { completeCase } from "../../src/cases/case.js";
 import { defaultFeatures, features, featuresIn } from "../../src/cases/features.js";
 import { caseAt, OPENING_CASES } from "../../src/cases/generate.js";
-import { formatInstant, parseInstant } from "../../src/cases/instant.js";
 import { neighbours, simplifications } from "../../src/cases/simplify.js";
 
 const sample = (settings, count = 3000, seed = 3) =>

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { charts } from "../../src/billing/chart.js";
+import { readLedger } from "../../src/billing/ledger.js";
 import { caseAt } from "../../src/cases/generate.js";
-import { charts } from "../../src/ledger/chart.js";
-import { readLedger } from "../../src/ledger/ledger.js";
 import { storedCases } from "../../src/runs/stored-cases.js";
 import { following, project, summary } from "../support/run.js";
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { UsageError } from "../../src/base/usage-error.js";
 import { caseFileNotes, readCases } from "../../src/config/case-file/read.js";
-import { UsageError } from "../../src/ledger/usage-error.js";
 import { aCase } from "../support/cases.js";
 import { folderWith } from "../support/cli.js";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect } from "vitest";
-import { UsageError } from "../../src/ledger/usage-error.js";
+import { UsageError } from "../../src/base/usage-error.js";
 
 /** The result, or undefined after a clear refusal. Any other error fails the test. */
 export async function resultOrRefusal(read) {

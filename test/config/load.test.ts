@@ -1,10 +1,10 @@
 import { truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { UsageError } from "../../src/base/usage-error.js";
+import { readLedger } from "../../src/billing/ledger.js";
 import { defaultFeatures } from "../../src/cases/features.js";
 import { loadConfig, resolveConfig } from "../../src/config/load.js";
-import { readLedger } from "../../src/ledger/ledger.js";
-import { UsageError } from "../../src/ledger/usage-error.js";
 import { folderWith, repository } from "../support/cli.js";
 
 const agents = {

@@ -1,9 +1,9 @@
 import fc from "fast-check";
-import { addMonths, dayNumber } from "../../build/cases/calendar.js";
+import { addMonths, dayNumber } from "../../build/billing/calendar.js";
+import { formatInstant } from "../../build/billing/instant.js";
+import { instantAt } from "../../build/billing/zone.js";
 import { completeCase, intervalMonths } from "../../build/cases/case.js";
-import { formatInstant } from "../../build/cases/instant.js";
 import { requestFor } from "../../build/cases/request.js";
-import { instantAt } from "../../build/cases/zone.js";
 
 const whole = (min, max) => fc.integer({ min, max });
 const sometimes = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 2 });

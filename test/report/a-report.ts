@@ -1,4 +1,4 @@
-import { charts } from "../../src/ledger/chart.js";
+import { charts } from "../../src/billing/chart.js";
 import { aCase } from "../support/cases.js";
 
 const credited = (credit) => [

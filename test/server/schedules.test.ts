@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { abandonRun, cancelRun } from "../../src/runs/transfer/ownership.js";
+import { abandonRun, cancelRun } from "../../src/runs/ownership.js";
 import { notify } from "../../src/server/notify.js";
 import { checkSchedules, scheduleStates, startDueRuns } from "../../src/server/schedules.js";
 import { listFindings, saveFinding } from "../../src/store/findings.js";

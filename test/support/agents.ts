@@ -5,10 +5,10 @@ import { createInterface } from "node:readline";
 import { json } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { serveOnLoopback } from "../../src/adapters/http/loopback.js";
-import { openAgent } from "../../src/adapters/open-agent.js";
+import { charts } from "../../src/billing/chart.js";
+import { readLedger } from "../../src/billing/ledger.js";
 import { requestFor } from "../../src/cases/request.js";
-import { charts } from "../../src/ledger/chart.js";
-import { readLedger } from "../../src/ledger/ledger.js";
+import { openAgent } from "../../src/runs/calling/open-agent.js";
 import { aCase } from "./cases.js";
 
 export function aSpec(connection, changes = {}) {

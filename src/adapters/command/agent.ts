@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Agent, Call } from "../../observations/agent.js";
-import type { Observation } from "../../observations/observation.js";
+import type { Agent, Call } from "../../world/agent.js";
+import type { Observation } from "../../world/observation.js";
 import { Lost } from "../line.js";
 import type { Channel } from "../process/channel.js";
 import { openRemote } from "../remote.js";

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { UsageError } from "../../ledger/usage-error.js";
+import { UsageError } from "../../base/usage-error.js";
+import { show } from "../../base/values.js";
 import { Channel } from "../process/channel.js";
 import type { SpecOf } from "../spec.js";
-import { show } from "../values.js";
 
 /** How long a program may take to start, until it has shown how long it needs. */
 const STARTUP_MS = 5000;

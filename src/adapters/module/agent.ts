@@ -1,7 +1,7 @@
-import { UsageError } from "../../ledger/usage-error.js";
-import type { Agent } from "../../observations/agent.js";
-import type { Observation } from "../../observations/observation.js";
+import { UsageError } from "../../base/usage-error.js";
 import { packagePath } from "../../package-path.js";
+import type { Agent } from "../../world/agent.js";
+import type { Observation } from "../../world/observation.js";
 import { Lost } from "../line.js";
 import { Channel } from "../process/channel.js";
 import { type AdapterContext, localTimeoutMs, type SpecOf } from "../spec.js";

@@ -1,7 +1,7 @@
 import type { Case } from "../../cases/case.js";
 import { requestFor } from "../../cases/request.js";
-import type { Agent, Call } from "../../observations/agent.js";
-import type { Observation } from "../../observations/observation.js";
+import type { Agent, Call } from "../../world/agent.js";
+import type { Observation } from "../../world/observation.js";
 import { InFlight } from "../in-flight.js";
 import { type AdapterContext, localTimeoutMs, type SpecOf } from "../spec.js";
 import { Supervisor } from "../supervise.js";

@@ -1,6 +1,6 @@
 // The process in which a `module` agent runs. Its first message is the agent's spec; the rest are calls.
 import { Socket } from "node:net";
-import type { Call } from "../../observations/agent.js";
+import type { Call } from "../../world/agent.js";
 import { readLines } from "../process/lines.js";
 import type { AgentSpec } from "../spec.js";
 import { type Answerer, loadLocal } from "./local.js";

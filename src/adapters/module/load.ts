@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-import { UsageError } from "../../ledger/usage-error.js";
+import { UsageError } from "../../base/usage-error.js";
+import { isRecord, show } from "../../base/values.js";
 import { packagePath } from "../../package-path.js";
-import { isRecord, show } from "../values.js";
 
 const library = packagePath("dist/index.js");
 

@@ -1,7 +1,7 @@
-import type { Agent, Call } from "../../observations/agent.js";
-import type { Observation } from "../../observations/observation.js";
+import { inTurn } from "../../base/in-turn.js";
+import type { Agent, Call } from "../../world/agent.js";
 import type { Vendor } from "../../world/handlers.js";
-import { inTurn } from "../in-turn.js";
+import type { Observation } from "../../world/observation.js";
 import { readReply, readThrow } from "../reply.js";
 import { type AgentSpec, type SpecOf, usesWorld } from "../spec.js";
 import { type AgentModule, loadModule } from "./load.js";

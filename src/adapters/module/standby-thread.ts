@@ -1,7 +1,7 @@
 // The thread that holds a stateful module's second copy. Each call of a handler comes with a port to its tools.
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import { asJson } from "../../base/values.js";
 import { messageOf, ToolError } from "../../world/errors.js";
-import { asJson } from "../values.js";
 import { loadModule } from "./load.js";
 
 export interface Invocation {

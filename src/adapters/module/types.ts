@@ -1,6 +1,6 @@
 import type { AgentRequest } from "../../cases/request.js";
-import type { TranscriptMessage, Usage } from "../../observations/observation.js";
 import type { Books, Webhook, WorldContext } from "../../world/handlers.js";
+import type { TranscriptMessage, Usage } from "../../world/observation.js";
 
 /** An agent's second argument. */
 export interface AgentContext<Options = unknown> {

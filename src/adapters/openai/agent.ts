@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { resolve } from "node:path";
-import { UsageError } from "../../ledger/usage-error.js";
-import type { Agent, Call } from "../../observations/agent.js";
+import { UsageError } from "../../base/usage-error.js";
+import type { Agent, Call } from "../../world/agent.js";
 import { loadModule } from "../module/load.js";
 import type { AdapterContext, SpecOf } from "../spec.js";
 import { answerCall } from "./answer.js";

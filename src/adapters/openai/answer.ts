@@ -1,13 +1,13 @@
 import type { AgentRequest } from "../../cases/request.js";
-import type { Call } from "../../observations/agent.js";
-import type { Observation } from "../../observations/observation.js";
+import { ModelFault } from "../../checks/model-faults.js";
 import { defaultPolicy } from "../../policy/dimensions.js";
 import { entriesUnder } from "../../policy/post.js";
+import type { Call } from "../../world/agent.js";
+import type { Observation } from "../../world/observation.js";
 import { PlayEnded, playCall, ToolError, type WorldContext } from "../../world/play.js";
 import type { AgentSpec } from "../spec.js";
 import { Conversation } from "./conversation.js";
 import { excerpt, type Send } from "./exchange.js";
-import { ModelFault } from "./faults.js";
 import { Meter } from "./meter.js";
 import type { Model } from "./model.js";
 import { Outage } from "./persist.js";

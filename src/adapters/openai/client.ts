@@ -1,7 +1,7 @@
 import OpenAI, { APIConnectionError, APIConnectionTimeoutError, APIError } from "openai";
+import { jsonOrText } from "../../base/values.js";
 import { retryAfterMsOf } from "../http/post.js";
 import { hiding } from "../http/secrets.js";
-import { jsonOrText } from "../values.js";
 import type { Exchange } from "./exchange.js";
 import type { Wire } from "./wire.js";
 

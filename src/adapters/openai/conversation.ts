@@ -1,8 +1,8 @@
+import { asJson, isRecord, jsonOrText } from "../../base/values.js";
+import { ModelFault } from "../../checks/model-faults.js";
 import { ToolError } from "../../world/errors.js";
-import { asJson, isRecord, jsonOrText } from "../values.js";
 import type { ToolCall } from "./dialects.js";
 import { excerpt, problemIn, type Send } from "./exchange.js";
-import { ModelFault } from "./faults.js";
 import type { Meter } from "./meter.js";
 import type { Model } from "./model.js";
 import { Outage } from "./persist.js";

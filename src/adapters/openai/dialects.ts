@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { isRecord, jsonOrText } from "../values.js";
+import { isRecord, jsonOrText } from "../../base/values.js";
 import type { Endpoint } from "./settings.js";
 
 export interface ToolDefinition {

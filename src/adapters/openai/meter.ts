@@ -1,4 +1,4 @@
-import type { Observation, TranscriptMessage } from "../../observations/observation.js";
+import type { Observation, TranscriptMessage } from "../../world/observation.js";
 import type { Turn } from "./dialects.js";
 import type { Exchange } from "./exchange.js";
 import type { Pricer } from "./price.js";

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
-import { UsageError } from "../../ledger/usage-error.js";
+import { UsageError } from "../../base/usage-error.js";
 import type { SpecOf } from "../spec.js";
 import { type Dialect, dialectOf } from "./dialects.js";
 import { loadPricer, type Pricer } from "./price.js";

@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
 import * as z from "zod";
+import { UsageError } from "../../base/usage-error.js";
+import { isRecord } from "../../base/values.js";
 import type { AgentRequest } from "../../cases/request.js";
-import { UsageError } from "../../ledger/usage-error.js";
 import { callTool } from "../../world/call-tool.js";
 import { type Tools, worldTools } from "../../world/tools.js";
 import { readEntries } from "../entries.js";
 import { importFile } from "../module/load.js";
 import { localTimeoutMs, type SpecOf } from "../spec.js";
-import { isRecord } from "../values.js";
 import { calculate } from "./calculator.js";
 import type { ToolDefinition } from "./dialects.js";
 

@@ -1,4 +1,4 @@
-import type { Entry } from "../../ledger/entry.js";
+import type { Entry } from "../../billing/entry.js";
 import { describeEntries } from "../../world/tools/books.js";
 import type { Tools } from "../../world/tools.js";
 

@@ -1,7 +1,7 @@
 import type { Duplex, Readable, Writable } from "node:stream";
+import { isRecord } from "../../base/values.js";
 import { type Line, Lost } from "../line.js";
 import { notJson } from "../reply.js";
-import { isRecord } from "../values.js";
 import { watch } from "../watchdog.js";
 import { spawnGroup } from "./group.js";
 import { readLines } from "./lines.js";

@@ -1,13 +1,13 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
+import { UsageError } from "../../base/usage-error.js";
+import { isRecord } from "../../base/values.js";
 import { type AgentRequest, requestFor } from "../../cases/request.js";
-import { UsageError } from "../../ledger/usage-error.js";
-import type { Agent } from "../../observations/agent.js";
-import type { Observation } from "../../observations/observation.js";
-import type { FaultSchedule } from "../../observations/schedule.js";
+import type { Agent } from "../../world/agent.js";
+import type { FaultSchedule } from "../../world/fault-schedule.js";
+import type { Observation } from "../../world/observation.js";
 import { fileLines } from "../file-lines.js";
 import type { SpecOf } from "../spec.js";
-import { isRecord } from "../values.js";
 import { type RecordedAnswer, readRecordingHeader, unsealed } from "./format.js";
 
 /** Answers from a file that `ledgerdiff record` wrote, and only for the very cases that it holds. */

@@ -2,9 +2,9 @@ import { closeSync, openSync, readSync } from "node:fs";
 import { crc32 } from "node:zlib";
 import type { Case } from "../../cases/case.js";
 import type { CaseSettings } from "../../cases/features.js";
-import type { AgentProfile } from "../../observations/agent.js";
-import type { Observation } from "../../observations/observation.js";
-import type { FaultSchedule } from "../../observations/schedule.js";
+import type { AgentProfile } from "../../world/agent.js";
+import type { FaultSchedule } from "../../world/fault-schedule.js";
+import type { Observation } from "../../world/observation.js";
 
 const HEADER_BYTES_MAX = 1024 * 1024;
 

@@ -11,7 +11,7 @@ import {
   writeSync,
 } from "node:fs";
 import { dirname } from "node:path";
-import { UsageError } from "../../ledger/usage-error.js";
+import { UsageError } from "../../base/usage-error.js";
 import { type RecordedAnswer, type RecordingHeader, readRecordingHeader, sealed } from "./format.js";
 
 /** Room for the count and the checksum, which are known only at the end. */

@@ -1,6 +1,7 @@
 import { STATUS_CODES, validateHeaderName, validateHeaderValue } from "node:http";
 import { unescape as unescapeQuery } from "node:querystring";
-import { UsageError } from "../../ledger/usage-error.js";
+import { UsageError } from "../../base/usage-error.js";
+import { isRecord, jsonOrText, show } from "../../base/values.js";
 import type { Webhook } from "../../world/play.js";
 import { isSuccess } from "../../world/status.js";
 import { type HttpReply, retryAfterMsOf, TooLarge } from "../http/post.js";
@@ -9,7 +10,6 @@ import { Lost } from "../line.js";
 import type { Message } from "../remote.js";
 import { notJson, unreadable } from "../reply.js";
 import type { SpecOf } from "../spec.js";
-import { isRecord, jsonOrText, show } from "../values.js";
 import type { HttpClient } from "./client.js";
 
 const OUTAGES = [408, 429, 502, 503, 504];

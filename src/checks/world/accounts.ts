@@ -1,8 +1,8 @@
-import type { Entry } from "../../ledger/entry.js";
-import { chartSlots, minorUnits, netDebit, readLedger, slots } from "../../ledger/ledger.js";
-import { formatMoney } from "../../ledger/money.js";
-import type { Subject } from "../../observations/property.js";
-import type { Movement } from "../../observations/trace.js";
+import type { Entry } from "../../billing/entry.js";
+import { chartSlots, minorUnits, netDebit, readLedger, slots } from "../../billing/ledger.js";
+import { formatMoney } from "../../billing/money.js";
+import type { Movement } from "../../world/trace.js";
+import type { Subject } from "../property.js";
 
 const settlementSlots = new Set([slots.cash, slots.customer_balance, slots.accounts_receivable]);
 

@@ -1,7 +1,7 @@
-import type { Entry } from "../../ledger/entry.js";
-import type { Subject } from "../../observations/property.js";
-import type { FaultKind } from "../../observations/schedule.js";
-import type { DurableState, Trace } from "../../observations/trace.js";
+import type { Entry } from "../../billing/entry.js";
+import type { FaultKind } from "../../world/fault-schedule.js";
+import type { DurableState, Trace } from "../../world/trace.js";
+import type { Subject } from "../property.js";
 import { Accounts, netCollected } from "./accounts.js";
 
 type Notifications = DurableState["notifications"];

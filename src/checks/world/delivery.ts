@@ -1,7 +1,7 @@
-import type { BadSignature } from "../../observations/schedule.js";
-import type { Delivery } from "../../observations/trace.js";
 import { badSignatures } from "../../world/fault-kinds.js";
+import type { BadSignature } from "../../world/fault-schedule.js";
 import { isRefusal, isSuccess } from "../../world/status.js";
+import type { Delivery } from "../../world/trace.js";
 import type { Aftermath } from "./aftermath.js";
 import { holdsIf, type Rule } from "./rule.js";
 

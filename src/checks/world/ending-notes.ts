@@ -1,9 +1,9 @@
-import { readLedger } from "../../ledger/ledger.js";
-import type { AgentProfile } from "../../observations/agent.js";
-import type { Recorded } from "../../observations/observation.js";
-import type { Subject } from "../../observations/property.js";
-import type { Trace } from "../../observations/trace.js";
+import { readLedger } from "../../billing/ledger.js";
+import type { AgentProfile } from "../../world/agent.js";
+import type { Recorded } from "../../world/observation.js";
 import { describeSchedule } from "../../world/schedule.js";
+import type { Trace } from "../../world/trace.js";
+import type { Subject } from "../property.js";
 import { Aftermath } from "./aftermath.js";
 import { worldProperties } from "./properties.js";
 

@@ -1,4 +1,4 @@
-import type { GateRecord, Movement } from "../../observations/trace.js";
+import type { GateRecord, Movement } from "../../world/trace.js";
 import type { Rule } from "./rule.js";
 
 function missingFields({ who, what, when, why, amount, decision, stateDiff }: GateRecord): string[] {

@@ -1,10 +1,10 @@
 import * as z from "zod";
+import { UsageError } from "../../base/usage-error.js";
+import { charts } from "../../billing/chart.js";
+import { readLedger } from "../../billing/ledger.js";
 import { type Role, requestFor } from "../../cases/request.js";
-import { charts } from "../../ledger/chart.js";
-import { readLedger } from "../../ledger/ledger.js";
-import { UsageError } from "../../ledger/usage-error.js";
-import type { Observation, Scenario } from "../../observations/observation.js";
 import { faultsSchema } from "../../world/fault-schema.js";
+import type { Observation, Scenario } from "../../world/observation.js";
 import { type Handlers, type PlayOptions, playCall } from "../../world/play.js";
 
 export interface ScenarioOptions extends Scenario, PlayOptions {

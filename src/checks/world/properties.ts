@@ -1,5 +1,5 @@
-import type { CheckResult, PairProperty, Property, Subject } from "../../observations/property.js";
-import type { Trace } from "../../observations/trace.js";
+import type { Trace } from "../../world/trace.js";
+import type { CheckResult, PairProperty, Property, Subject } from "../property.js";
 import { Aftermath } from "./aftermath.js";
 import {
   agreesWithVendor,

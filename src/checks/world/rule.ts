@@ -1,4 +1,4 @@
-import type { CheckResult } from "../../observations/property.js";
+import type { CheckResult } from "../property.js";
 import type { Aftermath } from "./aftermath.js";
 
 /** A property of what a pass left behind. `judge` gives what is wrong, or else whether the pass put it to the test. */

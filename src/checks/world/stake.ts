@@ -1,5 +1,5 @@
-import type { Subject } from "../../observations/property.js";
-import type { DurableState } from "../../observations/trace.js";
+import type { DurableState } from "../../world/trace.js";
+import type { Subject } from "../property.js";
 import { netCollected } from "./accounts.js";
 import { Aftermath } from "./aftermath.js";
 

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { exitCodes } from "../../observations/report.js";
+import { exitCodes } from "../../checks/report.js";
 import { type Block, listBlock } from "../../report/blocks.js";
 import type { Explanation } from "../../runs/library-types.js";
 import { withJson } from "../json-output.js";

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
-import { UsageError } from "../../ledger/usage-error.js";
-import type { Framework } from "../../runs/export-test.js";
+import { UsageError } from "../../base/usage-error.js";
+import type { Framework } from "../../library/export-test.js";
 import { writeText } from "../files.js";
 import { type ProjectOptions, usingProject, withProject } from "../options.js";
 import { shellWord } from "../output.js";
@@ -20,7 +20,7 @@ export function register(program: Command): void {
     .option("--out <file>", "where to write it (default: FINDING.test.mjs)")
     .addOption(new Option("--framework <name>", "(default: vitest if it is installed)").choices(Object.keys(runners)))
     .action(async (id: string, options: ProjectOptions & { out?: string; framework?: Framework }) => {
-      const { regressionTest } = await import("../../runs/export-test.js");
+      const { regressionTest } = await import("../../library/export-test.js");
       const { out = `${id}.test.mjs` } = options;
       const path = resolve(out);
       if (existsSync(path)) throw new UsageError(`${path} exists. Remove it, or name another file with --out.`);

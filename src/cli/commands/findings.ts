@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
-import { suggest } from "../../config/suggest.js";
-import { UsageError } from "../../ledger/usage-error.js";
-import { type FindingStatus, findingStatuses } from "../../observations/finding.js";
+import { suggest } from "../../base/suggest.js";
+import { UsageError } from "../../base/usage-error.js";
+import { type FindingStatus, findingStatuses } from "../../checks/finding.js";
 import { printJson, withJson } from "../json-output.js";
 import { usingExistingStore, withProject } from "../options.js";
 import { type OutputOptions, print, projectFlags, screen } from "../output.js";

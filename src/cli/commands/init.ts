@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "commander";
+import { UsageError } from "../../base/usage-error.js";
 import { configsIn } from "../../config/find.js";
-import { UsageError } from "../../ledger/usage-error.js";
 import { packagePath } from "../../package-path.js";
 import { writeText } from "../files.js";
 import { shellWord } from "../output.js";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { UsageError } from "../../ledger/usage-error.js";
-import { exitCodes } from "../../observations/report.js";
+import { UsageError } from "../../base/usage-error.js";
+import { exitCodes } from "../../checks/report.js";
 import { type Block, listBlock } from "../../report/blocks.js";
 import type { Replay, ReplayTarget } from "../../runs/library-types.js";
 import { withJson } from "../json-output.js";

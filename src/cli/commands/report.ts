@@ -1,6 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import type { Command } from "commander";
-import { UsageError } from "../../ledger/usage-error.js";
+import { UsageError } from "../../base/usage-error.js";
 import type { Store } from "../../store/database.js";
 import { type ProjectOptions, usingExistingStore, withProject } from "../options.js";
 
@@ -40,7 +40,7 @@ async function writeReport(store: Store, runId: string | undefined, { html, csv 
   }
   if (csv) {
     const { csvParts } = await import("../../report/csv.js");
-    const { fileError } = await import("../../config/json-file.js");
+    const { fileError } = await import("../../base/json-file.js");
     const { counted, formatCount } = await import("../../report/wording.js");
     prepareToWrite(csv);
     await writeFile(csv, csvParts(report, indexedIn(store, id))).catch((error) => {

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { type Command, Option } from "commander";
+import { limits } from "../../base/limits.js";
 import type { Config } from "../../config/config.js";
-import { limits } from "../../config/limits.js";
 import type { Store } from "../../store/database.js";
 import { interruption } from "../exit.js";
 import { prepareToWrite } from "../files.js";
@@ -66,7 +66,7 @@ async function run(name: string | undefined, options: RunOptions): Promise<void>
   }
   if (options.bundle) prepareToWrite(options.bundle);
 
-  const { completeLocalRun, createLocalRun } = await import("../../runs/transfer/local-run.js");
+  const { completeLocalRun, createLocalRun } = await import("../../exchange/local-run.js");
   await usingStore({ db: options.db ?? config.database }, async (store) => {
     const runId = await createLocalRun(store, config, request, options);
     const completed = await watching(

@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { ConsumerCheck, StoryResult } from "../../adapters/stripe/consumer/check.js";
-import { DEFAULT_KEY_ENV } from "../../adapters/stripe/key.js";
-import type { SweptRun } from "../../adapters/stripe/sweep.js";
-import { exitCodes } from "../../observations/report.js";
+import { exitCodes } from "../../checks/report.js";
 import { type Block, listBlock } from "../../report/blocks.js";
+import type { ConsumerCheck, StoryResult } from "../../vendors/stripe/consumer/check.js";
+import { DEFAULT_KEY_ENV } from "../../vendors/stripe/key.js";
+import type { SweptRun } from "../../vendors/stripe/sweep.js";
 import { interruption } from "../exit.js";
 import { withJson } from "../json-output.js";
 import { type OutputOptions, print } from "../output.js";
@@ -57,9 +57,9 @@ export function register(program: Command): void {
 }
 
 async function serveFake(options: { port: number; webhookUrl?: string; secret?: string; advanceMs: number }) {
-  const { createStripeFake } = await import("../../adapters/stripe/fake/fake.js");
-  const { forwarder } = await import("../../adapters/stripe/fake/forward.js");
-  const { listen } = await import("../../adapters/stripe/fake/listen.js");
+  const { createStripeFake } = await import("../../vendors/stripe/fake/fake.js");
+  const { forwarder } = await import("../../vendors/stripe/fake/forward.js");
+  const { listen } = await import("../../vendors/stripe/fake/listen.js");
   const { DEFAULT_SECRET } = await import("../../world/signature.js");
   const { webhookUrl, secret = DEFAULT_SECRET, advanceMs } = options;
   const signal = interruption();
@@ -71,7 +71,7 @@ async function serveFake(options: { port: number; webhookUrl?: string; secret?: 
 }
 
 async function checkWebhooks(url: string, options: Omit<ConsumerCheck, "url"> & OutputOptions) {
-  const { checkConsumer } = await import("../../adapters/stripe/consumer/check.js");
+  const { checkConsumer } = await import("../../vendors/stripe/consumer/check.js");
   const stories = await checkConsumer({ ...options, url });
   const verdict = stories.some(({ failure }) => failure) ? "fail" : "pass";
   const { afterFailedPayment } = options;
@@ -122,7 +122,7 @@ interface CleanupOptions extends OutputOptions {
 }
 
 async function cleanUp(options: CleanupOptions) {
-  const { sweep } = await import("../../adapters/stripe/sweep.js");
+  const { sweep } = await import("../../vendors/stripe/sweep.js");
   const runs = await sweep({ ...options, runId: options.run, baseURL: options.baseUrl });
   const rows = runs.map(({ runId, objects, outcome }) => ({
     cells: [runId, sweptWords[outcome], `${objects.length}`],

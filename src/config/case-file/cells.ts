@@ -1,5 +1,5 @@
-import { fromDecimal } from "../../ledger/money.js";
-import { squash } from "../suggest.js";
+import { squash } from "../../base/suggest.js";
+import { fromDecimal } from "../../billing/money.js";
 import type { Conventions } from "./conventions.js";
 import { readDate } from "./dates.js";
 import type { CellKind } from "./fields.js";

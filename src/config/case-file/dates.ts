@@ -1,4 +1,4 @@
-import { DAY_SECONDS } from "../../cases/calendar.js";
+import { DAY_SECONDS } from "../../billing/calendar.js";
 
 export type DateOrder = "day-first" | "month-first";
 

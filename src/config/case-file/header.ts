@@ -1,5 +1,5 @@
-import { UsageError } from "../../ledger/usage-error.js";
-import { quote, squash, suggest } from "../suggest.js";
+import { quote, squash, suggest } from "../../base/suggest.js";
+import { UsageError } from "../../base/usage-error.js";
 import { type Field, fieldNames, fields, requiredFields } from "./fields.js";
 import type { CaseFileSettings } from "./settings.js";
 

@@ -1,7 +1,7 @@
 import { fileLines } from "../../adapters/file-lines.js";
 import type { RecordedAnswer } from "../../adapters/recording/format.js";
-import { isRecord } from "../../adapters/values.js";
-import { parseJson, readJsonFile } from "../json-file.js";
+import { parseJson, readJsonFile } from "../../base/json-file.js";
+import { isRecord } from "../../base/values.js";
 import type { Written } from "./source.js";
 
 function written(value: unknown, source: string): Written[] {

@@ -1,14 +1,14 @@
 import * as z from "zod";
+import { limits } from "../../base/limits.js";
+import { quote } from "../../base/suggest.js";
+import { UsageError } from "../../base/usage-error.js";
 import { type Case, completeCase } from "../../cases/case.js";
 import { effectiveTimes } from "../../cases/effective-times.js";
-import { UsageError } from "../../ledger/usage-error.js";
-import type { CaseWithFaults } from "../../observations/schedule.js";
+import type { CaseWithFaults } from "../../world/fault-schedule.js";
 import { writtenCaseSchema } from "../case-schema.js";
 import { finishCase } from "../finish-case.js";
 import { isBefore } from "../instants.js";
-import { limits } from "../limits.js";
 import { type Problem, parseWith, problemError } from "../parse.js";
-import { quote } from "../suggest.js";
 import { readJsonCases } from "./json.js";
 import { fingerprint, Repeats } from "./repeats.js";
 import { type CaseFileSettings, EFFECTIVE_DAYS } from "./settings.js";

@@ -1,8 +1,8 @@
-import { addMonths, DAY_SECONDS } from "../../cases/calendar.js";
+import { quote } from "../../base/suggest.js";
+import { UsageError } from "../../base/usage-error.js";
+import { addMonths, DAY_SECONDS } from "../../billing/calendar.js";
+import { currencyDecimals } from "../../billing/money.js";
 import { intervalMonths } from "../../cases/case.js";
-import { currencyDecimals } from "../../ledger/money.js";
-import { UsageError } from "../../ledger/usage-error.js";
-import { quote } from "../suggest.js";
 import { CellError, cellReaders } from "./cells.js";
 import type { Conventions } from "./conventions.js";
 import { type Field, fieldNames, fields, requiredFields } from "./fields.js";

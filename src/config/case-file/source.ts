@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
-import { UsageError } from "../../ledger/usage-error.js";
-import { fileError } from "../json-file.js";
+import { fileError } from "../../base/json-file.js";
+import { UsageError } from "../../base/usage-error.js";
 
 const SAMPLE_BYTES = 2 ** 16;
 

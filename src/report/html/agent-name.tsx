@@ -1,5 +1,5 @@
 import { createContext, useContext } from "hono/jsx";
-import type { AgentProfile } from "../../observations/agent.js";
+import type { AgentProfile } from "../../world/agent.js";
 import { Badge } from "./parts.js";
 
 /** The agents of the run in view. An agent's place among them gives it one colour on every page. */

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { raw } from "hono/html";
-import type { Mismatch } from "../../observations/finding.js";
-import type { Report } from "../../observations/report.js";
+import type { Mismatch } from "../../checks/finding.js";
+import type { Report } from "../../checks/report.js";
 import { describeVerdict } from "../wording.js";
 import { RunAgents } from "./agent-name.js";
 import { Document } from "./document.js";

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { requestFor } from "../../cases/request.js";
-import type { AgentProfile, Call } from "../../observations/agent.js";
-import type { Scenario } from "../../observations/observation.js";
+import type { AgentProfile, Call } from "../../world/agent.js";
+import type { Scenario } from "../../world/observation.js";
 
 export function callFor(agent: AgentProfile, scenario: Scenario, trial: number, attemptId: string): Call {
   const request = requestFor(agent.role, scenario.case);

@@ -1,31 +1,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { openAgent } from "../../adapters/open-agent.js";
 import { type AdapterContext, type AgentSpec, localTimeoutMs, usesWorld } from "../../adapters/spec.js";
-import type { Agent } from "../../observations/agent.js";
-import type { Observation, Recorded, Scenario } from "../../observations/observation.js";
-import type { Budget } from "../../observations/providers.js";
-import type { Report } from "../../observations/report.js";
-import { createSpending, type Spending } from "../providers/budget.js";
+import { digest } from "../../base/digest.js";
+import type { Budget } from "../../checks/scores.js";
+import type { Asker, Asking, Purpose } from "../../diagnosis/sources.js";
+import { createSpending, type Spending } from "../../providers/budget.js";
+import type { Agent } from "../../world/agent.js";
+import type { Observation, Recorded, Scenario } from "../../world/observation.js";
 import { callFor, nextAttemptId } from "./call.js";
-import { digest } from "./digest.js";
 import { Health } from "./health.js";
+import { openAgent } from "./open-agent.js";
 import { Slots } from "./slots.js";
-
-export type Purpose = "cases" | keyof Report["extraCalls"];
 
 /** Keeps paid calls from being made twice. */
 export interface Journal {
   saved: Map<string, Observation>;
   save(key: string, observation: Observation): void;
-}
-
-export interface Asking {
-  purpose: Purpose;
-  /** Places in the comparison. Default: every agent. */
-  places?: number[];
-  trials?: number;
-  /** Above the run's own trials, to ask afresh about a case that has been answered. */
-  firstTrial?: number;
 }
 
 interface Member {
@@ -47,7 +36,7 @@ const RETRY_WAITS_MS = [100, 400];
 const RETRY_WAIT_MAX_MS = 60_000;
 
 /** The one way to an agent: it batches, bounds, retries, budgets and journals the calls of a run. */
-export class Caller {
+export class Caller implements Asker {
   readonly calls: Record<Purpose, number> = { cases: 0, regression: 0, probes: 0, shrinking: 0 };
   private overBudget: string | undefined;
   private readonly spending: Spending;

@@ -1,4 +1,4 @@
-import type { Observation } from "../../observations/observation.js";
+import type { Observation } from "../../world/observation.js";
 
 /** More than the opening edges that a sound agent with one fault could fail in a row. */
 const SILENT_CALLS = 24;

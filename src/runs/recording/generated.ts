@@ -1,7 +1,7 @@
 import { caseAt } from "../../cases/generate.js";
-import type { Scenario } from "../../observations/observation.js";
-import type { CaseWithFaults } from "../../observations/schedule.js";
 import type { RunPlan } from "../../store/run-plan.js";
+import type { CaseWithFaults } from "../../world/fault-schedule.js";
+import type { Scenario } from "../../world/observation.js";
 import { scheduleAt } from "../../world/schedule.js";
 
 export type CasePlan = Pick<RunPlan, "agents" | "settings" | "seed">;

@@ -1,10 +1,10 @@
+import { UsageError } from "../../base/usage-error.js";
 import type { Case } from "../../cases/case.js";
 import { type CaseSettings, features, featuresIn } from "../../cases/features.js";
 import type { Comparison } from "../../config/config.js";
-import { UsageError } from "../../ledger/usage-error.js";
-import type { Scenario } from "../../observations/observation.js";
-import type { CaseWithFaults } from "../../observations/schedule.js";
 import type { RunPlan } from "../../store/run-plan.js";
+import type { CaseWithFaults } from "../../world/fault-schedule.js";
+import type { Scenario } from "../../world/observation.js";
 import { withCases } from "../create-run.js";
 import { generateScenarios, scenarioOf } from "./generated.js";
 

@@ -1,19 +1,17 @@
 import { setImmediate } from "node:timers/promises";
 import type { Lens } from "../../checks/lens.js";
+import type { Totals } from "../../checks/report.js";
 import { emptyTally, mergeTally, Tallier, type Tally } from "../../checks/tally.js";
 import type { Comparison } from "../../config/config.js";
-import type { Recorded, Scenario } from "../../observations/observation.js";
-import type { Totals } from "../../observations/report.js";
+import { SAMPLES_MAX } from "../../diagnosis/sources.js";
 import { listChunks, readChunk, saveChunk } from "../../store/chunks.js";
 import type { Store } from "../../store/database.js";
 import { packChunk, unpackChunk } from "../../store/pack.js";
 import type { RunPlan } from "../../store/run-plan.js";
+import type { Recorded, Scenario } from "../../world/observation.js";
 import type { Caller } from "../calling/caller.js";
 import { scenarioSource } from "./scenarios.js";
 import type { Workers } from "./workers.js";
-
-/** How many of a cause's cases are at hand for explaining it, however few the user wants indexed. */
-export const SAMPLES_MAX = 48;
 
 export interface SweepOptions {
   store: Store;
@@ -106,7 +104,7 @@ export class Sweep {
   }
 
   /** The stored cases with these numbers, which must be in order. */
-  fetch(caseNumbers: number[]): Recorded[] {
+  casesNumbered(caseNumbers: number[]): Recorded[] {
     const { store, runId, plan } = this.options;
     let open: { first: number; cases: Recorded[] } | undefined;
     return caseNumbers.flatMap((caseNumber) => {

@@ -1,7 +1,7 @@
 import type { RouteConfig } from "@hono/zod-openapi";
 import type { Context } from "hono";
 import * as z from "zod";
-import { parseJson } from "../../config/json-file.js";
+import { parseJson } from "../../base/json-file.js";
 import { parseWith } from "../../config/parse.js";
 import type { AccessRole } from "../../store/service-schema.js";
 import { type AppEnv, type Principal, principalWith, type Services } from "../services.js";

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { findingKinds, findingStatuses } from "../../observations/finding.js";
+import { findingKinds, findingStatuses } from "../../checks/finding.js";
+import * as schemas from "../../exchange/report-schema.js";
 import { chooseComparison } from "../../runs/create-run.js";
 import { knowledgeOf } from "../../runs/knowledge.js";
-import * as schemas from "../../runs/transfer/report-schema.js";
 import { findFinding } from "../../store/findings.js";
 import { searchFindings } from "../../store/search.js";
 import { refusal } from "../services.js";

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { forEachRole } from "../../config/schemas.js";
+import * as schemas from "../../exchange/report-schema.js";
 import { dimensionNames } from "../../policy/dimensions.js";
 import { draftRuling } from "../../runs/rule.js";
-import * as schemas from "../../runs/transfer/report-schema.js";
 import { listRulings } from "../../store/rulings.js";
 import { makeRuling, preview, REASON_LENGTH_MAX, review } from "../rulings.js";
 import { endpoint } from "./endpoint.js";

@@ -3,7 +3,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import * as schemas from "../../runs/transfer/report-schema.js";
+import * as schemas from "../../exchange/report-schema.js";
 import { listShards, openJobs, saveJob } from "../../store/jobs.js";
 import { requireRun } from "../../store/runs.js";
 import { checkMayRunOnMain } from "../access/principal.js";

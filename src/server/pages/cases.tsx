@@ -1,4 +1,5 @@
 import { Hono } from "hono";
+import { memory } from "../../base/memory.js";
 import { describeCase } from "../../report/case-wording.js";
 import { RunAgents } from "../../report/html/agent-name.js";
 import { CaseEvidence, ForEngineers } from "../../report/html/finding/evidence.js";
@@ -7,7 +8,6 @@ import { Icon } from "../../report/html/icon.js";
 import { Empty, Heading } from "../../report/html/parts.js";
 import { counted, formatCount } from "../../report/wording.js";
 import { exampleAt } from "../../runs/stored-cases.js";
-import { memory } from "../../store/memory.js";
 import { countMismatches, searchMismatches } from "../../store/mismatches.js";
 import { type AppEnv, refusal, requireRole, type Services } from "../services.js";
 import { Filters, Pager, plainOptions, Select } from "./controls.js";

@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import type { Finding } from "../../observations/finding.js";
+import type { Finding } from "../../checks/finding.js";
 import { answerText, dimensionNames, dimensions } from "../../policy/dimensions.js";
 import { frequency } from "../../report/html/finding/list.js";
 import { capitalised, formatMoment } from "../../report/html/format.js";

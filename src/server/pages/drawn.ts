@@ -1,6 +1,6 @@
 import { raw } from "hono/html";
 import type { Child } from "hono/jsx";
-import { memory } from "../../store/memory.js";
+import { memory } from "../../base/memory.js";
 
 /** How far "5 minutes ago" may lag. */
 const FRESH_MS = 10_000;

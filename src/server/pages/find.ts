@@ -1,7 +1,7 @@
-import { UsageError } from "../../ledger/usage-error.js";
-import type { Finding } from "../../observations/finding.js";
-import { locateFinding } from "../../runs/findings/locate.js";
+import { UsageError } from "../../base/usage-error.js";
+import type { Finding } from "../../checks/finding.js";
 import { settle } from "../../runs/finish.js";
+import { locateFinding } from "../../runs/locate.js";
 import { runToShow } from "../../store/browse.js";
 import type { Store } from "../../store/database.js";
 import { type FindingRow, findFinding } from "../../store/findings.js";

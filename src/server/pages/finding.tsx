@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
-import { type Finding, isFailing } from "../../observations/finding.js";
+import { type Finding, isFailing } from "../../checks/finding.js";
 import { RunAgents } from "../../report/html/agent-name.js";
 import { Evidence } from "../../report/html/finding/evidence.js";
 import { Byline, Summary } from "../../report/html/finding/summary.js";

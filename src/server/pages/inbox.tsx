@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import { type FindingStatus, findingKinds, findingStatuses } from "../../observations/finding.js";
+import { type FindingStatus, findingKinds, findingStatuses } from "../../checks/finding.js";
 import { RunAgents } from "../../report/html/agent-name.js";
 import { FindingItem, FindingList } from "../../report/html/finding/list.js";
 import { Icon } from "../../report/html/icon.js";

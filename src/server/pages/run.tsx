@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { Hono } from "hono";
-import type { Report } from "../../observations/report.js";
+import type { Report } from "../../checks/report.js";
 import { csvParts } from "../../report/csv.js";
 import { RunAgents } from "../../report/html/agent-name.js";
 import { Icon } from "../../report/html/icon.js";

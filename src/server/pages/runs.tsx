@@ -1,6 +1,5 @@
 import { Hono } from "hono";
-import { UsageError } from "../../ledger/usage-error.js";
-import type { AgentProfile } from "../../observations/agent.js";
+import { UsageError } from "../../base/usage-error.js";
 import { Simulated } from "../../report/html/agent-name.js";
 import { capitalised } from "../../report/html/format.js";
 import { Ago, Empty, Heading, Notice, Table } from "../../report/html/parts.js";
@@ -9,6 +8,7 @@ import { describeRevision, describeTotals, formatCount, formatDuration } from ".
 import { runOutlines } from "../../store/browse.js";
 import { hasEnded } from "../../store/jobs.js";
 import { type RunItem, searchRuns } from "../../store/search.js";
+import type { AgentProfile } from "../../world/agent.js";
 import { type AppEnv, can, principalWith, problemOf, requireRole, type Services } from "../services.js";
 import { startRun } from "../start-run.js";
 import { Field, Filters, formOf, type Option, oneOf, Pager, plainOptions, Select } from "./controls.js";

@@ -1,9 +1,9 @@
 import { fork } from "node:child_process";
 import { resolve } from "node:path";
 import { createInterface } from "node:readline";
-import { UsageError } from "../../ledger/usage-error.js";
+import { UsageError } from "../../base/usage-error.js";
 import { packagePath } from "../../package-path.js";
-import type { Ruling } from "../../policy/ruling.js";
+import type { Ruling } from "../../rulings/ruling.js";
 import { type Problem, refusal } from "../problem.js";
 import type { Principal, Services } from "../services.js";
 

@@ -1,4 +1,4 @@
-import { abandonRun } from "../../runs/transfer/ownership.js";
+import { abandonRun } from "../../runs/ownership.js";
 import { openJobs } from "../../store/jobs.js";
 import { isOwned } from "../../store/run-lock.js";
 import { findRun } from "../../store/runs.js";

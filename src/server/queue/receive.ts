@@ -1,5 +1,7 @@
+import type { Report } from "../../checks/report.js";
 import type { Config } from "../../config/config.js";
-import type { Report } from "../../observations/report.js";
+import { addShard, ShardConflict } from "../../exchange/add-shard.js";
+import { type Bundle, standardDigest } from "../../exchange/bundle.js";
 import { renderHtml } from "../../report/html/report-file.js";
 import { renderJunit } from "../../report/junit.js";
 import { renderMarkdown } from "../../report/markdown.js";
@@ -9,8 +11,6 @@ import { finishRun, settle } from "../../runs/finish.js";
 import { knowledgeOf } from "../../runs/knowledge.js";
 import { importRulings } from "../../runs/ruling-log.js";
 import { exampleAt } from "../../runs/stored-cases.js";
-import { addShard, ShardConflict } from "../../runs/transfer/add-shard.js";
-import { type Bundle, standardDigest } from "../../runs/transfer/bundle.js";
 import { listChunks } from "../../store/chunks.js";
 import { inTransaction, type Store } from "../../store/database.js";
 import { listShards, reopenRun, runStatus, saveJob } from "../../store/jobs.js";

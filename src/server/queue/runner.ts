@@ -1,8 +1,8 @@
 // The program that `inChild` starts. It does one task, and sends back the outcome.
 import { constants, getPriority, setPriority } from "node:os";
 import { loadConfig } from "../../config/load.js";
-import { executeOwned } from "../../runs/transfer/execute-owned.js";
-import { RunOwned } from "../../runs/transfer/ownership.js";
+import { executeOwned } from "../../runs/execute-owned.js";
+import { RunOwned } from "../../runs/ownership.js";
 import { closeStore, openStore, type Store } from "../../store/database.js";
 import { problemOf } from "../problem.js";
 import type { Assignment, Outcome } from "./child.js";
@@ -27,7 +27,7 @@ async function work(store: Store): Promise<unknown> {
     const { previewRuling } = await import("../../runs/preview.js");
     return previewRuling(store, config, task.ruling);
   }
-  const { readBundle } = await import("../../runs/transfer/read-bundle.js");
+  const { readBundle } = await import("../../exchange/read-bundle.js");
   const { receiveBundle } = await import("./receive.js");
   const bundle = readBundle(task.path, "The upload");
   receiveBundle(store, config, bundle, task.principal);

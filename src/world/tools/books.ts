@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { formatInstant } from "../../cases/instant.js";
-import type { Entry } from "../../ledger/entry.js";
+import type { Entry } from "../../billing/entry.js";
+import { formatInstant } from "../../billing/instant.js";
 import { ToolError } from "../errors.js";
 import type { World } from "../world.js";
 import { addOnce, copy, defineTool, idempotencyKey, noInput } from "./define.js";

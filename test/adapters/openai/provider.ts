@@ -1,8 +1,8 @@
 import { onTestFinished } from "vitest";
 import { openOpenaiAgent } from "../../../src/adapters/openai/agent.js";
 import { openaiSettings } from "../../../src/adapters/openai/settings.js";
+import { charts } from "../../../src/billing/chart.js";
 import { requestFor } from "../../../src/cases/request.js";
-import { charts } from "../../../src/ledger/chart.js";
 import { listening } from "../../support/agents.js";
 import { aCase } from "../../support/cases.js";
 

@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
 import cancel from "../../../agents/cancel-agreeing.js";
 import { Operation, Refused } from "../../../agents/stateful/operation.js";
+import { charts } from "../../../src/billing/chart.js";
+import { toDecimal } from "../../../src/billing/money.js";
 import { features } from "../../../src/cases/features.js";
 import { worldPairProperties } from "../../../src/checks/world/properties.js";
 import { stakeUnderFaults } from "../../../src/checks/world/stake.js";
-import { charts } from "../../../src/ledger/chart.js";
-import { toDecimal } from "../../../src/ledger/money.js";
 import { pairWith, settings } from "../../gallery/world/hunt.js";
 import { inOperation } from "../../gallery/world/plant.js";
 import { planted } from "../../gallery/world/planted.js";

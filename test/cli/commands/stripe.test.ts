@@ -4,13 +4,13 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
-import { findLeftovers } from "../../../src/adapters/stripe/cleanup.js";
-import { stripeClient } from "../../../src/adapters/stripe/client.js";
-import { listen } from "../../../src/adapters/stripe/fake/listen.js";
 import { resolveConfig } from "../../../src/config/load.js";
-import { examplesWith, noIdempotencyKey, noUniqueEventIds, servedEndpoint } from "../../adapters/stripe/examples.js";
-import { fakeAndClient, staged } from "../../adapters/stripe/support.js";
+import { findLeftovers } from "../../../src/vendors/stripe/cleanup.js";
+import { stripeClient } from "../../../src/vendors/stripe/client.js";
+import { listen } from "../../../src/vendors/stripe/fake/listen.js";
 import { bin, folderWith, ledgerdiff, repository, start } from "../../support/cli.js";
+import { examplesWith, noIdempotencyKey, noUniqueEventIds, servedEndpoint } from "../../vendors/stripe/examples.js";
+import { fakeAndClient, staged } from "../../vendors/stripe/support.js";
 
 afterEach(() => vi.unstubAllEnvs());
 

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
-import { formatMoney } from "../../../src/ledger/money.js";
+import { formatMoney } from "../../../src/billing/money.js";
 import { ledgerdiff, repository } from "../../support/cli.js";
 import { textOf } from "../../support/html.js";
 import { DAY_QUESTION, dayCounter } from "../../support/triage.js";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { jsonOrText } from "../../values.js";
+import { jsonOrText } from "../../../base/values.js";
 import type { SimulatedTurn } from "./script.js";
 
 /** Why a real provider would answer 400. */

@@ -1,8 +1,8 @@
 import { userInfo } from "node:os";
 import { formatPolicyFile, readPolicyFile } from "../../../config/policy-file.js";
-import { liveRulings, mergeRulings, needsReview } from "../../../policy/rulebook.js";
-import type { Ruling } from "../../../policy/ruling.js";
 import { counted, describeRuling } from "../../../report/wording.js";
+import { liveRulings, mergeRulings, needsReview } from "../../../rulings/rulebook.js";
+import type { Ruling } from "../../../rulings/ruling.js";
 import { importRulings, reviewRuling } from "../../../runs/ruling-log.js";
 import { approvedRulings, listRulings } from "../../../store/rulings.js";
 import { type ProjectOptions, usingExistingStore, usingProject, usingStore } from "../../options.js";

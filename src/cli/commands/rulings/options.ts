@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { DAY_SECONDS } from "../../../cases/calendar.js";
+import { DAY_SECONDS } from "../../../billing/calendar.js";
 import { withJson } from "../../json-output.js";
 import { withProject } from "../../options.js";
 import type { OutputOptions } from "../../output.js";

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import type { Config } from "../../../config/config.js";
 import { formatPolicyFile, readPolicyFile } from "../../../config/policy-file.js";
-import { mergeRulings } from "../../../policy/rulebook.js";
-import type { Ruling } from "../../../policy/ruling.js";
+import { mergeRulings } from "../../../rulings/rulebook.js";
+import type { Ruling } from "../../../rulings/ruling.js";
 import { writeText } from "../../files.js";
 
 /** The file given with --policy, or else those that the configuration names for a comparison, or for all. */

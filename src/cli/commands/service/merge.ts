@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { UsageError } from "../../../ledger/usage-error.js";
-import type { Completed } from "../../../runs/transfer/local-run.js";
+import { UsageError } from "../../../base/usage-error.js";
+import type { Completed } from "../../../exchange/local-run.js";
 import { usingProject, withProject } from "../../options.js";
 import { type OutputOptions, printReport, watching, withReports } from "../../output.js";
 import { judgingOf } from "../../run-request.js";
@@ -15,7 +15,7 @@ interface Options extends OutputOptions {
 }
 
 async function merge([first, ...others]: string[], options: Options): Promise<Completed> {
-  const { mergeBundles, mergePublished } = await import("../../../runs/transfer/merge.js");
+  const { mergeBundles, mergePublished } = await import("../../../exchange/merge.js");
   const { publish, agents: callAgents } = options;
   if (first === undefined) {
     if (publish === undefined) throw new UsageError("Name the shards' bundles, or their service with --publish URL.");

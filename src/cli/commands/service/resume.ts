@@ -7,7 +7,7 @@ export function register(program: Command): void {
   withReports(withProject(program.command("resume [run]").description(description))).action(
     (given: string | undefined, options: OutputOptions) =>
       usingProject(options, async (store, config) => {
-        const { completeLocalRun, latestInterruptedRun } = await import("../../../runs/transfer/local-run.js");
+        const { completeLocalRun, latestInterruptedRun } = await import("../../../exchange/local-run.js");
         const runId = given ?? latestInterruptedRun(store);
         const completed = await watching(
           (watcher) => completeLocalRun(store, config, runId, watcher),

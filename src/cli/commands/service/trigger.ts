@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { type Command, Option } from "commander";
-import type { Report, Revision } from "../../../observations/report.js";
+import type { Report, Revision } from "../../../checks/report.js";
 import { printJson } from "../../json-output.js";
 import { type OutputOptions, printReport, watching, withReports } from "../../output.js";
 import { namedValue, wholeNumber } from "../../parsers.js";
@@ -17,8 +17,8 @@ interface Options extends OutputOptions, Revision {
 }
 
 async function trigger(comparison: string | undefined, options: Options): Promise<void> {
-  const { ciRevision } = await import("../../../runs/transfer/ci.js");
-  const { createClient } = await import("../../../runs/transfer/client.js");
+  const { ciRevision } = await import("../../../exchange/ci.js");
+  const { createClient } = await import("../../../exchange/client.js");
   const { url, cases, seed, preview: urls, idempotencyKey } = options;
   const body = JSON.stringify({ comparison, cases, seed, urls, ...ciRevision(options) });
   const headers = { "Idempotency-Key": encodeURIComponent(idempotencyKey ?? randomUUID()) };

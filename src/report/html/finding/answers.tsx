@@ -1,6 +1,6 @@
-import type { Example, Finding } from "../../../observations/finding.js";
-import type { Observation } from "../../../observations/observation.js";
+import type { Example, Finding } from "../../../checks/finding.js";
 import { answerText } from "../../../policy/dimensions.js";
+import type { Observation } from "../../../world/observation.js";
 import { moneyIn } from "../../case-wording.js";
 import { AgentName, useAgent } from "../agent-name.js";
 import { asDimension, capitalised, roleNames } from "../format.js";

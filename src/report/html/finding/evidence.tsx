@@ -1,5 +1,5 @@
-import type { Example, Finding, Mismatch } from "../../../observations/finding.js";
-import type { AgentReport } from "../../../observations/report.js";
+import type { Example, Finding, Mismatch } from "../../../checks/finding.js";
+import type { AgentReport } from "../../../checks/report.js";
 import { describeCase } from "../../case-wording.js";
 import { counted, listed, replayCommand } from "../../wording.js";
 import { asDimension } from "../format.js";

@@ -1,5 +1,5 @@
-import type { Side } from "../../../ledger/entry.js";
-import type { Example, LedgerRow } from "../../../observations/finding.js";
+import type { Side } from "../../../billing/entry.js";
+import type { Example, LedgerRow } from "../../../checks/finding.js";
 import { moneyIn } from "../../case-wording.js";
 import { accountName, listed } from "../../wording.js";
 import { AgentName } from "../agent-name.js";

@@ -1,5 +1,5 @@
 import type { Child, PropsWithChildren } from "hono/jsx";
-import type { Finding } from "../../../observations/finding.js";
+import type { Finding } from "../../../checks/finding.js";
 import { counted, formatCount, formatPercent, kindNames } from "../../wording.js";
 import { AgentName } from "../agent-name.js";
 import { Bar } from "../bar.js";

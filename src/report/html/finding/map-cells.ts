@@ -1,10 +1,10 @@
-import { dayNumber } from "../../../cases/calendar.js";
+import { dayNumber } from "../../../billing/calendar.js";
+import { formatInstant, parseInstant } from "../../../billing/instant.js";
+import { instantAt, localTime } from "../../../billing/zone.js";
 import { type Case, completeCase, type Interval } from "../../../cases/case.js";
-import { formatInstant, parseInstant } from "../../../cases/instant.js";
 import { requestFor } from "../../../cases/request.js";
-import { instantAt, localTime } from "../../../cases/zone.js";
-import type { Finding, Mismatch } from "../../../observations/finding.js";
-import type { AgentReport } from "../../../observations/report.js";
+import type { Finding, Mismatch } from "../../../checks/finding.js";
+import type { AgentReport } from "../../../checks/report.js";
 import { defaultPolicy, type Policy, withValue } from "../../../policy/dimensions.js";
 import { type Amounts, amountsUnder } from "../../../policy/model.js";
 import { asDimension } from "../format.js";

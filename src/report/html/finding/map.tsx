@@ -1,7 +1,7 @@
 import { scaleSqrt } from "d3-scale";
 import type { Case } from "../../../cases/case.js";
-import type { Finding } from "../../../observations/finding.js";
-import type { AgentReport } from "../../../observations/report.js";
+import type { Finding } from "../../../checks/finding.js";
+import type { AgentReport } from "../../../checks/report.js";
 import { moneyIn } from "../../case-wording.js";
 import { counted, formatCount } from "../../wording.js";
 import { along } from "../format.js";

@@ -1,5 +1,5 @@
-import { formatMoney } from "../../../ledger/money.js";
-import type { Finding, Mismatch } from "../../../observations/finding.js";
+import { formatMoney } from "../../../billing/money.js";
+import type { Finding, Mismatch } from "../../../checks/finding.js";
 import { formatCount } from "../../wording.js";
 import { Table } from "../parts.js";
 

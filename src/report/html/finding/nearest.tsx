@@ -1,4 +1,4 @@
-import type { Example } from "../../../observations/finding.js";
+import type { Example } from "../../../checks/finding.js";
 import { contrast, moneyIn } from "../../case-wording.js";
 import { capitalised } from "../format.js";
 import { Section, Table } from "../parts.js";

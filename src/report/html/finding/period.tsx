@@ -1,7 +1,7 @@
 import { scaleLinear } from "d3-scale";
+import { parseInstant } from "../../../billing/instant.js";
+import { instantAt, localDay } from "../../../billing/zone.js";
 import { type Case, planTotal } from "../../../cases/case.js";
-import { parseInstant } from "../../../cases/instant.js";
-import { instantAt, localDay } from "../../../cases/zone.js";
 import { caseFacts, describeCase, formatLocal } from "../../case-wording.js";
 import { counted } from "../../wording.js";
 import { along, capitalised } from "../format.js";

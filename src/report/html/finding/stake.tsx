@@ -1,5 +1,5 @@
-import { formatMoney } from "../../../ledger/money.js";
-import type { Finding, Stake } from "../../../observations/finding.js";
+import { formatMoney } from "../../../billing/money.js";
+import type { Finding, Stake } from "../../../checks/finding.js";
 import { counted, describeGap, stakesOf } from "../../wording.js";
 import { Section, Table } from "../parts.js";
 

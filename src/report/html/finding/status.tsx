@@ -1,4 +1,4 @@
-import type { Finding, FindingStatus } from "../../../observations/finding.js";
+import type { Finding, FindingStatus } from "../../../checks/finding.js";
 import { describeStatus } from "../../wording.js";
 import { capitalised } from "../format.js";
 import { Badge, type Tone } from "../parts.js";

@@ -1,5 +1,5 @@
 import type { PropsWithChildren } from "hono/jsx";
-import type { Finding, FindingKind } from "../../../observations/finding.js";
+import type { Finding, FindingKind } from "../../../checks/finding.js";
 import { kindNames } from "../../wording.js";
 import { AgentName } from "../agent-name.js";
 import { Notice, Stat, Stats } from "../parts.js";

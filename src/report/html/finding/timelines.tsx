@@ -1,6 +1,6 @@
-import type { Example } from "../../../observations/finding.js";
-import type { TimelineEvent, Trace } from "../../../observations/trace.js";
+import type { Example } from "../../../checks/finding.js";
 import { describeSchedule } from "../../../world/schedule.js";
+import type { TimelineEvent, Trace } from "../../../world/trace.js";
 import { moneyIn } from "../../case-wording.js";
 import { counted } from "../../wording.js";
 import { AgentName } from "../agent-name.js";

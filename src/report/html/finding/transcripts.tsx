@@ -1,5 +1,5 @@
-import type { Example } from "../../../observations/finding.js";
-import type { Observation, TranscriptMessage } from "../../../observations/observation.js";
+import type { Example } from "../../../checks/finding.js";
+import type { Observation, TranscriptMessage } from "../../../world/observation.js";
 import { formatUsd } from "../../providers.js";
 import { counted, formatDuration } from "../../wording.js";
 import { AgentName } from "../agent-name.js";

@@ -1,5 +1,5 @@
 import { roles } from "../../../cases/request.js";
-import type { Finding } from "../../../observations/finding.js";
+import type { Finding } from "../../../checks/finding.js";
 import { answerText, type Dimension, valuesOf } from "../../../policy/dimensions.js";
 import { type Preset, presets } from "../../../policy/presets.js";
 import { listed } from "../../wording.js";

@@ -1,7 +1,7 @@
 import { scaleLinear } from "d3-scale";
 import { area, line } from "d3-shape";
 import type { PropsWithChildren } from "hono/jsx";
-import type { ProviderRow } from "../../../observations/providers.js";
+import type { ProviderRow } from "../../../checks/scores.js";
 import { formatUsd, providerLabel } from "../../providers.js";
 import { formatPercent, listed } from "../../wording.js";
 import { along, formatMoment } from "../format.js";

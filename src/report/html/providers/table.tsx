@@ -1,5 +1,5 @@
 import { scaleLinear } from "d3-scale";
-import type { ProviderReport, ProviderRow } from "../../../observations/providers.js";
+import type { ProviderReport, ProviderRow } from "../../../checks/scores.js";
 import { providerTable } from "../../providers.js";
 import { seriesClass } from "../agent-name.js";
 import { along } from "../format.js";

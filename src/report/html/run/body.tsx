@@ -1,5 +1,5 @@
-import type { Finding } from "../../../observations/finding.js";
-import type { Report } from "../../../observations/report.js";
+import type { Finding } from "../../../checks/finding.js";
+import type { Report } from "../../../checks/report.js";
 import { counted } from "../../wording.js";
 import { FindingItem, FindingList } from "../finding/list.js";
 import { Empty, Section } from "../parts.js";

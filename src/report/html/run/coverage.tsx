@@ -1,4 +1,4 @@
-import type { PropertyResult, Report } from "../../../observations/report.js";
+import type { PropertyResult, Report } from "../../../checks/report.js";
 import { counted, featureNames, formatCount, listed } from "../../wording.js";
 import { capitalised } from "../format.js";
 import { Badge, Fold, Section, Table } from "../parts.js";

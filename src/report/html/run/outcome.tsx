@@ -1,4 +1,4 @@
-import type { Report, RunSummary, Totals, Verdict } from "../../../observations/report.js";
+import type { Report, RunSummary, Totals, Verdict } from "../../../checks/report.js";
 import {
   describeProblems,
   describeRevision,

@@ -1,4 +1,4 @@
-import type { AgentReport } from "../../../observations/report.js";
+import type { AgentReport } from "../../../checks/report.js";
 import { answerText, type Dimension, dimensionNames, dimensions } from "../../../policy/dimensions.js";
 import { AgentName } from "../agent-name.js";
 import { capitalised } from "../format.js";

@@ -1,6 +1,6 @@
 import type { Child, PropsWithChildren } from "hono/jsx";
 import { roles } from "../../../cases/request.js";
-import type { Finding } from "../../../observations/finding.js";
+import type { Finding } from "../../../checks/finding.js";
 import { answerText, type Dimension, valuesOf } from "../../../policy/dimensions.js";
 import { moneyIn } from "../../../report/case-wording.js";
 import { asDimension, capitalised, roleNames } from "../../../report/html/format.js";

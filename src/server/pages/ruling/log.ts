@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
+import type { Finding } from "../../../checks/finding.js";
 import { readPolicyFile } from "../../../config/policy-file.js";
-import type { Finding } from "../../../observations/finding.js";
-import { liveRulings, mergeRulings } from "../../../policy/rulebook.js";
-import type { Ruling } from "../../../policy/ruling.js";
+import { liveRulings, mergeRulings } from "../../../rulings/rulebook.js";
+import type { Ruling } from "../../../rulings/ruling.js";
 import { listRulings, type RulingRow } from "../../../store/rulings.js";
 import type { Services } from "../../services.js";
 

@@ -1,4 +1,4 @@
-import { type Finding, isFailing } from "../../../observations/finding.js";
+import { type Finding, isFailing } from "../../../checks/finding.js";
 import { Fold, Section } from "../../../report/html/parts.js";
 import { can, type Principal } from "../../services.js";
 import { paths } from "../paths.js";

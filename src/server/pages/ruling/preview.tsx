@@ -1,8 +1,8 @@
-import type { Finding } from "../../../observations/finding.js";
-import type { Ruling } from "../../../policy/ruling.js";
+import type { Finding } from "../../../checks/finding.js";
 import { Icon, type IconName } from "../../../report/html/icon.js";
 import type { Tone } from "../../../report/html/parts.js";
 import { counted, formatCount } from "../../../report/wording.js";
+import type { Ruling } from "../../../rulings/ruling.js";
 import type { Preview as Effects } from "../../../runs/library-types.js";
 import type { LogEntry } from "./log.js";
 import { whatItSays } from "./wording.js";

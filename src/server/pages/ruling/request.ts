@@ -1,7 +1,7 @@
-import { UsageError } from "../../../ledger/usage-error.js";
-import type { Finding } from "../../../observations/finding.js";
-import { overlaps, RulingConflict } from "../../../policy/rulebook.js";
-import type { Ruling } from "../../../policy/ruling.js";
+import { UsageError } from "../../../base/usage-error.js";
+import type { Finding } from "../../../checks/finding.js";
+import { overlaps, RulingConflict } from "../../../rulings/rulebook.js";
+import type { Ruling } from "../../../rulings/ruling.js";
 import { draftRuling } from "../../../runs/rule.js";
 import { REASON_LENGTH_MAX, type RulingRequest } from "../../rulings.js";
 import type { Services } from "../../services.js";

@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import { UsageError } from "../../../ledger/usage-error.js";
+import { UsageError } from "../../../base/usage-error.js";
 import { Notice } from "../../../report/html/parts.js";
 import { makeRuling, preview, review } from "../../rulings.js";
 import { type AppEnv, principalWith, problemOf, refusal, requireRole, type Services } from "../../services.js";

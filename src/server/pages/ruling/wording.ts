@@ -1,9 +1,9 @@
 import { type Role, roles } from "../../../cases/request.js";
 import { answerText, type Dimension, dimensions } from "../../../policy/dimensions.js";
-import type { Ruling } from "../../../policy/ruling.js";
 import { describeCase } from "../../../report/case-wording.js";
 import { capitalised, formatDate, roleNames } from "../../../report/html/format.js";
 import { formatPercent } from "../../../report/wording.js";
+import type { Ruling } from "../../../rulings/ruling.js";
 import type { Store } from "../../../store/database.js";
 import { findFinding } from "../../../store/findings.js";
 

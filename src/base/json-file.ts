@@ -1,0 +1,40 @@
+import { readFileSync, statSync } from "node:fs";
+import { UsageError } from "./usage-error.js";
+
+const FILE_MEGABYTES_MAX = 256;
+
+const causes: Record<string, string> = {
+  ENOENT: "there is no such file or folder",
+  EISDIR: "it is a folder",
+  ENOTDIR: "part of its path is not a folder",
+  EACCES: "permission is denied",
+};
+
+export function fileError(action: "read" | "write", path: string, error: unknown): UsageError {
+  const { code = "", message } = error as NodeJS.ErrnoException;
+  return new UsageError(`Can't ${action} ${path}: ${causes[code] ?? message}. Check the path.`);
+}
+
+export function parseJson(text: string, source: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    if (/^<{7} /m.test(text)) throw new UsageError(`${source} has a merge conflict. Resolve it first.`);
+    const { message } = error as Error;
+    const position = /at position (\d+)/.exec(message)?.[1];
+    const line = position && text.includes("\n") ? `, line ${text.slice(0, Number(position)).split("\n").length}` : "";
+    const cause = message.replace(/( in JSON)? at position.*/, "").replace(/[\p{Cc}\s]+/gu, " ");
+    throw new UsageError(`${source}${line}: ${cause}. Write JSON in UTF-8, with no comments or trailing commas.`);
+  }
+}
+
+export function readJsonFile(path: string): unknown {
+  let text: string;
+  try {
+    if (statSync(path).size > FILE_MEGABYTES_MAX * 2 ** 20) throw new Error(`it is over ${FILE_MEGABYTES_MAX} MB`);
+    text = new TextDecoder().decode(readFileSync(path));
+  } catch (error) {
+    throw fileError("read", path, error);
+  }
+  return parseJson(text, path);
+}

@@ -1,0 +1,103 @@
+import type { Entry, Side } from "../billing/entry.js";
+import type { Observation, Scenario } from "../world/observation.js";
+
+export const findingKinds = ["question", "violation", "unexplained", "unstable"] as const;
+export const findingStatuses = ["open", "ruled", "accepted", "fixed", "regressed"] as const;
+export type FindingKind = (typeof findingKinds)[number];
+export type FindingStatus = (typeof findingStatuses)[number];
+
+/** One account and side, across the agents. */
+export interface LedgerRow {
+  account: string;
+  side: Side;
+  /** Minor units, by agent. An agent that posted nothing here is absent. */
+  amounts: Record<string, number>;
+  /** The fields that were compared and differ: "amount", or the name of another field of the lines. */
+  differs: string[];
+}
+
+/** One case with what each agent made of it. Every record is keyed by the agent's name. */
+export interface Example extends Scenario {
+  entries: Record<string, Entry[]>;
+  /** Absent for an agent that gave no ledger. */
+  amounts: Record<string, { credit: number; charge: number; net: number }>;
+  rows: LedgerRow[];
+  /** The agent's fitted policy worked through on this case, one step a line. */
+  arithmetic: Record<string, string[]>;
+  /** In full, with any fault, trace and transcript. */
+  observations: Record<string, Observation>;
+}
+
+/** What `Finding.stakeAgent` costs each side over the cases run, in minor units. Findings overlap: never sum them. */
+export interface Stake {
+  currency: string;
+  decimals: number;
+  customerLoses: number;
+  businessLoses: number;
+}
+
+/** One thing that the cases of an unexplained finding share. `value` completes a condition such as "seats at least". */
+export interface Condition {
+  name: string;
+  value?: string | number;
+}
+
+export interface Finding {
+  /** The same for the same cause, whatever the seed. */
+  id: string;
+  kind: FindingKind;
+  status: FindingStatus;
+  comparison: string;
+  agents: string[];
+  /** One plain sentence: the question, or what is wrong. */
+  title: string;
+  /** Each agent's answer in words, or what went wrong on the example. */
+  detail: string;
+  dimension?: string;
+  /** The dimension's value, by agent. */
+  answers?: Record<string, string>;
+  property?: string;
+  agent?: string;
+  /** When an unexplained finding happens, in words, and the `conditions` by which it is recognised again. */
+  trigger?: string;
+  conditions?: Condition[];
+  /** What an unexplained finding is about: "credit", "charge", "ledger", "field:memo"… */
+  subject?: string;
+  /** How many of the run's cases show it: 0 when only a probe or a replayed case does. */
+  cases: number;
+  /** Its share of the sampled cases, leaving out the edges that open every run. */
+  rate: number;
+  firstCase: number | null;
+  shrinkCalls: number;
+  /** False when the agents could not be called, or the example would not fail again. */
+  shrunk: boolean;
+  stake: Stake[];
+  stakeAgent?: string;
+  /** The widest gap on one case, in minor units and as a share of the plan's price. */
+  largest: { amount: number; share: number };
+  example: Example;
+  /** The closest case on which it doesn't happen. */
+  nearest?: Example;
+  /** The ruling that answers it, that it breaks, or that accepts it. */
+  rulingId?: string;
+  /** Why an acceptance no longer covers it. */
+  lapsed?: string;
+  /** The baseline has it too, so it doesn't fail this run. */
+  inBaseline?: boolean;
+}
+
+export function isFailing({ status, inBaseline }: Pick<Finding, "status" | "inBaseline">): boolean {
+  return (status === "open" || status === "regressed") && !inBaseline;
+}
+
+/** One case of a finding, as indexed for browsing. */
+export interface Mismatch {
+  /** From 1. */
+  caseNumber: number;
+  caseId: string;
+  currency: string;
+  cycleDays: number;
+  day: number;
+  /** Minor units that the customer gains; negative when the customer loses. */
+  gap: number;
+}

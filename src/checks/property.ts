@@ -1,0 +1,42 @@
+import type { Entry } from "../billing/entry.js";
+import type { Ledger } from "../billing/ledger.js";
+import type { Case } from "../cases/case.js";
+import type { AgentProfile } from "../world/agent.js";
+import type { FaultSchedule } from "../world/fault-schedule.js";
+import type { Trace } from "../world/trace.js";
+
+/** One agent's answer to one case. */
+export interface Subject {
+  agent: AgentProfile;
+  case: Case;
+  entries: Entry[];
+  /** The entries, read through the agent's chart. */
+  ledger: Ledger;
+  /** False once the run knows that the agent doesn't settle credits in deferred revenue, which one ledger can't show. */
+  mayDefer?: boolean;
+  schedule: FaultSchedule | undefined;
+  trace: Trace | undefined;
+}
+
+/** `true` holds; `false`, or a sentence on what is wrong, fails; `undefined` means that this case doesn't test it. */
+export type CheckResult = boolean | string | undefined;
+
+export interface Property {
+  name: string;
+  /** What must hold, as one sentence. */
+  statement: string;
+  /** Tested only on agents that move money themselves; reported as not tested on the others. */
+  stateful?: boolean;
+  check(subject: Subject): CheckResult;
+}
+
+/** Holds between two stateful agents that met the same faults and broke no property of their own. */
+export interface PairProperty {
+  name: string;
+  statement: string;
+  check(first: Subject, second: Subject): CheckResult;
+}
+
+export function defineProperty(property: Property): Property {
+  return property;
+}

@@ -1,0 +1,120 @@
+import { OPENING_CASES } from "../cases/generate.js";
+import { type Cause, causeKey, FLOATING_POINT, type Hit } from "../checks/cause.js";
+import { type Finding, findingKinds } from "../checks/finding.js";
+import type { Bucket, Tally } from "../checks/tally.js";
+import { allHold, dated } from "../checks/triggers.js";
+import type { Observation, Recorded, Scenario } from "../world/observation.js";
+import { clueTo } from "./clues.js";
+import { describe, findingId } from "./describe.js";
+import { exampleOf, placesFor } from "./example.js";
+import { triggersOf } from "./find-triggers.js";
+import { type Illustration, illustrate } from "./illustrate.js";
+import type { Inquiry } from "./inquiry.js";
+import type { RunOutline } from "./sources.js";
+
+/** A cause with cases that show it. */
+export interface Lead {
+  bucket: Bucket;
+  samples: Recorded[];
+  /** For a cause that the judge doesn't find by itself. */
+  hit?: Hit;
+}
+
+export interface Assembled {
+  finding: Finding;
+  bucket: Bucket;
+  /** The cases that must pass before it counts as fixed. */
+  scenarios: Scenario[];
+}
+
+/** Below this the opening edges are too large a part of the run to leave out. */
+const RATE_CASES_MIN = 100;
+const REGRESSION_CASES = { free: 4, paid: 1 };
+
+function rateOf({ cases, inOpening }: Bucket, total: number): number {
+  return total >= RATE_CASES_MIN ? (cases - inOpening) / (total - OPENING_CASES) : cases / Math.max(1, total);
+}
+
+async function triggerOf(inquiry: Inquiry, cause: Cause, failing: Recorded[], rate: number) {
+  if (cause.kind === "unexplained") return cause.conditions;
+  const isException = cause.kind === "ruling" && failing.some((recorded) => inquiry.hitOf(cause, recorded)?.answer);
+  const isOfCases = cause.kind === "violation" && cause.property !== FLOATING_POINT && !failing[0]?.schedule;
+  if (!isException && !isOfCases) return [];
+  const isHit = (hit: Hit) => causeKey(hit.cause) === causeKey(cause);
+  const triggers = await triggersOf(inquiry, {
+    failing,
+    isHit,
+    wholeLedger: false,
+    rate: Math.max(rate, 0.5),
+    mayProbe: false,
+  });
+  const [trigger = []] = triggers.length === 1 ? triggers : [];
+  // A violation names its own cause, so a trigger is added only if it says a good deal.
+  const meeting = inquiry.evidence.filter((recorded) => allHold(trigger, dated(recorded.case)));
+  return meeting.filter((recorded) => inquiry.hitOf(cause, recorded)).length >= 0.7 * meeting.length ? trigger : [];
+}
+
+/** Turns each lead into a finding with a small example, as yet `open`. */
+export async function assembleFindings(
+  inquiry: Inquiry,
+  { comparison, casesFile: fromFile }: Pick<RunOutline, "comparison" | "casesFile">,
+  leads: Lead[],
+  { totals }: Tally,
+): Promise<Assembled[]> {
+  const { lens, own } = inquiry;
+  const names = lens.agents.map(({ profile }) => profile.name);
+  const assembled: Assembled[] = [];
+  for (const { bucket, samples, hit: given } of leads) {
+    const { cause, cases, largest } = bucket;
+    const start = samples[0] as Recorded;
+    const rate = rateOf(bucket, totals.cases);
+    const trigger = await triggerOf(inquiry, cause, samples, rate);
+    const asItIs: Illustration = { recorded: start, shrunk: false, nearest: undefined, calls: 0 };
+    const { recorded, shrunk, nearest, calls } = given ? asItIs : await illustrate(inquiry, cause, start, trigger);
+    const places = placesFor(lens, cause);
+    const example = exampleOf(lens, tellingTrialsFirst(inquiry, cause, recorded), places, cause);
+    const hit = given ?? inquiry.hitOf(cause, recorded);
+    const { kind, ...description } = describe(cause, { lens, own, example, hit, trigger, rate });
+    description.detail += await clueTo(inquiry, cause, samples);
+    const onOwnCase = fromFile && cases > 0 && recorded !== start ? inquiry.hitOf(cause, start)?.message : undefined;
+    if (onOwnCase && onOwnCase !== hit?.message) description.detail += ` On your case ${start.case.id}: ${onOwnCase}`;
+    const finding: Finding = {
+      id: findingId(comparison, names, cause),
+      kind,
+      status: "open",
+      comparison,
+      agents: names,
+      ...description,
+      cases,
+      rate,
+      firstCase: bucket.mismatches[0]?.caseNumber ?? null,
+      shrinkCalls: calls,
+      shrunk,
+      stake: [...bucket.stakes.values()].sort((a, b) => (a.currency < b.currency ? -1 : 1)),
+      largest,
+      example,
+      nearest: nearest && exampleOf(lens, nearest, places),
+    };
+    const kept = [...new Set([recorded, ...samples])].slice(0, REGRESSION_CASES[inquiry.isPaid() ? "paid" : "free"]);
+    assembled.push({ finding, bucket, scenarios: kept.map((one) => ({ case: one.case, schedule: one.schedule })) });
+  }
+  const order = ({ finding }: Assembled) => findingKinds.indexOf(finding.kind);
+  return assembled.sort(
+    (a, b) => order(a) - order(b) || b.finding.cases - a.finding.cases || (a.finding.id < b.finding.id ? -1 : 1),
+  );
+}
+
+/** An example shows one trial of each agent, which for the agent at fault should be one that went wrong. */
+function tellingTrialsFirst(inquiry: Inquiry, cause: Cause, recorded: Recorded): Recorded {
+  const place = cause.kind === "question" ? undefined : cause.agent;
+  const observations = recorded.observations.map((trials, at) => {
+    const shows = (trial: Observation) =>
+      inquiry.hitOf(cause, { ...recorded, observations: recorded.observations.with(at, [trial]) });
+    const isWrong = (trial: Observation) => inquiry.judge.holds(recorded, at, trial, []) === false;
+    const telling =
+      (at === place ? (trials.find(shows) ?? trials.find(isWrong)) : undefined) ??
+      trials.find(({ outcome }) => outcome === "answered");
+    return telling ? [telling] : trials;
+  });
+  return { ...recorded, observations };
+}

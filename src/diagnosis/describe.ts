@@ -1,0 +1,189 @@
+import { digest } from "../base/digest.js";
+import { moneyOf } from "../cases/case.js";
+import { type Cause, FLOATING_POINT, type Hit } from "../checks/cause.js";
+import { triggerText } from "../checks/conditions.js";
+import type { Condition, Example, Finding } from "../checks/finding.js";
+import { countedChecks } from "../checks/judge.js";
+import type { AgentLens, Lens } from "../checks/lens.js";
+import { modelFaults } from "../checks/model-faults.js";
+import type { Property } from "../checks/property.js";
+import { answerText, type Dimension, dimensions } from "../policy/dimensions.js";
+import { layoutDimensions } from "../policy/layout.js";
+import { pairsAsking } from "./example.js";
+
+/** The same for the same cause, whatever the seed and the order in which the agents are listed. */
+export function findingId(comparison: string, names: string[], cause: Cause): string {
+  const agent = cause.kind === "question" || cause.agent === undefined ? undefined : names[cause.agent];
+  const conditions =
+    cause.kind === "unexplained" ? cause.conditions.map(({ name, value }) => [name, value]).sort() : [];
+  const { dimension, property, rulingId, subject } = cause as Partial<Record<string, string>>;
+  return `f_${digest([comparison, cause.kind, names.toSorted(), agent, dimension ?? property ?? rulingId ?? subject, conditions], 10)}`;
+}
+
+export interface Circumstances {
+  lens: Lens;
+  own: Property[];
+  example: Example;
+  /** The cause's hit on the example. */
+  hit: Hit | undefined;
+  trigger: Condition[];
+  /** Undefined for a single case, of which no pattern is known. */
+  rate: number | undefined;
+}
+
+type Description = Pick<Finding, "kind" | "title" | "detail"> & Partial<Finding>;
+
+const FAULT_TITLES: Record<string, string> = {
+  ...modelFaults,
+  crash: "crashes",
+  timeout: "hangs",
+  reply: "replies with something that is not a ledger",
+  [FLOATING_POINT]: "loses a unit to floating-point arithmetic",
+};
+
+function answerOf(agent: AgentLens, dimension: Dimension, fitted: string | undefined): string {
+  const shown = layoutDimensions.find((name) => name === dimension && fitted !== "none");
+  if (shown) return agent.fit.layout[shown] ?? "undetermined";
+  return agent.fit.undetermined.includes(dimension) ? "undetermined" : (fitted ?? "undetermined");
+}
+
+const said = (dimension: Dimension, value: string) => `"${answerText(dimension, value)}"`;
+const lowerFirst = (text: string) => text.charAt(0).toLowerCase() + text.slice(1);
+
+/** Puts a cause into words, with the fields that its kind of finding has. */
+export function describe(cause: Cause, circumstances: Circumstances): Description {
+  const { lens, own, example, hit, trigger, rate } = circumstances;
+  const worth = hit?.gap ? ` That is worth ${moneyOf(example.case, Math.abs(hit.gap))} on the example.` : "";
+
+  if (cause.kind === "question") {
+    const { dimension } = cause;
+    const answers = new Map<string, string>();
+    for (const { places, policies } of pairsAsking(lens, dimension)) {
+      for (const [side, place] of places.entries()) {
+        const agent = lens.agents[place] as AgentLens;
+        answers.set(agent.profile.name, answerOf(agent, dimension, policies?.[side]?.[dimension]));
+      }
+    }
+    const detail = `${[...answers].map(([name, value]) => `${name} says ${said(dimension, value)}`).join("; ")}.${worth}`;
+    const [stakeAgent] = answers.keys();
+    return {
+      kind: "question",
+      title: dimensions[dimension].question,
+      detail,
+      dimension,
+      answers: Object.fromEntries(answers),
+      stakeAgent,
+    };
+  }
+
+  const agent = cause.agent === undefined ? undefined : lens.agents[cause.agent];
+  const name = agent?.profile.name;
+  const blamed = { agent: name, stakeAgent: name ?? lens.agents[0]?.profile.name };
+  const when = trigger.length > 0 ? triggerText(trigger) : undefined;
+  const suffix = when ? `, ${when}.` : ".";
+  switch (cause.kind) {
+    case "ruling": {
+      const { dimension } = cause;
+      const answer = hit?.answer ?? answerOf(agent as AgentLens, dimension, agent?.policy?.[dimension]);
+      const title = `${name} breaks the ruling on "${dimensions[dimension].question}"`;
+      const detail = `The ruling is ${said(dimension, agent?.ruled[dimension] ?? "")}; ${name} says ${said(dimension, answer)}${suffix}${worth}`;
+      return {
+        kind: "violation",
+        ...blamed,
+        title,
+        detail,
+        dimension,
+        answers: { [name as string]: answer },
+        trigger: when,
+      };
+    }
+    case "pin": {
+      const title = `${name} gets a pinned case wrong.`;
+      return {
+        kind: "violation",
+        ...blamed,
+        title,
+        detail: hit?.message ?? "",
+        property: "pinned-case",
+        rulingId: cause.rulingId,
+      };
+    }
+    case "violation": {
+      const { property } = cause;
+      const statement = countedChecks(own).find((check) => check.name === property)?.statement;
+      const breach = Object.hasOwn(FAULT_TITLES, property) ? FAULT_TITLES[property] : `fails "${property}"`;
+      const title = statement ? `${name} breaks the rule that ${lowerFirst(statement)}` : `${name} ${breach}${suffix}`;
+      return { kind: "violation", ...blamed, title, detail: hit?.message || statement || "", property, trigger: when };
+    }
+    case "unstable": {
+      const title = `${name} gives different answers to the same case.`;
+      return {
+        kind: "unstable",
+        ...blamed,
+        title,
+        detail: hit?.message ?? `Asked again, it answered otherwise.${worth}`,
+      };
+    }
+    case "unexplained": {
+      const { subject, conditions } = cause;
+      const { title, detail } = unexplainedText(subject, agent, hit);
+      const pattern =
+        when ??
+        (rate === undefined
+          ? "on this case"
+          : rate > 0.4
+            ? "on most cases, whatever they hold"
+            : "with no pattern that could be found");
+      return {
+        kind: "unexplained",
+        ...blamed,
+        title: `${title}, ${pattern}.`,
+        detail: detail + worth + scaleHint(example),
+        subject,
+        conditions,
+        trigger: pattern,
+      };
+    }
+  }
+}
+
+function unexplainedText(
+  subject: string,
+  agent: AgentLens | undefined,
+  hit: Hit | undefined,
+): { title: string; detail: string } {
+  const name = agent?.profile.name;
+  if (subject.startsWith("faults:"))
+    return { title: "The agents end differently under the same faults", detail: hit?.message ?? "" };
+  if (subject.startsWith("field:")) {
+    const field = subject.slice("field:".length);
+    return {
+      title: `The agents' lines differ in "${field}"`,
+      detail: `If "${field}" is generated or doesn't matter, add it to "ignoreFields" in the configuration.`,
+    };
+  }
+  if (subject === "accounts") {
+    const title = name
+      ? `${name} posts to other accounts than it usually does`
+      : "The agents post the same amounts to different accounts";
+    return { title, detail: "The credit and the charge don't account for the lines that differ." };
+  }
+  if (!agent) return { title: "The agents' amounts differ", detail: "Neither follows a known policy on these cases." };
+  if (!agent.policy)
+    return { title: `${name} follows no known policy and differs from its peer`, detail: "The peer keeps to its own." };
+  return {
+    title: `${name} leaves its own policy`,
+    detail: hit?.message ?? "Its other answers follow one policy, which gives another amount here.",
+  };
+}
+
+/** Credits that are a power of ten apart are most likely in different units. */
+function scaleHint({ amounts }: Example): string {
+  const [low = 0, high = 0] = Object.values(amounts)
+    .map(({ credit }) => credit)
+    .sort((a, b) => a - b);
+  const factor = [10, 100, 1000].find((power) => low > 1 && Math.abs(low * power - high) < power);
+  return factor
+    ? ` One credit is ${factor} times the other: check the currency's decimals, and that amounts are minor units.`
+    : "";
+}

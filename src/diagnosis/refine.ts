@@ -1,0 +1,109 @@
+import { causeKey, type Unexplained } from "../checks/cause.js";
+import type { Bucket, Tally } from "../checks/tally.js";
+import type { Recorded } from "../world/observation.js";
+import type { AgentFit } from "./agent-fit.js";
+import { triggersOf } from "./find-triggers.js";
+import { adoptFits } from "./fit-agents.js";
+import type { Inquiry } from "./inquiry.js";
+import { repeatable, unmirrored } from "./second-look.js";
+import { SAMPLES_MAX, type StoredCases } from "./sources.js";
+
+const REFIT_CASES = 12;
+
+export function samplesOf(stored: StoredCases, { mismatches }: Bucket, count = SAMPLES_MAX): Recorded[] {
+  return stored.casesNumbered(mismatches.slice(0, count).map(({ caseNumber }) => caseNumber));
+}
+
+/** Looks into what the analysis leaves over. Each step is taken once for the same cases. */
+export class Refiner {
+  private readonly refitted = new Set<string>();
+  private readonly searched = new Set<string>();
+
+  constructor(
+    private readonly inquiry: Inquiry,
+    private readonly fits: AgentFit[],
+    private readonly stored: StoredCases,
+    /** Triggers from earlier runs, which are kept as they are. */
+    private readonly known: Unexplained[],
+    private readonly trials: number,
+  ) {
+    inquiry.learn({ triggers: known });
+  }
+
+  /** True if it learnt something that changes how cases are judged. */
+  async refine(tally: Tally): Promise<boolean> {
+    const open = [...tally.buckets]
+      .sort(([a], [b]) => (a < b ? -1 : 1))
+      .flatMap(([, bucket]) => (bucket.cause.kind === "unexplained" ? { ...bucket, cause: bucket.cause } : []));
+    const judgedBy = () => {
+      const { agents, pairs, triggers } = this.inquiry.lens;
+      return JSON.stringify([
+        agents.map(({ policy, fit, unstable, mirrorsCharges }) => [policy, fit.slips, unstable, mirrorsCharges]),
+        pairs,
+        triggers,
+      ]);
+    };
+    const before = judgedBy();
+    await this.refit(open.filter(({ cause }) => cause.subject === "amounts"));
+    if (judgedBy() !== before) return true;
+
+    for (const rest of open.filter(({ cause }) => cause.conditions.length === 0)) {
+      const mark = `${causeKey(rest.cause)} ${Math.min(rest.cases, SAMPLES_MAX)}`;
+      // What is laid at neither agent's door may turn out to be what has just been learnt of each.
+      if (this.searched.has(mark) || (rest.cause.agent === undefined && judgedBy() !== before)) continue;
+      this.searched.add(mark);
+      const kin = open.filter(({ cause }) => this.isKin(cause, rest.cause));
+      await this.searchTriggers(rest.cause, kin, tally.totals.cases);
+    }
+    return judgedBy() !== before;
+  }
+
+  private isKin(trigger: Unexplained, rest: Unexplained): boolean {
+    const isKnown = this.known.some((known) => causeKey(known) === causeKey(trigger));
+    return trigger.agent === rest.agent && trigger.subject === rest.subject && !isKnown;
+  }
+
+  private async refit(buckets: (Bucket & { cause: Unexplained })[]): Promise<void> {
+    const fresh = buckets.flatMap((bucket) => {
+      const cases = samplesOf(this.stored, bucket, REFIT_CASES).filter(
+        (recorded) => !this.refitted.has(recorded.case.id),
+      );
+      for (const recorded of cases) this.refitted.add(recorded.case.id);
+      const weighed = new Set(this.inquiry.evidence.map((recorded) => recorded.case.id));
+      // A paid agent is probed only once it has given cause, even if that was on a case already weighed.
+      return cases.length > 0
+        ? { agent: bucket.cause.agent, cases: cases.filter((one) => !weighed.has(one.case.id)) }
+        : [];
+    });
+    for (const [place, fit] of this.fits.entries()) {
+      const own = fresh.filter(({ agent }) => (agent ?? place) === place);
+      if (own.length > 0) await fit.reconsider(own.flatMap(({ cases }) => cases));
+    }
+    if (fresh.length > 0) adoptFits(this.inquiry, this.fits);
+  }
+
+  private async searchTriggers(rest: Unexplained, kin: Bucket[], cases: number): Promise<void> {
+    const { inquiry } = this;
+    let failing = kin.flatMap((bucket) => samplesOf(this.stored, bucket));
+    failing = await repeatable(inquiry, failing, rest.agent, this.trials);
+    if (rest.agent !== undefined && rest.subject === "amounts")
+      failing = await unmirrored(inquiry, failing, rest.agent);
+    const found =
+      failing.length === 0
+        ? []
+        : await triggersOf(inquiry, {
+            failing,
+            isHit: ({ cause }) => cause.kind === "unexplained" && this.isKin(cause, rest),
+            isMask: ({ cause }) => cause.kind === "unexplained" && cause.subject === rest.subject,
+            wholeLedger: rest.subject === "accounts",
+            rate: kin.reduce((sum, bucket) => sum + bucket.cases, 0) / cases,
+            mayProbe: !rest.subject.startsWith("faults:"),
+          });
+    if (found.length === 0) return;
+    const others = inquiry.analysis.triggers.filter((trigger) => !this.isKin(trigger, rest));
+    const added = found
+      .map((conditions) => ({ ...rest, conditions }))
+      .filter((trigger) => others.every((other) => causeKey(other) !== causeKey(trigger)));
+    inquiry.learn({ triggers: [...others, ...added] });
+  }
+}

@@ -1,0 +1,99 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import * as z from "zod";
+import { UsageError } from "../base/usage-error.js";
+import { isRecord, jsonOrText } from "../base/values.js";
+import type { Report } from "../checks/report.js";
+import type { Knowledge } from "../rulings/knowledge.js";
+import * as schemas from "./report-schema.js";
+
+const TOKEN_VARIABLE = "LEDGERDIFF_TOKEN";
+const RETRIED_STATUSES = [429, 502, 503, 504];
+const REQUEST_TIMEOUT_MS = 600_000;
+const RETRY_DELAY_MS_MAX = 5000;
+/** A service that has never answered is probably a wrong address; one that has is probably restarting. */
+const PATIENCE_MS = { stranger: 3000, known: 300_000 };
+
+// Enough to tell the service from whatever else may answer at a mistaken address.
+const reportOutline = schemas.report.pick({ run: true, verdict: true, totals: true });
+const knowledgeOutline = schemas.baseline.extend({ findings: z.array(z.unknown()) });
+
+interface CallOptions {
+  body?: string | Uint8Array<ArrayBuffer>;
+  headers?: Record<string, string>;
+}
+
+export interface Client {
+  /** A GET, or a POST if there is a body. Every POST that we make is safe to repeat, so outages are retried. */
+  call<T extends Report>(path: string, options?: CallOptions): Promise<T>;
+  knowledgeOf(comparison: string): Promise<Knowledge>;
+  untilEnded(report: Report, onProgress?: (report: Report) => void): Promise<Report>;
+  linkTo(report: Report): string;
+}
+
+export function createClient(address: string, signal?: AbortSignal, as: keyof typeof PATIENCE_MS = "stranger"): Client {
+  const url = URL.canParse(address) ? new URL(address) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
+    throw new UsageError(
+      `Give the service's address in the form https://ledgerdiff.example.com, and its token in ${TOKEN_VARIABLE}.`,
+    );
+  }
+  const base = url.origin + url.pathname.replace(/\/$/, "");
+  const token = process.env[TOKEN_VARIABLE]?.trim();
+  if (token && !/^[\w-]+$/.test(token)) throw new UsageError(`${TOKEN_VARIABLE} holds something other than a token.`);
+  let patienceMs = PATIENCE_MS[as];
+
+  async function attempt(path: string, { body, headers }: CallOptions): Promise<{ status: number; text: string }> {
+    try {
+      const response = await fetch(base + path, {
+        method: body === undefined ? "GET" : "POST",
+        body,
+        headers: { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }), ...headers },
+        redirect: "manual",
+        signal: AbortSignal.any([AbortSignal.timeout(REQUEST_TIMEOUT_MS), ...(signal ? [signal] : [])]),
+      });
+      patienceMs = PATIENCE_MS.known;
+      return { status: response.status, text: await response.text() };
+    } catch (error) {
+      signal?.throwIfAborted();
+      const { cause, message } = error as Error & { cause?: Error };
+      return { status: 0, text: cause?.message || message };
+    }
+  }
+
+  async function call<T>(path: string, options: CallOptions = {}, outline: z.ZodType = reportOutline): Promise<T> {
+    for (let waitedMs = 0, delayMs = 200; ; waitedMs += delayMs, delayMs = Math.min(2 * delayMs, RETRY_DELAY_MS_MAX)) {
+      const { status, text } = await attempt(path, options);
+      const retried = status === 0 || RETRIED_STATUSES.includes(status);
+      if (!retried || waitedMs >= patienceMs) return readReply(base, status, text, outline) as T;
+      await sleep(delayMs, undefined, { signal });
+    }
+  }
+
+  return {
+    call,
+    knowledgeOf: (comparison) => call(`/api/baseline?${new URLSearchParams({ comparison })}`, {}, knowledgeOutline),
+    async untilEnded(first, onProgress) {
+      let report = first;
+      while (report.run.status === "queued" || report.run.status === "running") {
+        onProgress?.(report);
+        report = await call<Report>(`/api/runs/${encodeURIComponent(report.run.id)}?waitSeconds=2`);
+      }
+      return report;
+    },
+    linkTo: (report) => `${base}/runs/${encodeURIComponent(report.run.id)}`,
+  };
+}
+
+function readReply(base: string, status: number, text: string, outline: z.ZodType): unknown {
+  if (status === 0) {
+    throw new UsageError(`Can't reach ${base}: ${text}. Check the address, and that the service is up.`);
+  }
+  const reply = jsonOrText(text);
+  if (status < 300 && outline.safeParse(reply).success) return reply;
+  if (status >= 400 && isRecord(reply) && typeof reply.detail === "string") {
+    const hint = status === 401 ? ` On the command line, the token goes in ${TOKEN_VARIABLE}.` : "";
+    throw new UsageError(`${base} answered ${status}: ${reply.detail}${hint}`);
+  }
+  const advice = status === 413 ? "If a proxy is in front of it, raise its limit on uploads." : "Check the address.";
+  throw new UsageError(`${base} answered ${status}, but not as a ledgerdiff service does. ${advice}`);
+}

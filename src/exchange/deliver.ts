@@ -1,0 +1,69 @@
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { fileError } from "../base/json-file.js";
+import { UsageError } from "../base/usage-error.js";
+import type { Report } from "../checks/report.js";
+import type { Comparison, Config } from "../config/config.js";
+import { readPolicyFile } from "../config/policy-file.js";
+import { mergeRulings } from "../rulings/rulebook.js";
+import { chooseComparison } from "../runs/create-run.js";
+import type { Watcher } from "../runs/execute-owned.js";
+import type { Store } from "../store/database.js";
+import type { RunRequest } from "../store/run-plan.js";
+import type { Delivery } from "../store/service-schema.js";
+import { packBundle } from "./bundle.js";
+import { checkedOutRevision } from "./ci.js";
+import { createClient } from "./client.js";
+import type { Completed } from "./local-run.js";
+
+/** What a run that leaves this machine needs: where its code came from and, to be published, what the service knows. */
+export async function prepareToSend(
+  config: Config,
+  comparison: Comparison,
+  request: RunRequest,
+  publish: string | undefined,
+): Promise<RunRequest> {
+  const revision = checkedOutRevision(request, config.directory);
+  if (publish === undefined) return revision;
+  if (request.baseline) throw new UsageError("A published run's baseline is the service's. Leave out --baseline.");
+  const authority = await createClient(publish).knowledgeOf(comparison.name);
+  const own = mergeRulings(comparison.policyFile ? readPolicyFile(comparison.policyFile) : [], request.rulings ?? []);
+  const known = new Set(authority.rulings.map(({ id }) => id));
+  return { ...revision, authority, rulings: own.filter(({ id }) => !known.has(id)) };
+}
+
+function writeWhole(path: string, bytes: Buffer): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(`${path}.partial`, bytes);
+    renameSync(`${path}.partial`, path);
+  } catch (error) {
+    throw fileError("write", path, error);
+  }
+}
+
+/** A published run's report is the service's. A shard's stays its own. */
+export async function deliver(
+  store: Store,
+  config: Config,
+  report: Report,
+  { id, publish, bundle }: Delivery,
+  { signal, onProgress }: Watcher,
+): Promise<Completed> {
+  const { run } = report;
+  const body = packBundle(store, chooseComparison(config, run.comparison), run.id, id);
+  try {
+    if (bundle) writeWhole(bundle, body);
+    if (publish === undefined) return { report, notice: `Wrote ${bundle}` };
+    const client = createClient(publish, signal, "known");
+    const received = await client.call<Report>("/api/uploads", {
+      body,
+      headers: { "Content-Type": "application/gzip" },
+    });
+    const notice = `Published at ${client.linkTo(received)}`;
+    return { report: run.shard ? report : await client.untilEnded(received, onProgress), notice };
+  } catch (error) {
+    if (!(error instanceof UsageError) || store.$client.memory) throw error;
+    throw new UsageError(`${error.message}\nThe run is kept here. Deliver it again with: ledgerdiff resume ${run.id}`);
+  }
+}

@@ -1,0 +1,137 @@
+import { readFileSync, statSync } from "node:fs";
+import { gunzipSync } from "node:zlib";
+import * as z from "zod";
+import { fileError, parseJson } from "../base/json-file.js";
+import { limits } from "../base/limits.js";
+import { UsageError } from "../base/usage-error.js";
+import { intervals } from "../cases/case.js";
+import { amountSchema, currencySchema, timeZoneSchema } from "../config/case-schema.js";
+import { parseWith } from "../config/parse.js";
+import { caseSchema, rulingSchema } from "../config/schemas.js";
+import { dimensionNames, valuesOf } from "../policy/dimensions.js";
+import type { Chunk } from "../store/chunks.js";
+import { unpackChunk } from "../store/pack.js";
+import { BUNDLE_FORMAT, BUNDLE_MEGABYTES_MAX, type Bundle } from "./bundle.js";
+import * as schemas from "./report-schema.js";
+
+const BYTES_MAX = BUNDLE_MEGABYTES_MAX * 2 ** 20;
+const RULINGS_MAX = 1000;
+
+const positive = z.int().min(1);
+const byFinding = <T extends z.ZodType>(item: T) => z.record(schemas.id, z.array(item));
+const policy = z.strictObject(
+  Object.fromEntries(dimensionNames.map((name) => [name, z.enum(valuesOf[name]).optional()])),
+);
+const fit = z.looseObject({ policies: z.array(policy), undetermined: z.array(z.enum(dimensionNames)), layout: policy });
+const trigger = schemas.findingSummary.pick({ subject: true, conditions: true }).required();
+
+const bundleSchema = z.strictObject({
+  format: z.literal(BUNDLE_FORMAT),
+  id: schemas.id,
+  plan: z.strictObject({
+    comparison: z.string(),
+    cases: positive.max(limits.cases),
+    seed: z.int().min(0),
+    trials: positive.max(limits.trials),
+    chunkCases: positive,
+    agents: z.array(schemas.agentProfile).min(2),
+    settings: z.strictObject({
+      features: schemas.featureList,
+      prices: z.array(amountSchema).min(1).optional(),
+      currencies: z.array(currencySchema).min(1).optional(),
+      timeZones: z.array(timeZoneSchema).min(1).optional(),
+      intervals: z.array(z.enum(intervals)).min(1).optional(),
+    }),
+    casesFile: z.literal("file").optional(),
+    ...schemas.revision,
+    onMain: z.boolean(),
+  }),
+  shard: schemas.shard,
+  chunks: z.array(z.strictObject({ first: z.int().min(0), count: positive, data: z.string() })),
+  rulings: z.array(rulingSchema).max(RULINGS_MAX),
+  judged: z
+    .strictObject({
+      under: z.string(),
+      report: schemas.report,
+      details: z.strictObject({
+        scenarios: byFinding(schemas.scenario),
+        analysis: z.looseObject({ agents: z.array(z.looseObject({ fit })), triggers: z.array(trigger) }).optional(),
+      }),
+      mismatches: byFinding(schemas.mismatch),
+    })
+    .optional(),
+});
+
+/** Reads a bundle as outside input. `source` is what an error calls it. */
+export function readBundle(path: string, source = path): Bundle {
+  const written = parseJson(unzip(path, source), source);
+  // What was written is kept, since parsing would reorder the fields of cases that are known by their JSON.
+  const { chunks, rulings } = parseWith(bundleSchema, written, source);
+  const bundle: Bundle = {
+    ...(written as Bundle),
+    rulings,
+    chunks: chunks.map((chunk) => ({ ...chunk, data: Buffer.from(chunk.data, "base64") })),
+  };
+  const flaw = flawOf(bundle);
+  if (flaw) throw new UsageError(`${source} is damaged: ${flaw}. Make it again with: ledgerdiff run --bundle FILE`);
+  for (const chunk of bundle.chunks) checkChunk(bundle, chunk, `${source}, from case ${chunk.first + 1}`);
+  return bundle;
+}
+
+function unzip(path: string, source: string): string {
+  let zipped: Buffer;
+  try {
+    if (statSync(path).size > BYTES_MAX) throw new Error(`it is over ${BUNDLE_MEGABYTES_MAX} MB`);
+    zipped = readFileSync(path);
+  } catch (error) {
+    throw fileError("read", path, error);
+  }
+  try {
+    return gunzipSync(zipped, { maxOutputLength: BYTES_MAX }).toString();
+  } catch (error) {
+    if (error instanceof RangeError) throw new UsageError(`${source} unpacks to over ${BUNDLE_MEGABYTES_MAX} MB.`);
+    throw new UsageError(`${source} is not a whole bundle. Make one with: ledgerdiff run --bundle FILE`);
+  }
+}
+
+function flawOf({ plan, shard, chunks, judged }: Bundle): string | undefined {
+  const isOwn = ({ first, count }: Chunk) =>
+    (first / plan.chunkCases) % shard.count === shard.index - 1 &&
+    count <= Math.min(plan.chunkCases, plan.cases - first);
+  if (shard.index > shard.count) return `it calls itself shard ${shard.index} of ${shard.count}`;
+  if (!chunks.every(isOwn)) return "it holds cases that are not its share of the run";
+  if (new Set(chunks.map(({ first }) => first)).size < chunks.length) return "it holds some cases twice";
+  if (!judged) return undefined;
+  const { run, totals, findings, reasons } = judged.report;
+  const recorded = chunks.reduce((sum, { count }) => sum + count, 0);
+  if (shard.count > 1 || run.status !== "finished") return "its report is not of a whole, finished run";
+  if (totals.cases !== recorded) return `its report counts ${totals.cases} cases, and it holds ${recorded}`;
+  if (recorded < plan.cases && reasons.length === 0) return "its report doesn't say that cases are missing";
+  if ((judged.details.analysis ?? plan).agents.length !== plan.agents.length) return "its analysis is of other agents";
+  if (findings.some(({ comparison }) => comparison !== plan.comparison)) return "it has another comparison's finding";
+  return undefined;
+}
+
+const recordedCases = z.compile(
+  z.array(schemas.scenario.extend({ observations: z.array(z.array(schemas.observation)) })),
+);
+/** Beyond having every field, a case must make sense, as one in a case file must. */
+const soundCases = z.compile(z.array(z.object({ case: caseSchema })));
+
+function checkChunk({ plan }: Bundle, { count, data }: Chunk, source: string): void {
+  let unpacked: unknown;
+  try {
+    unpacked = unpackChunk(data);
+  } catch (error) {
+    throw new UsageError(
+      `${source}: the cases can't be unpacked (${(error as Error).message}). Make the bundle again.`,
+    );
+  }
+  const cases = parseWith(recordedCases, unpacked, source);
+  parseWith(soundCases, unpacked, source);
+  const isWhole = ({ observations }: (typeof cases)[number]) =>
+    observations.length === plan.agents.length && observations.every((trials) => trials.length > 0);
+  if (cases.length !== count || !cases.every(isWhole)) {
+    throw new UsageError(`${source}: cases or observations are missing. Make the bundle again.`);
+  }
+}

@@ -1,0 +1,57 @@
+import { dirname, relative, sep } from "node:path";
+import type { Finding } from "../checks/finding.js";
+import type { Config } from "../config/config.js";
+import { chooseComparison } from "../runs/create-run.js";
+import { rulebookAfter } from "../runs/knowledge.js";
+import type { ProjectOptions, Regression, Replay } from "../runs/library-types.js";
+import { locateFinding } from "../runs/locate.js";
+import { importRulings } from "../runs/ruling-log.js";
+import type { Store } from "../store/database.js";
+import { saveFinding } from "../store/findings.js";
+import { inProject } from "./project.js";
+
+export type Framework = "vitest" | "node";
+
+/** The source of a test, to be saved at `path`, that fails while the finding stands. */
+export function regressionTest(
+  store: Store,
+  config: Config,
+  findingId: string,
+  path: string,
+  framework: Framework,
+): string {
+  const { finding, scenarios, run } = locateFinding(store, findingId);
+  const { live } = rulebookAfter(store, chooseComparison(config, finding.comparison), run?.plan);
+  // The test has no database, so it carries the rulings that the finding rests on.
+  const rulings = live.filter((ruling) =>
+    ruling.kind === "decision"
+      ? ruling.dimension === finding.dimension
+      : ruling.kind === "pin" && ruling.id === finding.rulingId,
+  );
+  const { id, kind, comparison, agents, agent, dimension, property, subject, conditions } = finding;
+  const identity = { id, kind, comparison, agents, agent, dimension, property, subject, conditions };
+  const regression: Regression = { finding: identity, scenarios, rulings };
+  const steps = relative(dirname(path), config.path ?? "").split(sep);
+  return `import { assertFixed } from "ledgerdiff";
+import { test } from "${framework === "node" ? "node:test" : "vitest"}";
+
+const config = new URL("./${steps.map(encodeURIComponent).join("/")}", import.meta.url);
+
+test(${JSON.stringify(`${finding.id} is fixed: ${finding.title}`)}, { timeout: 120_000 }, async () => {
+  await assertFixed(config, ${JSON.stringify(regression, null, 2).replaceAll("\n", "\n  ")});
+});
+`;
+}
+
+export function replayRegression(
+  config: ProjectOptions["config"],
+  { finding, scenarios, rulings = [] }: Regression,
+): Promise<Replay> {
+  return inProject({ config }, (project) => {
+    const seen = { firstRunId: "", firstSeenAt: "", lastRunId: "", lastSeenAt: "" };
+    const { id, comparison } = finding;
+    saveFinding(project.store, { id, comparison, status: "open", ...seen, finding: finding as Finding, scenarios });
+    importRulings(project.store, rulings);
+    return project.replay({ findingId: id });
+  });
+}

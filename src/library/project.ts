@@ -1,0 +1,79 @@
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import * as z from "zod";
+import { limits } from "../base/limits.js";
+import { requireAgentFiles } from "../config/agent-files.js";
+import { baselineFindings } from "../config/baseline.js";
+import { loadConfig, resolveConfig } from "../config/load.js";
+import { parseWith } from "../config/parse.js";
+import { formatPolicyFile, readPolicyFile } from "../config/policy-file.js";
+import { rulingSchema } from "../config/schemas.js";
+import { liveRulings } from "../rulings/rulebook.js";
+import { chooseComparison, createRun } from "../runs/create-run.js";
+import { executeRun } from "../runs/execute.js";
+import { explainAgent } from "../runs/explain.js";
+import type { Project, ProjectOptions } from "../runs/library-types.js";
+import { previewRuling } from "../runs/preview.js";
+import { replay } from "../runs/replay.js";
+import { draftRuling } from "../runs/rule.js";
+import { importRulings, recordRuling } from "../runs/ruling-log.js";
+import { closeStore, openStore, type Store } from "../store/database.js";
+import { listFindings } from "../store/findings.js";
+import { approvedRulings } from "../store/rulings.js";
+
+const runOptions = z
+  .strictObject({
+    comparison: z.string(),
+    cases: z.int().min(1).max(limits.cases),
+    seed: z.int().min(0),
+    casesFile: z.string().transform((path) => resolve(path)),
+    trials: z.int().min(1).max(limits.trials),
+    concurrency: z.int().min(1).max(limits.concurrency),
+    rulings: z.array(rulingSchema),
+    baseline: baselineFindings,
+    commit: z.string(),
+    branch: z.string(),
+    pullRequest: z.int().min(1),
+  })
+  .partial();
+
+export async function openProject(options: ProjectOptions = {}): Promise<Project & { store: Store }> {
+  const { config: given, directory = ".", db = ":memory:" } = options;
+  const source = given instanceof URL ? fileURLToPath(given) : given;
+  const config = typeof source === "object" ? resolveConfig(source, directory) : await loadConfig(source);
+  const store = openStore(db);
+  return {
+    config,
+    store,
+    async run({ signal, onProgress, ...chosen } = {}) {
+      const request = parseWith(runOptions, chosen, "The run's options");
+      requireAgentFiles(config, chooseComparison(config, request.comparison).agents);
+      return executeRun(store, config, createRun(store, config, request), { signal, onProgress });
+    },
+    findings: (comparison) => listFindings(store, comparison).map(({ finding, status }) => ({ ...finding, status })),
+    explain: (agent) => explainAgent(config, agent),
+    replay: (target) => replay(store, config, target),
+    preview: async (intent) => previewRuling(store, config, draftRuling(store, config, intent)),
+    rule(intent) {
+      const ruling = draftRuling(store, config, intent);
+      recordRuling(store, ruling);
+      return ruling;
+    },
+    rulings: () => liveRulings(approvedRulings(store)),
+    exportPolicy: () => formatPolicyFile(approvedRulings(store)),
+    importPolicy: (path) => importRulings(store, readPolicyFile(path)),
+    close: () => closeStore(store),
+  };
+}
+
+export async function inProject<T>(
+  options: ProjectOptions,
+  work: (project: Project & { store: Store }) => Promise<T>,
+): Promise<T> {
+  const project = await openProject(options);
+  try {
+    return await work(project);
+  } finally {
+    project.close();
+  }
+}

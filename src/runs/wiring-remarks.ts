@@ -1,0 +1,129 @@
+import type { Entry } from "../billing/entry.js";
+import { chartSlots, readLedger, slots } from "../billing/ledger.js";
+import { formatMoney } from "../billing/money.js";
+import type { Case } from "../cases/case.js";
+import { type Role, requestFor } from "../cases/request.js";
+import { soundnessProperties } from "../checks/ledger-properties.js";
+import { defaultPolicy } from "../policy/dimensions.js";
+import { amountsUnder } from "../policy/model.js";
+import type { AgentProfile } from "../world/agent.js";
+import type { Observation } from "../world/observation.js";
+import type { Trace } from "../world/trace.js";
+
+/** A `problem` would spoil a run. A `note` may be just what was meant. */
+export interface Remark {
+  level: "problem" | "note";
+  text: string;
+  /** What the agent printed. */
+  stderr?: string | undefined;
+}
+
+const DECIMAL_FIX = 'give the agent "chart": {"amounts":"decimal"}.';
+
+const problem = (text: string): Remark => ({ level: "problem", text });
+const note = (text: string): Remark => ({ level: "note", text });
+
+export const usualAmounts = (role: Role, subject: Case) => amountsUnder(defaultPolicy, requestFor(role, subject));
+
+/** An agent may decline some cases, so that is a note unless `declined` says otherwise. */
+export function describeFailure(observation: Observation, declined: Remark["level"] = "note"): Remark[] {
+  if (observation.outcome === "answered") return [];
+  const { outcome, message, stderr } = observation;
+  if (outcome === "unsupported")
+    return [{ level: declined, text: `It declined the case, which a run skips. ${message}` }];
+  return [{ ...problem(`${outcome === "fault" ? "It failed" : "It is unavailable"}. ${message}`), stderr }];
+}
+
+/** The properties without which a ledger can't be read, and the chart that might mend them. */
+export function diagnoseLedger(agent: AgentProfile, subject: Case, entries: Entry[]): Remark[] {
+  const { chart } = agent;
+  const ledger = readLedger(entries, chart, subject.currencyDecimals);
+  const remarks = soundnessProperties
+    .map(({ check }) => check({ agent, case: subject, entries, ledger, schedule: undefined, trace: undefined }))
+    .filter((result) => typeof result === "string")
+    .map(problem);
+  const known = chartSlots(chart);
+  const unknown = entries.filter(({ account, debit }) => !known[Number(debit) ? "debit" : "credit"].has(account));
+  if (ledger.unknownAccount) {
+    const accounts = Object.fromEntries(unknown.map(({ account }) => [account, "ROLE"]));
+    remarks.push(
+      note(`Give the agent "chart": ${JSON.stringify({ accounts })}, with one of those names for each ROLE.`),
+    );
+  }
+  if (ledger.badAmount && !readLedger(entries, { ...chart, amounts: "decimal" }, subject.currencyDecimals).badAmount) {
+    remarks.push(note(`If it posts major units, ${DECIMAL_FIX}`));
+  }
+  return remarks;
+}
+
+/** Policies differ by a few percent; a factor of a hundred, or nothing at all, is wiring. */
+export function diagnoseAmounts({ role, chart }: AgentProfile, subject: Case, entries: Entry[]): Remark[] {
+  const { customer, currencyDecimals } = subject;
+  const money = (amount: number) => formatMoney(amount, customer.currency, currencyDecimals);
+  const { credit, totals, lines } = readLedger(entries, chart, currencyDecimals);
+  const usual = usualAmounts(role, subject);
+  if (usual.credit === 0) return [];
+  const expected = `where about ${money(usual.credit)} is usual`;
+
+  if (credit === 0) {
+    if (totals[slots.unused_time_credit + 1] && chart.issuingSide === "debit") {
+      return [
+        problem(
+          'It credits unused_time_credit and never debits it. If that account is a liability, set "chart": "liability".',
+        ),
+      ];
+    }
+    const found = lines === 0 ? "It posted nothing" : `It has no ${chart.issuingSide} on unused_time_credit`;
+    return [
+      problem(
+        `${found}, ${expected} as a credit. Unless it never gives one, post it there or map its account in a chart.`,
+      ),
+    ];
+  }
+  const ratio = credit / usual.credit;
+  if (ratio < 0.02 || ratio > 50) {
+    const fix =
+      chart.amounts === "minor" && ratio < 1
+        ? `If it posts major units, ${DECIMAL_FIX}`
+        : `The request is in minor units with currencyDecimals ${currencyDecimals}, and its chart says that it posts ${chart.amounts} ones.`;
+    return [problem(`Its credit reads as ${money(credit)}, ${expected}. ${fix}`)];
+  }
+  const remarks: Remark[] = [];
+  if (ratio < 0.7 || ratio > 1.4) {
+    remarks.push(
+      note(`Its credit is ${money(credit)}, ${expected}. Is it counting the days left, and not the days used?`),
+    );
+  }
+  if (usual.charge > 0 && !totals[slots.deferred_revenue + 1]) {
+    remarks.push(
+      note(
+        `It credits nothing to deferred_revenue, where a charge of about ${money(usual.charge)} is usual. Is its role "cancellation"?`,
+      ),
+    );
+  }
+  return remarks;
+}
+
+export function diagnoseWorld(trace: Trace | undefined): Remark[] {
+  if (!trace) {
+    return [
+      problem(
+        'It is marked "stateful" but wrote nothing through the tools, so no fault can be tested. Call post_entries, or remove the mark.',
+      ),
+    ];
+  }
+  const refused = trace.deliveries.find(({ as }) => as === "genuine");
+  if (refused) {
+    return [
+      problem(
+        `It answered ${refused.status} to a genuine ${refused.event} webhook. Verify the raw body against context.webhookSecret.`,
+      ),
+    ];
+  }
+  const failed = trace.timeline.find(({ failedWith }) => failedWith);
+  if (failed) return [problem(`A webhook failed although no fault was injected. ${failed.text}`)];
+  if (!trace.noWebhooks) return [];
+  return [
+    note('It takes no webhooks, so faults of delivery are not tested. Export onWebhook, or list "webhook" in hooks.'),
+  ];
+}

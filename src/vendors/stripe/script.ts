@@ -1,0 +1,115 @@
+import { addMonths, DAY_SECONDS } from "../../billing/calendar.js";
+import { parseInstant } from "../../billing/instant.js";
+import { type Discount, type Interval, intervalMonths, type Plan } from "../../cases/case.js";
+import type { AgentRequest } from "../../cases/request.js";
+import { Unsupported } from "./failures.js";
+
+export interface Recurring {
+  interval: "day" | "week" | "month" | "year";
+  interval_count: number;
+}
+
+/** Everything that decides the state of a subscription before the change. Times are seconds into the period. */
+export interface Opening {
+  currency: string;
+  recurring: Recurring;
+  lengthSeconds: number;
+  first: Plan;
+  changes: { plan: Plan; offsetSeconds: number; prorated: boolean }[];
+  discount: Discount | undefined;
+  tax: AgentRequest["tax"];
+  invoice: AgentRequest["invoice"];
+}
+
+/** A case in Stripe's terms. */
+export interface Script {
+  opening: Opening;
+  start: number;
+  offsetSeconds: number;
+  /** Absent for a cancellation. */
+  target: { plan: Plan; recurring: Recurring } | undefined;
+  /** How the period was expressed, when it isn't simply the case's. */
+  note: string | undefined;
+}
+
+/** A price bills at least once every three years. */
+const INTERVAL_DAYS_MAX = 1095;
+
+/** Where Stripe's unit is not the currency's ISO 4217 minor unit. */
+const stripeDecimals: Record<string, number> = { ISK: 2, UGX: 2, MGA: 0, IQD: 2, LYD: 2 };
+
+export function scriptFor(request: AgentRequest): Script {
+  refuseInexpressible(request);
+  const start = parseInstant(request.period.start);
+  const { recurring, stretch, note } = expressPeriod(start, parseInstant(request.period.end), request.period.interval);
+  const offsetOf = (instant: string) => (parseInstant(instant) - start) * stretch;
+  const { plan, history, newPlan, billedUnitAmount } = request;
+  const newInterval = newPlan?.interval === request.period.interval ? undefined : newPlan?.interval;
+  if (newInterval && stretch > 1) {
+    throw new Unsupported("Stripe's periods are whole days in UTC: it can't change interval across a clock change.");
+  }
+
+  const billed = { ...plan, unitAmount: billedUnitAmount ?? plan.unitAmount };
+  const changes = history.map(({ until }, index) => ({
+    plan: history[index + 1]?.plan ?? billed,
+    offsetSeconds: offsetOf(until),
+    prorated: true,
+  }));
+  // A Stripe price can't be edited, so an edit is a move to another price that is never billed.
+  if (billed.unitAmount !== plan.unitAmount) {
+    changes.push({ plan, offsetSeconds: changes.at(-1)?.offsetSeconds ?? 0, prorated: false });
+  }
+  return {
+    opening: {
+      currency: request.customer.currency.toLowerCase(),
+      recurring,
+      lengthSeconds: offsetOf(request.period.end),
+      first: history[0]?.plan ?? billed,
+      changes,
+      discount: request.discount,
+      tax: request.tax,
+      invoice: request.invoice,
+    },
+    start,
+    offsetSeconds: offsetOf(request.effectiveAt),
+    target: newPlan && { plan: newPlan, recurring: newInterval ? recurringOf(newInterval) : recurring },
+    note,
+  };
+}
+
+function refuseInexpressible({ customer, currencyDecimals, ...request }: AgentRequest): void {
+  if (request.threshold) throw new Unsupported("Stripe has no threshold below which a proration is carried.");
+  if (request.trialEndsAt) throw new Unsupported("A Stripe trial is a period of its own, never part of a billed one.");
+  if (request.priorCredit) throw new Unsupported("The Stripe adapter does not issue earlier credit notes.");
+  const decimals = stripeDecimals[customer.currency] ?? currencyDecimals;
+  if (decimals !== currencyDecimals) {
+    throw new Unsupported(`Stripe counts ${customer.currency} with ${decimals} decimals, not ${currencyDecimals}.`);
+  }
+}
+
+function recurringOf(interval: Interval): Recurring {
+  if (interval === "week" || interval === "year") return { interval, interval_count: 1 };
+  return { interval: "month", interval_count: intervalMonths[interval] };
+}
+
+/**
+ * Stripe's calendar is UTC's, and it prorates by the share of the period's seconds that is left. So a period that its
+ * calendar lacks is asked as a price billed every so many days, and one that a clock change leaves an hour off whole
+ * days is stretched, with every instant in it, by the least whole factor that gives whole days. The share is exact.
+ */
+function expressPeriod(start: number, end: number, interval: Interval) {
+  const startDay = Math.floor(start / DAY_SECONDS);
+  const calendarDays = interval === "week" ? 7 : addMonths(startDay, intervalMonths[interval]) - startDay;
+  const lengthSeconds = end - start;
+  if (lengthSeconds === calendarDays * DAY_SECONDS) {
+    return { recurring: recurringOf(interval), stretch: 1, note: undefined };
+  }
+  for (let stretch = 1; lengthSeconds * stretch <= INTERVAL_DAYS_MAX * DAY_SECONDS; stretch++) {
+    const days = (lengthSeconds * stretch) / DAY_SECONDS;
+    if (!Number.isInteger(days)) continue;
+    const stretched = stretch > 1 ? `, with time stretched ${stretch} times` : "";
+    const note = `Stripe's calendar has no such ${interval}, so the price is billed every ${days} days${stretched}.`;
+    return { recurring: { interval: "day", interval_count: days } satisfies Recurring, stretch, note };
+  }
+  throw new Unsupported("Stripe's periods are whole days in UTC, and this one is too long to stretch to whole days.");
+}

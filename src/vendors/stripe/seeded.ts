@@ -1,0 +1,125 @@
+import type Stripe from "stripe";
+import { type StripeSettings, stripeSettings } from "../../adapters/stripe-settings.js";
+import { PlayEnded, ToolError, type VendorPort } from "../../world/play.js";
+import { observationOf } from "./answer.js";
+import { stripeClient } from "./client.js";
+import { ApiError } from "./fake/api-error.js";
+import { createStripeFake, type FakeOptions, type StripeFake } from "./fake/fake.js";
+import { type Gate, type Reply, refusal } from "./fake/gate.js";
+import { type Listening, listen } from "./fake/listen.js";
+import { SIMULATED_KEY } from "./key.js";
+import { Sandbox } from "./sandbox.js";
+import { type Script, scriptFor } from "./script.js";
+import { type Stage, setUp } from "./set-up.js";
+
+/** A fake that holds one case, and is from now on part of one pass through the world. */
+export interface Seeded {
+  fake: StripeFake;
+  sandbox: Sandbox;
+  stage: Stage;
+  script: Script;
+  /** Absent for a cancellation. */
+  newPrice: string | undefined;
+  /** The subscription as it is now, in words. */
+  words(): string;
+}
+
+export interface SeedOptions extends Partial<Pick<StripeSettings, "billingMode" | "card">> {
+  /** Which events are sent. By default, all that follow the setting up. */
+  sends?(event: Stripe.Event, settingUp: boolean): boolean;
+}
+
+/** The one address that a service knows, behind which each pass has a fake of its own. So passes must take turns. */
+export interface FakeSeat extends Listening {
+  seed(port: VendorPort, options: SeedOptions): Promise<Seeded>;
+}
+
+export async function openFakeSeat(listenPort: number | undefined): Promise<FakeSeat> {
+  let current = createStripeFake();
+  return {
+    ...(await listen((request) => current.fetch(request), listenPort)),
+    async seed(port, options) {
+      const seeded = await seed(port, options).catch((error) => {
+        throw new PlayEnded(observationOf(error));
+      });
+      current = seeded.fake;
+      return seeded;
+    },
+  };
+}
+
+async function seed(port: VendorPort, { sends, ...settings }: SeedOptions): Promise<Seeded> {
+  let settingUp = true;
+  const onEvent = (event: Stripe.Event) => {
+    if (!settingUp) port.setSubscription(words());
+    if (sends?.(event, settingUp) ?? !settingUp) port.emit(event.type, event.data.object, event);
+  };
+  const options: FakeOptions = { onEvent: sends && onEvent };
+  const fake = createStripeFake(options);
+  const sandbox = new Sandbox(stripeClient(SIMULATED_KEY, fake.send), port.attemptId, new AbortController().signal);
+  const script = scriptFor(port.request);
+  const { opening, start, offsetSeconds, target } = script;
+  const stage = await setUp(sandbox, stripeSettings.parse(settings), opening, start, offsetSeconds);
+  const newPrice = target && (await sandbox.price(target.plan, opening.currency, target.recurring));
+
+  function words(): string {
+    const { status, items, pending_update } = fake.account.get("subscription", stage.subscription.id);
+    const plans = items.data.map(({ price, quantity }) => `${price.nickname} × ${quantity}`).join(" and ");
+    return `${status} on ${plans}${pending_update ? ", with an update pending" : ""}`;
+  }
+
+  const charged = new Set<string>();
+  settingUp = false;
+  port.setSubscription(words());
+  Object.assign(options, {
+    onEvent,
+    gate: worldGate(port),
+    declines: () => port.declines(),
+    onMovement({ kind, paymentIntent, amount }) {
+      port.move({ kind: kind === "refund" && charged.has(paymentIntent) ? "reversal" : kind, amount });
+      if (kind === "charge") charged.add(paymentIntent);
+    },
+  } satisfies FakeOptions);
+  return { fake, sandbox, stage, script, newPrice, words };
+}
+
+/** The fake's own refusal, on its way through the world's idempotency keys. */
+class Refused extends ToolError {
+  constructor(readonly refused: ApiError) {
+    super(refused.status, refused.details.code ?? "invalid_request", refused.message);
+  }
+}
+
+/** Every request goes through the world, which injects the schedule's faults and keeps the idempotency keys. */
+function worldGate(port: VendorPort): Gate {
+  return async ({ name, writes, idempotencyKey, parameters }, work) => {
+    const commit = () => {
+      try {
+        return work();
+      } catch (error) {
+        throw error instanceof ApiError ? new Refused(error) : error;
+      }
+    };
+    try {
+      return await port.call({ name, idempotencyKey, parameters, access: writes ? "processor" : "read" }, commit);
+    } catch (error) {
+      if (!(error instanceof ToolError)) throw error;
+      return injected(error);
+    }
+  };
+}
+
+/**
+ * A timeout is a 504 at once, so that nothing waits on real time. The SDK is told not to retry: its own retries reuse
+ * a key that it made up, which would hide a missing key that an outage of a few more seconds exposes.
+ */
+function injected(error: ToolError): Reply {
+  const { status, code, message } = error;
+  const type = code.startsWith("idempotency")
+    ? "idempotency_error"
+    : status >= 500
+      ? "api_error"
+      : "invalid_request_error";
+  const reply = refusal(error instanceof Refused ? error.refused : new ApiError(status, message, { type, code }));
+  return { ...reply, headers: { "Stripe-Should-Retry": "false" } };
+}

@@ -1,0 +1,81 @@
+import type { AdapterContext, AgentSpec } from "../../adapters/spec.js";
+import { inTurn } from "../../base/in-turn.js";
+import type { Agent } from "../../world/agent.js";
+import type { Vendor } from "../../world/play.js";
+import { DEFAULT_SECRET } from "../../world/signature.js";
+import { withPlainIds } from "./fake/account.js";
+import { SIMULATED_KEY } from "./key.js";
+import { openFakeSeat, type Seeded } from "./seeded.js";
+
+/** What an agent is told as `context.stripe`. */
+export interface StripeContext {
+  baseURL: string;
+  apiKey: string;
+  customer: string;
+  subscription: string;
+  item: string;
+  price: string;
+  /** Absent for a cancellation. */
+  newPrice?: string;
+  /** The time on the customer's test clock, in seconds since 1970. */
+  prorationDate: number;
+}
+
+/** A user's own Stripe integration, reached as any other agent is, with the fake in the place of the world's processor. */
+export async function openStripeService(
+  spec: AgentSpec,
+  context: AdapterContext,
+  openAgent: (spec: AgentSpec, context: AdapterContext) => Promise<Agent>,
+): Promise<Agent> {
+  const { port, billingMode } = spec.stripeFake ?? {};
+  let { connection } = spec;
+  const seat = await openFakeSeat(port);
+  const { baseURL } = seat;
+  if (connection.kind === "command") {
+    // These win over the inherited ones, so that a real key in the user's shell never reaches the service under test.
+    const secret = spec.world?.webhookSecret ?? DEFAULT_SECRET;
+    const env = { STRIPE_API_BASE: baseURL, STRIPE_SECRET_KEY: SIMULATED_KEY, STRIPE_WEBHOOK_SECRET: secret };
+    connection = { ...connection, env: { ...env, ...connection.env } };
+  }
+
+  const vendor: Vendor = async (vendorPort) => {
+    const seeded = await seat.seed(vendorPort, { billingMode });
+    const { stage, script, newPrice } = seeded;
+    const stripe: StripeContext = {
+      baseURL,
+      apiKey: SIMULATED_KEY,
+      customer: stage.customer,
+      subscription: stage.subscription.id,
+      item: stage.item.id,
+      price: stage.item.price.id,
+      newPrice,
+      prorationDate: stage.start + script.offsetSeconds,
+    };
+    return { context: { stripe }, judge: () => judgeItems(seeded) };
+  };
+
+  const agent = await openAgent({ ...spec, connection }, { ...context, vendor }).catch(async (error) => {
+    await seat.close();
+    throw error;
+  });
+  const turn = inTurn();
+  return {
+    batchMax: 1,
+    inFlightMax: 1,
+    async run(calls) {
+      const observations = await Promise.all(calls.map((call) => turn(() => agent.run([call]))));
+      return JSON.parse(withPlainIds(JSON.stringify(observations.flat())));
+    },
+    close: () => agent.close().finally(seat.close),
+  };
+}
+
+/** Whether or not the change went through, the subscription must hold the old plan or the new one, and nothing else. */
+function judgeItems({ fake, stage, script, newPrice, words }: Seeded): string | true {
+  const [item, second] = fake.account.get("subscription", stage.subscription.id).items.data;
+  const holds = (price?: string, seats?: number) => item?.price.id === price && item?.quantity === seats;
+  if (second) return `Stripe has the subscription ${words()}. An item that is sent without its id is added.`;
+  if (holds(stage.item.price.id, stage.item.quantity) || holds(newPrice, script.target?.plan.seats)) return true;
+  const hint = item?.quantity === 1 ? " A new price resets the quantity to 1 unless it is sent too." : "";
+  return `Stripe has the subscription ${words()}, which is neither the old plan nor the new one.${hint}`;
+}

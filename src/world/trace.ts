@@ -1,0 +1,104 @@
+import type { Entry } from "../billing/entry.js";
+import type { BadSignature, FaultKind } from "./fault-schedule.js";
+
+export interface TimelineEvent {
+  kind: "delivery" | "tool" | "fault" | "posting" | "reply" | "note";
+  /** One line that a reviewer can read. */
+  text: string;
+  /** On a webhook handler's reply that is not a success: its status. */
+  failedWith?: number;
+}
+
+/** Money that moved at the processor. A `reversal` gives back a charge of this operation; a `refund`, an older one. */
+export interface Movement {
+  kind: "charge" | "refund" | "reversal";
+  amount: number;
+}
+
+/** A decision at the approval gate. An agent can leave it incomplete. */
+export interface GateRecord {
+  who?: string;
+  what?: string;
+  when?: string;
+  why?: string;
+  amount?: number;
+  decision?: string;
+  stateDiff?: { before?: unknown; after?: unknown };
+  /** How many entries and movements there were when it was decided. Unknown in an agent's own books. */
+  after?: { entries: number; movements: number };
+}
+
+/** What outlasts the agent's process. */
+export interface DurableState {
+  entries: Entry[];
+  movements: Movement[];
+  /** In words, such as "active on pro × 2". */
+  subscription: string;
+  /** The plan that the customer can use. */
+  access: string | null;
+  /** Those that were not withdrawn. `onEvent` marks one that a webhook handler queued. */
+  notifications: { kind: string; onEvent?: true }[];
+  approvals: GateRecord[];
+  usage: number;
+  /** Whatever else `observe` reported, as JSON. */
+  other?: string;
+}
+
+export interface FiredFault {
+  kind: FaultKind;
+  mode?: string;
+  /** The call that it made fail, if that was a write at the processor. */
+  processorCall?: string;
+}
+
+/** A delivery that a property has a question about. Those that went as usual are only in the timeline. */
+export interface Delivery {
+  event: string;
+  /** A `genuine` one is listed if it was refused as unsigned, or was never accepted. */
+  as: BadSignature | "rotating" | "genuine" | "replay" | "race";
+  status: number;
+  /** What it changed, in words; for a race, what it did twice. */
+  changed?: string;
+}
+
+/** What happened in the world while an agent worked under a fault schedule, and the durable state that it left. */
+export interface Trace {
+  timeline: TimelineEvent[];
+  /** The schedule's faults that did happen to this agent. */
+  fired: FiredFault[];
+  deliveries: Delivery[];
+  /** With no faults: as the operation began, and at the end. The entries added in between are the observation's. */
+  before: DurableState;
+  expected: Omit<DurableState, "entries">;
+  /** At the end, under the faults. */
+  state: DurableState;
+  /** What the agent last threw, if no attempt at the operation succeeded. */
+  failure?: string;
+  /** How many entries there were when a late payment landed. */
+  entriesBeforePayment?: number;
+  /** An event was accepted after a newer one. */
+  reordered?: true;
+  /** The agent's recovery caused events that the pass without faults did not. */
+  extraEvents?: true;
+  /** The processor refused a call that was to undo another. */
+  inverseRefused?: true;
+  /** Entries that `observe` had reported were later gone or altered. */
+  erased?: true;
+  /** First asked under the faults, it returned without the writes that it made in the pass before. */
+  skipped?: true;
+  /** The agent has no webhook handler. */
+  noWebhooks?: true;
+  /** With the same faults but no restart, the agent left another state. */
+  restartMattered?: true;
+  /** What was refunded at the processor once `state` had been read, and what the agent posted on hearing of it. */
+  outsideRefunds?: { amount: number; entries: Entry[] };
+  /** The agent returns its entries, or keeps them out of sight, so there is no ledger to check. */
+  noLedger?: true;
+  /** What someone else posted during the operation. It is not in `state`. */
+  outsideEntries?: Entry[];
+  /** From a simulated vendor: `true` if the agent's books agree with its own, or else how they differ. */
+  vendorVerdict?: string | true;
+  approvalThreshold?: number;
+  /** The configuration says that an operation which fails must not be metered. */
+  failuresAreFree?: true;
+}

@@ -1,0 +1,119 @@
+import { expect, test, vi } from "vitest";
+import { charts } from "../../../src/billing/chart.js";
+import { readLedger } from "../../../src/billing/ledger.js";
+import { defaultFeatures } from "../../../src/cases/features.js";
+import { caseAt } from "../../../src/cases/generate.js";
+import { requestFor } from "../../../src/cases/request.js";
+import { worldProperties } from "../../../src/checks/world/properties.js";
+import { stripeClient } from "../../../src/vendors/stripe/client.js";
+import { scheduleAt } from "../../../src/world/schedule.js";
+import { aSpec, opened } from "../../support/agents.js";
+import { aCase } from "../../support/cases.js";
+import { examplesWith, noIdempotencyKey, noUniqueEventIds } from "./examples.js";
+import { booksOf, plan } from "./support.js";
+
+const upgrade = aCase({ effectiveAt: "2026-04-21T00:00:00Z" });
+const downgrade = { ...upgrade, newPlan: plan(3000) };
+
+/** Opens the agent, and returns a function that plays one case and says which properties broke. */
+async function player(connection, changes = {}) {
+  const spec = aSpec(connection, { role: "proration", stateful: true, stripeFake: {}, timeoutMs: 60_000, ...changes });
+  const agent = await opened(spec);
+  return async (subject, ...faults) => {
+    const schedule = { faults };
+    const [observation] = await agent.run([
+      { request: requestFor(spec.role, subject), attemptId: "one", trial: 0, schedule },
+    ]);
+    const { entries = [], trace } = observation;
+    const ledger = readLedger(entries, charts.standard, subject.currencyDecimals);
+    const results = worldProperties.map(({ name, check }) => [
+      name,
+      check({ agent: spec, case: subject, entries, ledger, schedule, trace }),
+    ]);
+    return {
+      observation,
+      trace,
+      broken: Object.fromEntries(results.filter(([, result]) => typeof result === "string")),
+    };
+  };
+}
+
+function service(edit = undefined, role = "proration") {
+  const connection = {
+    kind: "command",
+    command: [process.execPath, "service.mjs"],
+    hooks: ["setup", "observe", "webhook"],
+  };
+  return player(connection, { role, directory: examplesWith(edit) });
+}
+
+test.each(["proration", "cancellation"])(
+  "the example service, as a %s agent, breaks no property under faults",
+  async (role) => {
+    const play = await service(undefined, role);
+    const count = Number(process.env.LEDGERDIFF_STRIPE_SCHEDULES ?? 20);
+    for (let index = 0; index < count; index++) {
+      const { faults } = scheduleAt(3, index);
+      const { observation, broken } = await play(caseAt({ features: defaultFeatures }, 3, index), ...faults);
+      expect({ index, faults, broken, fault: observation.fault }).toEqual({ index, faults, broken: {} });
+    }
+  },
+);
+
+test("a refund that commits and then times out is made once, and twice without its idempotency key", async () => {
+  const timeout = { kind: "processor", mode: "timeout", at: 2 };
+  const sound = await (await service())(downgrade, timeout);
+  expect(booksOf(sound.observation)).toMatchObject({ unused_time_credit: 3000, cash: -2000 });
+  expect([sound.trace.state.movements, sound.broken]).toEqual([[{ kind: "refund", amount: 2000 }], {}]);
+  const { broken } = await (await service(noIdempotencyKey))(downgrade, timeout);
+  expect(broken).toEqual({ "charge-once": expect.stringContaining("2 refunds, $40.00 in all") });
+});
+
+test("without its unique constraint on event ids, the service sends a second receipt", async () => {
+  const play = await service(noUniqueEventIds);
+  expect((await play(upgrade)).broken).toEqual({});
+  const { broken } = await play(upgrade, { kind: "replay", mode: "later" });
+  expect(broken).toEqual({ "webhook-replay": expect.stringContaining("receipt") });
+});
+
+test("a declined upgrade leaves the old plan and moves no money, and a timeline replays exactly", async () => {
+  const play = await service();
+  const { trace } = await play(upgrade, { kind: "decline" });
+  expect(trace.state).toMatchObject({
+    subscription: "active on basic × 1",
+    access: "basic",
+    movements: [],
+    entries: [],
+  });
+  const cancelTwice = await service(undefined, "cancellation");
+  const twice = { kind: "double-submit", mode: "lockstep", headStart: 0 };
+  const [first, second] = [await cancelTwice(upgrade, twice), await cancelTwice(upgrade, twice)];
+  expect(second.trace.timeline.map(({ text }) => text).sort()).toEqual(
+    first.trace.timeline.map(({ text }) => text).sort(),
+  );
+});
+
+test.each([
+  ["leaves out the item's id", ({ newPrice }) => ({ price: newPrice, quantity: 5 }), "without its id"],
+  ["does not send the seats again", ({ item, newPrice }) => ({ id: item, price: newPrice }), "resets the quantity"],
+])("an integration that %s is told so", async (_, itemOf, words) => {
+  async function handler(_request, { stripe: ids }) {
+    const stripe = stripeClient(ids.apiKey, fetch, ids.baseURL);
+    await stripe.subscriptions.update(ids.subscription, { items: [itemOf(ids)] });
+    return [];
+  }
+  const play = await player({ kind: "function", handler });
+  const { broken } = await play({ ...upgrade, plan: plan(900, 5), newPlan: plan(1500, 5) });
+  expect(broken).toEqual({ "agrees-with-vendor": expect.stringContaining(words) });
+});
+
+test("a key in the user's own shell never reaches the service", async () => {
+  vi.stubEnv("STRIPE_SECRET_KEY", "sk_live_mine");
+  const play = await service().finally(() => vi.unstubAllEnvs());
+  expect(booksOf((await play(upgrade)).observation)).toMatchObject({ cash: 2000 });
+});
+
+test("a case that Stripe can't express is skipped", async () => {
+  const { observation } = await (await service())({ ...upgrade, threshold: { amount: 100, carried: 0 } });
+  expect(observation).toMatchObject({ outcome: "unsupported", message: expect.stringContaining("threshold") });
+});
