@@ -9,9 +9,16 @@ const causes: Record<string, string> = {
   ENOTDIR: "part of its path is not a folder",
   EACCES: "permission is denied",
 };
+const shortages: Record<string, string> = {
+  ENOSPC: "its disk is full",
+  EDQUOT: "its disk is over a quota",
+  EFBIG: "it would be over the limit on a file's size",
+};
 
 export function fileError(action: "read" | "write", path: string, error: unknown): UsageError {
   const { code = "", message } = error as NodeJS.ErrnoException;
+  if (code in shortages)
+    return new UsageError(`Can't ${action} ${path}: ${shortages[code]}. Make room, or name another.`);
   return new UsageError(`Can't ${action} ${path}: ${causes[code] ?? message}. Check the path.`);
 }
 

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
+import { prepareToWrite, writeWhole } from "../base/whole-file.js";
 import { exitCodes, type Report } from "../checks/report.js";
 import type { Block } from "../report/blocks.js";
 import type { TerminalOptions } from "../report/terminal.js";
 import { Exit, interruption } from "./exit.js";
-import { prepareToWrite, writeText } from "./files.js";
 import { printJson, withJson } from "./json-output.js";
 import type { ProjectOptions } from "./options.js";
 
@@ -59,10 +59,10 @@ export async function printReport(
   const layout = { ...screen(options), ...(onService && { flags: false as const }) };
   if (options.json) await printJson(report);
   else process.stdout.write((await import("../report/terminal.js")).renderTerminal(report, layout));
-  if (options.report) writeText(options.report, `${JSON.stringify(report, null, 2)}\n`);
-  if (options.junit) writeText(options.junit, (await import("../report/junit.js")).renderJunit(report, layout));
+  if (options.report) writeWhole(options.report, `${JSON.stringify(report, null, 2)}\n`);
+  if (options.junit) writeWhole(options.junit, (await import("../report/junit.js")).renderJunit(report, layout));
   if (options.markdown) {
-    writeText(options.markdown, (await import("../report/markdown.js")).renderMarkdown(report, layout));
+    writeWhole(options.markdown, (await import("../report/markdown.js")).renderMarkdown(report, layout));
   }
   if (notice) console.error(notice);
   const isRecordedShard = report.run.shard !== undefined && report.run.status === "finished";

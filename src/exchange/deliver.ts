@@ -1,7 +1,5 @@
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
-import { fileError } from "../base/json-file.js";
 import { UsageError } from "../base/usage-error.js";
+import { writeWhole } from "../base/whole-file.js";
 import type { Report } from "../checks/report.js";
 import type { Comparison, Config } from "../config/config.js";
 import { readPolicyFile } from "../config/policy-file.js";
@@ -30,16 +28,6 @@ export async function prepareToSend(
   const own = mergeRulings(comparison.policyFile ? readPolicyFile(comparison.policyFile) : [], request.rulings ?? []);
   const known = new Set(authority.rulings.map(({ id }) => id));
   return { ...revision, authority, rulings: own.filter(({ id }) => !known.has(id)) };
-}
-
-function writeWhole(path: string, bytes: Buffer): void {
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(`${path}.partial`, bytes);
-    renameSync(`${path}.partial`, path);
-  } catch (error) {
-    throw fileError("write", path, error);
-  }
 }
 
 /** A published run's report is the service's. A shard's stays its own. */

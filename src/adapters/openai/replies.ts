@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { UsageError } from "../../base/usage-error.js";
+import { writeWhole } from "../../base/whole-file.js";
 import type { Call } from "../../world/agent.js";
 import type { AdapterContext } from "../spec.js";
 import type { Send } from "./exchange.js";
@@ -59,8 +60,7 @@ export function openTape(agent: string, { replies, runId }: AdapterContext): Tap
         return exchange;
       },
       keep() {
-        writeFileSync(`${path}.${process.pid}`, JSON.stringify(kept));
-        renameSync(`${path}.${process.pid}`, path);
+        writeWhole(path, JSON.stringify(kept));
       },
     };
   };

@@ -1,17 +1,6 @@
-import { randomUUID } from "node:crypto";
-import {
-  closeSync,
-  existsSync,
-  mkdirSync,
-  openSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-  writeSync,
-} from "node:fs";
-import { dirname } from "node:path";
+import { existsSync, statSync } from "node:fs";
 import { UsageError } from "../../base/usage-error.js";
+import { Draft } from "../../base/whole-file.js";
 import { type RecordedAnswer, type RecordingHeader, readRecordingHeader, sealed } from "./format.js";
 
 /** Room for the count and the checksum, which are known only at the end. */
@@ -27,28 +16,23 @@ export function startRecording(out: string, about: Omit<RecordingHeader, "cases"
   if (existsSync(out) && statSync(out).size > 0 && !readRecordingHeader(out)) {
     throw new UsageError(`${out} exists and is not a recording, so it was left alone. Choose another --out.`);
   }
-  const draft = `${out}.${randomUUID()}.tmp`;
+  const draft = new Draft(out);
   const header = (cases: number) => sealed({ recording: { ...about, cases } });
-  let file: number;
-  try {
-    mkdirSync(dirname(out), { recursive: true });
-    file = openSync(draft, "wx");
-  } catch (error) {
-    throw new UsageError(`Can't write ${out} (${(error as NodeJS.ErrnoException).code}). Choose another --out.`);
-  }
   const headerChars = header(0).length + HEADER_SPARE_BYTES;
-  writeFileSync(file, `${header(0).padEnd(headerChars)}\n`);
+  draft.append(`${header(0).padEnd(headerChars)}\n`);
   let cases = 0;
   return {
     add(answers) {
-      writeFileSync(file, answers.map((answer) => `${sealed(answer)}\n`).join(""));
-      cases += answers.length;
+      const earlier = cases;
+      // A write that fails discards the draft, which leaves no answer to keep.
+      cases = 0;
+      draft.append(answers.map((answer) => `${sealed(answer)}\n`).join(""));
+      cases = earlier + answers.length;
     },
     finish(path) {
-      writeSync(file, header(cases).padEnd(headerChars), 0);
-      closeSync(file);
-      if (cases > 0) renameSync(draft, path);
-      else rmSync(draft);
+      if (cases === 0) return draft.discard();
+      draft.overwriteStart(header(cases).padEnd(headerChars));
+      draft.keep(path);
     },
   };
 }

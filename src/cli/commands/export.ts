@@ -3,8 +3,8 @@ import { createRequire } from "node:module";
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { UsageError } from "../../base/usage-error.js";
+import { writeWhole } from "../../base/whole-file.js";
 import type { Framework } from "../../library/export-test.js";
-import { writeText } from "../files.js";
 import { type ProjectOptions, usingProject, withProject } from "../options.js";
 import { shellWord } from "../output.js";
 
@@ -25,7 +25,7 @@ export function register(program: Command): void {
       const path = resolve(out);
       if (existsSync(path)) throw new UsageError(`${path} exists. Remove it, or name another file with --out.`);
       const framework = options.framework ?? (hasVitest(path) ? "vitest" : "node");
-      writeText(
+      writeWhole(
         path,
         await usingProject(options, (store, config) => regressionTest(store, config, id, path, framework)),
       );

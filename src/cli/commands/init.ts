@@ -2,9 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "commander";
 import { UsageError } from "../../base/usage-error.js";
+import { writeWhole } from "../../base/whole-file.js";
 import { configsIn } from "../../config/find.js";
 import { packagePath } from "../../package-path.js";
-import { writeText } from "../files.js";
 import { shellWord } from "../output.js";
 
 const CONFIG_NAME = "ledgerdiff.config.json";
@@ -33,10 +33,10 @@ export function register(program: Command): void {
         throw new UsageError(`Nothing was written, to keep ${found}. Name another folder: ledgerdiff init FOLDER`);
       }
       for (const [name, text] of Object.entries(files)) {
-        writeText(join(folder, name), text);
+        writeWhole(join(folder, name), text);
         console.log(`Wrote ${join(folder, name)}`);
       }
-      if (!isTaken(".ledgerdiff")) writeText(join(folder, ".ledgerdiff/.gitignore"), "*\n");
+      if (!isTaken(".ledgerdiff")) writeWhole(join(folder, ".ledgerdiff/.gitignore"), "*\n");
       const flags = folder === "." ? "" : ` --config ${shellWord(join(folder, CONFIG_NAME))}`;
       console.log(`\nThe two agents differ in one way. Find out which: npx ledgerdiff run${flags}`);
     });

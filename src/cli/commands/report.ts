@@ -1,6 +1,6 @@
-import { writeFile } from "node:fs/promises";
 import type { Command } from "commander";
 import { UsageError } from "../../base/usage-error.js";
+import { writeWhole } from "../../base/whole-file.js";
 import type { Store } from "../../store/database.js";
 import { type ProjectOptions, usingExistingStore, withProject } from "../options.js";
 
@@ -24,7 +24,6 @@ export function register(program: Command): void {
 async function writeReport(store: Store, runId: string | undefined, { html, csv }: Options): Promise<void> {
   const { latestRun, requireRun } = await import("../../store/runs.js");
   const { countMismatches, indexedIn, mismatchesToDraw } = await import("../../store/mismatches.js");
-  const { prepareToWrite, writeText } = await import("../files.js");
   const row = runId === undefined ? latestRun(store, {}) : requireRun(store, runId);
   if (!row) throw new UsageError("This database has no finished run. Make one with: ledgerdiff run, or check --db.");
   const { id, report, status } = row;
@@ -32,7 +31,7 @@ async function writeReport(store: Store, runId: string | undefined, { html, csv 
 
   if (html) {
     const { renderHtml } = await import("../../report/html/report-file.js");
-    writeText(
+    writeWhole(
       html,
       renderHtml(report, (findingId) => mismatchesToDraw(store, id, findingId)),
     );
@@ -40,12 +39,8 @@ async function writeReport(store: Store, runId: string | undefined, { html, csv 
   }
   if (csv) {
     const { csvParts } = await import("../../report/csv.js");
-    const { fileError } = await import("../../base/json-file.js");
     const { counted, formatCount } = await import("../../report/wording.js");
-    prepareToWrite(csv);
-    await writeFile(csv, csvParts(report, indexedIn(store, id))).catch((error) => {
-      throw fileError("write", csv, error);
-    });
+    writeWhole(csv, csvParts(report, indexedIn(store, id)));
     const written = report.findings.reduce((sum, finding) => sum + countMismatches(store, id, finding.id), 0);
     const seen = report.findings.reduce((sum, finding) => sum + finding.cases, 0);
     console.error(`Wrote ${counted(written, "row")} of ${id} to ${csv}.`);

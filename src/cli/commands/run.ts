@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { type Command, Option } from "commander";
 import { limits } from "../../base/limits.js";
+import { prepareToWrite } from "../../base/whole-file.js";
 import type { Config } from "../../config/config.js";
 import type { Store } from "../../store/database.js";
 import { interruption } from "../exit.js";
-import { prepareToWrite } from "../files.js";
 import { printJson } from "../json-output.js";
 import { readConfig, usingStore, withProject } from "../options.js";
 import { printReport, resumeAdvice, watching, withReports } from "../output.js";

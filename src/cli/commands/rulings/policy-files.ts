@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
+import { prepareToWrite, writeWhole } from "../../../base/whole-file.js";
 import type { Config } from "../../../config/config.js";
 import { formatPolicyFile, readPolicyFile } from "../../../config/policy-file.js";
 import { mergeRulings } from "../../../rulings/rulebook.js";
 import type { Ruling } from "../../../rulings/ruling.js";
-import { writeText } from "../../files.js";
+import { whileLocked } from "../../../store/file-lock.js";
 
 /** The file given with --policy, or else those that the configuration names for a comparison, or for all. */
 export function policyFilesOf(config: Config, given: string | undefined, comparison?: string): string[] {
@@ -17,8 +18,18 @@ export const rulingsIn = (path: string) => (existsSync(path) ? readPolicyFile(pa
 
 /** Adds to what the file has, so that no colleague's ruling is lost. Returns how many it added. */
 export function addToPolicyFile(path: string, rulings: Ruling[]): number {
+  // A file that needs nothing added may be one that this user can only read.
+  if (existsSync(path) && additionsTo(path, rulings).added === 0) return 0;
+  prepareToWrite(path);
+  return whileLocked(path, () => {
+    const { merged, added } = additionsTo(path, rulings);
+    if (added > 0 || !existsSync(path)) writeWhole(path, formatPolicyFile(merged));
+    return added;
+  });
+}
+
+function additionsTo(path: string, rulings: Ruling[]) {
   const earlier = rulingsIn(path);
   const merged = mergeRulings(earlier, rulings);
-  if (merged.length > earlier.length || !existsSync(path)) writeText(path, formatPolicyFile(merged));
-  return merged.length - earlier.length;
+  return { merged, added: merged.length - earlier.length };
 }
