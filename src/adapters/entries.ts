@@ -1,4 +1,4 @@
-import { asJson, isRecord, show } from "../base/values.js";
+import { asJson, DEPTH_MAX, isRecord, show } from "../base/values.js";
 import type { Entry } from "../billing/entry.js";
 import type { Observation } from "../world/observation.js";
 
@@ -48,7 +48,7 @@ function readEntry(line: unknown): Entry | string {
       const value = line[field];
       if (value !== undefined) entry[field] = typeof value === "string" ? value : asJson(value);
     } catch {
-      return `has a field "${field}" that can't be written as JSON.`;
+      return `has a field "${field}" that can't be written as JSON of at most ${DEPTH_MAX} levels.`;
     }
   }
   return entry;

@@ -43,7 +43,9 @@ function readAnswer(reply: Record<string, unknown>, entriesOptional: boolean): O
   return badReply(`"entries" is ${show(entries)}. It must be a list of { account, debit, credit }.`);
 }
 
-const isCount = (value: unknown): value is number => typeof value === "number" && Number.isFinite(value) && value >= 0;
+/** Bounded, so that a sum of them is finite, as JSON needs. */
+const isCount = (value: unknown): value is number =>
+  typeof value === "number" && value >= 0 && value <= Number.MAX_SAFE_INTEGER;
 
 function readError(error: unknown): Observation {
   const fields: Record<string, unknown> = isRecord(error) ? error : { message: error };

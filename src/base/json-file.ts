@@ -1,4 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
+import { isSurelySmall, Room } from "./json-size.js";
 import { UsageError } from "./usage-error.js";
 
 const FILE_MEGABYTES_MAX = 256;
@@ -22,7 +23,15 @@ export function fileError(action: "read" | "write", path: string, error: unknown
   return new UsageError(`Can't ${action} ${path}: ${causes[code] ?? message}. Check the path.`);
 }
 
-export function parseJson(text: string, source: string): unknown {
+/** Refuses what is too deep or too large to parse safely. Bytes are UTF-8. */
+export function parseJson(json: string | Uint8Array, source: string): unknown {
+  try {
+    if (typeof json !== "string") new Room().takeJson(json);
+    else if (!isSurelySmall(json)) new Room().takeJson(Buffer.from(json));
+  } catch (error) {
+    throw new UsageError(`${source} ${(error as Error).message}`);
+  }
+  const text = typeof json === "string" ? json : new TextDecoder().decode(json);
   try {
     return JSON.parse(text);
   } catch (error) {
@@ -36,12 +45,12 @@ export function parseJson(text: string, source: string): unknown {
 }
 
 export function readJsonFile(path: string): unknown {
-  let text: string;
+  let bytes: Buffer;
   try {
     if (statSync(path).size > FILE_MEGABYTES_MAX * 2 ** 20) throw new Error(`it is over ${FILE_MEGABYTES_MAX} MB`);
-    text = new TextDecoder().decode(readFileSync(path));
+    bytes = readFileSync(path);
   } catch (error) {
     throw fileError("read", path, error);
   }
-  return parseJson(text, path);
+  return parseJson(bytes, path);
 }

@@ -36,10 +36,11 @@ export const chartSlots = onceEach((chart: Chart) => {
   return found;
 });
 
-/** NaN when the amount can't be read under this chart. */
+/** NaN when the amount can't be read under this chart, or is too large to be exact. So totals are always finite. */
 export function minorUnits(amount: number | string, chart: Chart, decimals: number): number {
-  if (chart.amounts === "decimal") return fromDecimal(String(amount), decimals);
-  return typeof amount === "number" ? amount : fromDecimal(amount, 0);
+  const places = chart.amounts === "decimal" ? decimals : 0;
+  const read = typeof amount === "number" && chart.amounts !== "decimal" ? amount : fromDecimal(String(amount), places);
+  return Math.abs(read) <= Number.MAX_SAFE_INTEGER ? read : Number.NaN;
 }
 
 export const isWholeAmount = (amount: number) => Number.isSafeInteger(amount) && amount >= 0;

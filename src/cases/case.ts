@@ -1,3 +1,4 @@
+import { copyOf, fieldCount } from "../base/values.js";
 import { parseInstant } from "../billing/instant.js";
 import { currencyDecimals, formatMoney } from "../billing/money.js";
 import { localDay } from "../billing/zone.js";
@@ -69,5 +70,9 @@ export function moneyOf(subject: Pick<Case, "customer" | "currencyDecimals">, am
   return formatMoney(amount, subject.customer.currency, subject.currencyDecimals);
 }
 
-/** A spread would give the copy a shape of its own, and slow all the code that reads plans. */
-export const copyPlan = ({ id, unitAmount, seats }: Plan): Plan => ({ id, unitAmount, seats });
+/** Whether it has only the fields that every plan has. */
+export const isPlainPlan = (plan: Plan) => fieldCount(plan) === 3;
+
+/** A spread would give the usual copy a shape of its own, and slow all the code that reads plans. */
+export const copyPlan = (plan: Plan): Plan =>
+  isPlainPlan(plan) ? { id: plan.id, unitAmount: plan.unitAmount, seats: plan.seats } : copyOf(plan);

@@ -1,3 +1,4 @@
+import { copyOf, fieldCount } from "../base/values.js";
 import { type Case, copyPlan } from "./case.js";
 
 export const roles = ["cancellation", "proration"] as const;
@@ -7,17 +8,26 @@ export type CancelRequest = Omit<Case, "newPlan"> & { operation: "cancel"; newPl
 export type ChangeRequest = Case & { operation: "change" };
 export type AgentRequest = CancelRequest | ChangeRequest;
 
-const copyHeld = ({ plan, until }: Case["history"][number]) => ({ plan: copyPlan(plan), until });
+const copyHeld = (held: Case["history"][number]) =>
+  fieldCount(held) === 2 ? { plan: copyPlan(held.plan), until: held.until } : copyOf(held);
 
-/** What an agent of this role is asked. It shares no object with the case, so an agent may alter it freely. */
+/**
+ * What an agent of this role is asked: every field of the case, but for the new plan in a cancellation. It shares no
+ * object with the case, so an agent may alter it freely.
+ */
 export function requestFor(role: Role, source: Case): AgentRequest {
   const { customer, period, plan } = source;
-  // Written out because `structuredClone` here more than doubles the time of a run.
+  // Written out because a general copy here more than doubles the time of a run. Recorded model replies are found by
+  // the request's JSON, so the order of these fields must stay.
   const request: Omit<Case, "newPlan"> & Partial<Case> & { operation: string } = {
     operation: role === "cancellation" ? "cancel" : "change",
     id: source.id,
-    customer: { id: customer.id, currency: customer.currency, timeZone: customer.timeZone },
-    period: { start: period.start, end: period.end, interval: period.interval },
+    customer:
+      fieldCount(customer) === 3
+        ? { id: customer.id, currency: customer.currency, timeZone: customer.timeZone }
+        : copyOf(customer),
+    period:
+      fieldCount(period) === 3 ? { start: period.start, end: period.end, interval: period.interval } : copyOf(period),
     plan: copyPlan(plan),
     history: source.history.map(copyHeld),
     effectiveAt: source.effectiveAt,
@@ -25,14 +35,20 @@ export function requestFor(role: Role, source: Case): AgentRequest {
     day: source.day,
     currencyDecimals: source.currencyDecimals,
   };
-  if (role === "proration")
-    request.newPlan = source.newPlan.interval ? { ...source.newPlan } : copyPlan(source.newPlan);
-  if (source.discount) request.discount = { ...source.discount };
-  if (source.tax) request.tax = { ...source.tax };
-  if (source.invoice) request.invoice = { ...source.invoice };
-  if (source.threshold) request.threshold = { ...source.threshold };
-  if (source.trialEndsAt !== undefined) request.trialEndsAt = source.trialEndsAt;
-  if (source.priorCredit !== undefined) request.priorCredit = source.priorCredit;
-  if (source.billedUnitAmount !== undefined) request.billedUnitAmount = source.billedUnitAmount;
+  if (role === "proration") request.newPlan = copyPlan(source.newPlan);
+  if (source.discount) request.discount = copyOf(source.discount);
+  const copied = ALWAYS_COPIED + (source.newPlan ? 1 : 0) + (source.discount ? 1 : 0);
+  if (fieldCount(source) > copied) addOtherFields(request, source);
   return request as AgentRequest;
+}
+
+const ALWAYS_COPIED = 9;
+const IN_ORDER = ["tax", "invoice", "threshold", "trialEndsAt", "priorCredit", "billedUnitAmount"] as const;
+
+function addOtherFields(request: Record<string, unknown>, source: Case): void {
+  const add = (field: keyof Case) => {
+    if (source[field] !== undefined && request[field] === undefined) request[field] = copyOf(source[field]);
+  };
+  for (const field of IN_ORDER) add(field);
+  for (const field in source) if (field !== "newPlan") add(field as keyof Case);
 }

@@ -1,6 +1,7 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import type { Command } from "commander";
+import { formatJson } from "../base/visible.js";
 import { exitCodes } from "../checks/report.js";
 import { configsIn, isScript } from "../config/find.js";
 import { Exit, type SignalName, signalExitCodes } from "./exit.js";
@@ -23,7 +24,7 @@ export function withJson(command: Command, what = "the result"): Command {
 }
 
 export function printJson(value: unknown): Promise<void> {
-  const text = `${JSON.stringify(value, null, 2)}\n`;
+  const text = formatJson(value);
   return new Promise((resolve) =>
     isRelayed ? process.send?.(text, () => resolve()) : writeOut(text, () => resolve()),
   );

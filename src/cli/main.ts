@@ -1,7 +1,9 @@
 #!/usr/bin/env node
+import { inspect } from "node:util";
 import { setFlagsFromString } from "node:v8";
 import { CommanderError } from "commander";
 import { UsageError } from "../base/usage-error.js";
+import { visible } from "../base/visible.js";
 import { exitCodes } from "../checks/report.js";
 import { Exit } from "./exit.js";
 import { createProgram } from "./program.js";
@@ -18,10 +20,10 @@ function exitCodeOf(error: unknown): number {
   isAccountedFor = true;
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : exitCodes.usage;
   if (error instanceof Exit || error instanceof UsageError) {
-    if (error.message) console.error(error.message);
+    if (error.message) console.error(visible(error.message));
     return error instanceof Exit ? error.code : exitCodes.usage;
   }
-  console.error("ledgerdiff stopped on an unexpected error, and reached no verdict.\n", error);
+  console.error("ledgerdiff stopped on an unexpected error, and reached no verdict.\n", visible(inspect(error)));
   return exitCodes.inconclusive;
 }
 

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { formatJson } from "../base/visible.js";
 import { prepareToWrite, writeWhole } from "../base/whole-file.js";
 import { exitCodes, type Report } from "../checks/report.js";
 import type { Block } from "../report/blocks.js";
@@ -59,7 +60,7 @@ export async function printReport(
   const layout = { ...screen(options), ...(onService && { flags: false as const }) };
   if (options.json) await printJson(report);
   else process.stdout.write((await import("../report/terminal.js")).renderTerminal(report, layout));
-  if (options.report) writeWhole(options.report, `${JSON.stringify(report, null, 2)}\n`);
+  if (options.report) writeWhole(options.report, formatJson(report));
   if (options.junit) writeWhole(options.junit, (await import("../report/junit.js")).renderJunit(report, layout));
   if (options.markdown) {
     writeWhole(options.markdown, (await import("../report/markdown.js")).renderMarkdown(report, layout));

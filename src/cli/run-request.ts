@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { quote } from "../base/suggest.js";
 import { UsageError } from "../base/usage-error.js";
+import { visible } from "../base/visible.js";
 import type { Comparison } from "../config/config.js";
 import type { RunRequest } from "../store/run-plan.js";
 import type { OutputOptions } from "./output.js";
@@ -41,7 +42,7 @@ export async function requestOf(comparison: Comparison, options: RunOptions): Pr
   if (casesFile !== undefined) {
     request.casesFile = resolve(casesFile);
     const { caseFileNotes } = await import("../config/case-file/read.js");
-    for (const note of await caseFileNotes(casesFile, comparison.caseFile)) console.error(note);
+    for (const note of await caseFileNotes(casesFile, comparison.caseFile)) console.error(visible(note));
   }
   return request;
 }

@@ -4,6 +4,7 @@ import { openaiSettings } from "../adapters/openai/settings.js";
 import { httpAddress, variableName } from "../adapters/setting-schemas.js";
 import { hooks } from "../adapters/spec.js";
 import { stripeFakeSettings, stripeSettings } from "../adapters/stripe-settings.js";
+import { DEPTH_MAX, isTooDeep } from "../base/values.js";
 import { DAY_SECONDS } from "../billing/calendar.js";
 import { type AgentRequest, type CancelRequest, type ChangeRequest, roles } from "../cases/request.js";
 import { presetNames } from "../policy/presets.js";
@@ -84,6 +85,10 @@ export const agentSchema = z
       if (agent[field as keyof typeof belongsTo] !== undefined && !kinds.includes(kind)) {
         refuse([field], `applies only beside ${kinds.join(" or ")}. Remove it.`);
       }
+    }
+    // A function's options never leave this process, so they may be any object.
+    if (kind !== "function" && isTooDeep(agent.options)) {
+      refuse(["options"], `is nested over ${DEPTH_MAX} levels deep, or contains itself. Flatten it.`);
     }
     for (const field of agent.stateful || agent.stripeFake ? [] : statefulFields) {
       if (agent[field]) refuse([field], 'applies only to a stateful agent. Add "stateful": true, or remove it.');

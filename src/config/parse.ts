@@ -1,8 +1,11 @@
 import type * as z from "zod";
 import { quote, suggest } from "../base/suggest.js";
 import { UsageError } from "../base/usage-error.js";
+import { DEPTH_MAX } from "../base/values.js";
 
 const PROBLEMS_SHOWN_MAX = 10;
+/** A problem takes a kilobyte to describe, so a value with more parts than this is read only as far as its first. */
+const PARTS_DESCRIBED_MAX = 10_000;
 
 const kinds: Record<string, string> = {
   string: "text",
@@ -78,11 +81,25 @@ export function problemError(source: string, problems: Problem[], name = fieldNa
   return new UsageError(lines.join("\n"));
 }
 
+/** What is left of `parts` once the value's own are counted. It stops counting below 0. */
+function partsLeft(value: unknown, parts: number, levels = DEPTH_MAX): number {
+  if (typeof value !== "object" || value === null || levels === 0) return parts - 1;
+  if (Array.isArray(value) && value.length > parts) return -1;
+  let left = parts - 1;
+  for (const key in value) {
+    if (left < 0) break;
+    left = partsLeft((value as Record<string, unknown>)[key], left, levels - 1);
+  }
+  return left;
+}
+
 /** Throws a `UsageError` that names the source, each wrong field and its fix. */
 export function parseWith<T>(schema: z.ZodType<T>, value: unknown, source: string, name = fieldName): T {
   // Zod is slower with any option, which a large cases file would feel.
-  const result = schema.safeParse(value);
+  const context: z.core.ParseContextInternal<z.core.$ZodIssue> | undefined =
+    partsLeft(value, PARTS_DESCRIBED_MAX) < 0 ? { abortEarly: true } : undefined;
+  const result = schema.safeParse(value, context);
   if (result.success) return result.data;
-  const issues = schema.safeParse(value, { error: wording }).error?.issues ?? [];
+  const issues = schema.safeParse(value, { ...context, error: wording }).error?.issues ?? [];
   throw problemError(source, issues.flatMap(problemsOf), name);
 }

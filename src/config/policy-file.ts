@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { readJsonFile } from "../base/json-file.js";
 import { quote } from "../base/suggest.js";
+import { formatJson } from "../base/visible.js";
 import type { Ruling } from "../rulings/ruling.js";
 import { parseWith, problemError } from "./parse.js";
 import { rulingSchema } from "./schemas.js";
@@ -30,5 +31,5 @@ export function formatPolicyFile(rulings: Ruling[]): string {
   const ordered = rulings
     .toSorted((first, second) => Date.parse(first.at) - Date.parse(second.at))
     .map((ruling) => parseWith(rulingSchema, ruling, `Ruling ${ruling.id}`));
-  return `${JSON.stringify({ version: 1, rulings: ordered }, null, 2)}\n`;
+  return formatJson({ version: 1, rulings: ordered });
 }

@@ -2,6 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import * as z from "zod";
 import { fileError, parseJson } from "../base/json-file.js";
+import { Room, TooLarge } from "../base/json-size.js";
 import { limits } from "../base/limits.js";
 import { UsageError } from "../base/usage-error.js";
 import { intervals } from "../cases/case.js";
@@ -78,7 +79,7 @@ export function readBundle(path: string, source = path): Bundle {
   return bundle;
 }
 
-function unzip(path: string, source: string): string {
+function unzip(path: string, source: string): Buffer {
   let zipped: Buffer;
   try {
     if (statSync(path).size > BYTES_MAX) throw new Error(`it is over ${BUNDLE_MEGABYTES_MAX} MB`);
@@ -87,7 +88,7 @@ function unzip(path: string, source: string): string {
     throw fileError("read", path, error);
   }
   try {
-    return gunzipSync(zipped, { maxOutputLength: BYTES_MAX }).toString();
+    return gunzipSync(zipped, { maxOutputLength: BYTES_MAX });
   } catch (error) {
     if (error instanceof RangeError) throw new UsageError(`${source} unpacks to over ${BUNDLE_MEGABYTES_MAX} MB.`);
     throw new UsageError(`${source} is not a whole bundle. Make one with: ledgerdiff run --bundle FILE`);
@@ -121,8 +122,9 @@ const soundCases = z.compile(z.array(z.object({ case: caseSchema })));
 function checkChunk({ plan }: Bundle, { count, data }: Chunk, source: string): void {
   let unpacked: unknown;
   try {
-    unpacked = unpackChunk(data);
+    unpacked = unpackChunk(data, new Room());
   } catch (error) {
+    if (error instanceof TooLarge) throw new UsageError(`${source}: the chunk ${error.message}`);
     throw new UsageError(
       `${source}: the cases can't be unpacked (${(error as Error).message}). Make the bundle again.`,
     );

@@ -1,4 +1,5 @@
 import { dirname, relative, sep } from "node:path";
+import { visible } from "../base/visible.js";
 import type { Finding } from "../checks/finding.js";
 import type { Config } from "../config/config.js";
 import { chooseComparison } from "../runs/create-run.js";
@@ -32,7 +33,7 @@ export function regressionTest(
   const identity = { id, kind, comparison, agents, agent, dimension, property, subject, conditions };
   const regression: Regression = { finding: identity, scenarios, rulings };
   const steps = relative(dirname(path), config.path ?? "").split(sep);
-  return `import { assertFixed } from "ledgerdiff";
+  return visible(`import { assertFixed } from "ledgerdiff";
 import { test } from "${framework === "node" ? "node:test" : "vitest"}";
 
 const config = new URL("./${steps.map(encodeURIComponent).join("/")}", import.meta.url);
@@ -40,7 +41,7 @@ const config = new URL("./${steps.map(encodeURIComponent).join("/")}", import.me
 test(${JSON.stringify(`${finding.id} is fixed: ${finding.title}`)}, { timeout: 120_000 }, async () => {
   await assertFixed(config, ${JSON.stringify(regression, null, 2).replaceAll("\n", "\n  ")});
 });
-`;
+`);
 }
 
 export function replayRegression(

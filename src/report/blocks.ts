@@ -1,3 +1,4 @@
+import { visible } from "../base/visible.js";
 import type { Fact } from "./case-wording.js";
 
 export type Tone = "good" | "bad" | "warning" | "quiet";
@@ -25,13 +26,8 @@ export function listBlock(title: string, items: string[], tone?: Tone): Block[] 
 
 const TEXT_LENGTH_MAX = 2000;
 
-// Controls, lone surrogates, the non-characters that XML forbids, and the marks that reorder text on screen.
-const UNPRINTABLE = /[\p{Cc}\p{Cs}\ufffe\uffff\u202a-\u202e\u2066-\u2069]/gu;
-
 /** One bounded line in which nothing can act on a terminal or break a file: an escape character reads `\u001b`. */
 export function printable(text: string): string {
   const cut = text.length > TEXT_LENGTH_MAX ? `${text.slice(0, TEXT_LENGTH_MAX)}…` : text;
-  return cut
-    .replace(/[\t\n\r\u2028\u2029]+/g, " ")
-    .replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return visible(cut.replace(/[\t\n\r\u2028\u2029]+/g, " "));
 }

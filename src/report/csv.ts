@@ -1,4 +1,5 @@
 import { stringify } from "csv-stringify/sync";
+import { visible } from "../base/visible.js";
 import { currencyDecimals, toDecimal } from "../billing/money.js";
 import type { Finding, Mismatch } from "../checks/finding.js";
 import type { Report } from "../checks/report.js";
@@ -24,7 +25,7 @@ export function* csvParts(report: Report, indexed: Indexed): Generator<string> {
     for (const batch of batches) {
       yield stringify(
         batch.map((mismatch) => [...about, ...cellsOf(mismatch, finding)]),
-        { escape_formulas: true },
+        { escape_formulas: true, cast: { string: visible } },
       );
     }
   }

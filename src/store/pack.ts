@@ -1,8 +1,10 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
+import type { Room } from "../base/json-size.js";
+import { fieldCount } from "../base/values.js";
 import type { Entry } from "../billing/entry.js";
 import { formatInstant, parseInstant, WHOLE_SECOND_LENGTH } from "../billing/instant.js";
 import { isWholeAmount } from "../billing/ledger.js";
-import type { Case, Interval, Plan } from "../cases/case.js";
+import { type Case, type Discount, type Interval, isPlainPlan, type Plan } from "../cases/case.js";
 import { caseId, caseIdBits } from "../cases/case-id.js";
 import type { Observation, Recorded } from "../world/observation.js";
 import { ByteReader, ByteWriter } from "./bytes.js";
@@ -13,6 +15,8 @@ import { ByteReader, ByteWriter } from "./bytes.js";
  */
 const FORMAT = 1;
 const HEADER_BYTES = 5;
+/** How many of a case's own fields the numbers always hold. */
+const REQUIRED_FIELDS = 10;
 const JSON_BYTES_MAX = 256 * 2 ** 20;
 const [IN_JSON, IN_NUMBERS] = [0, 1];
 const [NO_DISCOUNT, PERCENT_OFF, AMOUNT_OFF] = [0, 1, 2];
@@ -20,22 +24,26 @@ const [NO_DISCOUNT, PERCENT_OFF, AMOUNT_OFF] = [0, 1, 2];
 /** Of this millennium too, so that it is a positive number. */
 const isWholeSecond = (instant: string) => instant.length === WHOLE_SECOND_LENGTH && instant.charCodeAt(0) === 50;
 
+const isUsualHeld = (held: Case["history"][number], start: string) =>
+  fieldCount(held) === 2 && isPlainPlan(held.plan) && isWholeSecond(held.until) && held.until >= start;
+
+const isUsualDiscount = (discount: Discount) =>
+  fieldCount(discount) === 1 && Number.isInteger("percent" in discount ? discount.percent : discount.amount);
+
+/** Fields are counted, so that a case with any that the numbers have no place for goes whole into the JSON. */
 function isUsualCase(c: Case): boolean {
-  const optional = c.tax ?? c.invoice ?? c.trialEndsAt ?? c.priorCredit ?? c.billedUnitAmount ?? c.threshold;
   return (
-    (optional ?? c.newPlan.interval) === undefined &&
-    !(c.discount && "percent" in c.discount && !Number.isInteger(c.discount.percent)) &&
+    fieldCount(c) === REQUIRED_FIELDS + (c.discount ? 1 : 0) &&
+    fieldCount(c.customer) === 3 &&
+    fieldCount(c.period) === 3 &&
+    isPlainPlan(c.plan) &&
+    isPlainPlan(c.newPlan) &&
+    (!c.discount || isUsualDiscount(c.discount)) &&
     isWholeSecond(c.period.start) &&
     isWholeSecond(c.period.end) &&
     isWholeSecond(c.effectiveAt) &&
-    c.history.every(({ until }) => isWholeSecond(until) && until >= c.period.start)
+    c.history.every((held) => isUsualHeld(held, c.period.start))
   );
-}
-
-function fieldCount(value: object): number {
-  let count = 0;
-  for (const _ in value) count++;
-  return count;
 }
 
 const isUsualEntry = (entry: Entry) =>
@@ -154,6 +162,7 @@ class Unpacker extends ByteReader {
     numbers: Buffer,
     private readonly words: string[],
     private readonly json: unknown[],
+    private readonly room: Room | undefined,
   ) {
     super(numbers);
   }
@@ -164,6 +173,7 @@ class Unpacker extends ByteReader {
   entry = (): Entry => ({ account: this.word(), debit: this.whole(), credit: this.whole() });
 
   list<T>(count: number, read: () => T): T[] {
+    this.room?.take(count);
     const items: T[] = [];
     while (items.length < count) items.push(read());
     return items;
@@ -204,11 +214,13 @@ class Unpacker extends ByteReader {
   };
 }
 
-/** Throws on data that is cut short, or would inflate past 256 MB. */
-export function unpackChunk(data: Buffer): Recorded[] {
+/** Throws on data that is cut short, or would inflate past 256 MB. A chunk from outside must also fit in `room`. */
+export function unpackChunk(data: Buffer, room?: Room): Recorded[] {
   if (data[0] !== FORMAT) throw new RangeError(`The chunk is in format ${data[0]}, which this version can't read.`);
   const end = HEADER_BYTES + data.readUInt32LE(1);
-  const [words, json] = JSON.parse(inflateRawSync(data.subarray(end), { maxOutputLength: JSON_BYTES_MAX }).toString());
-  const unpacker = new Unpacker(data.subarray(HEADER_BYTES, end), words, json);
+  const inflated = inflateRawSync(data.subarray(end), { maxOutputLength: JSON_BYTES_MAX });
+  room?.takeJson(inflated);
+  const [words, json] = JSON.parse(inflated.toString());
+  const unpacker = new Unpacker(data.subarray(HEADER_BYTES, end), words, json, room);
   return unpacker.list(unpacker.whole(), unpacker.recorded);
 }

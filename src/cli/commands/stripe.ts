@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { visible } from "../../base/visible.js";
 import { exitCodes } from "../../checks/report.js";
 import { type Block, listBlock } from "../../report/blocks.js";
 import type { ConsumerCheck, StoryResult } from "../../vendors/stripe/consumer/check.js";
@@ -63,7 +64,7 @@ async function serveFake(options: { port: number; webhookUrl?: string; secret?: 
   const { DEFAULT_SECRET } = await import("../../world/signature.js");
   const { webhookUrl, secret = DEFAULT_SECRET, advanceMs } = options;
   const signal = interruption();
-  const onEvent = webhookUrl ? forwarder(webhookUrl, secret, signal, console.error) : () => {};
+  const onEvent = webhookUrl ? forwarder(webhookUrl, secret, signal, (text) => console.error(visible(text))) : () => {};
   const server = await listen(createStripeFake({ advanceMs, onEvent }).fetch, options.port);
   console.log(`A simulated Stripe is listening on ${server.baseURL}. It takes any sk_test_ key, and stores nothing.`);
   await once(signal, "abort");

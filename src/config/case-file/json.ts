@@ -4,6 +4,8 @@ import { parseJson, readJsonFile } from "../../base/json-file.js";
 import { isRecord } from "../../base/values.js";
 import type { Written } from "./source.js";
 
+const BATCH_CASES = 1000;
+
 function written(value: unknown, source: string): Written[] {
   if (!isRecord(value)) return [{ value, source }];
   if ("recording" in value) return [];
@@ -20,7 +22,12 @@ function written(value: unknown, source: string): Written[] {
 /** JSON Lines, streamed in batches; or one JSON document that is a case or a list of them. */
 export async function* readJsonCases(path: string, sample: Buffer): AsyncIterable<Written[]> {
   if (/^\s*(\[|\{\s*\n)/.test(new TextDecoder().decode(sample))) {
-    yield [readJsonFile(path)].flat().flatMap((value, at) => written(value, `${path}, case ${at + 1}`));
+    const document = readJsonFile(path);
+    const values = Array.isArray(document) ? document : [document];
+    for (let first = 0; first < values.length; first += BATCH_CASES) {
+      const batch = values.slice(first, first + BATCH_CASES);
+      yield batch.flatMap((value, at) => written(value, `${path}, case ${first + at + 1}`));
+    }
     return;
   }
   for await (const lines of fileLines(path)) {

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { raw } from "hono/html";
+import { visible } from "../../base/visible.js";
 import type { Mismatch } from "../../checks/finding.js";
 import type { Report } from "../../checks/report.js";
 import { describeVerdict } from "../wording.js";
@@ -30,7 +31,7 @@ export function renderHtml(report: Report, mismatchesOf: (findingId: string) => 
       <Logo /> ledgerdiff
     </span>
   );
-  return String(
+  const page = (
     <Document title={describeVerdict(report)} head={head}>
       <RunAgents.Provider value={report.agents}>
         <main class="alone page" id="top">
@@ -55,6 +56,7 @@ export function renderHtml(report: Report, mismatchesOf: (findingId: string) => 
         </main>
       </RunAgents.Provider>
       <script type="module">{raw(readingScript)}</script>
-    </Document>,
+    </Document>
   );
+  return visible(String(page));
 }

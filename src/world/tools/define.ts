@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { DEPTH_MAX, isTooDeep } from "../../base/values.js";
 import { messageOf, ToolError } from "../errors.js";
 import type { Step } from "../handlers.js";
 import type { World } from "../world.js";
@@ -39,7 +40,11 @@ export function toJson(value: unknown): string {
 }
 
 /** A copy that shares nothing with the agent. */
-export const copy = <Value>(value: Value): Value => JSON.parse(toJson(value));
+export function copy<Value>(value: Value): Value {
+  const copied = JSON.parse(toJson(value));
+  if (isTooDeep(copied)) throw new ToolError(400, "invalid_input", `Nest values at most ${DEPTH_MAX} levels deep.`);
+  return copied;
+}
 
 /** A call with no key is a new one every time. */
 export function addOnce<Value>(table: Map<unknown, Value>, key: string | undefined, value: Value): boolean {
