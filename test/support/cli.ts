@@ -44,3 +44,7 @@ export function install(folder) {
   symlinkSync(join(repository, "node_modules/fast-check"), join(folder, "node_modules/fast-check"));
   return folder;
 }
+
+/** Runs a line of shell in a folder, in which "$@" is the built command line with these arguments. */
+export const inShell = (cwd, line, ...args) =>
+  start(cwd, "sh", ["-c", line, "sh", process.execPath, bin, ...args]).done;
