@@ -48,7 +48,7 @@ function readEntry(line: unknown): Entry | string {
       const value = line[field];
       if (value !== undefined) entry[field] = typeof value === "string" ? value : asJson(value);
     } catch {
-      return `has a field "${field}" that can't be written as JSON of at most ${DEPTH_MAX} levels.`;
+      return `has a field "${field}" that can't be written as JSON. It may nest at most ${DEPTH_MAX} levels.`;
     }
   }
   return entry;
