@@ -2,13 +2,27 @@
 export const ALPHA = 0.05;
 const Z_95 = 1.959963984540054;
 
-/** The 95% Wilson interval. `successes` may be a sum of per-case means, which errs on the wide side. */
-export function wilson(successes: number, n: number): [low: number, high: number] {
+/** The Wilson interval, at 95% unless `z` is given. `successes` may be a sum of per-case means, which errs on the wide side. */
+export function wilson(successes: number, n: number, z = Z_95): [low: number, high: number] {
   if (n === 0) return [0, 1];
-  const squared = Z_95 ** 2;
+  const squared = z ** 2;
   const centre = (successes + squared / 2) / (n + squared);
-  const half = (Z_95 * Math.sqrt((successes * (n - successes)) / n + squared / 4)) / (n + squared);
+  const half = (z * Math.sqrt((successes * (n - successes)) / n + squared / 4)) / (n + squared);
   return [successes === 0 ? 0 : centre - half, successes === n ? 1 : centre + half];
+}
+
+/** The chance of at least this many successes in n tries, taken as 1 where they are no more than expected. */
+export function binomialTail(successes: number, n: number, rate: number): number {
+  if (successes <= n * rate) return 1;
+  if (rate <= 0) return 0;
+  let logTerm = successes * Math.log(rate) + (n - successes) * Math.log1p(-rate);
+  for (let drawn = 0; drawn < successes; drawn++) logTerm += Math.log((n - drawn) / (successes - drawn));
+  let tail = 0;
+  for (let k = successes, term = Math.exp(logTerm); k <= n && term > tail * 1e-9; k++) {
+    tail += term;
+    term *= ((n - k) / (k + 1)) * (rate / (1 - rate));
+  }
+  return tail;
 }
 
 /** The chance that k of a case's n trials, drawn without replacement, are all among its successes. */

@@ -50,3 +50,12 @@ export interface CaseSettings {
   timeZones?: string[];
   intervals?: Interval[];
 }
+
+/** Whether agents that are tested under these settings have to know all that the case holds. */
+export function isCaseOf({ features: varied, currencies, timeZones }: CaseSettings, subject: Case): boolean {
+  const listed: Partial<Record<Feature, boolean>> = {
+    currencies: currencies?.includes(subject.customer.currency),
+    timeZones: timeZones?.includes(subject.customer.timeZone),
+  };
+  return featuresIn(subject).every((feature) => varied.includes(feature) || listed[feature]);
+}

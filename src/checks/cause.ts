@@ -16,6 +16,10 @@ export type Cause =
 export type Unexplained = Extract<Cause, { kind: "unexplained" }>;
 
 export const FLOATING_POINT = "floating-point";
+/** The subject of amounts that the agents agree on and no policy gives. */
+export const SHARED = "shared";
+
+export const isShared = (cause: Cause) => cause.kind === "unexplained" && cause.subject === SHARED;
 
 export const causeKey = onceEach((cause: Cause): string => {
   const { kind, agent, dimension, property, rulingId, subject, conditions } = cause as Record<string, unknown>;
@@ -28,6 +32,12 @@ export interface Hit {
   cause: Cause;
   /** Minor units that the customer gains by it; negative when the customer loses. */
   gap: number;
+  /** How far off it is, where that is more than anybody gains, as in books that don't balance. */
+  size?: number;
+  /** The agent gave no ledger, and `message` is its error. */
+  isError?: boolean;
+  /** It only follows from this other cause. */
+  symptomOf?: Cause;
   /** What went wrong, where the cause doesn't say it all. */
   message?: string;
   /** For a ruling: the value that the agent acted on in this case, where that isn't its usual one. */

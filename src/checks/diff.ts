@@ -10,8 +10,10 @@ export interface Books {
   ledger: Ledger;
 }
 
-export function sameTotals(first: Ledger, second: Ledger): boolean {
-  for (let slot = 0; slot < first.totals.length; slot++) if (first.totals[slot] !== second.totals[slot]) return false;
+export function sameTotals({ totals: first }: Ledger, { totals: second }: Ledger, within = 0): boolean {
+  for (let slot = 0; slot < first.length; slot++) {
+    if (Math.abs((first[slot] as number) - (second[slot] as number)) > within) return false;
+  }
   return true;
 }
 

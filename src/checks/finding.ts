@@ -1,8 +1,9 @@
 import type { Entry, Side } from "../billing/entry.js";
+import type { Feature } from "../cases/features.js";
 import type { Observation, Scenario } from "../world/observation.js";
 
-export const findingKinds = ["question", "violation", "unexplained", "unstable"] as const;
-export const findingStatuses = ["open", "ruled", "accepted", "fixed", "regressed"] as const;
+export const findingKinds = ["question", "violation", "unexplained", "unstable", "shared"] as const;
+export const findingStatuses = ["open", "ruled", "accepted", "fixed", "regressed", "noted", "retired"] as const;
 export type FindingKind = (typeof findingKinds)[number];
 export type FindingStatus = (typeof findingStatuses)[number];
 
@@ -16,11 +17,18 @@ export interface LedgerRow {
   differs: string[];
 }
 
+export interface CreditAndCharge {
+  credit: number;
+  charge: number;
+}
+
 /** One case with what each agent made of it. Every record is keyed by the agent's name. */
 export interface Example extends Scenario {
   entries: Record<string, Entry[]>;
   /** Absent for an agent that gave no ledger. */
   amounts: Record<string, { credit: number; charge: number; net: number }>;
+  /** What the policy that the rulings allow each agent gives. */
+  due?: Record<string, CreditAndCharge>;
   rows: LedgerRow[];
   /** The agent's fitted policy worked through on this case, one step a line. */
   arithmetic: Record<string, string[]>;
@@ -40,6 +48,30 @@ export interface Stake {
 export interface Condition {
   name: string;
   value?: string | number;
+}
+
+export type Party = "customer" | "business";
+
+/** How far a known finding may go and still be the known one. Each limit that is given must hold. */
+export interface Ceiling {
+  /** Share of cases, from 0 to 1. */
+  rate: number;
+  /** The same for a run so short that it is mostly the edges that open it, where that is higher. */
+  edgeRate?: number;
+  /** The gap on one case, in minor units. */
+  amount?: number;
+  /** The gap on one case, as a share of the plan's price. */
+  share?: number;
+  /** Who gains by it, where that is always the same. */
+  favours?: Party;
+  /** The only answers, by agent, and the only kinds of error. */
+  answers?: Record<string, string>;
+  errors?: string[];
+}
+
+/** A case on which agents depart, with what was due from each and what it gave. */
+export interface Witness extends Scenario {
+  amounts: Record<string, { due: CreditAndCharge; given: CreditAndCharge }>;
 }
 
 export interface Finding {
@@ -65,6 +97,12 @@ export interface Finding {
   subject?: string;
   /** How many of the run's cases show it: 0 when only a probe or a replayed case does. */
   cases: number;
+  /** How many cases that run had. */
+  casesRun?: number;
+  /** That run's cases came from a file. */
+  fromFile?: boolean;
+  /** The generated features that its example has. */
+  needs?: Feature[];
   /** Its share of the sampled cases, leaving out the edges that open every run. */
   rate: number;
   firstCase: number | null;
@@ -75,16 +113,31 @@ export interface Finding {
   stakeAgent?: string;
   /** The widest gap on one case, in minor units and as a share of the plan's price. */
   largest: { amount: number; share: number };
+  favours?: Party;
+  errors?: string[];
+  /** What an acceptance or a baseline of it would excuse, unless a reviewer sets other limits. */
+  ceiling?: Ceiling;
+  /** The ruled answer that it was judged against. */
+  against?: { dimension: string; value: string };
+  /** The findings that it followed from, wherever it showed. */
+  symptomOf?: string[];
+  /** The finding that its cases now have instead. */
+  hiddenBy?: string;
+  /** What later runs hold the agents to, if it is ruled to be intended. */
+  witnesses?: Witness[];
   example: Example;
   /** The closest case on which it doesn't happen. */
   nearest?: Example;
   /** The ruling that answers it, that it breaks, or that accepts it. */
   rulingId?: string;
-  /** Why an acceptance no longer covers it. */
+  /** How it has outgrown the acceptance, house rule or baseline that covered it. */
   lapsed?: string;
   /** The baseline has it too, so it doesn't fail this run. */
   inBaseline?: boolean;
 }
+
+/** A finding that may have left its examples behind. */
+export type FindingSummary = Omit<Finding, "example" | "nearest" | "witnesses"> & { example?: Scenario };
 
 export function isFailing({ status, inBaseline }: Pick<Finding, "status" | "inBaseline">): boolean {
   return (status === "open" || status === "regressed") && !inBaseline;

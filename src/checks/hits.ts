@@ -1,8 +1,10 @@
 import type { Dimension } from "../policy/dimensions.js";
-import { type Cause, FLOATING_POINT, type Hit } from "./cause.js";
+import { type Cause, FLOATING_POINT, type Hit, SHARED } from "./cause.js";
 import type { Lens } from "./lens.js";
 import type { Sitting } from "./reading.js";
 import { allHold } from "./triggers.js";
+
+type Details = Omit<Hit, "cause">;
 
 /** Collects the causes of one case after another. Each cause is one object for the whole run, and counts once a case. */
 export class Hits {
@@ -28,80 +30,79 @@ export class Hits {
     return taken;
   }
 
-  /** Whether the case already counts against the agent, or against no agent in particular, for want of an explanation. */
-  leavesUnexplained(agent: number): boolean {
-    return this.found.some(
-      ({ cause }) => (cause.kind === "unexplained" || cause.kind === "unstable") && (cause.agent ?? agent) === agent,
-    );
-  }
-
   question(dimension: Dimension, gap: number): void {
-    this.add(this.questions.get(dimension) ?? keep(this.questions, dimension, { kind: "question", dimension }), gap);
+    const cause = this.questions.get(dimension) ?? keep(this.questions, dimension, { kind: "question", dimension });
+    this.add(cause, { gap });
   }
 
-  violation(agent: number, property: string, gap: number, message: string): void {
+  violation(agent: number, property: string, details: Details): Cause {
     const known = this.causes(agent).violation;
-    this.add(known.get(property) ?? keep(known, property, { kind: "violation", agent, property }), gap, message);
+    return this.add(known.get(property) ?? keep(known, property, { kind: "violation", agent, property }), details);
   }
 
   ruling(agent: number, dimension: Dimension, gap: number, answer?: string): void {
     const known = this.causes(agent).ruling;
-    this.add(
-      known.get(dimension) ?? keep(known, dimension, { kind: "ruling", agent, dimension }),
-      gap,
-      undefined,
-      answer,
-    );
+    this.add(known.get(dimension) ?? keep(known, dimension, { kind: "ruling", agent, dimension }), { gap, answer });
   }
 
-  unstable(agent: number, gap: number, message?: string): void {
+  unstable(agent: number, details: Details): Cause {
     const known = this.causes(agent).unstable;
-    this.add(known.get("") ?? keep(known, "", { kind: "unstable", agent }), gap, message);
+    return this.add(known.get("") ?? keep(known, "", { kind: "unstable", agent }), details);
   }
 
   /** A fault that is already known can be one unit off on a tie too. */
   slip(sitting: Sitting, agent: number, gap: number): void {
-    if (!this.triggered(sitting, agent, "amounts", gap)) this.violation(agent, FLOATING_POINT, gap, SLIP_MESSAGE);
+    const trigger = this.triggerFor(sitting, agent, "amounts");
+    if (trigger) this.add(trigger, { gap });
+    else this.violation(agent, FLOATING_POINT, { gap, message: SLIP_MESSAGE });
   }
 
-  /** Counts the case toward the first known trigger of the agent that it meets, if there is one. */
-  triggered(sitting: Sitting, agent: number | undefined, subject: string, gap: number, message?: string): boolean {
-    const trigger = this.lens.triggers.find(
+  /** The first known trigger that the case meets. */
+  triggerFor(sitting: Sitting, agent: number | undefined, subject: string): Cause | undefined {
+    return this.lens.triggers.find(
       (known) =>
         known.agent === agent &&
         known.subject === subject &&
         allHold(known.conditions, { case: sitting.scenario.case, span: sitting.terms.span }),
     );
-    if (trigger) this.add(trigger, gap, message);
-    return trigger !== undefined;
   }
 
   /** Failing a known trigger, what is already known to be wrong with the agent is taken for the cause. */
-  unexplained(sitting: Sitting, agent: number | undefined, subject: string, gap: number, message?: string): void {
-    if (this.triggered(sitting, agent, subject, gap, message)) return;
+  unexplained(sitting: Sitting, agent: number | undefined, subject: string, details: Details = { gap: 0 }): Cause {
+    const trigger = this.triggerFor(sitting, agent, subject);
+    if (trigger) return this.add(trigger, details);
     const { agents } = this.lens;
     const place = agent ?? agents.findIndex(({ unstable, mostlyFractions }) => unstable || mostlyFractions);
-    const suspect = subject.startsWith("field:") ? undefined : agents[place];
-    const known = this.causes(agent).unexplained;
-    if (suspect?.mostlyFractions) this.violation(place, "whole-amounts", 0, FRACTIONS_MESSAGE);
-    else if (suspect?.unstable) this.unstable(place, gap, message);
-    else {
-      const rest = known.get(subject) ?? keep(known, subject, { kind: "unexplained", agent, subject, conditions: [] });
-      this.add(rest, gap, message);
+    const suspect = subject.startsWith("field:") || subject === SHARED ? undefined : agents[place];
+    if (suspect?.mostlyFractions) {
+      return this.violation(place, "whole-amounts", { gap: 0, size: details.size, message: FRACTIONS_MESSAGE });
     }
+    if (suspect?.unstable) return this.unstable(place, details);
+    const known = this.causes(agent).unexplained;
+    const rest = known.get(subject) ?? keep(known, subject, { kind: "unexplained", agent, subject, conditions: [] });
+    return this.add(rest, details);
+  }
+
+  /** If the agent broke this property on the case, that followed from the other cause. */
+  symptom(agent: number, property: string, of: Cause): void {
+    const hit = this.found.find(({ cause }) => cause === this.causes(agent).violation.get(property));
+    if (hit) hit.symptomOf = of;
   }
 
   private causes(agent: number | undefined) {
     return this.byAgent[agent ?? this.lens.agents.length] as (typeof this.byAgent)[number];
   }
 
-  private add(cause: Cause, gap: number, message?: string, answer?: string): void {
-    for (const hit of this.found) if (hit.cause === cause) return;
-    this.found.push({ cause, gap, message, answer });
+  /** A cause that is met twice on a case keeps its first details, and its greater size. */
+  private add(cause: Cause, { gap, size, message, answer, isError }: Details): Cause {
+    const earlier = this.found.find((hit) => hit.cause === cause);
+    if (!earlier) this.found.push({ cause, gap, size, message, answer, isError, symptomOf: undefined });
+    else if (size !== undefined) earlier.size = Math.max(size, earlier.size ?? 0);
+    return cause;
   }
 }
 
-const FRACTIONS_MESSAGE = `It posts fractions on most cases. If those are major units, set "amounts": "decimal" in its chart.`;
+export const FRACTIONS_MESSAGE = `It posts fractions on most cases. If those are major units, set "amounts": "decimal" in its chart.`;
 const SLIP_MESSAGE =
   "It is one rounding step away from its own policy, on a figure that floating point can't hold exactly.";
 const NONE: readonly Hit[] = [];

@@ -1,14 +1,16 @@
 import { UsageError } from "../base/usage-error.js";
 import { moneyOf } from "../cases/case.js";
-import { sameRest } from "../policy/match.js";
+import { hasCharge } from "../policy/layout.js";
 import type { Observation, Recorded } from "../world/observation.js";
-import type { Hit } from "./cause.js";
-import { closeness, comparePair } from "./compare-pair.js";
+import { type Answer, Blaming } from "./blame.js";
+import { breakage } from "./breakage.js";
+import { causeKey, type Hit, isShared } from "./cause.js";
+import { comparePair } from "./compare-pair.js";
+import { checkRulings, type Departure, departureOf, distance, straysInLayout } from "./conformance.js";
 import { sameTotals } from "./diff.js";
 import { Hits } from "./hits.js";
-import { ledgerProperties, soundnessProperties } from "./ledger-properties.js";
+import { ledgerProperties, listPrice, soundnessProperties } from "./ledger-properties.js";
 import type { AgentLens, Lens } from "./lens.js";
-import { checkCharge, checkRulings } from "./own-policy.js";
 import type { CheckResult, PairProperty, Property } from "./property.js";
 import { customerGain, Reading, Sitting } from "./reading.js";
 import { worldPairProperties, worldProperties } from "./world/properties.js";
@@ -21,6 +23,17 @@ export interface Judgement {
   hits: readonly Hit[];
   /** By agent: the answer that was compared, if it gave a legible one and kept to it in every trial. */
   readings: (Reading | undefined)[];
+  departures: (Departure | undefined)[];
+}
+
+const NO_DEPARTURES: never[] = [];
+const NO_BLAME: never[] = [];
+
+export function answersIn(lens: Lens, { readings, departures }: Pick<Judgement, "readings" | "departures">): Answer[] {
+  return lens.agents.flatMap((agent, place) => {
+    const reading = readings[place];
+    return reading ? { place, agent, reading, departure: departures[place] } : [];
+  });
 }
 
 const chargeCheck = {
@@ -53,14 +66,21 @@ export class Judge {
     this.counts = lens.agents.map(() => Array<number>(2 * countedChecks(own).length).fill(0));
   }
 
-  /** With `alone`, only that agent was asked, and leaving its own policy is enough to count against it. */
-  judge(recorded: Recorded, alone?: number): Judgement {
+  judge(recorded: Recorded): Judgement {
     const { lens, hits } = this;
     const sitting = new Sitting(recorded);
     const readings = new Array<Reading | undefined>(lens.agents.length);
+    let departures: (Departure | undefined)[] = NO_DEPARTURES;
     for (let place = 0; place < readings.length; place++) {
-      readings[place] = this.readTrials(place, sitting, recorded.observations[place] ?? []);
+      const reading = this.readTrials(place, sitting, recorded.observations[place] ?? []);
+      const departure = reading && departureOf(lens.agents[place] as AgentLens, reading);
+      readings[place] = reading;
+      if (departure) departures = Object.assign([...departures], { [place]: departure });
     }
+    const blamedForRest =
+      departures.length > 0
+        ? new Blaming(lens, sitting, answersIn(lens, { readings, departures }), hits).lay()
+        : NO_BLAME;
 
     for (const pair of lens.pairs) {
       const first = readings[pair.places[0]];
@@ -74,40 +94,34 @@ export class Judge {
       const reading = readings[place];
       if (!reading) continue;
       const agent = lens.agents[place] as AgentLens;
-      if (reading.role === "proration" && !hasTwin(reading, readings)) {
-        this.count(
-          place,
-          this.firstPairCheck + worldPairProperties.length,
-          checkCharge(agent, place, sitting, reading, hits),
-        );
+      if (agent.yardstick && hasCharge(reading.role, reading.case) && !hasTwin(reading, readings)) {
+        const blame = blamedForRest[place];
+        this.count(place, this.firstPairCheck + worldPairProperties.length, blame === "shared" ? undefined : !blame);
       }
       checkRulings(agent, place, sitting, reading, hits);
-      if (place === alone && agent.policy && closeness(agent, reading, reading.creditOnly) === "miss")
-        hits.unexplained(sitting, place, "amounts", 0);
+      if (readings.length === 1 && straysInLayout(agent, reading)) hits.unexplained(sitting, place, "accounts");
     }
     const found = hits.take();
-    return { outcome: found.length > 0 ? "mismatched" : this.outcomeOf(recorded), hits: found, readings };
+    const isMismatch = found.length > 0 && !found.every((hit) => this.isTolerated(hit));
+    return { outcome: isMismatch ? "mismatched" : this.outcomeOf(recorded), hits: found, readings, departures };
   }
 
-  /** Whether one trial holds every property and ruling, and keeps to the agent's policy or, lacking one, to a peer. */
-  holds(
-    recorded: Recorded,
-    place: number,
-    observation: Observation,
-    peers: (Reading | undefined)[],
-  ): boolean | undefined {
+  /** Whether one trial holds every property and conforms. Undefined if it was not an answer of the agent's own. */
+  holds(recorded: Recorded, place: number, observation: Observation): boolean | undefined {
     if (this.isOutage(place, observation) || observation.outcome === "unsupported") return undefined;
-    const agent = this.lens.agents[place] as AgentLens;
-    const sitting = new Sitting(recorded);
-    const reading = this.read(place, sitting, observation);
-    if (reading) checkRulings(agent, place, sitting, reading, this.hits);
-    if (this.hits.take().length > 0 || !reading) return false;
-    if (agent.policy && closeness(agent, reading, false) !== "miss") return true;
-    const agrees = (peer: Reading | undefined, other: number) =>
-      other !== place &&
-      peer?.observed.credit === reading.observed.credit &&
-      (peer.role !== reading.role || sameRest(peer.observed, reading.observed));
-    return (!agent.policy || agent.houseRule) && peers.some(agrees);
+    const observations = recorded.observations.map((trials, at) => (at === place ? [observation] : trials.slice(0, 1)));
+    const { hits, departures } = this.judge({ ...recorded, observations });
+    const isOwn = ({ cause }: Hit) => cause.kind !== "question" && (cause.agent === place || isShared(cause));
+    const own = hits.filter(isOwn);
+    return own.every((hit) => this.isIntended(hit)) && (own.length > 0 || !departures[place]);
+  }
+
+  private isIntended({ cause }: Hit): boolean {
+    return this.lens.intended.includes(causeKey(cause));
+  }
+
+  private isTolerated(hit: Hit): boolean {
+    return this.isIntended(hit) || (isShared(hit.cause) && !this.lens.holdsShared);
   }
 
   isOutage(place: number, observation: Observation): boolean {
@@ -125,7 +139,7 @@ export class Judge {
       }
       if (answered) answering++;
     }
-    return answering < 2 ? "skipped" : "matched";
+    return answering < Math.min(2, observations.length) ? "skipped" : "matched";
   }
 
   private readTrials(place: number, sitting: Sitting, trials: Observation[]): Reading | undefined {
@@ -143,18 +157,20 @@ export class Judge {
       one === another
         ? "Asked again, it posted to other accounts."
         : `It credited ${one}; asked again, it credited ${another}.`;
-    this.hits.unstable(place, customerGain(other.observed, false) - customerGain(first.observed, false), message);
+    const gap = customerGain(other.observed, false) - customerGain(first.observed, false);
+    this.hits.unstable(place, { gap, message });
     return undefined;
   }
 
   private read(place: number, sitting: Sitting, observation: Observation): Reading | undefined {
     if (observation.outcome !== "answered") {
       if (observation.outcome === "fault" && !this.isOutage(place, observation)) {
-        this.hits.violation(place, observation.fault, 0, observation.message);
+        this.hits.violation(place, observation.fault, { gap: 0, message: observation.message, isError: true });
       }
       return undefined;
     }
-    const { profile, fit } = this.lens.agents[place] as AgentLens;
+    const agent = this.lens.agents[place] as AgentLens;
+    const { profile, fit } = agent;
     const reading = new Reading(sitting, profile, observation.entries, observation.trace, fit);
     const properties = this.properties[place] as Property[];
     for (let index = 0; index < properties.length; index++) {
@@ -164,12 +180,9 @@ export class Judge {
       if (!this.count(place, index, result)) continue;
       reading.holds = false;
       if (index < soundnessProperties.length) reading.creditOnly = true;
-      this.hits.violation(
-        place,
-        property.name,
-        property.stateful && !isOwn ? stakeUnderFaults(reading) : 0,
-        result || "",
-      );
+      const gap = property.stateful && !isOwn ? stakeUnderFaults(reading) : 0;
+      const size = index < ledgerProperties.length ? sizeOfBreak(property, agent, reading) : undefined;
+      this.hits.violation(place, property.name, { gap, size, message: result || "" });
     }
     return reading.legible ? reading : undefined;
   }
@@ -180,7 +193,10 @@ export class Judge {
       const result = property.check(first, second);
       this.count(places[0], this.firstPairCheck + index, result);
       if (this.count(places[1], this.firstPairCheck + index, result)) {
-        this.hits.unexplained(sitting, undefined, `faults:${property.name}`, 0, result || property.statement);
+        this.hits.unexplained(sitting, undefined, `faults:${property.name}`, {
+          gap: 0,
+          message: result || property.statement,
+        });
       }
     }
   }
@@ -193,6 +209,14 @@ export class Judge {
     if (result !== true) (counts[2 * check + 1] as number)++;
     return result !== true;
   }
+}
+
+/** Where a ledger can't be read, whatever is wrong with its amounts counts toward what is wrong with the ledger. */
+function sizeOfBreak(property: Property, { yardstick }: AgentLens, reading: Reading): number {
+  if (property.name === "credit-ceiling") return reading.ledger.credit - listPrice(reading.case);
+  const hidesAmounts = !reading.legible || property.name === "carry";
+  const hidden = yardstick && hidesAmounts ? distance(reading.observed, reading.match(yardstick).expected) : 0;
+  return Math.ceil(Math.max(breakage(reading) || 0, hidden));
 }
 
 function hasTwin(reading: Reading, readings: (Reading | undefined)[]): boolean {

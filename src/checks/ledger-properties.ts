@@ -2,7 +2,7 @@ import { accountRoles } from "../billing/chart.js";
 import type { Entry } from "../billing/entry.js";
 import { isWholeAmount, minorUnits, netDebit, slots } from "../billing/ledger.js";
 import { fromDecimal } from "../billing/money.js";
-import { moneyOf, planTotal } from "../cases/case.js";
+import { type Case, moneyOf, planTotal } from "../cases/case.js";
 import { hasCharge } from "../policy/layout.js";
 import { defineProperty, type Subject } from "./property.js";
 
@@ -13,6 +13,7 @@ function badAmountText({ agent, case: { currencyDecimals } }: Subject, entry: En
   const amount = isWholeAmount(read(entry.debit)) ? entry.credit : entry.debit;
   const posted = `Posted ${JSON.stringify(amount)} to ${entry.account}.`;
   if (read(amount) < 0) return `${posted} Amounts are never negative: post it on the other side.`;
+  if (read(amount) > Number.MAX_SAFE_INTEGER) return `${posted} That is too large to be counted exactly.`;
   if (agent.chart.amounts === "decimal") return `${posted} This currency has ${currencyDecimals} decimal places.`;
   const meant = fromDecimal(String(amount), currencyDecimals);
   const hint = isWholeAmount(meant) ? `: did you mean ${meant}?` : ": round it before posting.";
@@ -87,12 +88,14 @@ const conservation = defineProperty({
   },
 });
 
+export const listPrice = ({ plan, billedUnitAmount = 0 }: Case) =>
+  Math.max(planTotal(plan), billedUnitAmount * plan.seats);
+
 const creditCeiling = defineProperty({
   name: "credit-ceiling",
   statement: "The credit is never above the plan's list price.",
   check(subject) {
-    const { plan, billedUnitAmount = 0 } = subject.case;
-    const price = Math.max(planTotal(plan), billedUnitAmount * plan.seats);
+    const price = listPrice(subject.case);
     const { credit } = subject.ledger;
     return credit <= price || `Credited ${money(subject, credit)} on a plan that costs ${money(subject, price)}.`;
   },

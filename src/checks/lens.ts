@@ -1,20 +1,18 @@
 import type { CaseSettings } from "../cases/features.js";
-import { type Dimension, dimensionNames, type Policy, type Ruled, withValue } from "../policy/dimensions.js";
+import { type Dimension, type Policy, type Ruled, withValue } from "../policy/dimensions.js";
 import type { Family } from "../policy/family.js";
 import { changesNothing, closestPolicies, completePolicy, conflicts, type Fit, mostConforming } from "../policy/fit.js";
-import { type LayoutDimension, layoutDimensions } from "../policy/layout.js";
+import { type LayoutDimension, layoutDimensions, ruledOnAmounts } from "../policy/layout.js";
 import { probePool, probesFor } from "../policy/probes.js";
 import type { AgentProfile } from "../world/agent.js";
-import type { Unexplained } from "./cause.js";
-import type { Condition } from "./finding.js";
+import type { Clamp } from "./alike.js";
+import { causeKey, type Unexplained } from "./cause.js";
 
 /** What a run has learnt about one agent. */
 export interface AgentAnalysis {
   fit: Fit;
   /** On some cases it leaves its policy together with another agent: a rule of the house that the model lacks. */
   houseRule: boolean;
-  /** What those cases share. */
-  houseRuleWhen?: Condition[][];
   /** The one other answer that gives nearly all of those cases, if there is one. */
   exception?: { dimension: Dimension; value: string };
   /** Where its charge leaves the policy, its credit for the same plan would too. */
@@ -32,6 +30,11 @@ export interface Analysis {
   agents: AgentAnalysis[];
   /** The unexplained findings that can be told apart. */
   triggers: Unexplained[];
+  clamps?: Clamp[];
+  /** The names of the entries' fields come and go with the case, but for these. */
+  fleetingFields?: { but: string[] };
+  /** No agent has been fitted yet, so they can only be compared with each other. */
+  blank?: boolean;
 }
 
 /** What a comparison is judged by. */
@@ -39,6 +42,8 @@ export interface Standard {
   agents: AgentProfile[];
   settings: CaseSettings;
   ruled: Ruled;
+  /** The departures that a reviewer has ruled on. */
+  behaviours?: { cause: Unexplained; intended: boolean }[];
   ignoreFields: string[];
   compare: "ledger" | "net";
 }
@@ -58,6 +63,10 @@ export interface AgentLens extends AgentAnalysis {
   policy: Policy | undefined;
   /** Its policy as the rulings would have it. */
   target: Policy | undefined;
+  /** What its answers are measured by: its policy or, lacking one, the likeliest that the rulings allow. */
+  yardstick: Policy | undefined;
+  /** Nothing that any agent did bears the yardstick out. */
+  yardstickIsGuess: boolean;
   breaks: Swap[];
   /** The ruled dimensions that show in a ledger's accounts, and those that move its amounts. */
   ruledLayout: LayoutDimension[];
@@ -80,17 +89,21 @@ export interface Lens extends Pick<Standard, "ignoreFields" | "compare"> {
   agents: AgentLens[];
   pairs: PairLens[];
   triggers: Unexplained[];
+  clamps: Clamp[];
+  fleetingFields: Analysis["fleetingFields"];
+  /** The keys of the causes that are ruled to be intended. */
+  intended: string[];
+  /** Agreeing is no longer enough: what the agents share must be allowed too. */
+  holdsShared: boolean;
 }
 
 function agentLens(profile: AgentProfile, analysis: AgentAnalysis, standard: Standard): AgentLens {
   const ruled = standard.ruled[profile.role];
   const [family] = mostConforming(analysis.fit.policies, ruled);
   const ruledLayout = layoutDimensions.filter((dimension) => ruled[dimension] !== undefined);
-  const ruledAmounts = dimensionNames.filter(
-    (name) => ruled[name] && (name === "settlement" || !ruledLayout.some((other) => other === name)),
-  );
-  const lens = { ...analysis, profile, ruled, family, ruledLayout, ruledAmounts };
-  if (!family) return { ...lens, policy: undefined, target: undefined, breaks: [] };
+  const ruledAmounts = ruledOnAmounts(ruled);
+  const lens = { ...analysis, profile, ruled, family, ruledLayout, ruledAmounts, yardstickIsGuess: false };
+  if (!family) return { ...lens, policy: undefined, target: undefined, yardstick: undefined, breaks: [] };
   const policy = completePolicy(family, analysis.fit.layout, ruled);
   const target = completePolicy(ruled, policy);
   const changes = (one: Policy, other: Policy) => {
@@ -103,7 +116,22 @@ function agentLens(profile: AgentProfile, analysis: AgentAnalysis, standard: Sta
       policies: [withValue(policy, dimension, target[dimension]), withValue(target, dimension, policy[dimension])],
     }),
   );
-  return { ...lens, policy, target, breaks: breaks.length > 0 && changes(policy, target) ? breaks : [] };
+  return {
+    ...lens,
+    policy,
+    target,
+    yardstick: policy,
+    breaks: breaks.length > 0 && changes(policy, target) ? breaks : [],
+  };
+}
+
+/** An agent that follows no known policy is measured by a peer's, or by the one that some agent's charges follow. */
+function withYardstick(agent: AgentLens, all: AgentLens[]): AgentLens {
+  if (agent.policy) return agent;
+  const peers = [...all.filter(({ profile }) => profile.role === agent.profile.role), ...all];
+  const borrowed = peers.find(({ policy }) => policy)?.policy ?? peers.find(({ fit }) => fit.ofCharges)?.fit.ofCharges;
+  const yardstick = completePolicy(agent.ruled, agent.fit.layout, borrowed ?? {});
+  return { ...agent, yardstick, yardstickIsGuess: !borrowed };
 }
 
 function pairLens(places: [number, number], agents: AgentLens[], settings: CaseSettings): PairLens {
@@ -131,17 +159,26 @@ function pairLens(places: [number, number], agents: AgentLens[], settings: CaseS
       }),
     );
   const ruled = differing.filter(isRuled);
+  // One answer to these gives a cancellation another credit than a change to a paid plan.
+  const setsRolesApart = isRuled("timing") || isRuled("excessCredit");
   const bridge =
-    ruled.length > 0 ? ruled.reduce((policy, name) => withValue(policy, name, other[name]), one) : undefined;
+    ruled.length > 0 || setsRolesApart
+      ? ruled.reduce((policy, name) => withValue(policy, name, other[name]), one)
+      : undefined;
   return { places, policies: [one, other], questions, bridge, layouts };
 }
 
 export function buildLens(analysis: Analysis, standard: Standard): Lens {
-  const agents = standard.agents.map((profile, place) =>
+  const fitted = standard.agents.map((profile, place) =>
     agentLens(profile, analysis.agents[place] as AgentAnalysis, standard),
   );
+  const agents = analysis.blank ? fitted : fitted.map((agent) => withYardstick(agent, fitted));
   const pairs = agents.flatMap((_, second) =>
     agents.slice(0, second).map((_, first) => pairLens([first, second], agents, standard.settings)),
   );
-  return { agents, pairs, triggers: analysis.triggers, ignoreFields: standard.ignoreFields, compare: standard.compare };
+  const { triggers, clamps = [], fleetingFields } = analysis;
+  const { ignoreFields, compare, behaviours = [] } = standard;
+  const intended = behaviours.flatMap(({ cause, intended }) => (intended ? causeKey(cause) : []));
+  const holdsShared = agents.some(({ ruledAmounts }) => ruledAmounts.length > 0) || intended.length < behaviours.length;
+  return { agents, pairs, triggers, clamps, fleetingFields, intended, holdsShared, ignoreFields, compare };
 }

@@ -12,6 +12,7 @@ import type { AgentProfile } from "../world/agent.js";
 import type { FaultSchedule } from "../world/fault-schedule.js";
 import type { Scenario } from "../world/observation.js";
 import type { Trace } from "../world/trace.js";
+import { unmapped } from "./breakage.js";
 import type { Subject } from "./property.js";
 
 /** A scenario, with its times read when a check first needs them. */
@@ -59,7 +60,8 @@ export class Reading implements Subject, Sample {
   /** Whether even the credit can be trusted. If it can't, a property has said why. */
   get legible(): boolean {
     const { badAmount, unknownAccount, credit, totals } = this.ledger;
-    return !badAmount && (credit !== 0 || (!unknownAccount && totals[slots.unused_time_credit + 1] === 0));
+    if (badAmount) return false;
+    return credit !== 0 || (totals[slots.unused_time_credit + 1] === 0 && (!unknownAccount || unmapped(this) === 0));
   }
 
   get mayDefer(): boolean {
@@ -70,7 +72,7 @@ export class Reading implements Subject, Sample {
     return layoutIn(this, this.fit.defers);
   }
 
-  /** Against the agent's own policy, which is the same at every call. */
+  /** Against the agent's yardstick, which is the same at every call. */
   match(policy: Policy): Match {
     this.matched ??= matchPolicy(policy, this);
     return this.matched;

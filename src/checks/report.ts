@@ -21,6 +21,8 @@ export interface RunSummary extends Revision {
   status: RunStatus;
   /** How many cases were asked for; for a cases file, known once it has been read. */
   casesPlanned: number;
+  /** Its cases came from a file. */
+  fromFile?: boolean;
   shard?: { index: number; count: number };
   createdAt: string;
   finishedAt?: string;
@@ -53,8 +55,8 @@ export interface AgentReport extends AgentProfile {
    * to it is absent; one that the evidence leaves open is "undetermined".
    */
   policy: Record<string, string> | null;
-  /** For each ruled dimension. */
-  conformance: Record<string, "conforms" | "violates" | "does-not-apply" | "not-checked">;
+  /** For each ruled dimension. `departs`: it conforms, but for cases where it follows no policy that the rulings allow. */
+  conformance: Record<string, "conforms" | "violates" | "departs" | "does-not-apply" | "not-checked">;
   /** Why its calls errored or were skipped, commonest first. */
   problems: { outcome: "errored" | "skipped"; message: string; count: number }[];
 }

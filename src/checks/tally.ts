@@ -1,9 +1,11 @@
-import { planTotal } from "../cases/case.js";
+import type { Case } from "../cases/case.js";
 import { OPENING_CASES } from "../cases/generate.js";
+import { hasCharge } from "../policy/layout.js";
 import type { Recorded } from "../world/observation.js";
 import { type Cause, causeKey, type Hit } from "./cause.js";
+import { addToExtent, type Extent, emptyExtent, mergeExtent } from "./extent.js";
 import type { Mismatch, Stake } from "./finding.js";
-import { Judge, type Judgement } from "./judge.js";
+import { Judge } from "./judge.js";
 import type { Lens } from "./lens.js";
 import type { Property } from "./property.js";
 import type { AgentReport, Totals } from "./report.js";
@@ -16,7 +18,9 @@ export interface Bucket {
   /** How many of those are among the edges that open a run. */
   inOpening: number;
   stakes: Map<string, Stake>;
-  largest: { amount: number; share: number };
+  extent: Extent;
+  /** By key, the causes that it followed from. Undefined once it has shown by itself. */
+  symptomOf: Map<string, Cause> | undefined;
   /** The first of its cases, in order. */
   mismatches: Mismatch[];
 }
@@ -30,6 +34,9 @@ export interface Tally {
   problems: Map<string, AgentReport["problems"][number] & { agent: number }>;
   /** How many answers issued a credit. */
   credits: number;
+  /** How many cases change to a paid plan, and by agent, how many of those it skipped. */
+  paidChanges: number;
+  paidSkipped: number[];
   scores: CaseScore[];
 }
 
@@ -44,11 +51,28 @@ const PROBLEMS_MAX = 200;
 
 export function emptyTally(): Tally {
   const totals = { cases: 0, matched: 0, mismatched: 0, errored: 0, skipped: 0 };
-  return { totals, buckets: new Map(), counts: [], problems: new Map(), credits: 0, scores: [] };
+  return {
+    totals,
+    buckets: new Map(),
+    counts: [],
+    problems: new Map(),
+    credits: 0,
+    paidChanges: 0,
+    paidSkipped: [],
+    scores: [],
+  };
 }
 
 export function emptyBucket(cause: Cause): Bucket {
-  return { cause, cases: 0, inOpening: 0, stakes: new Map(), largest: { amount: 0, share: 0 }, mismatches: [] };
+  return {
+    cause,
+    cases: 0,
+    inOpening: 0,
+    stakes: new Map(),
+    extent: emptyExtent(),
+    symptomOf: new Map(),
+    mismatches: [],
+  };
 }
 
 /** Judges cases and adds them up, in the order of their indexes. */
@@ -79,13 +103,14 @@ export class Tallier {
     const judgement = judge.judge(recorded);
     tally.totals.cases++;
     tally.totals[judgement.outcome]++;
+    if (hasCharge("proration", recorded.case)) tally.paidChanges++;
     let allRead = true;
     for (const reading of judgement.readings) {
       if (!reading) allRead = false;
       else if (reading.ledger.credit > 0) tally.credits++;
     }
     if (!allRead || judgement.outcome === "errored") noteProblems(tally, judge, recorded);
-    if (scorer) tally.scores.push(...scoresOf(scorer, recorded, judgement, index + 1));
+    if (scorer) tally.scores.push(...scoresOf(scorer, recorded, index + 1));
     for (const hit of judgement.hits) {
       const { bucket, room } = this.buckets.get(hit.cause) ?? this.open(hit.cause);
       addHit(bucket, hit, recorded, index, room);
@@ -104,7 +129,16 @@ export class Tallier {
   }
 }
 
-function addHit(bucket: Bucket, { gap }: Hit, { case: subject }: Recorded, index: number, room: number): void {
+/** Notes what a hit shows of its cause, without counting it as one of the run's cases. */
+export function noteHit(bucket: Bucket, hit: Hit, subject: Case): void {
+  addToExtent(bucket.extent, hit, subject);
+  if (hit.symptomOf) bucket.symptomOf?.set(causeKey(hit.symptomOf), hit.symptomOf);
+  else bucket.symptomOf = undefined;
+}
+
+function addHit(bucket: Bucket, hit: Hit, { case: subject }: Recorded, index: number, room: number): void {
+  const { gap } = hit;
+  noteHit(bucket, hit, subject);
   const { currency } = subject.customer;
   bucket.cases++;
   if (index < OPENING_CASES) bucket.inOpening++;
@@ -116,11 +150,6 @@ function addHit(bucket: Bucket, { gap }: Hit, { case: subject }: Recorded, index
   const stake = stakeIn(bucket, currency, subject.currencyDecimals);
   if (gap > 0) stake.businessLoses += gap;
   else stake.customerLoses -= gap;
-  const { largest } = bucket;
-  largest.amount = Math.max(largest.amount, Math.abs(gap));
-  // One unit is left out, or rounding on a price of a few cents would count as a large share.
-  const price = Math.max(1, planTotal(subject.plan), planTotal(subject.newPlan));
-  largest.share = Math.max(largest.share, (Math.abs(gap) - 1) / price);
 }
 
 function stakeIn({ stakes }: Bucket, currency: string, decimals: number): Stake {
@@ -144,8 +173,10 @@ function addProblem({ problems }: Tally, problem: Tally["problems"] extends Map<
   });
 }
 
-function noteProblems(tally: Tally, judge: Judge, { observations }: Recorded): void {
+function noteProblems(tally: Tally, judge: Judge, { case: subject, observations }: Recorded): void {
   for (const [agent, trials] of observations.entries()) {
+    if (hasCharge("proration", subject) && trials.every(({ outcome }) => outcome === "unsupported"))
+      tally.paidSkipped[agent] = (tally.paidSkipped[agent] ?? 0) + 1;
     for (const trial of trials) {
       if (trial.outcome === "answered" || (trial.outcome === "fault" && !judge.isOutage(agent, trial))) continue;
       const outcome = trial.outcome === "unsupported" ? "skipped" : "errored";
@@ -154,11 +185,11 @@ function noteProblems(tally: Tally, judge: Judge, { observations }: Recorded): v
   }
 }
 
-function scoresOf(scorer: Judge, recorded: Recorded, { readings }: Judgement, caseNumber: number): CaseScore[] {
+function scoresOf(scorer: Judge, recorded: Recorded, caseNumber: number): CaseScore[] {
   return scorer.lens.agents.flatMap(({ profile }, place) => {
     if (!profile.provider) return [];
     const trials = (recorded.observations[place] ?? []).map((trial) => ({
-      held: scorer.holds(recorded, place, trial, readings),
+      held: scorer.holds(recorded, place, trial),
       usage: trial.usage,
       latencyMs: trial.latencyMs,
     }));
@@ -170,6 +201,10 @@ export function mergeTally(into: Tally, from: Tally, mismatchesMax: number): voi
   for (const name of Object.keys(from.totals) as (keyof Totals)[]) into.totals[name] += from.totals[name];
   into.counts = from.counts.map((counts, agent) => counts.map((count, at) => count + (into.counts[agent]?.[at] ?? 0)));
   into.credits += from.credits;
+  into.paidChanges += from.paidChanges;
+  for (const [agent, count] of from.paidSkipped.entries()) {
+    into.paidSkipped[agent] = (into.paidSkipped[agent] ?? 0) + (count ?? 0);
+  }
   for (const score of from.scores) into.scores.push(score);
   for (const problem of from.problems.values()) addProblem(into, problem);
   for (const [key, added] of from.buckets) {
@@ -177,8 +212,8 @@ export function mergeTally(into: Tally, from: Tally, mismatchesMax: number): voi
     into.buckets.set(key, bucket);
     bucket.cases += added.cases;
     bucket.inOpening += added.inOpening;
-    bucket.largest.amount = Math.max(bucket.largest.amount, added.largest.amount);
-    bucket.largest.share = Math.max(bucket.largest.share, added.largest.share);
+    mergeExtent(bucket.extent, added.extent);
+    bucket.symptomOf &&= added.symptomOf && new Map([...bucket.symptomOf, ...added.symptomOf]);
     for (const { currency, decimals, customerLoses, businessLoses } of added.stakes.values()) {
       const stake = stakeIn(bucket, currency, decimals);
       stake.customerLoses += customerLoses;

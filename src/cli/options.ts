@@ -24,6 +24,14 @@ export async function readConfig(options: ProjectOptions): Promise<Config> {
   return loadConfig(options.config);
 }
 
+/** With --db alone, a command works where there is no configuration. */
+export function configIfAny(options: ProjectOptions): Promise<Config | undefined> {
+  return readConfig(options).catch((error) => {
+    if (options.db === undefined || options.config !== undefined || !(error instanceof UsageError)) throw error;
+    return undefined;
+  });
+}
+
 /** Opens --db, or else the configuration's database, for as long as `work` takes. With --db, no configuration is read. */
 export async function usingStore<T>(options: ProjectOptions, work: (store: Store) => T | Promise<T>): Promise<T> {
   const path = options.db ?? (await readConfig(options)).database;

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { shellWord } from "../base/shell-word.js";
 import { formatJson } from "../base/visible.js";
 import { prepareToWrite, writeWhole } from "../base/whole-file.js";
 import { exitCodes, type Report } from "../checks/report.js";
@@ -18,7 +19,7 @@ export interface OutputOptions extends ProjectOptions {
 /** Adds the options that `printReport` obeys. */
 export function withReports(command: Command): Command {
   return withJson(command, "the report")
-    .option("--report <file>", "also write the report as JSON, as --baseline reads it")
+    .option("--report <file>", "also write the report as JSON for --baseline, without customers' ids")
     .option("--junit <file>", "also write the report as JUnit XML")
     .option("--markdown <file>", "also write the report as Markdown")
     .hook("preAction", () => {
@@ -26,9 +27,6 @@ export function withReports(command: Command): Command {
       for (const path of [report, junit, markdown]) if (path !== undefined) prepareToWrite(path);
     });
 }
-
-export const shellWord = (word: string) =>
-  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 /** The user's own --config and --db, to append to a command that we suggest. */
 export function projectFlags({ config, db }: ProjectOptions): string {
@@ -60,7 +58,10 @@ export async function printReport(
   const layout = { ...screen(options), ...(onService && { flags: false as const }) };
   if (options.json) await printJson(report);
   else process.stdout.write((await import("../report/terminal.js")).renderTerminal(report, layout));
-  if (options.report) writeWhole(options.report, formatJson(report));
+  if (options.report) {
+    const { anonymousReport } = await import("../rulings/anonymous.js");
+    writeWhole(options.report, formatJson(anonymousReport(report)));
+  }
   if (options.junit) writeWhole(options.junit, (await import("../report/junit.js")).renderJunit(report, layout));
   if (options.markdown) {
     writeWhole(options.markdown, (await import("../report/markdown.js")).renderMarkdown(report, layout));

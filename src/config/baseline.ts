@@ -3,7 +3,7 @@ import { readJsonFile } from "../base/json-file.js";
 import { UsageError } from "../base/usage-error.js";
 import { type Finding, findingKinds, findingStatuses } from "../checks/finding.js";
 import { parseWith } from "./parse.js";
-import { triggerSchema } from "./schemas.js";
+import { caseSchema, ceilingSchema, triggerSchema } from "./schemas.js";
 
 /** Only what a run reads of an earlier finding is checked. */
 export const baselineFindings = z.array(
@@ -11,6 +11,14 @@ export const baselineFindings = z.array(
     id: z.string(),
     kind: z.enum(findingKinds),
     status: z.enum(findingStatuses),
+    cases: z.number().default(0),
+    casesRun: z.number().optional(),
+    rate: z.number().min(0).max(1),
+    largest: z.object({ amount: z.number(), share: z.number() }),
+    ceiling: ceilingSchema.optional(),
+    answers: z.record(z.string(), z.string()).optional(),
+    detail: z.string().default(""),
+    example: z.object({ case: caseSchema }).optional(),
     ...triggerSchema.partial().shape,
   }),
 ) as unknown as z.ZodType<Finding[]>;
@@ -21,5 +29,7 @@ export function readBaseline(path: string): Finding[] {
   if (!(report instanceof Object && "findings" in report)) {
     throw new UsageError(`${path} is not a report. Write one with: ledgerdiff run --report FILE`);
   }
-  return parseWith(z.object({ findings: baselineFindings }), report, path).findings;
+  const schema = z.object({ findings: baselineFindings, totals: z.object({ cases: z.number() }).optional() });
+  const { findings, totals } = parseWith(schema, report, path);
+  return findings.map((finding) => ({ casesRun: totals?.cases, ...finding }));
 }

@@ -68,9 +68,9 @@ export const configSchema = z.strictObject({
   $schema: z.string().optional(),
   agents: z.record(name, agentSchema).describe("Each agent, by the name that reports give it."),
   comparisons: z
-    .record(name, z.strictObject({ agents: z.array(z.string()).min(2).max(100), ...sharedSchema.shape }))
+    .record(name, z.strictObject({ agents: z.array(z.string()).min(1).max(100), ...sharedSchema.shape }))
     .optional()
-    .describe("The sets of agents to compare. With exactly two agents it may be left out."),
+    .describe("The sets of agents to compare. With one or two agents it may be left out."),
   ...sharedSchema.shape,
   database: text.optional().describe("The SQLite file. Default: .ledgerdiff/ledgerdiff.db."),
   mainBranch: text.optional().describe("Runs of other branches change no finding's state. Default: main."),

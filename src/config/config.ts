@@ -10,7 +10,7 @@ import type { ServiceSettings } from "./service.js";
 /** A comparison with every default, and every setting that it inherits from the top of the file, filled in. */
 export interface Comparison {
   name: string;
-  /** Two or more. */
+  /** One or more. */
   agents: AgentSpec[];
   settings: CaseSettings;
   /** How many cases a run has unless it says otherwise. */
@@ -44,7 +44,7 @@ export interface Config {
   path?: string;
   directory: string;
   agents: Record<string, AgentSpec>;
-  /** Empty when the file names none and doesn't have exactly two agents. */
+  /** Empty when the file names none and has more than two agents. */
   comparisons: Record<string, Comparison>;
   /** The settings at the top of the file, for work on one agent alone. */
   defaults: ComparisonSettings;

@@ -99,7 +99,7 @@ export function resolveSettings(settings: ConfigSettings, origin: Origin): Confi
   const agents = Object.fromEntries(
     Object.entries(settings.agents).map(([name, agent]) => [name, resolveAgent(name, agent, directory)]),
   );
-  const written = settings.comparisons ?? (names.length === 2 ? { default: { agents: names } } : {});
+  const written = settings.comparisons ?? (names.length <= 2 ? { default: { agents: names } } : {});
   const comparisons = Object.entries(written).map(([name, own]): [string, Comparison] => {
     const members = own.agents.map((member, at) => {
       const field = ["comparisons", name, "agents", at];

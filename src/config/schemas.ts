@@ -77,17 +77,36 @@ export const triggerSchema = z.strictObject({
   conditions: z.array(z.strictObject({ name: text, value: z.union([z.string(), z.number()]).optional() })),
 });
 
+export const ceilingSchema = z.strictObject({
+  rate: z.number().min(0).max(1),
+  edgeRate: z.number().min(0).max(1).optional(),
+  amount: z.number().min(0).optional(),
+  share: z.number().min(0).optional(),
+  favours: z.enum(["customer", "business"]).optional(),
+  answers: z.record(z.string(), z.string()).optional(),
+  errors: z.array(z.string()).optional(),
+});
+
 const acceptance = z.strictObject({
   ...common,
   kind: z.literal("acceptance"),
   findingId: text,
   until: instant,
-  ceiling: z.strictObject({
-    rate: z.number().min(0).max(1),
-    amount: z.number().min(0).optional(),
-    share: z.number().min(0).optional(),
-  }),
+  ceiling: ceilingSchema,
   recognisedBy: triggerSchema.optional(),
+});
+
+const creditAndCharge = z.strictObject({ credit: z.number(), charge: z.number() });
+export const witnessAmounts = z.record(z.string(), z.strictObject({ due: creditAndCharge, given: creditAndCharge }));
+
+const behaviour = z.strictObject({
+  ...common,
+  kind: z.literal("behaviour"),
+  findingId: text,
+  intended: z.boolean(),
+  recognisedBy: triggerSchema,
+  ceiling: ceilingSchema,
+  witnesses: z.array(scenarioSchema.extend({ amounts: witnessAmounts })),
 });
 
 const pin = z.strictObject({
@@ -95,10 +114,16 @@ const pin = z.strictObject({
   kind: z.literal("pin"),
   example: scenarioSchema,
   expected: forEachRole(z.array(entrySchema)),
+  charge: z.int().min(0).optional(),
 });
 
 const withdrawal = z.strictObject({ ...common, kind: z.literal("withdrawal") });
 
-export const rulingSchema: z.ZodType<Ruling> = z.discriminatedUnion("kind", [decision, acceptance, pin, withdrawal], {
-  error: ({ code }) => (code === "invalid_union" ? "must be decision, acceptance, pin or withdrawal." : undefined),
-});
+export const rulingSchema: z.ZodType<Ruling> = z.discriminatedUnion(
+  "kind",
+  [decision, acceptance, behaviour, pin, withdrawal],
+  {
+    error: ({ code }) =>
+      code === "invalid_union" ? "must be decision, acceptance, behaviour, pin or withdrawal." : undefined,
+  },
+);

@@ -1,8 +1,13 @@
+import { featuresIn } from "../cases/features.js";
 import { OPENING_CASES } from "../cases/generate.js";
-import { type Cause, causeKey, FLOATING_POINT, type Hit } from "../checks/cause.js";
+import { type Cause, causeKey, FLOATING_POINT, type Hit, isShared } from "../checks/cause.js";
+import { addToExtent, type Extent, emptyExtent, mergeExtent } from "../checks/extent.js";
 import { type Finding, findingKinds } from "../checks/finding.js";
 import type { Bucket, Tally } from "../checks/tally.js";
 import { allHold, dated } from "../checks/triggers.js";
+import { probePool } from "../policy/probes.js";
+import { OWN_CASE } from "../rulings/anonymous.js";
+import { ceilingFor, favouredBy, RATE_CASES_MIN } from "../rulings/ceiling.js";
 import type { Observation, Recorded, Scenario } from "../world/observation.js";
 import { clueTo } from "./clues.js";
 import { describe, findingId } from "./describe.js";
@@ -10,6 +15,8 @@ import { exampleOf, placesFor } from "./example.js";
 import { triggersOf } from "./find-triggers.js";
 import { type Illustration, illustrate } from "./illustrate.js";
 import type { Inquiry } from "./inquiry.js";
+import { casesToKeep, witnessesOf } from "./kept-cases.js";
+import { simulationOf } from "./simulate.js";
 import type { RunOutline } from "./sources.js";
 
 /** A cause with cases that show it. */
@@ -27,9 +34,8 @@ export interface Assembled {
   scenarios: Scenario[];
 }
 
-/** Below this the opening edges are too large a part of the run to leave out. */
-const RATE_CASES_MIN = 100;
-const REGRESSION_CASES = { free: 4, paid: 1 };
+/** With fewer gaps than this, a question is also worked through on the probes, to learn how wide it can be. */
+const GAPS_ENOUGH = 200;
 
 function rateOf({ cases, inOpening }: Bucket, total: number): number {
   return total >= RATE_CASES_MIN ? (cases - inOpening) / (total - OPENING_CASES) : cases / Math.max(1, total);
@@ -54,18 +60,44 @@ async function triggerOf(inquiry: Inquiry, cause: Cause, failing: Recorded[], ra
   return meeting.filter((recorded) => inquiry.hitOf(cause, recorded)).length >= 0.7 * meeting.length ? trigger : [];
 }
 
+/** By cause, what the probes of this run have shown. */
+function extentsOnProbes({ probed, judge }: Inquiry): Map<string, Extent> {
+  const extents = new Map<string, Extent>();
+  for (const recorded of probed) {
+    for (const hit of judge.judge(recorded).hits) {
+      const extent = extents.get(causeKey(hit.cause)) ?? emptyExtent();
+      extents.set(causeKey(hit.cause), extent);
+      addToExtent(extent, hit, recorded.case);
+    }
+  }
+  return extents;
+}
+
+/** All that is known of how far a cause goes, without another call. A ceiling from a few cases would not hold on other seeds. */
+function widened({ lens, standard }: Inquiry, { cause, extent }: Bucket, probed = emptyExtent()): Extent {
+  const whole = mergeExtent({ ...extent }, probed);
+  const simulation = whole.gaps < GAPS_ENOUGH ? simulationOf(lens, cause) : undefined;
+  for (const { case: subject } of simulation ? probePool(standard.settings) : []) {
+    const hit = simulation?.(subject)?.hit;
+    if (hit) addToExtent(whole, hit, subject);
+  }
+  return whole;
+}
+
 /** Turns each lead into a finding with a small example, as yet `open`. */
 export async function assembleFindings(
   inquiry: Inquiry,
-  { comparison, casesFile: fromFile }: Pick<RunOutline, "comparison" | "casesFile">,
+  { comparison, casesFile }: Pick<RunOutline, "comparison" | "casesFile">,
   leads: Lead[],
   { totals }: Tally,
 ): Promise<Assembled[]> {
-  const { lens, own } = inquiry;
+  const { lens, own, standard } = inquiry;
   const names = lens.agents.map(({ profile }) => profile.name);
   const assembled: Assembled[] = [];
+  const fromFile = casesFile !== undefined;
+  const probed = extentsOnProbes(inquiry);
   for (const { bucket, samples, hit: given } of leads) {
-    const { cause, cases, largest } = bucket;
+    const { cause, cases, extent } = bucket;
     const start = samples[0] as Recorded;
     const rate = rateOf(bucket, totals.cases);
     const trigger = await triggerOf(inquiry, cause, samples, rate);
@@ -77,7 +109,14 @@ export async function assembleFindings(
     const { kind, ...description } = describe(cause, { lens, own, example, hit, trigger, rate });
     description.detail += await clueTo(inquiry, cause, samples);
     const onOwnCase = fromFile && cases > 0 && recorded !== start ? inquiry.hitOf(cause, start)?.message : undefined;
-    if (onOwnCase && onOwnCase !== hit?.message) description.detail += ` On your case ${start.case.id}: ${onOwnCase}`;
+    if (onOwnCase && onOwnCase !== hit?.message) description.detail += `${OWN_CASE}${start.case.id}: ${onOwnCase}`;
+    const kept = await casesToKeep(inquiry, cause, recorded, samples);
+    const whole = widened(inquiry, bucket, probed.get(causeKey(cause)));
+    if (hit) addToExtent(whole, hit, recorded.case);
+    const seen = { cases, casesRun: totals.cases, rate, answers: description.answers };
+    const edgeRate = fromFile ? 0 : bucket.inOpening / Math.min(OPENING_CASES, totals.cases);
+    const isDeparture = isShared(cause) || (description.subject === "amounts" && description.agent !== undefined);
+    const sources = [...(bucket.symptomOf?.values() ?? [])].map((source) => findingId(comparison, names, source));
     const finding: Finding = {
       id: findingId(comparison, names, cause),
       kind,
@@ -85,17 +124,22 @@ export async function assembleFindings(
       comparison,
       agents: names,
       ...description,
-      cases,
-      rate,
+      ...seen,
+      fromFile: fromFile || undefined,
+      needs: fromFile ? undefined : featuresIn(recorded.case).filter((one) => standard.settings.features.includes(one)),
       firstCase: bucket.mismatches[0]?.caseNumber ?? null,
       shrinkCalls: calls,
       shrunk,
       stake: [...bucket.stakes.values()].sort((a, b) => (a.currency < b.currency ? -1 : 1)),
-      largest,
+      largest: { amount: extent.amount, share: extent.share },
+      favours: favouredBy(extent),
+      errors: extent.errors.length > 0 ? extent.errors : undefined,
+      ceiling: ceilingFor(seen, whole, edgeRate),
+      symptomOf: sources.length > 0 ? sources.sort() : undefined,
+      witnesses: isDeparture ? witnessesOf(inquiry, cause, kept) : undefined,
       example,
       nearest: nearest && exampleOf(lens, nearest, places),
     };
-    const kept = [...new Set([recorded, ...samples])].slice(0, REGRESSION_CASES[inquiry.isPaid() ? "paid" : "free"]);
     assembled.push({ finding, bucket, scenarios: kept.map((one) => ({ case: one.case, schedule: one.schedule })) });
   }
   const order = ({ finding }: Assembled) => findingKinds.indexOf(finding.kind);
@@ -110,7 +154,7 @@ function tellingTrialsFirst(inquiry: Inquiry, cause: Cause, recorded: Recorded):
   const observations = recorded.observations.map((trials, at) => {
     const shows = (trial: Observation) =>
       inquiry.hitOf(cause, { ...recorded, observations: recorded.observations.with(at, [trial]) });
-    const isWrong = (trial: Observation) => inquiry.judge.holds(recorded, at, trial, []) === false;
+    const isWrong = (trial: Observation) => inquiry.judge.holds(recorded, at, trial) === false;
     const telling =
       (at === place ? (trials.find(shows) ?? trials.find(isWrong)) : undefined) ??
       trials.find(({ outcome }) => outcome === "answered");

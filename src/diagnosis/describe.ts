@@ -1,6 +1,7 @@
 import { digest } from "../base/digest.js";
 import { moneyOf } from "../cases/case.js";
-import { type Cause, FLOATING_POINT, type Hit } from "../checks/cause.js";
+import { type Cause, FLOATING_POINT, type Hit, SHARED } from "../checks/cause.js";
+import { ANY_FIELD } from "../checks/compare-pair.js";
 import { triggerText } from "../checks/conditions.js";
 import type { Condition, Example, Finding } from "../checks/finding.js";
 import { countedChecks } from "../checks/judge.js";
@@ -45,6 +46,25 @@ function answerOf(agent: AgentLens, dimension: Dimension, fitted: string | undef
   const shown = layoutDimensions.find((name) => name === dimension && fitted !== "none");
   if (shown) return agent.fit.layout[shown] ?? "undetermined";
   return agent.fit.undetermined.includes(dimension) ? "undetermined" : (fitted ?? "undetermined");
+}
+
+/** Marks the hit of a case that a house rule holds, as against a pinned one. */
+export const HOUSE_RULE = "house-rule";
+
+function againstRuling(agent: AgentLens | undefined, dimension: Dimension): Finding["against"] {
+  const value = agent?.ruled[dimension];
+  return value && { dimension, value };
+}
+
+function sharedText({ case: subject, amounts, due = {} }: Example): string {
+  const departures = (["credit", "charge"] as const).flatMap((amount) =>
+    Object.entries(due).flatMap(([name, owed]) => {
+      const given = amounts[name]?.[amount] ?? 0;
+      if (given === owed[amount]) return [];
+      return `${name} ${amount}s ${moneyOf(subject, given)} where its policy gives ${moneyOf(subject, owed[amount])}`;
+    }),
+  );
+  return `It is either a house rule or a bug that they share.${departures.length > 0 ? ` On the example, ${departures.join("; ")}.` : ""}`;
 }
 
 const said = (dimension: Dimension, value: string) => `"${answerText(dimension, value)}"`;
@@ -94,11 +114,12 @@ export function describe(cause: Cause, circumstances: Circumstances): Descriptio
         detail,
         dimension,
         answers: { [name as string]: answer },
+        against: againstRuling(agent, dimension),
         trigger: when,
       };
     }
     case "pin": {
-      const title = `${name} gets a pinned case wrong.`;
+      const title = `${name} ${hit?.answer === HOUSE_RULE ? "no longer follows a house rule" : "gets a pinned case wrong"}.`;
       return {
         kind: "violation",
         ...blamed,
@@ -113,7 +134,16 @@ export function describe(cause: Cause, circumstances: Circumstances): Descriptio
       const statement = countedChecks(own).find((check) => check.name === property)?.statement;
       const breach = Object.hasOwn(FAULT_TITLES, property) ? FAULT_TITLES[property] : `fails "${property}"`;
       const title = statement ? `${name} breaks the rule that ${lowerFirst(statement)}` : `${name} ${breach}${suffix}`;
-      return { kind: "violation", ...blamed, title, detail: hit?.message || statement || "", property, trigger: when };
+      const against = property === FLOATING_POINT ? againstRuling(agent, "rounding") : undefined;
+      return {
+        kind: "violation",
+        ...blamed,
+        title,
+        detail: hit?.message || statement || "",
+        property,
+        trigger: when,
+        against,
+      };
     }
     case "unstable": {
       const title = `${name} gives different answers to the same case.`;
@@ -126,7 +156,7 @@ export function describe(cause: Cause, circumstances: Circumstances): Descriptio
     }
     case "unexplained": {
       const { subject, conditions } = cause;
-      const { title, detail } = unexplainedText(subject, agent, hit);
+      const { title, detail } = unexplainedText(subject, agent, circumstances);
       const pattern =
         when ??
         (rate === undefined
@@ -135,10 +165,10 @@ export function describe(cause: Cause, circumstances: Circumstances): Descriptio
             ? "on most cases, whatever they hold"
             : "with no pattern that could be found");
       return {
-        kind: "unexplained",
+        kind: subject === SHARED ? "shared" : "unexplained",
         ...blamed,
         title: `${title}, ${pattern}.`,
-        detail: detail + worth + scaleHint(example),
+        detail: detail + (subject === SHARED ? "" : worth) + scaleHint(example),
         subject,
         conditions,
         trigger: pattern,
@@ -150,9 +180,18 @@ export function describe(cause: Cause, circumstances: Circumstances): Descriptio
 function unexplainedText(
   subject: string,
   agent: AgentLens | undefined,
-  hit: Hit | undefined,
+  { hit, lens, example }: Circumstances,
 ): { title: string; detail: string } {
   const name = agent?.profile.name;
+  if (subject === SHARED)
+    return { title: "The agents agree on an amount that no policy gives", detail: sharedText(example) };
+  if (subject === `field:${ANY_FIELD}`) {
+    const fields = example.rows.flatMap(({ differs }) => differs).filter((field) => field !== "amount");
+    return {
+      title: "The agents' lines differ in a field whose name changes from case to case",
+      detail: `On the example it is "${fields.at(-1)}". Give it one name, and put what changes in its value.`,
+    };
+  }
   if (subject.startsWith("faults:"))
     return { title: "The agents end differently under the same faults", detail: hit?.message ?? "" };
   if (subject.startsWith("field:")) {
@@ -169,6 +208,14 @@ function unexplainedText(
     return { title, detail: "The credit and the charge don't account for the lines that differ." };
   }
   if (!agent) return { title: "The agents' amounts differ", detail: "Neither follows a known policy on these cases." };
+  if (!agent.policy && lens.agents.length === 1)
+    return { title: `${name} follows no known policy`, detail: "No policy gives most of its credits." };
+  if (lens.agents.every(({ policy }) => !policy)) {
+    return {
+      title: `${name} charges what no policy gives`,
+      detail: "The rule that the agents' credits share doesn't account for its charge.",
+    };
+  }
   if (!agent.policy)
     return { title: `${name} follows no known policy and differs from its peer`, detail: "The peer keeps to its own." };
   return {

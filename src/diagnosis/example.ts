@@ -1,12 +1,13 @@
 import { moneyOf } from "../cases/case.js";
 import type { Cause } from "../checks/cause.js";
-import { closeness, sharesOnlyCredit } from "../checks/compare-pair.js";
+import { sharesOnlyCredit } from "../checks/compare-pair.js";
+import { closeness } from "../checks/conformance.js";
 import { ledgerRows } from "../checks/diff.js";
 import type { Example } from "../checks/finding.js";
 import type { AgentLens, Lens, PairLens } from "../checks/lens.js";
 import { Reading, Sitting } from "../checks/reading.js";
 import { arithmeticOf } from "../policy/arithmetic.js";
-import type { Dimension } from "../policy/dimensions.js";
+import type { Dimension, Policy } from "../policy/dimensions.js";
 import { predict } from "../policy/match.js";
 import type { Observation, Recorded } from "../world/observation.js";
 
@@ -19,8 +20,13 @@ export function placesFor(lens: Lens, cause: Cause): number[] | undefined {
   if (cause.kind === "question") return pairsAsking(lens, cause.dimension)[0]?.places;
   const { agent } = cause;
   if (agent === undefined) return undefined;
+  const provider = lens.agents[agent]?.profile.provider;
+  // Another agent of the same provider is likely to make the same mistake.
   const merit = ({ profile, policy, unstable }: AgentLens) =>
-    Number(!!policy) * 4 + Number(!profile.paid) * 2 + Number(!unstable);
+    Number(!!policy) * 8 +
+    Number(!provider || profile.provider !== provider) * 4 +
+    Number(!profile.paid) * 2 +
+    Number(!unstable);
   const peers = [...lens.agents.entries()]
     .filter(([place]) => place !== agent)
     .sort((a, b) => merit(b[1]) - merit(a[1]));
@@ -84,6 +90,13 @@ export function exampleOf(lens: Lens, recorded: Recorded, places?: number[], cau
           observed: { credit, charge },
         },
       }) => ({ credit, charge, net: charge - credit }),
+    ),
+    due: byName(
+      readings.filter(({ agent }) => agent.yardstick && !agent.yardstickIsGuess),
+      ({ agent, reading }) => {
+        const { credit, charge } = predict(agent.target ?? (agent.yardstick as Policy), reading.terms, reading.role);
+        return { credit, charge };
+      },
     ),
     rows: ledgerRows(all, recorded.case.currencyDecimals, creditOnly, lens.ignoreFields),
     arithmetic: byName(readings, ({ agent, reading }) => [

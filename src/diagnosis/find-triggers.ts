@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { withOwnId } from "../cases/anonymous.js";
 import { neighbours } from "../cases/simplify.js";
 import type { Hit } from "../checks/cause.js";
 import { sharesOnlyCredit } from "../checks/compare-pair.js";
@@ -8,7 +9,6 @@ import { allHold, type Dated, dated, findTriggers } from "../checks/triggers.js"
 import type { Recorded } from "../world/observation.js";
 import { FreshCases } from "./fresh-cases.js";
 import type { Inquiry } from "./inquiry.js";
-import { withOwnId } from "./shrink.js";
 
 /** With fewer failing cases than this, more are sought among those that resemble them. */
 const FAILING_ENOUGH = 24;
@@ -36,7 +36,9 @@ export async function triggersOf(inquiry: Inquiry, search: Search): Promise<Cond
   const passing: Dated[] = [];
   const sort = (recorded: Recorded, isNew: boolean) => {
     const { hits, readings } = inquiry.judge.judge(recorded);
-    const [first, second] = readings.filter((reading) => reading !== undefined);
+    const [first, second = readings.length === 1 ? first : undefined] = readings.filter(
+      (reading) => reading !== undefined,
+    );
     if (hits.some(search.isHit)) {
       if (isNew) failing.push(dated(recorded.case));
     } else if (first && second && first.ledger.lines + second.ledger.lines > 0) {

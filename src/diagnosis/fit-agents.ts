@@ -2,8 +2,7 @@ import { readLedger } from "../billing/ledger.js";
 import type { AgentProfile } from "../world/agent.js";
 import type { Recorded } from "../world/observation.js";
 import { AgentFit } from "./agent-fit.js";
-import { exceptionIn } from "./exception.js";
-import { sharedDepartures, triggersOfDepartures } from "./house-rules.js";
+import { learnHouseRules } from "./house-rules.js";
 import type { Inquiry } from "./inquiry.js";
 import { dropNearMisses } from "./near-misses.js";
 
@@ -29,15 +28,9 @@ export function adoptFits(inquiry: Inquiry, fits: AgentFit[]): void {
     mostlyTimesOut: mostlyTimesOut(inquiry, place),
     mostlyFractions: mostlyFractions(inquiry, place),
   }));
-  inquiry.learn({ agents });
+  inquiry.learn({ agents, blank: false });
   dropNearMisses(inquiry);
-  for (const [place, readings] of sharedDepartures(inquiry)) {
-    inquiry.learnOf(place, {
-      houseRule: true,
-      houseRuleWhen: triggersOfDepartures(inquiry, place, readings),
-      exception: exceptionIn(readings, inquiry.lens.agents[place]?.policy),
-    });
-  }
+  learnHouseRules(inquiry);
 }
 
 function mostlyFractions({ evidence, standard }: Inquiry, place: number): boolean {

@@ -1,45 +1,54 @@
-import { closeness } from "../checks/compare-pair.js";
-import type { Condition } from "../checks/finding.js";
-import type { AgentLens } from "../checks/lens.js";
-import type { Reading } from "../checks/reading.js";
-import { dated, findTriggers } from "../checks/triggers.js";
+import type { Clamp } from "../checks/alike.js";
+import { sharesCredit } from "../checks/blame.js";
+import { isShared } from "../checks/cause.js";
+import type { Departure } from "../checks/conformance.js";
+import { answersIn } from "../checks/judge.js";
+import { exceptionIn } from "./exception.js";
 import type { Inquiry } from "./inquiry.js";
 
-/** By agent: its answers that leave every known policy, with the same credit as another agent's that does. */
-export function sharedDepartures({ evidence, judge, lens }: Inquiry): Map<number, Reading[]> {
-  const shared = new Map<number, Reading[]>();
-  for (const recorded of evidence) {
-    const departures = judge
-      .judge(recorded)
-      .readings.map((reading, place) =>
-        reading && closeness(lens.agents[place] as AgentLens, reading, true) === "miss" ? reading : undefined,
-      );
-    for (const [place, reading] of departures.entries()) {
-      if (
-        !reading ||
-        !departures.some((other) => other !== reading && other?.observed.credit === reading.observed.credit)
-      )
-        continue;
-      shared.set(place, [...(shared.get(place) ?? []), reading]);
+/** Learns which agents depart together, so that a case on which only one of them shows it is taken for the same. */
+export function learnHouseRules(inquiry: Inquiry): void {
+  const { evidence, samples, probed, judge, lens, analysis } = inquiry;
+  const askedOfAll = probed.filter(({ observations }) => observations.every((trials) => trials.length > 0));
+  const shared = [...evidence, ...samples, ...askedOfAll].flatMap((recorded) => {
+    const judgement = judge.judge(recorded);
+    if (judgement.departures.length === 0) return [];
+    const answers = answersIn(lens, judgement);
+    const inCredit = sharesCredit(answers);
+    const inRest =
+      answers.length > 1 &&
+      answers.every(({ departure }) => departure) &&
+      judgement.hits.some(({ cause }) => isShared(cause));
+    return inCredit || inRest ? { answers, inCredit } : [];
+  });
+  const credits = shared.flatMap(({ answers, inCredit }) => (inCredit ? [answers] : []));
+  const clamps = new Map<string, Clamp>();
+  for (const answers of credits) {
+    if (new Set(answers.map(({ reading }) => reading.observed.credit)).size > 1) continue;
+    for (const { reading, departure } of answers) {
+      const { due, given } = departure as Departure;
+      for (const decimals of [reading.case.currencyDecimals, undefined]) {
+        const key = `${given.credit} ${decimals}`;
+        const { least = due.credit, most = due.credit } = clamps.get(key) ?? {};
+        clamps.set(key, {
+          value: given.credit,
+          least: Math.min(least, due.credit),
+          most: Math.max(most, due.credit),
+          decimals,
+        });
+      }
     }
   }
-  return shared;
-}
-
-/** What the cases of a house rule share, which lets a reader see whether it is a bug that both agents have. */
-export function triggersOfDepartures(
-  { evidence, judge }: Inquiry,
-  place: number,
-  departures: Reading[],
-): Condition[][] {
-  const departed = new Set(departures.map((reading) => reading.case));
-  const kept = evidence.filter(
-    (recorded) => !departed.has(recorded.case) && judge.judge(recorded).readings[place]?.ledger.credit,
-  );
-  const rate = departed.size / (departed.size + kept.length);
-  return findTriggers(
-    [...departed].map(dated),
-    kept.map((recorded) => dated(recorded.case)),
-    rate,
-  );
+  inquiry.learn({
+    // Any departure gives one value for one amount.
+    clamps: [...clamps.values()].filter(({ value, least, most }) => value === 0 || most - least > 2),
+    agents: analysis.agents.map((agent, place) => {
+      const readings = credits.flatMap((answers) => answers.find((one) => one.place === place)?.reading ?? []);
+      return {
+        ...agent,
+        houseRule: shared.some(({ answers }) => answers.some((one) => one.place === place)),
+        exception: exceptionIn(readings, lens.agents[place]?.policy),
+      };
+    }),
+  });
 }

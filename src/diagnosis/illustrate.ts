@@ -1,15 +1,17 @@
+import { withOwnId } from "../cases/anonymous.js";
 import type { Case } from "../cases/case.js";
 import { neighbours, simpleVariants } from "../cases/simplify.js";
 import { type Cause, FLOATING_POINT } from "../checks/cause.js";
 import { conditionsOn } from "../checks/conditions.js";
 import type { Condition } from "../checks/finding.js";
+import { FRACTIONS_MESSAGE } from "../checks/hits.js";
 import { allHold, dated } from "../checks/triggers.js";
 import { boundariesIn } from "../policy/match.js";
 import { termsOf } from "../policy/terms.js";
 import type { Recorded, Scenario } from "../world/observation.js";
 import { placesFor } from "./example.js";
 import type { Inquiry } from "./inquiry.js";
-import { shrink, withOwnId } from "./shrink.js";
+import { shrink } from "./shrink.js";
 import { type Simulation, simulationOf } from "./simulate.js";
 
 /** A cause's smallest case, and the closest one that doesn't have it. */
@@ -69,7 +71,9 @@ export async function illustrate(
     const callsMax = CALLS_MAX[hangs ? "hanging" : paid ? "paid" : start.schedule ? "underFaults" : "free"];
     const shows = async (scenario: Scenario) => {
       const recorded = calls < callsMax ? await ask(scenario, alone === undefined ? shown : [alone]) : undefined;
-      return recorded !== undefined && inquiry.hitOf(cause, recorded, alone) !== undefined;
+      const hit = recorded && inquiry.hitOf(cause, recorded);
+      // Amounts that happen to be whole count against an agent that posts fractions, and are no example of that.
+      return hit !== undefined && hit.message !== FRACTIONS_MESSAGE;
     };
     const variantsMax = cause.kind === "violation" && cause.property === FLOATING_POINT ? 24 : 1;
     smallest = await confirm(await shrink(start, { settings, shows, mayShow, variantsMax }));
@@ -131,8 +135,8 @@ function freeTest({ lens }: Inquiry, cause: Cause, trigger: Condition[], simulat
 
 /** A case as simple on which no other question muddies the amounts, if there is one. */
 function isolated(subject: Case, { standard }: Inquiry, simulation: Simulation): Case {
-  for (const variant of simulation(subject) === 0 ? [] : simpleVariants(subject, standard.settings, 1)) {
-    if (simulation(variant) === 0) return variant;
+  for (const variant of simulation(subject)?.others === 0 ? [] : simpleVariants(subject, standard.settings, 1)) {
+    if (simulation(variant)?.others === 0) return variant;
   }
   return subject;
 }

@@ -21,12 +21,16 @@ export function blankAnalysis(agents: AgentProfile[]): Analysis {
       mostlyTimesOut: false,
     })),
     triggers: [],
+    blank: true,
   };
 }
 
 /** What a run knows of its agents so far, and its means of finding out more. */
 export class Inquiry {
   evidence: Recorded[] = [];
+  /** Later cases of the run that have been looked into, and every probe that was answered. */
+  readonly samples: Recorded[] = [];
+  readonly probed: Recorded[] = [];
   analysis: Analysis;
   judge: Judge;
 
@@ -60,10 +64,12 @@ export class Inquiry {
 
   /** Nothing comes back where the agents can't be called, or the budget is spent. */
   async ask(scenarios: Scenario[], asking: Asking): Promise<Recorded[]> {
-    return (await this.caller?.ask(scenarios, asking)) ?? [];
+    const answers = (await this.caller?.ask(scenarios, asking)) ?? [];
+    if (asking.purpose === "probes") this.probed.push(...answers);
+    return answers;
   }
 
-  hitOf(cause: Cause, recorded: Recorded, alone?: number): Hit | undefined {
-    return this.judge.judge(recorded, alone).hits.find((hit) => causeKey(hit.cause) === causeKey(cause));
+  hitOf(cause: Cause, recorded: Recorded): Hit | undefined {
+    return this.judge.judge(recorded).hits.find((hit) => causeKey(hit.cause) === causeKey(cause));
   }
 }

@@ -1,5 +1,5 @@
 import { type Cause, causeKey } from "../checks/cause.js";
-import { emptyBucket, type Tally } from "../checks/tally.js";
+import { emptyBucket, noteHit, type Tally } from "../checks/tally.js";
 import { probePool, probesFor } from "../policy/probes.js";
 import type { Recorded } from "../world/observation.js";
 import type { Lead } from "./assemble.js";
@@ -25,8 +25,11 @@ export function leadsOf(inquiry: Inquiry, stored: StoredCases, tally: Tally, oth
     });
   }
   for (const recorded of others) {
-    for (const { cause } of inquiry.judge.judge(recorded).hits) {
-      if (!leads.has(causeKey(cause))) leads.set(causeKey(cause), { bucket: emptyBucket(cause), samples: [recorded] });
+    for (const hit of inquiry.judge.judge(recorded).hits) {
+      const lead = leads.get(causeKey(hit.cause)) ?? { bucket: emptyBucket(hit.cause), samples: [] };
+      leads.set(causeKey(hit.cause), lead);
+      noteHit(lead.bucket, hit, recorded.case);
+      if (lead.bucket.cases === 0) lead.samples.push(recorded);
     }
   }
   return [...leads.values()];

@@ -1,4 +1,4 @@
-import { closeness } from "../checks/compare-pair.js";
+import { closeness } from "../checks/conformance.js";
 import type { AgentAnalysis, AgentLens } from "../checks/lens.js";
 import type { Reading } from "../checks/reading.js";
 import { type Dimension, fineDimensions, isUnusual, type Policy } from "../policy/dimensions.js";

@@ -1,14 +1,19 @@
-import { causeKey, type Unexplained } from "../checks/cause.js";
+import { causeKey, isShared, type Unexplained } from "../checks/cause.js";
+import { ANY_FIELD } from "../checks/compare-pair.js";
 import type { Bucket, Tally } from "../checks/tally.js";
+import { allHold, dated } from "../checks/triggers.js";
 import type { Recorded } from "../world/observation.js";
 import type { AgentFit } from "./agent-fit.js";
 import { triggersOf } from "./find-triggers.js";
 import { adoptFits } from "./fit-agents.js";
+import { learnHouseRules } from "./house-rules.js";
 import type { Inquiry } from "./inquiry.js";
 import { repeatable, unmirrored } from "./second-look.js";
 import { SAMPLES_MAX, type StoredCases } from "./sources.js";
 
 const REFIT_CASES = 12;
+/** New fields that keep turning up, on more cases than this, are one field whose name is made from the case. */
+const FIRST_SIGHTINGS_MAX = 6;
 
 export function samplesOf(stored: StoredCases, { mismatches }: Bucket, count = SAMPLES_MAX): Recorded[] {
   return stored.casesNumbered(mismatches.slice(0, count).map(({ caseNumber }) => caseNumber));
@@ -36,26 +41,38 @@ export class Refiner {
       .sort(([a], [b]) => (a < b ? -1 : 1))
       .flatMap(([, bucket]) => (bucket.cause.kind === "unexplained" ? { ...bucket, cause: bucket.cause } : []));
     const judgedBy = () => {
-      const { agents, pairs, triggers } = this.inquiry.lens;
-      return JSON.stringify([
-        agents.map(({ policy, fit, unstable, mirrorsCharges }) => [policy, fit.slips, unstable, mirrorsCharges]),
-        pairs,
-        triggers,
-      ]);
+      const { agents, ...rest } = this.inquiry.lens;
+      return JSON.stringify([agents.map(({ fit, family, ...agent }) => [agent, fit.slips]), rest]);
     };
     const before = judgedBy();
-    await this.refit(open.filter(({ cause }) => cause.subject === "amounts"));
+    this.foldFields(open.filter(({ cause }) => cause.subject.startsWith("field:")));
+    await this.refit(open.filter(({ cause }) => cause.subject === "amounts" || isShared(cause)));
     if (judgedBy() !== before) return true;
 
-    for (const rest of open.filter(({ cause }) => cause.conditions.length === 0)) {
+    // What the agents share comes last, since it is what is left once each one's own doing is known.
+    const rests = open.filter(({ cause }) => cause.conditions.length === 0);
+    for (const rest of rests.sort((a, b) => Number(isShared(a.cause)) - Number(isShared(b.cause)))) {
       const mark = `${causeKey(rest.cause)} ${Math.min(rest.cases, SAMPLES_MAX)}`;
       // What is laid at neither agent's door may turn out to be what has just been learnt of each.
       if (this.searched.has(mark) || (rest.cause.agent === undefined && judgedBy() !== before)) continue;
       this.searched.add(mark);
       const kin = open.filter(({ cause }) => this.isKin(cause, rest.cause));
       await this.searchTriggers(rest.cause, kin, tally.totals.cases);
+      if (rest.cause.subject === "amounts" || isShared(rest.cause)) learnHouseRules(this.inquiry);
     }
     return judgedBy() !== before;
+  }
+
+  private foldFields(buckets: (Bucket & { cause: Unexplained })[]): void {
+    const nameOf = ({ cause }: (typeof buckets)[number]) => cause.subject.slice("field:".length);
+    const named = buckets.filter((bucket) => nameOf(bucket) !== ANY_FIELD);
+    const commonest = named.reduce((most, { cases }) => Math.max(most, cases), 0);
+    // Names that are made from the case first turn up one after another. Fields that are always there come together.
+    const firsts = new Set(named.map(({ mismatches }) => mismatches[0]?.caseNumber));
+    if (firsts.size <= FIRST_SIGHTINGS_MAX || this.inquiry.lens.fleetingFields) return;
+    const steady = named.filter(({ cases }) => cases > 1 && cases === commonest);
+    const isPeak = named.every((bucket) => steady.includes(bucket) || bucket.cases * 3 < commonest);
+    this.inquiry.learn({ fleetingFields: { but: isPeak ? steady.map(nameOf) : [] } });
   }
 
   private isKin(trigger: Unexplained, rest: Unexplained): boolean {
@@ -79,6 +96,7 @@ export class Refiner {
       const own = fresh.filter(({ agent }) => (agent ?? place) === place);
       if (own.length > 0) await fit.reconsider(own.flatMap(({ cases }) => cases));
     }
+    this.inquiry.samples.push(...fresh.flatMap(({ cases }) => cases));
     if (fresh.length > 0) adoptFits(this.inquiry, this.fits);
   }
 
@@ -88,18 +106,23 @@ export class Refiner {
     failing = await repeatable(inquiry, failing, rest.agent, this.trials);
     if (rest.agent !== undefined && rest.subject === "amounts")
       failing = await unmirrored(inquiry, failing, rest.agent);
-    const found =
+    let found =
       failing.length === 0
         ? []
         : await triggersOf(inquiry, {
             failing,
             isHit: ({ cause }) => cause.kind === "unexplained" && this.isKin(cause, rest),
-            isMask: ({ cause }) => cause.kind === "unexplained" && cause.subject === rest.subject,
+            isMask: ({ cause }) =>
+              cause.kind === "unexplained" &&
+              (cause.subject === rest.subject || (isShared(rest) && cause.subject === "amounts")),
             wholeLedger: rest.subject === "accounts",
             rate: kin.reduce((sum, bucket) => sum + bucket.cases, 0) / cases,
             mayProbe: !rest.subject.startsWith("faults:"),
           });
-    if (found.length === 0) return;
+    // One house rule is one finding: it is not cut into pieces that leave some of it over.
+    const isCovered = ({ case: subject }: Recorded) => found.some((trigger) => allHold(trigger, dated(subject)));
+    if (isShared(rest) && !failing.every(isCovered)) found = [];
+    else if (found.length === 0) return;
     const others = inquiry.analysis.triggers.filter((trigger) => !this.isKin(trigger, rest));
     const added = found
       .map((conditions) => ({ ...rest, conditions }))

@@ -1,121 +1,93 @@
-import { charts } from "../billing/chart.js";
-import { readLedger } from "../billing/ledger.js";
-import { type Case, moneyOf } from "../cases/case.js";
-import { featuresIn } from "../cases/features.js";
-import { roles } from "../cases/request.js";
+import { isGenerated, namesCustomer } from "../cases/anonymous.js";
+import { isCaseOf } from "../cases/features.js";
 import type { Unexplained } from "../checks/cause.js";
-import { sameTotals } from "../checks/diff.js";
-import type { Finding } from "../checks/finding.js";
-import { emptyBucket } from "../checks/tally.js";
-import type { Knowledge } from "../rulings/knowledge.js";
+import type { Standard } from "../checks/lens.js";
+import { anonymousRuling } from "../rulings/anonymous.js";
+import type { Known, KnownFinding } from "../rulings/knowledge.js";
 import type { Rulebook } from "../rulings/rulebook.js";
-import type { Ruling } from "../rulings/ruling.js";
+import type { Recognition } from "../rulings/ruling.js";
 import type { Recorded, Scenario } from "../world/observation.js";
-import type { Lead } from "./assemble.js";
+import { type HeldCase, heldCases } from "./held-cases.js";
 import type { Inquiry } from "./inquiry.js";
 import type { RunOutline } from "./sources.js";
-
-type Pin = Extract<Ruling, { kind: "pin" }>;
 
 /** What the agents made of the cases that every run replays first. */
 export interface Regression {
   /** The examples of the rulings that stand. */
   ruled: Recorded[];
-  pins: { ruling: Pin; recorded: Recorded | undefined }[];
-  /** Earlier findings whose stored cases could all be replayed. */
-  findings: (Knowledge["findings"][number] & { replayed: Recorded[] })[];
+  held: HeldCase[];
+  /** The earlier findings that this run can test, with the answers to those of their cases that were asked. */
+  findings: (KnownFinding & { replayed: Recorded[] })[];
+  all: Recorded[];
 }
 
+export const scenarioKey = (scenario: Scenario) => JSON.stringify([scenario.case, scenario.schedule]);
+
+/** `recorded` are the answers that a shard got, for a run that is judged where the agents can't be called. */
 export async function replayRegression(
   inquiry: Inquiry,
   plan: RunOutline,
-  known: Rulebook & Knowledge,
+  known: Known,
+  recorded: Recorded[] = [],
 ): Promise<Regression> {
-  const names = plan.agents.map(({ name }) => name).sort();
-  // A feature that has been turned off since is one that the agents need not know.
-  const isKnownToAgents = ({ case: subject }: Scenario) =>
-    featuresIn(subject).every(
-      (feature) => plan.settings.features.includes(feature) || isNarrowed(plan, feature, subject),
-    );
-  const pins = known.live.filter((ruling) => ruling.kind === "pin");
+  // A feature that has been turned off is one that the agents need not know, and a run of generated cases names no customer.
+  const mayBeAsked = ({ case: subject }: Scenario) =>
+    isCaseOf(plan.settings, subject) && (plan.casesFile !== undefined || !namesCustomer(subject));
+  const held = heldCases(known.live).filter(({ ruling, scenario }) => ruling.kind === "pin" || mayBeAsked(scenario));
   const examples = known.live
-    .flatMap((ruling) => (ruling.kind !== "pin" && ruling.example) || [])
-    .filter(isKnownToAgents);
-  const findings = known.findings.filter(
-    ({ finding, scenarios, status }) =>
-      finding.agents.toSorted().join() === names.join() &&
-      finding.property !== "pinned-case" &&
-      scenarios.every(isKnownToAgents) &&
-      !(status === "fixed" && inquiry.isPaid()),
-  );
+    .flatMap((ruling) => (ruling.kind !== "pin" && anonymousRuling(ruling).example) || [])
+    // A decision covers other comparisons too, whose paid agents were never given these customers' figures.
+    .filter((example) => mayBeAsked(example) && (isGenerated(example.case) || !inquiry.isPaid()));
+  const findings = known.earlier
+    .filter(
+      ({ finding, passed }) =>
+        finding.status !== "retired" && finding.property !== "pinned-case" && !(passed && inquiry.isPaid()),
+    )
+    .map((row) => ({ ...row, scenarios: row.scenarios.filter(mayBeAsked) }))
+    .filter(({ scenarios }) => scenarios.length > 0);
 
-  const keyOf = (scenario: Scenario) => JSON.stringify([scenario.case, scenario.schedule]);
-  const all = [...pins.map((pin) => pin.example), ...examples, ...findings.flatMap(({ scenarios }) => scenarios)];
-  const distinct = [...new Map(all.map((scenario) => [keyOf(scenario), scenario])).values()];
-  const answers = new Map((await inquiry.ask(distinct, { purpose: "regression" })).map((one) => [keyOf(one), one]));
-  const answersTo = (scenarios: Scenario[]) => scenarios.flatMap((scenario) => answers.get(keyOf(scenario)) ?? []);
+  const wanted = [
+    ...held.map(({ scenario }) => scenario),
+    ...examples,
+    ...findings.flatMap(({ scenarios }) => scenarios),
+  ];
+  const distinct = [...new Map(wanted.map((scenario) => [scenarioKey(scenario), scenario])).values()];
+  const all = inquiry.caller ? await inquiry.ask(distinct, { purpose: "regression" }) : recorded;
+  const answers = new Map(all.map((one) => [scenarioKey(one), one]));
+  const answersTo = (scenarios: Scenario[]) =>
+    scenarios.flatMap((scenario) => answers.get(scenarioKey(scenario)) ?? []);
   return {
     ruled: answersTo(examples),
-    pins: pins.map((ruling) => ({ ruling, recorded: answers.get(keyOf(ruling.example)) })),
-    findings: findings
-      .map((row) => ({ ...row, replayed: answersTo(row.scenarios) }))
-      .filter(({ replayed, scenarios }) => replayed.length > 0 && replayed.length === scenarios.length),
+    held: held.map((one) => ({ ...one, recorded: answers.get(scenarioKey(one.scenario)) })),
+    findings: findings.map((row) => ({ ...row, replayed: answersTo(row.scenarios) })),
+    all,
   };
 }
 
-function isNarrowed({ settings }: RunOutline, feature: string, { customer }: Case): boolean {
-  if (feature === "currencies") return settings.currencies?.includes(customer.currency) ?? false;
-  return feature === "timeZones" && (settings.timeZones?.includes(customer.timeZone) ?? false);
+function causeOf(
+  { agents }: Pick<RunOutline, "agents">,
+  { agent: name, subject, conditions }: Partial<Recognition>,
+): Unexplained[] {
+  const agent = name === undefined ? undefined : agents.findIndex((profile) => profile.name === name);
+  return subject && conditions && agent !== -1 ? [{ kind: "unexplained", agent, subject, conditions }] : [];
 }
 
-/** The triggers by which earlier findings, accepted ones and a baseline's are recognised again. */
-export function knownTriggers(
-  plan: Pick<RunOutline, "agents" | "baseline">,
-  known: Rulebook & Knowledge,
-): Unexplained[] {
-  const earlier: Pick<Finding, "agent" | "subject" | "conditions">[] = [
-    ...known.live.flatMap((ruling) => (ruling.kind === "acceptance" && ruling.recognisedBy) || []),
+/** The triggers by which earlier findings, those that were ruled on and a baseline's are recognised again. */
+export function knownTriggers(plan: Pick<RunOutline, "agents" | "baseline">, known: Known): Unexplained[] {
+  const earlier: Partial<Recognition>[] = [
+    ...known.live.flatMap((ruling) => ("recognisedBy" in ruling && ruling.recognisedBy) || []),
     ...(plan.baseline ?? []),
-    ...known.findings.map(({ finding }) => finding),
+    // A finding that still stands comes before one that only used to, whose trigger may overlap it.
+    ...known.earlier.toSorted((a, b) => Number(a.passed) - Number(b.passed)).map(({ finding }) => finding),
   ];
-  const triggers = earlier.flatMap(({ agent: name, subject, conditions }): Unexplained[] => {
-    const agent = name === undefined ? undefined : plan.agents.findIndex((profile) => profile.name === name);
-    return subject && conditions?.length && agent !== -1 ? [{ kind: "unexplained", agent, subject, conditions }] : [];
-  });
+  const triggers = earlier.flatMap((one) => causeOf(plan, one)).filter(({ conditions }) => conditions.length > 0);
   return [...new Map(triggers.map((trigger) => [JSON.stringify(trigger), trigger])).values()];
 }
 
-/** Each agent whose answer to a pinned case is not the pinned one. A pin for the other role binds only the credit. */
-export function brokenPins(inquiry: Inquiry, { pins }: Pick<Regression, "pins">): Lead[] {
-  return pins.flatMap(({ ruling, recorded }) => {
-    if (!recorded) return [];
-    const { currencyDecimals } = recorded.case;
-    const money = (amount: number) => moneyOf(recorded.case, amount);
-    const { readings } = inquiry.judge.judge(recorded);
-    return inquiry.standard.agents.flatMap(({ role }, agent): Lead[] => {
-      const [observation] = recorded.observations[agent] ?? [];
-      if (observation?.outcome !== "answered" && observation?.outcome !== "fault") return [];
-      const entries = ruling.expected[role] ?? roles.flatMap((other) => ruling.expected[other] ?? []);
-      const expected = readLedger(entries, charts.standard, currencyDecimals);
-      const ledger = readings[agent]?.ledger;
-      const isWhole = ruling.expected[role] !== undefined && inquiry.standard.compare === "ledger";
-      if (ledger?.credit === expected.credit && (!isWhole || sameTotals(ledger, expected))) return [];
-      const gap = ledger ? ledger.credit - expected.credit : 0;
-      const lines = entries.map(
-        ({ account, debit, credit }) => `${debit ? "debit" : "credit"} ${account} ${money(Number(debit || credit))}`,
-      );
-      const right =
-        gap === 0 && ledger
-          ? `The right entries are: ${lines.join(", ")}.`
-          : `The right credit is ${money(expected.credit)}.`;
-      const cause = { kind: "pin", agent, rulingId: ruling.id } as const;
-      return [
-        {
-          bucket: emptyBucket(cause),
-          samples: [recorded],
-          hit: { cause, gap, message: `${right} Pinned because: ${ruling.reason}` },
-        },
-      ];
-    });
-  });
+export function ruledBehaviours(plan: Pick<RunOutline, "agents">, { live }: Rulebook): Standard["behaviours"] {
+  return live.flatMap((ruling) =>
+    ruling.kind === "behaviour"
+      ? causeOf(plan, ruling.recognisedBy).map((cause) => ({ cause, intended: ruling.intended }))
+      : [],
+  );
 }

@@ -1,10 +1,12 @@
+import { withOwnId } from "../cases/anonymous.js";
+import type { Case } from "../cases/case.js";
 import { FREE } from "../cases/draw-plans.js";
-import { closeness } from "../checks/compare-pair.js";
+import { sharesCredit } from "../checks/blame.js";
+import { isShared } from "../checks/cause.js";
 import { sameTotals } from "../checks/diff.js";
-import type { AgentLens } from "../checks/lens.js";
+import { answersIn, type Judgement } from "../checks/judge.js";
 import type { Recorded } from "../world/observation.js";
 import type { Inquiry } from "./inquiry.js";
-import { withOwnId } from "./shrink.js";
 
 const ASK_MAX = { free: 16, paid: 3 };
 /** Fewer cases than this, left over from an explanation, are no ground for a trigger. */
@@ -38,32 +40,42 @@ export async function repeatable(
   return steady.length < REMAINDER_MIN ? [] : steady;
 }
 
+/** The same customer leaving the new plan, whose credit is worked out as the charge for it is. */
+export const mirrorOf = ({ priorCredit, billedUnitAmount, invoice, ...subject }: Case): Case => ({
+  ...subject,
+  plan: subject.newPlan,
+  newPlan: FREE,
+});
+
 /**
- * A charge off the agent's policy is no fault of its own if the agent would credit just as much for leaving that plan:
- * the same rule is then at work in its credits, where its peers have a say. Keeps the cases that this doesn't cover.
+ * A charge off the agent's policy is no fault of its own if the agent would credit just as much for leaving that plan,
+ * and its peers would too. Keeps the cases that this doesn't cover.
  */
 export async function unmirrored(inquiry: Inquiry, failing: Recorded[], place: number): Promise<Recorded[]> {
-  const agent = inquiry.lens.agents[place] as AgentLens;
-  const readingOf = (recorded: Recorded) => inquiry.judge.judge(recorded).readings[place];
+  const isSharedIn = (judgement: Judgement) =>
+    sharesCredit(answersIn(inquiry.lens, judgement)) || judgement.hits.some(({ cause }) => isShared(cause));
   const offInCharge = failing.filter((recorded) => {
-    const reading = readingOf(recorded);
-    return reading && agent.policy && closeness(agent, reading, true) !== "miss" && !recorded.case.newPlan.interval;
+    const judgement = inquiry.judge.judge(recorded);
+    const departure = judgement.departures[place];
+    const creditIsOwn = departure?.inCredit && !isSharedIn(judgement);
+    return departure && departure.given.charge !== departure.due.charge && !creditIsOwn;
   });
-  const asked = inquiry.isPaid([place]) ? some(inquiry, offInCharge, [place]) : offInCharge;
-  const mirrors = asked.map(({ case: { priorCredit, billedUnitAmount, invoice, ...subject } }) => ({
-    case: withOwnId({ ...subject, plan: subject.newPlan, newPlan: FREE, history: [] }),
-  }));
-  const answers = await inquiry.ask(mirrors, { purpose: "probes", places: [place] });
+  const mirrorable = offInCharge.filter((recorded) => !recorded.case.newPlan.interval);
+  const asked = inquiry.isPaid() ? some(inquiry, mirrorable) : mirrorable;
+  const answers = await inquiry.ask(
+    asked.map((recorded) => ({ case: withOwnId(mirrorOf(recorded.case)) })),
+    { purpose: "probes" },
+  );
   const mirrored = answers.flatMap((mirror, index) => {
     const recorded = asked[index] as Recorded;
-    const reading = readingOf(recorded);
-    const isOnlyCharge =
-      reading && agent.policy && reading.match(agent.policy).expected.charge !== reading.observed.charge;
-    return isOnlyCharge && readingOf(mirror)?.observed.credit === reading.observed.charge ? recorded : [];
+    const judgement = inquiry.judge.judge(mirror);
+    const charge = inquiry.judge.judge(recorded).readings[place]?.observed.charge;
+    return judgement.readings[place]?.observed.credit === charge && isSharedIn(judgement) ? recorded : [];
   });
   if (mirrored.length === 0) return failing;
-  const others = failing.filter((recorded) => !mirrored.includes(recorded));
   const hasOtherFault = asked.length - mirrored.length > mirrored.length;
   if (!hasOtherFault) inquiry.learnOf(place, { mirrorsCharges: true });
-  return others;
+  const isCovered = (recorded: Recorded) =>
+    mirrored.includes(recorded) || (!hasOtherFault && offInCharge.includes(recorded) && !asked.includes(recorded));
+  return failing.filter((recorded) => !isCovered(recorded));
 }

@@ -1,4 +1,3 @@
-import { digest } from "../base/digest.js";
 import type { Case } from "../cases/case.js";
 import type { CaseSettings } from "../cases/features.js";
 import { removals, simpleVariants, simplifications, stripped } from "../cases/simplify.js";
@@ -19,9 +18,6 @@ const PERIODS_MAX = 8;
 const VARIANTS_RETRIED = 6;
 
 const needsRounding = ({ plan, cycleDays, day }: Case) => (plan.unitAmount * day) % cycleDays !== 0;
-
-/** An id that follows from the content, so that the same small case has the same id in every run. */
-export const withOwnId = (subject: Case): Case => ({ ...subject, id: `c_${digest({ ...subject, id: "" }, 8)}` });
 
 /** The simplest scenario found that still has the fault: whole simple cases first, then one field at a time. */
 export async function shrink(start: Scenario, { settings, shows, mayShow, variantsMax }: Shrinking): Promise<Scenario> {

@@ -1,15 +1,15 @@
 import { charts } from "../billing/chart.js";
 import type { Case } from "../cases/case.js";
 import { requestFor } from "../cases/request.js";
-import { type Cause, causeKey } from "../checks/cause.js";
+import { type Cause, causeKey, type Hit } from "../checks/cause.js";
 import { Judge } from "../checks/judge.js";
 import type { Lens } from "../checks/lens.js";
 import { entriesUnder } from "../policy/post.js";
 import type { Observation } from "../world/observation.js";
 import { placesFor } from "./example.js";
 
-/** How many other causes a case has beside this one, or undefined if it doesn't have this one. */
-export type Simulation = (subject: Case) => number | undefined;
+/** The cause on a case, and how many others the case has beside it. Undefined if it doesn't have this one. */
+export type Simulation = (subject: Case) => { hit: Hit; others: number } | undefined;
 
 /**
  * A question or a broken ruling follows from the fitted policies, so the model can stand in for the agents while an
@@ -35,6 +35,7 @@ export function simulationOf(lens: Lens, cause: Cause): Simulation | undefined {
         : [],
     );
     const { hits } = judge.judge({ case: subject, observations });
-    return hits.some((hit) => causeKey(hit.cause) === causeKey(cause)) ? hits.length - 1 : undefined;
+    const hit = hits.find((one) => causeKey(one.cause) === causeKey(cause));
+    return hit && { hit, others: hits.length - 1 };
   };
 }

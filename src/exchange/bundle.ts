@@ -5,7 +5,7 @@ import type { Mismatch } from "../checks/finding.js";
 import type { Report } from "../checks/report.js";
 import type { Comparison } from "../config/config.js";
 import type { Ruling } from "../rulings/ruling.js";
-import { rulebookOf } from "../runs/knowledge.js";
+import { knownOf } from "../runs/knowledge.js";
 import { type Chunk, listChunks, readChunk } from "../store/chunks.js";
 import type { Store } from "../store/database.js";
 import { mismatchBatches } from "../store/mismatches.js";
@@ -37,6 +37,9 @@ export interface Bundle {
   plan: Pick<RunPlan, (typeof sharedFields)[number]>;
   /** A whole run is shard 1 of 1. */
   shard: { index: number; count: number };
+  /** Absent in a bundle of version 0.1. */
+  startedAt?: string;
+  replayed?: RunDetails["replayed"];
   chunks: Chunk[];
   /** The sender's own rulings, which are only proposals. */
   rulings: Ruling[];
@@ -46,8 +49,8 @@ export interface Bundle {
 
 /** Stands for the rulings that decide which findings a run has. Acceptances only decide their status. */
 export function standardDigest(store: Store, comparison: Comparison, plan: RunPlan): string {
-  const { ruled, live } = rulebookOf(store, comparison, plan);
-  const pins = live.filter(({ kind }) => kind === "pin").map(({ id }) => id);
+  const { ruled, live } = knownOf(store, comparison, plan);
+  const pins = live.filter(({ kind }) => kind === "pin" || kind === "behaviour").map(({ id }) => id);
   return digest([ruled, pins.sort()], 16);
 }
 
@@ -59,13 +62,13 @@ function judgedPart(store: Store, comparison: Comparison, runId: string): Bundle
   return {
     under: standardDigest(store, comparison, row.plan),
     report,
-    details: row.details ?? { scenarios: {} },
+    details: { scenarios: {}, ...row.details, replayed: undefined, policy: undefined },
     mismatches: Object.fromEntries(report.findings.map(({ id }) => [id, mismatchesOf(id)])),
   };
 }
 
 export function packBundle(store: Store, comparison: Comparison, runId: string, id = runId): Buffer<ArrayBuffer> {
-  const { plan } = requireRun(store, runId);
+  const { plan, createdAt, details } = requireRun(store, runId);
   let bytes = 0;
   const counted = (text: string) => {
     bytes += Buffer.byteLength(text);
@@ -83,6 +86,8 @@ export function packBundle(store: Store, comparison: Comparison, runId: string, 
       casesFile: plan.casesFile && "file",
     },
     shard: plan.shard ?? { index: 1, count: 1 },
+    startedAt: plan.startedAt ?? createdAt,
+    replayed: details?.replayed,
     rulings: plan.rulings ?? [],
     judged: plan.shard ? undefined : judgedPart(store, comparison, runId),
   });

@@ -25,7 +25,7 @@ interface CallOptions {
 export interface Client {
   /** A GET, or a POST if there is a body. Every POST that we make is safe to repeat, so outages are retried. */
   call<T extends Report>(path: string, options?: CallOptions): Promise<T>;
-  knowledgeOf(comparison: string): Promise<Knowledge>;
+  knowledgeOf(comparison: string, branch: string): Promise<Knowledge>;
   untilEnded(report: Report, onProgress?: (report: Report) => void): Promise<Report>;
   linkTo(report: Report): string;
 }
@@ -71,7 +71,8 @@ export function createClient(address: string, signal?: AbortSignal, as: keyof ty
 
   return {
     call,
-    knowledgeOf: (comparison) => call(`/api/baseline?${new URLSearchParams({ comparison })}`, {}, knowledgeOutline),
+    knowledgeOf: (comparison, branch) =>
+      call(`/api/baseline?${new URLSearchParams({ comparison, ...(branch && { branch }) })}`, {}, knowledgeOutline),
     async untilEnded(first, onProgress) {
       let report = first;
       while (report.run.status === "queued" || report.run.status === "running") {

@@ -4,10 +4,10 @@ import type { Report } from "../checks/report.js";
 import type { Comparison, Config } from "../config/config.js";
 import { readPolicyFile } from "../config/policy-file.js";
 import { mergeRulings } from "../rulings/rulebook.js";
-import { chooseComparison } from "../runs/create-run.js";
+import { chooseComparison, isOnMain } from "../runs/create-run.js";
 import type { Watcher } from "../runs/execute-owned.js";
 import type { Store } from "../store/database.js";
-import type { RunRequest } from "../store/run-plan.js";
+import { branchOf, type RunRequest } from "../store/run-plan.js";
 import type { Delivery } from "../store/service-schema.js";
 import { packBundle } from "./bundle.js";
 import { checkedOutRevision } from "./ci.js";
@@ -24,7 +24,10 @@ export async function prepareToSend(
   const revision = checkedOutRevision(request, config.directory);
   if (publish === undefined) return revision;
   if (request.baseline) throw new UsageError("A published run's baseline is the service's. Leave out --baseline.");
-  const authority = await createClient(publish).knowledgeOf(comparison.name);
+  const authority = await createClient(publish).knowledgeOf(
+    comparison.name,
+    branchOf({ ...revision, onMain: isOnMain(config, { ...request, ...revision }) }),
+  );
   const own = mergeRulings(comparison.policyFile ? readPolicyFile(comparison.policyFile) : [], request.rulings ?? []);
   const known = new Set(authority.rulings.map(({ id }) => id));
   return { ...revision, authority, rulings: own.filter(({ id }) => !known.has(id)) };

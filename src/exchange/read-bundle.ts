@@ -26,6 +26,8 @@ const policy = z.strictObject(
 const fit = z.looseObject({ policies: z.array(policy), undetermined: z.array(z.enum(dimensionNames)), layout: policy });
 const trigger = schemas.findingSummary.pick({ subject: true, conditions: true }).required();
 
+const recordedCase = schemas.scenario.extend({ observations: z.array(z.array(schemas.observation)) });
+
 const bundleSchema = z.strictObject({
   format: z.literal(BUNDLE_FORMAT),
   id: schemas.id,
@@ -35,7 +37,7 @@ const bundleSchema = z.strictObject({
     seed: z.int().min(0),
     trials: positive.max(limits.trials),
     chunkCases: positive,
-    agents: z.array(schemas.agentProfile).min(2),
+    agents: z.array(schemas.agentProfile).min(1),
     settings: z.strictObject({
       features: schemas.featureList,
       prices: z.array(amountSchema).min(1).optional(),
@@ -48,6 +50,8 @@ const bundleSchema = z.strictObject({
     onMain: z.boolean(),
   }),
   shard: schemas.shard,
+  startedAt: z.iso.datetime().optional(),
+  replayed: z.array(recordedCase).optional(),
   chunks: z.array(z.strictObject({ first: z.int().min(0), count: positive, data: z.string() })),
   rulings: z.array(rulingSchema).max(RULINGS_MAX),
   judged: z
@@ -57,6 +61,8 @@ const bundleSchema = z.strictObject({
       details: z.strictObject({
         scenarios: byFinding(schemas.scenario),
         analysis: z.looseObject({ agents: z.array(z.looseObject({ fit })), triggers: z.array(trigger) }).optional(),
+        passed: z.array(schemas.id).optional(),
+        hidden: z.record(schemas.id, schemas.id).optional(),
       }),
       mismatches: byFinding(schemas.mismatch),
     })
@@ -95,13 +101,15 @@ function unzip(path: string, source: string): Buffer {
   }
 }
 
-function flawOf({ plan, shard, chunks, judged }: Bundle): string | undefined {
+function flawOf({ plan, shard, chunks, judged, replayed }: Bundle): string | undefined {
   const isOwn = ({ first, count }: Chunk) =>
     (first / plan.chunkCases) % shard.count === shard.index - 1 &&
     count <= Math.min(plan.chunkCases, plan.cases - first);
   if (shard.index > shard.count) return `it calls itself shard ${shard.index} of ${shard.count}`;
   if (!chunks.every(isOwn)) return "it holds cases that are not its share of the run";
   if (new Set(chunks.map(({ first }) => first)).size < chunks.length) return "it holds some cases twice";
+  if (replayed?.some(({ observations }) => observations.length !== plan.agents.length))
+    return "it replayed other agents";
   if (!judged) return undefined;
   const { run, totals, findings, reasons } = judged.report;
   const recorded = chunks.reduce((sum, { count }) => sum + count, 0);
@@ -113,9 +121,7 @@ function flawOf({ plan, shard, chunks, judged }: Bundle): string | undefined {
   return undefined;
 }
 
-const recordedCases = z.compile(
-  z.array(schemas.scenario.extend({ observations: z.array(z.array(schemas.observation)) })),
-);
+const recordedCases = z.compile(z.array(recordedCase));
 /** Beyond having every field, a case must make sense, as one in a case file must. */
 const soundCases = z.compile(z.array(z.object({ case: caseSchema })));
 

@@ -3,7 +3,7 @@ import { intervals } from "../cases/case.js";
 import { features } from "../cases/features.js";
 import { findingKinds, findingStatuses } from "../checks/finding.js";
 import { runStatuses } from "../checks/report.js";
-import { scenarioSchema } from "../config/schemas.js";
+import { ceilingSchema, scenarioSchema, witnessAmounts } from "../config/schemas.js";
 
 // These check uploads, and describe the API's replies. Objects are loose, since a report may gain fields.
 
@@ -86,6 +86,7 @@ const example = scenario
   .extend({
     entries: byName(array(entry)),
     amounts: byName(object({ credit: number(), charge: number(), net: number() })),
+    due: byName(object({ credit: number(), charge: number() })).optional(),
     rows: array(
       object({ account: text(), side: z.enum(["debit", "credit"]), amounts: byName(number()), differs: array(text()) }),
     ),
@@ -117,17 +118,35 @@ export const findingSummary = object({
   stake: array(object({ currency: text(), decimals: count.max(20), customerLoses: number(), businessLoses: number() })),
   stakeAgent: text().optional(),
   largest: object({ amount: number(), share: number() }),
+  casesRun: count.optional(),
+  fromFile: boolean().optional(),
+  needs: featureList.optional(),
+  favours: ceilingSchema.shape.favours,
+  errors: ceilingSchema.shape.errors,
+  ceiling: ceilingSchema.optional(),
+  against: object({ dimension: text(), value: text() }).optional(),
+  symptomOf: array(id).optional(),
+  hiddenBy: id.optional(),
   rulingId: text().optional(),
   lapsed: text().optional(),
   inBaseline: boolean().optional(),
 });
 
-export const finding = findingSummary.extend({ example, nearest: example.optional() }).meta({ id: "Finding" });
+export const finding = findingSummary
+  .extend({
+    example,
+    nearest: example.optional(),
+    witnesses: array(scenario.extend({ amounts: witnessAmounts })).optional(),
+  })
+  .meta({ id: "Finding" });
+
+const knownFindings = array(object({ finding, scenarios: array(scenario) }));
 
 export const baseline = z.object({
   rulings: array(object({ id: text() })),
   policy: byName(byName(text())),
-  findings: array(object({ finding, scenarios: array(scenario) })),
+  findings: knownFindings,
+  branchFindings: knownFindings.optional(),
 });
 
 export const mismatch = z.strictObject({
@@ -160,6 +179,7 @@ export const runSummary = object({
   seed: z.int(),
   status: z.enum(runStatuses),
   casesPlanned: count,
+  fromFile: boolean().optional(),
   shard: shard.optional(),
   ...revision,
   createdAt: z.iso.datetime(),
@@ -195,7 +215,7 @@ export const report = object({
   agents: array(
     agentProfile.extend({
       policy: byName(text()).nullable(),
-      conformance: byName(z.enum(["conforms", "violates", "not-checked", "does-not-apply"])),
+      conformance: byName(z.enum(["conforms", "violates", "departs", "not-checked", "does-not-apply"])),
       problems: array(object({ outcome: z.enum(["errored", "skipped"]), message: text(), count })),
     }),
   ),

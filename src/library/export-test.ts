@@ -1,14 +1,17 @@
 import { dirname, relative, sep } from "node:path";
+import { UsageError } from "../base/usage-error.js";
 import { visible } from "../base/visible.js";
+import { anonymous, namesCustomer } from "../cases/anonymous.js";
 import type { Finding } from "../checks/finding.js";
 import type { Config } from "../config/config.js";
+import { anonymousRuling } from "../rulings/anonymous.js";
 import { chooseComparison } from "../runs/create-run.js";
-import { rulebookAfter } from "../runs/knowledge.js";
+import { knownAfter } from "../runs/knowledge.js";
 import type { ProjectOptions, Regression, Replay } from "../runs/library-types.js";
-import { locateFinding } from "../runs/locate.js";
 import { importRulings } from "../runs/ruling-log.js";
+import { locateFinding } from "../runs/standing.js";
 import type { Store } from "../store/database.js";
-import { saveFinding } from "../store/findings.js";
+import { MAIN, saveFinding } from "../store/findings.js";
 import { inProject } from "./project.js";
 
 export type Framework = "vitest" | "node";
@@ -21,17 +24,29 @@ export function regressionTest(
   path: string,
   framework: Framework,
 ): string {
-  const { finding, scenarios, run } = locateFinding(store, findingId);
-  const { live } = rulebookAfter(store, chooseComparison(config, finding.comparison), run?.plan);
+  const { finding, scenarios, run } = locateFinding({ store, config }, findingId);
+  const isPinned = finding.property === "pinned-case";
+  if (!isPinned && finding.ceiling && scenarios.some((one) => namesCustomer(one.case))) {
+    throw new UsageError(
+      `Finding ${findingId} shows only under its customers' own ids, which an exported test doesn't keep. Pin such a case with: ledgerdiff pin --file FILE`,
+    );
+  }
+  const { live } = knownAfter(store, chooseComparison(config, finding.comparison), run?.plan);
   // The test has no database, so it carries the rulings that the finding rests on.
-  const rulings = live.filter((ruling) =>
-    ruling.kind === "decision"
-      ? ruling.dimension === finding.dimension
-      : ruling.kind === "pin" && ruling.id === finding.rulingId,
-  );
+  const rulings = live
+    .filter((ruling) =>
+      ruling.kind === "decision"
+        ? ruling.dimension === (finding.against?.dimension ?? finding.dimension)
+        : isPinned && ruling.id === finding.rulingId,
+    )
+    .map(anonymousRuling);
   const { id, kind, comparison, agents, agent, dimension, property, subject, conditions } = finding;
   const identity = { id, kind, comparison, agents, agent, dimension, property, subject, conditions };
-  const regression: Regression = { finding: identity, scenarios, rulings };
+  const regression: Regression = {
+    finding: identity,
+    scenarios: isPinned ? scenarios : scenarios.map((one) => ({ ...one, case: anonymous(one.case) })),
+    rulings,
+  };
   const steps = relative(dirname(path), config.path ?? "").split(sep);
   return visible(`import { assertFixed } from "ledgerdiff";
 import { test } from "${framework === "node" ? "node:test" : "vitest"}";
@@ -51,7 +66,18 @@ export function replayRegression(
   return inProject({ config }, (project) => {
     const seen = { firstRunId: "", firstSeenAt: "", lastRunId: "", lastSeenAt: "" };
     const { id, comparison } = finding;
-    saveFinding(project.store, { id, comparison, status: "open", ...seen, finding: finding as Finding, scenarios });
+    saveFinding(project.store, {
+      id,
+      comparison,
+      branch: MAIN,
+      passed: false,
+      returned: false,
+      hiddenBy: null,
+      asOf: "",
+      ...seen,
+      finding: { ...finding, largest: { amount: 0, share: 0 } } as Finding,
+      scenarios,
+    });
     importRulings(project.store, rulings);
     return project.replay({ findingId: id });
   });

@@ -16,9 +16,9 @@ import type { Project, ProjectOptions } from "../runs/library-types.js";
 import { previewRuling } from "../runs/preview.js";
 import { replay } from "../runs/replay.js";
 import { draftRuling } from "../runs/rule.js";
-import { importRulings, recordRuling } from "../runs/ruling-log.js";
+import { importRulings, recordRuling, stateOfNew } from "../runs/ruling-log.js";
+import { currentFindings } from "../runs/standing.js";
 import { closeStore, openStore, type Store } from "../store/database.js";
-import { listFindings } from "../store/findings.js";
 import { approvedRulings } from "../store/rulings.js";
 
 const runOptions = z
@@ -50,18 +50,21 @@ export async function openProject(options: ProjectOptions = {}): Promise<Project
       requireAgentFiles(config, chooseComparison(config, request.comparison).agents);
       return executeRun(store, config, createRun(store, config, request), { signal, onProgress });
     },
-    findings: (comparison) => listFindings(store, comparison).map(({ finding, status }) => ({ ...finding, status })),
+    findings: (comparison) =>
+      currentFindings({ store, config }, comparison).flatMap(({ finding }) =>
+        finding.status === "retired" ? [] : finding,
+      ),
     explain: (agent) => explainAgent(config, agent),
     replay: (target) => replay(store, config, target),
-    preview: async (intent) => previewRuling(store, config, draftRuling(store, config, intent)),
+    preview: async (intent) => previewRuling(store, config, draftRuling(store, config, intent), intent.runId),
     rule(intent) {
       const ruling = draftRuling(store, config, intent);
-      recordRuling(store, ruling);
+      recordRuling(store, ruling, stateOfNew(config));
       return ruling;
     },
     rulings: () => liveRulings(approvedRulings(store)),
     exportPolicy: () => formatPolicyFile(approvedRulings(store)),
-    importPolicy: (path) => importRulings(store, readPolicyFile(path)),
+    importPolicy: (path) => importRulings(store, readPolicyFile(path), stateOfNew(config)),
     close: () => closeStore(store),
   };
 }

@@ -11,6 +11,8 @@ export interface Fit {
   policies: Family[];
   /** Dimensions that some case would settle, had the agent been asked it. */
   undetermined: Dimension[];
+  /** Where its credits follow no policy, one that its charges follow. */
+  ofCharges?: Family;
   layout: Layout;
   /** It settles the credit in deferred revenue beside a charge. */
   defers: boolean;

@@ -1,13 +1,20 @@
 import { type Ledger, netDebit, slots } from "../billing/ledger.js";
 import { type Case, planTotal } from "../cases/case.js";
 import type { Role } from "../cases/request.js";
-import type { Policy } from "./dimensions.js";
+import { type Dimension, dimensionNames, type Policy } from "./dimensions.js";
 import type { Amounts } from "./model.js";
 
 /** The dimensions that move no amount, only the accounts. They are read straight from a ledger, not fitted. */
 export const layoutDimensions = ["settlement", "collection", "netting", "openInvoice"] as const;
 export type LayoutDimension = (typeof layoutDimensions)[number];
 export type Layout = { [D in LayoutDimension]?: Policy[D] | undefined };
+
+/** The ruled dimensions that set amounts. `settlement` is among them, since it can withhold the credit. */
+export function ruledOnAmounts(ruled: Partial<Policy>): Dimension[] {
+  return dimensionNames.filter(
+    (name) => ruled[name] && (name === "settlement" || !layoutDimensions.some((other) => other === name)),
+  );
+}
 
 export interface Posting {
   case: Case;

@@ -1,5 +1,5 @@
 import type { Role } from "../cases/request.js";
-import { defaultPolicy, type Policy } from "./dimensions.js";
+import { type Dimension, defaultPolicy, type Policy } from "./dimensions.js";
 
 /** What one source says. Every rule was read from documentation, code or tests: no vendor's system was run. */
 export interface PresetRule {
@@ -18,7 +18,7 @@ export interface Preset {
   unconfirmed: string[];
   /** The rules over the default policy: a dimension that no rule names is an assumption. */
   policy: Record<Role, Policy>;
-  /** Only the values that a source states. */
+  /** Only the dimensions that a source speaks of. */
   confirmed: Record<Role, Partial<Policy>>;
 }
 
@@ -27,14 +27,12 @@ function preset(vendor: string, rules: PresetRule[], unconfirmed: string[]): Pre
     Object.assign({}, ...from.filter((rule) => (rule.role ?? role) === role).map((rule) => rule.values));
   const byRole = <T>(make: (role: Role) => T) => ({ cancellation: make("cancellation"), proration: make("proration") });
   const stated = rules.filter((rule) => !rule.inferred);
-  return {
-    vendor,
-    rules,
-    unconfirmed,
-    // No vendor was found to carry small totals of either sign, as the default policy does.
-    policy: byRole((role): Policy => ({ ...defaultPolicy, threshold: "none", ...valuesFor(role, rules) })),
-    confirmed: byRole((role) => valuesFor(role, stated)),
-  };
+  // No vendor was found to carry small totals of either sign, as the default policy does.
+  const policy = byRole((role): Policy => ({ ...defaultPolicy, threshold: "none", ...valuesFor(role, rules) }));
+  // A rule for one role says that the other differs. Left open there, the difference would be asked about.
+  const named = stated.flatMap((rule) => Object.keys(rule.values) as Dimension[]);
+  const confirmed = byRole((role) => Object.fromEntries(named.map((name) => [name, policy[role][name]])));
+  return { vendor, rules, unconfirmed, policy, confirmed };
 }
 
 const STRIPE = "docs.stripe.com/billing/subscriptions/prorations";

@@ -28,7 +28,7 @@ export const findingHeadline = (finding: Finding) => `${kindNames[finding.kind]}
 export function findingBlocks(finding: Finding, casesRun: number, options: CommandOptions): Block[] {
   const { id, trigger, lapsed, example, nearest, shrunk } = finding;
   // The nearest case helps where the cause has no name, or where shrinking has left little else that differs.
-  const isClue = finding.kind === "unexplained" || (shrunk && !finding.dimension);
+  const isClue = finding.kind === "unexplained" || finding.kind === "shared" || (shrunk && !finding.dimension);
   const facts = [
     ...(finding.kind === "question" ? answerFacts(finding) : []),
     ...(trigger && !finding.title.includes(trigger) ? [{ label: "When", value: trigger }] : []),
@@ -98,6 +98,13 @@ function commandBlocks(finding: Finding, { flags = "" }: CommandOptions): Block[
         command: `ledgerdiff rule ${finding.id} --value ${value} --reason TEXT`,
       })),
     );
+  }
+  if (finding.kind === "shared" && (isFailing(finding) || finding.status === "noted")) {
+    const answer = (value: string) => ({
+      purpose: "Answer",
+      command: `ledgerdiff rule ${finding.id} --value ${value} --reason TEXT`,
+    });
+    commands.push(answer("intended"), answer("wrong"));
   }
   return [
     {

@@ -77,7 +77,7 @@ function propertyTests({ properties }: Report): TestCase[] {
 function rulingTests({ agents }: Report): TestCase[] {
   return agents.flatMap(({ name, conformance }) =>
     Object.entries(conformance)
-      .filter(([, result]) => result !== "violates")
+      .filter(([, result]) => result !== "violates" && result !== "departs")
       .map(([dimension, result]) => ({
         group: "rulings",
         name: `${name} follows the ruling on ${dimension}`,

@@ -131,6 +131,8 @@ export function nextSteps({ verdict, findings, totals }: Report, { flags }: Comm
     has("violation") && "Fix each violation, then replay it to confirm the fix.",
     has("unexplained") &&
       "Set each unexplained case beside the nearest case without it: what differs points at the fault.",
+    findings.some(({ kind, status }) => kind === "shared" && (status === "noted" || isFailing({ status }))) &&
+      "Say whether what the agents share is intended. If it is, every run holds them to it as a house rule.",
     has("unstable") &&
       "Find what an unstable agent depends on besides the case: a clock, randomness or an earlier call.",
     has("question") && "Decide which answer to each question is right. Once ruled, every run holds both agents to it.",

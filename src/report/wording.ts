@@ -1,9 +1,12 @@
 import type { AccountRole } from "../billing/chart.js";
+import { moneyOf } from "../cases/case.js";
 import type { Feature } from "../cases/features.js";
-import { type Finding, type FindingKind, isFailing, type Stake } from "../checks/finding.js";
+import { roles } from "../cases/request.js";
+import { type Ceiling, type Finding, type FindingKind, isFailing, type Stake } from "../checks/finding.js";
 import type { Report, Revision, Totals } from "../checks/report.js";
 import { answerText } from "../policy/dimensions.js";
-import type { Ruling } from "../rulings/ruling.js";
+import { pinnedCharge, pinnedLedger } from "../rulings/pins.js";
+import type { Ruling, RulingOf } from "../rulings/ruling.js";
 
 // Everything here is plain text, and may quote an agent or a user: each format escapes it in its own way.
 
@@ -39,6 +42,7 @@ export const kindNames: Record<FindingKind, string> = {
   violation: "Violation",
   unexplained: "Unexplained",
   unstable: "Unstable",
+  shared: "Shared",
 };
 
 export const featureNames: Record<Feature, string> = {
@@ -91,7 +95,7 @@ export function describeGap({ largest: { share } }: Pick<Finding, "largest">): s
 /** The status, and why it does or doesn't fail the run where the status alone would mislead. */
 export function describeStatus({ status, inBaseline, lapsed }: Pick<Finding, "status" | "inBaseline" | "lapsed">) {
   if (inBaseline && isFailing({ status })) return `${status}, already in the baseline`;
-  return lapsed ? `${status}, no longer accepted` : status;
+  return lapsed ? `${status}, no longer excused` : status;
 }
 
 /** "960 of 1,000 cases (96%), first at case 1". */
@@ -122,6 +126,7 @@ export function describeVerdict({ run, verdict, findings }: Report): string {
     violation: "violation",
     unexplained: "unexplained finding",
     unstable: "unstable agent",
+    shared: "shared finding",
   };
   const counts = Object.entries(nouns).flatMap(([kind, noun]) => {
     const count = failing.filter((finding) => finding.kind === kind).length;
@@ -150,6 +155,37 @@ export function describeProblems({ agents }: Report): string[] {
 /** What keeps a run from passing. One that broke down may give its error as a reason too. */
 export const obstaclesOf = ({ run, reasons }: Report) => [...new Set([...(run.error ? [run.error] : []), ...reasons])];
 
+/** "on up to 8% of cases, by up to 20 minor units on a case". */
+export function describeCeiling({ rate, amount, share, favours, answers = {}, errors }: Ceiling): string {
+  return [
+    `on up to ${formatPercent(rate)} of cases`,
+    amount !== undefined && `by up to ${counted(amount, "minor unit")} on a case`,
+    share !== undefined && `by up to ${Number((share * 100).toPrecision(3))}% of the plan's price`,
+    favours && `only in the ${favours}'s favour`,
+    ...Object.entries(answers).map(([agent, answer]) => `while ${agent} answers "${answer}"`),
+    errors && `only with the error ${errors.map((error) => `"${error}"`).join(" or ")}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+/** A sentence for each role that a pin speaks of. */
+export function describePin(pin: RulingOf<"pin">): string {
+  const money = (amount: number) => moneyOf(pin.example.case, amount);
+  const [cancellation, proration] = roles.map((role) => pinnedLedger(pin, role));
+  const charge = pinnedCharge(pin);
+  const change = [
+    proration && `a credit of ${money(proration.credit)}`,
+    (charge || pin.charge === 0) && `a charge of ${money(charge ?? 0)}`,
+  ].filter(Boolean);
+  return [
+    cancellation && `For cancellations: a credit of ${money(cancellation.credit)}.`,
+    change.length > 0 && `For plan changes: ${change.join(" and ")}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
 /** What a ruling says, without its author and reason. */
 export function describeRuling(ruling: Ruling): string {
   switch (ruling.kind) {
@@ -162,9 +198,11 @@ export function describeRuling(ruling: Ruling): string {
       return `${dimension} is ${listed(Object.entries(values).map(([role, value]) => `${answer(value)} for ${role}`))}`;
     }
     case "acceptance":
-      return `${ruling.findingId} is accepted until ${ruling.until.slice(0, 10)}, on up to ${formatPercent(ruling.ceiling.rate)} of cases`;
+      return `${ruling.findingId} is accepted until ${ruling.until.slice(0, 10)}, ${describeCeiling(ruling.ceiling)}`;
+    case "behaviour":
+      return `${ruling.findingId} is ${ruling.intended ? `intended, as a house rule, ${describeCeiling(ruling.ceiling)}` : "wrong"}`;
     case "pin":
-      return `Case ${ruling.example.case.id} is pinned to its right entries`;
+      return `Case ${ruling.example.case.id} is pinned. ${describePin(ruling).slice(0, -1)}`;
     case "withdrawal":
       return `Withdraws ${listed(ruling.supersedes)}`;
   }

@@ -1,12 +1,28 @@
-import type { Finding, FindingStatus } from "../checks/finding.js";
+import type { Finding } from "../checks/finding.js";
 import type { Ruled } from "../policy/dimensions.js";
 import type { Scenario } from "../world/observation.js";
+import type { Rulebook } from "./rulebook.js";
 import type { Ruling } from "./ruling.js";
+import type { Evidence } from "./status.js";
+
+export interface KnownFinding extends Evidence<Finding> {
+  /** The cases that must pass before it counts as fixed. */
+  scenarios: Scenario[];
+}
 
 /** What is known of a comparison before a run. */
 export interface Knowledge {
   rulings: Ruling[];
   /** The rulings that the configuration states. */
   policy: Ruled;
-  findings: { status: FindingStatus; finding: Finding; scenarios: Scenario[] }[];
+  /** The main branch's. */
+  findings: KnownFinding[];
+  /** For a run of another branch: what its own earlier runs added. */
+  branchFindings?: KnownFinding[];
+}
+
+/** The same, with what it comes to today. */
+export interface Known extends Knowledge, Rulebook {
+  /** The main branch's findings and the branch's own, each with its status. */
+  earlier: KnownFinding[];
 }

@@ -1,8 +1,9 @@
 import { UsageError } from "../base/usage-error.js";
 import { type Role, roles } from "../cases/request.js";
-import type { Dimension, Policy } from "../policy/dimensions.js";
+import type { Ruled } from "../policy/dimensions.js";
 import type { AgentProfile } from "../world/agent.js";
-import type { Ruling } from "./ruling.js";
+import { onOneCase, pinsContradict } from "./pins.js";
+import type { Ruling, RulingOf } from "./ruling.js";
 
 /** Two rulings that both stand answer one question differently, or a new one ignores one that stands. */
 export class RulingConflict extends UsageError {
@@ -34,56 +35,79 @@ export function needsReview(ruling: Ruling, agents: Pick<AgentProfile, "name" | 
   return agents.some(({ name, chart }) => (ruling.chartVersions?.[name] ?? chart.version) !== chart.version);
 }
 
+export const isExpired = (ruling: Ruling, nowMs: number) =>
+  ruling.kind === "acceptance" && Date.parse(ruling.until) <= nowMs;
+
+const sharePlace = (one: Ruling, other: Ruling) =>
+  !one.comparison || !other.comparison || one.comparison === other.comparison;
+
 /** Whether two rulings speak to the same thing in the same place, so that only one of them should stand. */
 export function overlaps(one: Ruling, other: Ruling): boolean {
-  if (one.comparison && other.comparison && one.comparison !== other.comparison) return false;
+  if (!sharePlace(one, other)) return false;
   if (one.kind === "decision" && other.kind === "decision") {
     return one.dimension === other.dimension && roles.some((role) => one.values[role] && other.values[role]);
   }
-  if (one.kind === "pin" && other.kind === "pin") {
-    const sameCase = JSON.stringify(one.example.case) === JSON.stringify(other.example.case);
-    return sameCase && roles.some((role) => one.expected[role] && other.expected[role]);
+  const onOneFinding = one.findingId !== undefined && one.findingId === other.findingId;
+  if (one.kind === "pin" && other.kind === "pin") return onOneFinding || onOneCase(one, other);
+  if (one.kind === "acceptance" && other.kind === "acceptance") {
+    const [errors, others] = [one.ceiling.errors, other.ceiling.errors];
+    return onOneFinding && (!errors || !others || errors.some((error) => others.includes(error)));
   }
-  return one.kind === "acceptance" && other.kind === "acceptance" && one.findingId === other.findingId;
+  return one.kind === "behaviour" && other.kind === "behaviour" && onOneFinding;
 }
 
-export function contradicts(one: Ruling, other: Ruling): boolean {
-  if (one.kind !== "decision" || other.kind !== "decision" || !overlaps(one, other)) return false;
+/** Whether no code could satisfy both. Pins for different roles may be reconciled by what is `ruled` for each. */
+export function contradicts(one: Ruling, other: Ruling, ruled: Ruled): boolean {
+  if (one === other || !overlaps(one, other)) return false;
+  if (one.kind === "pin" && other.kind === "pin") return pinsContradict(one, other, ruled);
+  if (one.kind === "behaviour" && other.kind === "behaviour") return one.intended !== other.intended;
+  if (one.kind !== "decision" || other.kind !== "decision") return false;
   return roles.some((role) => one.values[role] && other.values[role] && one.values[role] !== other.values[role]);
 }
 
 /** What the rulings that stand require of one comparison. */
 export interface Rulebook {
   live: Ruling[];
-  ruled: Record<Role, Partial<Policy>>;
+  ruled: Ruled;
 }
 
-/** `stated` is what the configuration rules directly. */
-export function rulebookFor(comparison: string, log: Ruling[], stated: Rulebook["ruled"]): Rulebook {
+/** `stated` is what the configuration rules directly. Where rulings contradict each other, the later one has the say. */
+export function rulebookFor(comparison: string, log: Ruling[], stated: Ruled): Rulebook {
   const live = liveRulings(log).filter((ruling) => (ruling.comparison ?? comparison) === comparison);
-  const ruled: Record<Role, Partial<Record<Dimension, string>>> = {
-    cancellation: { ...stated.cancellation },
-    proration: { ...stated.proration },
-  };
-  for (const ruling of live) {
-    if (ruling.kind !== "decision") continue;
-    for (const role of roles) {
-      const [value, earlier] = [ruling.values[role], ruled[role][ruling.dimension]];
-      if (value === undefined) continue;
-      if (earlier !== undefined && earlier !== value) {
-        const rival = live.find((other) => contradicts(ruling, other));
-        const source = rival ? `ruling ${rival.id} by ${rival.author}` : `"policy" in the configuration`;
-        const wayOut = rival
-          ? "Withdraw or supersede one of them."
-          : 'Change "policy", or keep the ruling to another comparison.';
-        throw new RulingConflict(
-          `Ruling ${ruling.id} by ${ruling.author} sets ${ruling.dimension} to "${value}" for ${role}, but ${source} ` +
-            `sets it to "${earlier}" in comparison "${comparison}". ${wayOut}`,
-          rival ? [rival, ruling] : [ruling],
-        );
-      }
-      ruled[role][ruling.dimension] = value;
+  const decisions = live.filter((ruling) => ruling.kind === "decision");
+  const ruledFor = (role: Role) => ({
+    ...stated[role],
+    ...Object.fromEntries(
+      decisions.flatMap(({ dimension, values }) => (values[role] ? [[dimension, values[role]]] : [])),
+    ),
+  });
+  return { live, ruled: { cancellation: ruledFor("cancellation"), proration: ruledFor("proration") } };
+}
+
+/** Refuses rulings that no code could satisfy together. */
+export function assertConsistent(comparison: string, { live, ruled }: Rulebook, stated: Ruled): void {
+  const by = ({ id, author }: Ruling) => `${id} by ${author}`;
+  for (const [at, ruling] of live.entries()) {
+    const rival = live.slice(0, at).find((other) => contradicts(ruling, other, ruled));
+    for (const role of ruling.kind === "decision" ? roles : []) {
+      const { dimension, values } = ruling as RulingOf<"decision">;
+      const earlier = rival?.kind === "decision" ? rival.values[role] : stated[role][dimension];
+      if (!values[role] || !earlier || earlier === values[role]) continue;
+      const source = rival ? `ruling ${by(rival)}` : `"policy" in the configuration`;
+      const wayOut = rival
+        ? "Withdraw or supersede one of them."
+        : 'Change "policy", or keep the ruling to another comparison.';
+      throw new RulingConflict(
+        `Ruling ${by(ruling)} sets ${dimension} to "${values[role]}" for ${role}, but ${source} ` +
+          `sets it to "${earlier}" in comparison "${comparison}". ${wayOut}`,
+        rival ? [rival, ruling] : [ruling],
+      );
     }
+    if (!rival) continue;
+    throw new RulingConflict(
+      `Ruling ${by(ruling)} contradicts ruling ${by(rival)} in comparison "${comparison}", so no code could pass. ` +
+        `Take back the wrong one, as with: ledgerdiff withdraw ${rival.id} --reason TEXT`,
+      [rival, ruling],
+    );
   }
-  return { live, ruled: ruled as Rulebook["ruled"] };
 }

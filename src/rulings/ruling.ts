@@ -1,17 +1,14 @@
 import type { Entry } from "../billing/entry.js";
 import type { Role } from "../cases/request.js";
-import type { Condition } from "../checks/finding.js";
+import type { Ceiling, Condition, Witness } from "../checks/finding.js";
 import type { Dimension } from "../policy/dimensions.js";
 import type { Scenario } from "../world/observation.js";
 
-/** How far an accepted finding may grow before it fails again. */
-export interface Ceiling {
-  /** Share of cases, from 0 to 1. */
-  rate: number;
-  /** The gap on one case, in minor units. */
-  amount?: number;
-  /** The gap on one case, as a share of the plan's price. */
-  share?: number;
+/** How an unexplained or a shared finding is told from others of its agent. */
+export interface Recognition {
+  agent?: string;
+  subject: string;
+  conditions: Condition[];
 }
 
 export type RulingBody =
@@ -23,10 +20,19 @@ export type RulingBody =
       findingId: string;
       until: string;
       ceiling: Ceiling;
-      recognisedBy?: { agent?: string; subject: string; conditions: Condition[] };
+      recognisedBy?: Recognition;
     }
-  /** The right entries for the example, in the standard chart. */
-  | { kind: "pin"; example: Scenario; expected: Partial<Record<Role, Entry[]>> }
+  /** Says whether a departure from every policy is a house rule. If it is, the agents are held to the witnesses. */
+  | {
+      kind: "behaviour";
+      findingId: string;
+      intended: boolean;
+      recognisedBy: Recognition;
+      ceiling: Ceiling;
+      witnesses: Witness[];
+    }
+  /** The right entries for the example, in the standard chart, and the right charge where they have none. */
+  | { kind: "pin"; example: Scenario; expected: Partial<Record<Role, Entry[]>>; charge?: number }
   /** Only retires the rulings that it supersedes. */
   | { kind: "withdrawal" };
 
@@ -46,3 +52,5 @@ export type Ruling = {
   /** The version of each agent's chart when it was made. */
   chartVersions?: Record<string, string>;
 } & RulingBody;
+
+export type RulingOf<Kind extends Ruling["kind"]> = Extract<Ruling, { kind: Kind }>;

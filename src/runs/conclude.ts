@@ -1,19 +1,22 @@
+import type { Finding } from "../checks/finding.js";
 import type { Report } from "../checks/report.js";
 import type { Tally } from "../checks/tally.js";
 import { ENDING_NOTES_MAX, endingNotes } from "../checks/world/ending-notes.js";
 import type { Comparison } from "../config/config.js";
 import { assembleFindings } from "../diagnosis/assemble.js";
-import { fixedFindings } from "../diagnosis/fixed.js";
+import { brokenHolds } from "../diagnosis/held-cases.js";
 import type { Inquiry } from "../diagnosis/inquiry.js";
 import { carryOverCycles, leadsOf, unseenDifferences } from "../diagnosis/leads.js";
-import { brokenPins, type Regression } from "../diagnosis/regression.js";
+import { type Recheck, recheckEarlier } from "../diagnosis/recheck.js";
+import { type Regression, scenarioKey } from "../diagnosis/regression.js";
 import { dimensions } from "../policy/dimensions.js";
-import type { Knowledge } from "../rulings/knowledge.js";
-import type { Rulebook } from "../rulings/rulebook.js";
+import type { Known } from "../rulings/knowledge.js";
+import { settle } from "../rulings/verdict.js";
 import type { Store } from "../store/database.js";
 import type { RunPlan } from "../store/run-plan.js";
 import { latestRun, reportOf, requireRun } from "../store/runs.js";
-import { finishRun, settle } from "./finish.js";
+import { finishRun } from "./finish.js";
+import { knownOf } from "./knowledge.js";
 import type { Sweep } from "./recording/sweep.js";
 import { firstCases } from "./stored-cases.js";
 import { agentReports, notesOf, propertyResults, reasonsOf } from "./summary.js";
@@ -24,7 +27,7 @@ export interface Judged {
   runId: string;
   plan: RunPlan;
   comparison: Comparison;
-  known: Rulebook & Knowledge;
+  known: Known;
   inquiry: Inquiry;
   sweep: Sweep;
   regression: Regression;
@@ -41,17 +44,20 @@ export async function conclude(judged: Judged, startedMs: number): Promise<Repor
   const others = plan.casesFile
     ? regression.ruled
     : [...regression.ruled, ...replayed, ...unseen, ...(await carryOverCycles(inquiry))];
-  const leads = [...leadsOf(inquiry, sweep, tally, others), ...brokenPins(inquiry, regression)];
+  // The answer to a pinned case is the pin's, whatever any policy gives.
+  const pinned = new Set(
+    regression.held.flatMap(({ ruling, scenario }) => (ruling.kind === "pin" ? scenarioKey(scenario) : [])),
+  );
+  const unpinned = others.filter((recorded) => !pinned.has(scenarioKey(recorded)));
+  const leads = [...leadsOf(inquiry, sweep, tally, unpinned), ...brokenHolds(inquiry, regression.held)];
   const assembled = await assembleFindings(inquiry, plan, leads, tally);
   const seen = assembled.map(({ finding }) => finding);
-  const findings = [
-    ...seen,
-    ...(isComplete ? await fixedFindings(inquiry, regression, known, seen, tally.totals) : []),
-  ];
+  const rechecks = isComplete ? await recheckEarlier(inquiry, regression, known, seen, tally.totals) : [];
+  const findings = [...seen, ...rechecks.flatMap((checked) => asReported(checked, seen))];
 
   const { lens, caller } = inquiry;
   const agents = agentReports(lens, tally, findings);
-  const notes = notesOf(lens, tally, findings, known.live);
+  const notes = notesOf(lens, tally, findings, known.live, rechecks);
   for (const { cause } of leadsOf(inquiry, sweep, { ...tally, buckets: new Map() }, unseen).map(
     ({ bucket }) => bucket,
   )) {
@@ -67,7 +73,7 @@ export async function conclude(judged: Judged, startedMs: number): Promise<Repor
   const { cases: _, ...extraCalls } = caller?.calls ?? { cases: 0, regression: 0, probes: 0, shrinking: 0 };
   const draft: Report = {
     ...reportOf(row),
-    reasons: reasonsOf({ plan, comparison, tally, agents, regression, stopped: caller?.stopped }),
+    reasons: reasonsOf({ plan, comparison, tally, agents, regression, rechecks, stopped: caller?.stopped }),
     notes,
     totals: tally.totals,
     agents,
@@ -83,16 +89,39 @@ export async function conclude(judged: Judged, startedMs: number): Promise<Repor
     draft.providers = summariseProviders(plan.agents, scores, previous);
   }
 
-  const report = settle(store, comparison, plan, ended(draft, "finished", startedMs));
+  const report = settle(ended(draft, "finished", startedMs), plan, knownOf(store, comparison, plan), Date.now());
   const byFinding = <T>(read: (one: (typeof assembled)[number]) => T) =>
     Object.fromEntries(assembled.map((one) => [one.finding.id, read(one)]));
   finishRun(store, plan, report, {
     analysis: inquiry.analysis,
+    policy: known.policy,
+    passed: rechecks.flatMap(({ finding, result }) => (result === "passed" ? finding.id : [])),
+    hidden: Object.fromEntries(
+      rechecks.flatMap((checked) =>
+        checked.result === "hidden" && seen.some(({ id }) => id === checked.by)
+          ? [[checked.finding.id, checked.by]]
+          : [],
+      ),
+    ),
+    replayed: row.details?.replayed ?? (regression.all.length > 0 ? regression.all : undefined),
     scenarios: byFinding(({ scenarios }) => scenarios),
     mismatches: byFinding(({ bucket }) => bucket.mismatches.slice(0, comparison.mismatchesMax)),
   });
   // As it was stored, so that callers see the same report now and later.
   return reportOf(requireRun(store, runId));
+}
+
+/** An earlier finding is in the report if this run found it fixed, or found that the agents now share it. */
+function asReported(checked: Recheck, seen: Finding[]): Finding[] {
+  const { finding } = checked;
+  const unmet = { ...finding, cases: 0, rate: 0, firstCase: null, shrinkCalls: 0, stake: [], hiddenBy: undefined };
+  if (checked.result === "passed")
+    return finding.kind === "question" && finding.status === "ruled" ? [] : [{ ...unmet, status: "fixed" }];
+  const shared = checked.result === "hidden" && seen.find(({ id, kind }) => id === checked.by && kind === "shared");
+  if (!shared || finding.kind === "shared") return [];
+  const { cases, casesRun, rate, firstCase } = shared;
+  const detail = `It still gives these answers, and now the other agents do too: see ${shared.id}.`;
+  return [{ ...unmet, cases, casesRun, rate, firstCase, detail, hiddenBy: shared.id }];
 }
 
 export function ended(report: Report, status: Report["run"]["status"], startedMs: number, error?: string): Report {

@@ -7,7 +7,7 @@ import type { Store } from "../store/database.js";
 import type { RunPlan, RunRequest } from "../store/run-plan.js";
 import { insertRun } from "../store/runs.js";
 import type { AgentProfile } from "../world/agent.js";
-import { rulebookOf } from "./knowledge.js";
+import { assertNoneStranded, knownOf } from "./knowledge.js";
 
 /** With no name: the one called "default", or the only one. */
 export function chooseComparison(config: Config, name?: string): Comparison {
@@ -48,7 +48,8 @@ export const newId = (prefix: string) => `${prefix}_${randomBytes(6).toString("h
 export function createRun(store: Store, config: Config, request: RunRequest, id = newId("run")): string {
   const comparison = chooseComparison(config, request.comparison);
   // Rulings that conflict are refused now, before there is a run to fail.
-  rulebookOf(store, comparison, request);
+  const { rulings } = knownOf(store, comparison, request);
+  if (!request.authority) assertNoneStranded(config, comparison, rulings);
   const createdAt = new Date().toISOString();
   const ownSeed = comparison.seed === "date" ? Number(createdAt.slice(0, 10).replaceAll("-", "")) : comparison.seed;
   const plan: RunPlan = {

@@ -15,7 +15,7 @@ import { reportOf, requireRun, saveReport, updateRun } from "../store/runs.js";
 import { Caller } from "./calling/caller.js";
 import { conclude, ended } from "./conclude.js";
 import { chooseComparison } from "./create-run.js";
-import { rulebookOf, standardOf } from "./knowledge.js";
+import { knownOf, standardOf } from "./knowledge.js";
 import { surveyCasesFile } from "./recording/scenarios.js";
 import { Sweep } from "./recording/sweep.js";
 import { Workers } from "./recording/workers.js";
@@ -79,13 +79,13 @@ async function runThrough(
   startedMs: number,
   stopCalls: () => void,
 ): Promise<Report> {
-  let { plan } = requireRun(store, runId);
+  let { plan, details } = requireRun(store, runId);
   if (plan.casesFile && !stored) {
     plan = await surveyCasesFile(plan, comparison);
     updateRun(store, runId, { plan });
   }
   if (stored) plan = { ...plan, shard: undefined };
-  const known = rulebookOf(store, comparison, plan);
+  const known = knownOf(store, comparison, plan);
   const specs = stored === "no-agents" ? undefined : specsFor(plan, comparison);
   const workers = specs && !stored ? Workers.toRecord(specs, plan) : Workers.toJudge(plan);
   let caller: Caller | undefined;
@@ -105,16 +105,20 @@ async function runThrough(
       onTotals,
     });
     const inquiry = new Inquiry(standardOf(plan, comparison, known), comparison.properties, caller);
-    const regression = plan.shard ? undefined : await replayRegression(inquiry, plan, known);
+    const regression =
+      (plan.shard?.index ?? 1) === 1 ? await replayRegression(inquiry, plan, known, details?.replayed) : undefined;
 
     // Paid agents are kept busy, and their budget goes to the cases before it goes to probes.
     await sweep.pass(inquiry.lens, inquiry.isPaid() ? plan.cases : EVIDENCE_CASES);
     const enlisted = sweep.enlistWorkers(inquiry.lens);
-    if (!regression) {
+    if (plan.shard || !regression) {
       await enlisted;
       const { totals } = await sweep.pass(inquiry.lens);
       const reasons = caller?.stopped ? [caller.stopped] : [];
-      saveReport(store, ended({ ...reportOf(requireRun(store, runId)), totals, reasons }, "finished", startedMs));
+      saveReport(store, ended({ ...reportOf(requireRun(store, runId)), totals, reasons }, "finished", startedMs), {
+        scenarios: {},
+        replayed: regression?.all,
+      });
       return reportOf(requireRun(store, runId));
     }
 

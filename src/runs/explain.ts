@@ -1,6 +1,6 @@
 import { caseAt } from "../cases/generate.js";
-import { closeness } from "../checks/compare-pair.js";
 import { triggerText } from "../checks/conditions.js";
+import { closeness } from "../checks/conformance.js";
 import type { AgentLens } from "../checks/lens.js";
 import { dated, findTriggers } from "../checks/triggers.js";
 import type { Config } from "../config/config.js";
@@ -34,7 +34,9 @@ export async function explainAgent(
     await fitAgents(inquiry, [], true);
     const lens = inquiry.lens.agents[0] as AgentLens;
     const readings = inquiry.evidence.flatMap((recorded) => inquiry.judge.judge(recorded).readings[0] ?? []);
-    const missed = readings.filter((reading) => closeness(lens, reading, reading.creditOnly) === "miss");
+    const missed = readings.filter(
+      (reading) => !lens.policy || closeness(lens, reading, reading.creditOnly) === "miss",
+    );
     const kept = readings.filter((reading) => reading.ledger.lines > 0 && !missed.includes(reading));
     const triggers = findTriggers(
       missed.map((one) => dated(one.case)),

@@ -3,12 +3,12 @@
 import type { Entry } from "../billing/entry.js";
 import type { Case } from "../cases/case.js";
 import type { Role } from "../cases/request.js";
-import type { Example, Finding } from "../checks/finding.js";
+import type { Ceiling, Example, Finding } from "../checks/finding.js";
 import type { Report } from "../checks/report.js";
 import type { Config } from "../config/config.js";
 import type { ConfigInput } from "../config/config-schema.js";
 import type { Dimension } from "../policy/dimensions.js";
-import type { Ceiling, Ruling } from "../rulings/ruling.js";
+import type { Ruling } from "../rulings/ruling.js";
 import type { RunRequest } from "../store/run-plan.js";
 import type { AgentProfile } from "../world/agent.js";
 import type { Scenario } from "../world/observation.js";
@@ -54,6 +54,9 @@ export interface Project {
   close(): void;
 }
 
+/** The parts of a ceiling that a reviewer can set. */
+export type Limits = Partial<Pick<Ceiling, "rate" | "amount" | "share">>;
+
 /** What a reviewer wants, before it is checked and filled in. */
 export type RulingIntent = {
   author: string;
@@ -61,18 +64,22 @@ export type RulingIntent = {
   /** Absent: the ruling covers every comparison. A pin or an acceptance made on a finding keeps to its comparison. */
   comparison?: string;
   supersedes?: string[];
+  /** Takes the finding as this run's branch has it. */
+  runId?: string;
 } & (
   | {
       kind: "decision";
       findingId?: string;
       dimension?: string;
-      /** One of: a value for both roles, a value for each, or the agent whose answer is right. */
+      /** One of: a value for both roles, a value for each, or the agent whose answer is right. A departure from every policy takes "intended" or "wrong". */
       value?: string;
       values?: Partial<Record<Role, string>>;
       agent?: string;
+      ceiling?: Limits;
     }
-  | { kind: "acceptance"; findingId: string; until: string; ceiling?: Partial<Ceiling> }
-  | { kind: "pin"; findingId: string; agent: string }
+  | { kind: "acceptance"; findingId: string; until: string; ceiling?: Limits }
+  /** `charge` is the right charge for the example's new plan, where the agent that is right has none. */
+  | { kind: "pin"; findingId: string; agent: string; charge?: number }
   | { kind: "pin"; case: Case; expected: Partial<Record<Role, Entry[]>> }
   | { kind: "withdrawal"; supersedes: string[] }
 );
@@ -82,6 +89,8 @@ export interface Preview {
   settles: Finding[];
   /** Findings that would fail and don't now. Their examples are not shrunk. */
   newlyFails: Finding[];
+  /** The rulings that stand on the same matter, which it has to supersede. */
+  replaces: Ruling[];
   /** The runs that were judged again: the latest of each comparison that the ruling covers. */
   runs: { id: string; comparison: string; casesJudged: number; cases: number }[];
 }

@@ -1,44 +1,45 @@
+import { anonymous } from "../cases/anonymous.js";
 import { isFailing } from "../checks/finding.js";
 import type { Report } from "../checks/report.js";
 import type { Comparison, Config } from "../config/config.js";
 import { assembleFindings } from "../diagnosis/assemble.js";
 import { fitAgents } from "../diagnosis/fit-agents.js";
+import { brokenHolds, heldCases } from "../diagnosis/held-cases.js";
 import { EVIDENCE_CASES, Inquiry } from "../diagnosis/inquiry.js";
 import { leadsOf } from "../diagnosis/leads.js";
-import { brokenPins } from "../diagnosis/regression.js";
 import type { Knowledge } from "../rulings/knowledge.js";
-import { liveRulings, overlaps } from "../rulings/rulebook.js";
+import { mergeRulings } from "../rulings/rulebook.js";
 import type { Ruling } from "../rulings/ruling.js";
+import { settle } from "../rulings/verdict.js";
 import type { Store } from "../store/database.js";
-import { findFinding } from "../store/findings.js";
+import { MAIN } from "../store/findings.js";
 import { latestRun, type RunRow } from "../store/runs.js";
-import { settle } from "./finish.js";
-import { knowledgeOf, rulebookOf, standardOf } from "./knowledge.js";
+import { knowledgeOf, knownOf, standardOf } from "./knowledge.js";
 import type { Preview } from "./library-types.js";
 import { Sweep } from "./recording/sweep.js";
+import { rivalsOf } from "./ruling-log.js";
+import { findFinding } from "./standing.js";
 import { firstCases } from "./stored-cases.js";
 
 /** Enough to show what a ruling does, and quick enough to follow a reviewer's clicks. */
 const PREVIEW_CASES = 10_000;
 
 /** What a ruling would change, worked out from stored observations. No agent is called, and nothing is stored. */
-export async function previewRuling(store: Store, config: Config, ruling: Ruling): Promise<Preview> {
-  const preview: Preview = { settles: [], newlyFails: [], runs: [] };
+export async function previewRuling(store: Store, config: Config, ruling: Ruling, runId?: string): Promise<Preview> {
+  const preview: Preview = { settles: [], newlyFails: [], replaces: [], runs: [] };
+  const [located] = ruling.findingId ? findFinding({ store, config }, ruling.findingId, runId) : [];
   for (const comparison of Object.values(config.comparisons)) {
     if ((ruling.comparison ?? comparison.name) !== comparison.name) continue;
-    const filter = { comparison: comparison.name };
-    const onlyOnBranch = ruling.findingId && !findFinding(store, ruling.findingId) ? ruling.findingId : undefined;
-    const run =
-      (onlyOnBranch && latestRun(store, { ...filter, reporting: onlyOnBranch })) ||
-      (latestRun(store, { ...filter, onMain: true }) ?? latestRun(store, filter));
-    if (!run?.report) continue;
-
     const now = knowledgeOf(store, comparison);
     // It is previewed as it would have to be saved: in place of those that stand on the same matter.
-    const supersedes = [
-      ...ruling.supersedes,
-      ...liveRulings(now.rulings).flatMap((other) => (overlaps(ruling, other) ? other.id : [])),
-    ];
+    const rivals = rivalsOf(now.rulings, ruling);
+    preview.replaces = mergeRulings(preview.replaces, rivals);
+    const supersedes = [...ruling.supersedes, ...rivals.map(({ id }) => id)];
+
+    const filter = { comparison: comparison.name };
+    const onBranch = located?.comparison === comparison.name && located.branch !== MAIN ? located.run : undefined;
+    const run = onBranch ?? latestRun(store, { ...filter, onMain: true }) ?? latestRun(store, filter);
+    if (!run?.report) continue;
     const before = await judgeAgain(store, comparison, run, run.report, now);
     const after = await judgeAgain(store, comparison, run, run.report, {
       ...now,
@@ -68,7 +69,7 @@ async function judgeAgain(
   authority: Knowledge,
 ): Promise<Report> {
   const plan = { ...run.plan, authority, baseline: undefined, shard: undefined, onMain: true };
-  const known = rulebookOf(store, comparison, plan);
+  const known = knownOf(store, comparison, plan);
   const inquiry = new Inquiry(
     standardOf(plan, comparison, known),
     comparison.properties,
@@ -84,17 +85,20 @@ async function judgeAgain(
 
   // The run's examples stand in for the cases that a pin names, and for findings too rare to be among those judged.
   const examples = report.findings
-    .filter(({ status }) => status !== "fixed" && status !== "ruled")
+    .filter(
+      ({ status, kind, hiddenBy }) => status !== "fixed" && !hiddenBy && !(kind === "question" && status === "ruled"),
+    )
     .map(({ example }) => ({
       ...example,
       observations: plan.agents.map(({ name }) =>
         Object.hasOwn(example.observations, name) ? [example.observations[name] ?? []].flat() : [],
       ),
     }));
-  const pins = known.live
-    .filter((ruling) => ruling.kind === "pin")
-    .map((ruling) => ({ ruling, recorded: examples.find((one) => one.case.id === ruling.example.case.id) }));
-  const leads = [...leadsOf(inquiry, sweep, tally, examples), ...brokenPins(inquiry, { pins })];
+  const held = heldCases(known.live).map((one) => ({
+    ...one,
+    recorded: examples.find((example) => anonymous(example.case).id === anonymous(one.scenario.case).id),
+  }));
+  const leads = [...leadsOf(inquiry, sweep, tally, examples), ...brokenHolds(inquiry, held)];
   const findings = (await assembleFindings(inquiry, plan, leads, tally)).map(({ finding }) => finding);
-  return settle(store, comparison, plan, { ...report, totals: tally.totals, findings });
+  return settle({ ...report, totals: tally.totals, findings }, plan, known, Date.now());
 }

@@ -4,17 +4,18 @@ import type { Config } from "../config/config.js";
 import { describe, findingId } from "../diagnosis/describe.js";
 import { exampleOf, placesFor } from "../diagnosis/example.js";
 import { fitAgents } from "../diagnosis/fit-agents.js";
-import { passes } from "../diagnosis/fixed.js";
-import { brokenPins, knownTriggers } from "../diagnosis/regression.js";
+import { brokenHolds, heldCases } from "../diagnosis/held-cases.js";
+import { recheck } from "../diagnosis/recheck.js";
+import { knownTriggers } from "../diagnosis/regression.js";
 import { PROBE_SEED } from "../policy/probes.js";
 import type { Store } from "../store/database.js";
 import { requireRun } from "../store/runs.js";
 import type { Recorded } from "../world/observation.js";
 import { chooseComparison, profileOf } from "./create-run.js";
 import { inquire } from "./inquire.js";
-import { rulebookAfter, standardOf } from "./knowledge.js";
+import { knownAfter, standardOf } from "./knowledge.js";
 import type { Replay, ReplayTarget } from "./library-types.js";
-import { locateFinding } from "./locate.js";
+import { locateFinding } from "./standing.js";
 import { storedCase } from "./stored-cases.js";
 
 /** Naming a cause takes the agents' policies as they are today, so they are first asked a few other cases. */
@@ -27,13 +28,13 @@ export async function replay(
   target: ReplayTarget,
   { signal }: { signal?: AbortSignal } = {},
 ): Promise<Replay> {
-  const located = "findingId" in target ? locateFinding(store, target.findingId) : undefined;
+  const located = "findingId" in target ? locateFinding({ store, config }, target.findingId) : undefined;
   const scenarios = "findingId" in target ? (located?.scenarios ?? []) : [storedCase(store, target.runId, target)];
   const run = "runId" in target ? requireRun(store, target.runId) : located?.run;
   const comparison = chooseComparison(config, run?.comparison ?? located?.finding.comparison);
   const settings = run?.plan.casesFile ? run.plan.settings : comparison.settings;
   const plan = { agents: comparison.agents.map(profileOf), settings };
-  const known = rulebookAfter(store, comparison, run?.plan);
+  const known = knownAfter(store, comparison, run?.plan);
   const names = plan.agents.map(({ name }) => name);
 
   return inquire(comparison, standardOf(plan, comparison, known), signal, async (inquiry) => {
@@ -49,17 +50,21 @@ export async function replay(
     inquiry.learn({ triggers: knownTriggers(plan, known) });
 
     const finding = located && { ...located.finding, agents: names };
-    const pins = known.live.filter((ruling) => ruling.kind === "pin");
+    const held = heldCases(known.live);
     const hitsOn = (recorded: Recorded) => [
       ...inquiry.judge.judge(recorded).hits,
-      ...brokenPins(inquiry, {
-        pins: pins.flatMap((ruling) => (ruling.example.case.id === recorded.case.id ? { ruling, recorded } : [])),
-      }).flatMap(({ hit }) => hit ?? []),
+      ...brokenHolds(
+        inquiry,
+        held.flatMap((one) => (one.scenario.case.id === recorded.case.id ? { ...one, recorded } : [])),
+      ).flatMap(({ hit }) => hit ?? []),
     ];
     const ownHit = (recorded: Recorded) =>
       hitsOn(recorded).find(({ cause }) => findingId(comparison.name, names, cause) === finding?.id);
     const isWrong = (recorded: Recorded) =>
-      finding ? ownHit(recorded) !== undefined || !passes(inquiry, finding, recorded) : hitsOn(recorded).length > 0;
+      finding
+        ? ownHit(recorded) !== undefined || recheck(inquiry, finding, [recorded]).result !== "passed"
+        : inquiry.judge.judge(recorded).outcome === "mismatched" ||
+          hitsOn(recorded).some(({ cause }) => cause.kind === "pin");
     const isAnswered = (recorded: Recorded) =>
       recorded.observations.flat().every(({ outcome }) => outcome === "answered" || outcome === "fault");
 

@@ -1,40 +1,45 @@
-import { wilson } from "../base/statistics.js";
 import { suggest } from "../base/suggest.js";
 import { UsageError } from "../base/usage-error.js";
 import { charts } from "../billing/chart.js";
 import type { Entry } from "../billing/entry.js";
 import { readLedger } from "../billing/ledger.js";
+import { namesCustomer } from "../cases/anonymous.js";
 import type { Case } from "../cases/case.js";
 import { type Role, roles } from "../cases/request.js";
-import type { Finding } from "../checks/finding.js";
-import type { Comparison, Config } from "../config/config.js";
+import { type Ceiling, type Finding, isFailing } from "../checks/finding.js";
+import type { Config } from "../config/config.js";
 import { YEARS } from "../config/instants.js";
 import { type Dimension, dimensionNames, valuesOf } from "../policy/dimensions.js";
-import { rulebookFor } from "../rulings/rulebook.js";
-import type { Ceiling, Ruling, RulingBody } from "../rulings/ruling.js";
+import { hasCharge } from "../policy/layout.js";
+import { anonymousFinding } from "../rulings/anonymous.js";
+import { ceilingOf, newsSince } from "../rulings/ceiling.js";
+import { assertConsistent, rulebookFor } from "../rulings/rulebook.js";
+import type { Recognition, Ruling, RulingBody } from "../rulings/ruling.js";
 import type { Store } from "../store/database.js";
+import { MAIN } from "../store/findings.js";
 import { approvedRulings } from "../store/rulings.js";
 import { newId } from "./create-run.js";
 import { knowledgeOf } from "./knowledge.js";
-import type { RulingIntent } from "./library-types.js";
-import { locateFinding } from "./locate.js";
+import type { Limits, RulingIntent } from "./library-types.js";
 import { rivalsOf } from "./ruling-log.js";
-
-/** A gap of a unit or two is rounding, whatever the price. Anything wider grows with the price. */
-const ROUNDING_GAP = 2;
+import { findFinding, type Located, locateFinding, type Sources } from "./standing.js";
 
 /** Checks an intent and makes the ruling that it stands for. Nothing is stored. */
 export function draftRuling(store: Store, config: Config, intent: RulingIntent): Ruling {
   const { author, reason, supersedes = [] } = intent;
   if (!author.trim()) throw new UsageError("A ruling needs an author.");
   if (!reason.trim()) throw new UsageError("A ruling needs a reason, for whoever reads it next year.");
-  const located = "findingId" in intent && intent.findingId ? locateFinding(store, intent.findingId) : undefined;
-  const finding = located?.finding;
-  const comparison = intent.comparison ?? (intent.kind === "decision" ? undefined : finding?.comparison);
+  const located =
+    "findingId" in intent && intent.findingId
+      ? findingToRuleOn({ store, config }, intent.findingId, intent.runId)
+      : undefined;
+  const finding = located && anonymousFinding(located.finding);
   const names = Object.keys(config.comparisons);
   if (intent.comparison !== undefined && !names.includes(intent.comparison)) {
     throw new UsageError(`There is no comparison "${intent.comparison}". ${suggest(intent.comparison, names)}`);
   }
+  const body = bodyOf(intent, located as Located, config);
+  const comparison = intent.comparison ?? (body.kind === "decision" ? undefined : finding?.comparison);
   const agents = config.comparisons[comparison ?? ""]?.agents ?? Object.values(config.agents);
   const ruling: Ruling = {
     id: newId("r"),
@@ -44,13 +49,35 @@ export function draftRuling(store: Store, config: Config, intent: RulingIntent):
     supersedes,
     comparison,
     findingId: finding?.id,
-    example: finding && { case: finding.example.case, schedule: finding.example.schedule },
+    example:
+      finding && !needsOwnIds(located) ? { case: finding.example.case, schedule: finding.example.schedule } : undefined,
     chartVersions: Object.fromEntries(agents.map(({ name, chart }) => [name, chart.version])),
-    ...bodyOf(intent, finding as Finding, located?.run?.totals.cases ?? 0, config.agents),
+    ...body,
   };
+  // An acceptance or a house rule that no longer covers its finding is no rival: ruling again is how it is renewed.
+  if (finding?.lapsed && (body.kind === "acceptance" || body.kind === "behaviour")) {
+    const lapsed = rivalsOf(approvedRulings(store), ruling).map(({ id }) => id);
+    ruling.supersedes = [...new Set([...supersedes, ...lapsed])];
+  }
   assertFitsConfig(store, config, ruling);
   return ruling;
 }
+
+/** Two branches can have different behaviour under one id, and a ruling must not be made on the wrong one's. */
+function findingToRuleOn(sources: Sources, id: string, runId: string | undefined): Located {
+  const first = locateFinding(sources, id, runId);
+  const isOther = ({ finding }: Located) => isFailing(finding) && newsSince(first.finding, finding) !== undefined;
+  const others = runId === undefined && first.branch !== MAIN ? findFinding(sources, id).slice(1).filter(isOther) : [];
+  if (others.length === 0) return first;
+  const choices = [first, ...others].map(({ branch, lastRunId }) => `--run ${lastRunId} for ${branch}`);
+  throw new UsageError(
+    `Finding ${id} is not the same on every branch that has it. Say which is meant: ${choices.join(", or ")}.`,
+  );
+}
+
+/** It shows only under its customers' own ids, which no ruling may carry. */
+const needsOwnIds = (located: Located | undefined) =>
+  located?.scenarios.some((one) => namesCustomer(one.case)) && located.finding.ceiling !== undefined;
 
 /** The configuration and its policy files rule too, and a ruling that contradicted them would stop every later run. */
 function assertFitsConfig(store: Store, config: Config, ruling: Ruling): void {
@@ -61,45 +88,100 @@ function assertFitsConfig(store: Store, config: Config, ruling: Ruling): void {
     for (const { id } of rulings) known.add(id);
     // Whether it may replace a stored ruling is settled when it is recorded.
     const supersedes = [...ruling.supersedes, ...rivalsOf(stored, ruling).map(({ id }) => id)];
-    if (ruling.kind === "decision") rulebookFor(comparison.name, [...rulings, { ...ruling, supersedes }], policy);
+    if (ruling.kind === "withdrawal" || ruling.kind === "acceptance") continue;
+    assertConsistent(
+      comparison.name,
+      rulebookFor(comparison.name, [...rulings, { ...ruling, supersedes }], policy),
+      policy,
+    );
   }
   const unknown = ruling.supersedes.find((id) => !known.has(id));
   if (unknown) throw new UsageError(`There is no ruling "${unknown}" to supersede. List them with: ledgerdiff rulings`);
 }
 
-function bodyOf(
-  intent: RulingIntent,
-  finding: Finding,
-  cases: number,
-  agents: Record<string, Comparison["agents"][number]>,
-): RulingBody {
+function bodyOf(intent: RulingIntent, located: Located, config: Config): RulingBody {
   switch (intent.kind) {
     case "decision":
-      return decision(intent, finding);
-    case "acceptance": {
-      const { agent, subject, conditions } = finding;
-      const recognisedBy = subject && conditions ? { agent, subject, conditions } : undefined;
-      const ceiling = ceilingOf(finding, cases, intent.ceiling);
-      return { kind: "acceptance", findingId: finding.id, until: expiry(intent.until), ceiling, recognisedBy };
-    }
-    case "pin": {
+      return located?.finding.witnesses && !intent.dimension
+        ? behaviour(intent, located)
+        : decision(intent, located?.finding);
+    case "acceptance":
+      return acceptance(intent, located.finding);
+    case "pin":
       if ("case" in intent) return pin(intent.case, intent.expected);
-      const role = agents[intent.agent]?.role;
-      const { amounts, rows, case: subject } = finding.example;
-      if (!role || !Object.hasOwn(amounts, intent.agent)) {
+      if (needsOwnIds(located)) {
         throw new UsageError(
-          `"${intent.agent}" gave no ledger for this example. ${suggest(intent.agent, Object.keys(amounts))}`,
+          `Finding ${located.id} shows only under its customer's own ids, which a ruling doesn't keep unless you write them. Pin it with --file.`,
         );
       }
-      const entries = rows.flatMap(({ account, side, amounts: { [intent.agent]: amount } }) =>
-        amount ? { account, debit: 0, credit: 0, [side]: amount } : [],
-      );
-      return pin(subject, { [role]: entries });
-    }
+      return pinOf(anonymousFinding(located.finding), intent, config);
     case "withdrawal":
       if (intent.supersedes.length === 0) throw new UsageError("Name the ruling to withdraw.");
       return { kind: "withdrawal" };
   }
+}
+
+const recognitionOf = ({ agent, subject, conditions }: Finding) =>
+  subject && conditions ? { agent, subject, conditions } : undefined;
+
+const nothingToAccept: Partial<Record<Finding["status"], string>> = {
+  ruled: "has been ruled on, and fails no run. If an agent breaks the ruling, accept that violation",
+  fixed: "is fixed",
+  noted: "is only noted, and fails no run",
+  retired: "is retired: its ruling, agent or comparison is gone",
+};
+
+function acceptance(intent: Extract<RulingIntent, { kind: "acceptance" }>, finding: Finding): RulingBody {
+  const idle = nothingToAccept[finding.status];
+  if (idle) throw new UsageError(`There is nothing to accept: finding ${finding.id} ${idle}.`);
+  const ceiling = chosenCeiling(finding, intent.ceiling);
+  return {
+    kind: "acceptance",
+    findingId: finding.id,
+    until: expiry(intent.until),
+    ceiling,
+    recognisedBy: recognitionOf(finding),
+  };
+}
+
+function behaviour({ value, ceiling }: Extract<RulingIntent, { kind: "decision" }>, located: Located): RulingBody {
+  const finding = anonymousFinding(located.finding);
+  if (value !== "intended" && value !== "wrong") {
+    throw new UsageError(
+      `Finding ${finding.id} is not a question. Give the value "intended" if it is a house rule, or "wrong"; or accept it, or pin the agent that is right.`,
+    );
+  }
+  return {
+    kind: "behaviour",
+    findingId: finding.id,
+    intended: value === "intended",
+    recognisedBy: recognitionOf(finding) as Recognition,
+    ceiling: chosenCeiling(finding, ceiling),
+    witnesses: value === "intended" && !needsOwnIds(located) ? (finding.witnesses ?? []) : [],
+  };
+}
+
+function pinOf(
+  { example, agent: atFault }: Finding,
+  { agent, charge }: { agent: string; charge?: number },
+  { agents }: Config,
+): RulingBody {
+  const role = agents[agent]?.role;
+  const { amounts, rows, case: subject, due = {} } = example;
+  if (!role || !Object.hasOwn(amounts, agent)) {
+    throw new UsageError(`"${agent}" gave no ledger for this example. ${suggest(agent, Object.keys(amounts))}`);
+  }
+  const entries = rows.flatMap(({ account, side, amounts: { [agent]: amount } }) =>
+    amount ? { account, debit: 0, credit: 0, [side]: amount } : [],
+  );
+  if (charge !== undefined && (role === "proration" || !hasCharge("proration", subject))) {
+    const why = role === "proration" ? `${agent}'s entries already say what it is` : "the example's new plan is free";
+    throw new UsageError(`Leave out the charge: ${why}.`);
+  }
+  // A cancellation has no charge, so to side with it against a wrong charge is to side with the policy.
+  const owed = atFault !== undefined && atFault !== agent && role === "cancellation" ? due[atFault]?.charge : undefined;
+  const isChargeWrong = owed !== undefined && owed !== amounts[atFault as string]?.charge;
+  return { ...pin(subject, { [role]: entries }), charge: charge ?? (isChargeWrong ? owed : undefined) };
 }
 
 function decision(intent: Extract<RulingIntent, { kind: "decision" }>, finding: Finding | undefined): RulingBody {
@@ -150,20 +232,33 @@ function expiry(until: string): string {
   return instant.toISOString();
 }
 
-/** By default, room for twice what was seen, and for what chance could have hidden in a short run. */
-function ceilingOf({ rate, largest }: Finding, cases: number, given: Partial<Ceiling> = {}): Ceiling {
-  if (given.rate !== undefined && !(given.rate > 0 && given.rate <= 1)) {
-    throw new UsageError(`A ceiling on the rate is a share of cases, above 0 and up to 1, not ${given.rate}.`);
+/** The finding's own ceiling, with the limits that the reviewer set. One that doesn't cover it today is refused. */
+function chosenCeiling(finding: Finding, { rate, amount, share }: Limits = {}): Ceiling {
+  if (rate !== undefined && !(rate > 0 && rate <= 1)) {
+    throw new UsageError(`A ceiling on the rate is a share of cases, above 0 and up to 1, not ${rate}.`);
   }
-  const likely = cases > 0 ? wilson(Math.round(rate * cases), cases)[1] : 0;
-  const ceiling = { rate: given.rate ?? Math.min(1, Number(Math.max(2 * rate, likely).toPrecision(2))) };
-  if (given.amount !== undefined || given.share !== undefined)
-    return { ...ceiling, amount: given.amount, share: given.share };
-  if (largest.amount <= ROUNDING_GAP) return { ...ceiling, amount: largest.amount && ROUNDING_GAP };
-  return { ...ceiling, share: Number(Math.max(2 * largest.share, 0.001).toPrecision(2)) };
+  const ceiling = {
+    ...ceilingOf(finding),
+    ...(rate !== undefined && { rate, edgeRate: undefined }),
+    ...((amount ?? share) !== undefined && { amount, share }),
+  };
+  const over = [
+    finding.rate > ceiling.rate && `affects ${percentAbove(finding.rate)} of cases`,
+    finding.largest.amount > (amount ?? Number.POSITIVE_INFINITY) &&
+      `reaches ${finding.largest.amount} minor units on one case`,
+    finding.largest.share > (share ?? Number.POSITIVE_INFINITY) &&
+      `reaches ${percentAbove(finding.largest.share)} of a plan's price`,
+  ].find(Boolean);
+  if (over)
+    throw new UsageError(
+      `Finding ${finding.id} already ${over}, so that ceiling would not cover it. Raise it, or leave it out.`,
+    );
+  return ceiling;
 }
 
-function pin(subject: Case, expected: Partial<Record<Role, Entry[]>>): RulingBody {
+const percentAbove = (share: number) => `${Math.ceil(share * 1e4 - 1e-9) / 100}%`;
+
+function pin(subject: Case, expected: Partial<Record<Role, Entry[]>>): RulingBody & { kind: "pin" } {
   const ledgers = roles.flatMap((role) =>
     expected[role] ? readLedger(expected[role], charts.standard, subject.currencyDecimals) : [],
   );

@@ -1,10 +1,13 @@
 import { UsageError } from "../base/usage-error.js";
-import type { FindingStatus } from "../checks/finding.js";
+import type { Config } from "../config/config.js";
+import { findingId } from "../diagnosis/describe.js";
 import { contradicts, liveRulings, overlaps, RulingConflict } from "../rulings/rulebook.js";
 import type { Ruling } from "../rulings/ruling.js";
 import { inTransaction, type Store } from "../store/database.js";
-import { type FindingRow, listFindings, setFindingStatus } from "../store/findings.js";
 import { appendRuling, approvedRulings, listRulings, type RulingRow, saveReview } from "../store/rulings.js";
+
+/** Whether two pins contradict each other depends on a comparison's policy, so its runs decide that. */
+const NOTHING_RULED = { cancellation: {}, proration: {} };
 
 /** The rulings that stand and speak to the same thing, which a new one has to supersede. */
 export function rivalsOf(log: Ruling[], ruling: Ruling): Ruling[] {
@@ -15,15 +18,21 @@ function assertUnopposed(store: Store, ruling: Ruling): void {
   const ignored = rivalsOf(approvedRulings(store), ruling).filter(({ id }) => !ruling.supersedes.includes(id));
   if (ignored.length === 0) return;
   const made = ignored.map(({ id, author, at }) => `${id} (${author}, ${at.slice(0, 10)})`).join(", ");
-  throw new RulingConflict(`This has already been ruled on: ${made}. To replace that, supersede it.`, ignored);
+  throw new RulingConflict(
+    `This has already been ruled on: ${made}. To replace that, supersede it: --supersedes ${ignored.map(({ id }) => id).join(" ")}`,
+    ignored,
+  );
 }
+
+/** Where a second person must approve, no way of making a ruling gets round that. */
+export const stateOfNew = (config: Config): RulingRow["state"] =>
+  config.service.secondApproval ? "proposed" : "approved";
 
 /** Adds a ruling to the log. It is refused unless it supersedes those that stand on the same matter. */
 export function recordRuling(store: Store, ruling: Ruling, state: RulingRow["state"] = "approved"): void {
   inTransaction(store, () => {
     assertUnopposed(store, ruling);
     appendRuling(store, ruling, state);
-    if (state === "approved") applyRulings(store, [ruling]);
   });
 }
 
@@ -41,7 +50,6 @@ export function reviewRuling(store: Store, id: string, { approve, by }: { approv
       reviewedBy: by,
       reviewedAt: new Date().toISOString(),
     });
-    if (approve) applyRulings(store, [row.ruling]);
   });
 }
 
@@ -52,38 +60,30 @@ export function importRulings(store: Store, rulings: Ruling[], state: RulingRow[
     if (state !== "approved") return added;
     const live = liveRulings(approvedRulings(store));
     for (const ruling of added.filter(({ id }) => live.some((other) => other.id === id))) {
-      const rival = live.find((other) => contradicts(ruling, other));
+      const rival = live.find((other) => ruling.kind !== "pin" && contradicts(ruling, other, NOTHING_RULED));
       if (!rival) continue;
       const message = `Ruling ${ruling.id} by ${ruling.author} contradicts ruling ${rival.id} by ${rival.author}, so nothing was imported. Withdraw one of them.`;
       throw new RulingConflict(message, [rival, ruling]);
     }
-    applyRulings(store, added);
     return added;
   });
 }
 
-/** The status that a ruling gives a finding, if it bears on it. */
-function statusUnder(ruling: Ruling, { id, comparison, finding }: FindingRow): FindingStatus | undefined {
-  if ((ruling.comparison ?? comparison) !== comparison) return undefined;
-  if (ruling.kind === "acceptance")
-    return ruling.findingId === id && Date.parse(ruling.until) > Date.now() ? "accepted" : undefined;
-  return ruling.kind === "decision" && finding.kind === "question" && ruling.dimension === finding.dimension
-    ? "ruled"
-    : undefined;
-}
-
-/** Moves the findings that new rulings bear on, or that those they supersede did, without waiting for a run. */
-function applyRulings(store: Store, added: Ruling[]): void {
-  const log = approvedRulings(store);
-  const live = liveRulings(log);
-  const changed = log.filter(({ id }) => added.some((ruling) => ruling.id === id || ruling.supersedes.includes(id)));
-  for (const row of listFindings(store)) {
-    if (row.status === "fixed" || !changed.some((ruling) => statusUnder(ruling, row))) continue;
-    const statuses = live.map((ruling) => statusUnder(ruling, row));
-    setFindingStatus(
-      store,
-      row.id,
-      statuses.includes("ruled") ? "ruled" : statuses.includes("accepted") ? "accepted" : "open",
-    );
-  }
+/** Carries the rulings of a comparison over to its new name. An acceptance names a finding, whose id changes with it. */
+export function movedRulings(
+  log: Ruling[],
+  from: string,
+  to: string,
+  fresh: () => Pick<Ruling, "id" | "at">,
+): Ruling[] {
+  return liveRulings(log)
+    .filter(({ comparison, kind }) => comparison === from && kind !== "acceptance")
+    .map((ruling) => {
+      const moved = { ...ruling, ...fresh(), comparison: to, supersedes: [ruling.id] };
+      if (moved.kind !== "behaviour") return moved;
+      const names = Object.keys(moved.chartVersions ?? {});
+      const { agent, subject, conditions } = moved.recognisedBy;
+      const place = agent === undefined ? undefined : names.indexOf(agent);
+      return { ...moved, findingId: findingId(to, names, { kind: "unexplained", agent: place, subject, conditions }) };
+    });
 }

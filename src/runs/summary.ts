@@ -1,10 +1,11 @@
-import { triggerText } from "../checks/conditions.js";
-import type { Finding } from "../checks/finding.js";
+import { causeKey, FLOATING_POINT, isShared } from "../checks/cause.js";
+import { type Finding, isFailing } from "../checks/finding.js";
 import { countedChecks } from "../checks/judge.js";
 import type { AgentLens, Lens } from "../checks/lens.js";
 import type { AgentReport, PropertyResult } from "../checks/report.js";
 import type { Tally } from "../checks/tally.js";
 import type { Comparison } from "../config/config.js";
+import type { Recheck } from "../diagnosis/recheck.js";
 import type { Regression } from "../diagnosis/regression.js";
 import type { Dimension } from "../policy/dimensions.js";
 import { describeFit } from "../policy/fit.js";
@@ -35,20 +36,31 @@ function isUnchecked({ policy, fit }: AgentLens, dimension: Dimension): boolean 
   return shown ? false : !policy || fit.undetermined.includes(dimension);
 }
 
-function conformanceOf(agent: AgentLens, findings: Finding[]): AgentReport["conformance"] {
-  const described = describeFit(agent.fit, agent.family) ?? agent.fit.layout;
+function conformanceOf(
+  lens: Lens,
+  agent: AgentLens,
+  { buckets }: Tally,
+  findings: Finding[],
+): AgentReport["conformance"] {
+  const { name } = agent.profile;
+  const shown: Record<string, unknown> = describeFit(agent.fit, agent.family) ?? agent.fit.layout;
+  const departs = [...buckets.values()].some(
+    ({ cause }) =>
+      cause.kind === "unexplained" &&
+      (cause.subject === "amounts" || isShared(cause)) &&
+      lens.agents[cause.agent ?? lens.agents.indexOf(agent)] === agent &&
+      !lens.intended.includes(causeKey(cause)),
+  );
   const entries = (Object.keys(agent.ruled) as Dimension[]).map((dimension) => {
     const broken = findings.some(
-      (one) =>
-        one.kind === "violation" &&
-        one.agent === agent.profile.name &&
-        one.dimension === dimension &&
-        one.status !== "fixed",
+      (one) => one.kind === "violation" && one.agent === name && one.dimension === dimension && one.status !== "fixed",
     );
     if (broken) return [dimension, "violates"];
+    const bears = agent.ruledAmounts.includes(dimension) && (!agent.policy || shown[dimension] !== undefined);
+    if (departs && bears) return [dimension, "departs"];
     if (isUnchecked(agent, dimension)) return [dimension, "not-checked"];
     if (agent.breaks.some((swap) => swap.dimension === dimension)) return [dimension, "violates"];
-    return [dimension, (described as Record<string, unknown>)[dimension] === undefined ? "does-not-apply" : "conforms"];
+    return [dimension, shown[dimension] === undefined ? "does-not-apply" : "conforms"];
   });
   return Object.fromEntries(entries);
 }
@@ -57,7 +69,7 @@ export function agentReports(lens: Lens, tally: Tally, findings: Finding[]): Age
   return lens.agents.map((agent, place) => ({
     ...agent.profile,
     policy: describeFit(agent.fit, agent.family),
-    conformance: conformanceOf(agent, findings),
+    conformance: conformanceOf(lens, agent, tally, findings),
     problems: [...tally.problems.values()]
       .filter((problem) => problem.agent === place)
       .sort((a, b) => b.count - a.count || (a.message < b.message ? -1 : 1))
@@ -72,12 +84,13 @@ export interface Shortfall {
   tally: Tally;
   agents: AgentReport[];
   regression: Regression;
+  rechecks: Recheck[];
   /** Why the caller stopped, if it did. */
   stopped: string | undefined;
 }
 
 /** What keeps a run from passing even with no failing finding: whatever was meant to be tested and wasn't. */
-export function reasonsOf({ plan, comparison, tally, agents, regression, stopped }: Shortfall): string[] {
+export function reasonsOf({ plan, comparison, tally, agents, regression, rechecks, stopped }: Shortfall): string[] {
   const { cases, errored, skipped } = tally.totals;
   const reasons: string[] = [];
   if (cases < plan.cases) {
@@ -91,7 +104,7 @@ export function reasonsOf({ plan, comparison, tally, agents, regression, stopped
   }
   if (skipped * 2 > cases) reasons.push(`${count(skipped)} of ${count(cases)} cases were skipped as unsupported.`);
   // The totals miss what one agent left out, where the others still answered or mismatched.
-  for (const [place, { name }] of agents.entries()) {
+  for (const [place, { name, role }] of agents.entries()) {
     const calls = (outcome: string) =>
       [...tally.problems.values()].reduce(
         (sum, one) => sum + (one.agent === place && one.outcome === outcome ? one.count : 0),
@@ -102,6 +115,8 @@ export function reasonsOf({ plan, comparison, tally, agents, regression, stopped
     }
     if (skipped * 2 <= cases && calls("skipped") * 2 > cases * plan.trials)
       reasons.push(`"${name}" skipped most cases as unsupported.`);
+    else if (skipped * 2 <= cases && role === "proration" && (tally.paidSkipped[place] ?? 0) * 2 > tally.paidChanges)
+      reasons.push(`"${name}" skipped most changes to a paid plan as unsupported, so its charges were hardly tested.`);
   }
   if (tally.credits === 0 && errored + skipped < cases) {
     reasons.push(
@@ -112,49 +127,54 @@ export function reasonsOf({ plan, comparison, tally, agents, regression, stopped
   for (const { name, policy, conformance } of tally.credits === 0 ? [] : agents) {
     const unchecked = Object.keys(conformance).filter((dimension) => conformance[dimension] === "not-checked");
     const why = policy ? "its answers leave it undetermined" : "it follows no known policy";
-    if (unchecked.length > 0)
+    // A house rule that leaves no policy to be found is what the agent is held to instead.
+    if (unchecked.length > 0 && (policy || !regression.held.some(({ ruling }) => ruling.kind === "behaviour")))
       reasons.push(`The ruling on ${unchecked.join(", ")} could not be checked on "${name}": ${why}.`);
   }
-  for (const { ruling, recorded } of regression.pins) {
-    const unanswered = !recorded || recorded.observations.some(([first]) => first?.outcome === "unavailable");
-    if (unanswered) reasons.push(`The case pinned by ruling ${ruling.id} could not be replayed.`);
+  const unanswered = regression.held.flatMap(({ ruling, recorded }) => {
+    const silent = agents.filter(
+      (_, place) => !["answered", "fault"].includes(recorded?.observations[place]?.[0]?.outcome ?? ""),
+    );
+    const why = recorded ? `: ${silent.map(({ name }) => `"${name}"`).join(" and ")} gave no answer` : "";
+    const what = ruling.kind === "pin" ? "The case pinned by" : "A case of the house rule in";
+    return silent.length > 0 ? `${what} ruling ${ruling.id} could not be replayed${why}.` : [];
+  });
+  reasons.push(...new Set(unanswered));
+  for (const { finding, result } of rechecks) {
+    if (result !== "unanswered" || !isFailing(finding)) continue;
+    reasons.push(
+      `The open finding ${finding.id} could not be tested again, as its cases went unanswered. If they are no longer supported, accept it.`,
+    );
   }
   return reasons;
 }
 
-export function notesOf(lens: Lens, { credits }: Tally, findings: Finding[], live: Ruling[]): string[] {
+export function notesOf(
+  lens: Lens,
+  { credits }: Tally,
+  findings: Finding[],
+  live: Ruling[],
+  rechecks: Recheck[],
+): string[] {
   const notes: string[] = [];
-  const isBlamed = (name: string, test: (finding: Finding) => boolean) =>
-    findings.some((one) => one.agent === name && test(one));
-  for (const { profile, policy, houseRule, houseRuleWhen = [], exception, fit } of credits === 0 ? [] : lens.agents) {
-    const { name, role } = profile;
-    if (!policy && houseRule) {
-      const charge = role === "proration" ? " Its charges were not checked against one." : "";
-      notes.push(
-        `"${name}" follows no known policy. Where the agents agree, that is a house rule and no fault.${charge}`,
-      );
-    } else if (
-      houseRule &&
-      !isBlamed(name, ({ dimension }) => exception !== undefined && dimension === exception.dimension)
+  for (const { profile, fit } of credits === 0 ? [] : lens.agents) {
+    const { name } = profile;
+    if (
+      fit.slips === "seen" &&
+      !findings.some(({ agent, property }) => agent === name && property === FLOATING_POINT)
     ) {
-      const when = houseRuleWhen.length > 0 ? houseRuleWhen.map(triggerText).join(", or ") : "on some cases";
-      notes.push(
-        `"${name}" leaves its policy together with a peer, ${when}. That is taken for a house rule. ` +
-          "If it is a bug that they share, pin one such case.",
-      );
-    }
-    if (fit.slips === "seen" && !isBlamed(name, ({ property }) => property === "floating-point")) {
       notes.push(
         `"${name}" is now and then a unit off, as floating-point code is. A ruling on rounding would make that a finding.`,
       );
     }
   }
-  const stale = live.filter((ruling) =>
-    needsReview(
-      ruling,
-      lens.agents.map(({ profile }) => profile),
-    ),
+  const standing = rechecks.flatMap(({ finding, result }) =>
+    result === "stands" && isFailing(finding) ? finding.id : [],
   );
+  if (standing.length > 0)
+    notes.push(`This run's cases don't show ${standing.join(", ")}, nor that it is fixed. It stays open.`);
+  const profiles = lens.agents.map(({ profile }) => profile);
+  const stale = live.filter((ruling) => needsReview(ruling, profiles));
   if (stale.length > 0)
     notes.push(
       `A chart's version has changed. Review the rulings made before: ${stale.map(({ id }) => id).join(", ")}.`,

@@ -3,9 +3,9 @@ import type { Config } from "../config/config.js";
 import { printable } from "../report/blocks.js";
 import { findRun } from "../store/runs.js";
 import { announcedKeys, saveAnnouncedKeys } from "../store/schedules.js";
-import { searchFindings } from "../store/search.js";
 import { untilWritable } from "../store/write-lock.js";
 import { scheduleStates } from "./schedules.js";
+import { searchFindings } from "./search-findings.js";
 import type { Services } from "./services.js";
 
 const LINES_MAX = 10;
@@ -27,8 +27,8 @@ export function webhookUrl({ service }: Config): string | undefined {
   throw new UsageError(`service.webhookUrlEnv names ${service.webhookUrlEnv}. Set that variable to the webhook's URL.`);
 }
 
-function findingNotices({ store }: Services): Notice[] {
-  return searchFindings(store, { statuses: ["open", "regressed"], limit: FINDINGS_MAX }).items.map((finding) => ({
+function findingNotices(services: Services): Notice[] {
+  return searchFindings(services, { statuses: ["open", "regressed"], limit: FINDINGS_MAX }).items.map((finding) => ({
     key: `finding ${finding.id} ${finding.status}`,
     text: `${finding.status === "open" ? "New" : "Regressed"} in ${finding.comparison}: ${finding.title}`,
     path: `/findings/${encodeURIComponent(finding.id)}`,

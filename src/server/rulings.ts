@@ -2,7 +2,7 @@ import { inTurn } from "../base/in-turn.js";
 import type { Ruling } from "../rulings/ruling.js";
 import type { Preview, RulingIntent } from "../runs/library-types.js";
 import { draftRuling } from "../runs/rule.js";
-import { recordRuling, reviewRuling } from "../runs/ruling-log.js";
+import { recordRuling, reviewRuling, stateOfNew } from "../runs/ruling-log.js";
 import { listRulings, type RulingRow } from "../store/rulings.js";
 import { resultInChild } from "./queue/child.js";
 import { type Principal, refusal, type Services } from "./services.js";
@@ -26,7 +26,7 @@ function rulingRow({ store }: Services, id: string): RulingRow {
 export function makeRuling(services: Services, principal: Principal, request: RulingRequest): RulingRow {
   const { store, config, log } = services;
   const ruling = draftRuling(store, config, { ...request, author: principal.name });
-  recordRuling(store, ruling, config.service.secondApproval ? "proposed" : "approved");
+  recordRuling(store, ruling, stateOfNew(config));
   log.info({ rulingId: ruling.id, by: principal.name }, "ruling made");
   return rulingRow(services, ruling.id);
 }
@@ -45,9 +45,9 @@ export function review(services: Services, principal: Principal, id: string, app
 const previewInTurn = inTurn();
 
 /** Judging stored cases again would hold up every reader, so it is done in another process, one at a time. */
-export function preview(services: Services, ruling: Ruling, signal: AbortSignal): Promise<Preview> {
+export function preview(services: Services, ruling: Ruling, signal: AbortSignal, runId?: string): Promise<Preview> {
   return previewInTurn(() => {
     if (signal.aborted) throw refusal(408, "The request ended before the preview's turn.");
-    return resultInChild<Preview>(services, { kind: "preview", ruling }, signal);
+    return resultInChild<Preview>(services, { kind: "preview", ruling, runId }, signal);
   });
 }

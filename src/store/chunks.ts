@@ -36,6 +36,14 @@ export function saveChunk(store: Store, runId: string, chunk: Chunk): void {
   statementsOf(store).saveChunk.run({ ...chunk, runId });
 }
 
+export function deleteChunks(store: Store, runId: string, firsts: number[]): void {
+  for (const first of firsts)
+    store
+      .delete(chunks)
+      .where(and(eq(chunks.runId, runId), eq(chunks.first, first)))
+      .run();
+}
+
 export function listChunks(store: Store, runId: string): Omit<Chunk, "data">[] {
   const columns = { first: chunks.first, count: chunks.count };
   return store.select(columns).from(chunks).where(eq(chunks.runId, runId)).orderBy(chunks.first).all();

@@ -1,34 +1,60 @@
-import { eq, sql } from "drizzle-orm";
-import { UsageError } from "../base/usage-error.js";
-import type { FindingStatus, Mismatch } from "../checks/finding.js";
+import { and, desc, eq, getTableColumns, sql } from "drizzle-orm";
+import { onceEach } from "../base/once-each.js";
+import type { FindingSummary, Mismatch } from "../checks/finding.js";
 import type { Store } from "./database.js";
-import { findings, mismatches } from "./schema.js";
+import { when } from "./paging.js";
+import { findings, mismatches, rulings, runs } from "./schema.js";
 
-/** `status` is current; `finding.status` is what the last run that saw it reported. */
 export type FindingRow = typeof findings.$inferSelect;
+export type SummaryRow = Omit<FindingRow, "finding" | "scenarios"> & { finding: FindingSummary };
 
-export function findFinding(store: Store, id: string): FindingRow | undefined {
-  return store.select().from(findings).where(eq(findings.id, id)).get();
+/** The `branch` of the main branch's findings. */
+export const MAIN = "";
+
+/** A finding on each branch that has it, the most recently seen first. */
+export function findingRows(store: Store, id: string): FindingRow[] {
+  return store.select().from(findings).where(eq(findings.id, id)).orderBy(desc(findings.lastSeenAt)).all();
 }
 
-export function requireFinding(store: Store, id: string): FindingRow {
-  const row = findFinding(store, id);
-  if (!row) throw new UsageError(`This database has no finding "${id}". List them with: ledgerdiff findings`);
-  return row;
-}
-
-export function listFindings(store: Store, comparison?: string): FindingRow[] {
-  const wanted = comparison === undefined ? undefined : eq(findings.comparison, comparison);
+export function listFindings(store: Store, comparison?: string, branch = MAIN): FindingRow[] {
+  const wanted = and(
+    eq(findings.branch, branch),
+    when(comparison, (name) => eq(findings.comparison, name)),
+  );
   return store.select().from(findings).where(wanted).orderBy(findings.firstSeenAt, findings.id).all();
 }
 
-export function saveFinding(store: Store, row: FindingRow): void {
-  const { firstRunId, firstSeenAt, ...latest } = row;
-  store.insert(findings).values(row).onConflictDoUpdate({ target: findings.id, set: latest }).run();
+/** The main branch's findings without their examples, which can be large. */
+export function listSummaries(store: Store): SummaryRow[] {
+  const { finding, scenarios: _, ...columns } = getTableColumns(findings);
+  const summary = sql`json_remove(${finding}, '$.example', '$.nearest', '$.witnesses')`.mapWith(JSON.parse);
+  return store
+    .select({ ...columns, finding: summary })
+    .from(findings)
+    .where(eq(findings.branch, MAIN))
+    .all();
 }
 
-export function setFindingStatus(store: Store, id: string, status: FindingStatus): void {
-  store.update(findings).set({ status }).where(eq(findings.id, id)).run();
+const versionQuery = onceEach((store: Store) => {
+  const { id, asOf, lastRunId, lastSeenAt, passed, hiddenBy, branch } = findings;
+  const ofFindings = sql`(select group_concat(concat_ws(' ', ${id}, ${asOf}, ${lastRunId}, ${lastSeenAt}, ${passed}, ${hiddenBy})) from ${findings} where ${branch} = '')`;
+  const ofRuns = sql`(select count(*) || ' ' || max(number) from ${runs} where status = 'finished')`;
+  return store
+    .select({ text: sql<string>`concat_ws(';', ${ofFindings}, ${ofRuns}, group_concat(${rulings.state}))` })
+    .from(rulings)
+    .prepare();
+});
+
+/** Changes whenever anything in the database does that a finding's status depends on. */
+export const evidenceVersion = (store: Store): string => versionQuery(store).get()?.text ?? "";
+
+export function saveFinding(store: Store, row: FindingRow): void {
+  const { firstRunId, firstSeenAt, ...latest } = row;
+  store
+    .insert(findings)
+    .values(row)
+    .onConflictDoUpdate({ target: [findings.id, findings.branch], set: latest })
+    .run();
 }
 
 export function saveMismatches(store: Store, runId: string, findingId: string, rows: Mismatch[]): void {

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { and, eq, inArray, lt, max, ne, notInArray, sql } from "drizzle-orm";
+import { and, eq, inArray, lt, max, notInArray, sql } from "drizzle-orm";
 import type { Store } from "./database.js";
+import { MAIN } from "./findings.js";
 import { unendedStatuses } from "./jobs.js";
 import { calls, chunks, findings, mismatches, runs } from "./schema.js";
 import { untilWritable } from "./write-lock.js";
@@ -14,7 +15,7 @@ const ROWS_AT_ONCE = [
 
 /**
  * The ended runs older than `keepDays`, but for each comparison's latest finished runs, on the main branch and off
- * it, and the run that last showed a finding that is not fixed. Rulings and findings carry their own cases.
+ * it, and the run that last showed an unfixed finding of the main branch. Rulings and findings carry their own cases.
  */
 export function prunableRuns(store: Store, keepDays: number, now = new Date()): string[] {
   const latest = store
@@ -22,7 +23,10 @@ export function prunableRuns(store: Store, keepDays: number, now = new Date()): 
     .from(runs)
     .where(eq(runs.status, "finished"))
     .groupBy(runs.comparison, sql`${runs.plan} ->> 'onMain'`);
-  const evidence = store.select({ id: findings.lastRunId }).from(findings).where(ne(findings.status, "fixed"));
+  const evidence = store
+    .select({ id: findings.lastRunId })
+    .from(findings)
+    .where(and(eq(findings.branch, MAIN), eq(findings.passed, false)));
   const wanted = and(
     notInArray(runs.status, unendedStatuses),
     lt(runs.createdAt, new Date(Math.max(0, now.getTime() - keepDays * DAY_MS)).toISOString()),

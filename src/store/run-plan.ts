@@ -3,10 +3,11 @@ import type { Finding } from "../checks/finding.js";
 import type { Analysis } from "../checks/lens.js";
 import type { Revision } from "../checks/report.js";
 import type { Budget } from "../checks/scores.js";
+import type { Ruled } from "../policy/dimensions.js";
 import type { Knowledge } from "../rulings/knowledge.js";
 import type { Ruling } from "../rulings/ruling.js";
 import type { AgentProfile } from "../world/agent.js";
-import type { Scenario } from "../world/observation.js";
+import type { Recorded, Scenario } from "../world/observation.js";
 
 /** What a finished run keeps beside its report. */
 export interface RunDetails {
@@ -14,6 +15,14 @@ export interface RunDetails {
   scenarios: Record<string, Scenario[]>;
   /** Lets the run be judged again, under other rulings, with no agent call. */
   analysis?: Analysis;
+  /** The earlier findings whose cases passed, beyond those that the report has as fixed. */
+  passed?: string[];
+  /** By earlier finding, the one that its cases now have instead. */
+  hidden?: Record<string, string>;
+  /** A first shard's answers to the cases that every run replays, for whoever judges it. */
+  replayed?: Recorded[];
+  /** What the configuration ruled, for reading the database without it. */
+  policy?: Ruled;
 }
 
 /** What a caller may choose about one run. What is left out comes from the comparison. */
@@ -53,4 +62,14 @@ export interface RunPlan extends RunRequest {
   chunkCases: number;
   /** False for a branch or a pull request, whose run changes no finding's state. */
   onMain: boolean;
+  /** When its cases began to be asked, if that was on another machine. */
+  startedAt?: string;
+  /** How often a shard has come again with other answers. */
+  rerecorded?: number;
+}
+
+/** Under what name a run's findings are kept. The main branch's is empty. */
+export function branchOf({ onMain, pullRequest, branch }: Revision & { onMain: boolean }): string {
+  if (onMain) return "";
+  return pullRequest === undefined ? `branch ${branch ?? ""}` : `pull request ${pullRequest}`;
 }

@@ -28,21 +28,52 @@ export interface RunFilter {
   /** A run's number. */
   before?: number;
   onMain?: true;
-  /** The id of a finding that its report has. */
-  reporting?: string;
 }
 
 /** The newest run that finished with a verdict and meets the filter. */
-export function latestRun(store: Store, { comparison, before, onMain, reporting }: RunFilter): RunRow | undefined {
+export function latestRun(store: Store, { comparison, before, onMain }: RunFilter): RunRow | undefined {
   const wanted = and(
     eq(runs.status, "finished"),
     isNotNull(runs.verdict),
     comparison === undefined ? undefined : eq(runs.comparison, comparison),
     before === undefined ? undefined : lt(runs.number, before),
     onMain && sql`${runs.plan} ->> 'onMain'`,
-    reporting === undefined ? undefined : sql`instr(${runs.report}, ${`"id":${JSON.stringify(reporting)}`}) > 0`,
   );
   return store.select().from(runs).where(wanted).orderBy(desc(runs.number)).limit(1).get();
+}
+
+/** What a run was judged under, beside the stored rulings. */
+export type RunTerms = Pick<RunPlan, "agents" | "settings" | "casesFile" | "rulings"> & Pick<RunDetails, "policy">;
+
+const termsJson = sql<string>`json_patch('{}', json_object(
+  'agents', ${runs.plan} -> 'agents', 'settings', ${runs.plan} -> 'settings', 'casesFile', ${runs.plan} -> 'casesFile',
+  'rulings', json(coalesce(${runs.plan} -> '$.authority.rulings', ${runs.plan} -> 'rulings')),
+  'policy', ${runs.details} -> 'policy'))`;
+const startedAt = sql<string>`coalesce(${runs.plan} ->> 'startedAt', ${runs.createdAt})`;
+const judgedOnMain = (comparison: string) =>
+  and(
+    eq(runs.comparison, comparison),
+    eq(runs.status, "finished"),
+    isNotNull(runs.verdict),
+    sql`${runs.plan} ->> 'onMain'`,
+  );
+
+/** Those of one run, or else of the main branch's latest. */
+export function termsOfRun(store: Store, comparison: string, runId?: string): RunTerms | undefined {
+  const wanted = runId === undefined ? judgedOnMain(comparison) : eq(runs.id, runId);
+  const row = store.select({ termsJson }).from(runs).where(wanted).orderBy(desc(runs.number)).limit(1).get();
+  return row && JSON.parse(row.termsJson);
+}
+
+/** When each commit of the main branch was first tested. Runs that name no commit count apart. */
+export function firstRunsOfCommits(store: Store, comparison: string): { commit: string | null; startedAt: string }[] {
+  const commit = sql<string | null>`${runs.plan} ->> 'commit'`;
+  return store
+    .select({ commit, startedAt: sql<string>`min(${startedAt})` })
+    .from(runs)
+    .where(judgedOnMain(comparison))
+    .groupBy(sql`coalesce(${commit}, ${runs.id})`)
+    .all();
 }
 
 export function comparisonsRun(store: Store): string[] {
@@ -63,9 +94,21 @@ export function saveReport(store: Store, report: Report, details?: RunDetails): 
 export function reportOf(row: RunRow): Report {
   if (row.report) return row.report;
   const { id, status, createdAt, totals } = row;
-  const { comparison, seed, cases, shard, commit, branch, pullRequest, agents, settings } = row.plan;
+  const { comparison, seed, cases, shard, commit, branch, pullRequest, agents, settings, casesFile } = row.plan;
   return {
-    run: { id, comparison, seed, status, casesPlanned: cases, shard, commit, branch, pullRequest, createdAt },
+    run: {
+      id,
+      comparison,
+      seed,
+      status,
+      casesPlanned: cases,
+      fromFile: casesFile ? true : undefined,
+      shard,
+      commit,
+      branch,
+      pullRequest,
+      createdAt,
+    },
     verdict: null,
     reasons: [],
     notes: [],

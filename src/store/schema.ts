@@ -1,5 +1,5 @@
 import { blob, index, integer, primaryKey, real, sqliteTable, text } from "drizzle-orm/sqlite-core";
-import { type Finding, findingStatuses } from "../checks/finding.js";
+import type { Finding } from "../checks/finding.js";
 import { type Report, runStatuses, type Totals, type Verdict } from "../checks/report.js";
 import type { Ruling } from "../rulings/ruling.js";
 import type { Observation, Scenario } from "../world/observation.js";
@@ -52,20 +52,30 @@ export const calls = sqliteTable(
   (table) => [primaryKey({ columns: [table.runId, table.key] })],
 );
 
-/** Each finding's life on the main branch. It outlives the runs that saw it. */
-export const findings = sqliteTable("findings", {
-  id: text("id").primaryKey(),
-  comparison: text("comparison").notNull(),
-  status: text("status", { enum: findingStatuses }).notNull(),
-  firstRunId: text("first_run_id").notNull(),
-  firstSeenAt: text("first_seen_at").notNull(),
-  lastRunId: text("last_run_id").notNull(),
-  lastSeenAt: text("last_seen_at").notNull(),
-  /** As the last run that saw it reported it. */
-  finding: json<Finding>("finding").notNull(),
-  /** The cases that must pass before it counts as fixed. */
-  scenarios: json<Scenario[]>("scenarios").notNull(),
-});
+/** What the runs of one branch have shown of each finding. It outlives them, and holds no status: that is derived. */
+export const findings = sqliteTable(
+  "findings",
+  {
+    id: text("id").notNull(),
+    /** Empty for the main branch. Another has a row only where it goes beyond the main branch. */
+    branch: text("branch").notNull().default(""),
+    comparison: text("comparison").notNull(),
+    firstRunId: text("first_run_id").notNull(),
+    firstSeenAt: text("first_seen_at").notNull(),
+    lastRunId: text("last_run_id").notNull(),
+    lastSeenAt: text("last_seen_at").notNull(),
+    /** As the last run that saw it reported it. */
+    finding: json<Finding>("finding").notNull(),
+    /** The cases that must pass before it counts as fixed. */
+    scenarios: json<Scenario[]>("scenarios").notNull(),
+    passed: integer("passed", { mode: "boolean" }).notNull().default(false),
+    returned: integer("returned", { mode: "boolean" }).notNull().default(false),
+    hiddenBy: text("hidden_by"),
+    /** When the newest run that tested it began. An older one that ends later has nothing to add. */
+    asOf: text("as_of").notNull().default(""),
+  },
+  (table) => [primaryKey({ columns: [table.id, table.branch] })],
+);
 
 export const mismatches = sqliteTable(
   "mismatches",

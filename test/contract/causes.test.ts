@@ -4,7 +4,8 @@ import { causes, project, run } from "./project.js";
 
 test("a ceiling on the credit that both agents share is a house rule, and the charge is still read as posted", async () => {
   const capped = "agent({ adjust: ({ credit }) => ({ credit: Math.min(credit, 5000) }) })";
-  expect(await run(project(capped, capped), 500)).toMatchObject({ code: 0, totals: { matched: 500 }, findings: [] });
+  const findings = [{ cause: "shared" }];
+  expect(await run(project(capped, capped), 500)).toMatchObject({ code: 0, totals: { matched: 500 }, findings });
 });
 
 test("an agent that adds the credit to a paid plan's charge is not taken to settle in deferred revenue", async () => {

@@ -196,25 +196,44 @@ describe("what no policy explains", () => {
     ]);
   });
 
-  test("a house rule that both agents share fails nothing", async () => {
-    const fee = (request) =>
-      post(Math.floor((right(request)[0]?.account === "unused_time_credit" ? right(request)[0].debit : 0) * 0.93));
-    const report = await project(fee, fee).run();
-    expect(report.verdict).toBe("pass");
-    expect(report.properties.find(({ name }) => name === "charge")).toMatchObject({
-      checked: 0,
-      notTested: ["switch"],
-    });
-    expect(report.notes.join()).toContain("follows no known policy");
+  const cut = (request) => {
+    const less = (plan) => plan && { ...plan, unitAmount: Math.floor(plan.unitAmount * 0.93) };
+    return right({ ...request, plan: less(request.plan), newPlan: less(request.newPlan) });
+  };
+
+  test("a house rule that both agents share is noted, and fails nothing", async () => {
+    const report = await project(cut, cut).run();
+    expect([report.verdict, ...report.findings.map(({ kind, status }) => `${kind} ${status}`)]).toEqual([
+      "pass",
+      "shared noted",
+    ]);
+  });
+
+  test("a house rule doesn't excuse a plan that is never charged for", async () => {
+    const neverCharges = ({ newPlan, ...request }) => cut({ ...request, operation: "cancel" });
+    expect(summary(await project(cut, neverCharges).run())).toContain(
+      "unexplained only when the new plan is not free switch open",
+    );
   });
 
   test("a bug that both agents share is noted with its trigger", async () => {
     const shared = except(holdsLeapDay, following({ settlement: "none" }));
-    const { verdict, notes } = await project(shared, shared, inUtc).run();
-    expect(verdict).toBe("pass");
-    expect(notes.join()).toContain(
-      '"cancel" leaves its policy together with a peer, only when the period holds 29 February.',
-    );
+    const report = await project(shared, shared, inUtc).run();
+    expect([report.verdict, ...summary(report)]).toEqual([
+      "pass",
+      "shared only when the period holds 29 February noted",
+    ]);
+  });
+
+  test("agents that both ignore a field are told which feature to turn off", async () => {
+    const oneSeat = (request) =>
+      right({
+        ...request,
+        plan: { ...request.plan, seats: 1 },
+        newPlan: request.newPlan && { ...request.newPlan, seats: 1 },
+      });
+    const { findings } = await project(oneSeat, oneSeat).run();
+    expect(findings).toMatchObject([{ kind: "shared", detail: expect.stringContaining('without "seats"') }]);
   });
 
   test("an agent that slips at random on 15% of calls keeps its policy and is called unstable", async () => {

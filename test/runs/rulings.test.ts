@@ -3,7 +3,7 @@ import { previewRuling } from "../../src/runs/preview.js";
 import { replay } from "../../src/runs/replay.js";
 import { draftRuling } from "../../src/runs/rule.js";
 import { importRulings, recordRuling, reviewRuling } from "../../src/runs/ruling-log.js";
-import { findFinding } from "../../src/store/findings.js";
+import { currentFindings } from "../../src/runs/standing.js";
 import { aCase } from "../support/cases.js";
 import { creditOff, except, following, project, summary } from "../support/run.js";
 
@@ -16,6 +16,7 @@ const rule = (team, intent, state) => {
   recordRuling(team.store, ruling, state);
   return ruling;
 };
+const statusOf = (team, id) => currentFindings(team).find((row) => row.id === id)?.finding.status;
 const nextYear = new Date(Date.now() + 365 * 86_400_000).toISOString().slice(0, 10);
 const midPeriod = ({ day, cycleDays, plan }) => day > 3 && day < cycleDays - 3 && plan.unitAmount > 500;
 
@@ -24,7 +25,7 @@ describe("a decision", () => {
     const team = project(unused, right);
     const [question] = (await team.run()).findings;
     rule(team, { kind: "decision", findingId: question.id, agent: "switch" });
-    expect(findFinding(team.store, question.id).status).toBe("ruled");
+    expect(statusOf(team, question.id)).toBe("ruled");
     expect(summary(await team.run())).toEqual(["question effectiveDay ruled", "violation effectiveDay cancel open"]);
 
     team.agents.cancel = right;
@@ -52,7 +53,7 @@ describe("a decision", () => {
     });
   });
 
-  test("doesn't make a fault of a house rule that now and then looks like another answer", async () => {
+  test("doesn't blame a dimension for a house rule that now and then looks like another answer", async () => {
     const waiving = (request) =>
       right(request).some(({ account, debit }) => account === "unused_time_credit" && debit < 500)
         ? following({ settlement: "none" })(request)
@@ -60,7 +61,7 @@ describe("a decision", () => {
     const report = await project(waiving, waiving, { policy: { rounding: "half-up", effectiveDay: "used" } }).run({
       cases: 1000,
     });
-    expect(report.verdict).toBe("pass");
+    expect(report.findings).toMatchObject([{ kind: "shared", status: "open" }]);
   });
 
   test("for each role makes the difference that it prescribes no finding", async () => {
@@ -76,11 +77,11 @@ describe("a decision", () => {
     ).toBe("pass");
   });
 
-  test("that can't be checked doesn't pass", async () => {
+  test("is not kept by two agents that follow no policy", async () => {
     const halving = (request) =>
       right({ ...request, plan: { ...request.plan, unitAmount: request.plan.unitAmount >>> 2 } });
     const unknown = await project(halving, halving, { policy: { rounding: "half-up" } }).run();
-    expect(unknown.verdict).toBe("inconclusive");
+    expect(unknown).toMatchObject({ verdict: "fail", findings: [{ kind: "shared" }] });
   });
 
   test("is previewed from stored observations, with no agent call", async () => {
@@ -94,7 +95,7 @@ describe("a decision", () => {
     );
     expect(preview.settles.map(({ id }) => id)).toEqual([question.id]);
     expect(preview.newlyFails).toMatchObject([{ kind: "violation", dimension: "effectiveDay", agent: "switch" }]);
-    expect(findFinding(team.store, question.id).status).toBe("open");
+    expect(statusOf(team, question.id)).toBe("open");
   });
 
   test("must supersede the one that stands, and withdrawing it reopens the question", async () => {
@@ -105,7 +106,7 @@ describe("a decision", () => {
     const second = rule(team, { kind: "decision", findingId: question.id, value: "unused", supersedes: [first.id] });
     expect(summary(await team.run())).toContain("violation effectiveDay switch open");
     rule(team, { kind: "withdrawal", supersedes: [second.id] });
-    expect(findFinding(team.store, question.id).status).toBe("open");
+    expect(statusOf(team, question.id)).toBe("open");
   });
 
   test("that is only proposed counts once someone else approves it", async () => {
@@ -215,12 +216,12 @@ test("a finding that a run happens to miss is not fixed, and neither is one that
 
   team.agents.cancel = except(isRare, () => expect.unreachable());
   await team.run();
-  expect(findFinding(team.store, id).status).toBe("open");
+  expect(statusOf(team, id)).toBe("open");
 
   team.agents.cancel = right;
   expect((await replay(team.store, team.config, { findingId: id })).stands).toBe(false);
   await team.run();
-  expect(findFinding(team.store, id).status).toBe("fixed");
+  expect(statusOf(team, id)).toBe("fixed");
 });
 
 test("a branch fails only on what main doesn't have, and changes no finding's state", async () => {
@@ -234,6 +235,6 @@ test("a branch fails only on what main doesn't have, and changes no finding's st
     "question effectiveDay fixed",
     "question rounding open",
   ]);
-  expect(findFinding(team.store, question.id).status).toBe("open");
-  expect(findFinding(team.store, report.findings[0].id)).toBeUndefined();
+  expect(statusOf(team, question.id)).toBe("open");
+  expect(statusOf(team, report.findings[0].id)).toBeUndefined();
 });

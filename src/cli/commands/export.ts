@@ -2,11 +2,11 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
+import { shellWord } from "../../base/shell-word.js";
 import { UsageError } from "../../base/usage-error.js";
 import { writeWhole } from "../../base/whole-file.js";
 import type { Framework } from "../../library/export-test.js";
 import { type ProjectOptions, usingProject, withProject } from "../options.js";
-import { shellWord } from "../output.js";
 
 const runners = { vitest: "npx vitest run", node: "node --test" };
 

@@ -1,11 +1,11 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "commander";
+import { shellWord } from "../../base/shell-word.js";
 import { UsageError } from "../../base/usage-error.js";
 import { writeWhole } from "../../base/whole-file.js";
 import { configsIn } from "../../config/find.js";
 import { packagePath } from "../../package-path.js";
-import { shellWord } from "../output.js";
 
 const CONFIG_NAME = "ledgerdiff.config.json";
 const CONFIG = `{

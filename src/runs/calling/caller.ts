@@ -87,7 +87,7 @@ export class Caller implements Asker {
   /** Why no more of the run's cases are asked. */
   get stopped(): string | undefined {
     const reasons = this.members.flatMap(({ health }) => health.useless ?? []);
-    const tooFew = reasons.length > 0 && this.members.length - reasons.length < 2;
+    const tooFew = reasons.length > 0 && this.members.length - reasons.length < Math.min(2, this.members.length);
     return this.overBudget ?? (tooFew ? reasons.join(" ") : undefined);
   }
 

@@ -1,10 +1,12 @@
 import * as z from "zod";
 import { findingKinds, findingStatuses } from "../../checks/finding.js";
 import * as schemas from "../../exchange/report-schema.js";
+import { anonymousKnowledge } from "../../rulings/anonymous.js";
 import { chooseComparison } from "../../runs/create-run.js";
-import { knowledgeOf } from "../../runs/knowledge.js";
-import { findFinding } from "../../store/findings.js";
-import { searchFindings } from "../../store/search.js";
+import { assertNoneStranded, knownOf } from "../../runs/knowledge.js";
+import { findFinding } from "../../runs/standing.js";
+import { listFindings, MAIN } from "../../store/findings.js";
+import { lifeOf, searchFindings } from "../search-findings.js";
 import { refusal } from "../services.js";
 import { endpoint, pageOf, paging } from "./endpoint.js";
 
@@ -26,7 +28,7 @@ export const findingEndpoints = [
     }),
     reply: pageOf(schemas.findingSummary.extend(life)),
     handle: ({ services, query: { status, ...filter } }) =>
-      searchFindings(services.store, { ...filter, statuses: status && [status] }),
+      searchFindings(services, { ...filter, statuses: status && [status] }),
   }),
   endpoint({
     method: "get",
@@ -35,10 +37,9 @@ export const findingEndpoints = [
     summary: "One of the main branch's findings, with its current status",
     reply: schemas.finding.extend(life),
     handle({ services, id }) {
-      const row = findFinding(services.store, id);
+      const row = findFinding(services, id).find(({ branch }) => branch === MAIN);
       if (!row) throw refusal(404, `The main branch has no finding "${id}". A branch's are in its run's report.`);
-      const { finding, scenarios, ...current } = row;
-      return { ...finding, ...current };
+      return { ...row.finding, ...lifeOf(row) };
     },
   }),
   endpoint({
@@ -46,8 +47,22 @@ export const findingEndpoints = [
     path: "/api/baseline",
     role: "read",
     summary: "What a run on another machine starts from: the approved rulings and the main branch's findings",
-    query: z.strictObject({ comparison: z.string().optional() }),
+    query: z.strictObject({
+      comparison: z.string().optional(),
+      branch: z
+        .string()
+        .max(300)
+        .optional()
+        .describe('Adds what that branch alone has: "pull request 12" or "branch NAME".'),
+    }),
     reply: schemas.baseline,
-    handle: ({ services: { store, config }, query }) => knowledgeOf(store, chooseComparison(config, query.comparison)),
+    handle({ services: { store, config }, query }) {
+      const comparison = chooseComparison(config, query.comparison);
+      const known = knownOf(store, comparison);
+      assertNoneStranded(config, comparison, known.rulings);
+      const branchFindings = query.branch ? listFindings(store, comparison.name, query.branch) : undefined;
+      const knowledge = anonymousKnowledge({ ...known, branchFindings });
+      return { ...knowledge, findings: knowledge.findings.map((row) => ({ status: row.finding.status, ...row })) };
+    },
   }),
 ];

@@ -12,8 +12,10 @@ const common = {
   reason: z.string().max(REASON_LENGTH_MAX),
   comparison: name.optional().describe("Absent: a decision covers every comparison."),
   supersedes: z.array(name).max(100).optional(),
+  runId: name.optional().describe("Takes the finding as this run's branch has it."),
 };
 const share = z.number().min(0);
+const ceiling = z.strictObject({ rate: share, amount: share, share }).partial().optional();
 
 const request = z
   .discriminatedUnion("kind", [
@@ -22,7 +24,8 @@ const request = z
       ...common,
       findingId: name.optional(),
       dimension: z.enum(dimensionNames).optional(),
-      value: name.optional().describe("For both roles."),
+      value: name.optional().describe('For both roles. On a departure from every policy: "intended" or "wrong".'),
+      ceiling,
       values: forEachRole(name).optional(),
       agent: name.optional().describe("The agent whose answer to the finding is right."),
     }),
@@ -31,9 +34,15 @@ const request = z
       ...common,
       findingId: name,
       until: name.describe("A date or an instant."),
-      ceiling: z.strictObject({ rate: share, amount: share, share }).partial().optional(),
+      ceiling,
     }),
-    z.strictObject({ kind: z.literal("pin"), ...common, findingId: name, agent: name }),
+    z.strictObject({
+      kind: z.literal("pin"),
+      ...common,
+      findingId: name,
+      agent: name,
+      charge: z.int().min(0).optional(),
+    }),
     z.strictObject({ kind: z.literal("withdrawal"), ...common, supersedes: common.supersedes.unwrap() }),
   ])
   .meta({ id: "RulingRequest" });
@@ -84,6 +93,7 @@ export const rulingEndpoints = [
         services,
         draftRuling(services.store, services.config, { ...body, author: principal.name }),
         c.req.raw.signal,
+        body.runId,
       ),
   }),
   endpoint({

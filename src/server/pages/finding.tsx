@@ -5,15 +5,16 @@ import { RunAgents } from "../../report/html/agent-name.js";
 import { Evidence } from "../../report/html/finding/evidence.js";
 import { Byline, Summary } from "../../report/html/finding/summary.js";
 import { Ago, Heading, Notice, Section, Stat } from "../../report/html/parts.js";
-import { describeRevision } from "../../report/wording.js";
+import type { Located } from "../../runs/standing.js";
 import type { Store } from "../../store/database.js";
+import { MAIN } from "../../store/findings.js";
 import { mismatchesToDraw } from "../../store/mismatches.js";
-import { type RunRow, reportOf } from "../../store/runs.js";
-import { searchFindings } from "../../store/search.js";
+import type { RunRow } from "../../store/runs.js";
+import { searchFindings } from "../search-findings.js";
 import { type AppEnv, requireRole, type Services } from "../services.js";
 import { KeyHints } from "./controls.js";
 import { drawnOnce } from "./drawn.js";
-import { type Current, currentFinding, findingAt, findingIn, runAt } from "./find.js";
+import { currentFinding, findingAt, findingIn, runAt } from "./find.js";
 import { needingAttention } from "./inbox.js";
 import { Crumbs, type PageContext, page, RunCrumbs } from "./layout.js";
 import { paths } from "./paths.js";
@@ -29,15 +30,18 @@ const QUEUE_MAX = 200;
 export function findingRoutes(services: Services) {
   const { store } = services;
   return new Hono<AppEnv>()
-    .get("/findings/:id", requireRole("read"), (c) => findingPage(c, services, findingAt(services, c.req.param("id"))))
+    .get("/findings/:id", requireRole("read"), (c) =>
+      findingPage(c, services, findingAt(services, c.req.param("id"), c.req.query("run"))),
+    )
     .get("/runs/:runId/findings/:id", requireRole("read"), (c) => {
       const run = runAt(store, c.req.param("runId"));
       const finding = findingIn(run, c.req.param("id"));
-      const current = currentFinding(services, finding.id);
+      const current = currentFinding(services, finding.id, run.id);
       // A run that settles a finding reports it without having seen it.
       const settledHere = run.plan.onMain && !isFailing(finding) && current?.finding.status === finding.status;
-      const isCurrent = current?.run?.id === run.id || settledHere;
-      return isCurrent ? c.redirect(paths.finding(finding.id)) : asRunSawIt(c, services, run, finding, current);
+      // Only a run's own page has its customers' ids.
+      const isCurrent = (current?.run?.id === run.id && !run.plan.casesFile) || settledHere;
+      return isCurrent && current ? c.redirect(paths.current(current)) : asRunSawIt(c, services, run, finding, current);
     });
 }
 
@@ -62,15 +66,17 @@ function RunEvidence({ store, finding, run }: { store: Store; finding: Finding; 
 export function findingPage(
   c: PageContext,
   services: Services,
-  { finding, run, life }: Current,
+  current: Located,
   attempt?: Attempt,
   status?: ContentfulStatusCode,
 ) {
   const { store, config } = services;
+  const { finding, run } = current;
+  const life = current.branch === MAIN ? current : undefined;
   const principal = c.get("principal");
   const history = entriesAbout(readLog(services), finding);
   const saved = history.find(({ ruling }) => ruling.id === c.req.query("saved"));
-  const queue = searchFindings(store, { statuses: needingAttention, limit: QUEUE_MAX }).items.map(({ id }) => id);
+  const queue = searchFindings(services, { statuses: needingAttention, limit: QUEUE_MAX }).items.map(({ id }) => id);
   const next = queue[queue.indexOf(finding.id) + 1] ?? queue.find((id) => id !== finding.id);
   const actions = (
     <>
@@ -102,8 +108,8 @@ export function findingPage(
         <Byline finding={finding} />
       </Heading>
       {saved && <Saved entry={saved} />}
-      {!life && run && <OnlyOnBranch run={run} />}
-      <Summary finding={finding} casesRun={run?.totals.cases}>
+      {!life && <OnBranch current={current} />}
+      <Summary finding={finding} casesRun={finding.casesRun ?? run?.totals.cases}>
         {life && (
           <>
             <Stat label="First seen">
@@ -122,7 +128,7 @@ export function findingPage(
           <RulingPanel
             services={services}
             principal={principal}
-            finding={finding}
+            current={current}
             history={history}
             attempt={attempt}
           />
@@ -138,7 +144,7 @@ export function findingPage(
                       First seen <Ago at={life.firstSeenAt} />.
                     </>
                   ) : (
-                    "Not seen on the main branch."
+                    `First seen on ${current.branch}.`
                   )}
                 </p>
               </li>
@@ -157,12 +163,16 @@ export function findingPage(
   );
 }
 
-function OnlyOnBranch({ run }: { run: RunRow }) {
+function OnBranch({ current: { branch, run } }: { current: Located }) {
   return (
-    <Notice tone="neutral" title="The main branch doesn't have this finding">
+    <Notice tone="neutral" title={`The main branch doesn't have this finding as ${branch.trim()} does`}>
       <p>
-        It was last seen in <a href={paths.run(run.id)}>run {run.number}</a> (
-        {describeRevision(reportOf(run).run) || "a preview deployment"}). A ruling on it holds for every branch.
+        {run && (
+          <>
+            It was last seen in <a href={paths.run(run.id)}>run {run.number}</a>.{" "}
+          </>
+        )}
+        A ruling on it holds for every branch.
       </p>
     </Notice>
   );
@@ -182,7 +192,7 @@ function Saved({ entry: { ruling, standing } }: { entry: LogEntry }) {
 }
 
 /** A finding in an earlier run, or in a branch's. */
-function asRunSawIt(c: PageContext, services: Services, run: RunRow, finding: Finding, current: Current | undefined) {
+function asRunSawIt(c: PageContext, services: Services, run: RunRow, finding: Finding, current: Located | undefined) {
   return page(
     c,
     services,
@@ -194,7 +204,7 @@ function asRunSawIt(c: PageContext, services: Services, run: RunRow, finding: Fi
       <Notice tone="neutral" title={`This is the finding as run ${run.number} saw it`}>
         <p>
           {current ? (
-            <a href={paths.finding(finding.id)}>See how it stands now, and rule on it.</a>
+            <a href={paths.current(current)}>See how it stands now, and rule on it.</a>
           ) : (
             "No recent run has it. Run its branch again to rule on it."
           )}

@@ -7,21 +7,23 @@ import { Ago, Empty, Heading, Notice } from "../../report/html/parts.js";
 import { counted, kindNames } from "../../report/wording.js";
 import { runOutlines } from "../../store/browse.js";
 import { listRulings } from "../../store/rulings.js";
-import { countFindings, type FindingItem as Item, searchFindings, searchRuns } from "../../store/search.js";
+import { searchRuns } from "../../store/search.js";
+import { countFindings, type FindingItem as Item, searchFindings } from "../search-findings.js";
 import { type AppEnv, requireRole, type Services } from "../services.js";
 import { Filters, KeyHints, type Option, oneOf, Pager, plainOptions, Select } from "./controls.js";
 import { drawnOnce } from "./drawn.js";
 import { type PageContext, page } from "./layout.js";
 import { paths, withQuery } from "./paths.js";
 
-export const needingAttention: FindingStatus[] = ["regressed", "open"];
+export const needingAttention: FindingStatus[] = ["regressed", "open", "noted"];
 
 const tabs: { status?: string; label: string; statuses: FindingStatus[] }[] = [
   { label: "Needs attention", statuses: needingAttention },
   { status: "ruled", label: "Ruled", statuses: ["ruled"] },
   { status: "accepted", label: "Accepted", statuses: ["accepted"] },
   { status: "fixed", label: "Fixed", statuses: ["fixed"] },
-  { status: "all", label: "All", statuses: [...findingStatuses] },
+  { status: "retired", label: "Retired", statuses: ["retired"] },
+  { status: "all", label: "All", statuses: findingStatuses.filter((status) => status !== "retired") },
 ];
 
 export const inboxRoutes = (services: Services) =>
@@ -32,8 +34,8 @@ function inboxPage(c: PageContext, services: Services) {
   const { status, q, kind, comparison, agent, cursor } = c.req.query();
   const tab = tabs.find((one) => one.status === status) ?? (tabs[0] as (typeof tabs)[number]);
   const filter = { kind: oneOf(findingKinds, kind), comparison: comparison || undefined, agent: agent || undefined };
-  const { items, next } = searchFindings(store, { ...filter, statuses: tab.statuses, text: q, cursor });
-  const counts = countFindings(store, { ...filter, text: q });
+  const { items, next } = searchFindings(services, { ...filter, statuses: tab.statuses, text: q, cursor });
+  const counts = countFindings(services, { ...filter, text: q });
   const filtered = Boolean(q || filter.kind || comparison || agent);
   const proposals = listRulings(store).filter(({ state }) => state === "proposed").length;
   const comparisons = Object.keys(config.comparisons);
@@ -55,15 +57,17 @@ function inboxPage(c: PageContext, services: Services) {
       )}
       <div class="stack">
         <nav class="tabs" aria-label="Status">
-          {tabs.map((one) => (
-            <a
-              href={withQuery("/", { status: one.status, q, ...filter })}
-              aria-current={one === tab ? "true" : undefined}
-            >
-              {one.label}
-              <span class="count">{one.statuses.reduce((sum, name) => sum + (counts[name] ?? 0), 0)}</span>
-            </a>
-          ))}
+          {tabs
+            .filter((one) => one.status !== "retired" || one === tab || counts.retired)
+            .map((one) => (
+              <a
+                href={withQuery("/", { status: one.status, q, ...filter })}
+                aria-current={one === tab ? "true" : undefined}
+              >
+                {one.label}
+                <span class="count">{one.statuses.reduce((sum, name) => sum + (counts[name] ?? 0), 0)}</span>
+              </a>
+            ))}
         </nav>
         <Filters>
           {tab.status && <input type="hidden" name="status" value={tab.status} />}
@@ -126,7 +130,7 @@ function Rows({ services: { store, config }, items }: { services: Services; item
             <FindingItem
               finding={item}
               href={paths.finding(item.id)}
-              casesRun={run?.cases}
+              casesRun={item.casesRun ?? run?.cases}
               isNew={seenOnce && item.status === "open"}
             >
               {Object.keys(config.comparisons).length > 1 && <span>in {item.comparison}</span>}

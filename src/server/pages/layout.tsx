@@ -1,10 +1,11 @@
 import type { Context } from "hono";
 import type { Child, PropsWithChildren } from "hono/jsx";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { UsageError } from "../../base/usage-error.js";
 import { Document } from "../../report/html/document.js";
 import { Icon, Logo } from "../../report/html/icon.js";
 import { Notice } from "../../report/html/parts.js";
-import { countFindings } from "../../store/search.js";
+import { countFindings } from "../search-findings.js";
 import { type AppEnv, can, type Principal, type Services } from "../services.js";
 import { assets } from "./assets.js";
 import { paths } from "./paths.js";
@@ -46,12 +47,22 @@ const Brand = () => (
   </a>
 );
 
+/** A policy file that can't be read must not take down the page that says so. */
+function findingCounts(services: Services) {
+  try {
+    return countFindings(services);
+  } catch (error) {
+    if (error instanceof UsageError) return {};
+    throw error;
+  }
+}
+
 /** Answers with a page in the app's frame. A visitor who has yet to sign in gets a bare frame, with nothing from the store. */
-export function page(c: PageContext, { store }: Services, options: PageOptions, body: Child) {
+export function page(c: PageContext, services: Services, options: PageOptions, body: Child) {
   const principal = c.get("principal");
   const { title, area, status = 200, live } = options;
   if (!principal) return barePage(c, options, body);
-  const { open = 0, regressed = 0 } = countFindings(store);
+  const { open = 0, regressed = 0 } = findingCounts(services);
   return c.html(
     <Document title={title} head={<Head live={live} />}>
       <div class="app">

@@ -12,6 +12,12 @@ const finding = (id: string) => `/findings/${encodeURIComponent(id)}`;
 export const paths = {
   run,
   finding,
+  /** A finding as one branch has it, or something under that address. */
+  current: (
+    { id, branch, lastRunId }: { id: string; branch: string; lastRunId: string },
+    rest = "",
+    query: Query = {},
+  ) => withQuery(finding(id) + rest, { run: branch && lastRunId, ...query }),
   runFinding: (runId: string, id: string) => run(runId) + finding(id),
   findingCases: (runId: string, id: string) => `${run(runId)}${finding(id)}/cases`,
   case: (runId: string, caseNumber: number) => `${run(runId)}/cases/${caseNumber}`,

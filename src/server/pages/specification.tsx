@@ -24,6 +24,11 @@ export function specificationRoutes(services: Services) {
 
 const groups = [
   { kind: "decision", title: "How we prorate", note: "Each agent is checked against these in every run." },
+  {
+    kind: "behaviour",
+    title: "House rules",
+    note: "What the agents do beyond any policy, and whether it is intended.",
+  },
   { kind: "pin", title: "Cases with a known right answer", note: "Every run starts by replaying these." },
   { kind: "acceptance", title: "Accepted for now", note: "Known findings that fail no run until their date." },
 ] as const;

@@ -14,7 +14,7 @@ const LOGGED_LINES_MAX = 200;
 export type Task =
   | { kind: "run"; runId: string }
   | { kind: "upload"; path: string; principal: Principal }
-  | { kind: "preview"; ruling: Ruling };
+  | { kind: "preview"; ruling: Ruling; runId?: string };
 
 export interface Assignment {
   task: Task;

@@ -5,10 +5,11 @@ import { type Bundle, standardDigest } from "../../exchange/bundle.js";
 import { renderHtml } from "../../report/html/report-file.js";
 import { renderJunit } from "../../report/junit.js";
 import { renderMarkdown } from "../../report/markdown.js";
+import { settle } from "../../rulings/verdict.js";
 import { chooseComparison, isOnMain } from "../../runs/create-run.js";
 import { specsFor } from "../../runs/execute.js";
-import { finishRun, settle } from "../../runs/finish.js";
-import { knowledgeOf } from "../../runs/knowledge.js";
+import { finishRun } from "../../runs/finish.js";
+import { knowledgeOf, knownOf } from "../../runs/knowledge.js";
 import { importRulings } from "../../runs/ruling-log.js";
 import { exampleAt } from "../../runs/stored-cases.js";
 import { listChunks } from "../../store/chunks.js";
@@ -60,10 +61,12 @@ function receive(store: Store, config: Config, bundle: Bundle, principal: Princi
   // Under other rulings the sender may have found other things, so its observations are judged afresh.
   if (judged?.under === standardDigest(store, comparison, plan)) {
     const { durationMs } = judged.report.run;
-    const { run } = reportOf(requireRun(store, id));
+    if (before) reopenRun(store, id);
+    const row = requireRun(store, id);
+    const { run } = reportOf(row);
     const ended = { ...run, status: "finished" as const, finishedAt: run.createdAt, durationMs };
-    const report = settle(store, comparison, plan, { ...judged.report, run: ended });
-    finishRun(store, plan, report, { ...judged.details, mismatches: judged.mismatches });
+    const report = settle({ ...judged.report, run: ended }, plan, knownOf(store, comparison, plan), Date.now());
+    finishRun(store, row.plan, report, { ...judged.details, policy: comparison.policy, mismatches: judged.mismatches });
     checkCanBeShown(store, config, report);
     return;
   }

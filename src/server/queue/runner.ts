@@ -25,7 +25,7 @@ async function work(store: Store): Promise<unknown> {
   }
   if (task.kind === "preview") {
     const { previewRuling } = await import("../../runs/preview.js");
-    return previewRuling(store, config, task.ruling);
+    return previewRuling(store, config, task.ruling, task.runId);
   }
   const { readBundle } = await import("../../exchange/read-bundle.js");
   const { receiveBundle } = await import("./receive.js");

@@ -9,10 +9,22 @@ const log = () => import("./log.js");
 function withAnswer(command: Command): Command {
   const byRole = ["cancellation", "proration"];
   return command
-    .addOption(new Option("--value <value>", "the right answer, for both roles").conflicts(["agent", ...byRole]))
+    .addOption(
+      new Option(
+        "--value <value>",
+        'the right answer, for both roles; for a shared finding, "intended" or "wrong"',
+      ).conflicts(["agent", ...byRole]),
+    )
     .addOption(new Option("--agent <name>", "the agent whose answer is right").conflicts(byRole))
     .option("--cancellation <value>", "the right answer for cancellations")
     .option("--proration <value>", "the right answer for plan changes");
+}
+
+function withLimits(command: Command): Command {
+  return command
+    .option("--rate <share>", "the largest share of cases, such as 0.5% (default: from the last run)", share)
+    .option("--amount <n>", "the largest gap on one case, in minor units", wholeNumber(0))
+    .option("--share <share>", "the largest gap on one case, as a share of the plan's price", share);
 }
 
 export function register(program: Command): void {
@@ -21,7 +33,7 @@ export function register(program: Command): void {
     .alias("decide")
     .description("answer a question; every later run holds each agent to the answer")
     .argument("<question>", "a finding's id, or a dimension such as rounding");
-  withRuling(withAnswer(rule)).action(async (target, options) => (await make()).decide(target, options));
+  withRuling(withLimits(withAnswer(rule))).action(async (target, options) => (await make()).decide(target, options));
 
   const supersede = program.command("supersede <ruling>").description("replace an answer with another");
   withRuling(withAnswer(supersede)).action(async (id, options) => (await make()).supersede(id, options));
@@ -29,17 +41,19 @@ export function register(program: Command): void {
   const accept = program
     .command("accept <finding>")
     .description("tolerate one finding until a date, while it grows no larger")
-    .requiredOption("--until <date>", "the last day, as YYYY-MM-DD, or a number of days, such as 30d", expiry)
-    .option("--rate <share>", "the largest share of cases, such as 0.5% (default: from the last run)", share)
-    .option("--amount <n>", "the largest gap on one case, in minor units", wholeNumber(0))
-    .option("--share <share>", "the largest gap on one case, as a share of the plan's price", share);
-  withRuling(accept).action(async (id, options) => (await make()).accept(id, options));
+    .requiredOption("--until <date>", "the last day, as YYYY-MM-DD, or a number of days, such as 30d", expiry);
+  withRuling(withLimits(accept)).action(async (id, options) => (await make()).accept(id, options));
 
   const pin = program
     .command("pin")
     .description("add a case and its right entries to what every run replays first")
     .argument("[finding]", "pin this finding's example")
     .option("--agent <name>", "with a finding: the agent whose entries are right")
+    .option(
+      "--charge <n>",
+      "with a cancellation agent: the right charge, in minor units (default: the policy's)",
+      wholeNumber(0),
+    )
     .addOption(
       new Option("--file <file>", 'an incident, as JSON: {"case": …, "expected": {ROLE: entries}}').conflicts("agent"),
     );
@@ -65,4 +79,7 @@ export function register(program: Command): void {
   withProject(policy.command("import <file>"))
     .description("add a policy file's rulings to the database")
     .action(async (file, options) => (await log()).importPolicy(file, options));
+  withLog(policy.command("move <from> <to>"))
+    .description("carry a comparison's rulings over to its new name")
+    .action(async (from, to, options) => (await log()).move(from, to, options));
 }

@@ -1,11 +1,13 @@
 import { userInfo } from "node:os";
+import { UsageError } from "../../../base/usage-error.js";
 import { formatPolicyFile, readPolicyFile } from "../../../config/policy-file.js";
 import { counted, describeRuling } from "../../../report/wording.js";
-import { liveRulings, mergeRulings, needsReview } from "../../../rulings/rulebook.js";
+import { isExpired, liveRulings, mergeRulings, needsReview } from "../../../rulings/rulebook.js";
 import type { Ruling } from "../../../rulings/ruling.js";
-import { importRulings, reviewRuling } from "../../../runs/ruling-log.js";
+import { chooseComparison, newId } from "../../../runs/create-run.js";
+import { importRulings, movedRulings, reviewRuling, stateOfNew } from "../../../runs/ruling-log.js";
 import { approvedRulings, listRulings } from "../../../store/rulings.js";
-import { type ProjectOptions, usingExistingStore, usingProject, usingStore } from "../../options.js";
+import { configIfAny, type ProjectOptions, usingExistingStore, usingProject, usingStore } from "../../options.js";
 import { print } from "../../output.js";
 import type { LogOptions } from "./options.js";
 import { addToPolicyFile, policyFilesOf, rulingsIn } from "./policy-files.js";
@@ -22,7 +24,7 @@ export async function list(options: LogOptions & { all?: boolean }): Promise<voi
     const unapproved = rows.filter(({ id }) => !approved.some((ruling) => ruling.id === id));
     const stateOf = (ruling: Ruling) => {
       if (!live.has(ruling)) return ruling.kind === "withdrawal" ? "applied" : "superseded";
-      if (ruling.kind === "acceptance" && Date.parse(ruling.until) <= Date.now()) return "expired";
+      if (isExpired(ruling, Date.now())) return "expired";
       return needsReview(ruling, Object.values(config.agents)) ? "needs review" : "stands";
     };
     return [
@@ -64,6 +66,30 @@ export async function exportPolicy(file: string | undefined, options: ProjectOpt
 
 export async function importPolicy(file: string, options: ProjectOptions): Promise<void> {
   const rulings = readPolicyFile(file);
-  const added = await usingStore(options, (store) => importRulings(store, rulings));
-  console.log(`Added ${counted(added.length, "ruling")} from ${file}, which has ${rulings.length}.`);
+  const config = await configIfAny(options);
+  const state = config ? stateOfNew(config) : "approved";
+  const added = await usingStore(options, (store) => importRulings(store, rulings, state));
+  const waiting = state === "proposed" && added.length > 0 ? " They wait for a second person's approval." : "";
+  console.log(`Added ${counted(added.length, "ruling")} from ${file}, which has ${rulings.length}.${waiting}`);
+}
+
+export async function move(from: string, to: string, options: LogOptions): Promise<void> {
+  const moved = await usingProject(options, (store, config) => {
+    chooseComparison(config, to);
+    if (Object.hasOwn(config.comparisons, from)) {
+      throw new UsageError(
+        `The configuration still has the comparison "${from}", which would lose its rulings. Rename it first.`,
+      );
+    }
+    const files = policyFilesOf(config, options.policy, to);
+    const log = mergeRulings(approvedRulings(store), files.flatMap(rulingsIn));
+    const rulings = movedRulings(log, from, to, () => ({ id: newId("r"), at: new Date().toISOString() }));
+    if (rulings.length === 0)
+      throw new UsageError(`No ruling that stands is kept to "${from}". List them with: ledgerdiff rulings`);
+    importRulings(store, rulings);
+    for (const path of files) addToPolicyFile(path, rulings);
+    return rulings;
+  });
+  const text = `Moved ${counted(moved.length, "ruling")} to ${to}. Its findings have new ids, so accept again any that you had accepted.`;
+  await print(options, moved, () => [{ kind: "text", text }]);
 }

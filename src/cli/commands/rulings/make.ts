@@ -1,8 +1,11 @@
 import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import * as z from "zod";
 import { readJsonFile } from "../../../base/json-file.js";
+import { shellWord } from "../../../base/shell-word.js";
 import { nearestName, quote } from "../../../base/suggest.js";
 import { UsageError } from "../../../base/usage-error.js";
+import { prepareToWrite } from "../../../base/whole-file.js";
 import type { Role } from "../../../cases/request.js";
 import type { Finding } from "../../../checks/finding.js";
 import type { Config } from "../../../config/config.js";
@@ -13,25 +16,30 @@ import { type Block, listBlock } from "../../../report/blocks.js";
 import { findingHeadline } from "../../../report/finding-blocks.js";
 import { counted, describeRuling, formatCount } from "../../../report/wording.js";
 import { mergeRulings } from "../../../rulings/rulebook.js";
-import type { Ceiling, Ruling } from "../../../rulings/ruling.js";
-import type { Preview, RulingIntent } from "../../../runs/library-types.js";
+import type { Ruling } from "../../../rulings/ruling.js";
+import type { Limits, Preview, RulingIntent } from "../../../runs/library-types.js";
 import { previewRuling } from "../../../runs/preview.js";
 import { draftRuling } from "../../../runs/rule.js";
-import { importRulings, recordRuling } from "../../../runs/ruling-log.js";
+import { importRulings, recordRuling, stateOfNew } from "../../../runs/ruling-log.js";
 import type { Store } from "../../../store/database.js";
 import { approvedRulings } from "../../../store/rulings.js";
-import { prepareToWrite } from "../../files.js";
 import { usingProject } from "../../options.js";
-import { print, projectFlags, shellWord } from "../../output.js";
+import { print, projectFlags } from "../../output.js";
 import { authorOf } from "./log.js";
 import type { RulingOptions } from "./options.js";
 import { addToPolicyFile, policyFilesOf, rulingsIn } from "./policy-files.js";
 
 type Unsigned<Intent> = Intent extends unknown ? Omit<Intent, "author" | "reason"> : never;
-type AnswerOptions = RulingOptions & Partial<Record<Role | "value" | "agent", string>>;
+type AnswerOptions = RulingOptions & Limits & Partial<Record<Role | "value" | "agent", string>>;
 
-function answerOf({ value, agent, cancellation, proration }: AnswerOptions) {
-  return { kind: "decision", value, agent, values: { cancellation, proration } } as const;
+function answerOf({ value, agent, cancellation, proration, rate, amount, share }: AnswerOptions) {
+  return {
+    kind: "decision",
+    value,
+    agent,
+    values: { cancellation, proration },
+    ceiling: { rate, amount, share },
+  } as const;
 }
 
 export function decide(target: string, options: AnswerOptions): Promise<void> {
@@ -43,6 +51,7 @@ export function supersede(id: string, options: AnswerOptions): Promise<void> {
   return make({ ...options, supersedes: [id, ...(options.supersedes ?? [])] }, (log) => {
     const old = log.find((ruling) => ruling.id === id);
     if (!old) throw new UsageError(`There is no ruling ${quote(id)}. List them with: ledgerdiff rulings`);
+    if (old.kind === "behaviour") return { ...answerOf(options), findingId: old.findingId };
     if (old.kind !== "decision") {
       throw new UsageError(`Ruling ${id} answers no question. Replace it with accept or pin, and --supersedes ${id}.`);
     }
@@ -52,20 +61,20 @@ export function supersede(id: string, options: AnswerOptions): Promise<void> {
   });
 }
 
-export function accept(
-  findingId: string,
-  options: RulingOptions & Partial<Ceiling> & { until: string },
-): Promise<void> {
+export function accept(findingId: string, options: RulingOptions & Limits & { until: string }): Promise<void> {
   const { until, rate, amount, share } = options;
   return make(options, () => ({ kind: "acceptance", findingId, until, ceiling: { rate, amount, share } }));
 }
 
 const incidentSchema = z.strictObject({ case: caseSchema, expected: forEachRole(z.array(entrySchema)) });
 
-export function pin(findingId: string | undefined, options: RulingOptions & { agent?: string; file?: string }) {
-  const { agent, file } = options;
+export function pin(
+  findingId: string | undefined,
+  options: RulingOptions & { agent?: string; file?: string; charge?: number },
+) {
+  const { agent, file, charge } = options;
   return make(options, () => {
-    if (findingId && agent) return { kind: "pin", findingId, agent };
+    if (findingId && agent) return { kind: "pin", findingId, agent, charge };
     if (file && !findingId) return { kind: "pin", ...parseWith(incidentSchema, readJsonFile(file), file) };
     throw new UsageError("Pin either a finding, as FINDING --agent NAME, or an incident, as --file FILE.");
   });
@@ -88,14 +97,23 @@ async function make(options: RulingOptions, wish: Wish): Promise<void> {
     if (!options.preview) for (const path of files) addToPolicyFile(path, []);
     const filed = files.flatMap(rulingsIn);
     const config = options.preview ? withPolicyFile(given, options.policy) : given;
-    if (!options.preview) importRulings(store, filed);
+    // A file that the configuration names counts in every run already. Any other would be a way round a second approval.
+    const isTrusted = options.policy === undefined || policyFilesOf(given, undefined).includes(resolve(options.policy));
+    if (!options.preview) importRulings(store, filed, isTrusted ? "approved" : stateOfNew(given));
     const { inherits, ...wished } = wish(mergeRulings(approvedRulings(store), filed));
     const { comparison = wished.comparison, supersedes = [] } = options;
-    const ruling = draftRuling(store, config, { ...wished, author: authorOf(options), reason, comparison, supersedes });
+    const ruling = draftRuling(store, config, {
+      ...wished,
+      author: authorOf(options),
+      reason,
+      comparison,
+      supersedes,
+      runId: options.run,
+    });
     ruling.example ??= inherits?.example;
     ruling.findingId ??= inherits?.findingId;
     if (!options.preview) return record(store, config, ruling, options);
-    const preview = await previewRuling(store, config, ruling);
+    const preview = await previewRuling(store, config, ruling, options.run);
     await print(options, { ruling, ...preview }, () => previewBlocks(ruling, preview));
   });
 }
@@ -110,25 +128,26 @@ function withPolicyFile(config: Config, path: string | undefined): Config {
 }
 
 async function record(store: Store, config: Config, ruling: Ruling, options: RulingOptions): Promise<void> {
-  const state = options.propose ? "proposed" : "approved";
-  const files = options.propose ? [] : policyFilesOf(config, options.policy, ruling.comparison);
+  const state = options.propose ? "proposed" : stateOfNew(config);
+  const isProposal = state === "proposed";
+  const files = isProposal ? [] : policyFilesOf(config, options.policy, ruling.comparison);
   files.forEach(prepareToWrite);
   recordRuling(store, ruling, state);
   for (const path of files) addToPolicyFile(path, [ruling]);
-  const next = options.propose
+  const next = isProposal
     ? { purpose: "Someone else approves it", command: `ledgerdiff approve ${ruling.id}` }
     : {
         purpose: "Hold the agents to it",
         command: `ledgerdiff run${ruling.comparison ? ` ${shellWord(ruling.comparison)}` : ""}`,
       };
   await print(options, { ...ruling, state }, () => [
-    { kind: "heading", text: `${options.propose ? "Proposed" : "Ruling"} ${ruling.id}: ${describeRuling(ruling)}` },
+    { kind: "heading", text: `${isProposal ? "Proposed" : "Ruling"} ${ruling.id}: ${describeRuling(ruling)}` },
     ...listBlock("Added to", files),
     { kind: "commands", commands: [{ ...next, command: next.command + projectFlags(options) }] },
   ]);
 }
 
-function previewBlocks(ruling: Ruling, { settles, newlyFails, runs }: Preview): Block[] {
+function previewBlocks(ruling: Ruling, { settles, newlyFails, replaces, runs }: Preview): Block[] {
   const line = (finding: Finding) => `${findingHeadline(finding)} (${counted(finding.cases, "case")})`;
   const judged = runs.map(
     ({ id, casesJudged, cases }) => `${formatCount(casesJudged)} of the ${counted(cases, "case")} of ${id}`,
@@ -139,6 +158,12 @@ function previewBlocks(ruling: Ruling, { settles, newlyFails, runs }: Preview): 
     { kind: "heading", text: `Preview: ${describeRuling(ruling)}` },
     ...listBlock("It would settle", settles.map(line), "good"),
     ...listBlock("It would newly fail", newlyFails.map(line), "bad"),
+    ...listBlock(
+      "It would replace",
+      replaces.map(
+        (old) => `${describeRuling(old)}${old.comparison ? `, in ${old.comparison}` : ""}. Add --supersedes ${old.id}`,
+      ),
+    ),
     {
       kind: "text",
       text: `${isIdle ? "No finding would change. " : ""}${basis} No agent was called, and the ruling was not saved.`,

@@ -13,6 +13,7 @@ export interface RulingOptions extends LogOptions {
   author?: string;
   comparison?: string;
   supersedes?: string[];
+  run?: string;
   preview?: boolean;
   propose?: boolean;
 }
@@ -32,6 +33,7 @@ export function withRuling(command: Command): Command {
   withAuthor(command.option("--reason <text>", "why: kept with the ruling, and required"))
     .option("--comparison <name>", "cover only this comparison (default: all of them)")
     .option("--supersedes <ruling...>", "the rulings that this one replaces")
+    .option("--run <run>", "take the finding as that run's branch has it")
     .option("--preview", "show what it would settle and break on stored observations, and save nothing")
     .option("--propose", "let it wait for someone else's approval");
   return withLog(command);

@@ -9,6 +9,8 @@ const tones: Record<FindingStatus, Tone> = {
   ruled: "good",
   accepted: "warn",
   fixed: "good",
+  noted: "warn",
+  retired: "neutral",
 };
 
 export function StatusBadge({ finding }: { finding: Pick<Finding, "status" | "inBaseline" | "lapsed"> }) {

@@ -12,6 +12,7 @@ const meanings: Record<FindingKind, string> = {
   violation: "An agent breaks a rule that must hold",
   unexplained: "No known billing policy accounts for this difference",
   unstable: "An agent answers the same case in different ways",
+  shared: "The agents agree, and no known billing policy accounts for it",
 };
 
 /** The line under a finding's title. */
@@ -61,7 +62,7 @@ export function Summary({ finding, casesRun, children }: PropsWithChildren<{ fin
         </Notice>
       )}
       {finding.lapsed && (
-        <Notice tone="warn" title="It is no longer accepted">
+        <Notice tone="warn" title="It is no longer excused">
           <p>{finding.lapsed}</p>
         </Notice>
       )}

@@ -7,6 +7,7 @@ import { Badge, Section, Table } from "../parts.js";
 const conformances = {
   conforms: { label: "Follows the ruling", tone: "good", icon: "check" },
   violates: { label: "Breaks the ruling", tone: "bad", icon: "cross" },
+  departs: { label: "Departs from the rulings on some cases", tone: "bad", icon: "cross" },
   "does-not-apply": { label: "Makes no difference to it", tone: "neutral", icon: "dash" },
   "not-checked": { label: "Not tested", tone: "neutral", icon: "dash" },
 } as const;

@@ -1,18 +1,13 @@
-import { charts } from "../../../billing/chart.js";
-import { readLedger } from "../../../billing/ledger.js";
 import type { Role } from "../../../cases/request.js";
 import type { AgentReport } from "../../../checks/report.js";
 import type { Config } from "../../../config/config.js";
 import { type Dimension, dimensionNames, dimensions } from "../../../policy/dimensions.js";
-import { moneyIn } from "../../../report/case-wording.js";
 import { AgentName, RunAgents, Simulated } from "../../../report/html/agent-name.js";
-import { roleNames } from "../../../report/html/format.js";
 import { Notice } from "../../../report/html/parts.js";
 import { Conformance } from "../../../report/html/run/policies.js";
 import { listed } from "../../../report/wording.js";
 import { needsReview } from "../../../rulings/rulebook.js";
-import type { Ruling } from "../../../rulings/ruling.js";
-import { findFinding } from "../../../store/findings.js";
+import { findingRows } from "../../../store/findings.js";
 import { REASON_LENGTH_MAX } from "../../rulings.js";
 import type { Services } from "../../services.js";
 import { Field } from "../controls.js";
@@ -71,26 +66,18 @@ function Conformances(props: { dimension: Dimension; values: Values; latest: Lat
   );
 }
 
-function pinnedCredits({ example, expected }: Extract<Ruling, { kind: "pin" }>): string[] {
-  const money = moneyIn(example.case);
-  return Object.entries(expected).map(([role, entries]) => {
-    const { credit } = readLedger(entries, charts.standard, example.case.currencyDecimals);
-    return `For ${roleNames[role as Role]}: a credit of ${money(credit)}.`;
-  });
-}
-
 /** One ruling that is in force. */
 export function Clause(props: { services: Services; entry: LogEntry; latest: Latest[]; mayRule: boolean }) {
   const { store, config } = props.services;
   const { entry, latest, mayRule } = props;
   const { ruling } = entry;
   const subject = whatItIsAbout(store, ruling, []);
-  const finding = ruling.findingId && findFinding(store, ruling.findingId);
+  const finding = ruling.findingId && findingRows(store, ruling.findingId)[0];
   return (
     <article class="card divided">
       <div class="padded stack-tight">
         <h3 class="subject">{finding ? <a href={paths.finding(finding.id)}>{subject}</a> : subject}</h3>
-        <p class="answer-text">{ruling.kind === "pin" ? pinnedCredits(ruling).join(" ") : whatItSays(ruling)}</p>
+        <p class="answer-text">{whatItSays(ruling)}</p>
         <Provenance entry={entry} />
         {needsReview(ruling, Object.values(config.agents)) && (
           <Notice tone="warn" title="Needs review: an agent's chart of accounts has changed since this was ruled." />

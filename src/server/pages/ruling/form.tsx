@@ -1,10 +1,14 @@
 import type { Child, PropsWithChildren } from "hono/jsx";
+import { toDecimal } from "../../../billing/money.js";
 import { roles } from "../../../cases/request.js";
-import type { Finding } from "../../../checks/finding.js";
+import { type Finding, isFailing } from "../../../checks/finding.js";
+import type { Config } from "../../../config/config.js";
 import { answerText, type Dimension, valuesOf } from "../../../policy/dimensions.js";
 import { moneyIn } from "../../../report/case-wording.js";
 import { asDimension, capitalised, roleNames } from "../../../report/html/format.js";
-import { listed } from "../../../report/wording.js";
+import { describeCeiling, listed } from "../../../report/wording.js";
+import { ceilingOf } from "../../../rulings/ceiling.js";
+import type { Located } from "../../../runs/standing.js";
 import { REASON_LENGTH_MAX } from "../../rulings.js";
 import type { Services } from "../../services.js";
 import { Field, type Option, Select } from "../controls.js";
@@ -24,13 +28,14 @@ export interface Attempt {
 
 interface Props {
   services: Services;
-  finding: Finding;
+  current: Located;
   /** Sent back with the form, so that a ruling made meanwhile is noticed. */
   history: LogEntry[];
   attempt?: Attempt;
 }
 
-export function RulingForm({ services: { config }, finding, history, attempt }: Props) {
+export function RulingForm({ services: { config }, current, history, attempt }: Props) {
+  const { finding } = current;
   const form = attempt?.form ?? new URLSearchParams();
   const dimension = asDimension(finding.dimension);
   const scopes: Option[] = [
@@ -41,9 +46,13 @@ export function RulingForm({ services: { config }, finding, history, attempt }: 
   const statedSomewhere = Object.values(config.comparisons).some(
     ({ policy }) => dimension && roles.some((role) => policy[role][dimension]),
   );
-  const action = `${paths.finding(finding.id)}/rulings`;
   return (
-    <form class="stack" method="post" action={`${action}#rule`} data-preview={`${action}/preview`}>
+    <form
+      class="stack"
+      method="post"
+      action={`${paths.current(current, "/rulings")}#rule`}
+      data-preview={paths.current(current, "/rulings/preview")}
+    >
       {attempt?.problem}
       {history.map(({ ruling }) => (
         <input type="hidden" name="seen" value={ruling.id} />
@@ -51,15 +60,11 @@ export function RulingForm({ services: { config }, finding, history, attempt }: 
       <fieldset class="stack-tight">
         <legend class="unseen">Your ruling</legend>
         {dimension && <Decisions finding={finding} dimension={dimension} form={form} />}
-        {finding.kind === "unexplained" && <Pins finding={finding} form={form} />}
-        <Choice form={form} value="accept" title="Accept it for now" hint="Runs pass until a date, unless it grows">
-          <Field label="Until">
-            <input type="date" name="until" min={dateIn(0)} value={form.get("until") ?? dateIn(ACCEPTANCE_DAYS)} />
-          </Field>
-          <Field label="On up to this % of cases" hint="Left empty, a little above today's level.">
-            <input name="percent" inputmode="decimal" value={form.get("percent") ?? ""} />
-          </Field>
-        </Choice>
+        {finding.kind === "unexplained" && <Pins finding={finding} form={form} config={config} />}
+        {finding.witnesses && <Behaviours form={form} shared={finding.kind === "shared"} />}
+        {(isFailing({ status: finding.status }) || finding.status === "accepted") && (
+          <Acceptance finding={finding} form={form} />
+        )}
       </fieldset>
       {dimension && Object.keys(config.comparisons).length > 1 && (
         <Field label="An answer applies to">
@@ -140,8 +145,46 @@ function Decisions({ finding, dimension, form }: { finding: Finding; dimension: 
   );
 }
 
-function Pins({ finding: { example }, form }: { finding: Finding; form: URLSearchParams }) {
+function Behaviours({ form, shared }: { form: URLSearchParams; shared: boolean }) {
+  return (
+    <>
+      <Choice form={form} value="value:intended" title="It is intended" hint="A house rule, which later runs enforce" />
+      {shared && <Choice form={form} value="value:wrong" title="It is wrong" hint="Runs fail until it is mended" />}
+    </>
+  );
+}
+
+function Acceptance({ finding, form }: { finding: Finding; form: URLSearchParams }) {
+  const ceiling = ceilingOf(finding);
+  const limit = (name: string, label: string) => (
+    <Field label={label}>
+      <input name={name} inputmode="decimal" value={form.get(name) ?? ""} />
+    </Field>
+  );
+  return (
+    <Choice form={form} value="accept" title="Accept it for now" hint="Runs pass until a date, unless it grows">
+      <Field label="Until">
+        <input type="date" name="until" min={dateIn(0)} value={form.get("until") ?? dateIn(ACCEPTANCE_DAYS)} />
+      </Field>
+      <p class="small muted">Unless you set other limits, it is accepted {describeCeiling(ceiling)}.</p>
+      {limit("percent", "On up to this % of cases")}
+      {!ceiling.errors && limit("amount", "By up to this many minor units on a case")}
+      {!ceiling.errors && limit("share", "By up to this % of the plan's price")}
+    </Choice>
+  );
+}
+
+function Pins({
+  finding: { example, agent },
+  form,
+  config,
+}: {
+  finding: Finding;
+  form: URLSearchParams;
+  config: Config;
+}) {
   const money = moneyIn(example.case);
+  const due = agent === undefined ? undefined : example.due?.[agent]?.charge;
   return (
     <>
       {Object.entries(example.amounts).map(([name, { credit, charge }]) => (
@@ -150,7 +193,20 @@ function Pins({ finding: { example }, form }: { finding: Finding; form: URLSearc
           value={`pin:${name}`}
           title={`${name} is right for this case`}
           hint={`A credit of ${money(credit)}${charge ? ` and a charge of ${money(charge)}` : ""}`}
-        />
+        >
+          {due && config.agents[name]?.role === "cancellation" ? (
+            <Field
+              label={`And the right charge, in ${example.case.customer.currency}`}
+              hint="A cancellation has none. This is the policy's."
+            >
+              <input
+                name={`charge:${name}`}
+                inputmode="decimal"
+                value={form.get(`charge:${name}`) ?? toDecimal(due, example.case.currencyDecimals)}
+              />
+            </Field>
+          ) : undefined}
+        </Choice>
       ))}
     </>
   );

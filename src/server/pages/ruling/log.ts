@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Finding } from "../../../checks/finding.js";
 import { readPolicyFile } from "../../../config/policy-file.js";
-import { liveRulings, mergeRulings } from "../../../rulings/rulebook.js";
+import { isExpired, liveRulings, mergeRulings } from "../../../rulings/rulebook.js";
 import type { Ruling } from "../../../rulings/ruling.js";
 import { listRulings, type RulingRow } from "../../../store/rulings.js";
 import type { Services } from "../../services.js";
@@ -29,7 +29,7 @@ export function readLog({ store, config }: Services): LogEntry[] {
     if (!counting.includes(ruling)) return rows.get(ruling.id)?.state === "rejected" ? "rejected" : "proposed";
     if (ruling.kind === "withdrawal") return "done";
     if (!live.has(ruling.id)) return "superseded";
-    return ruling.kind === "acceptance" && Date.parse(ruling.until) <= Date.now() ? "expired" : "standing";
+    return isExpired(ruling, Date.now()) ? "expired" : "standing";
   };
   return mergeRulings(
     counting,
@@ -44,11 +44,13 @@ export function readLog({ store, config }: Services): LogEntry[] {
 
 export const counts = ({ standing }: LogEntry) => standing !== "proposed" && standing !== "rejected";
 
-/** The entries made on this finding or on its question, and those that withdrew them. */
-export function entriesAbout(log: LogEntry[], { id, dimension, comparison }: Finding): LogEntry[] {
+/** The entries made on this finding, its case or its question in any comparison, and those that withdrew them. */
+export function entriesAbout(log: LogEntry[], { id, dimension, example, rulingId }: Finding): LogEntry[] {
   const isAbout = (ruling: Ruling) =>
     ruling.findingId === id ||
-    (ruling.kind === "decision" && ruling.dimension === dimension && (ruling.comparison ?? comparison) === comparison);
+    ruling.id === rulingId ||
+    (ruling.kind === "decision" && ruling.dimension === dimension) ||
+    (ruling.kind === "pin" && ruling.example.case.id === example.case.id);
   const ids = new Set(log.flatMap(({ ruling }) => (isAbout(ruling) ? [ruling.id] : [])));
   return log.filter(({ ruling }) => ids.has(ruling.id) || ruling.supersedes.some((other) => ids.has(other)));
 }

@@ -9,17 +9,21 @@ type Props = Parameters<typeof RulingForm>[0] & { principal: Principal | undefin
 function advice({ status, kind, agent = "the agent", dimension }: Finding): string {
   if (status === "fixed")
     return "Its stored cases were run again and passed. It returns to the inbox if it comes back.";
+  if (status === "retired")
+    return "The ruling, agent, feature or comparison that it was about is gone, so it fails no run.";
   if (status === "ruled") return "This has been ruled on. Every run holds the agents to the ruling.";
   if (status === "accepted") return "It fails no run until the acceptance ends, or it grows.";
   if (kind === "question") return "Which answer is right? Later runs will enforce it.";
+  if (kind === "shared") return "Is it intended? Later runs will hold the agents to your answer.";
   if (kind === "unexplained") return "Which agent is right? Later runs will check it.";
   return `An engineer needs to fix ${agent}. Until then you can accept it${dimension ? ", or change the ruling" : ""}.`;
 }
 
 /** The form, or why this visitor doesn't get it. Once nothing is left to decide, it is folded away. */
 export function RulingPanel({ principal, ...form }: Props) {
-  const { finding, services, attempt } = form;
-  const pending = isFailing(finding);
+  const { current, services, attempt } = form;
+  const { finding } = current;
+  const pending = isFailing(finding) || finding.status === "noted";
   return (
     <Section id="rule" title={pending ? "Make a ruling" : "Nothing to decide"} note={advice(finding)}>
       {!can(principal, "rule") ? (
@@ -27,7 +31,7 @@ export function RulingPanel({ principal, ...form }: Props) {
           {principal?.authenticated
             ? "Your token can read, but not rule. "
             : services.config.service.secondApproval && "Rulings here need a second person's approval, and so a name. "}
-          <a href={paths.signIn(paths.finding(finding.id))}>Sign in with a token that can rule.</a>
+          <a href={paths.signIn(paths.current(current))}>Sign in with a token that can rule.</a>
         </p>
       ) : pending || attempt ? (
         <div class="card padded">

@@ -31,7 +31,7 @@ export function Preview({ draft, effects: { settles, newlyFails, runs }, replace
       title: "It would replace",
       lines: replaced.map(({ ruling }) => {
         const everywhere = draft.comparison && !ruling.comparison ? " That ends it in every comparison." : "";
-        return `${ruling.author}'s ruling: ${whatItSays(ruling)}${everywhere}`;
+        return `${ruling.author}'s ruling${ruling.comparison ? ` in ${ruling.comparison}` : ""}: ${whatItSays(ruling)}${everywhere}`;
       }),
       tone: "warn",
       icon: "alert",
@@ -39,7 +39,7 @@ export function Preview({ draft, effects: { settles, newlyFails, runs }, replace
   ];
   return (
     <>
-      {draft.kind === "acceptance" && <p>{whatItSays(draft)}</p>}
+      {draft.kind !== "decision" && <p>{whatItSays(draft)}</p>}
       {groups.map(
         ({ title, none, lines, tone, icon }) =>
           (none || lines.length > 0) && (

@@ -1,8 +1,11 @@
 import { UsageError } from "../../../base/usage-error.js";
+import { isWholeAmount } from "../../../billing/ledger.js";
+import { fromDecimal, toDecimal } from "../../../billing/money.js";
 import type { Finding } from "../../../checks/finding.js";
 import { overlaps, RulingConflict } from "../../../rulings/rulebook.js";
 import type { Ruling } from "../../../rulings/ruling.js";
 import { draftRuling } from "../../../runs/rule.js";
+import type { Located } from "../../../runs/standing.js";
 import { REASON_LENGTH_MAX, type RulingRequest } from "../../rulings.js";
 import type { Services } from "../../services.js";
 import type { LogEntry } from "./log.js";
@@ -14,11 +17,12 @@ export function reasonIn(form: URLSearchParams): string {
   return reason;
 }
 
-function choiceIn(form: URLSearchParams, finding: Finding, reason: string): RulingRequest {
+function choiceIn(form: URLSearchParams, { finding, run }: Located, reason: string): RulingRequest {
   const field = (name: string) => form.get(name)?.trim() || undefined;
   const [choice, named = ""] = (form.get("choice") ?? "").split(/:(.*)/s);
-  const on = { findingId: finding.id, reason };
+  const on = { findingId: finding.id, runId: run?.id, reason };
   const decision = { ...on, kind: "decision", comparison: field("comparison") } as const;
+  const money = (name: string) => minorUnitsIn(field(name), finding);
   switch (choice) {
     case "value":
       return { ...decision, value: named };
@@ -27,19 +31,41 @@ function choiceIn(form: URLSearchParams, finding: Finding, reason: string): Ruli
     case "roles":
       return { ...decision, values: { cancellation: field("cancellation"), proration: field("proration") } };
     case "pin":
-      return { ...on, kind: "pin", agent: named };
-    case "accept":
-      return { ...on, kind: "acceptance", until: field("until") ?? "", ceiling: ceilingIn(field("percent")) };
+      return { ...on, kind: "pin", agent: named, charge: money(`charge:${named}`) };
+    case "accept": {
+      const ceiling = {
+        rate: shareIn(field("percent"), 100),
+        share: shareIn(field("share")),
+        amount: wholeIn(field("amount")),
+      };
+      return { ...on, kind: "acceptance", until: field("until") ?? "", ceiling };
+    }
     default:
       throw new UsageError("Choose one of the answers first.");
   }
 }
 
-function ceilingIn(text: string | undefined): { rate: number } | undefined {
+function shareIn(text: string | undefined, percentMax = Number.MAX_SAFE_INTEGER): number | undefined {
   if (text === undefined) return undefined;
   const percent = Number(text.replace(/\s*%$/, ""));
-  if (percent > 0 && percent <= 100) return { rate: percent / 100 };
-  throw new UsageError(`"${text}" is not a percentage. Give a number above 0 and up to 100, or leave it empty.`);
+  if (percent > 0 && percent <= percentMax) return percent / 100;
+  throw new UsageError(
+    `"${text}" is not a percentage. Give a number above 0${percentMax === 100 ? " and up to 100" : ""}, or leave it empty.`,
+  );
+}
+
+function wholeIn(text: string | undefined): number | undefined {
+  if (text === undefined || /^\d{1,15}$/.test(text)) return text === undefined ? undefined : Number(text);
+  throw new UsageError(`"${text}" is not a whole number of minor units. Write 2.50 as 250, or leave it empty.`);
+}
+
+function minorUnitsIn(text: string | undefined, { example: { case: subject } }: Finding): number | undefined {
+  if (text === undefined) return undefined;
+  const amount = fromDecimal(text, subject.currencyDecimals);
+  if (isWholeAmount(amount)) return amount;
+  throw new UsageError(
+    `"${text}" is not an amount in ${subject.customer.currency}. Write it as ${toDecimal(2999, subject.currencyDecimals)}.`,
+  );
 }
 
 function draftOf({ store, config }: Services, request: RulingRequest): Ruling {
@@ -59,11 +85,11 @@ function draftOf({ store, config }: Services, request: RulingRequest): Ruling {
 export function requestIn(
   services: Services,
   form: URLSearchParams,
-  finding: Finding,
+  current: Located,
   history: LogEntry[],
   reason: string,
 ) {
-  const request = choiceIn(form, finding, reason);
+  const request = choiceIn(form, current, reason);
   const seen = history.filter(
     ({ ruling, standing }) => ["standing", "expired"].includes(standing) && form.getAll("seen").includes(ruling.id),
   );

@@ -1,13 +1,14 @@
 import { Hono } from "hono";
 import { UsageError } from "../../../base/usage-error.js";
 import { Notice } from "../../../report/html/parts.js";
+import type { Located } from "../../../runs/standing.js";
 import { makeRuling, preview, review } from "../../rulings.js";
 import { type AppEnv, principalWith, problemOf, refusal, requireRole, type Services } from "../../services.js";
 import { formOf } from "../controls.js";
-import { type Current, currentFinding, findingAt } from "../find.js";
+import { currentFinding, findingAt } from "../find.js";
 import { findingPage } from "../finding.js";
 import type { PageContext } from "../layout.js";
-import { paths, withQuery } from "../paths.js";
+import { paths } from "../paths.js";
 import { entriesAbout, type LogEntry, readLog } from "./log.js";
 import { Preview } from "./preview.js";
 import { reasonIn, requestIn } from "./request.js";
@@ -16,12 +17,14 @@ import { whatItSays } from "./wording.js";
 export function rulingRoutes(services: Services) {
   return new Hono<AppEnv>()
     .post("/findings/:id/rulings/preview", requireRole("rule"), async (c) => {
-      return c.html(await previewOf(c, services, findingAt(services, c.req.param("id")), await formOf(c)));
+      return c.html(
+        await previewOf(c, services, findingAt(services, c.req.param("id"), c.req.query("run")), await formOf(c)),
+      );
     })
     .post("/findings/:id/rulings", async (c) => {
       const principal = principalWith(c, "rule");
       const form = await formOf(c);
-      const current = findingAt(services, c.req.param("id"));
+      const current = findingAt(services, c.req.param("id"), c.req.query("run"));
       const history = entriesAbout(readLog(services), current.finding);
       const rival = history.findLast(({ ruling }) => !form.getAll("seen").includes(ruling.id));
       if (rival) return findingPage(c, services, current, { form, problem: <Overtaken by={rival} /> }, 409);
@@ -29,10 +32,10 @@ export function rulingRoutes(services: Services) {
         return findingPage(c, services, current, { form, preview: await previewOf(c, services, current, form) });
       }
       try {
-        const { request } = requestIn(services, form, current.finding, history, reasonIn(form));
+        const { request } = requestIn(services, form, current, history, reasonIn(form));
         const { id } = makeRuling(services, principal, request);
         // The form's address ends in #rule, which a browser would keep unless given another fragment.
-        return c.redirect(`${withQuery(paths.finding(current.finding.id), { saved: id })}#content`, 303);
+        return c.redirect(`${paths.current(current, "", { saved: id })}#content`, 303);
       } catch (error) {
         if (!(error instanceof UsageError)) throw error;
         const problem = (
@@ -65,11 +68,17 @@ export function rulingRoutes(services: Services) {
     });
 }
 
-async function previewOf(c: PageContext, services: Services, { finding, run, life }: Current, form: URLSearchParams) {
+async function previewOf(c: PageContext, services: Services, current: Located, form: URLSearchParams) {
   try {
-    const { draft, replaced } = requestIn(services, form, finding, entriesAbout(readLog(services), finding), "preview");
-    const effects = await preview(services, draft, c.req.raw.signal);
-    const isLeftOut = !life && !effects.runs.some(({ id }) => id === run?.id);
+    const { draft, replaced } = requestIn(
+      services,
+      form,
+      current,
+      entriesAbout(readLog(services), current.finding),
+      "preview",
+    );
+    const effects = await preview(services, draft, c.req.raw.signal, current.run?.id);
+    const isLeftOut = current.branch !== "" && !effects.runs.some(({ id }) => id === current.run?.id);
     return (
       <>
         {isLeftOut && <p>This is what it would do on the main branch, which doesn't have this finding.</p>}

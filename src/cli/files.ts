@@ -1,1 +1,0 @@
-export { prepareToWrite } from "../base/whole-file.js";

@@ -1,0 +1,118 @@
+import { binomialTail, wilson } from "../base/statistics.js";
+import { OPENING_CASES } from "../cases/generate.js";
+import { ERRORS_MAX, type Extent, emptyExtent, errorKind, ROUNDING_GAP } from "../checks/extent.js";
+import type { Ceiling, FindingSummary, Party } from "../checks/finding.js";
+import { ledgerProperties } from "../checks/ledger-properties.js";
+import { modelFaults } from "../checks/model-faults.js";
+
+// The one rule for whether today's behaviour is a known one: for a baseline, the main branch, an acceptance or a house rule.
+
+/** A rate's ceiling is this many standard errors above what was seen, and is passed only against these odds. */
+const RATE = { errors: 3, chanceMax: 1e-4 };
+/** Below this many cases a run is mostly the edges that open it, which meet some faults far more often than other cases do. */
+export const RATE_CASES_MIN = 100;
+/** Fewer gaps than this can all go one way by chance. */
+const ONE_WAY_MIN = 20;
+
+type Seen = Pick<FindingSummary, "cases" | "casesRun" | "rate" | "answers">;
+
+/** The cases that the rate is a share of. */
+function sampledCases({ cases, rate, casesRun = rate > 0 ? Math.round(cases / rate) : 1000 }: Seen): number {
+  return casesRun >= RATE_CASES_MIN ? casesRun - OPENING_CASES : casesRun;
+}
+
+/** Up, to two figures. */
+function roundedUp(value: number): number {
+  const unit = 10 ** (Math.floor(Math.log10(value)) - 1);
+  return value > 0 ? Number((Math.ceil(value / unit - 1e-9) * unit).toPrecision(2)) : 0;
+}
+
+export function favouredBy({ gains, losses }: Extent): Party | undefined {
+  if (gains + losses < ONE_WAY_MIN || (gains > 0 && losses > 0)) return undefined;
+  return gains > 0 ? "customer" : "business";
+}
+
+/**
+ * A gap either has a size of its own or grows with the price, and only the limit of the right kind holds from seed to
+ * seed. That is the one which is the lower at a typical price. The fewer gaps were seen, the more room is left.
+ */
+function gapCeiling({ amount, share, gaps, priceBits }: Extent): Pick<Ceiling, "amount" | "share"> {
+  if (amount <= 1) return { amount: ROUNDING_GAP };
+  const room = Math.min(5, 1.25 + 8 / Math.sqrt(gaps));
+  const isFixed = share === 0 || amount <= share * 2 ** (priceBits / gaps);
+  return isFixed ? { amount: Math.ceil(roundedUp(amount * room)) } : { share: roundedUp(share * room) };
+}
+
+/** Room for what other seeds would show of the same code, and no more. */
+export function ceilingFor(seen: Seen, extent: Extent, edgeRate = 0): Ceiling {
+  const sampled = sampledCases(seen);
+  const { errors } = extent;
+  const rate = Math.min(1, roundedUp(wilson(Math.round(seen.rate * sampled), sampled, RATE.errors)[1]));
+  return {
+    rate,
+    edgeRate: edgeRate > rate ? roundedUp(edgeRate) : undefined,
+    ...(errors.length === 0 && gapCeiling(extent)),
+    favours: favouredBy(extent),
+    answers: seen.answers,
+    errors: errors.length > 0 && errors.length <= ERRORS_MAX ? errors : undefined,
+  };
+}
+
+/** A report of version 0.1 gives no prices. Between the cheapest and the dearest that it generated, this one decides. */
+const TYPICAL_PRICE_BITS = 13.3;
+
+/** A finding's own ceiling or, for one that version 0.1 reported, one from its rate and its widest gap. */
+export function ceilingOf(finding: FindingSummary): Ceiling {
+  if (finding.ceiling) return finding.ceiling;
+  const { cases, largest } = finding;
+  const ceiling = ceilingFor(finding, {
+    ...emptyExtent(),
+    ...largest,
+    gaps: cases,
+    priceBits: cases * TYPICAL_PRICE_BITS,
+  });
+  if (cases === 0) return { rate: ceiling.rate, answers: ceiling.answers };
+  return largest.amount === 0 ? { ...ceiling, amount: 0 } : ceiling;
+}
+
+/** Version 0.1 measured no gap in a broken ledger, and wrote 0. Only books that don't balance are taken to be nearly right. */
+function amountMax({ amount }: Ceiling, { property }: FindingSummary): number | undefined {
+  if (amount !== 0 || !ledgerProperties.some(({ name }) => name === property)) return amount;
+  return property === "balance" ? ROUNDING_GAP : undefined;
+}
+
+const percent = (share: number) => `${Number((share * 100).toPrecision(2))}%`;
+
+/** How a finding goes beyond a ceiling, as a sentence. `known` is how the ceiling came about: "accepted", "known". */
+export function newsIn(finding: FindingSummary, ceiling: Ceiling, known: string): string | undefined {
+  const { rate, largest, answers = {}, errors = [], favours, casesRun = RATE_CASES_MIN } = finding;
+  const isSettled = (answer: string | undefined) => answer !== undefined && answer !== "undetermined";
+  for (const [agent, before] of Object.entries(ceiling.answers ?? {})) {
+    if (isSettled(before) && isSettled(answers[agent]) && answers[agent] !== before)
+      return `${agent} now answers "${answers[agent]}", and was ${known} to answer "${before}".`;
+  }
+  const error = ceiling.errors && errors.find((one) => !ceiling.errors?.includes(one));
+  if (error) return `It now gives an error that was not ${known}: ${error}`;
+
+  const sampled = sampledCases(finding);
+  const rateMax = (casesRun < RATE_CASES_MIN && ceiling.edgeRate) || ceiling.rate;
+  if (binomialTail(Math.round(rate * sampled), sampled, rateMax) < RATE.chanceMax)
+    return `It now affects ${percent(rate)} of cases, and was ${known} up to ${percent(ceiling.rate)}.`;
+  const amount = amountMax(ceiling, finding);
+  if (amount !== undefined && largest.amount > amount)
+    return `It now reaches ${largest.amount} minor units on one case, and was ${known} up to ${amount}.`;
+  if (ceiling.share !== undefined && largest.share > ceiling.share)
+    return `It now reaches ${percent(largest.share)} of a plan's price, and was ${known} up to ${percent(ceiling.share)}.`;
+  if (favours && ceiling.favours && favours !== ceiling.favours)
+    return `It now favours the ${favours}, and was ${known} to favour the ${ceiling.favours}.`;
+  return undefined;
+}
+
+/** How a finding goes beyond what a baseline or the main branch has of it. */
+export function newsSince(earlier: FindingSummary, finding: FindingSummary): string | undefined {
+  // Version 0.1 kept the error of the example alone, which must then be among today's.
+  const isFault = ["crash", "reply", ...Object.keys(modelFaults)].includes(earlier.property ?? "");
+  const error = !earlier.ceiling && isFault && earlier.example && errorKind(earlier.detail, earlier.example.case);
+  const errors = error && finding.errors?.every((one) => !error.startsWith(one)) ? [error] : undefined;
+  return newsIn(finding, { errors, ...JSON.parse(JSON.stringify(ceilingOf(earlier))) }, "known");
+}
