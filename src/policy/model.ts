@@ -4,6 +4,7 @@ import type { Policy } from "./dimensions.js";
 import { type Share, shareLeft } from "./share.js";
 import { type Terms, termsOf } from "./terms.js";
 import { applyThreshold } from "./threshold.js";
+import { waitsForPeriodEnd } from "./timing.js";
 import { Working } from "./working.js";
 
 /** What a change comes to, in minor units. `credit` and `charge` are before tax. */
@@ -27,8 +28,7 @@ export function prorate(working: Working, terms: Terms, role: Role): Amounts {
   const { source } = terms;
   const newTotal = role === "proration" && source.newPlan ? planTotal(source.newPlan) : 0;
   const amounts = { credit: 0, charge: 0, tax: 0, carried: source.threshold?.carried ?? 0 };
-  const timing = working.policy.timing;
-  if (timing === "period-end" || (timing === "upgrades-now" && newTotal < planTotal(source.plan))) {
+  if (waitsForPeriodEnd(working.policy.timing, planTotal(source.plan), newTotal)) {
     working.note("The change waits for the end of the period, so the credit is", 0);
     return amounts;
   }
@@ -42,19 +42,23 @@ export function prorate(working: Working, terms: Terms, role: Role): Amounts {
   return amounts;
 }
 
+/** Prices are kept as multiples of 1/per, so that a percentage off stays exact. */
+const perOf = ({ discount }: Source) =>
+  discount && "percent" in discount ? (Number.isInteger(discount.percent) ? 100 : 10_000) : 1;
+
+const billedTotal = ({ plan, billedUnitAmount = plan.unitAmount }: Pick<Source, "plan" | "billedUnitAmount">) =>
+  billedUnitAmount * plan.seats;
+
 function prorateLines(working: Working, terms: Terms, credits: boolean, newTotal: number, amounts: Amounts): void {
   const { source, newSpans } = terms;
   const share = billedShare(working, terms);
-  // Prices are kept as multiples of 1/per, so that a percentage off stays exact.
-  const { discount } = source;
-  const per = discount && "percent" in discount ? (Number.isInteger(discount.percent) ? 100 : 10_000) : 1;
-  const basis = discount || source.billedUnitAmount !== undefined ? working.policy.creditBasis : "paid";
-  const billed = (source.billedUnitAmount ?? source.plan.unitAmount) * source.plan.seats;
+  const per = perOf(source);
+  const basis = source.discount || source.billedUnitAmount !== undefined ? working.policy.creditBasis : "paid";
 
   let price = 0;
   let earned = 0;
   if (credits) {
-    const total = basis === "paid" ? billed : planTotal(source.plan);
+    const total = basis === "paid" ? billedTotal(source) : planTotal(source.plan);
     price = basis === "list" ? total * per : discounted(working, source, total, per, source.plan.seats);
     earned = line(working, "Credit", source, price, per, source.plan.seats, share);
     amounts.credit = limitCredit(working, source, earned);
@@ -160,23 +164,33 @@ function limitCredit(working: Working, source: Source, earned: number): number {
     if (withheld) return working.note("The invoice was not paid, so the credit is", 0);
   }
   let credit = earned;
-  const paid = paidFor(source);
-  if (credit > paid && working.policy.cap === "paid")
-    credit = working.note("Capped at what was paid, the credit is", paid);
+  if (exceedsPaid(working.policy, source, credit) && working.policy.cap === "paid")
+    credit = working.note("Capped at what was paid, the credit is", invoiced(working, source));
   const prior = source.priorCredit ?? 0;
   const treatment = prior > 0 ? working.policy.priorCredits : "ignore";
   if (treatment === "ignore") return credit;
-  const limited = treatment === "subtract" ? credit - prior : Math.min(credit, paid - prior);
-  return working.note("After the earlier credit notes the credit is", Math.max(0, limited));
+  if (treatment === "subtract") credit -= prior;
+  else if (exceedsPaid(working.policy, source, credit + prior)) credit = invoiced(working, source) - prior;
+  return working.note("After the earlier credit notes the credit is", Math.max(0, credit));
 }
 
-/** What the period's invoice came to before tax, to the nearest unit. */
-export function paidFor({
-  discount,
-  plan,
-  billedUnitAmount = plan.unitAmount,
-}: Pick<Source, "discount" | "plan" | "billedUnitAmount">): number {
-  const billed = billedUnitAmount * plan.seats;
+/** Rounding a discount moves an invoice by a unit a seat at most. Further off it is not read, or fitting would try every way. */
+function exceedsPaid(policy: Policy, source: Source, amount: number): boolean {
+  const excess = amount - paidFor(source);
+  return Math.abs(excess) > source.plan.seats ? excess > 0 : amount > invoiced(new Working(policy), source);
+}
+
+/** What the period's invoice came to before tax, with its discount rounded as the policy rounds it. */
+function invoiced(working: Working, source: Source): number {
+  const per = perOf(source);
+  if (per === 1 || working.policy.discountRounding === "exact") return paidFor(source);
+  return discounted(working, source, billedTotal(source), per, source.plan.seats) / per;
+}
+
+/** What the period's invoice came to before tax, to the nearest unit, where no policy says how a discount is rounded. */
+export function paidFor(source: Pick<Source, "discount" | "plan" | "billedUnitAmount">): number {
+  const { discount } = source;
+  const billed = billedTotal(source);
   if (!discount) return billed;
   return "amount" in discount
     ? Math.max(0, billed - discount.amount)

@@ -1,0 +1,19 @@
+import type { Role } from "../cases/request.js";
+import type { Policy } from "./dimensions.js";
+import type { Family } from "./family.js";
+
+export type Timing = Policy["timing"];
+
+export function waitsForPeriodEnd(timing: Timing, oldTotal: number, newTotal: number): boolean {
+  return timing === "period-end" || (timing === "upgrades-now" && newTotal < oldTotal);
+}
+
+/**
+ * The timing of each family that an agent may be following; undefined where it is not known. A cancellation that waits
+ * posts the same as one that credits nothing, so only a ruling tells those apart.
+ */
+export function possibleTimings(fitted: Family[], ruled: Family, role: Role): (Timing | undefined)[] {
+  const neverCredits = ({ timing, settlement }: Family) => timing !== "now" || settlement === "none";
+  const isSilent = fitted.length === 0 || (role === "cancellation" && fitted.some(neverCredits));
+  return isSilent ? [ruled.timing] : fitted.map(({ timing }) => timing ?? ruled.timing);
+}
