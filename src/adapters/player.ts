@@ -1,11 +1,21 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isRecord } from "../base/values.js";
 import type { Call } from "../world/agent.js";
+import type { KeptPart } from "../world/holdings.js";
 import type { Observation, Usage } from "../world/observation.js";
-import { type Books, type Handlers, PlayEnded, playCall, type Vendor, type WorldContext } from "../world/play.js";
+import {
+  type Books,
+  type Handlers,
+  PlayEnded,
+  type PlayOptions,
+  playCall,
+  type Vendor,
+  type WorldContext,
+} from "../world/play.js";
 import { Progress } from "./progress.js";
 import { readReply, readThrow } from "./reply.js";
 import type { AgentSpec, Hook } from "./spec.js";
+import { usualWrites } from "./usual-writes.js";
 import { type Lease, startWorldServer } from "./world-server.js";
 
 /** Gives the agent's reply as it came. `subject` is the request, or for a webhook its headers and body. */
@@ -32,7 +42,22 @@ export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Ven
   /** How often each attempt has been left part done. */
   const unfinished = new Map<string, number>();
 
-  async function play(agent: AgentHandlers, call: Call): Promise<Observation> {
+  let usual: Promise<KeptPart[]> | undefined;
+
+  function play(agent: AgentHandlers, call: Call): Promise<Observation> {
+    const usuallyWrites = () => {
+      usual ??= usualWrites(spec.role, call.attemptId, (example) => playOne(agent, example, undefined));
+      return usual;
+    };
+    // The examples would be calls that no budget counts.
+    return playOne(agent, call, spec.paid ? undefined : usuallyWrites);
+  }
+
+  async function playOne(
+    agent: AgentHandlers,
+    call: Call,
+    usuallyWrites: PlayOptions["usuallyWrites"],
+  ): Promise<Observation> {
     const extras: Pick<Observation, "usage" | "transcript"> = {};
     let thrown: unknown;
     const progress = new Progress(vendor !== undefined);
@@ -85,12 +110,12 @@ export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Ven
     const observation = await playCall(
       forWorld(agent),
       { ...call, attemptId, schedule },
-      { settings: spec.world, chart: spec.chart, vendor, onWrite: () => progress.writes++ },
+      { settings: spec.world, chart: spec.chart, vendor, usuallyWrites, onWrite: () => progress.writes++ },
     );
     if (observation.outcome !== "unavailable") unfinished.delete(call.attemptId);
     else if (progress.untouched) unfinished.set(call.attemptId, earlier);
 
-    if (!spec.stateful) delete observation.trace;
+    if (!spec.stateful && !observation.trace?.kept) delete observation.trace;
     if (thrown && observation.outcome === "fault" && observation.fault === "crash")
       observation.stderr = readThrow(thrown).stderr;
     return Object.assign(observation, extras);

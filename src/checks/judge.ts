@@ -11,6 +11,7 @@ import type { AgentLens, Lens } from "./lens.js";
 import { checkCharge, checkRulings } from "./own-policy.js";
 import type { CheckResult, PairProperty, Property } from "./property.js";
 import { customerGain, Reading, Sitting } from "./reading.js";
+import { asAskedProperties } from "./world/as-asked.js";
 import { worldPairProperties, worldProperties } from "./world/properties.js";
 import { stakeUnderFaults } from "./world/stake.js";
 
@@ -48,7 +49,10 @@ export class Judge {
   ) {
     this.hits = new Hits(lens);
     const pure = [...ledgerProperties, ...own];
-    this.properties = lens.agents.map(({ profile }) => (profile.stateful ? [...pure, ...worldProperties] : pure));
+    this.properties = lens.agents.map(({ profile }) => [
+      ...pure,
+      ...(profile.stateful ? worldProperties : asAskedProperties),
+    ]);
     this.firstPairCheck = pure.length + worldProperties.length;
     this.counts = lens.agents.map(() => Array<number>(2 * countedChecks(own).length).fill(0));
   }
@@ -154,8 +158,8 @@ export class Judge {
       }
       return undefined;
     }
-    const { profile, fit } = this.lens.agents[place] as AgentLens;
-    const reading = new Reading(sitting, profile, observation.entries, observation.trace, fit);
+    const { profile, fit, ruled } = this.lens.agents[place] as AgentLens;
+    const reading = new Reading(sitting, profile, observation.entries, observation.trace, fit, ruled);
     const properties = this.properties[place] as Property[];
     for (let index = 0; index < properties.length; index++) {
       const property = properties[index] as Property;
@@ -167,7 +171,7 @@ export class Judge {
       this.hits.violation(
         place,
         property.name,
-        property.stateful && !isOwn ? stakeUnderFaults(reading) : 0,
+        property.stateful && !isOwn && !asAskedProperties.includes(property) ? stakeUnderFaults(reading) : 0,
         result || "",
       );
     }

@@ -1,6 +1,7 @@
 import type { Entry } from "../billing/entry.js";
 import type { Ledger } from "../billing/ledger.js";
 import type { Case } from "../cases/case.js";
+import type { Timing } from "../policy/timing.js";
 import type { AgentProfile } from "../world/agent.js";
 import type { FaultSchedule } from "../world/fault-schedule.js";
 import type { Trace } from "../world/trace.js";
@@ -14,6 +15,8 @@ export interface Subject {
   ledger: Ledger;
   /** False once the run knows that the agent doesn't settle credits in deferred revenue, which one ledger can't show. */
   mayDefer?: boolean;
+  /** The answers to `timing` that the agent may be following. Undefined, or absent: it is not known. */
+  timings?: (Timing | undefined)[];
   schedule: FaultSchedule | undefined;
   trace: Trace | undefined;
 }

@@ -8,6 +8,7 @@ import { amountsIn, type Layout, layoutIn } from "../policy/layout.js";
 import { type Match, matchPolicy, type Sample } from "../policy/match.js";
 import type { Amounts } from "../policy/model.js";
 import { type Terms, termsOf } from "../policy/terms.js";
+import { possibleTimings, type Timing } from "../policy/timing.js";
 import type { AgentProfile } from "../world/agent.js";
 import type { FaultSchedule } from "../world/fault-schedule.js";
 import type { Scenario } from "../world/observation.js";
@@ -44,6 +45,7 @@ export class Reading implements Subject, Sample {
     readonly entries: Entry[],
     readonly trace: Trace | undefined,
     private readonly fit: Fit,
+    private readonly ruled: Partial<Policy> = {},
   ) {
     this.case = sitting.scenario.case;
     this.role = agent.role;
@@ -64,6 +66,10 @@ export class Reading implements Subject, Sample {
 
   get mayDefer(): boolean {
     return this.fit.defers || this.fit.policies.length === 0;
+  }
+
+  get timings(): (Timing | undefined)[] {
+    return possibleTimings(this.fit.policies, this.ruled, this.role);
   }
 
   get layout(): Layout {

@@ -15,5 +15,7 @@ export function waitsForPeriodEnd(timing: Timing, oldTotal: number, newTotal: nu
 export function possibleTimings(fitted: Family[], ruled: Family, role: Role): (Timing | undefined)[] {
   const neverCredits = ({ timing, settlement }: Family) => timing !== "now" || settlement === "none";
   const isSilent = fitted.length === 0 || (role === "cancellation" && fitted.some(neverCredits));
-  return isSilent ? [ruled.timing] : fitted.map(({ timing }) => timing ?? ruled.timing);
+  const timings = fitted.map(({ timing }) => timing ?? ruled.timing);
+  // An agent that can be read as conforming is.
+  return isSilent || (ruled.timing && timings.includes(ruled.timing)) ? [ruled.timing] : timings;
 }

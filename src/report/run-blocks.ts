@@ -66,7 +66,9 @@ function runFacts({ run, totals, agents, features, properties }: Report): Fact[]
   const underFaults = agents.some(({ stateful }) => stateful)
     ? []
     : countedChecks([]).filter(({ stateful }) => stateful);
-  const outOfReach = properties.filter(({ name }) => underFaults.some((property) => property.name === name));
+  const outOfReach = properties.filter(
+    ({ name, checked }) => checked === 0 && underFaults.some((property) => property.name === name),
+  );
   const untested = [
     properties
       .filter((property) => property.checked === 0 && !outOfReach.includes(property))

@@ -1,6 +1,7 @@
 import type { Chart } from "../billing/chart.js";
 import type { Entry } from "../billing/entry.js";
 import type { AgentRequest } from "../cases/request.js";
+import type { KeptPart, Standing } from "./holdings.js";
 import type { WorldSettings } from "./settings.js";
 import type { Tools } from "./tools.js";
 import type { DurableState, GateRecord, Movement } from "./trace.js";
@@ -26,6 +27,7 @@ export interface Webhook {
 export interface Books {
   /** Oldest first. */
   entries?: Entry[];
+  subscription?: Standing;
   access?: string | null;
   /** The kind of each one that was sent or is still queued. */
   notifications?: string[];
@@ -84,6 +86,8 @@ export interface VendorSession {
   context?: object;
   /** At the end of a pass in which no event was lost: how the agent's books differ from the vendor's, if they do. */
   judge?(state: DurableState): string | true | undefined;
+  /** The subscription as it is now. Without this, it is not held to what was asked. */
+  standing?(): Standing | undefined;
   close?(): unknown;
 }
 
@@ -95,6 +99,8 @@ export interface PlayOptions {
   /** Says what unit the agent's entries are in. The default is the standard chart. */
   chart?: Chart | undefined;
   vendor?: Vendor | undefined;
+  /** What the agent writes on other cases. Asked only when it has left something alone on this one. */
+  usuallyWrites?: (() => Awaitable<KeptPart[]>) | undefined;
   /** Told of each call of a tool that writes. */
   onWrite?: (() => void) | undefined;
 }

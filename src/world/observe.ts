@@ -1,8 +1,10 @@
 import * as z from "zod";
 import { agentFault, messageOf } from "./errors.js";
+import { describeStanding, type Standing } from "./holdings.js";
 import type { Stage } from "./stage.js";
 import { describeEntries, entrySchema } from "./tools/books.js";
 import { copy } from "./tools/define.js";
+import { planSchema } from "./tools/payments.js";
 import type { DurableState } from "./trace.js";
 
 const text = z
@@ -12,6 +14,12 @@ const text = z
 
 const booksSchema = z.strictObject({
   entries: z.array(entrySchema).optional(),
+  subscription: z
+    .discriminatedUnion("status", [
+      z.object({ status: z.literal("canceled") }),
+      z.object({ status: z.literal("active"), plan: planSchema.partial({ unitAmount: true, seats: true }) }),
+    ])
+    .optional(),
   access: z.string().nullable().optional(),
   notifications: z.array(z.string()).optional(),
   approvals: z
@@ -57,7 +65,10 @@ function added(from: DurableState["notifications"], to: DurableState["notificati
 export class Observer {
   /** The agent keeps its own books, and shows no entries from them. */
   hidesLedger = false;
+  /** What its own books held of these when they were last read. */
+  own: { standing: Standing | undefined; hasAccess: boolean } = { standing: undefined, hasAccess: false };
   erased = false;
+  private opening: string | undefined;
   private seen: string[] = [];
 
   constructor(private readonly stage: Stage) {}
@@ -75,10 +86,17 @@ export class Observer {
   async state(): Promise<DurableState> {
     const { world } = this.stage;
     if (!this.stage.handlers.observe) return world.snapshot();
-    const { notifications, other, ...books } = readBooks(await this.backstage("observe"));
+    const { notifications, other, subscription, ...books } = readBooks(await this.backstage("observe"));
     const state = { ...world.snapshot(), ...books };
     if (notifications) state.notifications = notifications.map((kind) => ({ kind }));
     if (other !== undefined) state.other = world.scrub(JSON.stringify(other, sortFields), Number.POSITIVE_INFINITY);
+    this.opening ??= state.subscription;
+    if (subscription) {
+      const words = `${describeStanding(subscription, world.request.currencyDecimals)} in its own books`;
+      const isAsOpened = state.subscription === this.opening;
+      state.subscription = isAsOpened ? words : `${words}, and ${state.subscription} at the processor`;
+    }
+    this.own = { standing: subscription, hasAccess: books.access !== undefined };
     this.hidesLedger = !books.entries;
     const lines = state.entries.map((entry) => describeEntries([entry], world.postedAmount));
     this.erased ||= this.seen.some((line, index) => line !== lines[index]);

@@ -3,6 +3,7 @@ import type { AgentRequest } from "../cases/request.js";
 import { Courier } from "./courier.js";
 import type { Fault, Gap } from "./fault-schedule.js";
 import type { Handlers, PlayOptions } from "./handlers.js";
+import type { Standing } from "./holdings.js";
 import { Injector } from "./injector.js";
 import { Observer } from "./observe.js";
 import { Requester } from "./requester.js";
@@ -40,6 +41,9 @@ export class Pass {
   readonly sender: Sender;
   before!: DurableState;
   state!: DurableState;
+  /** The subscription and the access as `state` was read. A vendor need not say how the subscription stands. */
+  standing: Standing | undefined;
+  own!: Observer["own"];
   entriesBeforePayment: number | undefined;
   vendorVerdict: string | true | undefined;
   outsideRefunds: Trace["outsideRefunds"];
@@ -77,6 +81,8 @@ export class Pass {
         await this.operate();
       }
       this.state = await observer.state();
+      this.standing = vendor ? vendor.standing?.() : world.standing;
+      this.own = observer.own;
       if (!world.injector.has("lost")) this.vendorVerdict = vendor?.judge?.(this.state);
       if (world.injector.due("outside-refund")) await this.refundOutside();
     } catch (error) {

@@ -3,7 +3,9 @@ import type { Call } from "./agent.js";
 import { describeFault } from "./fault-kinds.js";
 import type { Fault } from "./fault-schedule.js";
 import type { Handlers, PlayOptions } from "./handlers.js";
+import type { KeptPart } from "./holdings.js";
 import { placeFaults } from "./injector.js";
+import { keptIn, partsToWrite } from "./keeping.js";
 import type { Observation } from "./observation.js";
 import { Pass } from "./pass.js";
 import { outsideEntries } from "./switchboard.js";
@@ -23,7 +25,8 @@ function suits(fault: Fault, handlers: Handlers, { settings, vendor }: PlayOptio
   return !vendor && (readsInvoice || (handlers.onWebhook !== undefined && listens));
 }
 
-function traceOf(pass: Pass, rehearsal: Pass, noLedger: boolean, { settings = {} }: PlayOptions): Trace {
+function traceOf(pass: Pass, rehearsal: Pass, noLedger: boolean, writes: KeptPart[], options: PlayOptions): Trace {
+  const { settings = {} } = options;
   const { entries: _, ...expected } = rehearsal.state;
   const { fired } = pass.world.injector;
   const timeline = pass.world.timeline.steps;
@@ -38,7 +41,10 @@ function traceOf(pass: Pass, rehearsal: Pass, noLedger: boolean, { settings = {}
     trace.inverseRefused = true;
   if (pass.requester.firstEffort === "idle" && rehearsal.requester.firstEffort === "wrote") trace.skipped = true;
   if (pass.observer.erased) trace.erased = true;
-  if (pass.vendorVerdict !== undefined) trace.vendorVerdict = pass.vendorVerdict;
+  const vendorVerdict = typeof rehearsal.vendorVerdict === "string" ? rehearsal.vendorVerdict : pass.vendorVerdict;
+  if (vendorVerdict !== undefined) trace.vendorVerdict = vendorVerdict;
+  const kept = keptIn(pass, rehearsal, writes, options);
+  if (kept) trace.kept = kept;
   if (pass.outsideRefunds) trace.outsideRefunds = pass.outsideRefunds;
   if (!rehearsal.stage.handlers.onWebhook) trace.noWebhooks = true;
   if (noLedger) trace.noLedger = true;
@@ -62,11 +68,13 @@ export async function playPasses(handlers: Handlers, call: Call, options: PlayOp
   const returned =
     posted.length === 0 && Array.isArray(rehearsal.requester.returned) ? (rehearsal.requester.returned as Entry[]) : [];
   const entries = posted.length > 0 ? posted : returned;
-  const touchesWorld = rehearsal.stage.switchboard.writes > 0 || handlers.onWebhook || handlers.observe;
-  if (!touchesWorld) return { outcome: "answered", entries };
+  const touchesWorld = Boolean(rehearsal.stage.switchboard.writes > 0 || handlers.onWebhook || handlers.observe);
+  const writes = await partsToWrite(rehearsal, touchesWorld, options);
+  if (!touchesWorld && writes.length === 0) return { outcome: "answered", entries };
 
   const noLedger = posted.length === 0 && (returned.length > 0 || rehearsal.observer.hidesLedger);
-  if (!schedule) return { outcome: "answered", entries, trace: traceOf(rehearsal, rehearsal, noLedger, options) };
+  if (!schedule)
+    return { outcome: "answered", entries, trace: traceOf(rehearsal, rehearsal, noLedger, writes, options) };
 
   const playUnder = (faults: Fault[], name: string, recording: boolean) =>
     new Pass(handlers, options, { request, attemptId: `${attemptId}-${name}`, faults, recording, rehearsal }).play();
@@ -77,7 +85,7 @@ export async function playPasses(handlers: Handlers, call: Call, options: PlayOp
   for (const fault of placed) {
     if (!injector.met(fault)) timeline.add("note", `This fault never arose: ${describeFault(fault)}`);
   }
-  const trace = traceOf(pass, rehearsal, noLedger, options);
+  const trace = traceOf(pass, rehearsal, noLedger, writes, options);
   if (injector.has("restart") && !sameEnding(pass, rehearsal)) {
     const others = faults.filter(({ kind }) => kind !== "restart");
     if (!sameEnding(pass, await playUnder(others, "unrestarted", false))) trace.restartMattered = true;

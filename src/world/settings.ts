@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { faultKinds } from "./fault-kinds.js";
+import { keptParts } from "./holdings.js";
 
 export const worldSettings = z.strictObject({
   /** In minor units. Absent: there is no gate, and the property is not tested. */
@@ -10,6 +11,8 @@ export const worldSettings = z.strictObject({
   failuresAreFree: z.boolean().optional(),
   /** The agent answers for refunds that are made at the processor by others, and must book them. */
   booksOutsideRefunds: z.boolean().optional(),
+  /** What the agent must write on every case. Absent: whatever it is seen to write. */
+  keeps: z.array(z.enum(keptParts)).optional(),
   /** Faults that this agent is spared. */
   without: z.array(z.enum(faultKinds)).optional(),
   /** How long a concurrent copy may be silent before it is taken to be waiting for the other. */

@@ -4,6 +4,7 @@ import { crashed, injected, ToolError } from "./errors.js";
 import { callErrors } from "./fault-kinds.js";
 import type { Fault } from "./fault-schedule.js";
 import type { Step } from "./handlers.js";
+import { toolThatWrites } from "./holdings.js";
 import { type Executed, Processor } from "./processor.js";
 import { describeEntries } from "./tools/books.js";
 import type { Tool } from "./tools/define.js";
@@ -31,6 +32,7 @@ export class Switchboard {
   readonly habits = {
     readsInvoice: false,
     updatesSubscription: false,
+    setsAccess: false,
     callsOnEvent: false,
     writesOnEvent: false,
     worksLate: false,
@@ -95,7 +97,8 @@ export class Switchboard {
     const isWrite = call.access !== "read";
     world.nowSeconds++;
     habits.readsInvoice ||= call.name === "retrieve_invoice";
-    habits.updatesSubscription ||= call.name === "update_subscription";
+    habits.updatesSubscription ||= call.name === toolThatWrites.subscription;
+    habits.setsAccess ||= call.name === toolThatWrites.access;
     habits.callsOnEvent ||= by.role === "webhook";
     habits.writesOnEvent ||= by.role === "webhook" && isWrite;
     habits.worksLate ||= by.ended;

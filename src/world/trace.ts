@@ -1,5 +1,6 @@
 import type { Entry } from "../billing/entry.js";
 import type { BadSignature, FaultKind } from "./fault-schedule.js";
+import type { Kept } from "./holdings.js";
 
 export interface TimelineEvent {
   kind: "delivery" | "tool" | "fault" | "posting" | "reply" | "note";
@@ -96,7 +97,9 @@ export interface Trace {
   noLedger?: true;
   /** What someone else posted during the operation. It is not in `state`. */
   outsideEntries?: Entry[];
-  /** From a simulated vendor: `true` if the agent's books agree with its own, or else how they differ. */
+  /** The subscription and the access, if the agent writes or reports either. Traces stored by 0.1.0 have none. */
+  kept?: Kept;
+  /** What a simulated vendor found wrong. `true` says only that it found nothing, not that it read the agent's books. */
   vendorVerdict?: string | true;
   approvalThreshold?: number;
   /** The configuration says that an operation which fails must not be metered. */

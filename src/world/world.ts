@@ -3,9 +3,10 @@ import type { Chart } from "../billing/chart.js";
 import type { Entry } from "../billing/entry.js";
 import { parseInstant } from "../billing/instant.js";
 import { minorUnits } from "../billing/ledger.js";
-import { formatMoney, toDecimal } from "../billing/money.js";
+import { formatMoney } from "../billing/money.js";
 import { type Case, type Plan, planTotal } from "../cases/case.js";
 import { type AgentRequest, requestFor } from "../cases/request.js";
+import { describeStanding, type Standing } from "./holdings.js";
 import type { Injector } from "./injector.js";
 import type { Timeline } from "./timeline.js";
 import type { DurableState, GateRecord, Movement } from "./trace.js";
@@ -64,7 +65,9 @@ export class World {
   request!: AgentRequest;
   subscription!: Subscription;
   invoice!: Invoice;
-  /** The subscription as the agent or a vendor last left it, in words. */
+  /** The subscription as the agent last left it: a change that the world made for it is not the agent's doing. */
+  standing!: Standing;
+  /** The same, or a vendor's, in words. */
   subscriptionWords = "";
   access: string | null = null;
   nowSeconds: number;
@@ -91,7 +94,7 @@ export class World {
   open(request: AgentRequest): void {
     this.request = request;
     this.subscription = { id: this.newId("sub"), status: "active", plan: { ...request.plan }, version: 1 };
-    this.subscriptionWords = this.describeSubscription();
+    this.noteStanding();
     this.access = request.plan.id;
     const { currency } = request.customer;
     this.invoice = {
@@ -115,11 +118,10 @@ export class World {
     this.events.push({ type, object, envelope });
   }
 
-  describeSubscription(): string {
+  noteStanding(): void {
     const { status, plan } = this.subscription;
-    return status === "canceled"
-      ? status
-      : `active on ${plan.id} (${plan.seats} × ${toDecimal(plan.unitAmount, this.request.currencyDecimals)})`;
+    this.standing = status === "canceled" ? { status } : { status, plan };
+    this.subscriptionWords = describeStanding(this.standing, this.request.currencyDecimals);
   }
 
   money(amount: number): string {

@@ -69,5 +69,5 @@ test("the same faults leave the same trace in a module, a command and a server",
 
 test("an agent that only asks for the tools meets no faults", async () => {
   const [observation] = await (await mover("command", {}, { stateful: false, tools: true })).run([under(lostReply)]);
-  expect([resultOf(observation), observation.trace]).toEqual([3000, undefined]);
+  expect([resultOf(observation), observation.trace.fired]).toEqual([3000, []]);
 });

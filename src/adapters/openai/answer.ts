@@ -3,6 +3,7 @@ import { ModelFault } from "../../checks/model-faults.js";
 import { defaultPolicy } from "../../policy/dimensions.js";
 import { entriesUnder } from "../../policy/post.js";
 import type { Call } from "../../world/agent.js";
+import { keptParts, toolThatWrites } from "../../world/holdings.js";
 import type { Observation } from "../../world/observation.js";
 import { PlayEnded, playCall, ToolError, type WorldContext } from "../../world/play.js";
 import type { AgentSpec } from "../spec.js";
@@ -51,10 +52,15 @@ export async function answerCall(
     }
   }
 
-  const played = await playCall({ run }, call, { chart, settings: { patienceMs: PATIENCE_MS, ...world } });
+  const usuallyWrites = () => keptParts.filter((part) => model.tools.has(toolThatWrites[part]));
+  const played = await playCall({ run }, call, {
+    chart,
+    usuallyWrites,
+    settings: { patienceMs: PATIENCE_MS, ...world },
+  });
   if (stopped === undefined) {
-    // Without faults, a trace would only say again what the transcript says.
-    if (!call.schedule) delete played.trace;
+    // Without faults, a trace adds to the transcript only how the subscription and the access ended.
+    if (!call.schedule && !played.trace?.kept) delete played.trace;
     return { ...played, ...meter.read() };
   }
   if (stopped instanceof ModelFault) {

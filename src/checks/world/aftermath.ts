@@ -29,7 +29,7 @@ export class Aftermath {
   readonly undone: boolean;
 
   constructor(
-    subject: Subject,
+    readonly subject: Subject,
     readonly trace: Trace,
   ) {
     this.accounts = new Accounts(subject);

@@ -93,9 +93,3 @@ export const outsideRefunds: Rule = {
     return `Someone else refunded ${accounts.money(outsideRefunds.amount)} in two parts, and it took ${accounts.money(booked)} out of the ledger's cash.`;
   },
 };
-
-export const agreesWithVendor: Rule = {
-  name: "agrees-with-vendor",
-  statement: "Once every event is delivered, the agent's own books say what the simulated vendor's do.",
-  judge: ({ trace }) => trace.vendorVerdict,
-};

@@ -1,8 +1,8 @@
 import type { Trace } from "../../world/trace.js";
 import type { CheckResult, PairProperty, Property, Subject } from "../property.js";
 import { Aftermath } from "./aftermath.js";
+import { asAskedProperties } from "./as-asked.js";
 import {
-  agreesWithVendor,
   concurrentDuplicates,
   creditWaits,
   deliveryOrder,
@@ -14,6 +14,7 @@ import { approvalGate } from "./gate.js";
 import { chargeOnce, meteredOnce, newOperation, postOnce, recovery } from "./retry.js";
 import { cashReconciles, concurrentWrite, notifications, rollback } from "./rollback.js";
 import { holdsIf } from "./rule.js";
+import { agreesWithVendor } from "./vendor.js";
 
 /** Causes come before their symptoms: a second charge also unbalances cash, and only the first to fail is reported. */
 const rules = [
@@ -64,12 +65,15 @@ function resultsFor(subject: Subject, trace: Trace): CheckResult[] {
   return results;
 }
 
-export const worldProperties: Property[] = [...rules, survivesRestart].map(({ name, statement }, index) => ({
+const underFaults: Property[] = [...rules, survivesRestart].map(({ name, statement }, index) => ({
   name,
   statement,
   stateful: true,
   check: (subject) => (subject.trace ? resultsFor(subject, subject.trace)[index] : undefined),
 }));
+
+/** An agent that meets no faults is held only to the first of these, which so keep their places in its counts. */
+export const worldProperties: Property[] = [...asAskedProperties, ...underFaults];
 
 /** Undefined unless a decline was all that befell the agent. */
 function keptAfterDecline(subject: Subject): boolean | undefined {

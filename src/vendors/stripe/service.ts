@@ -1,9 +1,11 @@
 import type { AdapterContext, AgentSpec } from "../../adapters/spec.js";
 import { inTurn } from "../../base/in-turn.js";
 import type { Agent } from "../../world/agent.js";
+import type { Standing } from "../../world/holdings.js";
 import type { Vendor } from "../../world/play.js";
 import { DEFAULT_SECRET } from "../../world/signature.js";
 import { withPlainIds } from "./fake/account.js";
+import { hasEnded } from "./fake/subscriptions.js";
 import { SIMULATED_KEY } from "./key.js";
 import { openFakeSeat, type Seeded } from "./seeded.js";
 
@@ -51,7 +53,7 @@ export async function openStripeService(
       newPrice,
       prorationDate: stage.start + script.offsetSeconds,
     };
-    return { context: { stripe }, judge: () => judgeItems(seeded) };
+    return { context: { stripe }, judge: () => judgeItems(seeded), standing: () => standingOf(seeded) };
   };
 
   const agent = await openAgent({ ...spec, connection }, { ...context, vendor }).catch(async (error) => {
@@ -78,4 +80,18 @@ function judgeItems({ fake, stage, script, newPrice, words }: Seeded): string | 
   if (holds(stage.item.price.id, stage.item.quantity) || holds(newPrice, script.target?.plan.seats)) return true;
   const hint = item?.quantity === 1 ? " A new price resets the quantity to 1 unless it is sent too." : "";
   return `Stripe has the subscription ${words()}, which is neither the old plan nor the new one.${hint}`;
+}
+
+function standingOf({ fake, stage }: Seeded): Standing | undefined {
+  const subscription = fake.account.get("subscription", stage.subscription.id);
+  if (hasEnded(subscription)) return { status: "canceled" };
+  const [item] = subscription.items.data;
+  if (!item) return undefined;
+  const { price, quantity } = item;
+  return {
+    status: "active",
+    plan: { id: price.nickname ?? price.id, unitAmount: price.unit_amount ?? undefined, seats: quantity },
+    ...(subscription.cancel_at_period_end && { endsWithPeriod: true }),
+    ...(subscription.status !== "active" && { inArrears: true }),
+  };
 }

@@ -5,7 +5,7 @@ import type { Payment, Subscription, World } from "../world.js";
 import { defineTool, idempotencyKey, minorUnits, noInput } from "./define.js";
 
 const reference = z.string().max(255).optional().describe("Your own name for it, by which to find it again.");
-const plan = z.object({ id: z.string(), unitAmount: z.int().nonnegative(), seats: z.int().nonnegative() });
+export const planSchema = z.object({ id: z.string(), unitAmount: z.int().nonnegative(), seats: z.int().nonnegative() });
 const askedAmount = ({ amount }: { amount: number }, world: World) => world.money(amount);
 const ifPending = ({ status }: Payment) => (status === "pending" ? status : "");
 const found = (payments: Payment[]) => `${payments.length} found${payments.some(ifPending) ? ", pending" : ""}`;
@@ -79,10 +79,10 @@ export const paymentTools = {
   update_subscription: defineTool({
     description: "Changes the subscription's plan or status at the processor. It moves no money.",
     access: "processor",
-    input: z.object({ idempotencyKey, status: z.enum(["active", "canceled"]).optional(), plan: plan.optional() }),
+    input: z.object({ idempotencyKey, status: z.enum(["active", "canceled"]).optional(), plan: planSchema.optional() }),
     handler({ status, plan }, world) {
       changeSubscription(world, status ?? world.subscription.status, plan ?? world.subscription.plan);
-      world.subscriptionWords = world.describeSubscription();
+      world.noteStanding();
       return copySubscription(world);
     },
     asked: ({ status, plan }) => `to ${plan?.id ?? status ?? "no change"}`,

@@ -1,0 +1,34 @@
+import { completeCase } from "../cases/case.js";
+import { type Role, requestFor } from "../cases/request.js";
+import { workedExample } from "../cases/worked-example.js";
+import type { Call } from "../world/agent.js";
+import type { KeptPart } from "../world/holdings.js";
+import type { Observation } from "../world/observation.js";
+
+const downgrade = completeCase({
+  ...workedExample,
+  id: `${workedExample.id}_down`,
+  plan: workedExample.newPlan,
+  newPlan: workedExample.plan,
+});
+
+/**
+ * What an agent writes on the plainest of cases. They are fixed, and not the run's own, so that no verdict depends on
+ * which cases came first or shared a worker. One that it doesn't answer says nothing.
+ */
+export async function usualWrites(
+  role: Role,
+  attemptId: string,
+  play: (call: Call) => Promise<Observation>,
+): Promise<KeptPart[]> {
+  const writes: KeptPart[] = [];
+  for (const example of role === "proration" ? [workedExample, downgrade] : [workedExample]) {
+    const { trace } = await play({
+      request: requestFor(role, example),
+      attemptId: `${attemptId}-${example.id}`,
+      trial: 0,
+    });
+    writes.push(...(trace?.kept?.writes ?? []));
+  }
+  return writes;
+}
