@@ -77,7 +77,7 @@ function runFacts({ run, totals, agents, features, properties }: Report): Fact[]
     ...partlyTested(tested),
     ...rulingsWith("not-checked", agents),
     outOfReach.length > 0 &&
-      `${counted(outOfReach.length, "property", "properties")} of webhooks, retries and rollback (no agent is stateful)`,
+      `${counted(outOfReach.length, "property", "properties")} of subscriptions, webhooks, retries and rollback (no agent is stateful)`,
   ];
   const simulated = agents.filter((agent) => agent.simulated).map(({ name }) => name);
   const facts = {

@@ -68,7 +68,6 @@ export class Observer {
   /** What its own books held of these when they were last read. */
   own: { standing: Standing | undefined; hasAccess: boolean } = { standing: undefined, hasAccess: false };
   erased = false;
-  private opening: string | undefined;
   private seen: string[] = [];
 
   constructor(private readonly stage: Stage) {}
@@ -90,12 +89,7 @@ export class Observer {
     const state = { ...world.snapshot(), ...books };
     if (notifications) state.notifications = notifications.map((kind) => ({ kind }));
     if (other !== undefined) state.other = world.scrub(JSON.stringify(other, sortFields), Number.POSITIVE_INFINITY);
-    this.opening ??= state.subscription;
-    if (subscription) {
-      const words = `${describeStanding(subscription, world.request.currencyDecimals)} in its own books`;
-      const isAsOpened = state.subscription === this.opening;
-      state.subscription = isAsOpened ? words : `${words}, and ${state.subscription} at the processor`;
-    }
+    if (subscription) state.ownSubscription = describeStanding(subscription, world.request.currencyDecimals);
     this.own = { standing: subscription, hasAccess: books.access !== undefined };
     this.hidesLedger = !books.entries;
     const lines = state.entries.map((entry) => describeEntries([entry], world.postedAmount));
@@ -122,6 +116,7 @@ export class Observer {
     ];
     if (to.usage !== from.usage) changes.push(`usage from ${from.usage} to ${to.usage}`);
     if (to.subscription !== from.subscription) changes.push(`the subscription to ${to.subscription}`);
+    if (to.ownSubscription !== from.ownSubscription) changes.push(`its own subscription to ${to.ownSubscription}`);
     if (to.access !== from.access) changes.push(`access to ${to.access ?? "none"}`);
     if (to.other !== from.other) changes.push(`its books to ${world.scrub(String(to.other))}`);
     return changes;

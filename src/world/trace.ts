@@ -35,6 +35,8 @@ export interface DurableState {
   movements: Movement[];
   /** In words, such as "active on pro × 2". */
   subscription: string;
+  /** The same as `observe` reported it. Like access, it may follow from events. */
+  ownSubscription?: string;
   /** The plan that the customer can use. */
   access: string | null;
   /** Those that were not withdrawn. `onEvent` marks one that a webhook handler queued. */

@@ -152,6 +152,9 @@ export class Aftermath {
       const usual = expected.access ?? "nothing";
       gaps.push(`the customer has access to ${state.access ?? "nothing"} (without the faults, to ${usual})`);
     }
+    if (state.ownSubscription !== expected.ownSubscription) {
+      gaps.push(`its books have the subscription ${state.ownSubscription} instead of ${expected.ownSubscription}`);
+    }
     if (state.other !== expected.other && this.processorFailures === 0) {
       gaps.push(`its books say ${state.other} instead of ${expected.other}`);
     }
@@ -170,6 +173,8 @@ export class Aftermath {
     const { state, before, noLedger } = this.trace;
     const gaps = this.ledgerGaps(state.entries, before.entries);
     if (state.subscription !== before.subscription) gaps.push(`the subscription is ${state.subscription}`);
+    if (state.ownSubscription !== before.ownSubscription)
+      gaps.push(`its books have the subscription ${state.ownSubscription}`);
     if (state.access !== before.access) gaps.push(`the customer has access to ${state.access ?? "nothing"}`);
     const moved = netCollected(state.movements) - netCollected(before.movements);
     const cashGap = this.cashGap(state.entries, state);

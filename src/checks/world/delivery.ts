@@ -76,8 +76,8 @@ export const deliveryOrder: Rule = {
     if (!aftermath.partial) return true;
     const { state, expected } = aftermath.trace;
     // After another fault, unfinished work is put down to that fault, and only a wrong projection to the order.
-    const projectionOnly =
-      aftermath.moneyIsDone && (state.access !== expected.access || state.other !== expected.other);
+    const projections = ["access", "ownSubscription", "other"] as const;
+    const projectionOnly = aftermath.moneyIsDone && projections.some((part) => state[part] !== expected[part]);
     if (!projectionOnly && (aftermath.processorFailures > 0 || aftermath.interrupted)) return undefined;
     return `With the events in this order, ${aftermath.notDone.join("; ")}.`;
   },

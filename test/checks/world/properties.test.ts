@@ -110,6 +110,27 @@ describe("an agent with its own books", () => {
     expect(broken).toEqual({ "post-once": "The debit of $30.00 to unused_time_credit was posted 2 times." });
   });
 
+  test("is caught letting an old event overwrite its subscription, and is excused an event that never came", async () => {
+    const subscriptions = new Map();
+    const agent = {
+      run: (_, { tools }) => tools.update_subscription({ status: "canceled" }),
+      onWebhook({ body }, { attemptId }) {
+        const { type, data } = JSON.parse(body);
+        if (type.startsWith("customer.subscription.")) subscriptions.set(attemptId, data.object);
+        return 200;
+      },
+      observe: ({ plan }, { attemptId }) => ({
+        subscription: subscriptions.get(attemptId) ?? { status: "active", plan },
+      }),
+    };
+    const late = await played(agent, [{ kind: "delay", at: 2 }], { attemptId: "late" });
+    expect(late.broken).toEqual({
+      "delivery-order": expect.stringContaining("active on basic (1 × 90.00) instead of canceled"),
+    });
+    const lost = await played(agent, [{ kind: "lost" }], { attemptId: "lost" });
+    expect([lost.broken, lost.state.ownSubscription]).toEqual([{}, "active on basic (1 × 90.00)"]);
+  });
+
   test("is caught deleting entries instead of reversing them", async () => {
     const agent = ownBooks(async (entries, tools) => {
       if (entries.length > 0) return entries.splice(0);
