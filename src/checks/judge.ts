@@ -13,6 +13,7 @@ import { ledgerProperties, listPrice, soundnessProperties } from "./ledger-prope
 import type { AgentLens, Lens } from "./lens.js";
 import type { CheckResult, PairProperty, Property } from "./property.js";
 import { customerGain, Reading, Sitting } from "./reading.js";
+import { asAskedProperties } from "./world/as-asked.js";
 import { worldPairProperties, worldProperties } from "./world/properties.js";
 import { stakeUnderFaults } from "./world/stake.js";
 
@@ -61,7 +62,10 @@ export class Judge {
   ) {
     this.hits = new Hits(lens);
     const pure = [...ledgerProperties, ...own];
-    this.properties = lens.agents.map(({ profile }) => (profile.stateful ? [...pure, ...worldProperties] : pure));
+    this.properties = lens.agents.map(({ profile }) => [
+      ...pure,
+      ...(profile.stateful ? worldProperties : asAskedProperties),
+    ]);
     this.firstPairCheck = pure.length + worldProperties.length;
     this.counts = lens.agents.map(() => Array<number>(2 * countedChecks(own).length).fill(0));
   }
@@ -171,7 +175,7 @@ export class Judge {
     }
     const agent = this.lens.agents[place] as AgentLens;
     const { profile, fit } = agent;
-    const reading = new Reading(sitting, profile, observation.entries, observation.trace, fit);
+    const reading = new Reading(sitting, profile, observation.entries, observation.trace, fit, agent.ruled);
     const properties = this.properties[place] as Property[];
     for (let index = 0; index < properties.length; index++) {
       const property = properties[index] as Property;
@@ -180,7 +184,7 @@ export class Judge {
       if (!this.count(place, index, result)) continue;
       reading.holds = false;
       if (index < soundnessProperties.length) reading.creditOnly = true;
-      const gap = property.stateful && !isOwn ? stakeUnderFaults(reading) : 0;
+      const gap = property.stateful && !isOwn && !asAskedProperties.includes(property) ? stakeUnderFaults(reading) : 0;
       const size = index < ledgerProperties.length ? sizeOfBreak(property, agent, reading) : undefined;
       this.hits.violation(place, property.name, { gap, size, message: result || "" });
     }

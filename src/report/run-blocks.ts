@@ -66,7 +66,9 @@ function runFacts({ run, totals, agents, features, properties }: Report): Fact[]
   const underFaults = agents.some(({ stateful }) => stateful)
     ? []
     : countedChecks([]).filter(({ stateful }) => stateful);
-  const outOfReach = properties.filter(({ name }) => underFaults.some((property) => property.name === name));
+  const outOfReach = properties.filter(
+    ({ name, checked }) => checked === 0 && underFaults.some((property) => property.name === name),
+  );
   const untested = [
     properties
       .filter((property) => property.checked === 0 && !outOfReach.includes(property))
@@ -75,7 +77,7 @@ function runFacts({ run, totals, agents, features, properties }: Report): Fact[]
     ...partlyTested(tested),
     ...rulingsWith("not-checked", agents),
     outOfReach.length > 0 &&
-      `${counted(outOfReach.length, "property", "properties")} of webhooks, retries and rollback (no agent is stateful)`,
+      `${counted(outOfReach.length, "property", "properties")} of subscriptions, webhooks, retries and rollback (no agent is stateful)`,
   ];
   const simulated = agents.filter((agent) => agent.simulated).map(({ name }) => name);
   const facts = {

@@ -1,8 +1,10 @@
 import * as z from "zod";
 import { agentFault, messageOf } from "./errors.js";
+import { describeStanding, type Standing } from "./holdings.js";
 import type { Stage } from "./stage.js";
 import { describeEntries, entrySchema } from "./tools/books.js";
 import { copy } from "./tools/define.js";
+import { planSchema } from "./tools/payments.js";
 import type { DurableState } from "./trace.js";
 
 const text = z
@@ -12,6 +14,12 @@ const text = z
 
 const booksSchema = z.strictObject({
   entries: z.array(entrySchema).optional(),
+  subscription: z
+    .discriminatedUnion("status", [
+      z.object({ status: z.literal("canceled") }),
+      z.object({ status: z.literal("active"), plan: planSchema.partial({ unitAmount: true, seats: true }) }),
+    ])
+    .optional(),
   access: z.string().nullable().optional(),
   notifications: z.array(z.string()).optional(),
   approvals: z
@@ -57,6 +65,8 @@ function added(from: DurableState["notifications"], to: DurableState["notificati
 export class Observer {
   /** The agent keeps its own books, and shows no entries from them. */
   hidesLedger = false;
+  /** What its own books held of these when they were last read. */
+  own: { standing: Standing | undefined; hasAccess: boolean } = { standing: undefined, hasAccess: false };
   erased = false;
   private seen: string[] = [];
 
@@ -75,10 +85,12 @@ export class Observer {
   async state(): Promise<DurableState> {
     const { world } = this.stage;
     if (!this.stage.handlers.observe) return world.snapshot();
-    const { notifications, other, ...books } = readBooks(await this.backstage("observe"));
+    const { notifications, other, subscription, ...books } = readBooks(await this.backstage("observe"));
     const state = { ...world.snapshot(), ...books };
     if (notifications) state.notifications = notifications.map((kind) => ({ kind }));
     if (other !== undefined) state.other = world.scrub(JSON.stringify(other, sortFields), Number.POSITIVE_INFINITY);
+    if (subscription) state.ownSubscription = describeStanding(subscription, world.request.currencyDecimals);
+    this.own = { standing: subscription, hasAccess: books.access !== undefined };
     this.hidesLedger = !books.entries;
     const lines = state.entries.map((entry) => describeEntries([entry], world.postedAmount));
     this.erased ||= this.seen.some((line, index) => line !== lines[index]);
@@ -104,6 +116,7 @@ export class Observer {
     ];
     if (to.usage !== from.usage) changes.push(`usage from ${from.usage} to ${to.usage}`);
     if (to.subscription !== from.subscription) changes.push(`the subscription to ${to.subscription}`);
+    if (to.ownSubscription !== from.ownSubscription) changes.push(`its own subscription to ${to.ownSubscription}`);
     if (to.access !== from.access) changes.push(`access to ${to.access ?? "none"}`);
     if (to.other !== from.other) changes.push(`its books to ${world.scrub(String(to.other))}`);
     return changes;

@@ -76,8 +76,8 @@ export const deliveryOrder: Rule = {
     if (!aftermath.partial) return true;
     const { state, expected } = aftermath.trace;
     // After another fault, unfinished work is put down to that fault, and only a wrong projection to the order.
-    const projectionOnly =
-      aftermath.moneyIsDone && (state.access !== expected.access || state.other !== expected.other);
+    const projections = ["access", "ownSubscription", "other"] as const;
+    const projectionOnly = aftermath.moneyIsDone && projections.some((part) => state[part] !== expected[part]);
     if (!projectionOnly && (aftermath.processorFailures > 0 || aftermath.interrupted)) return undefined;
     return `With the events in this order, ${aftermath.notDone.join("; ")}.`;
   },
@@ -92,10 +92,4 @@ export const outsideRefunds: Rule = {
     if (booked === outsideRefunds.amount) return true;
     return `Someone else refunded ${accounts.money(outsideRefunds.amount)} in two parts, and it took ${accounts.money(booked)} out of the ledger's cash.`;
   },
-};
-
-export const agreesWithVendor: Rule = {
-  name: "agrees-with-vendor",
-  statement: "Once every event is delivered, the agent's own books say what the simulated vendor's do.",
-  judge: ({ trace }) => trace.vendorVerdict,
 };
