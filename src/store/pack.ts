@@ -5,7 +5,7 @@ import { isWholeAmount } from "../billing/ledger.js";
 import type { Case, Interval, Plan } from "../cases/case.js";
 import { caseId, caseIdBits } from "../cases/case-id.js";
 import type { Observation, Recorded } from "../world/observation.js";
-import { ByteReader, ByteWriter } from "./bytes.js";
+import { ByteReader, ByteWriter, endOfWhole } from "./bytes.js";
 
 /*
  * A chunk is a format byte, the length of its numbers, the numbers, and deflated JSON. The numbers hold the usual case
@@ -101,13 +101,15 @@ class Packer extends ByteWriter {
     if (!schedule && isUsualCase(subject)) this.case(subject);
     else this.other({ case: subject, schedule });
     this.whole(observations.length);
-    for (const trials of observations) {
-      this.whole(trials.length);
-      for (const trial of trials) {
-        const isUsual = trial.outcome === "answered" && fieldCount(trial) === 2 && trial.entries.every(isUsualEntry);
-        if (isUsual) this.entries(trial.entries);
-        else this.other(trial);
-      }
+    for (const trials of observations) this.trials(trials);
+  }
+
+  trials(trials: Observation[]): void {
+    this.whole(trials.length);
+    for (const trial of trials) {
+      const isUsual = trial.outcome === "answered" && fieldCount(trial) === 2 && trial.entries.every(isUsualEntry);
+      if (isUsual) this.entries(trial.entries);
+      else this.other(trial);
     }
   }
 
@@ -123,7 +125,7 @@ class Packer extends ByteWriter {
 
 /** Packs a chunk a few cases at a time, so that none has to be kept until the last is ready. */
 export class ChunkWriter {
-  private readonly packer = new Packer();
+  protected readonly packer = new Packer();
 
   constructor(count: number) {
     this.packer.whole(count);
@@ -148,12 +150,14 @@ export class ChunkWriter {
 export const packChunk = (cases: Recorded[]) => new ChunkWriter(cases.length).add(cases).finish();
 
 class Unpacker extends ByteReader {
-  private nextJson = 0;
+  nextJson = 0;
+  /** Where the last case that was read has its count of agents. */
+  agentsAt = 0;
 
   constructor(
     numbers: Buffer,
-    private readonly words: string[],
-    private readonly json: unknown[],
+    readonly words: string[],
+    readonly json: unknown[],
   ) {
     super(numbers);
   }
@@ -197,18 +201,65 @@ class Unpacker extends ByteReader {
   };
   trials = () => this.list(this.whole(), this.observation);
 
+  byAgent(): Observation[][] {
+    this.agentsAt = this.offset;
+    return this.list(this.whole(), this.trials);
+  }
+
   recorded = (): Recorded => {
-    if (this.whole() === IN_JSON)
-      return { ...this.other<Recorded>(), observations: this.list(this.whole(), this.trials) };
-    return { case: this.case(), schedule: undefined, observations: this.list(this.whole(), this.trials) };
+    if (this.whole() === IN_JSON) return { ...this.other<Recorded>(), observations: this.byAgent() };
+    return { case: this.case(), schedule: undefined, observations: this.byAgent() };
   };
+}
+
+function unpackerOf(data: Buffer): Unpacker {
+  if (data[0] !== FORMAT) throw new RangeError(`The chunk is in format ${data[0]}, which this version can't read.`);
+  const end = HEADER_BYTES + data.readUInt32LE(1);
+  const [words, json] = JSON.parse(inflateRawSync(data.subarray(end), { maxOutputLength: JSON_BYTES_MAX }).toString());
+  return new Unpacker(data.subarray(HEADER_BYTES, end), words, json);
 }
 
 /** Throws on data that is cut short, or would inflate past 256 MB. */
 export function unpackChunk(data: Buffer): Recorded[] {
-  if (data[0] !== FORMAT) throw new RangeError(`The chunk is in format ${data[0]}, which this version can't read.`);
-  const end = HEADER_BYTES + data.readUInt32LE(1);
-  const [words, json] = JSON.parse(inflateRawSync(data.subarray(end), { maxOutputLength: JSON_BYTES_MAX }).toString());
-  const unpacker = new Unpacker(data.subarray(HEADER_BYTES, end), words, json);
+  const unpacker = unpackerOf(data);
   return unpacker.list(unpacker.whole(), unpacker.recorded);
+}
+
+/** Adds one more agent's answers to a chunk, and copies what it had rather than pack it again. */
+export class ChunkExtender extends ChunkWriter {
+  private readonly unpacker: Unpacker;
+  private readonly taken: { start: number; agentsAt: number; end: number; jsonEnd: number }[] = [];
+  private jsonCopied = 0;
+
+  constructor(data: Buffer) {
+    const unpacker = unpackerOf(data);
+    super(unpacker.whole());
+    this.unpacker = unpacker;
+    for (const [place, word] of unpacker.words.entries()) this.packer.words.set(word, place);
+  }
+
+  take(count: number): Recorded[] {
+    const { unpacker } = this;
+    return unpacker.list(count, () => {
+      const start = unpacker.offset;
+      const recorded = unpacker.recorded();
+      this.taken.push({ start, agentsAt: unpacker.agentsAt, end: unpacker.offset, jsonEnd: unpacker.nextJson });
+      return recorded;
+    });
+  }
+
+  /** Those that were last taken, each with the new agent's trials at the end of its observations. */
+  override add(cases: Recorded[]): this {
+    const { packer, unpacker } = this;
+    let place = 0;
+    for (const { start, agentsAt, end, jsonEnd } of this.taken.splice(0)) {
+      const { observations } = cases[place++] as Recorded;
+      packer.copy(unpacker.bytes, start, agentsAt);
+      packer.whole(observations.length);
+      packer.copy(unpacker.bytes, endOfWhole(unpacker.bytes, agentsAt), end);
+      while (this.jsonCopied < jsonEnd) packer.json.push(JSON.stringify(unpacker.json[this.jsonCopied++]));
+      packer.trials(observations.at(-1) as Observation[]);
+    }
+    return this;
+  }
 }

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { features } from "../../src/cases/features.js";
 import { caseAt } from "../../src/cases/generate.js";
-import { packChunk, unpackChunk } from "../../src/store/pack.js";
+import { ChunkExtender, packChunk, unpackChunk } from "../../src/store/pack.js";
 import { aCase } from "../support/cases.js";
 
 const answered = (...entries) => ({ outcome: "answered", entries });
@@ -30,4 +30,22 @@ test("every case and observation comes back as it went in", () => {
 test("a chunk that is cut short is refused", () => {
   const data = packChunk([{ case: aCase(), observations: [[observations[1]]] }]);
   for (let length = 0; length < data.length; length++) expect(() => unpackChunk(data.subarray(0, length))).toThrow();
+});
+
+test("a chunk that gains an agent's answers is the chunk that had them from the start", () => {
+  const recorded = Array.from({ length: 300 }, (_, index) => ({
+    case: caseAt({ features: index % 2 ? features : [] }, 1, index),
+    observations: [[observations[index % 6]], observations.slice(0, index % 4), [observations[(index * 5) % 6]]],
+  }));
+  let data = packChunk(recorded.map((one) => ({ ...one, observations: [] })));
+  for (const place of [0, 1, 2]) {
+    const extender = new ChunkExtender(data);
+    for (let first = 0; first < recorded.length; first += 50) {
+      const cases = extender.take(50);
+      for (const [index, one] of cases.entries()) one.observations.push(recorded[first + index].observations[place]);
+      extender.add(cases);
+    }
+    data = extender.finish();
+  }
+  expect(unpackChunk(data)).toEqual(recorded);
 });

@@ -29,7 +29,7 @@ export interface SweepOptions {
 export class Sweep {
   private readonly scenarios: ReturnType<typeof scenarioSource>;
   private readonly mismatchesMax: number;
-  /** Set once workers have been seen to answer as the agents do on their own. */
+  /** Unset for the first cases, which the agents' own hosts answer while the workers start. */
   private workers: Workers | undefined;
 
   constructor(private readonly options: SweepOptions) {
@@ -80,27 +80,8 @@ export class Sweep {
     return total;
   }
 
-  /**
-   * In a worker the agents share a process, and with it any state that their modules share. So workers are used only if
-   * they find in the first chunk exactly what the agents gave apart.
-   */
-  async enlistWorkers(lens: Lens): Promise<void> {
-    const { store, runId, plan, workers, caller } = this.options;
-    if (!workers || !caller) {
-      this.workers = workers;
-      return;
-    }
-    const [chunk] = listChunks(store, runId);
-    const apart = chunk && readChunk(store, runId, chunk.first)?.data;
-    const done = apart && (await workers.run({ ...chunk, given: plan.casesFile ? apart : undefined }, lens));
-    const answers = (data: Buffer) =>
-      JSON.stringify(
-        unpackChunk(data).map(({ observations }) => observations),
-        ["outcome", "entries", "account", "debit", "credit"],
-      );
-    if (done?.data && apart && (done.data.equals(apart) || answers(done.data) === answers(apart)))
-      this.workers = workers;
-    else workers.close();
+  enlistWorkers(_lens: Lens): void {
+    this.workers = this.options.workers;
   }
 
   /** The stored cases with these numbers, which must be in order. */

@@ -1,17 +1,19 @@
-/** A process that generates cases, calls module agents, packs and judges, so that nothing crosses a pipe per call. */
+/** A process that adds one module agent's answers to whole chunks, and judges them, so that nothing crosses a pipe per call. */
 import { loadLocalAgent } from "../../adapters/module/local.js";
 import type { AgentSpec } from "../../adapters/spec.js";
 import type { Lens } from "../../checks/lens.js";
 import { Tallier, type Tally, type TallyOptions } from "../../checks/tally.js";
-import { ChunkWriter, unpackChunk } from "../../store/pack.js";
+import { ChunkExtender, ChunkWriter, unpackChunk } from "../../store/pack.js";
 import type { Agent, Call } from "../../world/agent.js";
 import type { Observation, Recorded, Scenario } from "../../world/observation.js";
 import { callFor, nextAttemptId } from "../calling/call.js";
+import { watchBuiltIns } from "./built-ins.js";
 import { type CasePlan, generateScenarios } from "./generated.js";
 import { Pace } from "./pace.js";
 
 export interface Setup {
-  specs: AgentSpec[];
+  /** Absent in a worker that only judges. */
+  spec?: AgentSpec;
   plan: CasePlan & { trials: number };
   /** Calls in flight. */
   batchMax: number;
@@ -25,26 +27,31 @@ export interface Job {
   count: number;
   /** A stored chunk, to be judged again. Without it the cases are recorded. */
   data?: Buffer;
-  /** The cases to record, as a chunk. Without it they are generated. */
+  /** The cases to record, as a chunk, with the answers of the agents before this one. Without it they are generated. */
   given?: Buffer;
   /** Sent only when it has changed. */
   lens?: Lens;
-  /** Absent when the user's own properties keep the judging in the main process. */
+  /** Absent when an agent has yet to answer, or the user's own properties keep the judging in the main process. */
   judging?: Omit<TallyOptions, "own">;
 }
 
 export interface Done {
   data?: Buffer;
   tally?: Tally;
+  workedMs: number;
 }
 
 const HEARTBEAT_MS = 100;
 let lastSentMs = 0;
 let lens: Lens | undefined;
+const builtInsAreIntact = watchBuiltIns();
+const sendToParent = process.send?.bind(process);
+// An agent finds no parent to talk to in its own host, and what it sent here would be taken for a chunk.
+process.send = undefined;
 
 function send(message: Done | "alive"): void {
   lastSentMs = performance.now();
-  process.send?.(message);
+  sendToParent?.(message);
 }
 
 /** Every trial of every scenario, in that order. */
@@ -75,40 +82,32 @@ async function answersOf({ batchMax, timeoutMs }: Setup, agent: Agent, calls: Ca
 }
 
 /** With loops, since `map` makes another kind of array once it is optimised, and all that reads it is compiled again. */
-function recordedFrom(scenarios: Scenario[], byAgent: Observation[][], trials: number): Recorded[] {
-  const recorded: Recorded[] = [];
-  for (const scenario of scenarios) {
-    const from = recorded.length * trials;
-    const observations: Observation[][] = [];
-    for (const answers of byAgent) observations.push(answers.slice(from, from + trials));
-    recorded.push({ case: scenario.case, schedule: scenario.schedule, observations });
-  }
-  return recorded;
+function unanswered(scenarios: Scenario[]): Recorded[] {
+  const cases: Recorded[] = [];
+  for (const scenario of scenarios) cases.push({ case: scenario.case, schedule: scenario.schedule, observations: [] });
+  return cases;
 }
 
-async function record(setup: Setup, agents: Agent[], scenarios: Scenario[]): Promise<Recorded[]> {
-  const { specs, plan } = setup;
-  const byAgent: Observation[][] = [];
-  for (const [place, agent] of agents.entries()) {
-    byAgent.push(await answersOf(setup, agent, callsFor(specs[place] as AgentSpec, scenarios, plan.trials)));
+async function addAnswers(setup: Setup, agent: Agent, cases: Recorded[]): Promise<void> {
+  const { trials } = setup.plan;
+  const answers = await answersOf(setup, agent, callsFor(setup.spec as AgentSpec, cases, trials));
+  let from = 0;
+  for (const { observations } of cases) {
+    observations.push(answers.slice(from, from + trials));
+    from += trials;
   }
-  return recordedFrom(scenarios, byAgent, plan.trials);
 }
 
-async function work(
-  setup: Setup,
-  agents: Agent[],
-  pace: Pace,
-  { first, count, data, given, judging }: Job,
-): Promise<Done> {
+async function work(setup: Setup, agent: Agent | undefined, pace: Pace, job: Job): Promise<Omit<Done, "workedMs">> {
+  const { first, count, data, given, judging } = job;
   const tallier = judging && new Tallier(lens as Lens, { ...judging, own: [] });
   if (data) return { tally: tallier?.add(first, unpackChunk(data)).tally };
-  const writer = new ChunkWriter(count);
-  const givenCases = given && unpackChunk(given);
+  const extender = given && new ChunkExtender(given);
+  const writer = extender ?? new ChunkWriter(count);
   for (let next = first; next < first + count; ) {
     const size = Math.min(pace.cases, first + count - next);
-    const scenarios = givenCases?.splice(0, size) ?? generateScenarios(setup.plan, next, size);
-    const cases = await pace.keep(() => record(setup, agents, scenarios));
+    const cases = extender?.take(size) ?? unanswered(generateScenarios(setup.plan, next, size));
+    await pace.keep(() => addAnswers(setup, agent as Agent, cases));
     writer.add(cases);
     tallier?.add(next, cases);
     next += cases.length;
@@ -117,14 +116,17 @@ async function work(
 }
 
 process.once("message", (setup: Setup) => {
-  const loading = Promise.all(setup.specs.map((spec) => loadLocalAgent(spec)));
+  const loading = setup.spec && loadLocalAgent(setup.spec);
   const pace = new Pace(setup.sliceMin, setup.batchMax);
-  let queue: Promise<unknown> = loading;
+  let queue: Promise<unknown> = Promise.resolve(loading);
   process.on("message", (job: Job) => {
     queue = queue.then(async () => {
-      if (performance.now() - lastSentMs > HEARTBEAT_MS) send("alive");
+      const startedMs = performance.now();
+      if (startedMs - lastSentMs > HEARTBEAT_MS) send("alive");
       lens = job.lens ?? lens;
-      send(await work(setup, await loading, pace, job));
+      const done = await work(setup, await loading, pace, job);
+      if (!builtInsAreIntact()) process.exit(1);
+      send({ ...done, workedMs: performance.now() - startedMs });
     });
   });
 });
