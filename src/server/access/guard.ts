@@ -37,11 +37,27 @@ function isCrossSite(c: Context, url: URL, publicUrl: string | undefined): boole
   return ![url.origin, `https://${url.host}`, publicUrl && new URL(publicUrl).origin].includes(origin);
 }
 
+const bearerOf = (c: Context) => c.req.header("Authorization")?.match(/^Bearer\b\s*(.*)$/i)?.[1];
+const noSuchToken = () => refusal(401, 'That token is unknown or revoked. Make one with: "ledgerdiff token create".');
+
+function liveTokenOf(services: Services, c: Context): TokenRow | undefined {
+  const bearer = bearerOf(c);
+  return bearer ? findToken(services.store, bearer) : sessionToken(services, c);
+}
+
+/** For a request that lasts: whether the token or the session that it came with has ended since. */
+export function hasLostAccess(services: Services, c: Context<AppEnv>): boolean {
+  return c.get("principal")?.authenticated === true && !liveTokenOf(services, c);
+}
+
+export function checkStillHasAccess(services: Services, c: Context<AppEnv>): void {
+  if (hasLostAccess(services, c)) throw noSuchToken();
+}
+
 function identify(services: Services, c: Context): Principal | undefined {
-  const bearer = c.req.header("Authorization")?.match(/^Bearer\b\s*(.*)$/i)?.[1];
-  const token = bearer ? findToken(services.store, bearer) : sessionToken(services, c);
+  const token = liveTokenOf(services, c);
   if (token) return principalOf(token);
-  if (bearer) throw refusal(401, 'That token is unknown or revoked. Make one with: "ledgerdiff token create".');
+  if (bearerOf(c)) throw noSuchToken();
   // A proxy on this machine makes the whole network look local.
   const proxied = ["Forwarded", "X-Forwarded-For", "X-Real-IP"].some((name) => c.req.header(name));
   if (services.tokensRequired || proxied) return undefined;

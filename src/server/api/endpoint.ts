@@ -4,6 +4,7 @@ import * as z from "zod";
 import { parseJson } from "../../base/json-file.js";
 import { parseWith } from "../../config/parse.js";
 import type { AccessRole } from "../../store/service-schema.js";
+import { checkStillHasAccess } from "../access/guard.js";
 import { type AppEnv, type Principal, principalWith, type Services } from "../services.js";
 
 interface Definition<Query, Body> {
@@ -49,6 +50,8 @@ export async function answer(services: Services, definition: Endpoint, c: Contex
   const query = parseWith(definition.query ?? nothing, c.req.query(), "The query");
   const hasJson = definition.method === "post" && !definition.upload;
   const body = hasJson ? parseWith(definition.body ?? nothing, await readJson(c), "The body") : undefined;
+  // A body can take minutes to arrive.
+  if (hasJson) checkStillHasAccess(services, c);
   const reply = await definition.handle({ services, c, principal, id: c.req.param("id") ?? "", query, body });
   return reply instanceof Response ? reply : c.json(reply, definition.status ?? 200);
 }

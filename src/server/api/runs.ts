@@ -9,6 +9,7 @@ import { renderJunit } from "../../report/junit.js";
 import { renderMarkdown } from "../../report/markdown.js";
 import { searchMismatches } from "../../store/mismatches.js";
 import { reportJson, searchRuns } from "../../store/search.js";
+import { checkStillHasAccess, hasLostAccess } from "../access/guard.js";
 import { cancelAs, currentReport, isOver, knownStatus } from "../run-state.js";
 import { refusal, type Services } from "../services.js";
 import { startRun } from "../start-run.js";
@@ -34,7 +35,10 @@ const waiting = z.strictObject({
 
 async function waitFor(services: Services, c: Context, id: string, waitSeconds = 0): Promise<void> {
   const deadline = Date.now() + waitSeconds * 1000;
-  while (!isOver(services, id) && Date.now() < deadline && !c.req.raw.signal.aborted) await sleep(POLL_MS);
+  while (!isOver(services, id) && Date.now() < deadline && !c.req.raw.signal.aborted) {
+    await sleep(POLL_MS);
+    checkStillHasAccess(services, c);
+  }
 }
 
 const rendering = (file: string, mediaType: string, render: typeof renderJunit) =>
@@ -121,7 +125,7 @@ export const runEndpoints = [
     handle({ services, c, id }) {
       knownStatus(services, id);
       return streamSSE(c, async (stream) => {
-        while (!stream.aborted && !c.req.raw.signal.aborted) {
+        while (!stream.aborted && !c.req.raw.signal.aborted && !hasLostAccess(services, c)) {
           const over = isOver(services, id);
           const { run, totals, verdict } = currentReport(services, id);
           await stream.writeSSE({ event: over ? "end" : "progress", data: JSON.stringify({ run, totals, verdict }) });

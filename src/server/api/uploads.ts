@@ -3,13 +3,15 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
+import type { Context } from "hono";
 import * as schemas from "../../exchange/report-schema.js";
 import { listShards, openJobs, saveJob } from "../../store/jobs.js";
 import { requireRun } from "../../store/runs.js";
+import { checkStillHasAccess } from "../access/guard.js";
 import { checkMayRunOnMain } from "../access/principal.js";
 import { resultInChild } from "../queue/child.js";
 import { currentReport, knownStatus } from "../run-state.js";
-import { type Principal, refusal, type Services } from "../services.js";
+import { type AppEnv, type Principal, refusal, type Services } from "../services.js";
 import { endpoint } from "./endpoint.js";
 
 export const UPLOAD_PATH = "/api/uploads";
@@ -17,7 +19,8 @@ const UPLOADS_AT_ONCE_MAX = 4;
 
 let uploading = 0;
 
-async function receive(services: Services, request: Request, principal: Principal): Promise<string> {
+async function receive(services: Services, c: Context<AppEnv>, principal: Principal): Promise<string> {
+  const request = c.req.raw;
   const { uploadMegabytesMax } = services.config.service.limits;
   const checkSize = (bytes: number) => {
     if (bytes <= uploadMegabytesMax * 2 ** 20) return;
@@ -37,6 +40,7 @@ async function receive(services: Services, request: Request, principal: Principa
   try {
     const path = join(folder, "upload");
     await pipeline(bounded, createWriteStream(path));
+    checkStillHasAccess(services, c);
     return await resultInChild<string>(services, { kind: "upload", path, principal });
   } finally {
     await rm(folder, { recursive: true, force: true });
@@ -54,7 +58,7 @@ export const uploadEndpoints = [
     async handle({ services, c, principal }) {
       if (uploading >= UPLOADS_AT_ONCE_MAX) throw refusal(429, "Other uploads are being read. Try again shortly.");
       uploading++;
-      const runId = await receive(services, c.req.raw, principal).finally(() => uploading--);
+      const runId = await receive(services, c, principal).finally(() => uploading--);
       services.log.info({ runId, by: principal.name }, "upload received");
       services.wake();
       return currentReport(services, runId);
