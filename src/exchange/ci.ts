@@ -1,5 +1,12 @@
-import { spawnSync } from "node:child_process";
+import { UsageError } from "../base/usage-error.js";
 import type { Revision } from "../checks/report.js";
+import type { Config } from "../config/config.js";
+import { revParse } from "./git.js";
+
+/** What git calls the branch of a checkout that has none. A script may have passed it on. */
+const DETACHED = "HEAD";
+
+type Checkout = Pick<Config, "directory" | "mainBranch">;
 
 /** What was given, completed from GitHub Actions' or GitLab's environment. */
 export function ciRevision(given: Revision, env = process.env): Revision {
@@ -12,13 +19,26 @@ export function ciRevision(given: Revision, env = process.env): Revision {
 }
 
 /** Asks git as a last resort: a run with no branch counts as the main branch's, and a laptop's seldom is. */
-export function checkedOutRevision(given: Revision, directory: string): Revision {
-  const git = (...args: string[]) => {
-    const { status, stdout } = spawnSync("git", ["rev-parse", ...args], { cwd: directory, encoding: "utf8" });
-    return status === 0 ? stdout.trim() : undefined;
-  };
-  const { commit = git("HEAD"), branch = git("--abbrev-ref", "HEAD"), pullRequest } = ciRevision(given);
-  return { commit, branch, pullRequest };
+export function checkedOutRevision(given: Revision, checkout: Checkout): Revision {
+  const { directory } = checkout;
+  const {
+    commit = revParse(directory, "HEAD"),
+    branch = revParse(directory, "--symbolic-full-name", "HEAD")?.replace(/^refs\/heads\//, ""),
+    pullRequest,
+  } = ciRevision(given);
+  if (branch !== DETACHED) return { commit, branch, pullRequest };
+  return { commit, branch: pullRequest === undefined ? detachedBranch(checkout) : undefined, pullRequest };
+}
+
+/** Only the tip counts, since an older commit would bring back findings; and only origin, since a fork has a main too. */
+function detachedBranch({ directory, mainBranch }: Checkout): string {
+  const head = revParse(directory, "HEAD");
+  const tips = ["heads", "remotes/origin"].map((refs) => revParse(directory, "--verify", `refs/${refs}/${mainBranch}`));
+  if (head && tips.includes(head)) return mainBranch;
+  throw new UsageError(
+    `The checkout in ${directory} is on no branch, and ${head?.slice(0, 12) ?? DETACHED} is not the tip of "${mainBranch}". ` +
+      `Say what it is, with --branch ${mainBranch}, --branch NAME or --pull-request N.`,
+  );
 }
 
 /** The same in every job of one workflow run or pipeline, and in a job that is run again. */

@@ -23,7 +23,7 @@ export async function prepareToSend(
   request: RunRequest,
   publish: string | undefined,
 ): Promise<RunRequest> {
-  const revision = checkedOutRevision(request, config.directory);
+  const revision = checkedOutRevision(request, config);
   if (publish === undefined) return revision;
   if (request.baseline) throw new UsageError("A published run's baseline is the service's. Leave out --baseline.");
   const authority = await createClient(publish).knowledgeOf(comparison.name);

@@ -30,7 +30,7 @@ export async function mergeBundles(
   const { publish, callAgents, baseline } = options;
   const first = readBundle(paths[0]);
   const comparison = chooseComparison(config, first.plan.comparison);
-  const own = { baseline, rulings: options.rulings };
+  const own = { baseline, rulings: options.rulings, branch: first.plan.branch ?? config.mainBranch };
   const { authority, rulings = own.rulings } = await prepareToSend(config, comparison, own, publish);
   const { budget, concurrency } = comparison;
   const runId = newId("run");

@@ -8,6 +8,7 @@ import type { Lane } from "../store/service-schema.js";
 import { checkMayRunOnMain, type Principal } from "./access/principal.js";
 import { allowedPreviews } from "./previews.js";
 import { refusal } from "./problem.js";
+import { checkTestsRevision } from "./revision.js";
 import type { Services } from "./services.js";
 
 const QUICK_CASES_MAX = 5000;
@@ -47,6 +48,7 @@ export function startRun(services: Services, principal: Principal, trigger: Trig
     const earlier = key === undefined ? undefined : findIdempotencyKey(store, principal.name, key);
     if (earlier?.request === JSON.stringify(request)) return earlier.runId;
     if (earlier) throw refusal(422, `The Idempotency-Key "${key}" was used for a different request. Use a new key.`);
+    checkTestsRevision(config, chosen, request);
     checkQueueHasRoom(services);
     const runId = createRun(store, config, request);
     const { plan, createdAt } = requireRun(store, runId);

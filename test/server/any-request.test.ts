@@ -75,9 +75,10 @@ test("any address and query string gets a result or a clear refusal", async () =
 
 test("any body starts a run or gets a clear refusal", async () => {
   const { expectAnswer, holdsFor } = await aRunApp();
-  const good = { comparison: "default", cases: 10, seed: 1, commit: "abc", branch: "b", pullRequest: 1, urls: {} };
+  const good = { comparison: "default", cases: 10, seed: 1, commit: "abc", branch: "main", urls: {} };
+  const bodies = [good, { ...good, pullRequest: 1 }].map((body) => spoilt(body, anyValue));
   const key = fc.stringMatching(/^[!-~]{0,300}$/);
-  await holdsFor(fc.tuple(fc.oneof(spoilt(good, anyValue), fc.json(), anyText), key), async ([body, key]) => {
+  await holdsFor(fc.tuple(fc.oneof(...bodies, fc.json(), anyText), key), async ([body, key]) => {
     await expectAnswer("/api/runs", body, { "Idempotency-Key": key });
     await expectAnswer("/runs");
   });

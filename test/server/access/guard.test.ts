@@ -5,7 +5,8 @@ import { signIn, signOut } from "../../../src/server/access/session.js";
 import { serve } from "../../../src/server/serve.js";
 import { searchRuns } from "../../../src/store/search.js";
 import { createToken, revokeToken } from "../../../src/store/tokens.js";
-import { anApp, aProject, bearer, openProject } from "../../support/service.js";
+import { ledgerdiff } from "../../support/cli.js";
+import { anApp, aProject, aService, bearer, openProject } from "../../support/service.js";
 
 const shared = () => anApp(aProject({ service: { publicUrl: "https://ledgerdiff.example.com" } }));
 
@@ -93,12 +94,59 @@ test("a session ends on signing out, on revoking its token, and after 14 days", 
   expect(await statusWith(kept)).toBe(401);
 });
 
+async function sessionOf(url, token) {
+  const init = { method: "POST", body: new URLSearchParams({ token }), redirect: "manual" };
+  return { Cookie: (await fetch(`${url}/sign-in`, init)).headers.get("Set-Cookie").split(";")[0] };
+}
+
+test("revoking a token ends its streams and waits, and its sessions', and no other token's", async () => {
+  const { url, api, store, folder, write } = await aService();
+  const [revoked, kept] = ["ci", "lead"].map((name) => createToken(store, name, ["trigger"]));
+  const path = (await api("/api/runs", { comparison: "held" })).headers.get("Location");
+  const callers = [bearer(revoked), await sessionOf(url, revoked), bearer(kept)];
+  const waits = callers.map((headers) => api(`${path}?waitSeconds=600`, undefined, headers));
+  const streams = await Promise.all(callers.map((headers) => fetch(`${url}${path}/events`, { headers })));
+
+  await ledgerdiff(folder, "token", "revoke", "ci");
+  for (const place of [0, 1]) {
+    expect(await streams[place].text()).toMatch(/^(event: progress\n.*\n\n)+$/);
+    expect((await waits[place]).status).toBe(401);
+  }
+  write("go");
+  expect(await streams[2].text()).toContain("event: end");
+  expect((await waits[2]).body.verdict).toBe("pass");
+});
+
+test.each(["/api/runs", "/api/uploads"])(
+  "a body that is still arriving at %s when its token is revoked is refused",
+  async (path) => {
+    const { app, store } = await shared();
+    const headers = { ...bearer(createToken(store, "ci", ["trigger"])), "Content-Length": "2" };
+    const pull = (controller) => {
+      revokeToken(store, "ci");
+      controller.enqueue(Buffer.from("{}"));
+      controller.close();
+    };
+    const body = new ReadableStream({ pull }, { highWaterMark: 0 });
+    expect((await app.request(path, { method: "POST", headers, body, duplex: "half" })).status).toBe(401);
+    expect(searchRuns(store).items).toEqual([]);
+  },
+);
+
 test("a token for branches can't start or cancel a run of the main branch", async () => {
-  const { api, store } = await shared();
+  // Nothing works this app's queue, so the address is never called.
+  const urls = { staging: "http://127.0.0.1:1/pr-4" };
+  const { api, store } = await anApp(
+    aProject({
+      agents: { staging: { role: "cancellation", url: "http://127.0.0.1:1/staging" } },
+      comparisons: { default: { agents: ["old", "staging"] } },
+      service: { previews: { staging: [urls.staging] } },
+    }),
+  );
   const branches = bearer(createToken(store, "pull-requests", ["trigger"], true));
   expect((await api("/api/runs", { branch: "main" }, branches)).status).toBe(403);
   expect(searchRuns(store).items).toEqual([]);
-  expect((await api("/api/runs", { pullRequest: 4 }, branches)).status).toBe(202);
+  expect((await api("/api/runs", { pullRequest: 4, urls }, branches)).status).toBe(202);
   const main = await api("/api/runs", {}, bearer(createToken(store, "ci", ["trigger"])));
   expect((await api(`/api/runs/${main.body.run.id}/cancel`, "", branches)).status).toBe(403);
 });

@@ -24,10 +24,10 @@ test("a run is started, followed, and fetched in each format", async () => {
 test("a retried trigger is one run, and its key can't be used for another", async () => {
   const { api } = await anApp();
   const key = { "Idempotency-Key": "build-1" };
-  const first = await api("/api/runs", { cases: 10, branch: "b" }, key);
-  const again = await api("/api/runs", { branch: "b", cases: 10 }, key);
+  const first = await api("/api/runs", { cases: 10, branch: "main" }, key);
+  const again = await api("/api/runs", { branch: "main", cases: 10 }, key);
   expect(again.body.run).toEqual(first.body.run);
-  expect((await api("/api/runs", { cases: 11, branch: "b" }, key)).status).toBe(422);
+  expect((await api("/api/runs", { cases: 11, branch: "main" }, key)).status).toBe(422);
   expect((await api("/api/runs")).body.items).toHaveLength(1);
 });
 

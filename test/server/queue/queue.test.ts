@@ -46,12 +46,12 @@ test("a run whose service is killed 20 times ends with the report of an uninterr
   expect(store.$client.pragma("integrity_check", { simple: true })).toBe("ok");
 }, 400_000);
 
-test("a pull request's run doesn't wait behind a sweep, and a second sweep does", async () => {
+test("a small run doesn't wait behind a sweep, and a second sweep does", async () => {
   const { api, folder } = await aService();
   const sweep = async () => (await api("/api/runs", { comparison: "held", cases: 6000 })).body.run.id;
   const [going, waiting] = [await sweep(), await sweep()];
   await until(isCalled(folder));
-  const quick = await api("/api/runs?waitSeconds=90", { comparison: "agreeing", pullRequest: 1 });
+  const quick = await api("/api/runs?waitSeconds=90", { comparison: "agreeing" });
   expect(quick.body.verdict).toBe("pass");
   expect((await api(`/api/runs/${waiting}`)).body.run.status).toBe("queued");
   for (const id of [waiting, going]) {

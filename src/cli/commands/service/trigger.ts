@@ -26,6 +26,8 @@ async function trigger(comparison: string | undefined, options: Options): Promis
     const client = createClient(url, signal);
     const started = await client.call<Report>("/api/runs", { body, headers });
     console.error(`The run is at ${client.linkTo(started)}`);
+    const others = urls ? started.agents.filter(({ name }) => !Object.hasOwn(urls, name)) : [];
+    for (const { name } of others) console.error(`"${name}" has no --preview, so it is tested as the service has it.`);
     if (!options.wait) return started;
     try {
       return await client.untilEnded(started, onProgress);
@@ -52,7 +54,7 @@ export function register(program: Command): void {
     .option("--cases <n>", "how many cases", wholeNumber(1))
     .option("--seed <n>", "the seed", wholeNumber(0))
     .option("--commit <sha>", "default: from GitHub Actions or GitLab CI, as are the next two")
-    .option("--branch <name>", "a branch's run fails only on what the main branch doesn't have")
+    .option("--branch <name>", "a branch's run needs --preview, and fails only on what the main branch doesn't have")
     .option("--pull-request <n>", "so does a pull request's", wholeNumber(1))
     .option("--preview <agent=url>", "aim a url agent at a preview deployment (repeatable)", namedValue)
     .option("--idempotency-key <key>", "triggers with the same key are one run")

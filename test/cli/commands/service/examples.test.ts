@@ -35,8 +35,30 @@ async function aTeam(project = {}) {
   return { runner, runs, sh: (script, more = {}) => shell(runner, script, { ...variables, ...more }) };
 }
 
+/** A team whose comparison of this name has the url agent "staging", which answers as "old" does at any path. */
+async function aTeamWithPreviews(comparison) {
+  const paths = new Set();
+  const server = createServer(async (incoming, response) => {
+    paths.add(incoming.url);
+    const { plan, cycleDays, day } = (await json(incoming)).request;
+    const credit = Math.round((plan.unitAmount * (cycleDays - day)) / cycleDays);
+    const issued = { account: "unused_time_credit", debit: credit, credit: 0 };
+    response.end(JSON.stringify({ entries: [issued, { account: "customer_balance", debit: 0, credit }] }));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  const origin = `http://127.0.0.1:${server.address().port}`;
+  const team = await aTeam({
+    agents: { staging: { role: "cancellation", url: `${origin}/staging` } },
+    comparisons: { default: { agents: ["old", "twin"] }, [comparison]: { agents: ["old", "staging"] } },
+    service: { previews: { staging: [`${origin}/pr-*`] } },
+  });
+  const sh = (script, more) => team.sh(script.replace(/https:\/\/(pr-[^.]+)\.preview[\w./]+/g, `${origin}/$1`), more);
+  return { ...team, sh, paths };
+}
+
 test("the commands in the CI manual work as written", async () => {
-  const { sh, runs } = await aTeam();
+  const { sh, runs } = await aTeamWithPreviews("deployed");
   for (const script of blocks("ci.md", "sh")) await sh(script);
   expect(await runs()).toMatchObject(
     [{ branch: "main" }, { pullRequest: 42 }, { pullRequest: 42 }, { branch: "new-discounts" }].map((revision) => ({
@@ -65,23 +87,9 @@ test("the workflows and the Kubernetes job each publish one passing run", async 
 });
 
 test("the preview workflow has the service call the preview, and not the configured address", async () => {
-  const paths = new Set();
-  const server = createServer(async (incoming, response) => {
-    paths.add(incoming.url);
-    const { plan, cycleDays, day } = (await json(incoming)).request;
-    const credit = Math.round((plan.unitAmount * (cycleDays - day)) / cycleDays);
-    const issued = { account: "unused_time_credit", debit: credit, credit: 0 };
-    response.end(JSON.stringify({ entries: [issued, { account: "customer_balance", debit: 0, credit }] }));
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  const origin = `http://127.0.0.1:${server.address().port}`;
-  const { sh } = await aTeam({
-    agents: { staging: { role: "cancellation", url: `${origin}/staging` } },
-    comparisons: { default: { agents: ["old", "staging"] } },
-    service: { previews: { staging: [`${origin}/pr-*`] } },
-  });
-  await sh(commands("trigger.yml")[0].replace(/https:[^"]*/, `${origin}/pr-$PULL_REQUEST`), { PULL_REQUEST: 9 });
+  const { sh, paths } = await aTeamWithPreviews("default");
+  const { stderr } = await sh(commands("trigger.yml")[0], { PULL_REQUEST: 9, GITHUB_REF: "refs/pull/9/merge" });
+  expect(stderr).toContain('"old" has no --preview');
   expect([...paths]).toEqual(["/pr-9"]);
 });
 
