@@ -10,11 +10,12 @@ import { deleteRun, prunableRuns } from "../store/prune.js";
 import { listTokens } from "../store/tokens.js";
 import { isLoopback } from "./access/guard.js";
 import { createApp } from "./app.js";
-import { notify, webhookUrl } from "./notify.js";
+import { notify } from "./notify.js";
 import { workQueue } from "./queue/queue.js";
 import { repeat } from "./repeat.js";
 import { checkSchedules, startDueRuns } from "./schedules.js";
 import { createServices } from "./services.js";
+import { webhookUrl } from "./webhook.js";
 
 const DEFAULT_PORT = 4310;
 const SCHEDULE_PAUSE_MS = 1000;
@@ -57,10 +58,11 @@ export async function serve(options: ServeOptions): Promise<Service> {
   const stopping = new AbortController();
   const { signal } = stopping;
   const { keepDays, publicUrl = url } = config.service;
+  const baseUrl = publicUrl.replace(/\/$/, "");
   const chores = [
     workQueue(services, signal),
     repeat(log, signal, SCHEDULE_PAUSE_MS, () => startDueRuns(services)),
-    webhook && repeat(log, signal, NOTIFY_PAUSE_MS, () => notify(services, webhook, publicUrl.replace(/\/$/, ""))),
+    webhook && repeat(log, signal, NOTIFY_PAUSE_MS, () => notify(services, webhook, baseUrl, new Date(), signal)),
     keepDays &&
       repeat(log, signal, PRUNE_PAUSE_MS, async () => {
         for (const runId of prunableRuns(store, keepDays)) {
