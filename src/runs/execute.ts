@@ -110,9 +110,8 @@ async function runThrough(
 
     // Paid agents are kept busy, and their budget goes to the cases before it goes to probes.
     await sweep.pass(inquiry.lens, inquiry.isPaid() ? plan.cases : EVIDENCE_CASES);
-    const enlisted = sweep.enlistWorkers(inquiry.lens);
+    sweep.enlistWorkers();
     if (plan.shard || !regression) {
-      await enlisted;
       const { totals } = await sweep.pass(inquiry.lens);
       const reasons = caller?.stopped ? [caller.stopped] : [];
       saveReport(store, ended({ ...reportOf(requireRun(store, runId)), totals, reasons }, "finished", startedMs), {
@@ -134,7 +133,6 @@ async function runThrough(
         tally = await sweep.pass(inquiry.lens, cases);
       return tally;
     };
-    await enlisted;
     if (plan.cases > 16 * SURVEY_CASES) await judgeUpTo(SURVEY_CASES);
     const tally = await judgeUpTo(plan.cases);
     workers?.close();

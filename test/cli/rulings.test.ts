@@ -61,10 +61,9 @@ test("an acceptance counts once a second person approves it, and only under its 
   await command("approve", id, "--author", "controller");
   expect((await command("run")).code).toBe(0);
 
-  await rule("accept", question.id, "--until", "30d", "--rate", "0.5%", "--supersedes", id);
-  expect(await command("run")).toMatchObject({
-    code: 1,
-    json: { findings: [{ lapsed: expect.stringContaining("0.5%") }] },
+  expect(await rule("accept", question.id, "--until", "30d", "--rate", "0.5%", "--supersedes", id)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("would not cover it"),
   });
 });
 

@@ -38,7 +38,7 @@ test("a branch fails only on what main lacks, and only main's runs move a findin
   expect(listFindings(store)).toEqual(known);
 
   await fromRunner({ branch: "main" }, { publish }, withNew({}));
-  expect(listFindings(store)).toMatchObject([{ status: "fixed" }]);
+  expect(listFindings(store)).toMatchObject([{ passed: true }]);
   expect((await run()).findings).toMatchObject([{ status: "regressed" }]);
 });
 

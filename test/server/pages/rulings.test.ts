@@ -63,7 +63,7 @@ test("a form that is refused saves nothing, says why, and keeps what was typed",
 test("an accepted finding leaves the inbox and lets the run pass, until the acceptance is withdrawn", async () => {
   const { get, post, finding, store, run } = await aRunProject();
   await post(`${finding}/rulings`, { choice: "accept", until: "2099-01-01", percent: "100", reason: "Next quarter." });
-  expect((await get("/specification")).text).toContain("Accepted until 1 Jan 2099, on up to 100% of cases.");
+  expect((await get("/specification")).text).toContain("Accepted until 1 Jan 2099, on up to 100% of cases, by up to");
   expect((await get("/")).text).toContain("Nothing needs your attention");
   expect((await run()).verdict).toBe("pass");
 
@@ -125,7 +125,7 @@ test("a finding that only a branch has is ruled on from that branch's run, and s
   rewriteCancel(dayCounter({ extraDays: 1 }));
   const { run: branch, findings } = await run({ pullRequest: 4 });
   const finding = `/findings/${findings[0].id}`;
-  expect((await get(`/runs/${branch.id}${finding}`)).headers.get("Location")).toBe(finding);
+  expect((await get(`/runs/${branch.id}${finding}`)).headers.get("Location")).toBe(`${finding}?run=${branch.id}`);
   expect((await get(finding)).text).toMatch(/The main branch doesn't have this finding.*Make a ruling/);
   expect((await get("/")).text).toContain("Nothing needs your attention");
 
