@@ -1,4 +1,5 @@
 import { planTotal } from "../cases/case.js";
+import { mirrorOf } from "../cases/mirror.js";
 import { hasCharge } from "../policy/layout.js";
 import type { Amounts } from "../policy/model.js";
 import { alike, clamps, type DueAndGiven, roundedAlike } from "./alike.js";
@@ -6,7 +7,7 @@ import { SHARED } from "./cause.js";
 import { breaksByException, type Departure, distance } from "./conformance.js";
 import type { Hits } from "./hits.js";
 import type { AgentLens, Lens } from "./lens.js";
-import { customerGain, type Reading, type Sitting } from "./reading.js";
+import { customerGain, type Reading, Sitting } from "./reading.js";
 
 // Every departure counts toward some finding. A peer can't excuse one: it only decides whether it is shared.
 
@@ -90,11 +91,24 @@ export class Blaming {
             : undefined;
         const subject = blame === "shared" ? SHARED : "amounts";
         const details = { gap, message, size: distance(part, due) };
-        const cause = this.hits.unexplained(this.sitting, blame === "own" ? place : undefined, subject, details);
+        const cause = this.hits.unexplained(
+          blame === "shared" && blame !== forCredit ? this.whereRuleActs() : this.sitting,
+          blame === "own" ? place : undefined,
+          subject,
+          details,
+        );
         if (blame === forCredit) this.hits.symptom(place, "credit-ceiling", cause);
       }
     }
     return blamedForRest;
+  }
+
+  /** A rule that is known by what it does to credits acts on a charge where it would on the credit for the new plan. */
+  private whereRuleActs(): Sitting {
+    const { sitting, hits } = this;
+    return hits.triggerFor(sitting, undefined, SHARED)
+      ? sitting
+      : new Sitting({ case: mirrorOf(sitting.scenario.case) });
   }
 
   private forCredit(answer: Answer): Blame {

@@ -37,6 +37,9 @@ export interface Tally {
   /** How many cases change to a paid plan, and by agent, how many of those it skipped. */
   paidChanges: number;
   paidSkipped: number[];
+  /** By agent, the cases on which it gave no legible answer, and those on which it departed. Either hides other causes. */
+  unread: number[];
+  departed: number[];
   scores: CaseScore[];
 }
 
@@ -59,8 +62,14 @@ export function emptyTally(): Tally {
     credits: 0,
     paidChanges: 0,
     paidSkipped: [],
+    unread: [],
+    departed: [],
     scores: [],
   };
+}
+
+function count(byAgent: number[], agent: number, added = 1): void {
+  byAgent[agent] = (byAgent[agent] ?? 0) + added;
 }
 
 export function emptyBucket(cause: Cause): Bucket {
@@ -108,6 +117,10 @@ export class Tallier {
     for (const reading of judgement.readings) {
       if (!reading) allRead = false;
       else if (reading.ledger.credit > 0) tally.credits++;
+    }
+    for (let place = 0; place < judgement.readings.length && (!allRead || judgement.departures.length > 0); place++) {
+      if (!judgement.readings[place]) count(tally.unread, place);
+      else if (judgement.departures[place]) count(tally.departed, place);
     }
     if (!allRead || judgement.outcome === "errored") noteProblems(tally, judge, recorded);
     if (scorer) tally.scores.push(...scoresOf(scorer, recorded, index + 1));
@@ -176,7 +189,7 @@ function addProblem({ problems }: Tally, problem: Tally["problems"] extends Map<
 function noteProblems(tally: Tally, judge: Judge, { case: subject, observations }: Recorded): void {
   for (const [agent, trials] of observations.entries()) {
     if (hasCharge("proration", subject) && trials.every(({ outcome }) => outcome === "unsupported"))
-      tally.paidSkipped[agent] = (tally.paidSkipped[agent] ?? 0) + 1;
+      count(tally.paidSkipped, agent);
     for (const trial of trials) {
       if (trial.outcome === "answered" || (trial.outcome === "fault" && !judge.isOutage(agent, trial))) continue;
       const outcome = trial.outcome === "unsupported" ? "skipped" : "errored";
@@ -202,8 +215,8 @@ export function mergeTally(into: Tally, from: Tally, mismatchesMax: number): voi
   into.counts = from.counts.map((counts, agent) => counts.map((count, at) => count + (into.counts[agent]?.[at] ?? 0)));
   into.credits += from.credits;
   into.paidChanges += from.paidChanges;
-  for (const [agent, count] of from.paidSkipped.entries()) {
-    into.paidSkipped[agent] = (into.paidSkipped[agent] ?? 0) + (count ?? 0);
+  for (const name of ["paidSkipped", "unread", "departed"] as const) {
+    for (const [agent, added] of from[name].entries()) count(into[name], agent, added ?? 0);
   }
   for (const score of from.scores) into.scores.push(score);
   for (const problem of from.problems.values()) addProblem(into, problem);

@@ -1,4 +1,3 @@
-import type { Case } from "../cases/case.js";
 import { Judge } from "../checks/judge.js";
 import { buildLens } from "../checks/lens.js";
 import type { Reading } from "../checks/reading.js";
@@ -9,32 +8,20 @@ import { Fitting } from "../policy/fitting.js";
 import { amountsIn, usualLayout } from "../policy/layout.js";
 import { matchPolicy, type Sample } from "../policy/match.js";
 import { bestProbe, type Probe, probePool, probesFor } from "../policy/probes.js";
-import { termsOf } from "../policy/terms.js";
 import type { AgentProfile } from "../world/agent.js";
 import type { Recorded } from "../world/observation.js";
 import { blankAnalysis, type Inquiry } from "./inquiry.js";
-import { mirrorOf } from "./second-look.js";
 
 const PROBES_MAX = { free: 48, paid: 8 };
 /** A probe that goes unanswered uses up several, so that an agent which is down is soon left alone. */
 const UNANSWERED_COST = 7;
 /** Fewer answers than this can be explained by almost anything. */
 const SAMPLES_MIN = 12;
-/** Policies this close to the best differ from it only by floating-point slips, and are worth telling apart too. */
-const SLACK = 4;
-
-/** The policy under which each charge is the credit for leaving the new plan. It shows what a house rule does to credits. */
-function policyOfCharges(samples: Sample[]): Family | undefined {
-  const mirrors = samples.flatMap(({ terms: { source }, role, observed, creditOnly }): Sample[] => {
-    if (creditOnly || role !== "proration" || !source.newPlan?.unitAmount || source.newPlan.interval) return [];
-    const terms = termsOf(mirrorOf(source as Case));
-    return [{ terms, role: "cancellation", observed: { ...observed, credit: observed.charge }, creditOnly: true }];
-  });
-  if (mirrors.length < SAMPLES_MIN) return undefined;
-  const fitting = new Fitting({ settlement: "balance", timing: "now", excessCredit: "given" }, mirrors);
-  const [best] = fitting.fits(mirrors) ? fitting.best() : [];
-  return best && { ...best, settlement: undefined, chargeBasis: "like-credit" };
-}
+/**
+ * Policies this close to the best are worth telling apart too. They differ from it by floating-point slips or, in an
+ * agent with a fault, by a case or two on which the fault may have passed for another answer.
+ */
+const SLACK = { clean: 4, withMisses: 16 };
 
 /** Finds the policy of one agent: fits it to the run's cases, then asks it the cases that tell the survivors apart. */
 export class AgentFit {
@@ -79,8 +66,7 @@ export class AgentFit {
   result(): Fit {
     const policies = this.fitting?.fits(this.fair) ? this.fitting.best() : [];
     const [best] = policies;
-    if (!best)
-      return { ...this.layout, policies, ofCharges: policyOfCharges(this.fair), undetermined: [], slips: "no" };
+    if (!best) return { ...this.layout, policies, undetermined: [], slips: "no" };
     const policy = completePolicy(best);
     const matches = (this.fitting as Fitting).samples.map((sample) => ({ sample, ...matchPolicy(policy, sample) }));
     const slips = matches.filter(({ credit, rest }) => credit === "slip" || rest === "slip").length;
@@ -103,7 +89,7 @@ export class AgentFit {
     const { paid, role } = this.profile;
     this.isSettled = false;
     for (let left = mayAsk ? PROBES_MAX[paid ? "paid" : "free"] : 0; fitting.fits(this.fair); left--) {
-      const survivors = fitting.best(paid || left <= 0 ? 0 : SLACK);
+      const survivors = fitting.best(paid || left <= 0 ? 0 : fitting.hasMisses ? SLACK.withMisses : SLACK.clean);
       const probes = probesFor(survivors[0] as Family, settings);
       const probe = bestProbe(
         survivors,

@@ -34,8 +34,7 @@ export interface Assembled {
   scenarios: Scenario[];
 }
 
-/** With fewer gaps than this, a question is also worked through on the probes, to learn how wide it can be. */
-const GAPS_ENOUGH = 200;
+const SLIPS_BY_CHANCE = 0.05;
 
 function rateOf({ cases, inOpening }: Bucket, total: number): number {
   return total >= RATE_CASES_MIN ? (cases - inOpening) / (total - OPENING_CASES) : cases / Math.max(1, total);
@@ -76,7 +75,7 @@ function extentsOnProbes({ probed, judge }: Inquiry): Map<string, Extent> {
 /** All that is known of how far a cause goes, without another call. A ceiling from a few cases would not hold on other seeds. */
 function widened({ lens, standard }: Inquiry, { cause, extent }: Bucket, probed = emptyExtent()): Extent {
   const whole = mergeExtent({ ...extent }, probed);
-  const simulation = whole.gaps < GAPS_ENOUGH ? simulationOf(lens, cause) : undefined;
+  const simulation = simulationOf(lens, cause);
   for (const { case: subject } of simulation ? probePool(standard.settings) : []) {
     const hit = simulation?.(subject)?.hit;
     if (hit) addToExtent(whole, hit, subject);
@@ -84,13 +83,33 @@ function widened({ lens, standard }: Inquiry, { cause, extent }: Bucket, probed 
   return whole;
 }
 
+function hiddenShare({ cause, cases, extent }: Bucket, { unread, departed, totals }: Tally): number {
+  if (extent.errors.length > 0) return 0;
+  const agent = cause.kind === "question" ? undefined : cause.agent;
+  const most = (counts: number[]) => (agent === undefined ? Math.max(0, ...counts.flat()) : (counts[agent] ?? 0));
+  const others = cause.kind === "violation" ? 0 : most(departed) - (cause.kind === "unexplained" ? cases : 0);
+  const own =
+    cause.kind === "unstable" || (cause.kind === "violation" && cause.property === "whole-amounts") ? cases : 0;
+  return Math.min(1, (Math.max(0, others) + Math.max(0, most(unread) - own)) / Math.max(1, totals.cases));
+}
+
+/** A fault with no pattern now and then lands where a floating-point slip would. */
+function sourcesOf({ cause, cases, symptomOf }: Bucket, { buckets }: Tally): Cause[] {
+  if (cause.kind !== "violation" || cause.property !== FLOATING_POINT) return [...(symptomOf?.values() ?? [])];
+  const unpatterned = buckets.get(
+    causeKey({ kind: "unexplained", agent: cause.agent, subject: "amounts", conditions: [] }),
+  );
+  return unpatterned && cases <= unpatterned.cases * SLIPS_BY_CHANCE ? [unpatterned.cause] : [];
+}
+
 /** Turns each lead into a finding with a small example, as yet `open`. */
 export async function assembleFindings(
   inquiry: Inquiry,
   { comparison, casesFile }: Pick<RunOutline, "comparison" | "casesFile">,
   leads: Lead[],
-  { totals }: Tally,
+  tally: Tally,
 ): Promise<Assembled[]> {
+  const { totals } = tally;
   const { lens, own, standard } = inquiry;
   const names = lens.agents.map(({ profile }) => profile.name);
   const assembled: Assembled[] = [];
@@ -98,7 +117,7 @@ export async function assembleFindings(
   const probed = extentsOnProbes(inquiry);
   for (const { bucket, samples, hit: given } of leads) {
     const { cause, cases, extent } = bucket;
-    const start = samples[0] as Recorded;
+    const start = (isShared(cause) && samples.find((one) => inquiry.departsInCredit(one))) || (samples[0] as Recorded);
     const rate = rateOf(bucket, totals.cases);
     const trigger = await triggerOf(inquiry, cause, samples, rate);
     const asItIs: Illustration = { recorded: start, shrunk: false, nearest: undefined, calls: 0 };
@@ -116,7 +135,7 @@ export async function assembleFindings(
     const seen = { cases, casesRun: totals.cases, rate, answers: description.answers };
     const edgeRate = fromFile ? 0 : bucket.inOpening / Math.min(OPENING_CASES, totals.cases);
     const isDeparture = isShared(cause) || (description.subject === "amounts" && description.agent !== undefined);
-    const sources = [...(bucket.symptomOf?.values() ?? [])].map((source) => findingId(comparison, names, source));
+    const sources = sourcesOf(bucket, tally).map((source) => findingId(comparison, names, source));
     const finding: Finding = {
       id: findingId(comparison, names, cause),
       kind,
@@ -134,7 +153,7 @@ export async function assembleFindings(
       largest: { amount: extent.amount, share: extent.share },
       favours: favouredBy(extent),
       errors: extent.errors.length > 0 ? extent.errors : undefined,
-      ceiling: ceilingFor(seen, whole, edgeRate),
+      ceiling: ceilingFor(seen, whole, { edgeRate, hidden: hiddenShare(bucket, tally) }),
       symptomOf: sources.length > 0 ? sources.sort() : undefined,
       witnesses: isDeparture ? witnessesOf(inquiry, cause, kept) : undefined,
       example,

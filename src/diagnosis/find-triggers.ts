@@ -21,6 +21,8 @@ const EFFORT = {
 export interface Search {
   failing: Recorded[];
   isHit(hit: Hit): boolean;
+  /** Whether a case that shows it says anything of when it happens. Default: each does. */
+  isTelling?: ((recorded: Recorded) => boolean) | undefined;
   /** Another fault that would hide this one, so that its cases say nothing either way. */
   isMask?(hit: Hit): boolean;
   /** Only cases whose whole ledgers were compared can show it. */
@@ -40,7 +42,8 @@ export async function triggersOf(inquiry: Inquiry, search: Search): Promise<Cond
       (reading) => reading !== undefined,
     );
     if (hits.some(search.isHit)) {
-      if (isNew) failing.push(dated(recorded.case));
+      if (search.isTelling?.(recorded) === false) passing.push(dated(recorded.case));
+      else if (isNew) failing.push(dated(recorded.case));
     } else if (first && second && first.ledger.lines + second.ledger.lines > 0) {
       const isMasked = hits.some((hit) => search.isMask?.(hit));
       if (!isMasked && !(search.wholeLedger && sharesOnlyCredit(first, second))) passing.push(dated(recorded.case));

@@ -2,9 +2,10 @@ import { readLedger } from "../billing/ledger.js";
 import type { AgentProfile } from "../world/agent.js";
 import type { Recorded } from "../world/observation.js";
 import { AgentFit } from "./agent-fit.js";
+import { policyOfCharges } from "./charges.js";
 import { learnHouseRules } from "./house-rules.js";
 import type { Inquiry } from "./inquiry.js";
-import { dropNearMisses } from "./near-misses.js";
+import { dropFaultsInDisguise, dropNearMisses, dropUnconfirmedBreaks } from "./near-misses.js";
 
 /** Fits every agent to the inquiry's evidence. */
 export async function fitAgents(inquiry: Inquiry, others: Recorded[], alwaysProbe = false): Promise<AgentFit[]> {
@@ -30,6 +31,15 @@ export function adoptFits(inquiry: Inquiry, fits: AgentFit[]): void {
   }));
   inquiry.learn({ agents, blank: false });
   dropNearMisses(inquiry);
+  dropUnconfirmedBreaks(inquiry);
+  dropFaultsInDisguise(inquiry);
+  for (const [place, { fit }] of inquiry.analysis.agents.entries()) {
+    if (fit.policies.length > 0) continue;
+    const readings = [...inquiry.evidence, ...inquiry.samples].flatMap(
+      (one) => inquiry.judge.judge(one).readings[place] ?? [],
+    );
+    inquiry.learnOf(place, { fit: { ...fit, ofCharges: policyOfCharges(readings) } });
+  }
   learnHouseRules(inquiry);
 }
 

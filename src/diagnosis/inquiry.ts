@@ -69,6 +69,10 @@ export class Inquiry {
     return answers;
   }
 
+  departsInCredit(recorded: Recorded): boolean {
+    return this.judge.judge(recorded).departures.some((departure) => departure?.inCredit);
+  }
+
   hitOf(cause: Cause, recorded: Recorded): Hit | undefined {
     return this.judge.judge(recorded).hits.find((hit) => causeKey(hit.cause) === causeKey(cause));
   }

@@ -1,6 +1,8 @@
+import { isShared } from "../checks/cause.js";
 import { closeness } from "../checks/conformance.js";
 import type { AgentAnalysis, AgentLens } from "../checks/lens.js";
 import type { Reading } from "../checks/reading.js";
+import { allHold } from "../checks/triggers.js";
 import { type Dimension, fineDimensions, isUnusual, type Policy } from "../policy/dimensions.js";
 import { isFollowed } from "../policy/followed.js";
 import { predict, sameAmounts } from "../policy/match.js";
@@ -10,6 +12,7 @@ import type { Inquiry } from "./inquiry.js";
 const DECIDED_MIN = 5;
 /** Of how well the agent keeps to its policy on the other cases, which allows for one that slips anywhere. */
 const KEPT_MIN = 0.75;
+const ROUNDING_KEPT_MIN = 2 / 3;
 
 /**
  * The closest value of a dimension is not always the agent's. Where it isn't borne out, there is no question to ask:
@@ -25,14 +28,69 @@ export function dropNearMisses(inquiry: Inquiry): void {
       const readings = judged.flatMap((all) => all[place] ?? []);
       for (const { dimension, policies: swaps } of questions) {
         const swapped = swaps[side] as Policy;
-        if (isBorneOut(lens.agents[place] as AgentLens, readings, dimension, swapped)) continue;
-        const { fit } = inquiry.analysis.agents[place] as AgentAnalysis;
-        const adopted = fit.policies.map((family) => ({ ...family, [dimension]: swapped[dimension] }));
-        const policies = isFollowed(adopted[0], readings) ? adopted : [];
-        inquiry.learnOf(place, { fit: { ...fit, policies } });
+        if (!isBorneOut(lens.agents[place] as AgentLens, readings, dimension, swapped))
+          adopt(inquiry, place, dimension, swapped, readings);
       }
     }
   }
+}
+
+/** The same for a ruling: an agent is said to answer otherwise only if that is borne out. If not, it departs. */
+export function dropUnconfirmedBreaks(inquiry: Inquiry): void {
+  const { lens, evidence, judge } = inquiry;
+  for (const [place, agent] of lens.agents.entries()) {
+    const readings = agent.breaks.length > 0 ? evidence.flatMap((one) => judge.judge(one).readings[place] ?? []) : [];
+    const credits = readings.filter(({ observed }) => observed.credit > 0);
+    const kept = credits.filter((reading) => closeness(agent, reading, true) !== "miss");
+    // One unit too few is what rounding down gives on half of all cases.
+    const isPoorFit = credits.length >= 2 * DECIDED_MIN && kept.length < credits.length * ROUNDING_KEPT_MIN;
+    for (const {
+      dimension,
+      policies: [ruled],
+    } of agent.breaks) {
+      if ((isPoorFit && fineDimensions.has(dimension)) || !isBorneOut(agent, readings, dimension, ruled))
+        adopt(inquiry, place, dimension, ruled, readings);
+    }
+  }
+}
+
+/** An answer that shows only where a fault of the agent's does, and not on the like cases elsewhere, is that fault. */
+export function dropFaultsInDisguise(inquiry: Inquiry): void {
+  const { lens, judge, evidence, samples, probed } = inquiry;
+  for (const [place, agent] of lens.agents.entries()) {
+    const triggers = lens.triggers.filter(
+      (trigger) => (trigger.agent === place && trigger.subject === "amounts") || isShared(trigger),
+    );
+    const swaps = [
+      ...agent.breaks.map(({ dimension, policies }) => ({ dimension, other: policies[0] })),
+      ...lens.pairs.flatMap(({ places, questions }) =>
+        questions.flatMap(({ dimension, policies }) => {
+          const other = policies[places.indexOf(place)];
+          return other ? { dimension, other } : [];
+        }),
+      ),
+    ];
+    if (triggers.length === 0 || swaps.length === 0) continue;
+    const readings = [...evidence, ...samples, ...probed].flatMap((one) => judge.judge(one).readings[place] ?? []);
+    for (const { dimension, other } of swaps) {
+      const sides = readings.map((reading) => ({
+        at: { case: reading.case, span: reading.terms.span },
+        isOwn: closeness(agent, reading, true) !== "miss",
+        isOther: predict(other, reading.terms, reading.role).credit === reading.observed.credit,
+      }));
+      const isDisguise = triggers.some(({ conditions }) => {
+        const outside = sides.filter(({ at, isOwn, isOther }) => isOwn !== isOther && !allHold(conditions, at));
+        return outside.length >= 2 && outside.every(({ isOther }) => isOther);
+      });
+      if (isDisguise) adopt(inquiry, place, dimension, other, readings);
+    }
+  }
+}
+
+function adopt(inquiry: Inquiry, place: number, dimension: Dimension, from: Policy, readings: Reading[]): void {
+  const { fit } = inquiry.analysis.agents[place] as AgentAnalysis;
+  const adopted = fit.policies.map((family) => ({ ...family, [dimension]: from[dimension] }));
+  inquiry.learnOf(place, { fit: { ...fit, policies: isFollowed(adopted[0], readings) ? adopted : [] } });
 }
 
 /** `swapped` is the agent's policy with its peer's answer. */

@@ -8,6 +8,7 @@ import { triggersOf } from "./find-triggers.js";
 import { adoptFits } from "./fit-agents.js";
 import { learnHouseRules } from "./house-rules.js";
 import type { Inquiry } from "./inquiry.js";
+import { dropFaultsInDisguise } from "./near-misses.js";
 import { repeatable, unmirrored } from "./second-look.js";
 import { SAMPLES_MAX, type StoredCases } from "./sources.js";
 
@@ -58,7 +59,9 @@ export class Refiner {
       this.searched.add(mark);
       const kin = open.filter(({ cause }) => this.isKin(cause, rest.cause));
       await this.searchTriggers(rest.cause, kin, tally.totals.cases);
-      if (rest.cause.subject === "amounts" || isShared(rest.cause)) learnHouseRules(this.inquiry);
+      if (rest.cause.subject !== "amounts" && !isShared(rest.cause)) continue;
+      dropFaultsInDisguise(this.inquiry);
+      learnHouseRules(this.inquiry);
     }
     return judgedBy() !== before;
   }
@@ -106,11 +109,14 @@ export class Refiner {
     failing = await repeatable(inquiry, failing, rest.agent, this.trials);
     if (rest.agent !== undefined && rest.subject === "amounts")
       failing = await unmirrored(inquiry, failing, rest.agent);
+    const inCredit = isShared(rest) ? failing.filter((recorded) => inquiry.departsInCredit(recorded)) : [];
+    if (inCredit.length > 0) failing = inCredit;
     let found =
       failing.length === 0
         ? []
         : await triggersOf(inquiry, {
             failing,
+            isTelling: inCredit.length > 0 ? (recorded) => inquiry.departsInCredit(recorded) : undefined,
             isHit: ({ cause }) => cause.kind === "unexplained" && this.isKin(cause, rest),
             isMask: ({ cause }) =>
               cause.kind === "unexplained" &&

@@ -1,6 +1,5 @@
 import { withOwnId } from "../cases/anonymous.js";
-import type { Case } from "../cases/case.js";
-import { FREE } from "../cases/draw-plans.js";
+import { mirrorOf } from "../cases/mirror.js";
 import { sharesCredit } from "../checks/blame.js";
 import { isShared } from "../checks/cause.js";
 import { sameTotals } from "../checks/diff.js";
@@ -39,13 +38,6 @@ export async function repeatable(
   for (const place of unstable) inquiry.learnOf(place, { unstable: true });
   return steady.length < REMAINDER_MIN ? [] : steady;
 }
-
-/** The same customer leaving the new plan, whose credit is worked out as the charge for it is. */
-export const mirrorOf = ({ priorCredit, billedUnitAmount, invoice, ...subject }: Case): Case => ({
-  ...subject,
-  plan: subject.newPlan,
-  newPlan: FREE,
-});
 
 /**
  * A charge off the agent's policy is no fault of its own if the agent would credit just as much for leaving that plan,

@@ -30,7 +30,12 @@ export async function mergeBundles(
   const { publish, callAgents, baseline } = options;
   const first = readBundle(paths[0]);
   const comparison = chooseComparison(config, first.plan.comparison);
-  const own = { baseline, rulings: options.rulings, branch: first.plan.branch ?? config.mainBranch };
+  const own = {
+    baseline,
+    rulings: options.rulings,
+    branch: first.plan.branch ?? config.mainBranch,
+    pullRequest: first.plan.pullRequest,
+  };
   const { authority, rulings = own.rulings } = await prepareToSend(config, comparison, own, publish);
   const { budget, concurrency } = comparison;
   const runId = newId("run");

@@ -67,6 +67,11 @@ export class Fitting {
     return this.candidates.filter(({ cost }) => cost <= limit).map(({ policy }) => policy);
   }
 
+  /** Whether some sample was a miss for every usual policy. */
+  get hasMisses(): boolean {
+    return this.tolerant && (this.candidates[0]?.cost ?? 0) >= MISS_COST.credit;
+  }
+
   fits(samples: Sample[]): boolean {
     return isFollowed(this.candidates[0]?.policy, samples);
   }

@@ -29,9 +29,9 @@ export function againstBaseline<F extends FindingSummary>(findings: F[], baselin
   const isExcused = (id: string) =>
     compared.some((one) => one.id === id && (one.inBaseline || one.status === "accepted"));
   return compared.map((finding) => {
-    const sources = finding.hiddenBy ? [finding.hiddenBy] : finding.lapsed ? [] : (finding.symptomOf ?? []);
+    const sources = finding.hiddenBy ? [finding.hiddenBy] : (finding.symptomOf ?? []);
     return isFailing(finding) && sources.length > 0 && sources.every(isExcused)
-      ? { ...finding, inBaseline: true }
+      ? { ...finding, inBaseline: true, lapsed: undefined }
       : finding;
   });
 }

@@ -43,11 +43,15 @@ function gapCeiling({ amount, share, gaps, priceBits }: Extent): Pick<Ceiling, "
   return isFixed ? { amount: Math.ceil(roundedUp(amount * room)) } : { share: roundedUp(share * room) };
 }
 
-/** Room for what other seeds would show of the same code, and no more. */
-export function ceilingFor(seen: Seen, extent: Extent, edgeRate = 0): Ceiling {
+/**
+ * Room for what other seeds would show of the same code, and no more. `hidden` is the share of cases on which another
+ * fault kept it from showing, since mending that one must not count as making this one worse.
+ */
+export function ceilingFor(seen: Seen, extent: Extent, { edgeRate = 0, hidden = 0 } = {}): Ceiling {
   const sampled = sampledCases(seen);
+  const shown = Math.round(seen.rate * sampled);
   const { errors } = extent;
-  const rate = Math.min(1, roundedUp(wilson(Math.round(seen.rate * sampled), sampled, RATE.errors)[1]));
+  const rate = Math.min(1, roundedUp(wilson(shown, Math.max(shown, sampled * (1 - hidden)), RATE.errors)[1]));
   return {
     rate,
     edgeRate: edgeRate > rate ? roundedUp(edgeRate) : undefined,

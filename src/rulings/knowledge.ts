@@ -8,6 +8,7 @@ import type { Evidence } from "./status.js";
 export interface KnownFinding extends Evidence<Finding> {
   /** The cases that must pass before it counts as fixed. */
   scenarios: Scenario[];
+  lastRunId?: string;
 }
 
 /** What is known of a comparison before a run. */

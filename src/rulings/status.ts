@@ -63,7 +63,7 @@ export function standingOf(evidence: Evidence, circumstances: Circumstances): St
   const hider = hiddenBy ? standingOfOther(hiddenBy) : undefined;
   if (hider && ["noted", "ruled", "accepted"].includes(hider.status))
     return { ...hider, hiddenBy: hiddenBy ?? undefined };
-  const sources = acceptances.length > 0 ? [] : (finding.symptomOf ?? []).map(standingOfOther);
+  const sources = (finding.symptomOf ?? []).map(standingOfOther);
   if (sources[0] && sources.every((source) => source?.status === "accepted")) return sources[0];
 
   const isHeld = behaviour || rolesOf(finding.agents).some((role) => ruledOnAmounts(rulebook.ruled[role]).length > 0);

@@ -52,7 +52,14 @@ export async function conclude(judged: Judged, startedMs: number): Promise<Repor
   const leads = [...leadsOf(inquiry, sweep, tally, unpinned), ...brokenHolds(inquiry, regression.held)];
   const assembled = await assembleFindings(inquiry, plan, leads, tally);
   const seen = assembled.map(({ finding }) => finding);
-  const rechecks = isComplete ? await recheckEarlier(inquiry, regression, known, seen, tally.totals) : [];
+  // A run whose shards came again has asked the very cases on which it saw its own findings.
+  const earlier = regression.findings.map((row) => {
+    const again = row.lastRunId === runId && row.finding.firstCase ? sweep.casesNumbered([row.finding.firstCase]) : [];
+    return again.length > 0 ? { ...row, scenarios: again, replayed: again } : row;
+  });
+  const rechecks = isComplete
+    ? await recheckEarlier(inquiry, { ...regression, findings: earlier }, known, seen, tally.totals)
+    : [];
   const findings = [...seen, ...rechecks.flatMap((checked) => asReported(checked, seen))];
 
   const { lens, caller } = inquiry;
