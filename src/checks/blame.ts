@@ -8,6 +8,7 @@ import { breaksByException, type Departure, distance } from "./conformance.js";
 import type { Hits } from "./hits.js";
 import type { AgentLens, Lens } from "./lens.js";
 import { customerGain, type Reading, Sitting } from "./reading.js";
+import { waysOfAmounts } from "./ways.js";
 
 // Every departure counts toward some finding. A peer can't excuse one: it only decides whether it is shared.
 
@@ -22,7 +23,10 @@ export interface Answer {
 /** `nobody` is for agents that each depart in a way of their own, where none is known to be the odd one. */
 export type Blame = "own" | "shared" | "nobody";
 
-const CHARGE_MESSAGE = "Its credits follow one policy, and that policy gives another charge for the new plan here.";
+const chargeMessage = ({ role, case: subject }: Reading) =>
+  hasCharge(role, subject)
+    ? "Its credits follow one policy, and that policy gives another charge for the new plan here."
+    : "There is no new plan to pay for, yet it keeps an amount in deferred_revenue, as a charge would.";
 /** As a share of the price: more than the choice between two policies is worth, on all but the shortest periods. */
 const BEYOND_POLICIES = 0.25;
 /** A clamp's edge lies somewhere past the last amount that it was seen to act on. */
@@ -87,10 +91,10 @@ export class Blaming {
         const gap = customerGain(part, creditOnly) - customerGain(due, creditOnly);
         const message =
           blame === "own" && forCredit !== "own" && agent.policy && part.charge !== due.charge
-            ? CHARGE_MESSAGE
+            ? chargeMessage(reading)
             : undefined;
         const subject = blame === "shared" ? SHARED : "amounts";
-        const details = { gap, message, size: distance(part, due) };
+        const details = { gap, message, size: distance(part, due), ways: waysOfAmounts(due, part) };
         const cause = this.hits.unexplained(
           blame === "shared" && blame !== forCredit ? this.whereRuleActs() : this.sitting,
           blame === "own" ? place : undefined,
@@ -128,7 +132,8 @@ export class Blaming {
       const same = (["charge", "tax", "carried"] as const).every((name) => allAlike(all, name));
       return this.amongDepartures(answer, all, same);
     }
-    if (due.charge === given.charge) return forCredit ?? this.unopposed(answer);
+    if (due.charge === given.charge || !hasCharge(answer.reading.role, answer.reading.case))
+      return forCredit ?? this.unopposed(answer);
     if (this.lens.agents.length === 1 || this.isKnownOf(answer)) return "own";
     return this.chargeFollowsCredit(answer, forCredit === "shared") ? "shared" : "own";
   }

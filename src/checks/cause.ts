@@ -34,6 +34,8 @@ export interface Hit {
   gap: number;
   /** How far off it is, where that is more than anybody gains, as in books that don't balance. */
   size?: number;
+  /** The parts of the answer in which it shows. */
+  ways?: string[];
   /** The agent gave no ledger, and `message` is its error. */
   isError?: boolean;
   /** It only follows from this other cause. */

@@ -8,6 +8,7 @@ import { differingFields, hasOtherFields, sameTotals } from "./diff.js";
 import type { Hits } from "./hits.js";
 import type { AgentLens, Lens, PairLens } from "./lens.js";
 import { customerGain, type Reading, type Sitting } from "./reading.js";
+import { waysOfAccounts } from "./ways.js";
 
 /** Stands for all the fields whose names come and go with the case. */
 export const ANY_FIELD = "*";
@@ -119,12 +120,13 @@ function explainLayout(
     });
     const question = pair.layouts.find((layout) => layout.dimension === dimension);
     if (strayed !== undefined && (agree || (shown[0][dimension] && shown[1][dimension]))) {
-      hits.unexplained(sitting, pair.places[strayed], "accounts");
+      hits.unexplained(sitting, pair.places[strayed], "accounts", { gap: 0, ways: waysOfAccounts(readings[strayed]) });
       explained = true;
     } else if (question) {
       if (!question.ruled) hits.question(dimension, 0);
       explained = true;
     }
   }
-  if (agree && !explained) hits.unexplained(sitting, undefined, "accounts");
+  if (agree && !explained)
+    hits.unexplained(sitting, undefined, "accounts", { gap: 0, ways: waysOfAccounts(...readings) });
 }

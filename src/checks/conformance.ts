@@ -1,11 +1,12 @@
 import { type Policy, withValue } from "../policy/dimensions.js";
-import { layoutDimensions } from "../policy/layout.js";
+import { hasCharge, type LayoutDimension, layoutDimensions } from "../policy/layout.js";
 import { type Closeness, matchPolicy, predict, sameAmounts, sameRest } from "../policy/match.js";
 import type { Amounts } from "../policy/model.js";
 import { breakage } from "./breakage.js";
 import type { Hits } from "./hits.js";
-import type { AgentLens } from "./lens.js";
+import type { AgentLens, Lens } from "./lens.js";
 import { customerGain, type Reading, type Sitting } from "./reading.js";
+import { waysOfAccounts } from "./ways.js";
 
 // One agent, one answer and no peer: the check behind violations, a provider's score and a comparison of one agent.
 
@@ -60,12 +61,11 @@ export function checkRulings(agent: AgentLens, place: number, sitting: Sitting, 
     const shown = reading.layout;
     for (const dimension of agent.ruledLayout) {
       if (shown[dimension] !== undefined && shown[dimension] !== agent.ruled[dimension])
-        hits.ruling(
-          place,
-          dimension,
-          0,
-          shown[dimension] === agent.fit.layout[dimension] ? undefined : shown[dimension],
-        );
+        hits.ruling(place, dimension, {
+          gap: 0,
+          answer: shown[dimension] === agent.fit.layout[dimension] ? undefined : shown[dimension],
+          ways: waysOfAccounts(reading),
+        });
     }
   }
   if (!agent.policy || agent.ruledAmounts.length === 0) return;
@@ -79,7 +79,7 @@ export function checkRulings(agent: AgentLens, place: number, sitting: Sitting, 
   const target = agent.breaks.length > 0 ? predict(agent.target as Policy, sitting.terms, reading.role) : expected;
   if (same(reading.observed, target)) return;
   if (same(expected, target)) {
-    if (agent.ruled.rounding) hits.slip(sitting, place, gain(reading.observed) - gain(target));
+    if (agent.ruled.rounding) hits.slip(sitting, place, gain(reading.observed) - gain(target), agent.houseRule);
     return;
   }
   const causes = agent.breaks.flatMap(({ dimension, policies: [mended, broken] }) => {
@@ -89,7 +89,7 @@ export function checkRulings(agent: AgentLens, place: number, sitting: Sitting, 
     return same(last, target) ? [] : { dimension, gap: gain(last) - gain(target) };
   });
   const together = () => agent.breaks.map(({ dimension }) => ({ dimension, gap: gain(expected) - gain(target) }));
-  for (const { dimension, gap } of causes.length > 0 ? causes : together()) hits.ruling(place, dimension, gap);
+  for (const { dimension, gap } of causes.length > 0 ? causes : together()) hits.ruling(place, dimension, { gap });
 }
 
 /** Whether a departure that the agents share is another answer to a ruled question, which it then breaks. */
@@ -100,16 +100,26 @@ export function breaksByException(agent: AgentLens, place: number, reading: Read
   const amounts = predict(withValue(policy, exception.dimension, exception.value), terms, role);
   if (amounts.credit !== observed.credit || !(creditOnly || sameRest(amounts, observed))) return false;
   const gap = customerGain(observed, false) - customerGain(reading.match(policy).expected, false);
-  hits.ruling(place, exception.dimension, gap, exception.value);
+  hits.ruling(place, exception.dimension, { gap, answer: exception.value });
   return true;
 }
 
-/** Whether the ledger uses other accounts than most of the agent's do, on a question that no ruling settles. */
-export function straysInLayout({ fit, ruled }: AgentLens, { layout, creditOnly }: Reading): boolean {
-  return (
-    !creditOnly &&
-    layoutDimensions.some(
-      (name) => !ruled[name] && layout[name] && fit.layout[name] && layout[name] !== fit.layout[name],
-    )
+/** The questions that no ruling settles, on which the ledger uses other accounts than most of the agent's do. */
+function straysOf({ fit, ruled }: AgentLens, { layout, creditOnly }: Reading): LayoutDimension[] {
+  return layoutDimensions.filter(
+    (name) => !creditOnly && !ruled[name] && layout[name] && fit.layout[name] && layout[name] !== fit.layout[name],
   );
+}
+
+/** For a ledger that has no like among the others, to be compared with whole. They may yet stray in the same way. */
+export function straysAlone({ agents, compare }: Lens, readings: (Reading | undefined)[], place: number): boolean {
+  const reading = readings[place] as Reading;
+  if (readings.length > 1) {
+    if (compare === "net" || !hasCharge(reading.role, reading.case)) return false;
+    for (const other of readings) if (other !== reading && other?.role === reading.role) return false;
+  }
+  const strays = straysOf(agents[place] as AgentLens, reading);
+  const isShared = (name: LayoutDimension) =>
+    readings.some((other, at) => other && at !== place && straysOf(agents[at] as AgentLens, other).includes(name));
+  return !strays.every(isShared);
 }

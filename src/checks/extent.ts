@@ -14,6 +14,9 @@ export interface Extent {
   priceBits: number;
   /** The kinds of error that the agent gave, in order. */
   errors: string[];
+  /** How many cases it was seen on, and on how many in each part of the answer. */
+  seen: number;
+  ways: Record<string, number>;
 }
 
 /** A gap of a unit or two is rounding, whatever the price. */
@@ -30,6 +33,8 @@ export const emptyExtent = (): Extent => ({
   losses: 0,
   priceBits: 0,
   errors: [],
+  seen: 0,
+  ways: {},
 });
 
 export const priceOf = ({ plan, newPlan }: Case) => Math.max(1, planTotal(plan), planTotal(newPlan));
@@ -56,7 +61,9 @@ function addErrors(extent: Extent, errors: string[]): void {
   extent.errors = [...new Set([...extent.errors, ...errors])].sort().slice(0, ERRORS_MAX + 1);
 }
 
-export function addToExtent(extent: Extent, { gap, size, isError, message = "" }: Hit, subject: Case): void {
+export function addToExtent(extent: Extent, { gap, size, ways, isError, message = "" }: Hit, subject: Case): void {
+  extent.seen++;
+  if (ways) for (const way of ways) extent.ways[way] = (extent.ways[way] ?? 0) + 1;
   if (isError) addErrors(extent, [errorKind(message, subject)]);
   const width = size ?? Math.abs(gap);
   if (width === 0) return;
@@ -72,7 +79,8 @@ export function addToExtent(extent: Extent, { gap, size, isError, message = "" }
 
 export function mergeExtent(into: Extent, from: Extent): Extent {
   for (const name of ["amount", "share"] as const) into[name] = Math.max(into[name], from[name]);
-  for (const name of ["gaps", "gains", "losses", "priceBits"] as const) into[name] += from[name];
+  for (const name of ["gaps", "gains", "losses", "priceBits", "seen"] as const) into[name] += from[name];
+  for (const [way, cases] of Object.entries(from.ways)) into.ways[way] = (into.ways[way] ?? 0) + cases;
   addErrors(into, from.errors);
   return into;
 }

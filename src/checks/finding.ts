@@ -52,6 +52,13 @@ export interface Condition {
 
 export type Party = "customer" | "business";
 
+/** Of the cases on which a finding was `seen`, at this `rate`, how many showed it `in` each part of the answer. */
+export interface Ways {
+  seen: number;
+  rate: number;
+  in: Record<string, number>;
+}
+
 /** How far a known finding may go and still be the known one. Each limit that is given must hold. */
 export interface Ceiling {
   /** Share of cases, from 0 to 1. */
@@ -67,6 +74,9 @@ export interface Ceiling {
   /** The only answers, by agent, and the only kinds of error. */
   answers?: Record<string, string>;
   errors?: string[];
+  ways?: Ways;
+  /** What the cases of a violation have in common. */
+  when?: Condition[];
 }
 
 /** A case on which agents depart, with what was due from each and what it gave. */
@@ -115,6 +125,8 @@ export interface Finding {
   largest: { amount: number; share: number };
   favours?: Party;
   errors?: string[];
+  /** The rate in a larger run, which this one had too few cases to correct. */
+  measured?: { rate: number; casesRun: number };
   /** What an acceptance or a baseline of it would excuse, unless a reviewer sets other limits. */
   ceiling?: Ceiling;
   /** The ruled answer that it was judged against. */

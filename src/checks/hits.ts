@@ -40,9 +40,9 @@ export class Hits {
     return this.add(known.get(property) ?? keep(known, property, { kind: "violation", agent, property }), details);
   }
 
-  ruling(agent: number, dimension: Dimension, gap: number, answer?: string): void {
+  ruling(agent: number, dimension: Dimension, details: Details): void {
     const known = this.causes(agent).ruling;
-    this.add(known.get(dimension) ?? keep(known, dimension, { kind: "ruling", agent, dimension }), { gap, answer });
+    this.add(known.get(dimension) ?? keep(known, dimension, { kind: "ruling", agent, dimension }), details);
   }
 
   unstable(agent: number, details: Details): Cause {
@@ -50,9 +50,11 @@ export class Hits {
     return this.add(known.get("") ?? keep(known, "", { kind: "unstable", agent }), details);
   }
 
-  /** A fault that is already known can be one unit off on a tie too. */
-  slip(sitting: Sitting, agent: number, gap: number): void {
-    const trigger = this.triggerFor(sitting, agent, "amounts");
+  /** A fault that is already known can be one unit off on a tie too. So can a house rule, where no peer differs. */
+  slip(sitting: Sitting, agent: number, gap: number, mayBeShared = false): void {
+    const trigger =
+      this.triggerFor(sitting, agent, "amounts") ??
+      (mayBeShared ? this.triggerFor(sitting, undefined, SHARED) : undefined);
     if (trigger) this.add(trigger, { gap });
     else this.violation(agent, FLOATING_POINT, { gap, message: SLIP_MESSAGE });
   }
@@ -93,11 +95,12 @@ export class Hits {
     return this.byAgent[agent ?? this.lens.agents.length] as (typeof this.byAgent)[number];
   }
 
-  /** A cause that is met twice on a case keeps its first details, and its greater size. */
-  private add(cause: Cause, { gap, size, message, answer, isError }: Details): Cause {
+  /** A cause that is met twice on a case keeps its first details, its greater size and all its ways. */
+  private add(cause: Cause, { gap, size, ways, message, answer, isError }: Details): Cause {
     const earlier = this.found.find((hit) => hit.cause === cause);
-    if (!earlier) this.found.push({ cause, gap, size, message, answer, isError, symptomOf: undefined });
+    if (!earlier) this.found.push({ cause, gap, size, ways, message, answer, isError, symptomOf: undefined });
     else if (size !== undefined) earlier.size = Math.max(size, earlier.size ?? 0);
+    if (earlier && ways) earlier.ways = [...new Set([...(earlier.ways ?? []), ...ways])];
     return cause;
   }
 }

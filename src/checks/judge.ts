@@ -6,13 +6,14 @@ import { type Answer, Blaming } from "./blame.js";
 import { breakage } from "./breakage.js";
 import { causeKey, type Hit, isShared } from "./cause.js";
 import { comparePair } from "./compare-pair.js";
-import { checkRulings, type Departure, departureOf, distance, straysInLayout } from "./conformance.js";
+import { checkRulings, type Departure, departureOf, distance, straysAlone } from "./conformance.js";
 import { sameTotals } from "./diff.js";
 import { Hits } from "./hits.js";
 import { ledgerProperties, listPrice, soundnessProperties } from "./ledger-properties.js";
 import type { AgentLens, Lens } from "./lens.js";
 import type { CheckResult, PairProperty, Property } from "./property.js";
 import { customerGain, Reading, Sitting } from "./reading.js";
+import { waysOfAccounts } from "./ways.js";
 import { asAskedProperties } from "./world/as-asked.js";
 import { worldPairProperties, worldProperties } from "./world/properties.js";
 import { stakeUnderFaults } from "./world/stake.js";
@@ -103,7 +104,8 @@ export class Judge {
         this.count(place, this.firstPairCheck + worldPairProperties.length, blame === "shared" ? undefined : !blame);
       }
       checkRulings(agent, place, sitting, reading, hits);
-      if (readings.length === 1 && straysInLayout(agent, reading)) hits.unexplained(sitting, place, "accounts");
+      if (straysAlone(lens, readings, place))
+        hits.unexplained(sitting, place, "accounts", { gap: 0, ways: waysOfAccounts(reading) });
     }
     const found = hits.take();
     const isMismatch = found.length > 0 && !found.every((hit) => this.isTolerated(hit));

@@ -11,6 +11,9 @@ import type { Property } from "./property.js";
 import type { AgentReport, Totals } from "./report.js";
 import type { CaseScore } from "./scores.js";
 
+const WIDTHS = ["amount", "share"] as const;
+type Width = (typeof WIDTHS)[number];
+
 /** What one cause comes to over some cases. */
 export interface Bucket {
   cause: Cause;
@@ -19,6 +22,8 @@ export interface Bucket {
   inOpening: number;
   stakes: Map<string, Stake>;
   extent: Extent;
+  /** The number of the first case with the extent's widest gap of each kind, or 0. */
+  widest: Record<Width, number>;
   /** By key, the causes that it followed from. Undefined once it has shown by itself. */
   symptomOf: Map<string, Cause> | undefined;
   /** The first of its cases, in order. */
@@ -79,6 +84,7 @@ export function emptyBucket(cause: Cause): Bucket {
     inOpening: 0,
     stakes: new Map(),
     extent: emptyExtent(),
+    widest: { amount: 0, share: 0 },
     symptomOf: new Map(),
     mismatches: [],
   };
@@ -151,7 +157,10 @@ export function noteHit(bucket: Bucket, hit: Hit, subject: Case): void {
 
 function addHit(bucket: Bucket, hit: Hit, { case: subject }: Recorded, index: number, room: number): void {
   const { gap } = hit;
+  const { amount, share } = bucket.extent;
   noteHit(bucket, hit, subject);
+  if (bucket.extent.amount > amount) bucket.widest.amount = index + 1;
+  if (bucket.extent.share > share) bucket.widest.share = index + 1;
   const { currency } = subject.customer;
   bucket.cases++;
   if (index < OPENING_CASES) bucket.inOpening++;
@@ -225,6 +234,10 @@ export function mergeTally(into: Tally, from: Tally, mismatchesMax: number): voi
     into.buckets.set(key, bucket);
     bucket.cases += added.cases;
     bucket.inOpening += added.inOpening;
+    for (const width of WIDTHS) {
+      const lead = added.extent[width] - bucket.extent[width] || bucket.widest[width] - added.widest[width];
+      if (lead > 0) bucket.widest[width] = added.widest[width];
+    }
     mergeExtent(bucket.extent, added.extent);
     bucket.symptomOf &&= added.symptomOf && new Map([...bucket.symptomOf, ...added.symptomOf]);
     for (const { currency, decimals, customerLoses, businessLoses } of added.stakes.values()) {

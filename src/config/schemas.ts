@@ -85,6 +85,10 @@ export const ceilingSchema = z.strictObject({
   favours: z.enum(["customer", "business"]).optional(),
   answers: z.record(z.string(), z.string()).optional(),
   errors: z.array(z.string()).optional(),
+  ways: z
+    .strictObject({ seen: z.int().min(1), rate: z.number().min(0).max(1), in: z.record(z.string(), z.int().min(0)) })
+    .optional(),
+  when: triggerSchema.shape.conditions.optional(),
 });
 
 const acceptance = z.strictObject({

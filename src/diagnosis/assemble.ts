@@ -7,7 +7,7 @@ import type { Bucket, Tally } from "../checks/tally.js";
 import { allHold, dated } from "../checks/triggers.js";
 import { probePool } from "../policy/probes.js";
 import { OWN_CASE } from "../rulings/anonymous.js";
-import { ceilingFor, favouredBy, RATE_CASES_MIN } from "../rulings/ceiling.js";
+import { ceilingFor, favouredBy, rateOf, waysOf } from "../rulings/ceiling.js";
 import type { Observation, Recorded, Scenario } from "../world/observation.js";
 import { clueTo } from "./clues.js";
 import { describe, findingId } from "./describe.js";
@@ -23,6 +23,8 @@ import type { RunOutline } from "./sources.js";
 export interface Lead {
   bucket: Bucket;
   samples: Recorded[];
+  /** The cases on which its gap is widest, wherever they come. */
+  widest?: Recorded[];
   /** For a cause that the judge doesn't find by itself. */
   hit?: Hit;
 }
@@ -35,10 +37,6 @@ export interface Assembled {
 }
 
 const SLIPS_BY_CHANCE = 0.05;
-
-function rateOf({ cases, inOpening }: Bucket, total: number): number {
-  return total >= RATE_CASES_MIN ? (cases - inOpening) / (total - OPENING_CASES) : cases / Math.max(1, total);
-}
 
 async function triggerOf(inquiry: Inquiry, cause: Cause, failing: Recorded[], rate: number) {
   if (cause.kind === "unexplained") return cause.conditions;
@@ -74,7 +72,7 @@ function extentsOnProbes({ probed, judge }: Inquiry): Map<string, Extent> {
 
 /** All that is known of how far a cause goes, without another call. A ceiling from a few cases would not hold on other seeds. */
 function widened({ lens, standard }: Inquiry, { cause, extent }: Bucket, probed = emptyExtent()): Extent {
-  const whole = mergeExtent({ ...extent }, probed);
+  const whole = mergeExtent(mergeExtent(emptyExtent(), extent), probed);
   const simulation = simulationOf(lens, cause);
   for (const { case: subject } of simulation ? probePool(standard.settings) : []) {
     const hit = simulation?.(subject)?.hit;
@@ -115,7 +113,7 @@ export async function assembleFindings(
   const assembled: Assembled[] = [];
   const fromFile = casesFile !== undefined;
   const probed = extentsOnProbes(inquiry);
-  for (const { bucket, samples, hit: given } of leads) {
+  for (const { bucket, samples, widest = [], hit: given } of leads) {
     const { cause, cases, extent } = bucket;
     const start = (isShared(cause) && samples.find((one) => inquiry.departsInCredit(one))) || (samples[0] as Recorded);
     const rate = rateOf(bucket, totals.cases);
@@ -129,12 +127,12 @@ export async function assembleFindings(
     description.detail += await clueTo(inquiry, cause, samples);
     const onOwnCase = fromFile && cases > 0 && recorded !== start ? inquiry.hitOf(cause, start)?.message : undefined;
     if (onOwnCase && onOwnCase !== hit?.message) description.detail += `${OWN_CASE}${start.case.id}: ${onOwnCase}`;
-    const kept = await casesToKeep(inquiry, cause, recorded, samples);
+    const kept = await casesToKeep(inquiry, cause, recorded, [...samples, ...widest]);
     const whole = widened(inquiry, bucket, probed.get(causeKey(cause)));
     if (hit) addToExtent(whole, hit, recorded.case);
     const seen = { cases, casesRun: totals.cases, rate, answers: description.answers };
     const edgeRate = fromFile ? 0 : bucket.inOpening / Math.min(OPENING_CASES, totals.cases);
-    const isDeparture = isShared(cause) || (description.subject === "amounts" && description.agent !== undefined);
+    const isDeparture = isShared(cause) || (cause.kind === "unexplained" && cause.agent !== undefined);
     const sources = sourcesOf(bucket, tally).map((source) => findingId(comparison, names, source));
     const finding: Finding = {
       id: findingId(comparison, names, cause),
@@ -153,7 +151,11 @@ export async function assembleFindings(
       largest: { amount: extent.amount, share: extent.share },
       favours: favouredBy(extent),
       errors: extent.errors.length > 0 ? extent.errors : undefined,
-      ceiling: ceilingFor(seen, whole, { edgeRate, hidden: hiddenShare(bucket, tally) }),
+      ceiling: {
+        ...ceilingFor(seen, whole, { edgeRate, hidden: hiddenShare(bucket, tally) }),
+        ways: waysOf(extent, rate),
+        when: cause.kind !== "unexplained" && trigger.length > 0 ? trigger : undefined,
+      },
       symptomOf: sources.length > 0 ? sources.sort() : undefined,
       witnesses: isDeparture ? witnessesOf(inquiry, cause, kept) : undefined,
       example,

@@ -66,14 +66,15 @@ function breachOfHouseRule(
   { case: subject, amounts }: Witness,
   { profile, yardstick }: AgentLens,
   reading: Reading | undefined,
+  ways: string[],
 ): Breach | undefined {
   const seen = Object.hasOwn(amounts, profile.name) ? amounts[profile.name] : undefined;
   for (const name of ["credit", "charge"] as const) {
-    if (!seen || seen.given[name] === seen.due[name]) continue;
+    if (!seen || (seen.given[name] === seen.due[name] && !ways.includes(name))) continue;
     const then = { due: seen.due[name], given: seen.given[name] };
     const given = reading?.observed[name];
     const due = reading && yardstick ? reading.match(yardstick).expected[name] : then.due;
-    if (given !== undefined && alike(then, { due, given })) continue;
+    if (given !== undefined && (then.given === then.due ? given === due : alike(then, { due, given }))) continue;
     const gap = ((given ?? then.given) - then.given) * (name === "credit" ? 1 : -1);
     return { gap, answer: HOUSE_RULE, message: `Under the house rule the ${name} is ${moneyOf(subject, then.given)}.` };
   }
@@ -85,14 +86,16 @@ export function brokenHolds(inquiry: Inquiry, held: HeldCase[]): Lead[] {
   const leads = new Map<string, Lead>();
   for (const { ruling, scenario, recorded } of held) {
     if (!recorded) continue;
-    const { readings, departures } = inquiry.judge.judge(recorded);
+    const { readings, departures, hits } = inquiry.judge.judge(recorded);
+    // An amount that the rule left alone is its business only if the rule is now blamed for it.
+    const ways = hits.flatMap((hit) => (inquiry.lens.intended.includes(causeKey(hit.cause)) && hit.ways) || []);
     for (const [place, agent] of inquiry.lens.agents.entries()) {
       const outcome = recorded.observations[place]?.[0]?.outcome;
       if (outcome !== "answered" && outcome !== "fault") continue;
       const breach =
         ruling.kind === "pin"
           ? breachOfPin(inquiry, ruling, agent, readings[place], departures[place]?.inCredit ?? false)
-          : breachOfHouseRule(scenario as Witness, agent, readings[place]);
+          : breachOfHouseRule(scenario as Witness, agent, readings[place], ways);
       const cause = { kind: "pin", agent: place, rulingId: ruling.id } as const;
       if (!breach || leads.has(causeKey(cause))) continue;
       const hit = {

@@ -5,8 +5,9 @@ import type { Witness } from "../checks/finding.js";
 import { answersIn } from "../checks/judge.js";
 import type { Recorded } from "../world/observation.js";
 import type { Inquiry } from "./inquiry.js";
+import { scenarioKey } from "./regression.js";
 
-const KEPT_MAX = { free: 4, paid: 1 };
+const KEPT_MAX = { free: 4, paid: 2 };
 
 /**
  * The cases by which a finding is tested again: its example, and those with the widest gaps. They lose their
@@ -25,7 +26,8 @@ export async function casesToKeep(
   const widest = (["amount", "share"] as const).flatMap(
     (by) => widths.toSorted((a, b) => b[by] - a[by])[0]?.recorded ?? [],
   );
-  const kept = [...new Set([example, ...widest, ...samples])].slice(0, KEPT_MAX[inquiry.isPaid() ? "paid" : "free"]);
+  const distinct = new Map([example, ...widest, ...samples].map((one) => [scenarioKey(one), one]));
+  const kept = [...distinct.values()].slice(0, KEPT_MAX[inquiry.isPaid() ? "paid" : "free"]);
   if (cause.kind === "pin" || !kept.some((one) => namesCustomer(one.case))) return kept;
 
   const twins = kept.map((recorded) => ({ ...recorded, case: anonymous(recorded.case) }));

@@ -17,6 +17,7 @@ export function leadsOf(inquiry: Inquiry, stored: StoredCases, tally: Tally, oth
   for (const [key, bucket] of [...tally.buckets].sort(([a], [b]) => (a < b ? -1 : 1))) {
     leads.set(key, {
       bucket,
+      widest: stored.casesNumbered([...new Set(Object.values(bucket.widest))].filter(Boolean).sort((a, b) => a - b)),
       samples: samplesOf(
         stored,
         bucket,
@@ -30,6 +31,7 @@ export function leadsOf(inquiry: Inquiry, stored: StoredCases, tally: Tally, oth
       leads.set(causeKey(hit.cause), lead);
       noteHit(lead.bucket, hit, recorded.case);
       if (lead.bucket.cases === 0) lead.samples.push(recorded);
+      else lead.widest?.push(recorded);
     }
   }
   return [...leads.values()];

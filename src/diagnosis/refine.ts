@@ -11,6 +11,7 @@ import type { Inquiry } from "./inquiry.js";
 import { dropFaultsInDisguise } from "./near-misses.js";
 import { repeatable, unmirrored } from "./second-look.js";
 import { SAMPLES_MAX, type StoredCases } from "./sources.js";
+import { apartFromKnown, type Unpatterned } from "./unpatterned.js";
 
 const REFIT_CASES = 12;
 /** New fields that keep turning up, on more cases than this, are one field whose name is made from the case. */
@@ -31,6 +32,7 @@ export class Refiner {
     private readonly stored: StoredCases,
     /** Triggers from earlier runs, which are kept as they are. */
     private readonly known: Unexplained[],
+    private readonly unpatterned: Unpatterned[],
     private readonly trials: number,
   ) {
     inquiry.learn({ triggers: known });
@@ -121,7 +123,7 @@ export class Refiner {
             isMask: ({ cause }) =>
               cause.kind === "unexplained" &&
               (cause.subject === rest.subject || (isShared(rest) && cause.subject === "amounts")),
-            wholeLedger: rest.subject === "accounts",
+            wholeLedger: rest.subject === "accounts" && rest.agent === undefined,
             rate: kin.reduce((sum, bucket) => sum + bucket.cases, 0) / cases,
             mayProbe: !rest.subject.startsWith("faults:"),
           });
@@ -129,6 +131,7 @@ export class Refiner {
     const isCovered = ({ case: subject }: Recorded) => found.some((trigger) => allHold(trigger, dated(subject)));
     if (isShared(rest) && !failing.every(isCovered)) found = [];
     else if (found.length === 0) return;
+    found = apartFromKnown(found, { rest, kin, failing, casesRun: cases }, this.unpatterned);
     const others = inquiry.analysis.triggers.filter((trigger) => !this.isKin(trigger, rest));
     const added = found
       .map((conditions) => ({ ...rest, conditions }))

@@ -64,7 +64,7 @@ export async function replayRegression(
   };
 }
 
-function causeOf(
+export function causeOf(
   { agents }: Pick<RunOutline, "agents">,
   { agent: name, subject, conditions }: Partial<Recognition>,
 ): Unexplained[] {

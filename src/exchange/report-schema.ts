@@ -123,6 +123,7 @@ export const findingSummary = object({
   needs: featureList.optional(),
   favours: ceilingSchema.shape.favours,
   errors: ceilingSchema.shape.errors,
+  measured: object({ rate: number(), casesRun: count }).optional(),
   ceiling: ceilingSchema.optional(),
   against: object({ dimension: text(), value: text() }).optional(),
   symptomOf: array(id).optional(),

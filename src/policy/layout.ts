@@ -26,12 +26,20 @@ export function hasCharge(role: Role, subject: Case): boolean {
   return role === "proration" && subject.newPlan.unitAmount > 0;
 }
 
+/** With no plan to pay for, deferred revenue settles the whole credit or holds nothing. Anything else is a charge. */
+function chargeForNothing(ledger: Ledger): number {
+  const revenue = 0 - netDebit(ledger, slots.deferred_revenue);
+  return Math.abs(revenue - ledger.credit) <= Math.abs(netDebit(ledger, slots.rounding_residual)) ? 0 : revenue;
+}
+
 /** `defers` says that the agent settles the credit in deferred revenue, which one ledger with a charge can't show. */
 export function amountsIn({ case: subject, role, ledger }: Posting, defers: boolean): Amounts {
   const { credit } = ledger;
   return {
     credit,
-    charge: hasCharge(role, subject) ? 0 - netDebit(ledger, slots.deferred_revenue) - (defers ? credit : 0) : 0,
+    charge: hasCharge(role, subject)
+      ? 0 - netDebit(ledger, slots.deferred_revenue) - (defers ? credit : 0)
+      : chargeForNothing(ledger),
     tax: 0 - netDebit(ledger, slots.tax_payable),
     carried: (subject.threshold?.carried ?? 0) + netDebit(ledger, slots.pending_proration),
   };

@@ -2,6 +2,7 @@ import type { AccountRole } from "../billing/chart.js";
 import { moneyOf } from "../cases/case.js";
 import type { Feature } from "../cases/features.js";
 import { roles } from "../cases/request.js";
+import { triggerText } from "../checks/conditions.js";
 import { type Ceiling, type Finding, type FindingKind, isFailing, type Stake } from "../checks/finding.js";
 import type { Report, Revision, Totals } from "../checks/report.js";
 import { answerText } from "../policy/dimensions.js";
@@ -156,13 +157,14 @@ export function describeProblems({ agents }: Report): string[] {
 export const obstaclesOf = ({ run, reasons }: Report) => [...new Set([...(run.error ? [run.error] : []), ...reasons])];
 
 /** "on up to 8% of cases, by up to 20 minor units on a case". */
-export function describeCeiling({ rate, amount, share, favours, answers = {}, errors }: Ceiling): string {
+export function describeCeiling({ rate, amount, share, favours, answers = {}, errors, when }: Ceiling): string {
   return [
     `on up to ${formatPercent(rate)} of cases`,
     amount !== undefined && `by up to ${counted(amount, "minor unit")} on a case`,
     share !== undefined && `by up to ${Number((share * 100).toPrecision(3))}% of the plan's price`,
     favours && `only in the ${favours}'s favour`,
     ...Object.entries(answers).map(([agent, answer]) => `while ${agent} answers "${answer}"`),
+    when && triggerText(when),
     errors && `only with the error ${errors.map((error) => `"${error}"`).join(" or ")}`,
   ]
     .filter(Boolean)

@@ -1,20 +1,27 @@
 import { binomialTail, wilson } from "../base/statistics.js";
 import { OPENING_CASES } from "../cases/generate.js";
+import { triggerText } from "../checks/conditions.js";
 import { ERRORS_MAX, type Extent, emptyExtent, errorKind, ROUNDING_GAP } from "../checks/extent.js";
-import type { Ceiling, FindingSummary, Party } from "../checks/finding.js";
+import type { Ceiling, Condition, FindingSummary, Party, Ways } from "../checks/finding.js";
 import { ledgerProperties } from "../checks/ledger-properties.js";
 import { modelFaults } from "../checks/model-faults.js";
+import { allHold, dated } from "../checks/triggers.js";
 
 // The one rule for whether today's behaviour is a known one: for a baseline, the main branch, an acceptance or a house rule.
 
 /** A rate's ceiling is this many standard errors above what was seen, and is passed only against these odds. */
 const RATE = { errors: 3, chanceMax: 1e-4 };
 /** Below this many cases a run is mostly the edges that open it, which meet some faults far more often than other cases do. */
-export const RATE_CASES_MIN = 100;
+const RATE_CASES_MIN = 100;
 /** Fewer gaps than this can all go one way by chance. */
 const ONE_WAY_MIN = 20;
 
 type Seen = Pick<FindingSummary, "cases" | "casesRun" | "rate" | "answers">;
+
+/** The share of a run's cases that show something, leaving out the edges that open it if there are enough others. */
+export function rateOf({ cases, inOpening }: { cases: number; inOpening: number }, total: number): number {
+  return total >= RATE_CASES_MIN ? (cases - inOpening) / (total - OPENING_CASES) : cases / Math.max(1, total);
+}
 
 /** The cases that the rate is a share of. */
 function sampledCases({ cases, rate, casesRun = rate > 0 ? Math.round(cases / rate) : 1000 }: Seen): number {
@@ -62,6 +69,24 @@ export function ceilingFor(seen: Seen, extent: Extent, { edgeRate = 0, hidden = 
   };
 }
 
+export function waysOf({ ways, seen }: Extent, rate: number): Ways | undefined {
+  const counts = Object.entries(ways).sort();
+  return counts.length > 0 ? { seen, rate: roundedUp(rate), in: Object.fromEntries(counts) } : undefined;
+}
+
+/** A rate stands until a run of enough cases says otherwise, or a smaller run would make any finding look mended. */
+export function withEarlierRate<F extends FindingSummary>(finding: F, earlier: FindingSummary): F {
+  const { rate, casesRun = 0 } = earlier.measured ?? earlier;
+  const today = finding.casesRun ?? 0;
+  if (today >= casesRun || finding.fromFile !== earlier.fromFile || !finding.ceiling) return finding;
+  const sampled = sampledCases(finding);
+  const [least, most] = wilson(Math.round(finding.rate * sampled), sampled, RATE.errors);
+  const isMostlyEdges = today < RATE_CASES_MIN && casesRun >= RATE_CASES_MIN;
+  const { rate: rateMax, edgeRate } = ceilingOf(earlier);
+  if (isMostlyEdges ? isAbove(finding, { rate: rateMax, edgeRate }) : rate < least || rate > most) return finding;
+  return { ...finding, measured: { rate, casesRun }, ceiling: { ...finding.ceiling, rate: rateMax, edgeRate } };
+}
+
 /** A report of version 0.1 gives no prices. Between the cheapest and the dearest that it generated, this one decides. */
 const TYPICAL_PRICE_BITS = 13.3;
 
@@ -80,16 +105,45 @@ export function ceilingOf(finding: FindingSummary): Ceiling {
 }
 
 /** Version 0.1 measured no gap in a broken ledger, and wrote 0. Only books that don't balance are taken to be nearly right. */
-function amountMax({ amount }: Ceiling, { property }: FindingSummary): number | undefined {
+function amountMax({ amount }: Ceiling, { property }: Behaviour): number | undefined {
   if (amount !== 0 || !ledgerProperties.some(({ name }) => name === property)) return amount;
   return property === "balance" ? ROUNDING_GAP : undefined;
 }
 
 const percent = (share: number) => `${Number((share * 100).toPrecision(2))}%`;
 
+type Behaviour = Partial<FindingSummary> & Pick<FindingSummary, "cases" | "rate" | "largest">;
+
+function isAbove(seen: Seen, { rate, edgeRate }: Ceiling): boolean {
+  const sampled = sampledCases(seen);
+  const rateMax = ((seen.casesRun ?? RATE_CASES_MIN) < RATE_CASES_MIN && edgeRate) || rate;
+  return binomialTail(Math.round(seen.rate * sampled), sampled, rateMax) < RATE.chanceMax;
+}
+
+/** A part of the answer in which it shows more often than it did, beyond chance. Mending the other parts doesn't count. */
+function spreadTo(finding: Behaviour, { ways: before }: Ceiling): string | undefined {
+  const now = finding.ceiling?.ways;
+  if (!now || !before) return undefined;
+  const chances = Math.max(now.seen, before.rate * sampledCases(finding));
+  const isMore = ([way, cases]: [string, number]) =>
+    binomialTail(cases, cases + (before.in[way] ?? 0), chances / (chances + before.seen)) < RATE.chanceMax;
+  return Object.entries(now.in).find(isMore)?.[0];
+}
+
+const timesIn = (ceiling: Ceiling | undefined, way: string) =>
+  `${ceiling?.ways?.in[way] ?? 0} of its ${ceiling?.ways?.seen} cases`;
+
+/** A bound may fall elsewhere on another seed, and a condition may be there by chance. So nothing must be in common. */
+function isElsewhere({ ceiling, example }: Behaviour, { when = [] }: Ceiling): boolean {
+  const isRelated = ({ name, value }: Condition) =>
+    ceiling?.when?.some((own) => own.name === name && (own.value === value || typeof value === "number"));
+  if (!example || !ceiling?.when || when.length === 0 || when.some(isRelated)) return false;
+  return !allHold(when, dated(example.case));
+}
+
 /** How a finding goes beyond a ceiling, as a sentence. `known` is how the ceiling came about: "accepted", "known". */
-export function newsIn(finding: FindingSummary, ceiling: Ceiling, known: string): string | undefined {
-  const { rate, largest, answers = {}, errors = [], favours, casesRun = RATE_CASES_MIN } = finding;
+export function newsIn(finding: Behaviour, ceiling: Ceiling, known: string): string | undefined {
+  const { rate, largest, answers = {}, errors = [], favours, measured } = finding;
   const isSettled = (answer: string | undefined) => answer !== undefined && answer !== "undetermined";
   for (const [agent, before] of Object.entries(ceiling.answers ?? {})) {
     if (isSettled(before) && isSettled(answers[agent]) && answers[agent] !== before)
@@ -98,10 +152,10 @@ export function newsIn(finding: FindingSummary, ceiling: Ceiling, known: string)
   const error = ceiling.errors && errors.find((one) => !ceiling.errors?.includes(one));
   if (error) return `It now gives an error that was not ${known}: ${error}`;
 
-  const sampled = sampledCases(finding);
-  const rateMax = (casesRun < RATE_CASES_MIN && ceiling.edgeRate) || ceiling.rate;
-  if (binomialTail(Math.round(rate * sampled), sampled, rateMax) < RATE.chanceMax)
-    return `It now affects ${percent(rate)} of cases, and was ${known} up to ${percent(ceiling.rate)}.`;
+  const upTo = `and was ${known} up to ${percent(ceiling.rate)}.`;
+  if (isAbove(finding, ceiling)) return `It now affects ${percent(rate)} of cases, ${upTo}`;
+  if (measured && isAbove({ cases: 0, ...measured }, ceiling))
+    return `It affected ${percent(measured.rate)} of cases in a run of ${measured.casesRun}, ${upTo}`;
   const amount = amountMax(ceiling, finding);
   if (amount !== undefined && largest.amount > amount)
     return `It now reaches ${largest.amount} minor units on one case, and was ${known} up to ${amount}.`;
@@ -109,6 +163,11 @@ export function newsIn(finding: FindingSummary, ceiling: Ceiling, known: string)
     return `It now reaches ${percent(largest.share)} of a plan's price, and was ${known} up to ${percent(ceiling.share)}.`;
   if (favours && ceiling.favours && favours !== ceiling.favours)
     return `It now favours the ${favours}, and was ${known} to favour the ${ceiling.favours}.`;
+  const way = spreadTo(finding, ceiling);
+  if (way)
+    return `It now shows in the ${way} on ${timesIn(finding.ceiling, way)}, and was ${known} there on ${timesIn(ceiling, way)}.`;
+  if (isElsewhere(finding, ceiling))
+    return `It now happens ${finding.trigger}, and was ${known} ${triggerText(ceiling.when ?? [])}.`;
   return undefined;
 }
 

@@ -3,7 +3,7 @@ import type { Role } from "../cases/request.js";
 import { type Ceiling, type Finding, type FindingSummary, isFailing } from "../checks/finding.js";
 import type { Dimension } from "../policy/dimensions.js";
 import { ruledOnAmounts } from "../policy/layout.js";
-import { newsIn } from "./ceiling.js";
+import { newsIn, withEarlierRate } from "./ceiling.js";
 import { isExpired, type Rulebook } from "./rulebook.js";
 import type { RulingOf } from "./ruling.js";
 
@@ -128,5 +128,11 @@ export function withStanding<F extends FindingSummary>(
 export function seenAgain<F extends FindingSummary>(finding: F, earlier: Evidence | undefined): Evidence<F> {
   const [before, now] = [earlier?.finding.against?.value, finding.against?.value];
   const returned = earlier !== undefined && (earlier.passed || earlier.returned) && (before ?? now) === now;
-  return { finding, passed: false, returned, hiddenBy: null };
+  const isOngoing = earlier !== undefined && !earlier.passed && before === now;
+  return {
+    finding: isOngoing ? withEarlierRate(finding, earlier.finding) : finding,
+    passed: false,
+    returned,
+    hiddenBy: null,
+  };
 }

@@ -7,6 +7,7 @@ import { fitAgents } from "../diagnosis/fit-agents.js";
 import { EVIDENCE_CASES, Inquiry } from "../diagnosis/inquiry.js";
 import { Refiner } from "../diagnosis/refine.js";
 import { knownTriggers, replayRegression } from "../diagnosis/regression.js";
+import { knownUnpatterned } from "../diagnosis/unpatterned.js";
 import { readCalls, saveCall } from "../store/chunks.js";
 import type { Store } from "../store/database.js";
 import { DISK_FULL, isDiskFull } from "../store/disk-full.js";
@@ -126,7 +127,14 @@ async function runThrough(
       ...regression.ruled,
       ...regression.findings.flatMap(({ replayed }) => replayed),
     ]);
-    const refiner = new Refiner(inquiry, fits, sweep, knownTriggers(plan, known), plan.trials);
+    const refiner = new Refiner(
+      inquiry,
+      fits,
+      sweep,
+      knownTriggers(plan, known),
+      knownUnpatterned(plan, known),
+      plan.trials,
+    );
     const judgeUpTo = async (cases: number) => {
       let tally = await sweep.pass(inquiry.lens, cases);
       for (let round = 0; round < ROUNDS_MAX && (await refiner.refine(tally)); round++)

@@ -242,8 +242,9 @@ function chosenCeiling(finding: Finding, { rate, amount, share }: Limits = {}): 
     ...(rate !== undefined && { rate, edgeRate: undefined }),
     ...((amount ?? share) !== undefined && { amount, share }),
   };
+  const seenRate = (finding.measured ?? finding).rate;
   const over = [
-    finding.rate > ceiling.rate && `affects ${percentAbove(finding.rate)} of cases`,
+    seenRate > (rate ?? 1) && `affects ${percentAbove(seenRate)} of cases`,
     finding.largest.amount > (amount ?? Number.POSITIVE_INFINITY) &&
       `reaches ${finding.largest.amount} minor units on one case`,
     finding.largest.share > (share ?? Number.POSITIVE_INFINITY) &&

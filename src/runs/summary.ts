@@ -172,7 +172,9 @@ export function notesOf(
     result === "stands" && isFailing(finding) ? finding.id : [],
   );
   if (standing.length > 0)
-    notes.push(`This run's cases don't show ${standing.join(", ")}, nor that it is fixed. It stays open.`);
+    notes.push(
+      `This run's cases don't show ${standing.join(", ")}, but those that were kept from earlier runs still do. It stays open.`,
+    );
   const profiles = lens.agents.map(({ profile }) => profile);
   const stale = live.filter((ruling) => needsReview(ruling, profiles));
   if (stale.length > 0)

@@ -1,0 +1,36 @@
+import { netDebit, slots } from "../billing/ledger.js";
+import type { Amounts } from "../policy/model.js";
+import { ROUNDING_GAP } from "./extent.js";
+import { customerGain, type Reading } from "./reading.js";
+
+// The parts of an answer in which a cause shows. A known finding that spreads to another part is news.
+
+const AMOUNTS = (["credit", "charge", "tax", "carried"] as const).map((name) => {
+  const way = name === "carried" ? "amount carried" : name;
+  return { name, way, wide: `${way} beyond rounding` };
+});
+
+/** The amounts that are off. The net is among them since a wrong credit and a wrong charge can cancel out. */
+export function waysOfAmounts(due: Amounts, given: Amounts): string[] {
+  const ways: string[] = [];
+  for (const { name, way, wide } of AMOUNTS) {
+    const gap = Math.abs(given[name] - due[name]);
+    if (gap > 0) ways.push(way);
+    if (gap > ROUNDING_GAP) ways.push(wide);
+  }
+  if (Math.abs(customerGain(given, false) - customerGain(due, false)) > ROUNDING_GAP) ways.push("net amount");
+  return ways;
+}
+
+const SETTLING = ["cash", "customer_balance", "accounts_receivable", "deferred_revenue"] as const;
+
+/** The accounts through which the money is settled. */
+export function waysOfAccounts(...readings: Reading[]): string[] {
+  const moved = readings.flatMap(({ ledger }) =>
+    SETTLING.flatMap((role) => {
+      const net = netDebit(ledger, slots[role]);
+      return net === 0 ? [] : `${net > 0 ? "debit" : "credit"} to ${role}`;
+    }),
+  );
+  return [...new Set(moved)];
+}
