@@ -12,6 +12,7 @@ import {
   type Vendor,
   type WorldContext,
 } from "../world/play.js";
+import { bearsOnKeeping } from "../world/trace.js";
 import { Progress } from "./progress.js";
 import { readReply, readThrow } from "./reply.js";
 import type { AgentSpec, Hook } from "./spec.js";
@@ -115,7 +116,7 @@ export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Ven
     if (observation.outcome !== "unavailable") unfinished.delete(call.attemptId);
     else if (progress.untouched) unfinished.set(call.attemptId, earlier);
 
-    if (!spec.stateful && !observation.trace?.kept) delete observation.trace;
+    if (!spec.stateful && observation.trace && !bearsOnKeeping(observation.trace)) delete observation.trace;
     if (thrown && observation.outcome === "fault" && observation.fault === "crash")
       observation.stderr = readThrow(thrown).stderr;
     return Object.assign(observation, extras);

@@ -13,8 +13,8 @@ const downgrade = completeCase({
 });
 
 /**
- * What an agent writes on the plainest of cases. They are fixed, and not the run's own, so that no verdict depends on
- * which cases came first or shared a worker. One that it doesn't answer says nothing.
+ * What an agent writes on the plainest of cases, for a run in which it forgets on every case, such as a file with one
+ * incident. They are fixed, so that no trace depends on which cases shared a worker. One that it doesn't answer says nothing.
  */
 export async function usualWrites(
   role: Role,

@@ -1,6 +1,7 @@
 import { UsageError } from "../base/usage-error.js";
 import { moneyOf } from "../cases/case.js";
 import { hasCharge } from "../policy/layout.js";
+import { type KeptPart, keptParts } from "../world/holdings.js";
 import type { Observation, Recorded } from "../world/observation.js";
 import { type Answer, Blaming } from "./blame.js";
 import { breakage } from "./breakage.js";
@@ -48,9 +49,16 @@ export function countedChecks(own: Property[]): Pick<Property, "name" | "stateme
   return [...ledgerProperties, ...own, ...worldProperties, ...ofPairs, chargeCheck];
 }
 
+/** The parts that an agent was seen to write, from its row of `Judge.counts`. */
+export const writtenIn = (counts: number[] = []): KeptPart[] =>
+  keptParts.filter((_, at) => counts.at(at - keptParts.length));
+
 /** A pure function of what was recorded: it names the causes of each case, and counts the checks that it makes. */
 export class Judge {
-  /** By agent, then two numbers for each of `countedChecks`: how often it was checked, and how often it failed. */
+  /**
+   * By agent, then two numbers for each of `countedChecks`: how often it was checked, and how often it failed. Last come
+   * how often it wrote each of `keptParts`.
+   */
   readonly counts: number[][];
   private readonly hits: Hits;
   private readonly properties: Property[][];
@@ -67,7 +75,7 @@ export class Judge {
       ...(profile.stateful ? worldProperties : asAskedProperties),
     ]);
     this.firstPairCheck = pure.length + worldProperties.length;
-    this.counts = lens.agents.map(() => Array<number>(2 * countedChecks(own).length).fill(0));
+    this.counts = lens.agents.map(() => Array<number>(2 * countedChecks(own).length + keptParts.length).fill(0));
   }
 
   judge(recorded: Recorded): Judgement {
@@ -175,7 +183,9 @@ export class Judge {
     }
     const agent = this.lens.agents[place] as AgentLens;
     const { profile, fit } = agent;
-    const reading = new Reading(sitting, profile, observation.entries, observation.trace, fit, agent.ruled);
+    const { entries, trace } = observation;
+    const reading = new Reading(sitting, profile, entries, trace, fit, agent.ruled, agent.keeping);
+    if (trace?.kept) this.countWrites(place, trace.kept.writes);
     const properties = this.properties[place] as Property[];
     for (let index = 0; index < properties.length; index++) {
       const property = properties[index] as Property;
@@ -203,6 +213,12 @@ export class Judge {
         });
       }
     }
+  }
+
+  private countWrites(place: number, writes: KeptPart[]): void {
+    const counts = this.counts[place] as number[];
+    const first = counts.length - keptParts.length;
+    for (const [at, part] of keptParts.entries()) if (writes.includes(part)) (counts[first + at] as number)++;
   }
 
   /** True if the check failed. */

@@ -5,6 +5,7 @@ import { changesNothing, closestPolicies, completePolicy, conflicts, type Fit, m
 import { type LayoutDimension, layoutDimensions, ruledOnAmounts } from "../policy/layout.js";
 import { probePool, probesFor } from "../policy/probes.js";
 import type { AgentProfile } from "../world/agent.js";
+import type { Keeping, KeptPart } from "../world/holdings.js";
 import type { Clamp } from "./alike.js";
 import { causeKey, type Unexplained } from "./cause.js";
 
@@ -23,6 +24,8 @@ export interface AgentAnalysis {
   unstable: boolean;
   /** Its timeouts are then an outage, not a fault of particular cases. */
   mostlyTimesOut: boolean;
+  /** It wrote these on some case, so it must on all. */
+  writes?: KeptPart[];
 }
 
 /** What a run has learnt from its observations and probes, apart from any ruling. Plain data, stored with the run. */
@@ -44,6 +47,8 @@ export interface Standard {
   ruled: Ruled;
   /** The departures that a reviewer has ruled on. */
   behaviours?: { cause: Unexplained; intended: boolean }[];
+  /** By agent, the parts that an earlier finding is about. */
+  owed?: KeptPart[][];
   ignoreFields: string[];
   compare: "ledger" | "net";
 }
@@ -58,6 +63,7 @@ export interface Swap {
 export interface AgentLens extends AgentAnalysis {
   profile: AgentProfile;
   ruled: Partial<Policy>;
+  keeping?: Keeping | undefined;
   /** The family that it is taken to follow, and that family made whole. */
   family: Family | undefined;
   policy: Policy | undefined;
@@ -168,10 +174,16 @@ function pairLens(places: [number, number], agents: AgentLens[], settings: CaseS
   return { places, policies: [one, other], questions, bridge, layouts };
 }
 
+function keepingOf({ agents, owed }: Standard, { writes = [] }: AgentAnalysis, place: number): Keeping | undefined {
+  const owes = owed?.[place] ?? [];
+  return agents[place]?.listsKept || writes.length + owes.length === 0 ? undefined : { writes, owes };
+}
+
 export function buildLens(analysis: Analysis, standard: Standard): Lens {
-  const fitted = standard.agents.map((profile, place) =>
-    agentLens(profile, analysis.agents[place] as AgentAnalysis, standard),
-  );
+  const fitted = standard.agents.map((profile, place): AgentLens => {
+    const learnt = analysis.agents[place] as AgentAnalysis;
+    return { ...agentLens(profile, learnt, standard), keeping: keepingOf(standard, learnt, place) };
+  });
   const agents = analysis.blank ? fitted : fitted.map((agent) => withYardstick(agent, fitted));
   const pairs = agents.flatMap((_, second) =>
     agents.slice(0, second).map((_, first) => pairLens([first, second], agents, standard.settings)),

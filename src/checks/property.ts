@@ -4,6 +4,7 @@ import type { Case } from "../cases/case.js";
 import type { Timing } from "../policy/timing.js";
 import type { AgentProfile } from "../world/agent.js";
 import type { FaultSchedule } from "../world/fault-schedule.js";
+import type { Keeping } from "../world/holdings.js";
 import type { Trace } from "../world/trace.js";
 
 /** One agent's answer to one case. */
@@ -17,6 +18,8 @@ export interface Subject {
   mayDefer?: boolean;
   /** The answers to `timing` that the agent may be following. Undefined, or absent: it is not known. */
   timings?: (Timing | undefined)[];
+  /** What other cases and earlier findings show that the agent keeps. */
+  keeping?: Keeping | undefined;
   schedule: FaultSchedule | undefined;
   trace: Trace | undefined;
 }

@@ -11,6 +11,7 @@ import { type Terms, termsOf } from "../policy/terms.js";
 import { possibleTimings, type Timing } from "../policy/timing.js";
 import type { AgentProfile } from "../world/agent.js";
 import type { FaultSchedule } from "../world/fault-schedule.js";
+import type { Keeping } from "../world/holdings.js";
 import type { Scenario } from "../world/observation.js";
 import type { Trace } from "../world/trace.js";
 import { unmapped } from "./breakage.js";
@@ -47,6 +48,7 @@ export class Reading implements Subject, Sample {
     readonly trace: Trace | undefined,
     private readonly fit: Fit,
     private readonly ruled: Partial<Policy> = {},
+    readonly keeping: Keeping | undefined = undefined,
   ) {
     this.case = sitting.scenario.case;
     this.role = agent.role;

@@ -90,8 +90,11 @@ export const agentSchema = z
     if (kind !== "function" && isTooDeep(agent.options)) {
       refuse(["options"], `is nested over ${DEPTH_MAX} levels deep, or contains itself. Flatten it.`);
     }
+    // What it keeps is tested without faults, on any agent that has the tools.
+    const onlyKeeps = (agent.tools || kind === "openai") && Object.keys(agent.world ?? {}).join() === "keeps";
     for (const field of agent.stateful || agent.stripeFake ? [] : statefulFields) {
-      if (agent[field]) refuse([field], 'applies only to a stateful agent. Add "stateful": true, or remove it.');
+      if (agent[field] && !(field === "world" && onlyKeeps))
+        refuse([field], 'applies only to a stateful agent. Add "stateful": true, or remove it.');
     }
   });
 

@@ -5,11 +5,13 @@ import { AgentFit } from "./agent-fit.js";
 import { policyOfCharges } from "./charges.js";
 import { learnHouseRules } from "./house-rules.js";
 import type { Inquiry } from "./inquiry.js";
+import { learnWritesFromCases } from "./kept-parts.js";
 import { dropFaultsInDisguise, dropNearMisses, dropUnconfirmedBreaks } from "./near-misses.js";
 
 /** Fits every agent to the inquiry's evidence. */
 export async function fitAgents(inquiry: Inquiry, others: Recorded[], alwaysProbe = false): Promise<AgentFit[]> {
   const { standard, evidence } = inquiry;
+  learnWritesFromCases(inquiry, [...evidence, ...others]);
   const differ = evidence.some((recorded) => inquiry.judge.judge(recorded).outcome === "mismatched");
   const fits = standard.agents.map((_, place) => new AgentFit(inquiry, place));
   await Promise.all(

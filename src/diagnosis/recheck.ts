@@ -3,6 +3,7 @@ import { anonymous } from "../cases/anonymous.js";
 import { FLOATING_POINT, type Hit, isShared } from "../checks/cause.js";
 import type { Finding } from "../checks/finding.js";
 import type { Totals } from "../checks/report.js";
+import { propertyOfPart } from "../checks/world/kept.js";
 import type { Dimension } from "../policy/dimensions.js";
 import type { Known } from "../rulings/knowledge.js";
 import type { Recorded } from "../world/observation.js";
@@ -38,10 +39,18 @@ export function recheck(inquiry: Inquiry, finding: Finding, replayed: Recorded[]
   const names = inquiry.standard.agents.map(({ name }) => name);
   const agent = names.indexOf(finding.agent ?? "");
   const isOfLedger = finding.kind === "violation" && !finding.dimension && finding.property !== FLOATING_POINT;
+  const isOfKeeping = Object.values<string | undefined>(propertyOfPart).includes(finding.property);
   const idOf = ({ cause }: Hit) => findingId(finding.comparison, names, cause);
   const mayHide = ({ cause }: Hit, isLegible: boolean) => {
     if (cause.kind !== "question" && agent >= 0 && (cause.agent ?? agent) !== agent) return false;
     if (cause.kind === "question" || cause.kind === "ruling") return cause.dimension === finding.dimension;
+    // Access that follows a wrong subscription is not tested.
+    if (
+      finding.property === propertyOfPart.access &&
+      cause.kind === "violation" &&
+      cause.property === propertyOfPart.subscription
+    )
+      return true;
     if (isOfLedger) return !isLegible;
     if (cause.kind === "violation") return !isLegible || finding.kind !== "violation";
     // A bug that was copied into the peer still stands. One that was mended under a house rule does not.
@@ -52,6 +61,9 @@ export function recheck(inquiry: Inquiry, finding: Finding, replayed: Recorded[]
   for (const recorded of replayed) {
     const { hits, readings } = inquiry.judge.judge(recorded);
     if (hits.some((hit) => idOf(hit) === finding.id)) return { finding, result: "stands" };
+    // A recording made by 0.1.0 doesn't say how the subscription and the access ended.
+    const trace = readings[agent]?.trace;
+    if (isOfKeeping && trace && !trace.kept) return { finding, result: "unanswered" };
     const isLegible = readings.every((reading, place) => reading || (agent >= 0 && place !== agent));
     const hider = hits.find((hit) => mayHide(hit, isLegible));
     if (hider) other = { finding, result: "hidden", by: idOf(hider) };

@@ -25,6 +25,7 @@ export function simulationOf(lens: Lens, cause: Cause): Simulation | undefined {
   const agents = lens.agents.map((agent) => ({
     ...agent,
     profile: { ...agent.profile, chart: charts.standard, stateful: false },
+    keeping: undefined,
     fit: { ...agent.fit, defers: agent.policy?.settlement === "deferred-revenue" },
   }));
   const judge = new Judge({ ...lens, agents });

@@ -5,6 +5,7 @@ import type { Report, Totals } from "../checks/report.js";
 import type { Comparison, Config } from "../config/config.js";
 import { fitAgents } from "../diagnosis/fit-agents.js";
 import { EVIDENCE_CASES, Inquiry } from "../diagnosis/inquiry.js";
+import { learnWritesFromTally } from "../diagnosis/kept-parts.js";
 import { Refiner } from "../diagnosis/refine.js";
 import { knownTriggers, replayRegression } from "../diagnosis/regression.js";
 import { readCalls, saveCall } from "../store/chunks.js";
@@ -129,6 +130,7 @@ async function runThrough(
     const refiner = new Refiner(inquiry, fits, sweep, knownTriggers(plan, known), plan.trials);
     const judgeUpTo = async (cases: number) => {
       let tally = await sweep.pass(inquiry.lens, cases);
+      if (learnWritesFromTally(inquiry, tally)) tally = await sweep.pass(inquiry.lens, cases);
       for (let round = 0; round < ROUNDS_MAX && (await refiner.refine(tally)); round++)
         tally = await sweep.pass(inquiry.lens, cases);
       return tally;

@@ -3,9 +3,11 @@ import { UsageError } from "../base/usage-error.js";
 import type { Standard } from "../checks/lens.js";
 import type { Comparison, Config } from "../config/config.js";
 import { readPolicyFile } from "../config/policy-file.js";
+import { owedParts } from "../diagnosis/kept-parts.js";
 import { ruledBehaviours } from "../diagnosis/regression.js";
+import { anonymousRuling } from "../rulings/anonymous.js";
 import type { Knowledge, Known, KnownFinding } from "../rulings/knowledge.js";
-import { assertConsistent, liveRulings, mergeRulings, type Rulebook } from "../rulings/rulebook.js";
+import { assertConsistent, liveRulings, mergeRulings } from "../rulings/rulebook.js";
 import type { Ruling } from "../rulings/ruling.js";
 import { knownTo } from "../rulings/verdict.js";
 import type { Store } from "../store/database.js";
@@ -26,7 +28,7 @@ export function knowledgeOf(store: Store, comparison: Comparison, request: Sourc
   const filed = comparison.policyFile ? readPolicyFile(comparison.policyFile) : [];
   const branch = branchOf({ onMain: true, ...request });
   return {
-    rulings: mergeRulings(approvedRulings(store), filed, request.rulings ?? []),
+    rulings: mergeRulings(approvedRulings(store), filed, request.rulings ?? []).map(anonymousRuling),
     policy: comparison.policy,
     findings: listFindings(store, comparison.name),
     branchFindings: branch === MAIN ? undefined : listFindings(store, comparison.name, branch),
@@ -87,17 +89,18 @@ export function assertNoneStranded(config: Config, comparison: Comparison, log: 
 }
 
 export function standardOf(
-  plan: Pick<RunPlan, "agents" | "settings">,
+  plan: Pick<RunPlan, "agents" | "settings" | "baseline">,
   comparison: Comparison,
-  rulebook: Rulebook,
+  known: Known,
 ): Standard {
   const { ignoreFields, compare } = comparison;
   const { agents, settings } = plan;
   return {
     agents,
     settings,
-    ruled: rulebook.ruled,
-    behaviours: ruledBehaviours(plan, rulebook),
+    ruled: known.ruled,
+    behaviours: ruledBehaviours(plan, known),
+    owed: owedParts(comparison.name, plan, known),
     ignoreFields,
     compare,
   };

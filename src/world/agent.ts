@@ -16,6 +16,8 @@ export interface AgentProfile {
   simulated: boolean;
   /** Agents that share a provider are scored together in the provider table. */
   provider?: string;
+  /** Its settings list the parts that it must write, so a run adds none to them. */
+  listsKept?: true;
 }
 
 export interface Call {

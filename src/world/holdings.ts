@@ -31,11 +31,19 @@ export interface Holdings {
 }
 
 export interface Kept {
-  /** The parts that are the agent's to write, whether or not it wrote them on this case. */
+  /** The parts that it wrote on this case, and those that were already known to be its to write. */
   writes: KeptPart[];
   /** The processor is a simulated vendor. */
   atVendor?: true;
   /** At the end of the pass without faults, and of the pass under them. */
   expected: Holdings;
   state: Holdings;
+}
+
+/** What a run has found an agent to keep, which one case can't show. */
+export interface Keeping {
+  /** It wrote these on some case. */
+  writes?: KeptPart[] | undefined;
+  /** An earlier finding is about these, so it must still write or report them. */
+  owes?: KeptPart[] | undefined;
 }

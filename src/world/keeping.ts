@@ -21,10 +21,8 @@ function holdingsOf({ standing, own, state }: Pass, hasProcessor: boolean, setsA
   return holdings;
 }
 
-/** Undefined for an agent that neither writes nor reports the subscription or the access. */
-export function keptIn(pass: Pass, rehearsal: Pass, writes: KeptPart[], { vendor }: PlayOptions): Kept | undefined {
+export function keptIn(pass: Pass, rehearsal: Pass, writes: KeptPart[], { vendor }: PlayOptions): Kept {
   const of = (one: Pass) =>
     holdingsOf(one, vendor !== undefined || writes.includes("subscription"), writes.includes("access"));
-  if (writes.length === 0 && !rehearsal.own.standing && !rehearsal.own.hasAccess) return undefined;
   return { writes, ...(vendor && { atVendor: true }), expected: of(rehearsal), state: of(pass) };
 }

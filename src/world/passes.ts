@@ -43,8 +43,7 @@ function traceOf(pass: Pass, rehearsal: Pass, noLedger: boolean, writes: KeptPar
   if (pass.observer.erased) trace.erased = true;
   const vendorVerdict = typeof rehearsal.vendorVerdict === "string" ? rehearsal.vendorVerdict : pass.vendorVerdict;
   if (vendorVerdict !== undefined) trace.vendorVerdict = vendorVerdict;
-  const kept = keptIn(pass, rehearsal, writes, options);
-  if (kept) trace.kept = kept;
+  trace.kept = keptIn(pass, rehearsal, writes, options);
   if (pass.outsideRefunds) trace.outsideRefunds = pass.outsideRefunds;
   if (!rehearsal.stage.handlers.onWebhook) trace.noWebhooks = true;
   if (noLedger) trace.noLedger = true;

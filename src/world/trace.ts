@@ -99,11 +99,16 @@ export interface Trace {
   noLedger?: true;
   /** What someone else posted during the operation. It is not in `state`. */
   outsideEntries?: Entry[];
-  /** The subscription and the access, if the agent writes or reports either. Traces stored by 0.1.0 have none. */
+  /** What the agent wrote or reported of the subscription and the access. Traces stored by 0.1.0 have none. */
   kept?: Kept;
   /** What a simulated vendor found wrong. `true` says only that it found nothing, not that it read the agent's books. */
   vendorVerdict?: string | true;
   approvalThreshold?: number;
   /** The configuration says that an operation which fails must not be metered. */
   failuresAreFree?: true;
+}
+
+/** Whether a trace without faults says anything of how the subscription and the access should have ended. */
+export function bearsOnKeeping({ kept, before, expected }: Trace): boolean {
+  return Object.keys(kept?.expected ?? {}).length > 0 || expected.movements.length > before.movements.length;
 }

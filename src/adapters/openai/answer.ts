@@ -6,6 +6,7 @@ import type { Call } from "../../world/agent.js";
 import { keptParts, toolThatWrites } from "../../world/holdings.js";
 import type { Observation } from "../../world/observation.js";
 import { PlayEnded, playCall, ToolError, type WorldContext } from "../../world/play.js";
+import { bearsOnKeeping } from "../../world/trace.js";
 import type { AgentSpec } from "../spec.js";
 import { Conversation } from "./conversation.js";
 import { excerpt, type Send } from "./exchange.js";
@@ -60,7 +61,7 @@ export async function answerCall(
   });
   if (stopped === undefined) {
     // Without faults, a trace adds to the transcript only how the subscription and the access ended.
-    if (!call.schedule && !played.trace?.kept) delete played.trace;
+    if (!call.schedule && played.trace && !bearsOnKeeping(played.trace)) delete played.trace;
     return { ...played, ...meter.read() };
   }
   if (stopped instanceof ModelFault) {

@@ -134,6 +134,22 @@ describe("an agent with the right entries fails when it", () => {
     expect(await run(source, { role: "proration", cases: [forgotten] })).toMatchObject({ broken: [SUBSCRIPTION] });
   });
 
+  test.each([
+    ["the subscription", "change()", SUBSCRIPTION, {}],
+    ["access", "grant()", ACCESS, {}],
+    ["access, and only asks for the tools", "grant()", ACCESS, { stateful: false, tools: true }],
+    ["access, and is paid", "grant()", ACCESS, { paid: true }],
+  ])("writes only for several seats: %s", async (_, write, property, agent) => {
+    const source = agentThat(`if (plan.seats > 1) await ${write};`);
+    const cases = [{}, { plan: { id: "basic", unitAmount: 9000, seats: 3 } }];
+    expect(await run(source, { agent, cases })).toMatchObject({ code: 1, broken: [property] });
+  });
+
+  test("leaves the subscription active, and grants access to a plan that follows from nothing", async () => {
+    const { broken } = await run(agentThat('await change(plan); await grant("enterprise");'));
+    expect(broken.toSorted()).toEqual([ACCESS, SUBSCRIPTION]);
+  });
+
   test("never cancels, though its settings say that it keeps the subscription", async () => {
     const agent = { world: { keeps: ["subscription"] } };
     expect(await run(agentThat(""), { agent })).toMatchObject({ code: 1, broken: [SUBSCRIPTION] });
