@@ -6,6 +6,9 @@ const GENERATED = "cus_1";
 /** A shorter id can't be told from an amount or a word, and is replaced only where it stands alone. */
 const SEARCHED_LENGTH_MIN = 5;
 
+/** Where an agent's own words are. Elsewhere, an id such as "Upgrade" in other letters is more likely a word of ours. */
+const QUOTING_KEY = /memo|description|message|detail|failure|stderr|text|content/i;
+
 /** An id that follows from the content, so that the same small case has the same id in every run. */
 export const withOwnId = (subject: Case): Case => ({ ...subject, id: `c_${digest({ ...subject, id: "" }, 8)}` });
 
@@ -26,12 +29,17 @@ export function withoutIds<T>(data: T, cases: Case[]): T {
   const ids = real
     .flatMap(({ id, customer }) => [id, id.replace(/#\d+$/, ""), customer.id])
     .sort((a, b) => b.length - a.length);
-  const scrub = (text: string) =>
-    ids.reduce((rest, id) => (id.length >= SEARCHED_LENGTH_MIN ? rest.replaceAll(id, ANONYMOUS) : rest), text);
+  const patterns = (inAnyCase: (id: string) => boolean) =>
+    ids
+      .filter((id) => id.length >= SEARCHED_LENGTH_MIN)
+      .map((id) => new RegExp(id.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), inAnyCase(id) ? "giu" : "gu"));
+  const [inQuotes, elsewhere] = [patterns(() => true), patterns((id) => !/^[a-z]+$/i.test(id))];
+  const scrub = (text: string, key = "") =>
+    (QUOTING_KEY.test(key) ? inQuotes : elsewhere).reduce((rest, id) => rest.replace(id, ANONYMOUS), text);
   const copy = (value: unknown, key: string): unknown => {
     if (real.includes(value as Case)) return anonymous(value as Case);
     if (typeof value === "string")
-      return /id$|customer|subscription/i.test(key) && ids.includes(value) ? ANONYMOUS : scrub(value);
+      return /id$|customer|subscription/i.test(key) && ids.includes(value) ? ANONYMOUS : scrub(value, key);
     if (Array.isArray(value)) return value.map((item) => copy(item, key));
     if (typeof value !== "object" || value === null) return value;
     return Object.fromEntries(Object.entries(value).map(([name, item]) => [scrub(name), copy(item, name)]));

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { readJsonFile } from "../base/json-file.js";
 import { quote } from "../base/suggest.js";
 import { formatJson } from "../base/visible.js";
+import { anonymousRuling } from "../rulings/anonymous.js";
 import type { Ruling } from "../rulings/ruling.js";
 import { parseWith, problemError } from "./parse.js";
 import { rulingSchema } from "./schemas.js";
@@ -30,6 +31,6 @@ export function readPolicyFile(path: string): Ruling[] {
 export function formatPolicyFile(rulings: Ruling[]): string {
   const ordered = rulings
     .toSorted((first, second) => Date.parse(first.at) - Date.parse(second.at))
-    .map((ruling) => parseWith(rulingSchema, ruling, `Ruling ${ruling.id}`));
+    .map((ruling) => parseWith(rulingSchema, anonymousRuling(ruling), `Ruling ${ruling.id}`));
   return formatJson({ version: 1, rulings: ordered });
 }

@@ -4,12 +4,13 @@ import { visible } from "../base/visible.js";
 import { anonymous, namesCustomer } from "../cases/anonymous.js";
 import type { Finding } from "../checks/finding.js";
 import type { Config } from "../config/config.js";
-import { anonymousRuling } from "../rulings/anonymous.js";
+import { anonymousRuling, isWrittenPin } from "../rulings/anonymous.js";
 import { chooseComparison } from "../runs/create-run.js";
 import { knownAfter } from "../runs/knowledge.js";
 import type { ProjectOptions, Regression, Replay } from "../runs/library-types.js";
+import { replay } from "../runs/replay.js";
 import { importRulings } from "../runs/ruling-log.js";
-import { locateFinding } from "../runs/standing.js";
+import { assertNotRetired, locateFinding } from "../runs/standing.js";
 import type { Store } from "../store/database.js";
 import { MAIN, saveFinding } from "../store/findings.js";
 import { inProject } from "./project.js";
@@ -25,6 +26,7 @@ export function regressionTest(
   framework: Framework,
 ): string {
   const { finding, scenarios, run } = locateFinding({ store, config }, findingId);
+  assertNotRetired(finding, "export");
   const isPinned = finding.property === "pinned-case";
   if (!isPinned && finding.ceiling && scenarios.some((one) => namesCustomer(one.case))) {
     throw new UsageError(
@@ -44,7 +46,7 @@ export function regressionTest(
   const identity = { id, kind, comparison, agents, agent, dimension, property, subject, conditions };
   const regression: Regression = {
     finding: identity,
-    scenarios: isPinned ? scenarios : scenarios.map((one) => ({ ...one, case: anonymous(one.case) })),
+    scenarios: rulings.some(isWrittenPin) ? scenarios : scenarios.map((one) => ({ ...one, case: anonymous(one.case) })),
     rulings,
   };
   const steps = relative(dirname(path), config.path ?? "").split(sep);
@@ -79,6 +81,7 @@ export function replayRegression(
       scenarios,
     });
     importRulings(project.store, rulings);
-    return project.replay({ findingId: id });
+    // A test outlives the agents' names, and goes on asking its cases of whichever agents there are.
+    return replay(project.store, project.config, { findingId: id }, { evenRetired: true });
   });
 }

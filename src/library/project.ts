@@ -8,6 +8,7 @@ import { loadConfig, resolveConfig } from "../config/load.js";
 import { parseWith } from "../config/parse.js";
 import { formatPolicyFile, readPolicyFile } from "../config/policy-file.js";
 import { rulingSchema } from "../config/schemas.js";
+import { anonymousRuling } from "../rulings/anonymous.js";
 import { liveRulings } from "../rulings/rulebook.js";
 import { chooseComparison, createRun } from "../runs/create-run.js";
 import { executeRun } from "../runs/execute.js";
@@ -62,7 +63,7 @@ export async function openProject(options: ProjectOptions = {}): Promise<Project
       recordRuling(store, ruling, stateOfNew(config));
       return ruling;
     },
-    rulings: () => liveRulings(approvedRulings(store)),
+    rulings: () => liveRulings(approvedRulings(store)).map(anonymousRuling),
     exportPolicy: () => formatPolicyFile(approvedRulings(store)),
     importPolicy: (path) => importRulings(store, readPolicyFile(path), stateOfNew(config)),
     close: () => closeStore(store),

@@ -24,9 +24,12 @@ export function anonymousReport(report: Report): Report {
   return { ...report, findings, agents, reasons, notes: [] };
 }
 
-/** Version 0.1 kept the ids in a ruling's example. A pin keeps what it was given. */
+/** A pin that names no finding is one whose case the user wrote. */
+export const isWrittenPin = ({ kind, findingId }: Ruling) => kind === "pin" && findingId === undefined;
+
+/** Version 0.1 kept the ids in a ruling's example. A pin that the user wrote keeps what it was given. */
 export const anonymousRuling = (ruling: Ruling): Ruling =>
-  ruling.kind === "pin" || !ruling.example
+  isWrittenPin(ruling) || !ruling.example
     ? ruling
     : { ...ruling, example: { ...ruling.example, case: anonymous(ruling.example.case) } };
 

@@ -1,4 +1,5 @@
 import { UsageError } from "../base/usage-error.js";
+import { anonymous } from "../cases/anonymous.js";
 import { caseAt } from "../cases/generate.js";
 import type { Config } from "../config/config.js";
 import { describe, findingId } from "../diagnosis/describe.js";
@@ -15,7 +16,7 @@ import { chooseComparison, profileOf } from "./create-run.js";
 import { inquire } from "./inquire.js";
 import { knownAfter, standardOf } from "./knowledge.js";
 import type { Replay, ReplayTarget } from "./library-types.js";
-import { locateFinding } from "./standing.js";
+import { assertNotRetired, locateFinding } from "./standing.js";
 import { storedCase } from "./stored-cases.js";
 
 /** Naming a cause takes the agents' policies as they are today, so they are first asked a few other cases. */
@@ -26,9 +27,10 @@ export async function replay(
   store: Store,
   config: Config,
   target: ReplayTarget,
-  { signal }: { signal?: AbortSignal } = {},
+  { signal, evenRetired }: { signal?: AbortSignal; evenRetired?: boolean } = {},
 ): Promise<Replay> {
   const located = "findingId" in target ? locateFinding({ store, config }, target.findingId) : undefined;
+  if (located && !evenRetired) assertNotRetired(located.finding, "replay");
   const scenarios = "findingId" in target ? (located?.scenarios ?? []) : [storedCase(store, target.runId, target)];
   const run = "runId" in target ? requireRun(store, target.runId) : located?.run;
   const comparison = chooseComparison(config, run?.comparison ?? located?.finding.comparison);
@@ -55,7 +57,9 @@ export async function replay(
       ...inquiry.judge.judge(recorded).hits,
       ...brokenHolds(
         inquiry,
-        held.flatMap((one) => (one.scenario.case.id === recorded.case.id ? { ...one, recorded } : [])),
+        held.flatMap((one) =>
+          [recorded.case.id, anonymous(recorded.case).id].includes(one.scenario.case.id) ? { ...one, recorded } : [],
+        ),
       ).flatMap(({ hit }) => hit ?? []),
     ];
     const ownHit = (recorded: Recorded) =>

@@ -22,7 +22,7 @@ import { newId } from "./create-run.js";
 import { knowledgeOf } from "./knowledge.js";
 import type { Limits, RulingIntent } from "./library-types.js";
 import { rivalsOf } from "./ruling-log.js";
-import { findFinding, type Located, locateFinding, type Sources } from "./standing.js";
+import { assertNotRetired, findFinding, type Located, locateFinding, type Sources } from "./standing.js";
 
 /** Checks an intent and makes the ruling that it stands for. Nothing is stored. */
 export function draftRuling(store: Store, config: Config, intent: RulingIntent): Ruling {
@@ -128,10 +128,10 @@ const nothingToAccept: Partial<Record<Finding["status"], string>> = {
   ruled: "has been ruled on, and fails no run. If an agent breaks the ruling, accept that violation",
   fixed: "is fixed",
   noted: "is only noted, and fails no run",
-  retired: "is retired: its ruling, agent or comparison is gone",
 };
 
 function acceptance(intent: Extract<RulingIntent, { kind: "acceptance" }>, finding: Finding): RulingBody {
+  assertNotRetired(finding, "accept");
   const idle = nothingToAccept[finding.status];
   if (idle) throw new UsageError(`There is nothing to accept: finding ${finding.id} ${idle}.`);
   const ceiling = chosenCeiling(finding, intent.ceiling);

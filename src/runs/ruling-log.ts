@@ -14,12 +14,12 @@ export function rivalsOf(log: Ruling[], ruling: Ruling): Ruling[] {
   return liveRulings(log).filter((other) => other.id !== ruling.id && overlaps(ruling, other));
 }
 
-function assertUnopposed(store: Store, ruling: Ruling): void {
+function assertUnopposed(store: Store, ruling: Ruling, wayOut: (supersedes: string) => string): void {
   const ignored = rivalsOf(approvedRulings(store), ruling).filter(({ id }) => !ruling.supersedes.includes(id));
   if (ignored.length === 0) return;
   const made = ignored.map(({ id, author, at }) => `${id} (${author}, ${at.slice(0, 10)})`).join(", ");
   throw new RulingConflict(
-    `This has already been ruled on: ${made}. To replace that, supersede it: --supersedes ${ignored.map(({ id }) => id).join(" ")}`,
+    `This has already been ruled on: ${made}. To replace that, ${wayOut(`--supersedes ${ignored.map(({ id }) => id).join(" ")}`)}`,
     ignored,
   );
 }
@@ -31,7 +31,7 @@ export const stateOfNew = (config: Config): RulingRow["state"] =>
 /** Adds a ruling to the log. It is refused unless it supersedes those that stand on the same matter. */
 export function recordRuling(store: Store, ruling: Ruling, state: RulingRow["state"] = "approved"): void {
   inTransaction(store, () => {
-    assertUnopposed(store, ruling);
+    assertUnopposed(store, ruling, (supersedes) => `supersede it: ${supersedes}`);
     appendRuling(store, ruling, state);
   });
 }
@@ -44,7 +44,9 @@ export function reviewRuling(store: Store, id: string, { approve, by }: { approv
     if (row.state !== "proposed") throw new RulingConflict(`Ruling ${id} has already been ${row.state}.`, [row.ruling]);
     if (approve && by === row.ruling.author)
       throw new UsageError(`${by} proposed ruling ${id}, so someone else must approve it.`);
-    if (approve) assertUnopposed(store, row.ruling);
+    const wayOut = (supersedes: string) =>
+      `turn this proposal down (ledgerdiff approve ${id} --reject) and make the ruling again with ${supersedes}`;
+    if (approve) assertUnopposed(store, row.ruling, wayOut);
     saveReview(store, id, {
       state: approve ? "approved" : "rejected",
       reviewedBy: by,

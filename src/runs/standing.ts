@@ -4,6 +4,7 @@ import { UsageError } from "../base/usage-error.js";
 import { type Finding, type FindingSummary, isFailing } from "../checks/finding.js";
 import type { Config } from "../config/config.js";
 import { readPolicyFile } from "../config/policy-file.js";
+import { anonymousFinding } from "../rulings/anonymous.js";
 import { againstBaseline } from "../rulings/baseline.js";
 import { mergeRulings, rulebookFor } from "../rulings/rulebook.js";
 import { type Circumstances, type Evidence, standingOf, withStanding } from "../rulings/status.js";
@@ -62,9 +63,13 @@ function standingNow<R extends Row>(sources: Sources, rows: R[], runId?: string)
   }));
 }
 
+/** Version 0.1 stored a finding with its customer's ids. */
+const storedFindings = (store: Store, comparison?: string, branch?: string): FindingRow[] =>
+  listFindings(store, comparison, branch).map((row) => ({ ...row, finding: anonymousFinding(row.finding) }));
+
 /** The main branch's findings, oldest first. */
 export const currentFindings = (sources: Sources, comparison?: string): FindingRow[] =>
-  standingNow(sources, listFindings(sources.store, comparison));
+  standingNow(sources, storedFindings(sources.store, comparison));
 
 const stored = memory<SummaryRow[]>(1);
 const derived = memory<SummaryRow[]>(1);
@@ -90,7 +95,7 @@ export interface Located extends FindingRow {
 function located(sources: Sources, { id, comparison, branch, lastRunId }: FindingRow): Located {
   const onMain = currentFindings(sources, comparison);
   const own =
-    branch === MAIN ? onMain : standingNow(sources, listFindings(sources.store, comparison, branch), lastRunId);
+    branch === MAIN ? onMain : standingNow(sources, storedFindings(sources.store, comparison, branch), lastRunId);
   const row = own.find((one) => one.id === id) as FindingRow;
   const baseline: FindingSummary[] = branch === MAIN ? [] : onMain.map(({ finding }) => finding);
   const [finding] = againstBaseline([row.finding], baseline) as [Finding];
@@ -114,4 +119,11 @@ export function locateFinding(sources: Sources, id: string, runId?: string): Loc
   const [first] = findFinding(sources, id, runId);
   if (!first) throw new UsageError(`This database has no finding "${id}". List them with: ledgerdiff findings`);
   return first;
+}
+
+export function assertNotRetired({ id, status }: Finding, verb: string): void {
+  if (status !== "retired") return;
+  throw new UsageError(
+    `There is nothing to ${verb}: finding ${id} is retired: its ruling, agent, feature or comparison is gone.`,
+  );
 }

@@ -1,4 +1,5 @@
 import { inTurn } from "../base/in-turn.js";
+import { anonymousRuling } from "../rulings/anonymous.js";
 import type { Ruling } from "../rulings/ruling.js";
 import type { Preview, RulingIntent } from "../runs/library-types.js";
 import { draftRuling } from "../runs/rule.js";
@@ -17,10 +18,12 @@ export type RulingRequest = Unsigned<RulingIntent>;
 /** Follows the author of an uploaded ruling, which is only a claim. No token's name has brackets. */
 export const uploadedBy = (name: string) => ` (uploaded by ${name})`;
 
+export const anonymousRow = (row: RulingRow): RulingRow => ({ ...row, ruling: anonymousRuling(row.ruling) });
+
 function rulingRow({ store }: Services, id: string): RulingRow {
   const row = listRulings(store).find((row) => row.id === id);
   if (!row) throw refusal(404, `There is no ruling "${id}".`);
-  return row;
+  return anonymousRow(row);
 }
 
 export function makeRuling(services: Services, principal: Principal, request: RulingRequest): RulingRow {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { aTeam, billing, pair } from "./team.js";
+import { anIncident, aTeam, billing, creditOf, pair } from "./team.js";
 
 const rows = Array.from(
   { length: 60 },
@@ -61,4 +61,51 @@ test("a bug that only one customer's id brings out is not taken for fixed withou
 
   team.write("cancel.mjs", billing());
   expect((await team.run("--cases-file", "real.csv")).lines).toEqual(["unexplained cancel fixed"]);
+});
+
+test("an id that an agent quotes in capitals is taken out too", async () => {
+  const team = aTeam({
+    cancel: billing('if (r.day === 9) throw new Error("No " + r.customer.id.toUpperCase())'),
+    files,
+  });
+  const run = await team.run("--cases-file", "real.csv", "--report", "baseline.json");
+  expect(JSON.stringify(run.findings)).toContain("ACCOUNT-PRIVATE-");
+  expect(team.read("baseline.json") + (await team.json("findings")).stdout).not.toMatch(/private/i);
+});
+
+test("rulings that 0.1.0 stored with ids lose them on the way out, but for a pin that the user wrote", async () => {
+  const team = aTeam({ cancel: spying(""), cases: 20 });
+  const ruling = (id, customer, body) => ({
+    id,
+    author: "ann",
+    reason: "Our terms say so.",
+    at: "2026-05-01T00:00:00.000Z",
+    supersedes: [],
+    example: { case: anIncident({ id: `ticket-${customer}`, customer: { id: customer, currency: "USD" } }) },
+    ...body,
+  });
+  const pin = { kind: "pin", expected: { cancellation: creditOf(3000) } };
+  const decision = { kind: "decision", dimension: "effectiveDay", values: { cancellation: "used" } };
+  const rulings = [
+    ruling("r_1", "private-1", { ...decision, findingId: "f_1" }),
+    ruling("r_2", "private-2", { ...pin, findingId: "f_2" }),
+    ruling("r_3", "written-3", pin),
+  ];
+  team.write("old.json", { version: 1, rulings });
+  expect(await team.command("policy", "import", "old.json")).toMatchObject({ code: 0 });
+  expect((await team.run()).code).toBe(0);
+
+  const service = await team.serve();
+  const sent = async (path) => JSON.stringify((await service.api(path)).body);
+  const outlets = [
+    (await team.command("policy", "export")).stdout,
+    (await team.json("rulings")).stdout,
+    await sent("/api/rulings"),
+    await sent("/api/baseline"),
+  ];
+  for (const text of outlets) expect(text).toMatch(/r_1.*r_2.*r_3/s);
+  for (const text of [...outlets, team.read("asked.txt")]) {
+    expect(text).not.toContain("private");
+    expect(text).toContain("written-3");
+  }
 });

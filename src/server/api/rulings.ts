@@ -4,7 +4,7 @@ import * as schemas from "../../exchange/report-schema.js";
 import { dimensionNames } from "../../policy/dimensions.js";
 import { draftRuling } from "../../runs/rule.js";
 import { listRulings } from "../../store/rulings.js";
-import { makeRuling, preview, REASON_LENGTH_MAX, review } from "../rulings.js";
+import { anonymousRow, makeRuling, preview, REASON_LENGTH_MAX, review } from "../rulings.js";
 import { endpoint } from "./endpoint.js";
 
 const name = z.string().min(1).max(200);
@@ -68,7 +68,9 @@ export const rulingEndpoints = [
     query: z.strictObject({ state: state.optional() }),
     reply: z.object({ items: z.array(record) }),
     handle: ({ services, query }) => ({
-      items: listRulings(services.store).filter((row) => row.state === (query.state ?? row.state)),
+      items: listRulings(services.store)
+        .filter((row) => row.state === (query.state ?? row.state))
+        .map(anonymousRow),
     }),
   }),
   endpoint({

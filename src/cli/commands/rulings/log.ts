@@ -2,6 +2,7 @@ import { userInfo } from "node:os";
 import { UsageError } from "../../../base/usage-error.js";
 import { formatPolicyFile, readPolicyFile } from "../../../config/policy-file.js";
 import { counted, describeRuling } from "../../../report/wording.js";
+import { anonymousRuling } from "../../../rulings/anonymous.js";
 import { isExpired, liveRulings, mergeRulings, needsReview } from "../../../rulings/rulebook.js";
 import type { Ruling } from "../../../rulings/ruling.js";
 import { chooseComparison, newId } from "../../../runs/create-run.js";
@@ -28,8 +29,8 @@ export async function list(options: LogOptions & { all?: boolean }): Promise<voi
       return needsReview(ruling, Object.values(config.agents)) ? "needs review" : "stands";
     };
     return [
-      ...approved.map((ruling) => ({ ...ruling, state: stateOf(ruling) })),
-      ...unapproved.map(({ ruling, state }) => ({ ...ruling, state })),
+      ...approved.map((ruling) => ({ ...anonymousRuling(ruling), state: stateOf(ruling) })),
+      ...unapproved.map(({ ruling, state }) => ({ ...anonymousRuling(ruling), state })),
     ].filter(({ state }) => options.all || !["applied", "superseded", "rejected"].includes(state));
   });
   await print(options, rulings, () =>
