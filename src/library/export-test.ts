@@ -77,7 +77,7 @@ export function replayRegression(
       hiddenBy: null,
       asOf: "",
       ...seen,
-      finding: { ...finding, largest: { amount: 0, share: 0 } } as Finding,
+      finding: { ...finding, detail: "", largest: { amount: 0, share: 0 } } as Finding,
       scenarios,
     });
     importRulings(project.store, rulings);
