@@ -14,7 +14,7 @@ import { ledgerProperties, listPrice, soundnessProperties } from "./ledger-prope
 import type { AgentLens, Lens } from "./lens.js";
 import type { CheckResult, PairProperty, Property } from "./property.js";
 import { customerGain, Reading, Sitting } from "./reading.js";
-import { waysOfAccounts } from "./ways.js";
+import { waysOfAccounts, waysOfEnding } from "./ways.js";
 import { asAskedProperties } from "./world/as-asked.js";
 import { worldPairProperties, worldProperties } from "./world/properties.js";
 import { stakeUnderFaults } from "./world/stake.js";
@@ -196,9 +196,10 @@ export class Judge {
       if (!this.count(place, index, result)) continue;
       reading.holds = false;
       if (index < soundnessProperties.length) reading.creditOnly = true;
-      const gap = property.stateful && !isOwn && !asAskedProperties.includes(property) ? stakeUnderFaults(reading) : 0;
+      const ways = asAskedProperties.includes(property) ? waysOfEnding(reading, property.name) : undefined;
+      const gap = property.stateful && !isOwn && !ways ? stakeUnderFaults(reading) : 0;
       const size = index < ledgerProperties.length ? sizeOfBreak(property, agent, reading) : undefined;
-      this.hits.violation(place, property.name, { gap, size, message: result || "" });
+      this.hits.violation(place, property.name, { gap, size, ways, message: result || "" });
     }
     return reading.legible ? reading : undefined;
   }

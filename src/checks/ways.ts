@@ -2,6 +2,8 @@ import { netDebit, slots } from "../billing/ledger.js";
 import type { Amounts } from "../policy/model.js";
 import { ROUNDING_GAP } from "./extent.js";
 import { customerGain, type Reading } from "./reading.js";
+import { accessUnder } from "./world/as-asked.js";
+import { keptBy, propertyOfPart } from "./world/kept.js";
 
 // The parts of an answer in which a cause shows. A known finding that spreads to another part is news.
 
@@ -33,4 +35,17 @@ export function waysOfAccounts(...readings: Reading[]): string[] {
     }),
   );
   return [...new Set(moved)];
+}
+
+/** What the customer is left with, for a subscription or an access that is not as was asked. */
+export function waysOfEnding(reading: Reading, property: string): string[] {
+  const { access, inOwnBooks, atProcessor } = keptBy(reading)?.expected ?? {};
+  const held =
+    property === propertyOfPart.access ? [access] : [atProcessor, inOwnBooks].map((one) => one && accessUnder(one));
+  const { plan, newPlan } = reading.case;
+  const planNamed = (id: string) =>
+    id === plan.id ? "the old plan" : id === newPlan.id ? "the new plan" : "another plan";
+  return [
+    ...new Set(held.flatMap((id) => (id === undefined ? [] : `ending on ${id === null ? "no plan" : planNamed(id)}`))),
+  ];
 }

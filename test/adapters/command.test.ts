@@ -142,7 +142,7 @@ test("closing leaves neither the command nor its children behind", async () => {
 test("a spinning command and its children end when ledgerdiff is killed outright", async () => {
   const spec = withChild();
   const script = `
-    import { openAgent } from "${new URL("../../build/adapters/open-agent.js", import.meta.url)}";
+    import { openAgent } from "${new URL("../../build/runs/calling/open-agent.js", import.meta.url)}";
     const agent = await openAgent(${JSON.stringify(spec)}, { signal: new AbortController().signal });
     await agent.run([${JSON.stringify(aCall())}]);`;
   const parent = spawn(process.execPath, ["--input-type=module", "-e", script], { stdio: "inherit" });

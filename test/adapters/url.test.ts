@@ -133,5 +133,5 @@ test("a stateful service that turns away each first try sees one attemptId for e
   const observations = [...(await agent.run([call])), ...(await agent.run([call]))];
   expect(observations.map(resultOf)).toEqual(["unavailable", 3000]);
   expect(observations[1].trace.state.entries).toMatchObject([{ debit: 3000 }]);
-  expect(seen).toEqual(["at", "at", "at-faults", "at-faults"]);
+  expect(seen).toEqual(["at", "at", "at-c_example", "at-faults", "at-faults"]);
 });

@@ -125,7 +125,7 @@ test.each([
   ],
   [{ comparisons: { a: { agents: ["cancel", "toString"] } } }, "which is not an agent"],
   [{ comparisons: { a: { agents: ["cancel", "cancel"] } } }, 'repeats "cancel"'],
-  [{ comparisons: { a: { agents: ["cancel"] } } }, "comparisons.a.agents is too short. List at least 2."],
+  [{ comparisons: { a: { agents: [] } } }, "comparisons.a.agents is too short. List at least 1."],
   [{ cases: { features: ["timezones"] } }, 'cases.features[0] is "timezones". Did you mean "timeZones"?'],
   [{ cases: 2e8 }, "cases is 200000000. It must be at most 100000000."],
   [{ policy: { rounding: "halfup" } }, 'policy.rounding is "halfup". Did you mean "half-up"?'],

@@ -58,3 +58,11 @@ test("an agent that mends the subscription in its own books need not start writi
   team.write("cancel.mjs", reporting('{ status: "canceled" }'));
   expect((await team.run()).lines).toEqual(["violation subscription-as-asked cancel fixed"]);
 });
+
+test("access that was accepted as left on does not excuse access to another plan", async () => {
+  const team = teamWhose(FORGETS_SOME);
+  await team.rule("accept", (await team.run()).findings[0].id, "--until", "30d");
+  expect((await team.run("--seed", 2)).code).toBe(0);
+  team.write("cancel.mjs", keeper(`${FORGETS_SOME}; else await tools.set_access({ planId: "unlimited" })`));
+  expect((await team.run()).findings).toMatchObject([{ lapsed: expect.stringContaining("another plan") }]);
+});
