@@ -1,10 +1,9 @@
 import { type Policy, withValue } from "../policy/dimensions.js";
-import { hasCharge, type LayoutDimension, layoutDimensions } from "../policy/layout.js";
 import { type Closeness, matchPolicy, predict, sameAmounts, sameRest } from "../policy/match.js";
 import type { Amounts } from "../policy/model.js";
 import { breakage } from "./breakage.js";
 import type { Hits } from "./hits.js";
-import type { AgentLens, Lens } from "./lens.js";
+import type { AgentLens } from "./lens.js";
 import { customerGain, type Reading, type Sitting } from "./reading.js";
 import { waysOfAccounts } from "./ways.js";
 
@@ -102,24 +101,4 @@ export function breaksByException(agent: AgentLens, place: number, reading: Read
   const gap = customerGain(observed, false) - customerGain(reading.match(policy).expected, false);
   hits.ruling(place, exception.dimension, { gap, answer: exception.value });
   return true;
-}
-
-/** The questions that no ruling settles, on which the ledger uses other accounts than most of the agent's do. */
-function straysOf({ fit, ruled }: AgentLens, { layout, creditOnly }: Reading): LayoutDimension[] {
-  return layoutDimensions.filter(
-    (name) => !creditOnly && !ruled[name] && layout[name] && fit.layout[name] && layout[name] !== fit.layout[name],
-  );
-}
-
-/** For a ledger that has no like among the others, to be compared with whole. They may yet stray in the same way. */
-export function straysAlone({ agents, compare }: Lens, readings: (Reading | undefined)[], place: number): boolean {
-  const reading = readings[place] as Reading;
-  if (readings.length > 1) {
-    if (compare === "net" || !hasCharge(reading.role, reading.case)) return false;
-    for (const other of readings) if (other !== reading && other?.role === reading.role) return false;
-  }
-  const strays = straysOf(agents[place] as AgentLens, reading);
-  const isShared = (name: LayoutDimension) =>
-    readings.some((other, at) => other && at !== place && straysOf(agents[at] as AgentLens, other).includes(name));
-  return !strays.every(isShared);
 }

@@ -7,14 +7,15 @@ import { type Answer, Blaming } from "./blame.js";
 import { breakage } from "./breakage.js";
 import { causeKey, type Hit, isShared } from "./cause.js";
 import { comparePair } from "./compare-pair.js";
-import { checkRulings, type Departure, departureOf, distance, straysAlone } from "./conformance.js";
+import { checkRulings, type Departure, departureOf, distance } from "./conformance.js";
 import { sameTotals } from "./diff.js";
 import { Hits } from "./hits.js";
 import { ledgerProperties, listPrice, soundnessProperties } from "./ledger-properties.js";
 import type { AgentLens, Lens } from "./lens.js";
 import type { CheckResult, PairProperty, Property } from "./property.js";
 import { customerGain, Reading, Sitting } from "./reading.js";
-import { waysOfAccounts, waysOfEnding } from "./ways.js";
+import { checkAccounts } from "./strays.js";
+import { waysOfEnding } from "./ways.js";
 import { asAskedProperties } from "./world/as-asked.js";
 import { worldPairProperties, worldProperties } from "./world/properties.js";
 import { stakeUnderFaults } from "./world/stake.js";
@@ -112,9 +113,8 @@ export class Judge {
         this.count(place, this.firstPairCheck + worldPairProperties.length, blame === "shared" ? undefined : !blame);
       }
       checkRulings(agent, place, sitting, reading, hits);
-      if (straysAlone(lens, readings, place))
-        hits.unexplained(sitting, place, "accounts", { gap: 0, ways: waysOfAccounts(reading) });
     }
+    checkAccounts(lens, sitting, readings, hits);
     const found = hits.take();
     const isMismatch = found.length > 0 && !found.every((hit) => this.isTolerated(hit));
     return { outcome: isMismatch ? "mismatched" : this.outcomeOf(recorded), hits: found, readings, departures };

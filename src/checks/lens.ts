@@ -2,7 +2,7 @@ import type { CaseSettings } from "../cases/features.js";
 import { type Dimension, type Policy, type Ruled, withValue } from "../policy/dimensions.js";
 import type { Family } from "../policy/family.js";
 import { changesNothing, closestPolicies, completePolicy, conflicts, type Fit, mostConforming } from "../policy/fit.js";
-import { type LayoutDimension, layoutDimensions, ruledOnAmounts } from "../policy/layout.js";
+import { type Layout, type LayoutDimension, layoutDimensions, ruledOnAmounts } from "../policy/layout.js";
 import { probePool, probesFor } from "../policy/probes.js";
 import type { AgentProfile } from "../world/agent.js";
 import type { Keeping, KeptPart } from "../world/holdings.js";
@@ -77,6 +77,8 @@ export interface AgentLens extends AgentAnalysis {
   /** The ruled dimensions that show in a ledger's accounts, and those that move its amounts. */
   ruledLayout: LayoutDimension[];
   ruledAmounts: Dimension[];
+  /** The accounts that most of its ledgers use, where no ruling says. */
+  usualLayout: Layout;
 }
 
 export interface PairLens {
@@ -108,7 +110,10 @@ function agentLens(profile: AgentProfile, analysis: AgentAnalysis, standard: Sta
   const [family] = mostConforming(analysis.fit.policies, ruled);
   const ruledLayout = layoutDimensions.filter((dimension) => ruled[dimension] !== undefined);
   const ruledAmounts = ruledOnAmounts(ruled);
-  const lens = { ...analysis, profile, ruled, family, ruledLayout, ruledAmounts, yardstickIsGuess: false };
+  const usualLayout = Object.fromEntries(
+    layoutDimensions.map((name) => [name, ruled[name] ? undefined : analysis.fit.layout[name]]),
+  );
+  const lens = { ...analysis, profile, ruled, family, ruledLayout, ruledAmounts, usualLayout, yardstickIsGuess: false };
   if (!family) return { ...lens, policy: undefined, target: undefined, yardstick: undefined, breaks: [] };
   const policy = completePolicy(family, analysis.fit.layout, ruled);
   const target = completePolicy(ruled, policy);

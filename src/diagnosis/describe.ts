@@ -8,6 +8,7 @@ import { countedChecks } from "../checks/judge.js";
 import type { AgentLens, Lens } from "../checks/lens.js";
 import { modelFaults } from "../checks/model-faults.js";
 import type { Property } from "../checks/property.js";
+import { SHARED_ACCOUNTS } from "../checks/strays.js";
 import { answerText, type Dimension, dimensions } from "../policy/dimensions.js";
 import { layoutDimensions } from "../policy/layout.js";
 import { pairsAsking } from "./example.js";
@@ -183,6 +184,11 @@ function unexplainedText(
   { hit, lens, example }: Circumstances,
 ): { title: string; detail: string } {
   const name = agent?.profile.name;
+  if (hit?.message === SHARED_ACCOUNTS)
+    return {
+      title: "The agents agree on accounts that no policy gives",
+      detail: `${sharedText(example)} ${hit.message}`,
+    };
   if (subject === SHARED)
     return { title: "The agents agree on an amount that no policy gives", detail: sharedText(example) };
   if (subject === `field:${ANY_FIELD}`) {

@@ -117,3 +117,12 @@ test("a peer with no charge doesn't hide how a charge is collected, which can be
   await team.rule("rule", findings[0].id, "--value", "intended");
   expect((await team.run("--seed", 2)).code).toBe(0);
 });
+
+test.each([
+  [undefined, 0, "shared noted"],
+  [{ rounding: "half-up" }, 1, "shared open"],
+])("accounts that both agents use on some cases only are shared, under the policy %j", async (policy, code, line) => {
+  const refunds = billing("", inYen("cash"));
+  const run = await aTeam({ cancel: refunds, change: refunds, policy, cases: 1000 }).run();
+  expect(run).toMatchObject({ code, lines: [line], findings: [{ title: expect.stringMatching(/accounts.*JPY/) }] });
+});
