@@ -1,3 +1,4 @@
+import type { Rounding } from "../billing/rounding.js";
 import { dimensionNames, dimensions, isUnusual } from "./dimensions.js";
 import { expand } from "./expand.js";
 import { anyPolicy, type Family } from "./family.js";
@@ -8,6 +9,8 @@ import { type Match, matchFamily, matchRoughly, type Sample } from "./match.js";
 const MISS_COST = { credit: 8, rest: 4 };
 /** Floating-point code seldom means to round halves down, however many of them it lets fall. */
 const SLIP_COST = { "half-up": 1, "half-even": 2, "half-down": 3, down: 2, up: 2 };
+/** On a picked case a slip only decides between policies that are otherwise level. */
+const PICKED_SLIP_COST = 2 ** -8;
 /** Less than a miss, so that an unusual value is taken for the sake of one case but never for nothing. */
 const UNUSUAL_COST = 3;
 /** How far behind the best a policy may fall. Dropping one at its first miss loses the true policy to any outlier. */
@@ -21,10 +24,11 @@ interface Candidate {
   cost: number;
 }
 
-function costOf({ credit, rest }: Match, { rounding = "half-up" }: Family): number {
+function costOf({ credit, rest }: Match, { rounding = "half-up" }: Family, { isPicked }: Sample): number {
   if (credit === "miss") return MISS_COST.credit;
   if (rest === "miss") return MISS_COST.rest;
-  return credit === "slip" || rest === "slip" ? SLIP_COST[rounding] : 0;
+  if (credit === "exact" && rest === "exact") return 0;
+  return isPicked ? PICKED_SLIP_COST : SLIP_COST[rounding];
 }
 
 const withUnusual = dimensionNames.filter((name) => "unusual" in dimensions[name]);
@@ -46,19 +50,26 @@ export class Fitting {
   readonly samples: Sample[] = [];
   private tolerant = false;
   private candidates: Candidate[] = [];
+  private readonly ruledOut = new Set<Rounding | undefined>();
 
   constructor(
     private readonly known: Family,
     samples: Sample[],
   ) {
     this.samples.push(...samples);
-    this.restart();
-    if (!samples.every((sample) => this.weigh(sample))) this.tolerate();
+    this.weighAll();
   }
 
   add(sample: Sample): void {
     this.samples.push(sample);
     if (!this.weigh(sample) && !this.tolerant) this.tolerate();
+  }
+
+  /** Starts over if the best policy rounds in one of these ways, since it may have crowded out the true one. */
+  ruleOut(ways: Rounding[]): void {
+    for (const way of ways) this.ruledOut.add(way);
+    if (this.ruledOut.has(this.candidates[0]?.policy.rounding)) this.weighAll();
+    else this.candidates = this.candidates.filter(({ policy }) => !this.ruledOut.has(policy.rounding));
   }
 
   /** The best families, plainest first, with those within `slack` of them. */
@@ -74,6 +85,11 @@ export class Fitting {
 
   fits(samples: Sample[]): boolean {
     return isFollowed(this.candidates[0]?.policy, samples);
+  }
+
+  private weighAll(): void {
+    this.restart();
+    if (this.tolerant || !this.samples.every((sample) => this.weigh(sample))) this.tolerate();
   }
 
   /**
@@ -110,12 +126,12 @@ export class Fitting {
   private weigh(sample: Sample, matchOf = matchFamily): boolean {
     const evaluate = (policy: Family) => {
       const { match, missing } = matchOf(policy, sample);
-      return { value: costOf(match, policy), missing };
+      return { value: costOf(match, policy, sample), missing };
     };
     const next: Candidate[] = [];
     let explained = false;
     const keep = (policy: Family, cost: number, added: number) => {
-      if (!this.tolerant && added >= MISS_COST.rest) return;
+      if ((!this.tolerant && added >= MISS_COST.rest) || this.ruledOut.has(policy.rounding)) return;
       explained = true;
       next.push({ policy, cost: cost + added });
     };

@@ -13,6 +13,8 @@ export interface Sample {
   observed: Amounts;
   /** The rest of the ledger is broken, and says nothing about the policy. */
   creditOnly: boolean;
+  /** The case was picked for having gone wrong, so it says nothing of how often the agent slips. */
+  isPicked?: boolean;
 }
 
 /** A `slip` is right but for a rounding that floating-point code can send either way. */

@@ -6,10 +6,12 @@ import { wholeStep } from "../cases/draw-tie.js";
 import { type CaseSettings, defaultIntervals, featureDefinitions } from "../cases/features.js";
 import { caseAt } from "../cases/generate.js";
 import type { Role } from "../cases/request.js";
+import type { Policy } from "./dimensions.js";
 import { expand } from "./expand.js";
 import { type Family, readerOf } from "./family.js";
 import { prorate } from "./model.js";
 import { type Span, type Terms, termsOf } from "./terms.js";
+import { creditsByWay } from "./ties.js";
 import { type Step, Working } from "./working.js";
 
 export interface Probe {
@@ -23,6 +25,7 @@ export const PROBE_SEED = 0x70726f62;
 const ANSWERS_ENOUGH = 6;
 const PROBES_COMPARED = 8;
 const PLAIN_PROBES = 12;
+const HALVES = { cases: 4, prices: [1, 3, 5, 7] };
 
 const probeOf = (subject: Case): Probe => ({ case: subject, terms: termsOf(subject) });
 
@@ -73,10 +76,8 @@ export function probesFor(policy: Family, settings: CaseSettings): Probe[] {
 function tieProbes(policy: Family, settings: CaseSettings): Probe[] {
   if (settings.prices) return [];
   return plainProbes(settings).flatMap(({ case: subject, terms }) => {
-    const steps: Step[] = [];
-    prorate(new Working(readerOf(policy), undefined, steps), terms, "cancellation");
-    const rounded = steps.find((step) => step.kind === "round" && step.what !== "Share");
-    if (rounded?.kind !== "round") return [];
+    const rounded = roundingOfPrice(readerOf(policy), terms);
+    if (!rounded) return [];
     const step = wholeStep(rounded.left, rounded.of);
     // An odd denominator leaves no half until the price itself is halved.
     const halved = step % 2 === 1;
@@ -86,6 +87,39 @@ function tieProbes(policy: Family, settings: CaseSettings): Probe[] {
       return probeOf({ ...subject, id: `${subject.id}_${odd}`, plan, ...(halved && { discount: { percent: 50 } }) });
     });
   });
+}
+
+function roundingOfPrice(policy: Policy, terms: Terms) {
+  const steps: Step[] = [];
+  prorate(new Working(policy, undefined, steps), terms, "cancellation");
+  return steps.filter((step) => step.kind === "round").find(({ what }) => what !== "Share");
+}
+
+const oddPart = (whole: number): number => (whole > 0 && whole % 2 === 0 ? oddPart(whole / 2) : whole);
+
+/**
+ * Cases that show which way an agent sends a half, the surest first. The surest are halves even in inexact arithmetic:
+ * the share left is in halves or quarters, and the price divides by the period, and by 100, into a binary fraction.
+ */
+export function halfProbes(policy: Policy, settings: CaseSettings, role: Role): Probe[] {
+  const creditsOf = creditsByWay(policy);
+  const isTelling = ({ terms }: Probe) => new Set(creditsOf(terms, role)).size > 1;
+  const shares = (settings.prices ? [] : probePool(settings)).flatMap(({ case: subject, terms }) => {
+    const rounded = !subject.discount && subject.plan.seats === 1 && roundingOfPrice(policy, terms);
+    if (!rounded) return [];
+    const step = wholeStep(rounded.left, rounded.of);
+    const price = (step / oddPart(step) / 2) * oddPart(rounded.of) * (rounded.of % 25 === 0 ? 1 : 25);
+    return step % 2 === 0 && price * Math.max(...HALVES.prices) <= TOTAL_MAX ? { subject, step, price } : [];
+  });
+  const made: Probe[] = [];
+  for (const { subject, price } of shares.sort((a, b) => oddPart(a.step) - oddPart(b.step))) {
+    if (made.length >= HALVES.cases * HALVES.prices.length) return made;
+    const priced = HALVES.prices.map((odd) => ({ ...subject.plan, unitAmount: price * odd }));
+    made.push(
+      ...priced.map((plan) => probeOf({ ...subject, id: `${subject.id}_h${plan.unitAmount}`, plan })).filter(isTelling),
+    );
+  }
+  return [...made, ...probesFor(policy, settings).filter(isTelling)];
 }
 
 /** How many different answers these families of policies give to a case. */

@@ -157,15 +157,14 @@ export function notesOf(
   rechecks: Recheck[],
 ): string[] {
   const notes: string[] = [];
-  for (const { profile, fit } of credits === 0 ? [] : lens.agents) {
+  for (const { profile, fit, ruled } of credits === 0 ? [] : lens.agents) {
     const { name } = profile;
     if (
       fit.slips === "seen" &&
       !findings.some(({ agent, property }) => agent === name && property === FLOATING_POINT)
     ) {
-      notes.push(
-        `"${name}" is now and then a unit off, as floating-point code is. A ruling on rounding would make that a finding.`,
-      );
+      const advice = ruled.rounding ? "" : " A ruling on rounding would make that a finding.";
+      notes.push(`"${name}" is now and then a unit off, as floating-point code is.${advice}`);
     }
   }
   const standing = rechecks.flatMap(({ finding, result }) =>

@@ -1,0 +1,29 @@
+import type { Rounding } from "../billing/rounding.js";
+import type { Role } from "../cases/request.js";
+import { type Policy, withValue } from "./dimensions.js";
+import { predict, type Sample } from "./match.js";
+import type { Terms } from "./terms.js";
+
+/** The ways of rounding that differ only on an exact half, so that each can pass for another that slips. */
+export const halfWays: Rounding[] = ["half-up", "half-even", "half-down"];
+
+const LEAD_MIN = 3;
+const ODDS_MIN = 2;
+
+/** The credit that a policy gives under each of those ways. */
+export function creditsByWay(policy: Policy): (terms: Terms, role: Role) => number[] {
+  const policies = halfWays.map((way) => withValue(policy, "rounding", way));
+  return (terms, role) => policies.map((one) => predict(one, terms, role).credit);
+}
+
+/** For each way, the others that explain clearly fewer of the ties among these samples. */
+export function waysBeaten(policy: Policy, samples: Sample[]): Map<Rounding, Rounding[]> {
+  const creditsOf = creditsByWay(policy);
+  const hits = samples.map(({ terms, role, observed }) =>
+    creditsOf(terms, role).map((credit) => credit === observed.credit),
+  );
+  const wins = (one: number, other: number) => hits.filter((hit) => hit[one] && !hit[other]).length;
+  const beats = (one: number, other: number) =>
+    wins(one, other) >= Math.max(wins(other, one) + LEAD_MIN, wins(other, one) * ODDS_MIN);
+  return new Map(halfWays.map((way, one) => [way, halfWays.filter((_, other) => beats(one, other))]));
+}
