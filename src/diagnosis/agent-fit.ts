@@ -55,6 +55,7 @@ export class AgentFit {
   /** Its answers to exact halves, which are too alike to be weighed with the rest, and the ways that they rule out. */
   private halves: Sample[] | undefined;
   private ruledOut: Rounding[] = [];
+  private hasAnsweredHalves = false;
 
   constructor(
     private readonly inquiry: Inquiry,
@@ -95,10 +96,11 @@ export class AgentFit {
     // An agent that slips may as well round in any way that its ties don't speak against.
     const ways = slips > nearMisses * 2 ? this.rivalWays(best) : [];
     policies.push(...ways.flatMap((rounding) => policies.map((family) => ({ ...family, rounding }))));
+    const unasked: Fit["undetermined"] = ways.length > 0 && !this.hasAnsweredHalves ? ["rounding"] : [];
     return {
       ...this.layout,
       policies,
-      undetermined: this.isSettled ? [] : this.undetermined(best, policies),
+      undetermined: this.isSettled ? unasked : this.undetermined(best, policies),
       slips: nearMisses * 2 > slips ? "no" : slips > 0 ? "seen" : "possible",
     };
   }
@@ -125,8 +127,10 @@ export class AgentFit {
     const count = paid ? left : HALVES_MAX;
     if (count <= 0 || this.unanswered.length > 0) return;
     const policy = completePolicy(best);
-    const probes = halfProbes(policy, this.inquiry.standard.settings, this.profile.role).slice(0, count);
+    const wanted = halfProbes(policy, this.inquiry.standard.settings, this.profile.role).slice(0, HALVES_MAX);
+    const probes = wanted.slice(0, count);
     this.halves = (await this.ask(probes)).map((reading) => this.sampleOf(reading));
+    this.hasAnsweredHalves = this.halves.length === wanted.length;
     this.ruledOut = [...waysBeaten(policy, this.halves).values()].flat();
     fitting.ruleOut(this.ruledOut);
     if (this.ruledOut.includes(policy.rounding)) await this.tellApart(paid ? left - probes.length : PROBES_MAX.free);

@@ -70,3 +70,12 @@ test.each([
   for (const seed of [2, 3, 4, 5])
     expect(await team.run("--seed", seed, "--pull-request", seed)).toMatchObject({ code: 0, lines: ["shared ruled"] });
 });
+
+test.each([
+  ["half-even", []],
+  ["half-up", [BREAK]],
+])("a paid agent that rounds %s and slips is judged rightly under a half-even ruling", async (way, lines) => {
+  const agents = { switch: { ...pair.switch, paid: true } };
+  const team = alone(rounder(way, "in dollars"), { rounding: "half-even" }, { agents, cases: 60 });
+  for (const seed of [1, 2]) expect(butSlips(await team.run("--seed", seed))).toEqual(lines);
+});
