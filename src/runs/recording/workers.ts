@@ -10,6 +10,8 @@ const CORES_MAX = 8;
 const LOSSES_MAX = 4;
 /** Before this much work, the agents' shares of it are mostly compiling. */
 const WEIGHED_AFTER_MS = 2000;
+/** With less work than this ahead of it, another worker would spend more on compiling than it saves. */
+const WORK_LEFT_MIN_MS = 6000;
 /** The part of a core that is not worth starting a process for. */
 const CORE_SLACK = 0.35;
 
@@ -18,7 +20,7 @@ const tunings = {
   plain: {
     sliceMin: 64,
     batchMax: 256,
-    flags: ["--max-semi-space-size=4", "--max-inlined-bytecode-size-cumulative=300"],
+    flags: ["--min-semi-space-size=16", "--max-semi-space-size=16", "--max-inlined-bytecode-size-cumulative=300"],
   },
   // Each call in flight keeps a whole world alive.
   world: { sliceMin: 1, batchMax: 16, flags: ["--max-semi-space-size=16", "--no-turbo-inlining"] },
@@ -48,6 +50,7 @@ export class Workers {
     private readonly crews: Crew[],
     private readonly cores: number,
     private readonly busyMax: number,
+    private readonly cases: number,
   ) {}
 
   /** Workers that record and judge. Undefined where they can't be used, or would take longer to start than they save. */
@@ -85,7 +88,7 @@ export class Workers {
       return { start, workers: Array.from({ length: copies }, start), workedMs: 0 };
     });
     const byConcurrency = Math.floor(concurrency / batchMax);
-    return new Workers(crews, cores, yields ? Math.min(cores, byConcurrency) : byConcurrency);
+    return new Workers(crews, cores, yields ? Math.min(cores, byConcurrency) : byConcurrency, plan.cases);
   }
 
   private get all(): WorkerProcess[] {
@@ -112,7 +115,7 @@ export class Workers {
       const judging = crew === this.crews.at(-1) ? job.judging : undefined;
       done = await leastBusy(crew.workers)?.run({ ...job, given: done?.data ?? job.given, judging }, lens);
       if (!done) return undefined;
-      this.weigh(crew, done.workedMs);
+      this.weigh(crew, done.workedMs, job);
     }
     return done;
   }
@@ -128,10 +131,11 @@ export class Workers {
   }
 
   /** A slow agent gets the cores that the others leave idle. */
-  private weigh(crew: Crew, workedMs: number): void {
+  private weigh(crew: Crew, workedMs: number, { first, count }: Job): void {
     crew.workedMs += workedMs;
     const totalMs = this.crews.reduce((sum, other) => sum + other.workedMs, 0);
-    if (totalMs < WEIGHED_AFTER_MS || crew.workers.length === 0) return;
+    const leftMs = crew.workedMs * (this.cases / (first + count) - 1);
+    if (totalMs < WEIGHED_AFTER_MS || leftMs < WORK_LEFT_MIN_MS || crew.workers.length === 0) return;
     if ((this.cores * crew.workedMs) / totalMs > crew.workers.length + CORE_SLACK) crew.workers.push(crew.start());
   }
 }
