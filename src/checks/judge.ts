@@ -114,7 +114,7 @@ export class Judge {
       }
       checkRulings(agent, place, sitting, reading, hits);
     }
-    checkAccounts(lens, sitting, readings, hits);
+    checkAccounts(lens, sitting, readings, departures, hits);
     const found = hits.take();
     const isMismatch = found.length > 0 && !found.every((hit) => this.isTolerated(hit));
     return { outcome: isMismatch ? "mismatched" : this.outcomeOf(recorded), hits: found, readings, departures };

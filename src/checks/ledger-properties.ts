@@ -97,7 +97,11 @@ const creditCeiling = defineProperty({
   check(subject) {
     const price = listPrice(subject.case);
     const { credit } = subject.ledger;
-    return credit <= price || `Credited ${money(subject, credit)} on a plan that costs ${money(subject, price)}.`;
+    if (credit <= price) return true;
+    const { plan, currencyDecimals } = subject.case;
+    const unit = subject.roundsToMajor ? 10 ** currencyDecimals : 1;
+    const roundedUp = Math.ceil(price / plan.seats / unit) * unit * plan.seats;
+    return credit <= roundedUp || `Credited ${money(subject, credit)} on a plan that costs ${money(subject, price)}.`;
   },
 });
 

@@ -18,6 +18,8 @@ export interface Subject {
   mayDefer?: boolean;
   /** The answers to `timing` that the agent may be following. Undefined, or absent: it is not known. */
   timings?: (Timing | undefined)[];
+  /** A ruling has it round to whole major units. */
+  roundsToMajor?: boolean;
   /** What other cases and earlier findings show that the agent keeps. */
   keeping?: Keeping | undefined;
   schedule: FaultSchedule | undefined;

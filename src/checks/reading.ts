@@ -76,6 +76,10 @@ export class Reading implements Subject, Sample {
     return possibleTimings(this.fit.policies, this.ruled, this.role);
   }
 
+  get roundsToMajor(): boolean {
+    return this.ruled.roundTo === "major";
+  }
+
   get layout(): Layout {
     return layoutIn(this, this.fit.defers);
   }

@@ -1,5 +1,6 @@
 import { hasCharge, type LayoutDimension } from "../policy/layout.js";
 import { SHARED } from "./cause.js";
+import type { Departure } from "./conformance.js";
 import type { Hits } from "./hits.js";
 import type { AgentLens, Lens } from "./lens.js";
 import type { Reading, Sitting } from "./reading.js";
@@ -24,7 +25,13 @@ function straysOf({ usualLayout: usual }: AgentLens, reading: Reading | undefine
 }
 
 /** Finds the ledgers that leave an agent's usual accounts, where comparing them whole with a peer's doesn't. */
-export function checkAccounts(lens: Lens, sitting: Sitting, readings: (Reading | undefined)[], hits: Hits): void {
+export function checkAccounts(
+  lens: Lens,
+  sitting: Sitting,
+  readings: (Reading | undefined)[],
+  departures: (Departure | undefined)[],
+  hits: Hits,
+): void {
   if (lens.compare === "net" && readings.length > 1) return;
   const straysAt = (place: number) => straysOf(lens.agents[place] as AgentLens, readings[place]);
   for (let place = 0; place < readings.length; place++) {
@@ -37,7 +44,10 @@ export function checkAccounts(lens: Lens, sitting: Sitting, readings: (Reading |
     if (shared.length > 0) hits.unexplained(sitting, undefined, SHARED, { ...details, message: SHARED_ACCOUNTS });
     const hasOnlyCharge =
       hasCharge(reading.role, reading.case) && peers.every((at) => readings[at]?.role !== reading.role);
-    if (shared.length < strays.length && (readings.length === 1 || hasOnlyCharge))
+    // Where it posts as its peers usually do, its other cases are the odd ones. A wrong amount moves the accounts too.
+    const isOwn = (name: LayoutDimension) =>
+      !shared.includes(name) && !peers.some((at) => lens.agents[at]?.usualLayout[name] === reading.layout[name]);
+    if (strays.some(isOwn) && (readings.length === 1 || (hasOnlyCharge && !departures[place])))
       hits.unexplained(sitting, place, "accounts", details);
   }
 }

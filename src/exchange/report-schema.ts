@@ -4,6 +4,7 @@ import { features } from "../cases/features.js";
 import { findingKinds, findingStatuses } from "../checks/finding.js";
 import { runStatuses } from "../checks/report.js";
 import { ceilingSchema, scenarioSchema, witnessAmounts } from "../config/schemas.js";
+import { keptParts } from "../world/holdings.js";
 
 // These check uploads, and describe the API's replies. Objects are loose, since a report may gain fields.
 
@@ -51,7 +52,17 @@ const durable = object({
   other: text().optional(),
 });
 const state = durable.extend({ entries: array(entry) });
+const heldPlan = object({ id: text(), unitAmount: number().optional(), seats: number().optional() });
+const standing = z
+  .discriminatedUnion("status", [
+    object({ status: z.literal("canceled") }),
+    object({ status: z.literal("active"), plan: heldPlan }),
+  ])
+  .optional();
+const holdings = object({ atProcessor: standing, inOwnBooks: standing, access: text().nullish() });
+
 const trace = object({
+  kept: object({ writes: array(z.enum(keptParts)), expected: holdings, state: holdings }).optional(),
   timeline: array(object({ kind: text(), text: text() })),
   fired: array(object({ kind: text() })),
   deliveries: array(object({ event: text(), as: text(), status: number() })),

@@ -12,7 +12,7 @@ export function againstBaseline<F extends FindingSummary>(findings: F[], baselin
     return news ? { ...finding, lapsed: finding.lapsed ?? news } : { ...finding, inBaseline: true };
   });
   const isExcused = (id: string) =>
-    compared.some((one) => one.id === id && (one.inBaseline || one.status === "accepted"));
+    compared.some((one) => one.id === id && (one.inBaseline || one.status === "accepted" || one.status === "ruled"));
   return compared.map((finding) => {
     const sources = finding.hiddenBy ? [finding.hiddenBy] : (finding.symptomOf ?? []);
     return isFailing(finding) && sources.length > 0 && sources.every(isExcused)

@@ -64,7 +64,8 @@ export function standingOf(evidence: Evidence, circumstances: Circumstances): St
   if (hider && ["noted", "ruled", "accepted"].includes(hider.status))
     return { ...hider, hiddenBy: hiddenBy ?? undefined };
   const sources = (finding.symptomOf ?? []).map(standingOfOther);
-  if (sources[0] && sources.every((source) => source?.status === "accepted")) return sources[0];
+  if (sources[0] && sources.every((source) => source?.status === "accepted" || source?.status === "ruled"))
+    return sources[0];
 
   const isHeld = behaviour || rolesOf(finding.agents).some((role) => ruledOnAmounts(rulebook.ruled[role]).length > 0);
   if (kind === "shared" && !isHeld) return { status: "noted" };

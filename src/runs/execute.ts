@@ -3,7 +3,7 @@ import type { AgentSpec } from "../adapters/spec.js";
 import { UsageError } from "../base/usage-error.js";
 import type { Report, Totals } from "../checks/report.js";
 import type { Comparison, Config } from "../config/config.js";
-import { fitAgents } from "../diagnosis/fit-agents.js";
+import { fitToRun } from "../diagnosis/evidence.js";
 import { EVIDENCE_CASES, Inquiry } from "../diagnosis/inquiry.js";
 import { learnWritesFromTally } from "../diagnosis/kept-parts.js";
 import { Refiner } from "../diagnosis/refine.js";
@@ -124,18 +124,10 @@ async function runThrough(
     }
 
     inquiry.evidence = firstCases(store, runId, EVIDENCE_CASES);
-    const fits = await fitAgents(inquiry, [
-      ...regression.ruled,
-      ...regression.findings.flatMap(({ replayed }) => replayed),
-    ]);
-    const refiner = new Refiner(
-      inquiry,
-      fits,
-      sweep,
-      knownTriggers(plan, known),
-      knownUnpatterned(plan, known),
-      plan.trials,
-    );
+    const replayed = [...regression.ruled, ...regression.findings.flatMap((row) => row.replayed)];
+    const triggers = knownTriggers(plan, known);
+    const fits = await fitToRun(inquiry, plan, triggers, replayed);
+    const refiner = new Refiner(inquiry, fits, sweep, triggers, knownUnpatterned(plan, known), plan.trials);
     const judgeUpTo = async (cases: number) => {
       let tally = await sweep.pass(inquiry.lens, cases);
       if (learnWritesFromTally(inquiry, tally)) tally = await sweep.pass(inquiry.lens, cases);

@@ -7,7 +7,8 @@ import { aCall, aSpec, opened, resultOf } from "../support/agents.js";
 const post = (url, body) => fetch(url, { method: "POST", body });
 
 async function play(handler, calls = [aCall()]) {
-  return (await opened(aSpec({ kind: "function", handler }, { tools: true, timeoutMs: 60_000 }))).run(calls);
+  const settings = { tools: true, world: { keeps: [] }, timeoutMs: 60_000 };
+  return (await opened(aSpec({ kind: "function", handler }, settings))).run(calls);
 }
 
 test("the official MCP client lists every tool, and each case sees only its own world", async () => {

@@ -16,6 +16,7 @@ import { resolveConfig } from "../../src/config/load.js";
 import { formatPolicyFile, parsePolicyFile } from "../../src/config/policy-file.js";
 import { caseSchema } from "../../src/config/schemas.js";
 import { compare } from "../../src/index.js";
+import { anonymousRuling } from "../../src/rulings/anonymous.js";
 import { aCase } from "../support/cases.js";
 import { folderWith, repository } from "../support/cli.js";
 import { damaged, resultOrRefusal } from "./damage.js";
@@ -153,7 +154,7 @@ test("any policy file is read so that it can be written again, or is clearly ref
   expect(() => reread([...rulings, { ...rulings[0], reason: "Another." }])).toThrow(/rulings\[4\].id is "r1"/);
   const property = fc.asyncProperty(damaged({ version: 1, rulings }), async (input) => {
     const log = await resultOrRefusal(() => parsePolicyFile(input, "policy.json"));
-    if (log) expect(new Set(reread(log))).toEqual(new Set(log));
+    if (log) expect(new Set(reread(log))).toEqual(new Set(log.map(anonymousRuling)));
   });
   await fc.assert(property, seeded);
 });
