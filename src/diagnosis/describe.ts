@@ -43,6 +43,9 @@ const FAULT_TITLES: Record<string, string> = {
   [FLOATING_POINT]: "loses a unit to floating-point arithmetic",
 };
 
+const HALF_IN_TAX =
+  "The policies round the tax. Either it rounds the price without the tax instead, or floating point tips the half.";
+
 function answerOf(agent: AgentLens, dimension: Dimension, fitted: string | undefined): string {
   const shown = layoutDimensions.find((name) => name === dimension && fitted !== "none");
   if (shown) return agent.fit.layout[shown] ?? "undetermined";
@@ -132,6 +135,7 @@ export function describe(cause: Cause, circumstances: Circumstances): Descriptio
     }
     case "violation": {
       const { property } = cause;
+      const isOfTax = property === FLOATING_POINT && example.case.tax?.inclusive;
       const statement = countedChecks(own).find((check) => check.name === property)?.statement;
       const breach = Object.hasOwn(FAULT_TITLES, property) ? FAULT_TITLES[property] : `fails "${property}"`;
       const title = statement ? `${name} breaks the rule that ${lowerFirst(statement)}` : `${name} ${breach}${suffix}`;
@@ -141,6 +145,10 @@ export function describe(cause: Cause, circumstances: Circumstances): Descriptio
         ...blamed,
         title,
         detail: hit?.message || statement || "",
+        ...(isOfTax && {
+          title: `${name} is a unit off on a half, where the price includes tax.`,
+          detail: HALF_IN_TAX,
+        }),
         property,
         trigger: when,
         against,

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { floatOrders, rounder } from "./slipping.mjs";
-import { aTeam, pair } from "./team.js";
+import { aTeam, billing, pair } from "./team.js";
 
 const SLIP = "violation floating-point switch";
 const BREAK = "violation rounding switch open";
@@ -78,4 +78,18 @@ test.each([
   const agents = { switch: { ...pair.switch, paid: true } };
   const team = alone(rounder(way, "in dollars"), { rounding: "half-even" }, { agents, cases: 60 });
   for (const seed of [1, 2]) expect(butSlips(await team.run("--seed", seed))).toEqual(lines);
+});
+
+test("exact code that rounds the price without its tax is not said to use floating point", async () => {
+  const untaxed = `const gross = credit;
+    if (r.tax?.inclusive) credit = Number((200n * BigInt(gross) / BigInt(100 + r.tax.percent) + 1n) / 2n);
+    const tax = r.tax?.inclusive ? gross - credit : Number((BigInt(credit * (r.tax?.percent ?? 0)) + 50n) / 100n)`;
+  const posting = 'entries.push({ account: "tax_payable", debit: tax }); entries[3].credit += tax';
+  const team = aTeam({
+    cancel: billing(untaxed, { posting }),
+    agents: { cancel: pair.cancel },
+    policy: { rounding: "half-up" },
+    cases: { count: 1000, features: ["tax"] },
+  });
+  expect((await team.run()).findings).toMatchObject([{ title: expect.stringContaining("the price includes tax") }]);
 });
