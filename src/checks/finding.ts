@@ -52,6 +52,9 @@ export interface Condition {
 
 export type Party = "customer" | "business";
 
+/** Greater counts are scaled down to this, which keeps testing them quick. */
+export const WAYS_CASES_MAX = 10_000;
+
 /** Of the cases on which a finding was `seen`, at this `rate`, how many showed it `in` each part of the answer. */
 export interface Ways {
   seen: number;
@@ -77,6 +80,8 @@ export interface Ceiling {
   ways?: Ways;
   /** What the cases of a violation have in common. */
   when?: Condition[];
+  /** How many of its first cases are outside that trigger, and outside those of its earlier ceilings. */
+  outside?: Ways;
 }
 
 /** A case on which agents depart, with what was due from each and what it gave. */

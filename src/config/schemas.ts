@@ -2,6 +2,7 @@ import * as z from "zod";
 import { quote, suggest } from "../base/suggest.js";
 import type { Case } from "../cases/case.js";
 import { roles } from "../cases/request.js";
+import { WAYS_CASES_MAX } from "../checks/finding.js";
 import { type Dimension, dimensionNames, valuesOf } from "../policy/dimensions.js";
 import type { Ruling } from "../rulings/ruling.js";
 import { faultKinds } from "../world/fault-kinds.js";
@@ -77,6 +78,12 @@ export const triggerSchema = z.strictObject({
   conditions: z.array(z.strictObject({ name: text, value: z.union([z.string(), z.number()]).optional() })),
 });
 
+const waysSchema = z.strictObject({
+  seen: z.int().min(1).max(WAYS_CASES_MAX),
+  rate: z.number().min(0).max(1),
+  in: z.record(z.string(), z.int().min(0).max(WAYS_CASES_MAX)),
+});
+
 export const ceilingSchema = z.strictObject({
   rate: z.number().min(0).max(1),
   edgeRate: z.number().min(0).max(1).optional(),
@@ -85,9 +92,8 @@ export const ceilingSchema = z.strictObject({
   favours: z.enum(["customer", "business"]).optional(),
   answers: z.record(z.string(), z.string()).optional(),
   errors: z.array(z.string()).optional(),
-  ways: z
-    .strictObject({ seen: z.int().min(1), rate: z.number().min(0).max(1), in: z.record(z.string(), z.int().min(0)) })
-    .optional(),
+  ways: waysSchema.optional(),
+  outside: waysSchema.optional(),
   when: triggerSchema.shape.conditions.optional(),
 });
 

@@ -1,16 +1,15 @@
-import { binomialTail, wilson } from "../base/statistics.js";
+import { binomialTail, fisher, wilson } from "../base/statistics.js";
 import { OPENING_CASES } from "../cases/generate.js";
 import { triggerText } from "../checks/conditions.js";
 import { ERRORS_MAX, type Extent, emptyExtent, errorKind, ROUNDING_GAP } from "../checks/extent.js";
-import type { Ceiling, Condition, FindingSummary, Party, Ways } from "../checks/finding.js";
+import { type Ceiling, type FindingSummary, type Party, WAYS_CASES_MAX, type Ways } from "../checks/finding.js";
 import { ledgerProperties } from "../checks/ledger-properties.js";
 import { modelFaults } from "../checks/model-faults.js";
-import { allHold, dated } from "../checks/triggers.js";
 
 // The one rule for whether today's behaviour is a known one: for a baseline, the main branch, an acceptance or a house rule.
 
 /** A rate's ceiling is this many standard errors above what was seen, and is passed only against these odds. */
-const RATE = { errors: 3, chanceMax: 1e-4 };
+const RATE = { errors: 3, chanceMax: 1e-4, likely: 0.01 };
 /** Below this many cases a run is mostly the edges that open it, which meet some faults far more often than other cases do. */
 const RATE_CASES_MIN = 100;
 /** Fewer gaps than this can all go one way by chance. */
@@ -69,9 +68,11 @@ export function ceilingFor(seen: Seen, extent: Extent, { edgeRate = 0, hidden = 
   };
 }
 
-export function waysOf({ ways, seen }: Extent, rate: number): Ways | undefined {
-  const counts = Object.entries(ways).sort();
-  return counts.length > 0 ? { seen, rate: roundedUp(rate), in: Object.fromEntries(counts) } : undefined;
+export function waysOf({ ways, seen }: Pick<Extent, "ways" | "seen">, rate: number): Ways | undefined {
+  const scale = Math.min(1, WAYS_CASES_MAX / seen);
+  const counts = Object.entries(ways).map(([way, cases]) => [way, Math.round(cases * scale)]);
+  if (counts.length === 0) return undefined;
+  return { seen: Math.round(seen * scale), rate: roundedUp(rate), in: Object.fromEntries(counts.sort()) };
 }
 
 /** A rate stands until a run of enough cases says otherwise, or a smaller run would make any finding look mended. */
@@ -120,25 +121,30 @@ function isAbove(seen: Seen, { rate, edgeRate }: Ceiling): boolean {
   return binomialTail(Math.round(seen.rate * sampled), sampled, rateMax) < RATE.chanceMax;
 }
 
-/** A part of the answer in which it shows more often than it did, beyond chance. Mending the other parts doesn't count. */
-function spreadTo(finding: Behaviour, { ways: before }: Ceiling): string | undefined {
-  const now = finding.ceiling?.ways;
+/** Where it shows on a greater share of its cases than it did, and on more cases: mending the rest doesn't count. */
+function spreadTo(finding: Behaviour, now: Ways | undefined, before: Ways | undefined): string | undefined {
   if (!now || !before) return undefined;
-  const chances = Math.max(now.seen, before.rate * sampledCases(finding));
-  const isMore = ([way, cases]: [string, number]) =>
-    binomialTail(cases, cases + (before.in[way] ?? 0), chances / (chances + before.seen)) < RATE.chanceMax;
-  return Object.entries(now.in).find(isMore)?.[0];
+  const chances = now.seen * Math.max(1, (before.rate * sampledCases(finding)) / Math.max(1, finding.cases));
+  return Object.entries(now.in).find(([way, cases]) => {
+    const then = before.in[way] ?? 0;
+    const isMore = binomialTail(cases, cases + then, chances / (chances + before.seen)) < RATE.likely;
+    const isGreaterShare = cases / now.seen > then / before.seen;
+    return isMore && isGreaterShare && fisher(cases, now.seen, then, before.seen) < RATE.chanceMax;
+  })?.[0];
 }
 
-const timesIn = (ceiling: Ceiling | undefined, way: string) =>
-  `${ceiling?.ways?.in[way] ?? 0} of its ${ceiling?.ways?.seen} cases`;
+const timesIn = (ways: Ways | undefined, way: string) => `${ways?.in[way] ?? 0} of ${ways?.seen} of its cases`;
 
-/** A bound may fall elsewhere on another seed, and a condition may be there by chance. So nothing must be in common. */
-function isElsewhere({ ceiling, example }: Behaviour, { when = [] }: Ceiling): boolean {
-  const isRelated = ({ name, value }: Condition) =>
-    ceiling?.when?.some((own) => own.name === name && (own.value === value || typeof value === "number"));
-  if (!example || !ceiling?.when || when.length === 0 || when.some(isRelated)) return false;
-  return !allHold(when, dated(example.case));
+function spreadOf(finding: Behaviour, ceiling: Ceiling, known: string): string | undefined {
+  const { ways, outside } = finding.ceiling ?? {};
+  const way = spreadTo(finding, ways, ceiling.ways);
+  if (way)
+    return `It now shows in the ${way} on ${timesIn(ways, way)}, and was ${known} there on ${timesIn(ceiling.ways, way)}.`;
+  const when = ceiling.when && triggerText(ceiling.when);
+  if (!when || !outside || !ceiling.outside) return undefined;
+  const asKnown = { ...outside, in: { [when]: outside.in[when] ?? 0 } };
+  const isElsewhere = spreadTo(finding, asKnown, ceiling.outside);
+  return isElsewhere && `It was ${known} to happen ${when}, and now ${timesIn(outside, when)} are others.`;
 }
 
 /** How a finding goes beyond a ceiling, as a sentence. `known` is how the ceiling came about: "accepted", "known". */
@@ -163,12 +169,7 @@ export function newsIn(finding: Behaviour, ceiling: Ceiling, known: string): str
     return `It now reaches ${percent(largest.share)} of a plan's price, and was ${known} up to ${percent(ceiling.share)}.`;
   if (favours && ceiling.favours && favours !== ceiling.favours)
     return `It now favours the ${favours}, and was ${known} to favour the ${ceiling.favours}.`;
-  const way = spreadTo(finding, ceiling);
-  if (way)
-    return `It now shows in the ${way} on ${timesIn(finding.ceiling, way)}, and was ${known} there on ${timesIn(ceiling, way)}.`;
-  if (isElsewhere(finding, ceiling))
-    return `It now happens ${finding.trigger}, and was ${known} ${triggerText(ceiling.when ?? [])}.`;
-  return undefined;
+  return spreadOf(finding, ceiling, known);
 }
 
 /** How a finding goes beyond what a baseline or the main branch has of it. */

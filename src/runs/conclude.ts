@@ -7,6 +7,7 @@ import { assembleFindings } from "../diagnosis/assemble.js";
 import { brokenHolds } from "../diagnosis/held-cases.js";
 import type { Inquiry } from "../diagnosis/inquiry.js";
 import { carryOverCycles, leadsOf, unseenDifferences } from "../diagnosis/leads.js";
+import { withCasesOutside } from "../diagnosis/outside.js";
 import { type Recheck, recheckEarlier } from "../diagnosis/recheck.js";
 import { type Regression, scenarioKey } from "../diagnosis/regression.js";
 import { dimensions } from "../policy/dimensions.js";
@@ -51,7 +52,7 @@ export async function conclude(judged: Judged, startedMs: number): Promise<Repor
   const unpinned = others.filter((recorded) => !pinned.has(scenarioKey(recorded)));
   const leads = [...leadsOf(inquiry, sweep, tally, unpinned), ...brokenHolds(inquiry, regression.held)];
   const assembled = await assembleFindings(inquiry, plan, leads, tally);
-  const seen = assembled.map(({ finding }) => finding);
+  const seen = assembled.map((one) => withCasesOutside(one, sweep, plan, known));
   // A run whose shards came again has asked the very cases on which it saw its own findings.
   const earlier = regression.findings.map((row) => {
     const again = row.lastRunId === runId && row.finding.firstCase ? sweep.casesNumbered([row.finding.firstCase]) : [];

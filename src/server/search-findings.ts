@@ -52,7 +52,7 @@ export function searchFindings(sources: Sources, filter: FindingFilter = {}): Pa
   return pages(rows, JSON.stringify(filter), () => {
     const items = matching(rows, filter)
       .filter(({ finding: { status } }) => statuses?.includes(status) ?? status !== "retired")
-      .map(({ finding: { example: _, ...finding }, ...row }) => ({ ...finding, ...lifeOf(row) }))
+      .map((row) => ({ ...row.finding, ...lifeOf(row) }))
       .sort(
         (a, b) =>
           URGENCY.indexOf(a.status) - URGENCY.indexOf(b.status) ||

@@ -24,13 +24,10 @@ export function listFindings(store: Store, comparison?: string, branch = MAIN): 
   return store.select().from(findings).where(wanted).orderBy(findings.firstSeenAt, findings.id).all();
 }
 
-/** The main branch's findings with only the case of each example, since the rest can be large. */
+/** The main branch's findings without their examples, which can be large. */
 export function listSummaries(store: Store): SummaryRow[] {
   const { finding, scenarios: _, ...columns } = getTableColumns(findings);
-  const summary =
-    sql`json_set(json_remove(${finding}, '$.nearest', '$.witnesses'), '$.example', json_object('case', ${finding} -> '$.example.case'))`.mapWith(
-      JSON.parse,
-    );
+  const summary = sql`json_remove(${finding}, '$.example', '$.nearest', '$.witnesses')`.mapWith(JSON.parse);
   return store
     .select({ ...columns, finding: summary })
     .from(findings)

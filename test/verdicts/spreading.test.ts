@@ -19,7 +19,13 @@ describe("a known finding is news", () => {
       "when it moves to other cases",
       billing('if (yen) throw new Error("No rate")'),
       billing('if (r.customer.currency === "EUR") throw new Error("No rate")'),
-      "It now happens only when the currency is EUR",
+      "to happen only when the currency is JPY, and now",
+    ],
+    [
+      "when a few other cases join its many",
+      billing("", { posting: "if (r.plan.seats > 1) entries[3].credit += 5" }),
+      billing("", { posting: 'if (r.plan.seats > 1 || r.period.interval === "week") entries[3].credit += 5' }),
+      "are others",
     ],
   ])("%s", async (_, known, worse, said) => {
     const team = aTeam({ change: known, cases: 1000 });
