@@ -1,6 +1,5 @@
 import { UsageError } from "../base/usage-error.js";
 import { moneyOf } from "../cases/case.js";
-import { hasCharge } from "../policy/layout.js";
 import { type KeptPart, keptParts } from "../world/holdings.js";
 import type { Observation, Recorded } from "../world/observation.js";
 import { type Answer, Blaming } from "./blame.js";
@@ -13,7 +12,7 @@ import { Hits } from "./hits.js";
 import { ledgerProperties, listPrice, soundnessProperties } from "./ledger-properties.js";
 import type { AgentLens, Lens } from "./lens.js";
 import type { CheckResult, PairProperty, Property } from "./property.js";
-import { customerGain, Reading, Sitting } from "./reading.js";
+import { customerGain, hasOnlyCharge, Reading, Sitting } from "./reading.js";
 import { checkAccounts } from "./strays.js";
 import { waysOfEnding } from "./ways.js";
 import { asAskedProperties } from "./world/as-asked.js";
@@ -108,7 +107,7 @@ export class Judge {
       const reading = readings[place];
       if (!reading) continue;
       const agent = lens.agents[place] as AgentLens;
-      if (agent.yardstick && hasCharge(reading.role, reading.case) && !hasTwin(reading, readings)) {
+      if (agent.yardstick && hasOnlyCharge(reading, readings)) {
         const blame = blamedForRest[place];
         this.count(place, this.firstPairCheck + worldPairProperties.length, blame === "shared" ? undefined : !blame);
       }
@@ -240,11 +239,6 @@ function sizeOfBreak(property: Property, { yardstick }: AgentLens, reading: Read
   const hidesAmounts = !reading.legible || property.name === "carry";
   const hidden = yardstick && hidesAmounts ? distance(reading.observed, reading.match(yardstick).expected) : 0;
   return Math.ceil(Math.max(breakage(reading) || 0, hidden));
-}
-
-function hasTwin(reading: Reading, readings: (Reading | undefined)[]): boolean {
-  for (const other of readings) if (other !== reading && other?.role === reading.role) return true;
-  return false;
 }
 
 function checkOwn(property: Property, reading: Reading): CheckResult {

@@ -4,7 +4,7 @@ import type { Case } from "../cases/case.js";
 import type { Role } from "../cases/request.js";
 import type { Policy } from "../policy/dimensions.js";
 import type { Fit } from "../policy/fit.js";
-import { amountsIn, type Layout, layoutIn } from "../policy/layout.js";
+import { amountsIn, hasCharge, type Layout, layoutIn } from "../policy/layout.js";
 import { type Match, matchPolicy, type Sample } from "../policy/match.js";
 import type { Amounts } from "../policy/model.js";
 import { type Terms, termsOf } from "../policy/terms.js";
@@ -94,4 +94,11 @@ export class Reading implements Subject, Sample {
 /** What the customer is left with: the credit, less the charge and tax unless only the credit is compared. */
 export function customerGain({ credit, charge, tax }: Amounts, creditOnly: boolean): number {
   return creditOnly ? credit : credit - charge - tax;
+}
+
+/** Whether it has a charge, and no other answer to the case has one to compare it with. */
+export function hasOnlyCharge(reading: Reading, readings: (Reading | undefined)[]): boolean {
+  if (!hasCharge(reading.role, reading.case)) return false;
+  for (const other of readings) if (other !== reading && other?.role === reading.role) return false;
+  return true;
 }

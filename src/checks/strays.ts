@@ -1,9 +1,9 @@
-import { hasCharge, type LayoutDimension } from "../policy/layout.js";
+import type { LayoutDimension } from "../policy/layout.js";
 import { SHARED } from "./cause.js";
 import type { Departure } from "./conformance.js";
 import type { Hits } from "./hits.js";
 import type { AgentLens, Lens } from "./lens.js";
-import type { Reading, Sitting } from "./reading.js";
+import { hasOnlyCharge, type Reading, type Sitting } from "./reading.js";
 import { waysOfAccounts } from "./ways.js";
 
 export const SHARED_ACCOUNTS = "On the example, they use other accounts than on most of their cases.";
@@ -42,12 +42,10 @@ export function checkAccounts(
     const shared = strays.filter((name) => peers.length > 0 && peers.every((at) => straysAt(at).includes(name)));
     const details = { gap: 0, ways: waysOfAccounts(reading) };
     if (shared.length > 0) hits.unexplained(sitting, undefined, SHARED, { ...details, message: SHARED_ACCOUNTS });
-    const hasOnlyCharge =
-      hasCharge(reading.role, reading.case) && peers.every((at) => readings[at]?.role !== reading.role);
     // Where it posts as its peers usually do, its other cases are the odd ones. A wrong amount moves the accounts too.
     const isOwn = (name: LayoutDimension) =>
       !shared.includes(name) && !peers.some((at) => lens.agents[at]?.usualLayout[name] === reading.layout[name]);
-    if (strays.some(isOwn) && (readings.length === 1 || (hasOnlyCharge && !departures[place])))
+    if (strays.some(isOwn) && (readings.length === 1 || (hasOnlyCharge(reading, readings) && !departures[place])))
       hits.unexplained(sitting, place, "accounts", details);
   }
 }

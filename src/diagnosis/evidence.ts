@@ -7,9 +7,12 @@ import { EVIDENCE_CASES, type Inquiry } from "./inquiry.js";
 import { unmirrored } from "./second-look.js";
 import { type RunOutline, SAMPLES_MAX } from "./sources.js";
 
-type Run = RunOutline & { seed: number; cases: number };
-
-function needsMore(inquiry: Inquiry, { cases, casesFile }: Run, known: Unexplained[], replayed: Recorded[]): boolean {
+function needsMore(
+  inquiry: Inquiry,
+  { cases, casesFile }: RunOutline,
+  known: Unexplained[],
+  replayed: Recorded[],
+): boolean {
   const { evidence, judge, lens } = inquiry;
   if (casesFile !== undefined || inquiry.isPaid() || evidence.length !== cases || cases >= EVIDENCE_CASES) return false;
   const isInDoubt = known.length > 0 || lens.agents.some(({ policy, houseRule }) => !policy || houseRule);
@@ -22,7 +25,7 @@ function needsMore(inquiry: Inquiry, { cases, casesFile }: Run, known: Unexplain
  */
 export async function fitToRun(
   inquiry: Inquiry,
-  run: Run,
+  run: RunOutline,
   known: Unexplained[],
   replayed: Recorded[],
 ): Promise<AgentFit[]> {

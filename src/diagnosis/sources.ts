@@ -39,6 +39,9 @@ export interface RunOutline {
   comparison: string;
   agents: AgentProfile[];
   settings: CaseSettings;
+  seed: number;
+  cases: number;
+  onMain?: boolean;
   casesFile?: string;
   baseline?: Finding[];
 }

@@ -21,7 +21,7 @@ export interface Unpatterned {
 
 const CHANCE_MAX = 0.01;
 
-export function knownUnpatterned(plan: RunOutline & { onMain?: boolean }, known: Known): Unpatterned[] {
+export function knownUnpatterned(plan: RunOutline, known: Known): Unpatterned[] {
   const onMain = plan.onMain ? [] : known.findings.flatMap(({ finding, passed }) => (passed ? [] : finding));
   const excused = [
     ...known.live.flatMap((ruling) =>
