@@ -1,173 +1,190 @@
-import type { Entry, Side } from "../billing/entry.js";
-import type { Feature } from "../cases/features.js";
-import type { Observation, Scenario } from "../world/observation.js";
+import * as z from "zod";
+import { byName, count, idSchema, openObject } from "../base/schema.js";
+import { features } from "../cases/features.js";
+import { observationSchema, postedEntries, recordedScenario, type Scenario } from "../world/observation.js";
+import { findingStatuses } from "./statuses.js";
+
+// Each type is inferred from the schema that checks it in an upload and describes it in the API.
 
 export const findingKinds = ["question", "violation", "unexplained", "unstable", "shared"] as const;
-export const findingStatuses = ["open", "ruled", "accepted", "fixed", "regressed", "noted", "retired"] as const;
 export type FindingKind = (typeof findingKinds)[number];
 export type FindingStatus = (typeof findingStatuses)[number];
 
-/** One account and side, across the agents. */
-export interface LedgerRow {
-  account: string;
-  side: Side;
+const creditAndCharge = z.strictObject({ credit: z.number(), charge: z.number() });
+export type CreditAndCharge = z.infer<typeof creditAndCharge>;
+
+const ledgerRow = openObject({
+  account: z.string(),
+  side: z.enum(["debit", "credit"]),
   /** Minor units, by agent. An agent that posted nothing here is absent. */
-  amounts: Record<string, number>;
+  amounts: byName(z.number()),
   /** The fields that were compared and differ: "amount", or the name of another field of the lines. */
-  differs: string[];
-}
+  differs: z.array(z.string()),
+});
+/** One account and side, across the agents. */
+export type LedgerRow = z.infer<typeof ledgerRow>;
 
-export interface CreditAndCharge {
-  credit: number;
-  charge: number;
-}
-
-/** One case with what each agent made of it. Every record is keyed by the agent's name. */
-export interface Example extends Scenario {
-  entries: Record<string, Entry[]>;
+const example = recordedScenario.extend({
+  entries: byName(postedEntries),
   /** Absent for an agent that gave no ledger. */
-  amounts: Record<string, { credit: number; charge: number; net: number }>;
+  amounts: byName(openObject({ ...creditAndCharge.shape, net: z.number() })),
   /** What the policy that the rulings allow each agent gives. */
-  due?: Record<string, CreditAndCharge>;
-  rows: LedgerRow[];
+  due: byName(openObject(creditAndCharge.shape)).optional(),
+  rows: z.array(ledgerRow),
   /** The agent's fitted policy worked through on this case, one step a line. */
-  arithmetic: Record<string, string[]>;
-  /** In full, with any fault, trace and transcript. */
-  observations: Record<string, Observation>;
-}
+  arithmetic: byName(z.array(z.string())),
+  /** In full, with any failure, trace and transcript. */
+  observations: byName(observationSchema),
+});
+/** One case with what each agent made of it. Every record is keyed by the agent's name. */
+export interface Example extends z.infer<typeof example> {}
+const exampleSchema: z.ZodType<Example> = example.meta({ id: "Example" });
 
+const stake = openObject({
+  currency: z.string(),
+  decimals: count.max(20),
+  customerLoses: z.number(),
+  businessLoses: z.number(),
+});
 /** What `Finding.stakeAgent` costs each side over the cases run, in minor units. Findings overlap: never sum them. */
-export interface Stake {
-  currency: string;
-  decimals: number;
-  customerLoses: number;
-  businessLoses: number;
-}
+export type Stake = z.infer<typeof stake>;
 
-/** One thing that the cases of an unexplained finding share. `value` completes a condition such as "seats at least". */
-export interface Condition {
-  name: string;
-  value?: string | number;
-}
+export const conditionSchema = z.strictObject({
+  name: z.string().min(1).max(10_000),
+  /** Completes a condition such as "seats at least". */
+  value: z.union([z.string(), z.number()]).optional(),
+});
+/** One thing that the cases of an unexplained finding share. */
+export type Condition = z.infer<typeof conditionSchema>;
 
-export type Party = "customer" | "business";
+const party = z.enum(["customer", "business"]);
+export type Party = z.infer<typeof party>;
 
 /** Greater counts are scaled down to this, which keeps testing them quick. */
 export const WAYS_CASES_MAX = 10_000;
 
+const rate = z.number().min(0).max(1);
+const ways = z.strictObject({ seen: count.min(1).max(WAYS_CASES_MAX), rate, in: byName(count.max(WAYS_CASES_MAX)) });
 /** Of the cases on which a finding was `seen`, at this `rate`, how many showed it `in` each part of the answer. */
-export interface Ways {
-  seen: number;
-  rate: number;
-  in: Record<string, number>;
-}
+export type Ways = z.infer<typeof ways>;
 
-/** How far a known finding may go and still be the known one. Each limit that is given must hold. */
-export interface Ceiling {
+const ceiling = z.strictObject({
   /** Share of cases, from 0 to 1. */
-  rate: number;
+  rate,
   /** The same for a run so short that it is mostly the edges that open it, where that is higher. */
-  edgeRate?: number;
+  edgeRate: rate.optional(),
   /** The gap on one case, in minor units. */
-  amount?: number;
+  amount: z.number().min(0).optional(),
   /** The gap on one case, as a share of the plan's price. */
-  share?: number;
+  share: z.number().min(0).optional(),
   /** Who gains by it, where that is always the same. */
-  favours?: Party;
-  /** The only answers, by agent, and the only kinds of error. */
-  answers?: Record<string, string>;
-  errors?: string[];
-  ways?: Ways;
+  favours: party.optional(),
+  /** The only answers, by agent. */
+  answers: byName(z.string()).optional(),
+  /** The only kinds of error. */
+  errors: z.array(z.string()).optional(),
+  ways: ways.optional(),
+  /** How many of its first cases don't meet `when`, nor the `when` of its earlier ceilings. */
+  outside: ways.optional(),
   /** What the cases of a violation have in common. */
-  when?: Condition[];
-  /** How many of its first cases are outside that trigger, and outside those of its earlier ceilings. */
-  outside?: Ways;
-}
+  when: z.array(conditionSchema).optional(),
+});
+/** How far a known finding may go and still be the known one. Each limit that is given must hold. */
+export interface Ceiling extends z.infer<typeof ceiling> {}
+export const ceilingSchema: z.ZodType<Ceiling> = ceiling;
 
+export const witnessSchema = recordedScenario.extend({
+  amounts: byName(z.strictObject({ due: creditAndCharge, given: creditAndCharge })),
+});
 /** A case on which agents depart, with what was due from each and what it gave. */
-export interface Witness extends Scenario {
-  amounts: Record<string, { due: CreditAndCharge; given: CreditAndCharge }>;
-}
+export interface Witness extends z.infer<typeof witnessSchema> {}
 
-export interface Finding {
+export const findingSummarySchema = openObject({
   /** The same for the same cause, whatever the seed. */
-  id: string;
-  kind: FindingKind;
-  status: FindingStatus;
-  comparison: string;
-  agents: string[];
+  id: idSchema,
+  kind: z.enum(findingKinds),
+  status: z.enum(findingStatuses),
+  comparison: z.string(),
+  agents: z.array(z.string()),
   /** One plain sentence: the question, or what is wrong. */
-  title: string;
+  title: z.string(),
   /** Each agent's answer in words, or what went wrong on the example. */
-  detail: string;
-  dimension?: string;
+  detail: z.string(),
+  dimension: z.string().optional(),
   /** The dimension's value, by agent. */
-  answers?: Record<string, string>;
-  property?: string;
-  agent?: string;
-  /** When an unexplained finding happens, in words, and the `conditions` by which it is recognised again. */
-  trigger?: string;
-  conditions?: Condition[];
+  answers: byName(z.string()).optional(),
+  property: z.string().optional(),
+  agent: z.string().optional(),
+  /** When an unexplained finding happens, in words. */
+  trigger: z.string().optional(),
+  /** The same as data, by which it is recognised again. */
+  conditions: z.array(openObject(conditionSchema.shape)).optional(),
   /** What an unexplained finding is about: "credit", "charge", "ledger", "field:memo"… */
-  subject?: string;
+  subject: z.string().optional(),
   /** How many of the run's cases show it: 0 when only a probe or a replayed case does. */
-  cases: number;
-  /** How many cases that run had. */
-  casesRun?: number;
-  /** That run's cases came from a file. */
-  fromFile?: boolean;
-  /** The generated features that its example has. */
-  needs?: Feature[];
+  cases: count,
   /** Its share of the sampled cases, leaving out the edges that open every run. */
-  rate: number;
-  firstCase: number | null;
-  shrinkCalls: number;
+  rate: z.number(),
+  firstCase: count.nullable(),
+  shrinkCalls: count,
   /** False when the agents could not be called, or the example would not fail again. */
-  shrunk: boolean;
-  stake: Stake[];
-  stakeAgent?: string;
+  shrunk: z.boolean(),
+  stake: z.array(stake),
+  stakeAgent: z.string().optional(),
   /** The widest gap on one case, in minor units and as a share of the plan's price. */
-  largest: { amount: number; share: number };
-  favours?: Party;
-  errors?: string[];
+  largest: openObject({ amount: z.number(), share: z.number() }),
+  /** How many cases the run had. */
+  casesRun: count.optional(),
+  /** The run's cases came from a file. */
+  fromFile: z.boolean().optional(),
+  /** The generated features that its example has. */
+  needs: z.array(z.enum(features)).optional(),
+  favours: party.optional(),
+  errors: z.array(z.string()).optional(),
   /** The rate in a larger run, which this one had too few cases to correct. */
-  measured?: { rate: number; casesRun: number };
+  measured: openObject({ rate: z.number(), casesRun: count }).optional(),
   /** What an acceptance or a baseline of it would excuse, unless a reviewer sets other limits. */
-  ceiling?: Ceiling;
+  ceiling: ceilingSchema.optional(),
   /** The ruled answer that it was judged against. */
-  against?: { dimension: string; value: string };
+  against: openObject({ dimension: z.string(), value: z.string() }).optional(),
   /** The findings that it followed from, wherever it showed. */
-  symptomOf?: string[];
+  symptomOf: z.array(idSchema).optional(),
   /** The finding that its cases now have instead. */
-  hiddenBy?: string;
-  /** What later runs hold the agents to, if it is ruled to be intended. */
-  witnesses?: Witness[];
-  example: Example;
-  /** The closest case on which it doesn't happen. */
-  nearest?: Example;
+  hiddenBy: idSchema.optional(),
   /** The ruling that answers it, that it breaks, or that accepts it. */
-  rulingId?: string;
+  rulingId: z.string().optional(),
   /** How it has outgrown the acceptance, house rule or baseline that covered it. */
-  lapsed?: string;
+  lapsed: z.string().optional(),
   /** The baseline has it too, so it doesn't fail this run. */
-  inBaseline?: boolean;
-}
-
+  inBaseline: z.boolean().optional(),
+});
 /** A finding that may have left its examples behind. */
-export type FindingSummary = Omit<Finding, "example" | "nearest" | "witnesses"> & { example?: Scenario };
+export type FindingSummary = z.infer<typeof findingSummarySchema> & { example?: Scenario };
+
+export const findingSchema = findingSummarySchema
+  .extend({
+    example: exampleSchema,
+    /** The closest case on which it doesn't happen. */
+    nearest: exampleSchema.optional(),
+    /** What later runs hold the agents to, if it is ruled to be intended. */
+    witnesses: z.array(witnessSchema).optional(),
+  })
+  .meta({ id: "Finding" });
+export interface Finding extends z.infer<typeof findingSchema> {}
 
 export function isFailing({ status, inBaseline }: Pick<Finding, "status" | "inBaseline">): boolean {
   return (status === "open" || status === "regressed") && !inBaseline;
 }
 
-/** One case of a finding, as indexed for browsing. */
-export interface Mismatch {
+export const mismatchSchema = z.strictObject({
   /** From 1. */
-  caseNumber: number;
-  caseId: string;
-  currency: string;
-  cycleDays: number;
-  day: number;
+  caseNumber: count.min(1),
+  caseId: z.string(),
+  currency: z.string().regex(/^[A-Z]{3}$/),
+  cycleDays: count.max(1000),
+  day: count.max(1000),
   /** Minor units that the customer gains; negative when the customer loses. */
-  gap: number;
-}
+  gap: z.number(),
+});
+/** One case of a finding, as indexed for browsing. */
+export type Mismatch = z.infer<typeof mismatchSchema>;

@@ -1,83 +1,94 @@
-import type { Feature } from "../cases/features.js";
-import type { AgentProfile } from "../world/agent.js";
-import type { Finding } from "./finding.js";
-import type { ProviderReport } from "./scores.js";
+import * as z from "zod";
+import { byName, count, idSchema, openObject } from "../base/schema.js";
+import { features } from "../cases/features.js";
+import { agentProfileSchema } from "../world/agent.js";
+import { type Finding, findingSchema } from "./finding.js";
+import { providerReportSchema } from "./scores.js";
+import { runStatuses } from "./statuses.js";
 
-export const runStatuses = ["queued", "running", "finished", "cancelled", "failed"] as const;
 export type RunStatus = (typeof runStatuses)[number];
-export type Verdict = "pass" | "fail" | "inconclusive";
 
+export const verdictSchema = z.enum(["pass", "fail", "inconclusive"]);
+export type Verdict = z.infer<typeof verdictSchema>;
+
+export const revisionSchema = z.object({
+  commit: z.string().min(1).max(100).optional(),
+  branch: z.string().min(1).max(255).optional(),
+  pullRequest: z.int().min(1).optional(),
+});
 /** Where the code under test came from. */
-export interface Revision {
-  commit?: string;
-  branch?: string;
-  pullRequest?: number;
-}
+export type Revision = z.infer<typeof revisionSchema>;
 
-export interface RunSummary extends Revision {
-  id: string;
-  comparison: string;
-  seed: number;
-  status: RunStatus;
+export const shardSchema = z.strictObject({ index: count.min(1), count: count.min(1) });
+
+export const runSummarySchema = openObject({
+  id: idSchema,
+  comparison: z.string(),
+  seed: z.int(),
+  status: z.enum(runStatuses),
   /** How many cases were asked for; for a cases file, known once it has been read. */
-  casesPlanned: number;
+  casesPlanned: count,
   /** Its cases came from a file. */
-  fromFile?: boolean;
-  shard?: { index: number; count: number };
-  createdAt: string;
-  finishedAt?: string;
-  durationMs?: number;
+  fromFile: z.boolean().optional(),
+  shard: shardSchema.optional(),
+  ...revisionSchema.shape,
+  createdAt: z.iso.datetime(),
+  finishedAt: z.iso.datetime().optional(),
+  durationMs: z.number().optional(),
   /** Why the run's status is `failed`. */
-  error?: string;
-}
+  error: z.string().optional(),
+});
+export interface RunSummary extends z.infer<typeof runSummarySchema> {}
 
+export const totalsSchema = z.object({
+  cases: count,
+  matched: count,
+  mismatched: count,
+  errored: count,
+  skipped: count,
+});
 /** The four outcomes sum to `cases`. */
-export interface Totals {
-  cases: number;
-  matched: number;
-  mismatched: number;
-  errored: number;
-  skipped: number;
-}
+export type Totals = z.infer<typeof totalsSchema>;
 
-export interface PropertyResult {
-  name: string;
-  statement: string;
-  checked: number;
-  failed: number;
+const propertyResult = openObject({
+  name: z.string(),
+  statement: z.string(),
+  checked: count,
+  failed: count,
   /** The agents on which no case tested it. */
-  notTested: string[];
-}
+  notTested: z.array(z.string()),
+});
+export type PropertyResult = z.infer<typeof propertyResult>;
 
-export interface AgentReport extends AgentProfile {
+const agentReport = agentProfileSchema.extend({
   /**
    * The policy that it was found to follow, or null if it follows no known one. A dimension that makes no difference
    * to it is absent; one that the evidence leaves open is "undetermined".
    */
-  policy: Record<string, string> | null;
+  policy: byName(z.string()).nullable(),
   /** For each ruled dimension. `departs`: it conforms, but for cases where it follows no policy that the rulings allow. */
-  conformance: Record<string, "conforms" | "violates" | "departs" | "does-not-apply" | "not-checked">;
+  conformance: byName(z.enum(["conforms", "violates", "departs", "not-checked", "does-not-apply"])),
   /** Why its calls errored or were skipped, commonest first. */
-  problems: { outcome: "errored" | "skipped"; message: string; count: number }[];
-}
+  problems: z.array(openObject({ outcome: z.enum(["errored", "skipped"]), message: z.string(), count })),
+});
+export interface AgentReport extends z.infer<typeof agentReport> {}
 
-export interface Report {
-  run: RunSummary;
+export const reportSchema = openObject({
+  run: runSummarySchema as z.ZodType<RunSummary>,
   /** Null until the run ends, and for a shard, which only records. */
-  verdict: Verdict | null;
+  verdict: verdictSchema.nullable(),
   /** What keeps the run from passing even if no finding fails, one sentence each. */
-  reasons: string[];
+  reasons: z.array(z.string()),
   /** Worth knowing, and failing nothing. */
-  notes: string[];
-  totals: Totals;
-  agents: AgentReport[];
-  features: { varied: Feature[]; notVaried: Feature[] };
-  properties: PropertyResult[];
+  notes: z.array(z.string()),
+  totals: totalsSchema,
+  agents: z.array(agentReport as z.ZodType<AgentReport>),
+  features: openObject({ varied: z.array(z.enum(features)), notVaried: z.array(z.enum(features)) }),
+  properties: z.array(propertyResult),
   /** Failing ones first. */
-  findings: Finding[];
+  findings: z.array(findingSchema as z.ZodType<Finding>),
   /** Agent calls outside `totals`. */
-  extraCalls: { regression: number; probes: number; shrinking: number };
-  providers?: ProviderReport;
-}
-
-export const exitCodes = { pass: 0, fail: 1, usage: 2, inconclusive: 3 } as const;
+  extraCalls: openObject({ regression: count, probes: count, shrinking: count }),
+  providers: providerReportSchema.optional(),
+}).meta({ id: "Report" });
+export interface Report extends z.infer<typeof reportSchema> {}

@@ -1,3 +1,5 @@
+import * as z from "zod";
+import { count, openObject } from "../base/schema.js";
 import type { Observation } from "../world/observation.js";
 
 /** How one agent did on one of a run's cases. Probes, replays and shrinking are never scored. */
@@ -8,61 +10,69 @@ export interface CaseScore {
   trials: ({ held: boolean | undefined } & Pick<Observation, "usage" | "latencyMs">)[];
 }
 
-/** One provider's agents, scored together: a trial holds when all of them keep every property and ruling. */
-export interface ProviderRow {
-  provider: string;
-  agents: string[];
-  simulated: boolean;
+const providerRow = openObject({
+  provider: z.string(),
+  agents: z.array(z.string()),
+  simulated: z.boolean(),
   /** Cases with at least one scored trial. */
-  cases: number;
+  cases: count,
   /** Trials left out of every rate, because an agent was unavailable or didn't support the case. */
-  trialsExcluded: number;
+  trialsExcluded: count,
   /** The mean over cases of the share of their trials that held. Null when no case was scored. */
-  share: number | null;
+  share: z.number().nullable(),
   /** At 95%. */
-  interval: [low: number, high: number] | null;
+  interval: z.tuple([z.number(), z.number()]).nullable(),
   /** The chance that k trials of one case all hold, for each k from 1. */
-  passK: { k: number; value: number }[];
+  passK: z.array(openObject({ k: count, value: z.number() })),
   /** Cases that held in some trials and not in others. */
-  casesFlaky: number;
+  casesFlaky: count,
   /** Cases that held in no trial. */
-  casesFailing: number;
+  casesFailing: count,
   /** When nothing failed, the failure rate is below this with 95% confidence. */
-  failureRateMax?: number;
-  calls: number;
-  inputTokens: number;
-  outputTokens: number;
+  failureRateMax: z.number().optional(),
+  calls: z.number(),
+  inputTokens: z.number(),
+  outputTokens: z.number(),
   /** Of the scored cases' calls whose price is known: a lower bound if `callsUnpriced` > 0. Null when none is. */
-  costUsd: number | null;
-  callsUnpriced: number;
-  latencyMs: { median: number; p95: number } | null;
+  costUsd: z.number().nullable(),
+  callsUnpriced: z.number(),
+  latencyMs: openObject({ median: z.number(), p95: z.number() }).nullable(),
   /** Against the previous run. `p` is corrected for the number of providers. */
-  change?: { previousShare: number; p: number; verdict: "better" | "worse" | "noise" };
-}
+  change: openObject({
+    previousShare: z.number(),
+    p: z.number(),
+    verdict: z.enum(["better", "worse", "noise"]),
+  }).optional(),
+});
+/** One provider's agents, scored together: a trial holds when all of them keep every property and ruling. */
+export type ProviderRow = z.infer<typeof providerRow>;
 
-/** Two providers on the cases that both were scored on. */
-export interface ProviderPair {
-  first: string;
-  second: string;
-  cases: number;
+const providerPair = openObject({
+  first: z.string(),
+  second: z.string(),
+  cases: count,
   /** Cases on which one held in more of its trials than the other. */
-  firstAhead: number;
-  secondAhead: number;
+  firstAhead: count,
+  secondAhead: count,
   /** Exact McNemar, and the same after Holm's correction for the number of pairs. */
-  p: number;
-  adjustedP: number;
+  p: z.number(),
+  adjustedP: z.number(),
   /** Null when the difference could be noise. */
-  better: string | null;
-}
+  better: z.string().nullable(),
+});
+/** Two providers on the cases that both were scored on. */
+export type ProviderPair = z.infer<typeof providerPair>;
 
-/** The nightly table: each provider's reliability, cost and latency, and the tests between them. */
-export interface ProviderReport {
+const providerReport = openObject({
   /** The most reliable first. */
-  rows: ProviderRow[];
-  pairs: ProviderPair[];
+  rows: z.array(providerRow),
+  pairs: z.array(providerPair),
   /** The run that each row's `change` is measured against. */
-  previousRunId?: string;
-}
+  previousRunId: z.string().optional(),
+});
+/** The nightly table: each provider's reliability, cost and latency, and the tests between them. */
+export interface ProviderReport extends z.infer<typeof providerReport> {}
+export const providerReportSchema: z.ZodType<ProviderReport> = providerReport;
 
 /** Limits on a whole run. Reaching one stops it cleanly. */
 export interface Budget {

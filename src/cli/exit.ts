@@ -1,3 +1,4 @@
+export const exitCodes = { pass: 0, fail: 1, usage: 2, inconclusive: 3 } as const;
 export const signalExitCodes = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 };
 export type SignalName = keyof typeof signalExitCodes;
 

@@ -2,9 +2,8 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import type { Command } from "commander";
 import { formatJson } from "../base/visible.js";
-import { exitCodes } from "../checks/report.js";
 import { configsIn, isScript } from "../config/find.js";
-import { Exit, type SignalName, signalExitCodes } from "./exit.js";
+import { Exit, exitCodes, type SignalName, signalExitCodes } from "./exit.js";
 
 const RELAYED = "LEDGERDIFF_RELAYED";
 const isRelayed = process.env[RELAYED] !== undefined && process.send !== undefined;

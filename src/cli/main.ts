@@ -4,8 +4,7 @@ import { setFlagsFromString } from "node:v8";
 import { CommanderError } from "commander";
 import { UsageError } from "../base/usage-error.js";
 import { visible } from "../base/visible.js";
-import { exitCodes } from "../checks/report.js";
-import { Exit } from "./exit.js";
+import { Exit, exitCodes } from "./exit.js";
 import { createProgram } from "./program.js";
 
 // By default V8 spends longer optimising the fit than the fit takes, on a core that the agents need.

@@ -2,10 +2,10 @@ import type { Command } from "commander";
 import { shellWord } from "../base/shell-word.js";
 import { formatJson } from "../base/visible.js";
 import { prepareToWrite, writeWhole } from "../base/whole-file.js";
-import { exitCodes, type Report } from "../checks/report.js";
+import type { Report } from "../checks/report.js";
 import type { Block } from "../report/blocks.js";
 import type { TerminalOptions } from "../report/terminal.js";
-import { Exit, interruption } from "./exit.js";
+import { Exit, exitCodes, interruption } from "./exit.js";
 import { printJson, withJson } from "./json-output.js";
 import type { ProjectOptions } from "./options.js";
 

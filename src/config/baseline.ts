@@ -1,9 +1,11 @@
 import * as z from "zod";
 import { readJsonFile } from "../base/json-file.js";
 import { UsageError } from "../base/usage-error.js";
-import { type Finding, findingKinds, findingStatuses } from "../checks/finding.js";
+import { ceilingSchema, type Finding, findingKinds } from "../checks/finding.js";
+import { findingStatuses } from "../checks/statuses.js";
+import { recognitionSchema } from "../rulings/ruling.js";
 import { parseWith } from "./parse.js";
-import { caseSchema, ceilingSchema, triggerSchema } from "./schemas.js";
+import { caseSchema } from "./schemas.js";
 
 /** Only what a run reads of an earlier finding is checked. */
 export const baselineFindings = z.array(
@@ -19,7 +21,7 @@ export const baselineFindings = z.array(
     answers: z.record(z.string(), z.string()).optional(),
     detail: z.string().default(""),
     example: z.object({ case: caseSchema }).optional(),
-    ...triggerSchema.partial().shape,
+    ...recognitionSchema.partial().shape,
   }),
 ) as unknown as z.ZodType<Finding[]>;
 

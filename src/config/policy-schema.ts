@@ -2,7 +2,7 @@ import * as z from "zod";
 import { type Role, roles } from "../cases/request.js";
 import { type Dimension, dimensionNames, dimensions, type Policy, valuesOf } from "../policy/dimensions.js";
 import { type PresetName, presetNames, presets } from "../policy/presets.js";
-import { forEachRole } from "./schemas.js";
+import { forEachRole } from "../rulings/ruling.js";
 
 type Written<Value> = Value | (Value extends `${infer Digits extends number}` ? Digits : never);
 type ByRole<T> = Partial<Record<Role, T>>;

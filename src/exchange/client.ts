@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
+import { byName, openObject } from "../base/schema.js";
 import { UsageError } from "../base/usage-error.js";
 import { isRecord, jsonOrText } from "../base/values.js";
+import { findingSchema } from "../checks/finding.js";
 import type { Report } from "../checks/report.js";
+import { reportSchema } from "../checks/report.js";
 import type { Knowledge } from "../rulings/knowledge.js";
-import * as schemas from "./report-schema.js";
+import { recordedScenario } from "../world/observation.js";
 
 const TOKEN_VARIABLE = "LEDGERDIFF_TOKEN";
 const RETRIED_STATUSES = [429, 502, 503, 504];
@@ -13,9 +16,17 @@ const RETRY_DELAY_MS_MAX = 5000;
 /** A service that has never answered is probably a wrong address; one that has is probably restarting. */
 const PATIENCE_MS = { stranger: 3000, known: 300_000 };
 
+const knownFindings = z.array(openObject({ finding: findingSchema, scenarios: z.array(recordedScenario) }));
+export const baselineReply = z.object({
+  rulings: z.array(openObject({ id: z.string() })),
+  policy: byName(byName(z.string())),
+  findings: knownFindings,
+  branchFindings: knownFindings.optional(),
+});
+
 // Enough to tell the service from whatever else may answer at a mistaken address.
-const reportOutline = schemas.report.pick({ run: true, verdict: true, totals: true });
-const knowledgeOutline = schemas.baseline.extend({ findings: z.array(z.unknown()) });
+const reportOutline = reportSchema.pick({ run: true, verdict: true, totals: true });
+const knowledgeOutline = baselineReply.extend({ findings: z.array(z.unknown()) });
 
 interface CallOptions {
   body?: string | Uint8Array<ArrayBuffer>;

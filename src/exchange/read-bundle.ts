@@ -4,67 +4,70 @@ import * as z from "zod";
 import { fileError, parseJson } from "../base/json-file.js";
 import { Room, TooLarge } from "../base/json-size.js";
 import { limits } from "../base/limits.js";
+import { idSchema } from "../base/schema.js";
 import { UsageError } from "../base/usage-error.js";
 import { intervals } from "../cases/case.js";
+import { features } from "../cases/features.js";
+import { findingSummarySchema, mismatchSchema } from "../checks/finding.js";
+import { reportSchema, revisionSchema, shardSchema } from "../checks/report.js";
 import { amountSchema, currencySchema, timeZoneSchema } from "../config/case-schema.js";
 import { parseWith } from "../config/parse.js";
 import { caseSchema, rulingSchema } from "../config/schemas.js";
 import { dimensionNames, valuesOf } from "../policy/dimensions.js";
 import type { Chunk } from "../store/chunks.js";
 import { unpackChunk } from "../store/pack.js";
+import { agentProfileSchema } from "../world/agent.js";
+import { recordedScenario, recordedSchema } from "../world/observation.js";
 import { BUNDLE_FORMAT, BUNDLE_MEGABYTES_MAX, type Bundle } from "./bundle.js";
-import * as schemas from "./report-schema.js";
 
 const BYTES_MAX = BUNDLE_MEGABYTES_MAX * 2 ** 20;
 const RULINGS_MAX = 1000;
 
 const positive = z.int().min(1);
-const byFinding = <T extends z.ZodType>(item: T) => z.record(schemas.id, z.array(item));
+const byFinding = <T extends z.ZodType>(item: T) => z.record(idSchema, z.array(item));
 const policy = z.strictObject(
   Object.fromEntries(dimensionNames.map((name) => [name, z.enum(valuesOf[name]).optional()])),
 );
 const fit = z.looseObject({ policies: z.array(policy), undetermined: z.array(z.enum(dimensionNames)), layout: policy });
-const trigger = schemas.findingSummary.pick({ subject: true, conditions: true }).required();
-
-const recordedCase = schemas.scenario.extend({ observations: z.array(z.array(schemas.observation)) });
+const trigger = findingSummarySchema.pick({ subject: true, conditions: true }).required();
 
 const bundleSchema = z.strictObject({
   format: z.literal(BUNDLE_FORMAT),
-  id: schemas.id,
+  id: idSchema,
   plan: z.strictObject({
     comparison: z.string(),
     cases: positive.max(limits.cases),
     seed: z.int().min(0),
     trials: positive.max(limits.trials),
     chunkCases: positive,
-    agents: z.array(schemas.agentProfile).min(1),
+    agents: z.array(agentProfileSchema).min(1),
     settings: z.strictObject({
-      features: schemas.featureList,
+      features: z.array(z.enum(features)),
       prices: z.array(amountSchema).min(1).optional(),
       currencies: z.array(currencySchema).min(1).optional(),
       timeZones: z.array(timeZoneSchema).min(1).optional(),
       intervals: z.array(z.enum(intervals)).min(1).optional(),
     }),
     casesFile: z.literal("file").optional(),
-    ...schemas.revision,
+    ...revisionSchema.shape,
     onMain: z.boolean(),
   }),
-  shard: schemas.shard,
+  shard: shardSchema,
   startedAt: z.iso.datetime().optional(),
-  replayed: z.array(recordedCase).optional(),
+  replayed: z.array(recordedSchema).optional(),
   chunks: z.array(z.strictObject({ first: z.int().min(0), count: positive, data: z.string() })),
   rulings: z.array(rulingSchema).max(RULINGS_MAX),
   judged: z
     .strictObject({
       under: z.string(),
-      report: schemas.report,
+      report: reportSchema,
       details: z.strictObject({
-        scenarios: byFinding(schemas.scenario),
+        scenarios: byFinding(recordedScenario),
         analysis: z.looseObject({ agents: z.array(z.looseObject({ fit })), triggers: z.array(trigger) }).optional(),
-        passed: z.array(schemas.id).optional(),
-        hidden: z.record(schemas.id, schemas.id).optional(),
+        passed: z.array(idSchema).optional(),
+        hidden: z.record(idSchema, idSchema).optional(),
       }),
-      mismatches: byFinding(schemas.mismatch),
+      mismatches: byFinding(mismatchSchema),
     })
     .optional(),
 });
@@ -121,7 +124,7 @@ function flawOf({ plan, shard, chunks, judged, replayed }: Bundle): string | und
   return undefined;
 }
 
-const recordedCases = z.compile(z.array(recordedCase));
+const recordedCases = z.compile(z.array(recordedSchema));
 /** Beyond having every field, a case must make sense, as one in a case file must. */
 const soundCases = z.compile(z.array(z.object({ case: caseSchema })));
 

@@ -1,56 +1,107 @@
+import * as z from "zod";
+import { byName } from "../base/schema.js";
+import { quote, suggest } from "../base/suggest.js";
 import type { Entry } from "../billing/entry.js";
-import type { Role } from "../cases/request.js";
-import type { Ceiling, Condition, Witness } from "../checks/finding.js";
-import type { Dimension } from "../policy/dimensions.js";
-import type { Scenario } from "../world/observation.js";
+import type { Case } from "../cases/case.js";
+import { roles } from "../cases/request.js";
+import { ceilingSchema, conditionSchema, witnessSchema } from "../checks/finding.js";
+import { type Dimension, dimensionNames, valuesOf } from "../policy/dimensions.js";
+import { recordedScenario, type Scenario } from "../world/observation.js";
 
+const text = z.string().min(1).max(10_000);
+const amount = z.union([z.number(), z.string()]).default(0);
+export const entrySchema: z.ZodType<Entry> = z.looseObject({
+  account: z.string().min(1),
+  debit: amount,
+  credit: amount,
+});
+
+export const forEachRole = <T extends z.ZodType>(schema: T) =>
+  z.strictObject({ cancellation: schema.optional(), proration: schema.optional() });
+
+export const recognitionSchema = z.strictObject({
+  agent: text.optional(),
+  subject: z.string(),
+  conditions: z.array(conditionSchema),
+});
 /** How an unexplained or a shared finding is told from others of its agent. */
-export interface Recognition {
-  agent?: string;
-  subject: string;
-  conditions: Condition[];
+export type Recognition = z.infer<typeof recognitionSchema>;
+
+function checkValues({ dimension, values }: { dimension: Dimension; values: object }, context: z.RefinementCtx) {
+  const known: string[] = valuesOf[dimension];
+  const refuse = (path: string[], message: string) => context.addIssue({ code: "custom", path, message });
+  if (Object.keys(values).length === 0) refuse(["values"], `is empty. Give a value for ${roles.join(" or ")}.`);
+  for (const [role, value] of Object.entries(values)) {
+    if (value !== undefined && !known.includes(value)) {
+      refuse(["values", role], `is ${quote(value)}. ${suggest(value, known)}`);
+    }
+  }
 }
 
-export type RulingBody =
-  /** Answers a question. A role that is left out is not ruled on. */
-  | { kind: "decision"; dimension: Dimension; values: Partial<Record<Role, string>> }
-  /** Tolerates one finding until an instant. An unexplained one carries what recognises it. */
-  | {
-      kind: "acceptance";
-      findingId: string;
-      until: string;
-      ceiling: Ceiling;
-      recognisedBy?: Recognition;
-    }
-  /** Says whether a departure from every policy is a house rule. If it is, the agents are held to the witnesses. */
-  | {
-      kind: "behaviour";
-      findingId: string;
-      intended: boolean;
-      recognisedBy: Recognition;
-      ceiling: Ceiling;
-      witnesses: Witness[];
-    }
-  /** The right entries for the example, in the standard chart, and the right charge where they have none. */
-  | { kind: "pin"; example: Scenario; expected: Partial<Record<Role, Entry[]>>; charge?: number }
-  /** Only retires the rulings that it supersedes. */
-  | { kind: "withdrawal" };
+/** The caller gives the schemas that read a case and an instant as a user may write them. */
+export function rulingSchemaWith(writtenCase: z.ZodType<Case>, instant: z.ZodType<string>) {
+  const scenario = z.strictObject({ ...recordedScenario.shape, case: writtenCase });
+  const example: z.ZodType<Scenario> = scenario;
+  const common = z.strictObject({
+    id: text,
+    author: text,
+    reason: text,
+    at: instant,
+    supersedes: z.array(text).default([]),
+    /** Absent: it covers every comparison. */
+    comparison: text.optional(),
+    /** The finding that it was made on. */
+    findingId: text.optional(),
+    /** Joins the regression set, which every run replays first. */
+    example: example.optional(),
+    /** The version of each agent's chart when it was made. */
+    chartVersions: byName(z.string()).optional(),
+  });
+  const decision = common.extend({
+    /** Answers a question. A role that is left out is not ruled on. */
+    kind: z.literal("decision"),
+    dimension: z.enum(dimensionNames as [Dimension]) as z.ZodType<Dimension>,
+    values: forEachRole(z.union([z.string(), z.int().transform(String)])),
+  });
+  const acceptance = common.extend({
+    /** Tolerates one finding until an instant. An unexplained one carries what recognises it. */
+    kind: z.literal("acceptance"),
+    findingId: text,
+    until: instant,
+    ceiling: ceilingSchema,
+    recognisedBy: recognitionSchema.optional(),
+  });
+  const behaviour = common.extend({
+    /** Says whether a departure from every policy is a house rule. If it is, the agents are held to the witnesses. */
+    kind: z.literal("behaviour"),
+    findingId: text,
+    intended: z.boolean(),
+    recognisedBy: recognitionSchema,
+    ceiling: ceilingSchema,
+    witnesses: z.array(scenario.extend({ amounts: witnessSchema.shape.amounts })),
+  });
+  const pin = common.extend({
+    /** The right entries for the example, in the standard chart, and the right charge where they have none. */
+    kind: z.literal("pin"),
+    example,
+    expected: forEachRole(z.array(entrySchema)),
+    charge: z.int().min(0).optional(),
+  });
+  const withdrawal = common.extend({
+    /** Only retires the rulings that it supersedes. */
+    kind: z.literal("withdrawal"),
+  });
+  return z.discriminatedUnion("kind", [decision.superRefine(checkValues), acceptance, behaviour, pin, withdrawal], {
+    error: ({ code }) =>
+      code === "invalid_union" ? "must be decision, acceptance, behaviour, pin or withdrawal." : undefined,
+  });
+}
 
 /** One record of an append-only log. */
-export type Ruling = {
-  id: string;
-  author: string;
-  reason: string;
-  at: string;
-  supersedes: string[];
-  /** Absent: it covers every comparison. */
-  comparison?: string;
-  /** The finding that it was made on. */
-  findingId?: string;
-  /** Joins the regression set, which every run replays first. */
-  example?: Scenario;
-  /** The version of each agent's chart when it was made. */
-  chartVersions?: Record<string, string>;
-} & RulingBody;
-
+export type Ruling = z.infer<ReturnType<typeof rulingSchemaWith>>;
 export type RulingOf<Kind extends Ruling["kind"]> = Extract<Ruling, { kind: Kind }>;
+
+/** What a ruling says, without the fields that the log gives it. */
+export type RulingBody = {
+  [Kind in Ruling["kind"]]: Omit<RulingOf<Kind>, "id" | "author" | "reason" | "at" | "supersedes">;
+}[Ruling["kind"]];

@@ -1,6 +1,7 @@
 import { blob, index, integer, primaryKey, real, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { Finding } from "../checks/finding.js";
-import { type Report, runStatuses, type Totals, type Verdict } from "../checks/report.js";
+import type { Report, Totals, Verdict } from "../checks/report.js";
+import { runStatuses } from "../checks/statuses.js";
 import type { Ruling } from "../rulings/ruling.js";
 import type { Observation, Scenario } from "../world/observation.js";
 import type { RunDetails, RunPlan } from "./run-plan.js";

@@ -1,24 +1,34 @@
+import * as z from "zod";
+import { byName, openObject, outlineOf } from "../base/schema.js";
 import type { Chart } from "../billing/chart.js";
-import type { AgentRequest, Role } from "../cases/request.js";
+import { type AgentRequest, roles } from "../cases/request.js";
 import type { FaultSchedule } from "./fault-schedule.js";
 import type { Observation } from "./observation.js";
 
-/** What checks and reports know about an agent, without running it. */
-export interface AgentProfile {
-  name: string;
-  role: Role;
-  chart: Chart;
+const chart = openObject({
+  version: z.string(),
+  amounts: z.enum(["minor", "decimal"]),
+  issuingSide: z.enum(["debit", "credit"]),
+  accounts: byName(z.union([z.string(), byName(z.string())])),
+});
+
+export const agentProfileSchema = openObject({
+  name: z.string(),
+  role: z.enum(roles),
+  chart: outlineOf<Chart>(chart),
   /** It moves money itself, and is also tested under faults. */
-  stateful: boolean;
+  stateful: z.boolean(),
   /** Its calls cost money or minutes: each is saved as it finishes, and probing and shrinking are frugal. */
-  paid: boolean;
+  paid: z.boolean(),
   /** A fake stands in for the model or the vendor. Every report says so. */
-  simulated: boolean;
+  simulated: z.boolean(),
   /** Agents that share a provider are scored together in the provider table. */
-  provider?: string;
+  provider: z.string().optional(),
   /** Its settings list the parts that it must write, so a run adds none to them. */
-  listsKept?: true;
-}
+  listsKept: z.literal(true).optional(),
+});
+/** What checks and reports know about an agent, without running it. */
+export interface AgentProfile extends z.infer<typeof agentProfileSchema> {}
 
 export interface Call {
   request: AgentRequest;

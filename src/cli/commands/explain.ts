@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { exitCodes } from "../../checks/report.js";
 import { type Block, listBlock } from "../../report/blocks.js";
 import type { Explanation } from "../../runs/library-types.js";
+import { exitCodes } from "../exit.js";
 import { withJson } from "../json-output.js";
 import { readConfig, withProject } from "../options.js";
 import { type OutputOptions, print, watching } from "../output.js";

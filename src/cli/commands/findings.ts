@@ -1,7 +1,8 @@
 import { type Command, Option } from "commander";
 import { suggest } from "../../base/suggest.js";
 import { UsageError } from "../../base/usage-error.js";
-import { type FindingStatus, findingStatuses } from "../../checks/finding.js";
+import type { FindingStatus } from "../../checks/finding.js";
+import { findingStatuses } from "../../checks/statuses.js";
 import type { Sources } from "../../runs/standing.js";
 import { printJson, withJson } from "../json-output.js";
 import { configIfAny, usingExistingStore, withProject } from "../options.js";

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { limits } from "../../base/limits.js";
-import { Exit, interruption } from "../exit.js";
+import { Exit, exitCodes, interruption } from "../exit.js";
 import { type ProjectOptions, readConfig, withConfig } from "../options.js";
 import { wholeNumber } from "../parsers.js";
 
@@ -26,7 +26,6 @@ export function register(program: Command): void {
     .action(async (name: string, options: Options) => {
       const config = await readConfig(options);
       const { recordAgent } = await import("../../runs/record-agent.js");
-      const { exitCodes } = await import("../../checks/report.js");
       const { counted } = await import("../../report/wording.js");
       const { printable } = await import("../../report/blocks.js");
       const { cases, seed, casesFile } = options;

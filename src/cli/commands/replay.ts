@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { UsageError } from "../../base/usage-error.js";
-import { exitCodes } from "../../checks/report.js";
 import { type Block, listBlock } from "../../report/blocks.js";
 import type { Replay, ReplayTarget } from "../../runs/library-types.js";
+import { exitCodes } from "../exit.js";
 import { withJson } from "../json-output.js";
 import { usingProject, withProject } from "../options.js";
 import { type OutputOptions, print, watching } from "../output.js";

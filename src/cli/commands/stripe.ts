@@ -1,12 +1,11 @@
 import { once } from "node:events";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { visible } from "../../base/visible.js";
-import { exitCodes } from "../../checks/report.js";
 import { type Block, listBlock } from "../../report/blocks.js";
 import type { ConsumerCheck, StoryResult } from "../../vendors/stripe/consumer/check.js";
 import { DEFAULT_KEY_ENV } from "../../vendors/stripe/key.js";
 import type { SweptRun } from "../../vendors/stripe/sweep.js";
-import { interruption } from "../exit.js";
+import { exitCodes, interruption } from "../exit.js";
 import { withJson } from "../json-output.js";
 import { type OutputOptions, print } from "../output.js";
 import { isHttpAddress, portNumber, wholeNumber } from "../parsers.js";

@@ -1,6 +1,7 @@
 import * as z from "zod";
-import { findingKinds, findingStatuses } from "../../checks/finding.js";
-import * as schemas from "../../exchange/report-schema.js";
+import { findingKinds, findingSchema, findingSummarySchema } from "../../checks/finding.js";
+import { findingStatuses } from "../../checks/statuses.js";
+import { baselineReply } from "../../exchange/client.js";
 import { anonymousKnowledge } from "../../rulings/anonymous.js";
 import { chooseComparison } from "../../runs/create-run.js";
 import { assertNoneStranded, knownOf } from "../../runs/knowledge.js";
@@ -26,7 +27,7 @@ export const findingEndpoints = [
       text: z.string().max(200).optional(),
       ...paging,
     }),
-    reply: pageOf(schemas.findingSummary.extend(life)),
+    reply: pageOf(findingSummarySchema.extend(life)),
     handle: ({ services, query: { status, ...filter } }) =>
       searchFindings(services, { ...filter, statuses: status && [status] }),
   }),
@@ -35,7 +36,7 @@ export const findingEndpoints = [
     path: "/api/findings/{id}",
     role: "read",
     summary: "One of the main branch's findings, with its current status",
-    reply: schemas.finding.extend(life),
+    reply: findingSchema.extend(life),
     handle({ services, id }) {
       const row = findFinding(services, id).find(({ branch }) => branch === MAIN);
       if (!row) throw refusal(404, `The main branch has no finding "${id}". A branch's are in its run's report.`);
@@ -55,7 +56,7 @@ export const findingEndpoints = [
         .optional()
         .describe('Adds what that branch alone has: "pull request 12" or "branch NAME".'),
     }),
-    reply: schemas.baseline,
+    reply: baselineReply,
     handle({ services: { store, config }, query }) {
       const comparison = chooseComparison(config, query.comparison);
       const known = knownOf(store, comparison);

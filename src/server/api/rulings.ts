@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { forEachRole } from "../../config/schemas.js";
-import * as schemas from "../../exchange/report-schema.js";
+import { findingSchema } from "../../checks/finding.js";
 import { dimensionNames } from "../../policy/dimensions.js";
+import { forEachRole } from "../../rulings/ruling.js";
 import { draftRuling } from "../../runs/rule.js";
 import { listRulings } from "../../store/rulings.js";
 import { anonymousRow, makeRuling, preview, REASON_LENGTH_MAX, review } from "../rulings.js";
@@ -89,7 +89,7 @@ export const rulingEndpoints = [
     role: "rule",
     summary: "What a ruling would settle, and what would newly fail. Nothing is stored",
     body: request,
-    reply: z.looseObject({ settles: z.array(schemas.finding), newlyFails: z.array(schemas.finding) }),
+    reply: z.looseObject({ settles: z.array(findingSchema), newlyFails: z.array(findingSchema) }),
     handle: ({ services, c, principal, body }) =>
       preview(
         services,

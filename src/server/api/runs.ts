@@ -2,9 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Context } from "hono";
 import { streamSSE } from "hono/streaming";
 import * as z from "zod";
-import { runStatuses } from "../../checks/report.js";
+import { mismatchSchema } from "../../checks/finding.js";
+import { reportSchema, revisionSchema, runSummarySchema, totalsSchema, verdictSchema } from "../../checks/report.js";
+import { runStatuses } from "../../checks/statuses.js";
 import { parseWith } from "../../config/parse.js";
-import * as schemas from "../../exchange/report-schema.js";
 import { renderJunit } from "../../report/junit.js";
 import { renderMarkdown } from "../../report/markdown.js";
 import { searchMismatches } from "../../store/mismatches.js";
@@ -22,7 +23,7 @@ const trigger = z.strictObject({
   comparison: z.string().max(200).optional(),
   cases: z.int().min(1).optional(),
   seed: z.int().min(0).optional(),
-  ...schemas.revision,
+  ...revisionSchema.shape,
   urls: z
     .record(z.string(), z.url({ protocol: /^https?$/ }).max(2000))
     .optional()
@@ -69,7 +70,7 @@ export const runEndpoints = [
     headers: triggerHeaders,
     body: trigger,
     status: 202,
-    reply: schemas.report,
+    reply: reportSchema,
     async handle({ services, c, principal, query, body }) {
       const headers = parseWith(triggerHeaders, { "Idempotency-Key": c.req.header("Idempotency-Key") }, "The headers");
       const id = startRun(services, principal, body, headers["Idempotency-Key"]);
@@ -86,16 +87,16 @@ export const runEndpoints = [
     query: z.strictObject({
       comparison: z.string().optional(),
       status: z.enum(runStatuses).optional(),
-      verdict: schemas.verdict.optional(),
-      ...schemas.revision,
+      verdict: verdictSchema.optional(),
+      ...revisionSchema.shape,
       pullRequest: wholeNumber.optional(),
       ...paging,
     }),
     reply: pageOf(
-      schemas.runSummary.extend({
+      runSummarySchema.extend({
         number: z.int(),
-        verdict: schemas.verdict.nullable(),
-        totals: schemas.totals,
+        verdict: verdictSchema.nullable(),
+        totals: totalsSchema,
         findings: z.int().nullable(),
       }),
     ),
@@ -107,7 +108,7 @@ export const runEndpoints = [
     role: "read",
     summary: "A run's report, or its report so far",
     query: waiting,
-    reply: schemas.report,
+    reply: reportSchema,
     async handle({ services, c, id, query }) {
       await waitFor(services, c, id, query.waitSeconds);
       const json = reportJson(services.store, id);
@@ -141,7 +142,7 @@ export const runEndpoints = [
     role: "trigger",
     summary: "Cancel a run, wherever it was started. One that has ended stays as it is",
     status: 202,
-    reply: schemas.report,
+    reply: reportSchema,
     handle({ services, principal, id }) {
       cancelAs(services, principal, id);
       return currentReport(services, id);
@@ -160,7 +161,7 @@ export const runEndpoints = [
       gapMin: wholeNumber.optional().describe("In minor units, either way."),
       ...paging,
     }),
-    reply: pageOf(schemas.mismatch.extend({ findingId: z.string() })),
+    reply: pageOf(mismatchSchema.extend({ findingId: z.string() })),
     handle({ services, id, query }) {
       knownStatus(services, id);
       return searchMismatches(services.store, id, query);

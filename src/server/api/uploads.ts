@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Context } from "hono";
-import * as schemas from "../../exchange/report-schema.js";
+import { reportSchema } from "../../checks/report.js";
 import { listShards, openJobs, saveJob } from "../../store/jobs.js";
 import { requireRun } from "../../store/runs.js";
 import { checkStillHasAccess } from "../access/guard.js";
@@ -54,7 +54,7 @@ export const uploadEndpoints = [
     role: "trigger",
     summary: "Publish a run or a shard, as `ledgerdiff run --bundle` writes it. Sending it again changes nothing",
     upload: "application/gzip",
-    reply: schemas.report,
+    reply: reportSchema,
     async handle({ services, c, principal }) {
       if (uploading >= UPLOADS_AT_ONCE_MAX) throw refusal(429, "Other uploads are being read. Try again shortly.");
       uploading++;
@@ -70,7 +70,7 @@ export const uploadEndpoints = [
     role: "trigger",
     summary: "Stop waiting for a run's shards, and judge those that have arrived",
     status: 202,
-    reply: schemas.report,
+    reply: reportSchema,
     handle({ services, principal, id }) {
       const { store } = services;
       knownStatus(services, id);

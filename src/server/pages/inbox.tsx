@@ -1,5 +1,6 @@
 import { Hono } from "hono";
-import { type FindingStatus, findingKinds, findingStatuses } from "../../checks/finding.js";
+import { type FindingStatus, findingKinds } from "../../checks/finding.js";
+import { findingStatuses } from "../../checks/statuses.js";
 import { RunAgents } from "../../report/html/agent-name.js";
 import { FindingItem, FindingList } from "../../report/html/finding/list.js";
 import { Icon } from "../../report/html/icon.js";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { report as reportSchema } from "../../../src/exchange/report-schema.js";
+import { reportSchema } from "../../../src/checks/report.js";
 import { requireRun } from "../../../src/store/runs.js";
 import { anApp, aProject, aService } from "../../support/service.js";
 
