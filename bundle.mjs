@@ -38,8 +38,8 @@ const { output } = await build({
     codeSplitting: {
       groups: [
         group("agent", "index", "adapters/module/local", "adapters/process/lines"),
-        group("judge", "checks/tally", "store/pack", "runs/recording/generated", "runs/calling/call"),
         { name: "zod", test: /node_modules[\\/]zod[\\/](?!.*compile)/ },
+        group("judge", "checks/tally", "store/pack", "runs/recording/generated", "runs/calling/call"),
         group("commands", "cli/program"),
         group("engine", "exchange/local-run", "config/load", "adapters/module/agent", "config/agent-files"),
       ],

@@ -4,7 +4,7 @@ export { charts } from "./billing/chart.js";
 export { type Ledger, readLedger } from "./billing/ledger.js";
 export { caseArbitrary } from "./cases/arbitrary.js";
 export { completeCase } from "./cases/case.js";
-export { type CaseSettings, defaultFeatures, type Feature, features } from "./cases/features.js";
+export { type CaseSettings, defaultFeatures, type Feature, features } from "./cases/features/index.js";
 export { caseAt } from "./cases/generate.js";
 export { requestFor } from "./cases/request.js";
 export { brokenProperties } from "./checks/broken-properties.js";

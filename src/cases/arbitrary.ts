@@ -1,7 +1,7 @@
 import { Arbitrary, type Random, Stream, Value } from "fast-check";
 import type { Case } from "./case.js";
 import { caseId } from "./case-id.js";
-import { type CaseSettings, defaultFeatures } from "./features.js";
+import { type CaseSettings, defaultFeatures } from "./features/index.js";
 import { caseDrawer, type DrawCase, OPENING_CASES } from "./generate.js";
 import { simplifications } from "./simplify.js";
 

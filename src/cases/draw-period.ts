@@ -1,8 +1,8 @@
 import type { Random } from "fast-check";
 import { anchoredDay, civilDate, DAY_SECONDS, dayNumber, leapDayBetween } from "../billing/calendar.js";
 import { clockChangeBetween, instantAt, localDay, offsetSeconds } from "../billing/zone.js";
-import type { Aim } from "./aim.js";
-import { type Interval, intervalMonths } from "./case.js";
+import { type Interval, intervalMonths } from "./core.js";
+import type { Edges } from "./edges.js";
 import { pick } from "./random.js";
 
 /** A billing period in a zone, as instants and as local dates. */
@@ -21,7 +21,7 @@ const LEAP_YEARS = [2024, 2028];
 type Anchor = [year: number, month: number, day: number];
 
 /** `months` is the period's length, so that a long period can hold the edge without starting on it. */
-const anchors: Record<Aim["calendar"], (random: Random, months: number) => Anchor> = {
+const anchors: Record<Edges["calendar"], (random: Random, months: number) => Anchor> = {
   thirtyDays: (random) => [pick(random, YEARS), pick(random, [4, 6, 9, 11]), 1],
   thirtyOneDays: (random) => [pick(random, YEARS), pick(random, [1, 5, 7, 8]), 1],
   aligned: (random) => [pick(random, YEARS), random.nextInt(1, 12), 1],
@@ -53,20 +53,20 @@ const CHANGE_MONTHS = [[3, 8], [3, 7], [10, 15], [10, 22]] as const;
 // biome-ignore format: pairs of month and day
 const CHANGE_WEEKS = [[3, 8], [3, 25], [10, 25], [11, 1]] as const;
 
-const anchorTimes: Record<Aim["anchorTime"], (random: Random) => number> = {
+const anchorTimes: Record<Edges["anchorTime"], (random: Random) => number> = {
   midnight: () => 0,
   anyTime: (random) => random.nextInt(1, DAY_SECONDS - 1),
   lateEvening: (random) => random.nextInt(23 * 3600, DAY_SECONDS - 1),
   earlyMorning: (random) => random.nextInt(1, 3 * 3600),
 };
 
-export function drawPeriod(random: Random, aim: Aim, timeZone: string, interval: Interval): Period {
+export function drawPeriod(random: Random, edges: Edges, timeZone: string, interval: Interval): Period {
   const months = intervalMonths[interval];
-  const [year, month, anchor] = anchors[aim.calendar](random, months);
+  const [year, month, anchor] = anchors[edges.calendar](random, months);
   // Both ends come from the anchor, so a period that starts on a clamped 28 February ends on 31 March.
   const startDay = anchoredDay(year, month, anchor);
   const endDay = months === 0 ? startDay + 7 : anchoredDay(year, month + months, anchor);
-  const time = anchorTimes[aim.anchorTime](random);
+  const time = anchorTimes[edges.anchorTime](random);
   return {
     timeZone,
     start: instantAt(timeZone, startDay, time),
@@ -80,7 +80,7 @@ const anyDay = (random: Random, { startDay, endDay }: Period) => random.nextInt(
 const anyTimeOn = (random: Random, period: Period, day: number) =>
   instantAt(period.timeZone, day, random.nextInt(0, DAY_SECONDS - 1));
 
-const positions: Record<Aim["position"], (random: Random, period: Period) => number> = {
+const positions: Record<Edges["position"], (random: Random, period: Period) => number> = {
   midnight: (random, period) => instantAt(period.timeZone, anyDay(random, period), 0),
   anyTime: (random, { start, end }) => random.nextInt(start, end - 1),
   beforeMidnight: (random, period) => instantAt(period.timeZone, anyDay(random, period) + 1, 0) - 1,
@@ -113,6 +113,6 @@ const positions: Record<Aim["position"], (random: Random, period: Period) => num
   },
 };
 
-export function drawEffectiveTime(random: Random, position: Aim["position"], period: Period): number {
+export function drawEffectiveTime(random: Random, position: Edges["position"], period: Period): number {
   return Math.max(period.start, Math.min(period.end - 1, positions[position](random, period)));
 }

@@ -1,7 +1,5 @@
 import type { Random } from "fast-check";
-import type { Aim } from "./aim.js";
-import type { Discount } from "./case.js";
-import { isTie } from "./draw-tie.js";
+import type { Edges } from "./edges.js";
 import { pick } from "./random.js";
 
 /** Keeps a total times a number of days, and times a percentage, exact in an agent that uses doubles. */
@@ -16,9 +14,9 @@ export function anyPrice(random: Random): number {
   return size + random.nextInt(0, size - 1);
 }
 
-/** A boundary that the period has no room for becomes any price. */
-export function drawPrice(random: Random, aim: Aim["price"]): number {
-  switch (aim) {
+/** `drawTie` gives the prices on a rounding boundary. Where the period has no such boundary, any price will do. */
+export function drawPrice(random: Random, edge: Edges["price"]): number {
+  switch (edge) {
     case "round":
       return pick(random, ROUND);
     case "retail":
@@ -34,33 +32,6 @@ export function drawPrice(random: Random, aim: Aim["price"]): number {
       return 2 ** 31 + random.nextInt(0, 2 ** 31 - 1) * random.nextInt(1, 3);
     default:
       return anyPrice(random);
-  }
-}
-
-export function drawDiscount(
-  random: Random,
-  aim: Aim["discount"],
-  total: number,
-  newTotal: number,
-): Discount | undefined {
-  switch (aim) {
-    case "none":
-      return undefined;
-    case "percent":
-      return { percent: pick(random, [10, 15, 20, 25, 33, random.nextInt(1, 99)]) };
-    case "percentTie":
-      return { percent: [50, 25, 10, 5, 15].find((percent) => isTie(total, percent, 100)) ?? 50 };
-    case "amount":
-      return { amount: total > 1000 && random.nextBoolean() ? 500 : drawPartOf(random, total) };
-    case "edgePercent":
-      return { percent: pick(random, [1, 1, 99]) };
-    // It covers the cheaper of the two plans, and not the other.
-    case "betweenPlans":
-      return { amount: Math.max(1, Math.floor((total + newTotal) / 2)) };
-    case "wholePercent":
-      return { percent: 100 };
-    case "wholeAmount":
-      return { amount: Math.max(1, total + pick(random, [0, 500])) };
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Random } from "fast-check";
-import type { Aim } from "./aim.js";
+import type { Edges } from "./edges.js";
 import { pick } from "./random.js";
 
 /** A price and a number of days left that put the prorated amount exactly on a rounding boundary. */
@@ -54,17 +54,17 @@ function floatTraps(of: number, halves: boolean): Pair[][] {
 }
 
 /**
- * Undefined unless a boundary is aimed at and the period has one. A listed price is kept, and only the day is chosen.
+ * Undefined unless the class of price is a boundary and the period has one. A listed price is kept, and only the day is chosen.
  * `variant` picks between the two kinds of half (even ones round down under half-even), and among the float orders.
  */
 export function drawTie(
   random: Random,
-  aim: Aim,
+  edges: Edges,
   of: number,
   listed: number | undefined,
   variant: number,
 ): Tie | undefined {
-  const { price: kind } = aim;
+  const { price: kind } = edges;
   if (kind === "floatUsed" || kind === "floatUnused" || kind === "floatWhole") {
     const orders = listed === undefined ? floatTraps(of, kind !== "floatWhole") : [];
     const pairs = orders[variant % orders.length];
@@ -72,7 +72,7 @@ export function drawTie(
     return pairs && { ...pick(random, pairs), dayIsUsed };
   }
   if ((kind !== "tieUsed" && kind !== "tieUnused") || of % 2 === 1) return undefined;
-  const from = aim.position === "halfway" ? of >> 1 : random.nextInt(1, of - 2);
+  const from = edges.position === "halfway" ? of >> 1 : random.nextInt(1, of - 2);
   for (let count = 0; count < of - 2; count++) {
     const left = 1 + ((from - 1 + count) % (of - 2));
     if (!isTie(listed ?? of >> 1, left, of)) continue;

@@ -1,11 +1,11 @@
 import { formatInstant, parseInstant } from "../billing/instant.js";
 import { localDay } from "../billing/zone.js";
-import type { Aim } from "./aim.js";
 import type { CaseInput } from "./case.js";
 import { drawEffectiveTime } from "./draw-period.js";
+import type { Edges } from "./edges.js";
 import { randomAt } from "./random.js";
 
-const FIRST_POSITIONS: Aim["position"][] = ["anyTime", "firstSecond", "lastSecond", "midnight", "beforeMidnight"];
+const FIRST_POSITIONS: Edges["position"][] = ["anyTime", "firstSecond", "lastSecond", "midnight", "beforeMidnight"];
 
 /** Up to `count` distinct moments at which a real subscription could change, edges first, after its earlier changes. */
 export function effectiveTimes(input: Omit<CaseInput, "effectiveAt">, count: number, seed: number): string[] {

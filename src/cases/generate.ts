@@ -3,104 +3,56 @@ import { onceEach } from "../base/once-each.js";
 import { formatInstant } from "../billing/instant.js";
 import { currencyDecimals } from "../billing/money.js";
 import { instantAt, localDay } from "../billing/zone.js";
-import { type Aim, drawAim, openingAims } from "./aim.js";
-import { type Case, planTotal } from "./case.js";
+import { type Case, planAt } from "./case.js";
 import { caseId } from "./case-id.js";
-import { addFractions, type Extra, extras } from "./draw-extras.js";
+import { drawNewPlan } from "./draw-new-plan.js";
 import { drawEffectiveTime, drawPeriod } from "./draw-period.js";
-import { drawHistory, drawNewPlan, drawSeats, planAt } from "./draw-plans.js";
-import { drawDiscount, drawPrice } from "./draw-price.js";
+import { drawPrice } from "./draw-price.js";
 import { drawTie } from "./draw-tie.js";
-import { type CaseSettings, defaultIntervals } from "./features.js";
+import { drawEdges, type Edges, openingEdges } from "./edges.js";
+import { CURRENCIES } from "./features/currencies.js";
+import { drawHistory } from "./features/history.js";
+import { allFeatures, type CaseSettings, defaultIntervals, featureDefinitions } from "./features/index.js";
+import { drawSeats } from "./features/seats.js";
+import { zonesFor } from "./features/time-zones.js";
 import { mix, pick, randomAt, seedKey } from "./random.js";
 
 /** The cases before this index are edges that every run meets; the rest are sampled. */
-export const OPENING_CASES = openingAims.length;
-
-const CURRENCIES: Record<Aim["currency"], string[]> = {
-  home: ["USD"],
-  twoDecimals: ["EUR", "EUR", "GBP", "INR", "TWD", "CHF"],
-  noDecimals: ["JPY", "JPY", "KRW", "CLP", "VND"],
-  threeDecimals: ["KWD", "BHD", "TND"],
-};
-
-const ZONES: Record<Aim["zone"], string[]> = {
-  utc: ["UTC"],
-  west: [
-    "America/New_York",
-    "America/Los_Angeles",
-    "America/Los_Angeles",
-    "America/St_Johns",
-    "Pacific/Honolulu",
-    "America/Argentina/Buenos_Aires",
-  ],
-  east: ["Europe/Berlin", "Europe/London", "Australia/Sydney", "Asia/Tokyo", "Asia/Kolkata", "Pacific/Kiritimati"],
-};
-const CHANGING_ZONES = {
-  utc: ["UTC"],
-  west: ["America/New_York", "America/Los_Angeles"],
-  east: ["Europe/Berlin", "Europe/London"],
-};
-
-/** The zones in which a class of calendar holds its edge. */
-const ZONES_FOR: Partial<Record<Aim["calendar"], typeof ZONES>> = {
-  clockChange: CHANGING_ZONES,
-  clocksBack: CHANGING_ZONES,
-  midnightGap: { ...ZONES, west: ["America/Santiago"] },
-};
-
-/** The class that an axis keeps while its feature is off. */
-const PLAIN = [
-  ["seats", { seats: "one" }],
-  ["history", { history: "none" }],
-  ["currencies", { currency: "home" }],
-  ["timeZones", { zone: "utc" }],
-  ["anchorTimes", { anchorTime: "midnight" }],
-  ["discounts", { discount: "none" }],
-] as const;
-
-const CHANGES_SEATS: Aim["newPlan"][] = ["seatsOnly", "withSeats", "moreDigits"];
+export const OPENING_CASES = openingEdges.length;
 
 export type DrawCase = (random: Random, id: string, opening?: number) => Case;
 
-/** `opening` is the case's place in a run, where that decides what it aims at. */
+/** `opening` is the case's place in a run, where that decides its edges. */
 export function caseDrawer(settings: CaseSettings): DrawCase {
   const { features, prices, intervals = defaultIntervals } = settings;
-  const plain = PLAIN.filter(([feature]) => !features.includes(feature)).map(([, classes]) => classes);
-  const hasSeats = features.includes("seats");
-  const hasFractions = features.includes("fractionalRates");
-  const enabledExtras = features.flatMap((feature) => extras[feature] ?? []);
+  const on = features.map((feature) => featureDefinitions[feature]);
+  const restrictions = allFeatures.flatMap((feature) => (!on.includes(feature) && feature.whenOff) || []);
+  const usual = allFeatures.flatMap((feature) => (on.includes(feature) && feature.onByDefault && feature.draw) || []);
+  const extras = on.flatMap(({ onByDefault, draw }) => (!onByDefault && draw) || []);
+  const adjustments = allFeatures.flatMap((feature) => (on.includes(feature) && feature.adjust) || []);
 
   return (random, id, opening = OPENING_CASES) => {
-    const aim = opening < OPENING_CASES ? { ...(openingAims[opening] as Aim) } : drawAim(random);
-    for (const classes of plain) Object.assign(aim, classes);
-    if (!hasSeats && CHANGES_SEATS.includes(aim.newPlan)) aim.newPlan = "dearer";
-    if (!hasSeats && aim.history === "otherSeats") aim.history = "one";
+    const edges = opening < OPENING_CASES ? { ...(openingEdges[opening] as Edges) } : drawEdges(random);
+    for (const restrict of restrictions) restrict(edges);
 
-    const zones = (ZONES_FOR[aim.calendar] ?? ZONES)[aim.zone];
-    const timeZone = pick(random, settings.timeZones ?? zones);
-    const currency = pick(random, settings.currencies ?? CURRENCIES[aim.currency]);
-    const interval = intervals.includes(aim.interval) ? aim.interval : pick(random, intervals);
-    const period = drawPeriod(random, aim, timeZone, interval);
+    const timeZone = pick(random, settings.timeZones ?? zonesFor(edges));
+    const currency = pick(random, settings.currencies ?? CURRENCIES[edges.currency]);
+    const interval = intervals.includes(edges.interval) ? edges.interval : pick(random, intervals);
+    const period = drawPeriod(random, edges, timeZone, interval);
     const cycleDays = period.endDay - period.startDay;
 
     const listed = prices && pick(random, prices);
-    const tie = drawTie(
-      random,
-      aim,
-      cycleDays,
-      listed,
-      opening < OPENING_CASES ? (aim.variant ?? 0) : random.nextInt(0, 11),
-    );
+    const variant = opening < OPENING_CASES ? (edges.variant ?? 0) : random.nextInt(0, 11);
+    const tie = drawTie(random, edges, cycleDays, listed, variant);
     const effective = tie
       ? instantAt(timeZone, period.endDay - tie.left - Number(tie.dayIsUsed), 0)
-      : drawEffectiveTime(random, aim.position, period);
+      : drawEffectiveTime(random, edges.position, period);
     const day = Math.min(cycleDays, localDay(timeZone, effective) - period.startDay + 1);
-    let unitAmount = listed ?? tie?.price ?? drawPrice(random, aim.price);
-    if (aim.discount === "percentTie" && !prices && unitAmount % 2 === 0) unitAmount++;
-    const plan = planAt("basic", unitAmount, drawSeats(random, aim.seats, unitAmount), prices);
+    let unitAmount = listed ?? tie?.price ?? drawPrice(random, edges.price);
+    if (edges.discount === "percentTie" && !prices && unitAmount % 2 === 0) unitAmount++;
+    const plan = planAt("basic", unitAmount, drawSeats(random, edges.seats, unitAmount), prices);
 
-    const history = drawHistory(random, aim, plan, [period.start, effective], prices);
+    const history = drawHistory(random, edges, plan, [period.start, effective], prices);
     const draft: Case = {
       id,
       customer: { id: "cus_1", currency, timeZone },
@@ -108,25 +60,23 @@ export function caseDrawer(settings: CaseSettings): DrawCase {
       plan,
       history,
       effectiveAt: formatInstant(effective),
-      newPlan: drawNewPlan(random, aim, { plan, history }, prices),
+      newPlan: drawNewPlan(random, edges, { plan, history }, prices),
       cycleDays,
       day,
       currencyDecimals: currencyDecimals(currency),
     };
-    const discount = drawDiscount(random, aim.discount, planTotal(plan), planTotal(draft.newPlan));
-    if (discount) draft.discount = discount;
-    for (const extra of chooseExtras(random, aim, enabledExtras, opening)) {
-      extra(random, draft, period, intervals);
-    }
-    if (hasFractions && random.nextBoolean()) addFractions(random, draft);
+    const drawn = { edges, period, intervals };
+    for (const draw of usual) draw(random, draft, drawn);
+    for (const draw of chooseExtras(random, edges, extras, opening)) draw(random, draft, drawn);
+    for (const adjust of adjustments) adjust(random, draft);
     return draft;
   };
 }
 
-function chooseExtras(random: Random, aim: Aim, enabled: Extra[], opening: number): Extra[] {
+function chooseExtras<Extra>(random: Random, edges: Edges, enabled: Extra[], opening: number): Extra[] {
   if (enabled.length === 0) return enabled;
-  if (aim.extras === "none") return [];
-  if (aim.extras === "several") return enabled.filter(() => random.nextBoolean());
+  if (edges.extras === "none") return [];
+  if (edges.extras === "several") return enabled.filter(() => random.nextBoolean());
   return [opening < OPENING_CASES ? (enabled[opening % enabled.length] as Extra) : pick(random, enabled)];
 }
 

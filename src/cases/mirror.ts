@@ -1,9 +1,10 @@
-import type { Case } from "./case.js";
-import { FREE } from "./draw-plans.js";
+import { type Case, FREE } from "./case.js";
+import { omit } from "./features/define.js";
+import { fieldFeatures } from "./features/index.js";
 
-/** The same customer leaving the new plan, whose credit is worked out as the charge for it is. */
-export const mirrorOf = ({ priorCredit, billedUnitAmount, invoice, ...subject }: Case): Case => ({
-  ...subject,
-  plan: subject.newPlan,
-  newPlan: FREE,
-});
+/** The same customer leaving the new plan. The credit for that is worked out like this case's charge. */
+export const mirrorOf = (subject: Case): Case =>
+  fieldFeatures.reduce<Case>(
+    (mirror, { field, ofOldPlan }) => (ofOldPlan && field in mirror ? omit(mirror, field) : mirror),
+    { ...subject, plan: subject.newPlan, newPlan: FREE },
+  );

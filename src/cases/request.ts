@@ -43,6 +43,7 @@ export function requestFor(role: Role, source: Case): AgentRequest {
 }
 
 const ALWAYS_COPIED = 9;
+/** The order of released requests. Any other field follows these, so a new feature needs no place here. */
 const IN_ORDER = ["tax", "invoice", "threshold", "trialEndsAt", "priorCredit", "billedUnitAmount"] as const;
 
 function addOtherFields(request: Record<string, unknown>, source: Case): void {

@@ -1,29 +1,31 @@
-import { addMonths, DAY_SECONDS, dayNumber } from "../billing/calendar.js";
-import { formatInstant, parseInstant } from "../billing/instant.js";
-import { currencyDecimals } from "../billing/money.js";
-import { type Case, type Interval, intervalMonths, type Plan, planTotal } from "./case.js";
-import { FREE, planAt } from "./draw-plans.js";
-import { type CaseSettings, defaultIntervals } from "./features.js";
-import { type LocalForm, localForm, retime } from "./local-form.js";
+import { addMonths, dayNumber } from "../billing/calendar.js";
+import { formatInstant } from "../billing/instant.js";
+import { instantAt } from "../billing/zone.js";
+import { type Case, completeCase, FREE, type Interval, intervalMonths, planAt } from "./case.js";
+import { simplerThan } from "./features/define.js";
+import { allFeatures, type CaseSettings, defaultIntervals, fieldFeatures } from "./features/index.js";
+import { type LocalForm, localForm } from "./local-form.js";
 
 /** Versions of a case that are simpler in one respect, simplest first. */
 export type Simplification = (source: Case, settings: CaseSettings) => Case[];
 
-/** The values that come before the current one, which would be no simpler from there on. */
-function before<T>(current: T, values: readonly T[]): T[] {
-  const place = values.indexOf(current);
-  return place < 0 ? [...values] : values.slice(0, place);
-}
-
-const OPTIONAL = ["discount", "tax", "invoice", "trialEndsAt", "priorCredit", "billedUnitAmount", "threshold"] as const;
-
-const without =
-  (field: (typeof OPTIONAL)[number]): Simplification =>
-  ({ ...source }) => {
-    if (source[field] === undefined) return [];
-    delete source[field];
-    return [source];
+/** The case with some of its times changed. Each feature moves its own times along. */
+function retime(source: Case, changes: Partial<LocalForm>): Case {
+  const from = localForm(source);
+  const to = { ...from, ...changes };
+  const { timeZone, interval, startDay, endDay, anchorTime, daysIn, effectiveTime } = to;
+  const start = instantAt(timeZone, startDay, anchorTime);
+  const end = instantAt(timeZone, endDay, anchorTime);
+  const effective = Math.max(start, Math.min(end - 1, instantAt(timeZone, startDay + daysIn, effectiveTime)));
+  const moved: Case = {
+    ...source,
+    customer: { ...source.customer, timeZone },
+    period: { start: formatInstant(start), end: formatInstant(end), interval },
+    effectiveAt: formatInstant(effective),
   };
+  for (const feature of allFeatures) feature.retime?.(moved, source, { from, to });
+  return completeCase(moved);
+}
 
 const PERIODS: [Interval, year: number, month: number, day: number][] = [
   ["month", 2026, 4, 1],
@@ -72,44 +74,12 @@ function priced(source: Case, unitAmount: number, { prices }: CaseSettings): Cas
   ) {
     repriced.newPlan = { ...newPlan, unitAmount: Math.ceil(unitAmount * 2 ** direction) };
   }
-  if (source.priorCredit) repriced.priorCredit = Math.min(source.priorCredit, Math.ceil(planTotal(plan) / 2));
+  for (const feature of allFeatures) feature.reprice?.(repriced);
   return repriced;
 }
 
-const noHistory: Simplification = (source) => (source.history.length > 0 ? [{ ...source, history: [] }] : []);
-
-const seats: Simplification = (source) =>
-  before(Math.max(source.plan.seats, source.newPlan.seats), [1, 2, 3, 10, 100, 200, 1000]).map((count) => {
-    const { plan, newPlan } = source;
-    const most = Math.max(plan.seats, newPlan.seats);
-    const shrink = (held: number) => (held === most ? count : Math.min(held, Math.ceil(count / 2)));
-    const id = count === 1 && newPlan.id === plan.id ? "pro" : newPlan.id;
-    return {
-      ...source,
-      plan: { ...plan, seats: shrink(plan.seats) },
-      newPlan: { ...newPlan, id, seats: shrink(newPlan.seats) },
-    };
-  });
-
-const currency: Simplification = (source, settings) => {
-  const usual = ["USD", ["JPY", "EUR", "EUR", "KWD"][source.currencyDecimals] ?? "EUR"];
-  return before(source.customer.currency, settings.currencies?.slice(0, 1) ?? usual).map((code) => ({
-    ...source,
-    customer: { ...source.customer, currency: code },
-    currencyDecimals: currencyDecimals(code),
-  }));
-};
-
-const zone: Simplification = (source, settings) =>
-  before(source.customer.timeZone, settings.timeZones?.slice(0, 1) ?? ["UTC", "America/New_York", "Asia/Tokyo"]).map(
-    (timeZone) => retime(source, { timeZone }),
-  );
-
-const anchorTime: Simplification = (source) =>
-  before(localForm(source).anchorTime, [0, 12 * 3600, 23 * 3600]).map((time) => retime(source, { anchorTime: time }));
-
 const effectiveTime: Simplification = (source) =>
-  before(localForm(source).effectiveTime, [0, 12 * 3600, 23 * 3600, 12 * 3600 + 30]).map((time) =>
+  simplerThan(localForm(source).effectiveTime, [0, 12 * 3600, 23 * 3600, 12 * 3600 + 30]).map((time) =>
     retime(source, { effectiveTime: time }),
   );
 
@@ -118,7 +88,7 @@ const period: Simplification = (source, settings) => {
   const { startDay, interval, daysIn } = localForm(source);
   const periods = simplePeriods(settings);
   const current = periods.find((other) => other.startDay === startDay && other.interval === interval);
-  const simpler = current ? before(current, periods) : periods;
+  const simpler = current ? simplerThan(current, periods) : periods;
   const daysLeft = source.cycleDays - daysIn;
   return simpler
     .filter((other, place) => place === 0 || other.interval === "month" || other.interval === interval)
@@ -131,11 +101,11 @@ const period: Simplification = (source, settings) => {
 
 const day: Simplification = (source) => {
   const days = [19, 9, 14, 0, 1, source.cycleDays - 1].filter((daysIn) => daysIn < source.cycleDays);
-  return before(localForm(source).daysIn, days).map((daysIn) => retime(source, { daysIn }));
+  return simplerThan(localForm(source).daysIn, days).map((daysIn) => retime(source, { daysIn }));
 };
 
 const price: Simplification = (source, settings) =>
-  before(source.plan.unitAmount, simplePrices(source.plan.unitAmount, settings)).map((unitAmount) =>
+  simplerThan(source.plan.unitAmount, simplePrices(source.plan.unitAmount, settings)).map((unitAmount) =>
     priced(source, unitAmount, settings),
   );
 
@@ -143,7 +113,7 @@ const newPlan: Simplification = (source, settings) => {
   const { interval, ...sameInterval } = source.newPlan;
   const { unitAmount: current } = source.newPlan;
   const round = settings.prices?.slice(0, 3) ?? [15_000, 1500, Number(current.toPrecision(1))];
-  const amounts = before(current, [0, ...round]);
+  const amounts = simplerThan(current, [0, ...round]);
   const plans = amounts.map((unitAmount) =>
     unitAmount === 0
       ? FREE
@@ -152,75 +122,20 @@ const newPlan: Simplification = (source, settings) => {
   return [...plans, ...(interval ? [sameInterval] : [])].map((plan) => ({ ...source, newPlan: plan }));
 };
 
-/** One earlier change, to a round price, a day or a minute before. */
-const history: Simplification = (source, settings) => {
-  const last = source.history.at(-1);
-  if (!last) return [];
-  const plan = planAt("starter", settings.prices?.[0] ?? 6000, 1, settings.prices);
-  const times = [DAY_SECONDS, 60].map((gap) => formatInstant(parseInstant(source.effectiveAt) - gap));
-  const untils = before(last.until, times).filter((until) => until > source.period.start);
-  const single = untils.map((until) => [{ plan, until }]);
-  const shorter = [1, 2].filter((count) => count < source.history.length).map((count) => source.history.slice(-count));
-  // A return to the earlier plan stays one.
-  const newPlan = source.newPlan.id === last.plan.id ? plan : source.newPlan;
-  return [
-    ...single.map((held) => ({ ...source, history: held, newPlan })),
-    ...shorter.map((held) => ({ ...source, history: held })),
-  ];
-};
+/** What a case can do without, whole fields first. Tried together at the start, since most bugs need none of it. */
+export const removals = [...new Set([...fieldFeatures, ...allFeatures])]
+  .flatMap(({ remove }): Simplification[] => (remove ? [(source, settings) => remove(source, settings, retime)] : []))
+  .concat(newPlan);
 
-/** Earlier plans that have to stay, at round prices below the plan's or above it. One that is held again is left alone. */
-const earlierPrices: Simplification = (source, { prices }) => {
-  const isApart = ({ id, unitAmount }: Plan) => unitAmount > 0 && id !== source.plan.id && id !== source.newPlan.id;
-  const isOdd = (plan: Plan) => isApart(plan) && (plan.unitAmount % 1000 !== 0 || plan.seats > 1);
-  if (prices || !source.history.some(({ plan }) => isOdd(plan))) return [];
-  return [1000, 100_000].map((step) => ({
-    ...source,
-    history: source.history.map(({ plan, until }, place) => ({
-      plan: isApart(plan) ? { id: plan.id, unitAmount: step * (place + 1), seats: 1 } : plan,
-      until,
-    })),
-  }));
-};
-
-/** Round figures in the optional fields that have to stay. */
-const roundFields: Simplification[] = [
-  ({ discount, ...source }) => {
-    if (!discount) return [];
-    if ("amount" in discount)
-      return before(discount.amount, [500, 20_000]).map((amount) => ({ ...source, discount: { amount } }));
-    return before(discount.percent, [20, 50, 15, ...(Number.isInteger(discount.percent) ? [] : [12.5])]).map(
-      (percent) => ({ ...source, discount: { percent } }),
-    );
-  },
-  ({ tax, ...source }) =>
-    tax ? before(tax.percent, [20]).map((percent) => ({ ...source, tax: { ...tax, percent } })) : [],
-  (source) =>
-    source.priorCredit ? before(source.priorCredit, [500]).map((priorCredit) => ({ ...source, priorCredit })) : [],
-  (source) =>
-    source.billedUnitAmount
-      ? before(source.billedUnitAmount, [6000]).map((billedUnitAmount) => ({ ...source, billedUnitAmount }))
-      : [],
-  ({ threshold, ...source }) =>
-    threshold
-      ? before(threshold.amount, [500, 10_000]).map((amount) => ({
-          ...source,
-          threshold: { amount, carried: Math.sign(threshold.carried) * 100 },
-        }))
-      : [],
-];
-
-/** What a case can do without. Tried together first, since most faults need none of it. */
-export const removals = [...OPTIONAL.map(without), noHistory, seats, currency, zone, anchorTime, newPlan];
-
-export const simplifications = [...removals, period, effectiveTime, day, price, history, earlierPrices, ...roundFields];
+const roundings = allFeatures.flatMap(({ simplify = [] }) => simplify);
+export const simplifications: Simplification[] = [...removals, period, effectiveTime, day, price, ...roundings];
 
 /** The case with everything removed that can be. */
 export function stripped(source: Case, settings: CaseSettings): Case {
   return removals.reduce((current, remove) => remove(current, settings)[0] ?? current, source);
 }
 
-/** The case at simple periods, days and prices: for a fault, such as a tie, that needs all three to move together. */
+/** The case at simple periods, days and prices: for a bug, such as a tie, that needs all three to move together. */
 export function* simpleVariants(source: Case, settings: CaseSettings, periodsMax: number): Generator<Case> {
   const prices = (settings.prices ?? [...PRICES.slice(0, 7), 1005, 4995, 2999, 50_000]).slice(0, 12);
   for (const other of simplePeriods(settings).slice(0, periodsMax)) {

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { byName, count, idSchema, openObject } from "../base/schema.js";
-import { features } from "../cases/features.js";
+import { features } from "../cases/features/index.js";
 import { observationSchema, postedEntries, recordedScenario, type Scenario } from "../world/observation.js";
 import { findingStatuses } from "./statuses.js";
 

@@ -1,4 +1,4 @@
-import type { CaseSettings } from "../cases/features.js";
+import type { CaseSettings } from "../cases/features/index.js";
 import { type Dimension, type Policy, type Ruled, withValue } from "../policy/dimensions.js";
 import type { Family } from "../policy/family.js";
 import { changesNothing, closestPolicies, completePolicy, conflicts, type Fit, mostConforming } from "../policy/fit.js";

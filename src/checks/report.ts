@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { byName, count, idSchema, openObject } from "../base/schema.js";
-import { features } from "../cases/features.js";
+import { features } from "../cases/features/index.js";
 import { agentProfileSchema } from "../world/agent.js";
 import { type Finding, findingSchema } from "./finding.js";
 import { providerReportSchema } from "./scores.js";

@@ -1,11 +1,12 @@
 import * as z from "zod";
 import { limits } from "../base/limits.js";
+import { amountSchema } from "../cases/amounts.js";
 import { intervals } from "../cases/case.js";
-import { features } from "../cases/features.js";
+import { features } from "../cases/features/index.js";
 import type { Property } from "../checks/property.js";
 import { type AgentInput, agentSchema } from "./agent-schema.js";
 import { caseFileSettings } from "./case-file/settings.js";
-import { amountSchema, currencySchema, timeZoneSchema } from "./case-schema.js";
+import { currencySchema, timeZoneSchema } from "./case-schema.js";
 import { policySchema } from "./policy-schema.js";
 import { serviceSettings } from "./service.js";
 

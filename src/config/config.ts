@@ -1,5 +1,5 @@
 import type { AgentSpec } from "../adapters/spec.js";
-import type { CaseSettings } from "../cases/features.js";
+import type { CaseSettings } from "../cases/features/index.js";
 import type { Role } from "../cases/request.js";
 import type { Property } from "../checks/property.js";
 import type { Budget } from "../checks/scores.js";

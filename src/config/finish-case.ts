@@ -2,12 +2,15 @@ import { quote } from "../base/suggest.js";
 import { DAY_SECONDS } from "../billing/calendar.js";
 import { parseInstant } from "../billing/instant.js";
 import { currencyDecimals } from "../billing/money.js";
-import { type Case, completeCase, type Interval, intervals } from "../cases/case.js";
-import { TOTAL_MAX, type WrittenCase } from "./case-schema.js";
+import { totalProblem } from "../cases/amounts.js";
+import { type Case, completeCase, type Interval, intervals, type Plan } from "../cases/case.js";
+import { fieldFeatures } from "../cases/features/index.js";
+import type { WrittenCase } from "./case-schema.js";
 import { canonicalInstant, isBefore, YEARS } from "./instants.js";
 import type { Problem } from "./parse.js";
 
-const featureFields = ["discount", "tax", "invoice", "priorCredit", "billedUnitAmount", "threshold"] as const;
+const instantFields = fieldFeatures.filter(({ field, columns }) => columns[field]?.kind === "instant");
+const plainFields = fieldFeatures.filter((feature) => !instantFields.includes(feature));
 
 const instantFixes = {
   spelling: 'Write a real date or instant, such as "2026-04-20" or "2026-04-20T09:30:00Z".',
@@ -39,7 +42,9 @@ export function finishCase(written: WrittenCase, problems: Problem[], clockZone?
   }));
   const given = written.effectiveAt === undefined ? undefined : instant(written.effectiveAt, "effectiveAt");
   const effectiveAt = given ?? history.at(-1)?.until ?? start;
-  const trialEndsAt = written.trialEndsAt === undefined ? undefined : instant(written.trialEndsAt, "trialEndsAt");
+  const instants: Record<string, string> = {};
+  for (const { field } of instantFields)
+    if (written[field] !== undefined) instants[field] = instant(written[field] as string, field);
   if (problems.length > 0) return undefined;
 
   if (!isBefore(start, end)) return refuse(["period", "end"], `is ${end}. It must be after the start, ${start}.`);
@@ -77,9 +82,9 @@ export function finishCase(written: WrittenCase, problems: Problem[], clockZone?
     currencyDecimals: written.currencyDecimals ?? currencyDecimals(customer.currency),
   };
   const subject = completeCase(input);
-  for (const field of featureFields)
+  for (const { field } of plainFields)
     if (written[field] !== undefined) Object.assign(subject, { [field]: written[field] });
-  if (trialEndsAt) subject.trialEndsAt = trialEndsAt;
+  Object.assign(subject, instants);
 
   if (subject.cycleDays < 1 || subject.cycleDays > 2 * longestDays[interval]) {
     const fix = "Correct the dates or the interval.";
@@ -94,14 +99,12 @@ export function finishCase(written: WrittenCase, problems: Problem[], clockZone?
   };
   checkDerived("cycleDays", cycleDays);
   checkDerived("day", day);
-  const checkTotal = (unitAmount: number, seats: number, ...path: PropertyKey[]) => {
-    if (unitAmount * seats > TOTAL_MAX) refuse(path, `times ${seats} seats is over the limit of 10^15 minor units.`);
-  };
-  checkTotal(plan.unitAmount, plan.seats, "plan", "unitAmount");
-  checkTotal(subject.newPlan.unitAmount, subject.newPlan.seats, "newPlan", "unitAmount");
-  checkTotal(subject.billedUnitAmount ?? 0, plan.seats, "billedUnitAmount");
-  for (const [at, held] of history.entries()) {
-    checkTotal(held.plan.unitAmount, held.plan.seats, "history", at, "plan", "unitAmount");
-  }
+  const check = (problem: string | undefined, ...path: PropertyKey[]) => problem && refuse(path, problem);
+  const checkTotal = (held: Plan, ...path: PropertyKey[]) =>
+    check(totalProblem(held.unitAmount, held.seats), ...path, "unitAmount");
+  checkTotal(plan, "plan");
+  checkTotal(subject.newPlan, "newPlan");
+  for (const { field, problem } of fieldFeatures) check(problem?.(subject), field);
+  for (const [at, held] of history.entries()) checkTotal(held.plan, "history", at, "plan");
   return problems.length > 0 ? undefined : subject;
 }

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { readRecordingHeader } from "../adapters/recording/format.js";
 import type { AgentSpec } from "../adapters/spec.js";
 import { quote, suggest } from "../base/suggest.js";
-import { type CaseSettings, defaultFeatures } from "../cases/features.js";
+import { type CaseSettings, defaultFeatures } from "../cases/features/index.js";
 import type { Property } from "../checks/property.js";
 import type { Comparison, ComparisonSettings, Config } from "./config.js";
 import type { ConfigSettings, SharedSettings } from "./config-schema.js";

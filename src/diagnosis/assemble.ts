@@ -1,4 +1,4 @@
-import { featuresIn } from "../cases/features.js";
+import { featuresIn } from "../cases/features/index.js";
 import { OPENING_CASES } from "../cases/generate.js";
 import { type Cause, causeKey, FLOATING_POINT, type Hit, isShared } from "../checks/cause.js";
 import { addToExtent, type Extent, emptyExtent, mergeExtent } from "../checks/extent.js";

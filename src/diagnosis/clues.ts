@@ -1,6 +1,6 @@
 import { withOwnId } from "../cases/anonymous.js";
 import type { Case } from "../cases/case.js";
-import { type Feature, featuresIn } from "../cases/features.js";
+import { type Feature, featuresIn } from "../cases/features/index.js";
 import { type Cause, isShared } from "../checks/cause.js";
 import { sameTotals } from "../checks/diff.js";
 import { answerText, dimensions } from "../policy/dimensions.js";

@@ -1,5 +1,5 @@
 import type { Case } from "../cases/case.js";
-import type { CaseSettings } from "../cases/features.js";
+import type { CaseSettings } from "../cases/features/index.js";
 import { caseAt } from "../cases/generate.js";
 import { type Dated, dated } from "../checks/triggers.js";
 import { PROBE_SEED } from "../policy/probes.js";

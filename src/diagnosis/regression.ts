@@ -1,5 +1,5 @@
 import { isGenerated, namesCustomer } from "../cases/anonymous.js";
-import { isCaseOf } from "../cases/features.js";
+import { isCaseOf } from "../cases/features/index.js";
 import type { Unexplained } from "../checks/cause.js";
 import type { Standard } from "../checks/lens.js";
 import { anonymousRuling } from "../rulings/anonymous.js";

@@ -1,5 +1,5 @@
 import type { Case } from "../cases/case.js";
-import type { CaseSettings } from "../cases/features.js";
+import type { CaseSettings } from "../cases/features/index.js";
 import { removals, simpleVariants, simplifications, stripped } from "../cases/simplify.js";
 import type { Scenario } from "../world/observation.js";
 import { simplerSchedules } from "../world/schedule.js";

@@ -1,4 +1,4 @@
-import type { CaseSettings } from "../cases/features.js";
+import type { CaseSettings } from "../cases/features/index.js";
 import type { Finding } from "../checks/finding.js";
 import type { Report } from "../checks/report.js";
 import type { AgentProfile } from "../world/agent.js";

@@ -3,7 +3,7 @@ import { DAY_SECONDS } from "../billing/calendar.js";
 import type { Case } from "../cases/case.js";
 import { TOTAL_MAX } from "../cases/draw-price.js";
 import { wholeStep } from "../cases/draw-tie.js";
-import { type CaseSettings, defaultIntervals, featureDefinitions } from "../cases/features.js";
+import { type CaseSettings, defaultIntervals, featureDefinitions } from "../cases/features/index.js";
 import { caseAt } from "../cases/generate.js";
 import type { Role } from "../cases/request.js";
 import type { Policy } from "./dimensions.js";

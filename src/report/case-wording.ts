@@ -1,8 +1,8 @@
 import { civilDate } from "../billing/calendar.js";
 import { formatInstant, parseInstant } from "../billing/instant.js";
-import { formatMoney } from "../billing/money.js";
 import { localDay, localTime } from "../billing/zone.js";
-import { type Case, type Plan, planTotal } from "../cases/case.js";
+import { type Case, moneyOf, type Plan, planTotal } from "../cases/case.js";
+import { allFeatures } from "../cases/features/index.js";
 import type { Scenario } from "../world/observation.js";
 import { describeSchedule } from "../world/schedule.js";
 
@@ -17,8 +17,7 @@ export function formatLocal(instant: string, timeZone: string): string {
   return `${day} ${MONTHS[month - 1]} ${year}${clock}`;
 }
 
-export const moneyIn = (subject: Case) => (amount: number) =>
-  formatMoney(amount, subject.customer.currency, subject.currencyDecimals);
+export const moneyIn = (subject: Case) => (amount: number) => moneyOf(subject, amount);
 
 function describePlan(plan: Plan, subject: Case): string {
   const money = moneyIn(subject);
@@ -33,8 +32,6 @@ export function describeCase(subject: Case): string {
   return `${describePlan(plan, subject)} a ${period.interval}, ${change} on day ${day} of ${cycleDays}`;
 }
 
-const owed = (carried: number) => (carried === 0 ? "" : `, owed ${carried < 0 ? "to" : "by"} the customer`);
-
 export interface Fact {
   label: string;
   value: string;
@@ -42,8 +39,7 @@ export interface Fact {
 
 /** Everything in a case that can bear on an amount, so that a reader can work it by hand. Times are the customer's. */
 export function caseFacts(subject: Case): Fact[] {
-  const { customer, period, plan, newPlan, discount, tax, invoice, threshold } = subject;
-  const money = moneyIn(subject);
+  const { customer, period, plan, newPlan } = subject;
   const local = (instant: string) => formatLocal(instant, customer.timeZone);
   const inUtc = customer.timeZone === "UTC" ? "" : `; ${formatLocal(subject.effectiveAt, "UTC")} in UTC`;
   const facts: Record<string, string | undefined> = {
@@ -54,17 +50,9 @@ export function caseFacts(subject: Case): Fact[] {
         : `${describePlan(newPlan, subject)} a ${newPlan.interval ?? period.interval}`,
     Period: `${local(period.start)} to ${local(period.end)} (${subject.cycleDays} days, ${customer.timeZone})`,
     Change: `${local(subject.effectiveAt)} (day ${subject.day}${inUtc})`,
-    Earlier: subject.history.map((held) => `${describePlan(held.plan, subject)} until ${local(held.until)}`).join("; "),
-    Discount: discount && `${"percent" in discount ? `${discount.percent}%` : money(discount.amount)} off`,
-    Tax: tax && `${tax.percent}%, ${tax.inclusive ? "included in" : "added to"} the prices`,
-    Invoice: invoice && (invoice.status === "open" ? "open, not paid" : "void"),
-    Trial: subject.trialEndsAt && `free until ${local(subject.trialEndsAt)}`,
-    "Already credited": subject.priorCredit === undefined ? undefined : money(subject.priorCredit),
-    "Billed at": subject.billedUnitAmount === undefined ? undefined : `${money(subject.billedUnitAmount)} a seat`,
-    Threshold:
-      threshold &&
-      `${money(threshold.amount)}, with ${money(Math.abs(threshold.carried))} carried in${owed(threshold.carried)}`,
   };
+  const words = { money: moneyIn(subject), local, plan: (held: Plan) => describePlan(held, subject) };
+  for (const feature of allFeatures) Object.assign(facts, feature.facts?.(subject, words));
   return Object.entries(facts).flatMap(([label, value]) => (value ? [{ label, value }] : []));
 }
 

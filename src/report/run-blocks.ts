@@ -11,7 +11,7 @@ import {
   describeRevision,
   describeStatus,
   describeTotals,
-  featureNames,
+  featureName,
   formatCount,
   formatDuration,
   kindNames,
@@ -96,7 +96,7 @@ function runFacts({ run, totals, agents, features, properties }: Report): Fact[]
       ...rulingsWith("violates", agents),
     ].join(", "),
     "Not tested": untested.filter(Boolean).join("; "),
-    "Not varied": features.notVaried.map((feature) => featureNames[feature]).join(", "),
+    "Not varied": features.notVaried.map(featureName).join(", "),
     Simulated:
       simulated.length > 0
         ? `${simulated.length === agents.length && agents.length > 2 ? "every agent" : listed(simulated)}: a fake stood in, so this says nothing about the real one`

@@ -1,6 +1,6 @@
 import type { AccountRole } from "../billing/chart.js";
 import { moneyOf } from "../cases/case.js";
-import type { Feature } from "../cases/features.js";
+import { type Feature, featureDefinitions } from "../cases/features/index.js";
 import { roles } from "../cases/request.js";
 import { triggerText } from "../checks/conditions.js";
 import { type Ceiling, type Finding, type FindingKind, isFailing, type Stake } from "../checks/finding.js";
@@ -46,22 +46,7 @@ export const kindNames: Record<FindingKind, string> = {
   shared: "Shared",
 };
 
-export const featureNames: Record<Feature, string> = {
-  seats: "seats",
-  history: "earlier changes",
-  currencies: "currencies",
-  timeZones: "time zones",
-  anchorTimes: "billing times of day",
-  discounts: "discounts",
-  tax: "tax",
-  unpaidInvoices: "unpaid invoices",
-  trials: "trials",
-  priorCredits: "earlier credits",
-  intervalChanges: "interval changes",
-  threshold: "the invoicing threshold",
-  priceEdits: "price edits",
-  fractionalRates: "fractional percentages",
-};
+export const featureName = (feature: Feature) => featureDefinitions[feature].label;
 
 const accountNames: Record<AccountRole, string> = {
   unused_time_credit: "Unused time credit",

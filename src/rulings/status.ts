@@ -1,4 +1,4 @@
-import type { Feature } from "../cases/features.js";
+import type { Feature } from "../cases/features/index.js";
 import type { Role } from "../cases/request.js";
 import { type Ceiling, type Finding, type FindingSummary, isFailing } from "../checks/finding.js";
 import type { Dimension } from "../policy/dimensions.js";

@@ -1,4 +1,4 @@
-import type { CaseSettings } from "../cases/features.js";
+import type { CaseSettings } from "../cases/features/index.js";
 import type { Finding } from "../checks/finding.js";
 import type { Analysis } from "../checks/lens.js";
 import type { Revision } from "../checks/report.js";

@@ -1,6 +1,6 @@
 import { and, desc, eq, isNotNull, lt, sql } from "drizzle-orm";
 import { UsageError } from "../base/usage-error.js";
-import { features } from "../cases/features.js";
+import { features } from "../cases/features/index.js";
 import type { Report } from "../checks/report.js";
 import type { Store } from "./database.js";
 import type { RunDetails, RunPlan } from "./run-plan.js";

@@ -3,7 +3,7 @@ import { createReadStream, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { parse } from "csv-parse";
-import { defaultFeatures } from "../../build/cases/features.js";
+import { defaultFeatures } from "../../build/cases/features/index.js";
 import { caseAt } from "../../build/cases/generate.js";
 import { readCases } from "../../build/config/case-file/read.js";
 import { scratchFolder } from "./support.mjs";

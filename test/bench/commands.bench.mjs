@@ -7,7 +7,7 @@ import { Agent, request as post } from "node:http";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { json } from "node:stream/consumers";
-import { defaultFeatures } from "../../build/cases/features.js";
+import { defaultFeatures } from "../../build/cases/features/index.js";
 import { caseAt } from "../../build/cases/generate.js";
 import { requestFor } from "../../build/cases/request.js";
 import { cli, pathTo, scratchFolder, timed } from "./support.mjs";

@@ -4,7 +4,7 @@
 import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { defaultFeatures } from "../../build/cases/features.js";
+import { defaultFeatures } from "../../build/cases/features/index.js";
 import { caseAt } from "../../build/cases/generate.js";
 import { loadConfig } from "../../build/config/load.js";
 import { defaultPolicy } from "../../build/policy/dimensions.js";

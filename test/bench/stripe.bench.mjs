@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stripeSettings } from "../../build/adapters/stripe-settings.js";
-import { defaultFeatures } from "../../build/cases/features.js";
+import { defaultFeatures } from "../../build/cases/features/index.js";
 import { caseAt } from "../../build/cases/generate.js";
 import { requestFor } from "../../build/cases/request.js";
 import { openStripeAgent } from "../../build/vendors/stripe/agent.js";

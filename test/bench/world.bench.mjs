@@ -2,7 +2,7 @@
 // node test/bench/world.bench.mjs [schedules] [seeds]
 import { join } from "node:path";
 import { createJiti } from "jiti";
-import { defaultFeatures } from "../../build/cases/features.js";
+import { defaultFeatures } from "../../build/cases/features/index.js";
 import { caseAt } from "../../build/cases/generate.js";
 import { playScenario } from "../../build/checks/world/play-scenario.js";
 import { scheduleAt, simplerSchedules } from "../../build/world/schedule.js";

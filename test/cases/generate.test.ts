@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { formatInstant, parseInstant } from "../../src/billing/instant.js";
 import { caseArbitrary } from "../../src/cases/arbitrary.js";
 import { completeCase } from "../../src/cases/case.js";
-import { defaultFeatures, features, featuresIn } from "../../src/cases/features.js";
+import { defaultFeatures, features, featuresIn } from "../../src/cases/features/index.js";
 import { caseAt, OPENING_CASES } from "../../src/cases/generate.js";
 import { neighbours, simplifications } from "../../src/cases/simplify.js";
 

@@ -1,7 +1,7 @@
 import { chmodSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { features } from "../../src/cases/features.js";
+import { features } from "../../src/cases/features/index.js";
 import { createProgram } from "../../src/cli/program.js";
 import { agentSchema } from "../../src/config/agent-schema.js";
 import { fieldNames } from "../../src/config/case-file/fields.js";

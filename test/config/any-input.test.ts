@@ -8,7 +8,7 @@ import { readLedger } from "../../src/billing/ledger.js";
 import { toDecimal } from "../../src/billing/money.js";
 import { caseArbitrary } from "../../src/cases/arbitrary.js";
 import { completeCase } from "../../src/cases/case.js";
-import { features } from "../../src/cases/features.js";
+import { features } from "../../src/cases/features/index.js";
 import { caseAt } from "../../src/cases/generate.js";
 import { readBaseline } from "../../src/config/baseline.js";
 import { readCases } from "../../src/config/case-file/read.js";

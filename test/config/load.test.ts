@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { UsageError } from "../../src/base/usage-error.js";
 import { readLedger } from "../../src/billing/ledger.js";
-import { defaultFeatures } from "../../src/cases/features.js";
+import { defaultFeatures } from "../../src/cases/features/index.js";
 import { loadConfig, resolveConfig } from "../../src/config/load.js";
 import { folderWith, repository } from "../support/cli.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { defaultFeatures } from "../../src/cases/features.js";
+import { defaultFeatures } from "../../src/cases/features/index.js";
 import { caseAt } from "../../src/cases/generate.js";
 import { causes, outcome, project, run } from "./project.js";
 

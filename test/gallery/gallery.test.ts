@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { features } from "../../src/cases/features.js";
+import { features } from "../../src/cases/features/index.js";
 import { requestFor } from "../../src/cases/request.js";
 import { agentWith } from "./correct-agent.mjs";
 import { faults } from "./faults.mjs";

@@ -1,4 +1,4 @@
-import { defaultFeatures, featuresIn } from "../../build/cases/features.js";
+import { defaultFeatures, featuresIn } from "../../build/cases/features/index.js";
 import { resolveConfig } from "../../build/config/load.js";
 import { createRun } from "../../build/runs/create-run.js";
 import { executeRun } from "../../build/runs/execute.js";

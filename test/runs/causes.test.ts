@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { features } from "../../src/cases/features.js";
+import { features } from "../../src/cases/features/index.js";
 import { explainAgent } from "../../src/runs/explain.js";
 import { creditOff, except, following, project, summary } from "../support/run.js";
 

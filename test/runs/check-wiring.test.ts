@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { charts } from "../../src/billing/chart.js";
-import { defaultFeatures } from "../../src/cases/features.js";
+import { defaultFeatures } from "../../src/cases/features/index.js";
 import { checkWiring } from "../../src/runs/check-wiring.js";
 import { aSpec } from "../support/agents.js";
 

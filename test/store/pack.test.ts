@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { features } from "../../src/cases/features.js";
+import { features } from "../../src/cases/features/index.js";
 import { caseAt } from "../../src/cases/generate.js";
 import { ChunkExtender, packChunk, unpackChunk } from "../../src/store/pack.js";
 import { aCase } from "../support/cases.js";

@@ -1,4 +1,4 @@
-import { defaultFeatures } from "../../build/cases/features.js";
+import { defaultFeatures } from "../../build/cases/features/index.js";
 import { caseAt } from "../../build/cases/generate.js";
 import { pick, randomAt } from "../../build/cases/random.js";
 import { defaultPolicy } from "../../build/policy/dimensions.js";

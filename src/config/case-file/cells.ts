@@ -67,7 +67,7 @@ export const cellReaders: Record<CellKind, (text: string, context: CellContext) 
   instant,
   number: (text, { conventions }) => Number(number(text.replace(/%$/, ""), conventions.decimalMark).plain),
   interval: (text) => intervalWords.get(squash(text)) ?? text.toLowerCase(),
-  keyword: (text) => (text.toLowerCase() === "paid" ? undefined : text.toLowerCase()),
+  keyword: (text) => text.toLowerCase(),
   boolean: (text) => (/^(true|yes|y|1)$/i.test(text) ? true : /^(false|no|n|0)$/i.test(text) ? false : text),
   text(text) {
     if (!text.includes("\ufffd")) return text;

@@ -1,6 +1,9 @@
-export type CellKind = "text" | "instant" | "amount" | "number" | "interval" | "boolean" | "keyword" | "json";
+import type { ColumnDefinition } from "../../cases/features/define.js";
+import { featureColumns } from "../../cases/features/index.js";
 
-const field = (kind: CellKind, ...aliases: string[]) => ({ kind, aliases });
+export type CellKind = ColumnDefinition["kind"];
+
+const field = (kind: CellKind, ...aliases: string[]): ColumnDefinition => ({ kind, aliases });
 
 /**
  * The fields that a column can fill, each named by its path in a case. A header is matched by that name, and then by
@@ -34,16 +37,7 @@ export const fields = {
   ),
   "newPlan.seats": field("number", "new seats", "new quantity"),
   "newPlan.interval": field("interval", "new interval"),
-  "discount.percent": field("number", "percent off"),
-  "discount.amount": field("amount", "amount off"),
-  "tax.percent": field("number"),
-  "tax.inclusive": field("boolean"),
-  "invoice.status": field("keyword"),
-  trialEndsAt: field("instant"),
-  priorCredit: field("amount"),
-  billedUnitAmount: field("amount"),
-  "threshold.amount": field("amount"),
-  "threshold.carried": field("amount"),
+  ...featureColumns,
   cycleDays: field("number"),
   day: field("number"),
   currencyDecimals: field("number"),

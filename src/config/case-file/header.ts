@@ -27,7 +27,7 @@ export function columnsOf(row: string[], settings: CaseFileSettings): Column[] {
     if (wanted === null) return [];
     const places = wanted
       ? [row.indexOf(wanted), row.findIndex((header) => squash(header) === squash(wanted))]
-      : [field, ...fields[field].aliases].map((name) => bare.indexOf(squash(name)));
+      : [field, ...(fields[field].aliases ?? [])].map((name) => bare.indexOf(squash(name)));
     const index = places.find((place) => place >= 0);
     if (index === undefined) return [];
     const header = row[index] as string;

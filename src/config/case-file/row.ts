@@ -9,7 +9,7 @@ import { type Field, fieldNames, fields, requiredFields } from "./fields.js";
 import type { Column } from "./header.js";
 
 type Group = Record<string, unknown>;
-type Draft = Group & { customer: Group; period: Group; plan: Group; newPlan?: Group; discount?: Group };
+type Draft = Group & { customer: Group; period: Group; plan: Group; newPlan?: Group };
 
 const NOTHING = /^(|-|null|n\/a|nan|\\N)$/i;
 
@@ -48,7 +48,7 @@ export function rowReader(columns: Column[], conventions: Conventions): (row: st
         if (cell === undefined) continue;
         let value = cellReaders[fields[field].kind](cell, { column, conventions, currency, decimals });
         if (field === "period.end") value = exclusiveEnd(value as string, draft.period.start as string, conventions);
-        if (value === undefined || (group === "discount" && value === 0)) continue;
+        if (value === fields[field].blank) continue;
         draft[group] ??= key ? {} : value;
         if (key) (draft[group] as Group)[key] = value;
       } catch (error) {

@@ -1,6 +1,6 @@
 import { UsageError } from "../../base/usage-error.js";
 import type { Case } from "../../cases/case.js";
-import { type CaseSettings, features, featuresIn } from "../../cases/features.js";
+import { type CaseSettings, features, featuresIn } from "../../cases/features/index.js";
 import type { Comparison } from "../../config/config.js";
 import type { RunPlan } from "../../store/run-plan.js";
 import type { CaseWithFaults } from "../../world/fault-schedule.js";

@@ -5,7 +5,7 @@ import { frequency } from "../../report/html/finding/list.js";
 import { capitalised, formatMoment } from "../../report/html/format.js";
 import { Badge, Empty, Heading, Notice, Section, Table } from "../../report/html/parts.js";
 import { outcomes, RunBadge } from "../../report/html/run/outcome.js";
-import { featureNames, formatCount, formatPercent } from "../../report/wording.js";
+import { featureName, formatCount, formatPercent } from "../../report/wording.js";
 import { type RunRow, reportOf } from "../../store/runs.js";
 import { searchRuns } from "../../store/search.js";
 import { type AppEnv, requireRole, type Services } from "../services.js";
@@ -162,15 +162,7 @@ function Totals({ pair }: { pair: Pair }) {
         totals[name] ? `${formatCount(totals[name])} (${formatPercent(totals[name] / totals.cases)})` : "0",
     ]),
     ["Seed", ({ plan }) => plan.seed],
-    [
-      "Varied",
-      (run) =>
-        capitalised(
-          reportOf(run)
-            .features.varied.map((name) => featureNames[name])
-            .join(", ") || "nothing",
-        ),
-    ],
+    ["Varied", (run) => capitalised(reportOf(run).features.varied.map(featureName).join(", ") || "nothing")],
     [
       "Simulated",
       ({ plan }) => plan.agents.flatMap(({ name, simulated }) => (simulated ? [name] : [])).join(", ") || "Nothing",

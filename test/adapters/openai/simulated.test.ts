@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { SIGNATURE } from "../../../src/adapters/openai/simulated/requests.js";
 import { simulatedWire } from "../../../src/adapters/openai/simulated/server.js";
-import { defaultFeatures } from "../../../src/cases/features.js";
+import { defaultFeatures } from "../../../src/cases/features/index.js";
 import { caseAt } from "../../../src/cases/generate.js";
 import { requestFor } from "../../../src/cases/request.js";
 import { defaultPolicy } from "../../../src/policy/dimensions.js";

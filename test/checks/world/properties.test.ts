@@ -3,7 +3,7 @@ import cancel from "../../../agents/cancel-agreeing.js";
 import { Operation, Refused } from "../../../agents/stateful/operation.js";
 import { charts } from "../../../src/billing/chart.js";
 import { toDecimal } from "../../../src/billing/money.js";
-import { features } from "../../../src/cases/features.js";
+import { features } from "../../../src/cases/features/index.js";
 import { worldPairProperties } from "../../../src/checks/world/properties.js";
 import { stakeUnderFaults } from "../../../src/checks/world/stake.js";
 import { pairWith, settings } from "../../gallery/world/hunt.js";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { defaultFeatures } from "../../../src/cases/features.js";
+import { defaultFeatures } from "../../../src/cases/features/index.js";
 import { caseAt } from "../../../src/cases/generate.js";
 import { playScenario } from "../../../src/checks/world/play-scenario.js";
 import { worldProperties } from "../../../src/checks/world/properties.js";

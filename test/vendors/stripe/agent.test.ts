@@ -2,7 +2,7 @@ import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { stripeSettings, stripeTraits } from "../../../src/adapters/stripe-settings.js";
 import { charts } from "../../../src/billing/chart.js";
 import { readLedger } from "../../../src/billing/ledger.js";
-import { features } from "../../../src/cases/features.js";
+import { features } from "../../../src/cases/features/index.js";
 import { caseAt } from "../../../src/cases/generate.js";
 import { requestFor } from "../../../src/cases/request.js";
 import { defaultPolicy } from "../../../src/policy/dimensions.js";

@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { charts } from "../../../src/billing/chart.js";
 import { readLedger } from "../../../src/billing/ledger.js";
-import { defaultFeatures } from "../../../src/cases/features.js";
+import { defaultFeatures } from "../../../src/cases/features/index.js";
 import { caseAt } from "../../../src/cases/generate.js";
 import { requestFor } from "../../../src/cases/request.js";
 import { worldProperties } from "../../../src/checks/world/properties.js";

@@ -1,5 +1,5 @@
 import type { PropertyResult, Report } from "../../../checks/report.js";
-import { counted, featureNames, formatCount, listed } from "../../wording.js";
+import { counted, featureName, formatCount, listed } from "../../wording.js";
 import { capitalised } from "../format.js";
 import { Badge, Fold, Section, Table } from "../parts.js";
 
@@ -55,7 +55,7 @@ export function Coverage({ report: { features, properties } }: { report: Report 
               {names.length === 0 && <span class="muted">No features</span>}
               {names.map((name) => (
                 <Badge tone={tone} icon={icon}>
-                  {capitalised(featureNames[name])}
+                  {capitalised(featureName(name))}
                 </Badge>
               ))}
             </div>

@@ -1,7 +1,7 @@
 import type { Random } from "fast-check";
 import { pick, weighted } from "./random.js";
 
-/** Each way in which a case varies, with its classes of edge and how often each is sampled after the opening. The first is the plainest. */
+/** Each part of a case, with its classes of edge and how often each is sampled. The first of each is the plainest. */
 const axes = {
   interval: weighted({ month: 12, year: 4, quarter: 2, "half-year": 1, week: 2 }),
   calendar: weighted({
@@ -82,12 +82,13 @@ const axes = {
   extras: weighted({ none: 3, one: 5, several: 2 }),
 };
 
-/** The class of each part of a case, before its values are drawn. */
-export type Aim = { [Axis in keyof typeof axes]: (typeof axes)[Axis][number] } & {
-  /** Which tie an opening case is. See `drawTie`. */ variant?: number;
+/** Which edge each part of a case is to be on. It is chosen first, and the values are then drawn to fit. */
+export type Edges = { [Axis in keyof typeof axes]: (typeof axes)[Axis][number] } & {
+  /** Which tie an opening case is. See `drawTie`. */
+  variant?: number;
 };
 
-export function drawAim(random: Random): Aim {
+export function drawEdges(random: Random): Edges {
   return {
     interval: pick(random, axes.interval),
     calendar: pick(random, axes.calendar),
@@ -104,12 +105,12 @@ export function drawAim(random: Random): Aim {
   };
 }
 
-const plain = Object.fromEntries(Object.entries(axes).map(([axis, classes]) => [axis, classes[0]])) as unknown as Aim;
+const plain = Object.fromEntries(Object.entries(axes).map(([axis, classes]) => [axis, classes[0]])) as unknown as Edges;
 
 // An edge of the calendar is met in mid-period and an edge of the period on a plain calendar: on the last day the
 // credit is nothing, and would hide whatever else the case holds.
 // biome-ignore format: a table, one case a line
-const edges: Partial<Aim>[] = [
+const opening: Partial<Edges>[] = [
   { newPlan: "dearer" },
   { calendar: "thirtyOneDays", position: "anyTime", price: "retail" },
   { price: "tieUsed" },
@@ -168,4 +169,4 @@ const edges: Partial<Aim>[] = [
 ];
 
 /** What every run opens with, most telling first: a model call costs money, and a short run must still meet each edge. */
-export const openingAims: Aim[] = edges.map((edge) => ({ ...plain, ...edge }));
+export const openingEdges: Edges[] = opening.map((edge) => ({ ...plain, ...edge }));

@@ -1,0 +1,38 @@
+import { currencyDecimals } from "../../billing/money.js";
+import { equal, flag } from "./condition.js";
+import { type CaseFeature, simplerThan } from "./define.js";
+
+/** What is drawn for each class of currency. */
+export const CURRENCIES = {
+  home: ["USD"],
+  twoDecimals: ["EUR", "EUR", "GBP", "INR", "TWD", "CHF"],
+  noDecimals: ["JPY", "JPY", "KRW", "CLP", "VND"],
+  threeDecimals: ["KWD", "BHD", "TND"],
+};
+
+export const currencies: CaseFeature = {
+  label: "currencies",
+  onByDefault: true,
+  isIn: (c) => c.customer.currency !== "USD",
+  whenOff: (edges) => Object.assign(edges, { currency: "home" }),
+  remove(source, lists) {
+    const usual = ["USD", ["JPY", "EUR", "EUR", "KWD"][source.currencyDecimals] ?? "EUR"];
+    return simplerThan(source.customer.currency, lists.currencies?.slice(0, 1) ?? usual).map((code) => ({
+      ...source,
+      customer: { ...source.customer, currency: code },
+      currencyDecimals: currencyDecimals(code),
+    }));
+  },
+  conditions: {
+    decimals: equal(
+      (value) => `the currency has ${value || "no"} decimal places`,
+      (c) => c.currencyDecimals,
+    ),
+    notTwoDecimals: flag("the currency does not have two decimal places", (c) => c.currencyDecimals !== 2),
+    foreign: flag("the currency is not USD", (c) => c.customer.currency !== "USD"),
+    currency: equal(
+      (value) => `the currency is ${value}`,
+      (c) => c.customer.currency,
+    ),
+  },
+};
