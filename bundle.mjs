@@ -14,7 +14,16 @@ const entries = [
 ];
 
 /** The libraries that every run loads. The rest are left where they are installed. */
-const joined = ["commander", "drizzle-orm", "fast-check", "zod"];
+const joined = [
+  "async-mutex",
+  "commander",
+  "damerau-levenshtein",
+  "drizzle-orm",
+  "fast-check",
+  "p-limit",
+  "p-retry",
+  "zod",
+];
 const manifestOf = (folder) => JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
 const apart = Object.keys(manifestOf(".").dependencies).filter((name) => !joined.includes(name));
 
@@ -24,7 +33,11 @@ const group = (name, ...roots) => ({
   test: new RegExp(`/build/(${roots.join("|")})\\.js$`.replaceAll("/", "[\\\\/]")),
 });
 
-const credits = joined.map((name) => `${name} (${manifestOf(`node_modules/${name}`).license})`).join(", ");
+const withDependencies = (name) => [name, ...Object.keys(manifestOf(`node_modules/${name}`).dependencies ?? {})];
+const credits = joined
+  .flatMap(withDependencies)
+  .map((name) => `${name} (${manifestOf(`node_modules/${name}`).license})`)
+  .join(", ");
 
 const { output } = await build({
   input: Object.fromEntries(entries.map((name) => [name, `build/${name}.js`])),

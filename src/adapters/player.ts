@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { BRIEF_OUTAGE, retry } from "../base/retry.js";
 import { isRecord } from "../base/values.js";
 import type { Call } from "../world/agent.js";
 import type { KeptPart } from "../world/holdings.js";
@@ -13,11 +13,13 @@ import {
   type WorldContext,
 } from "../world/play.js";
 import { bearsOnKeeping } from "../world/trace.js";
-import { Progress } from "./progress.js";
 import { readReply, readThrow } from "./reply.js";
 import type { AgentSpec, Hook } from "./spec.js";
 import { usualWrites } from "./usual-writes.js";
-import { type Lease, startWorldServer } from "./world-server.js";
+import { startWorldServer } from "./world-server.js";
+
+/** A longer wait is left to the run, which can be interrupted during it. */
+const RESEND_WAIT_MS_MAX = 2000;
 
 /** Gives the agent's reply as it came. `subject` is the request, or for a webhook its headers and body. */
 export type Handler = (subject: unknown, context: object) => unknown;
@@ -32,14 +34,11 @@ export interface Player {
   close(): void;
 }
 
-/** What a handler is told beside the world's own context. */
-type Addressed = WorldContext & Partial<Omit<Lease, "revoke">> & { options?: unknown };
-
 /** Takes an agent that uses the world's tools through its calls, however it is connected. */
 export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Vendor): Promise<Player> {
   const server = await startWorldServer();
-  // A module's timeout covers its whole play, so a wait within one would count against it.
-  const mayResend = spec.connection.kind === "url" || spec.connection.kind === "command";
+  // A module's timeout covers its whole play, so a wait would count against it. Writes at a vendor are not seen here.
+  const mayResend = !vendor && (spec.connection.kind === "url" || spec.connection.kind === "command");
   /** How often each attempt has been left part done. */
   const unfinished = new Map<string, number>();
 
@@ -61,37 +60,43 @@ export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Ven
   ): Promise<Observation> {
     const extras: Pick<Observation, "usage" | "transcript"> = {};
     let thrown: unknown;
-    const progress = new Progress(vendor !== undefined);
+    let hasAnswered = false;
+    let writes = 0;
+
+    async function send(handler: Handler, subject: unknown, context: WorldContext, hasEntries: boolean) {
+      const { toolsUrl, mcpUrl, revoke } = server.lease(context.tools);
+      let reply: unknown;
+      try {
+        reply = await handler(subject, Object.assign(context, { options, toolsUrl, mcpUrl }));
+      } catch (error) {
+        if (!(error instanceof PlayEnded)) thrown = error;
+        throw error;
+      } finally {
+        revoke();
+      }
+      const read = readReply(hasEntries ? reply : isRecord(reply) ? { ...reply, entries: [] } : [], true);
+      if (read.usage) extras.usage = addUsage(extras.usage, read.usage);
+      if (read.transcript) extras.transcript = [...(extras.transcript ?? []), ...read.transcript];
+      hasAnswered ||= read.outcome !== "unavailable";
+      const waitMs = read.outcome === "unavailable" && !read.fatal ? (read.retryAfterMs ?? 0) : undefined;
+      return { reply, read, waitMs };
+    }
 
     /** Throws for a reply that reports failure, as the world expects. */
-    const ask = async (handler: Handler, subject: unknown, context: Addressed, hasEntries = false) => {
-      const writesBefore = progress.writes;
-      for (let resends = 0; ; resends++) {
-        const lease = server.lease(context.tools);
-        context.options = options;
-        context.toolsUrl = lease.toolsUrl;
-        context.mcpUrl = lease.mcpUrl;
-        let reply: unknown;
-        try {
-          reply = await handler(subject, context);
-        } catch (error) {
-          if (!(error instanceof PlayEnded)) thrown = error;
-          throw error;
-        } finally {
-          lease.revoke();
-        }
-        const read = readReply(hasEntries ? reply : isRecord(reply) ? { ...reply, entries: [] } : [], true);
-        if (read.usage) extras.usage = addUsage(extras.usage, read.usage);
-        if (read.transcript) extras.transcript = [...(extras.transcript ?? []), ...read.transcript];
-        progress.answered ||= read.outcome !== "unavailable";
-        if (read.outcome === "answered") return hasEntries ? read.entries : reply;
-        const waitMs = mayResend ? progress.resendAfterMs(read, resends, writesBefore) : undefined;
-        if (waitMs === undefined) {
-          throw read.outcome === "fault" && read.fault === "crash" ? new Error(read.message) : new PlayEnded(read);
-        }
-        await sleep(waitMs);
-      }
-    };
+    async function ask(handler: Handler, subject: unknown, context: WorldContext, hasEntries = false) {
+      const writesBefore = writes;
+      const once = () => send(handler, subject, context, hasEntries);
+      // A message that is turned away part-way through a play, with nothing written, can go again into the same world.
+      const { reply, read } = await (mayResend && hasAnswered
+        ? retry(once, {
+            ...BRIEF_OUTAGE,
+            while: ({ waitMs }) => waitMs !== undefined && waitMs <= RESEND_WAIT_MS_MAX && writes === writesBefore,
+            askedWaitMs: ({ waitMs }) => waitMs,
+          })
+        : once());
+      if (read.outcome === "answered") return hasEntries ? read.entries : reply;
+      throw read.outcome === "fault" && read.fault === "crash" ? new Error(read.message) : new PlayEnded(read);
+    }
     const hooked = <Reply>(handler: Handler | undefined) =>
       handler && ((subject: unknown, context: WorldContext) => ask(handler, subject, context) as Promise<Reply>);
     const forWorld = ({ run, webhook, setup, observe, teardown, restarted }: AgentHandlers): Handlers => ({
@@ -111,10 +116,10 @@ export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Ven
     const observation = await playCall(
       forWorld(agent),
       { ...call, attemptId, schedule },
-      { settings: spec.world, chart: spec.chart, vendor, usuallyWrites, onWrite: () => progress.writes++ },
+      { settings: spec.world, chart: spec.chart, vendor, usuallyWrites, onWrite: () => writes++ },
     );
     if (observation.outcome !== "unavailable") unfinished.delete(call.attemptId);
-    else if (progress.untouched) unfinished.set(call.attemptId, earlier);
+    else if (!hasAnswered && !vendor && writes === 0) unfinished.set(call.attemptId, earlier);
 
     if (!spec.stateful && observation.trace && !bearsOnKeeping(observation.trace)) delete observation.trace;
     if (thrown && observation.outcome === "fault" && observation.fault === "crash")

@@ -1,4 +1,4 @@
-import { inTurn } from "../base/in-turn.js";
+import { inTurn } from "../base/queues.js";
 import { isRecord } from "../base/values.js";
 import type { Call } from "../world/agent.js";
 import type { Observation } from "../world/observation.js";

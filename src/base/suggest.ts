@@ -1,19 +1,4 @@
-/** Edits that turn one word into the other, counting two swapped letters as one. */
-function distance(from: string, to: string): number {
-  const rows = [Array.from({ length: to.length + 1 }, (_, column) => column)];
-  const at = (row: number, column: number) => rows[row]?.[column] ?? Number.POSITIVE_INFINITY;
-  for (let row = 1; row <= from.length; row++) {
-    const costs = [row];
-    rows.push(costs);
-    for (let column = 1; column <= to.length; column++) {
-      const replaced = at(row - 1, column - 1) + (from[row - 1] === to[column - 1] ? 0 : 1);
-      const isSwap = from[row - 1] === to[column - 2] && from[row - 2] === to[column - 1];
-      const swapped = isSwap ? at(row - 2, column - 2) + 1 : replaced;
-      costs.push(Math.min(at(row - 1, column) + 1, at(row, column - 1) + 1, replaced, swapped));
-    }
-  }
-  return at(from.length, to.length);
-}
+import editsBetween from "damerau-levenshtein";
 
 /** A name without its case, spaces and punctuation. */
 export const squash = (name: string) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
@@ -24,7 +9,7 @@ export function nearestName(typed: string, names: readonly string[]): string | u
   let nearest: string | undefined;
   let fewest = Math.floor(word.length / 4) + 1;
   for (const name of names) {
-    const edits = distance(word, squash(name));
+    const edits = editsBetween(word, squash(name)).steps;
     if (edits < fewest) [nearest, fewest] = [name, edits];
   }
   return nearest ?? names.find((name) => word.length >= 4 && squash(name).startsWith(word));

@@ -27,6 +27,13 @@ export function asJson<Value>(value: Value): Value {
   return copy;
 }
 
+/** The same text whatever the order in which fields were written. Finding ids depend on it. */
+export function sortedJson(value: unknown): string {
+  return JSON.stringify(value, (_, inner) =>
+    isRecord(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1))) : inner,
+  );
+}
+
 /** A deep copy of plain data, at a fraction of the cost of `structuredClone`. */
 export function copyOf<Value>(value: Value): Value {
   if (typeof value !== "object" || value === null) return value;

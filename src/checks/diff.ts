@@ -1,3 +1,4 @@
+import { sortedJson } from "../base/values.js";
 import { accountRoles, type Chart } from "../billing/chart.js";
 import type { Entry, Side } from "../billing/entry.js";
 import { chartSlots, type Ledger, minorUnits, slots } from "../billing/ledger.js";
@@ -25,11 +26,6 @@ export function hasOtherFields(entries: Entry[], ignored: readonly string[]): bo
   return false;
 }
 
-function sortKeys(_key: string, value: unknown): unknown {
-  const isRecord = typeof value === "object" && value !== null && !Array.isArray(value);
-  return isRecord ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
-}
-
 /** The values that each other field takes on the lines of one account and side. */
 function otherFields({ agent, entries }: Books, slot: number, ignored: readonly string[]): Map<string, Set<string>> {
   const side: Side = slot % 2 === 0 ? "debit" : "credit";
@@ -38,7 +34,7 @@ function otherFields({ agent, entries }: Books, slot: number, ignored: readonly 
     if (chartSlots(agent.chart)[side].get(entry.account) !== slot || Number(entry[side]) === 0) continue;
     for (const [field, value] of Object.entries(entry)) {
       if (!isCompared(field, ignored) || value === undefined) continue;
-      fields.set(field, (fields.get(field) ?? new Set<string>()).add(JSON.stringify(value, sortKeys)));
+      fields.set(field, (fields.get(field) ?? new Set<string>()).add(sortedJson(value)));
     }
   }
   return fields;

@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
+import { retry } from "../base/retry.js";
 import { byName, openObject } from "../base/schema.js";
 import { UsageError } from "../base/usage-error.js";
 import { isRecord, jsonOrText } from "../base/values.js";
@@ -10,9 +10,10 @@ import type { Knowledge } from "../rulings/knowledge.js";
 import { recordedScenario } from "../world/observation.js";
 
 const TOKEN_VARIABLE = "LEDGERDIFF_TOKEN";
-const RETRIED_STATUSES = [429, 502, 503, 504];
+/** 0 stands for no reply. */
+const RETRIED_STATUSES = [0, 429, 502, 503, 504];
 const REQUEST_TIMEOUT_MS = 600_000;
-const RETRY_DELAY_MS_MAX = 5000;
+const BACKOFF = { minTimeout: 200, maxTimeout: 5000 };
 /** A service that has never answered is probably a wrong address; one that has is probably restarting. */
 const PATIENCE_MS = { stranger: 3000, known: 300_000 };
 
@@ -72,12 +73,16 @@ export function createClient(address: string, signal?: AbortSignal, as: keyof ty
   }
 
   async function call<T>(path: string, options: CallOptions = {}, outline: z.ZodType = reportOutline): Promise<T> {
-    for (let waitedMs = 0, delayMs = 200; ; waitedMs += delayMs, delayMs = Math.min(2 * delayMs, RETRY_DELAY_MS_MAX)) {
-      const { status, text } = await attempt(path, options);
-      const retried = status === 0 || RETRIED_STATUSES.includes(status);
-      if (!retried || waitedMs >= patienceMs) return readReply(base, status, text, outline) as T;
-      await sleep(delayMs, undefined, { signal });
-    }
+    let failingSince: number | undefined;
+    const { status, text } = await retry(() => attempt(path, options), {
+      ...BACKOFF,
+      signal,
+      while({ status }) {
+        failingSince ??= performance.now();
+        return RETRIED_STATUSES.includes(status) && performance.now() - failingSince < patienceMs;
+      },
+    });
+    return readReply(base, status, text, outline) as T;
   }
 
   return {

@@ -1,4 +1,4 @@
-import { inTurn } from "../base/in-turn.js";
+import { inTurn } from "../base/queues.js";
 import type { Budget } from "../checks/scores.js";
 import type { AgentProfile } from "../world/agent.js";
 import type { Observation } from "../world/observation.js";

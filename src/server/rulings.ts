@@ -1,4 +1,4 @@
-import { inTurn } from "../base/in-turn.js";
+import { inTurn } from "../base/queues.js";
 import { anonymousRuling } from "../rulings/anonymous.js";
 import type { Ruling } from "../rulings/ruling.js";
 import type { Preview, RulingIntent } from "../runs/library-types.js";

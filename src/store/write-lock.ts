@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { retry } from "../base/retry.js";
 import type { Store } from "./database.js";
 
 const POLL_MS = 10;
@@ -9,15 +9,17 @@ const POLL_MS = 10;
  */
 export async function untilWritable({ $client: client }: Store): Promise<void> {
   const waitMs = client.pragma("busy_timeout", { simple: true }) as number;
-  for (const deadline = Date.now() + waitMs; Date.now() < deadline; await sleep(POLL_MS)) {
+  function isBusy(): boolean {
     client.pragma("busy_timeout = 0");
     try {
       client.exec("begin immediate; rollback");
-      return;
+      return false;
     } catch (error) {
-      if (!(error as { code?: string }).code?.startsWith("SQLITE_BUSY")) throw error;
+      if ((error as { code?: string }).code?.startsWith("SQLITE_BUSY")) return true;
+      throw error;
     } finally {
       client.pragma(`busy_timeout = ${waitMs}`);
     }
   }
+  await retry(isBusy, { while: (busy) => busy, minTimeout: POLL_MS, factor: 1, maxRetryTime: waitMs });
 }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { sortedJson } from "../base/values.js";
 import { agentFault, messageOf } from "./errors.js";
 import { describeStanding, type Standing } from "./holdings.js";
 import type { Stage } from "./stage.js";
@@ -48,12 +49,6 @@ function readBooks(reply: unknown): z.output<typeof booksSchema> {
   }
 }
 
-/** The order in which an object's fields were written is no part of its state. */
-function sortFields(_: string, value: unknown): unknown {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
-  return Object.fromEntries(Object.entries(value).sort(([first], [second]) => (first < second ? -1 : 1)));
-}
-
 /** An agent's own books may list notifications in any order. */
 function added(from: DurableState["notifications"], to: DurableState["notifications"]): string[] {
   const kinds = to.map(({ kind }) => kind);
@@ -88,7 +83,7 @@ export class Observer {
     const { notifications, other, subscription, ...books } = readBooks(await this.backstage("observe"));
     const state = { ...world.snapshot(), ...books };
     if (notifications) state.notifications = notifications.map((kind) => ({ kind }));
-    if (other !== undefined) state.other = world.scrub(JSON.stringify(other, sortFields), Number.POSITIVE_INFINITY);
+    if (other !== undefined) state.other = world.scrub(sortedJson(other), Number.POSITIVE_INFINITY);
     if (subscription) state.ownSubscription = describeStanding(subscription, world.request.currencyDecimals);
     this.own = { standing: subscription, hasAccess: books.access !== undefined };
     this.hidesLedger = !books.entries;

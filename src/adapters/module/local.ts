@@ -1,4 +1,4 @@
-import { inTurn } from "../../base/in-turn.js";
+import { inTurn } from "../../base/queues.js";
 import type { Agent, Call } from "../../world/agent.js";
 import type { Vendor } from "../../world/handlers.js";
 import type { Observation } from "../../world/observation.js";

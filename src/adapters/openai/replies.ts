@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
+import { digest } from "../../base/digest.js";
 import { UsageError } from "../../base/usage-error.js";
 import { writeWhole } from "../../base/whole-file.js";
 import type { Call } from "../../world/agent.js";
@@ -23,7 +23,7 @@ type Recording = z.infer<typeof recording>;
 /** Stands between one call and its provider. `keep` is called once the call has ended with the model's own result. */
 export type Tape = (call: Call, live: Send) => { send: Send; keep(): void };
 
-const hash = (value: unknown) => createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 32);
+const hash = (value: unknown) => digest(value, 32);
 
 /** One file a call. Each reply is kept with a hash of its whole request, so any change to prompt or tools misses. */
 export function openTape(agent: string, { replies, runId }: AdapterContext): Tape {

@@ -5,6 +5,7 @@ import { isRecord } from "../../base/values.js";
 import type { AgentRequest } from "../../cases/request.js";
 import { callTool } from "../../world/call-tool.js";
 import { type Tools, worldTools } from "../../world/tools.js";
+import { endsWithin } from "../../world/wall-clock.js";
 import { readEntries } from "../entries.js";
 import { importFile } from "../module/load.js";
 import { localTimeoutMs, type SpecOf } from "../spec.js";
@@ -124,14 +125,8 @@ async function ownTools(spec: SpecOf<"openai">, file: string): Promise<OfferedTo
 
 function withTimeout(mock: OfferedTool["run"], timeoutMs: number): OfferedTool["run"] {
   return async (input, context) => {
-    let timer: NodeJS.Timeout | undefined;
-    const late = new Promise((_, reject) => {
-      timer = setTimeout(() => reject(new Error(`no result within ${timeoutMs} ms`)), timeoutMs);
-    });
-    try {
-      return await Promise.race([mock(input, context), late]);
-    } finally {
-      clearTimeout(timer);
-    }
+    const result = Promise.resolve(mock(input, context));
+    if (await endsWithin(timeoutMs, result)) return result;
+    throw new Error(`no result within ${timeoutMs} ms`);
   };
 }

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { UsageError } from "../../base/usage-error.js";
-import { isRecord } from "../../base/values.js";
+import { sortedJson } from "../../base/values.js";
 import { type AgentRequest, requestFor } from "../../cases/request.js";
 import type { Agent } from "../../world/agent.js";
 import type { FaultSchedule } from "../../world/fault-schedule.js";
@@ -48,9 +48,7 @@ export async function openRecordingAgent({ name, role, connection: { path } }: S
 }
 
 function keyOf(request: AgentRequest, schedule: FaultSchedule | undefined): string {
-  const inOrder = (_: string, value: unknown) =>
-    isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
   return createHash("sha256")
-    .update(JSON.stringify([request, schedule], inOrder))
+    .update(sortedJson([request, schedule]))
     .digest("base64");
 }

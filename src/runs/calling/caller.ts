@@ -1,6 +1,7 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { type AdapterContext, type AgentSpec, localTimeoutMs, usesWorld } from "../../adapters/spec.js";
 import { digest } from "../../base/digest.js";
+import { Semaphore } from "../../base/queues.js";
+import { BRIEF_OUTAGE, retry } from "../../base/retry.js";
 import type { Budget } from "../../checks/scores.js";
 import type { Asker, Asking, Purpose } from "../../diagnosis/sources.js";
 import { createSpending, type Spending } from "../../providers/budget.js";
@@ -9,7 +10,6 @@ import type { Observation, Recorded, Scenario } from "../../world/observation.js
 import { callFor, nextAttemptId } from "./call.js";
 import { Health } from "./health.js";
 import { openAgent } from "./open-agent.js";
-import { Slots } from "./slots.js";
 
 /** Keeps paid calls from being made twice. */
 export interface Journal {
@@ -21,7 +21,8 @@ interface Member {
   spec: AgentSpec;
   agent: Agent;
   health: Health;
-  slots: Slots;
+  /** One for each call in flight. With `concurrency` set, all the agents share them. */
+  slots: Semaphore;
 }
 
 interface Task {
@@ -32,7 +33,6 @@ interface Task {
   observation?: Observation;
 }
 
-const RETRY_WAITS_MS = [100, 400];
 const RETRY_WAIT_MAX_MS = 60_000;
 
 /** The one way to an agent: it batches, bounds, retries, budgets and journals the calls of a run. */
@@ -66,14 +66,14 @@ export class Caller implements Asker {
       await Promise.all(agents.map((agent) => agent.close()));
       throw failure.reason;
     }
-    const shared = context.concurrency === undefined ? undefined : new Slots(context.concurrency);
+    const shared = context.concurrency === undefined ? undefined : new Semaphore(context.concurrency);
     const members = agents.map((agent, place) => {
       const spec = specs[place] as AgentSpec;
       return {
         spec,
         agent,
         health: new Health(spec.name, localTimeoutMs(spec)),
-        slots: shared ?? new Slots(agent.inFlightMax),
+        slots: shared ?? new Semaphore(agent.inFlightMax),
       };
     });
     return new Caller(members, context, budget, journal);
@@ -81,7 +81,7 @@ export class Caller implements Asker {
 
   /** How many cases it takes to keep the busiest agent busy. */
   get inFlightMax(): number {
-    return Math.max(...this.members.map(({ slots }) => slots.size));
+    return Math.max(...this.members.map(({ agent }) => this.context.concurrency ?? agent.inFlightMax));
   }
 
   /** Why no more of the run's cases are asked. */
@@ -151,14 +151,14 @@ export class Caller implements Asker {
       }
     }
     const tasks = all.filter((task) => !task.observation);
-    const shared = this.context.concurrency !== undefined;
-    const sizeMax = Math.max(1, Math.floor(member.slots.size / (shared ? this.members.length : 1)));
+    const { concurrency } = this.context;
+    const sizeMax = concurrency ? Math.max(1, Math.floor(concurrency / this.members.length)) : member.agent.inFlightMax;
     const batches: Promise<void>[] = [];
     for (let next = 0; next < tasks.length; ) {
       const batch = tasks.slice(next, next + Math.min(sizeMax, member.spec.paid ? 1 : member.agent.batchMax));
       next += batch.length;
-      await member.slots.take(batch.length);
-      const sent = this.send(member, batch, purpose).finally(() => member.slots.release(batch.length));
+      const [, release] = await member.slots.acquire(batch.length);
+      const sent = this.send(member, batch, purpose).finally(release);
       // Its failure is met below, once every batch has been sent or refused.
       sent.catch(() => {});
       batches.push(sent);
@@ -176,30 +176,38 @@ export class Caller implements Asker {
     }
     this.calls[purpose] += batch.length;
     let waiting = batch;
-    for (let retries = 0; waiting.length > 0; retries++) {
+    /** Asks about the waiting tasks, and gives the wait that each one which is to be retried asked for. */
+    const attempt = async (retries: number): Promise<number[]> => {
       const refusal = await this.spending.admit(spec, waiting.length);
       if (refusal) {
         if (purpose === "cases") this.overBudget = refusal;
         if (retries === 0) this.calls[purpose] -= batch.length;
-        return;
+        return [];
       }
       const observations = await agent.run(
         waiting.map((task) => callFor(spec, task.scenario, task.trial, task.attemptId)),
       );
-      let waitMs = RETRY_WAITS_MS[retries];
+      const waitsMs: number[] = [];
       waiting = waiting.filter((task, index) => {
         const observation = observations[index] as Observation;
         this.spending.spend(spec, observation);
-        if (observation.outcome === "unavailable" && !observation.fatal && waitMs !== undefined && !health.down) {
-          waitMs = Math.max(waitMs, Math.min(RETRY_WAIT_MAX_MS, observation.retryAfterMs ?? 0));
+        const isOutage = observation.outcome === "unavailable";
+        if (isOutage && !observation.fatal && retries < BRIEF_OUTAGE.retries && !health.down) {
+          waitsMs.push(Math.min(RETRY_WAIT_MAX_MS, observation.retryAfterMs ?? 0));
           return true;
         }
         task.observation = observation;
-        if (purpose === "cases" || observation.outcome === "unavailable") health.note(observation);
-        if (task.key && observation.outcome !== "unavailable") this.journal?.save(task.key, observation);
+        if (purpose === "cases" || isOutage) health.note(observation);
+        if (task.key && !isOutage) this.journal?.save(task.key, observation);
         return false;
       });
-      if (waiting.length > 0) await sleep(waitMs, undefined, { signal });
-    }
+      return waitsMs;
+    };
+    await retry(attempt, {
+      ...BRIEF_OUTAGE,
+      signal,
+      while: (waitsMs) => waitsMs.length > 0,
+      askedWaitMs: (waitsMs) => Math.max(...waitsMs),
+    });
   }
 }

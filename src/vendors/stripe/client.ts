@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import Stripe from "stripe";
 import { STRIPE_ORIGIN } from "../../adapters/stripe-settings.js";
+import { retry } from "../../base/retry.js";
 import { isRecord, jsonOrText } from "../../base/values.js";
 
 export type Send = (url: string, init: RequestInit) => Promise<Response>;
 
 /** The waits add up to just over a minute, since a subscription may make only ten invoices in one. */
-const RATE_LIMITED_TRIES_MAX = 8;
-const BACKOFF_MS = 500;
+const RATE_LIMITED = { retries: 7, minTimeout: 500 };
 
 /** When each account may next be called. Agents that share a key share its limit. */
 const nextTurnMs = new Map<string, number>();
@@ -24,16 +24,15 @@ export const overNetwork: Send = async (url, init) => {
  * operation carries the one idempotency key that the SDK gave it.
  */
 export function paced(account: string, requestsPerSecond: number): Send {
-  return async (url, init) => {
+  return (url, init) => {
     const signal = init.signal ?? undefined;
-    for (let tries = 1; ; tries++) {
+    async function inItsTurn(): Promise<Response> {
       const turnMs = Math.max(performance.now(), nextTurnMs.get(account) ?? 0);
       nextTurnMs.set(account, turnMs + 1000 / requestsPerSecond);
       await sleep(Math.max(0, turnMs - performance.now()), undefined, { signal });
-      const response = await overNetwork(url, init);
-      if (response.status !== 429 || tries === RATE_LIMITED_TRIES_MAX) return response;
-      await sleep(BACKOFF_MS * 2 ** (tries - 1), undefined, { signal });
+      return overNetwork(url, init);
     }
+    return retry(inItsTurn, { ...RATE_LIMITED, signal, while: ({ status }) => status === 429 });
   };
 }
 

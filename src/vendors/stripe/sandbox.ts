@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
 import type Stripe from "stripe";
+import { retry } from "../../base/retry.js";
 import { UsageError } from "../../base/usage-error.js";
 import type { Discount, Plan } from "../../cases/case.js";
 import { type Made, type MadeKind, removeAll } from "./cleanup.js";
@@ -10,8 +10,7 @@ import { RUN_TAG, taggedName } from "./tag.js";
 
 /** Advances have been seen to take 393 s in a busy sandbox. */
 const ADVANCE_TIMEOUT_MS = 600_000;
-const POLL_MS_MIN = 250;
-const POLL_MS_MAX = 4000;
+const POLLING = { minTimeout: 250, maxTimeout: 4000 };
 
 /** One run's share of a Stripe account: it tags what it makes, makes each price once, and removes it all. */
 export class Sandbox {
@@ -35,17 +34,17 @@ export class Sandbox {
 
   async advance(id: string, frozenTime: number): Promise<void> {
     const clocks = this.stripe.testHelpers.testClocks;
-    const deadlineMs = performance.now() + this.advanceTimeoutMs;
     await clocks.advance(id, { frozen_time: frozenTime });
-    for (let waitMs = POLL_MS_MIN; ; waitMs = Math.min(waitMs * 2, POLL_MS_MAX)) {
-      const { status } = await clocks.retrieve(id);
-      if (status === "ready") return;
-      if (status !== "advancing") throw new Outage(`A Stripe test clock ended in ${status}.`);
-      if (performance.now() > deadlineMs) {
-        throw new Outage(`A Stripe test clock was still advancing after ${this.advanceTimeoutMs} ms (timeoutMs).`);
-      }
-      await sleep(waitMs, undefined, { signal: this.signal });
+    const { status } = await retry(() => clocks.retrieve(id), {
+      ...POLLING,
+      maxRetryTime: this.advanceTimeoutMs,
+      signal: this.signal,
+      while: (clock) => clock.status === "advancing",
+    });
+    if (status === "advancing") {
+      throw new Outage(`A Stripe test clock was still advancing after ${this.advanceTimeoutMs} ms (timeoutMs).`);
     }
+    if (status !== "ready") throw new Outage(`A Stripe test clock ended in ${status}.`);
   }
 
   /** A clock that can't be deleted now is tried again by `close`. */

@@ -1,5 +1,5 @@
 import type { AdapterContext, AgentSpec } from "../../adapters/spec.js";
-import { inTurn } from "../../base/in-turn.js";
+import { inTurn } from "../../base/queues.js";
 import type { Agent } from "../../world/agent.js";
 import type { Standing } from "../../world/holdings.js";
 import type { Vendor } from "../../world/play.js";

@@ -1,9 +1,9 @@
 import type { RequestOptions } from "node:http";
-import { setTimeout as sleep } from "node:timers/promises";
 import type Stripe from "stripe";
 import * as z from "zod";
 import { post } from "../../../adapters/http/post.js";
 import { shownAddress } from "../../../adapters/http/secrets.js";
+import { retry } from "../../../base/retry.js";
 import { UsageError } from "../../../base/usage-error.js";
 import { jsonOrText } from "../../../base/values.js";
 import { agentFault, messageOf } from "../../../world/errors.js";
@@ -12,8 +12,7 @@ import { isSuccess } from "../../../world/status.js";
 import { withPlainIds } from "../fake/account.js";
 import type { Seeded } from "../seeded.js";
 
-const POLL_MS_MIN = 5;
-const POLL_MS_MAX = 40;
+const POLLING = { minTimeout: 5, maxTimeout: 40 };
 
 export interface EndpointSettings {
   url: string;
@@ -52,10 +51,9 @@ export class ConsumerEndpoint {
     const { ok, status } = await this.#request(new URL(this.settings.url), { headers }, body);
     if (!ok || !this.created.some((event) => event.id === id)) return status;
     this.#accepted.add(id);
-    for (let waitMs = POLL_MS_MIN; (await this.#state()).processed?.includes(id) === false; waitMs *= 2) {
-      if (performance.now() > deadlineMs) throw this.#timeout("An event was accepted, but not processed");
-      await sleep(Math.min(waitMs, POLL_MS_MAX));
-    }
+    const isPending = async () => (await this.#state()).processed?.includes(id) === false;
+    const late = await retry(isPending, { ...POLLING, while: (pending) => pending && performance.now() <= deadlineMs });
+    if (late) throw this.#timeout("An event was accepted, but not processed");
     return status;
   }
 

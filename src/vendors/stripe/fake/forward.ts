@@ -1,12 +1,12 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type Stripe from "stripe";
 import { post } from "../../../adapters/http/post.js";
-import { inTurn } from "../../../base/in-turn.js";
+import { inTurn } from "../../../base/queues.js";
+import { retry } from "../../../base/retry.js";
 import { signWebhook } from "../../../world/signature.js";
 import { isSuccess } from "../../../world/status.js";
 
 const TIMEOUT_MS = 10_000;
-const RETRY_WAITS_MS = [1000, 5000, 30_000];
+const REDELIVERY = { retries: 3, minTimeout: 1000, factor: 5.5 };
 
 /** Posts each event, signed, to an endpoint: one at a time, and again later if it isn't accepted. */
 export function forwarder(url: string, secret: string, signal: AbortSignal, log: (line: string) => void) {
@@ -21,9 +21,8 @@ export function forwarder(url: string, secret: string, signal: AbortSignal, log:
   }
 
   return async (event: Stripe.Event): Promise<void> => {
-    for (const waitMs of [0, ...RETRY_WAITS_MS]) {
-      await sleep(waitMs, undefined, { signal }).catch(() => {});
-      if (signal.aborted || (await turn(() => deliver(event)))) return;
-    }
+    const policy = { ...REDELIVERY, signal, while: (accepted: boolean) => !accepted };
+    // It rejects only when the fake is stopped.
+    await retry(() => turn(deliver, event), policy).catch(() => {});
   };
 }
