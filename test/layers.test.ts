@@ -57,6 +57,8 @@ test.each([
   ["drizzle-orm", "src/store/"],
   ["better-sqlite3", "src/store/"],
   ["openai", "src/adapters/openai/"],
+  ["undici", "src/adapters/openai/"],
+  ["p-retry", "src/base/"],
   ["stripe", "src/vendors/stripe/"],
 ])("%s is used only in %s", (name, folder) => {
   expect(offences(src, (file, specifier) => specifier.split("/")[0] === name && !file.path.startsWith(folder))).toEqual(

@@ -1,7 +1,7 @@
 import http from "node:http";
 import https from "node:https";
 
-const REPLY_BYTES_MAX = 16 * 1024 * 1024;
+export const REPLY_BYTES_MAX = 16 * 1024 * 1024;
 
 export interface HttpReply {
   status: number;
@@ -44,7 +44,7 @@ export function post(url: URL, options: http.RequestOptions, body: string, bytes
 }
 
 /** Retry-After is a number of seconds or a date. Model providers add a finer header of their own. */
-export function retryAfterMsOf({ headers }: HttpReply): number | undefined {
+export function retryAfterMsOf(headers: http.IncomingHttpHeaders): number | undefined {
   const { "retry-after-ms": ms, "retry-after": after = "" } = headers;
   const waitMs = [Number(ms), Number(after || undefined) * 1000, Date.parse(after) - Date.now()].find(Number.isFinite);
   return waitMs && Math.max(0, waitMs);

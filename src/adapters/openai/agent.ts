@@ -5,14 +5,13 @@ import type { Agent, Call } from "../../world/agent.js";
 import { loadModule } from "../module/load.js";
 import type { AdapterContext, SpecOf } from "../spec.js";
 import { answerCall } from "./answer.js";
-import { createClient, LUCK_HEADER } from "./client.js";
-import { gateFor } from "./gate.js";
+import { createClient, type Transport } from "./client.js";
 import { loadModel } from "./model.js";
 import { createPersistence } from "./persist.js";
 import { openTape } from "./replies.js";
 import { addressProblem, type Endpoint, endpointOf } from "./settings.js";
-import type { SimulatedModel } from "./simulated/script.js";
-import { httpWire, type Wire } from "./wire.js";
+import { LUCK_HEADER, type SimulatedModel } from "./simulated/script.js";
+import { throttleFor } from "./throttle.js";
 
 /** For one request. A reasoning model can think for a minute. */
 const TIMEOUT_MS = 120_000;
@@ -29,24 +28,24 @@ export async function openOpenaiAgent(spec: SpecOf<"openai">, context: AdapterCo
   const apiKey = context.replies?.mode === "replay" ? undefined : readKey(spec.name, endpoint);
   const model = await loadModel(spec);
   const tape = openTape(spec.name, context);
-  const wire = await openWire(spec, endpoint);
-  const post = createClient({ baseURL, apiKey, timeoutMs: spec.timeoutMs ?? TIMEOUT_MS, wire });
+  const transport = await openTransport(spec, endpoint);
+  const post = createClient(endpoint, apiKey, spec.timeoutMs ?? TIMEOUT_MS, transport);
   // Providers set their rate limits for each key and model.
-  const gate = gateFor(signal, JSON.stringify([context.runId, baseURL, endpoint.apiKeyEnv, settings.model]));
-  const persist = createPersistence(endpoint.name, model.dialect, gate, signal);
+  const throttle = throttleFor(signal, JSON.stringify([context.runId, baseURL, endpoint.apiKeyEnv, settings.model]));
+  const persist = createPersistence(endpoint.name, model.dialect, throttle, signal);
 
   const luckOf = createLuck();
 
-  // Every agent and every gate of a large matrix listens to the one signal.
+  // Every agent and every throttle of a large matrix listens to the one signal.
   setMaxListeners(0, signal);
-  signal.addEventListener("abort", wire.close);
+  signal.addEventListener("abort", transport.close);
 
   async function answer(call: Call) {
     signal.throwIfAborted();
     const headers = settings.simulated ? { [LUCK_HEADER]: luckOf(call) } : undefined;
     const { send, keep } = tape(
       call,
-      persist((body) => post(model.dialect.path, body, headers)),
+      persist((body) => post(body, headers)),
     );
     const observation = await answerCall(model, send, call, spec);
     if (observation.outcome !== "unavailable") keep();
@@ -58,8 +57,8 @@ export async function openOpenaiAgent(spec: SpecOf<"openai">, context: AdapterCo
     inFlightMax: IN_FLIGHT_MAX,
     run: (calls) => Promise.all(calls.map(answer)),
     async close() {
-      signal.removeEventListener("abort", wire.close);
-      wire.close();
+      signal.removeEventListener("abort", transport.close);
+      await transport.close();
     },
   };
 }
@@ -89,9 +88,12 @@ function readKey(agent: string, { apiKeyEnv }: Endpoint): string | undefined {
   return key;
 }
 
-async function openWire({ name, directory, connection }: SpecOf<"openai">, { baseURL }: Endpoint): Promise<Wire> {
+async function openTransport(
+  { name, directory, connection }: SpecOf<"openai">,
+  { baseURL }: Endpoint,
+): Promise<Transport> {
   const { simulated } = connection.settings;
-  if (!simulated) return httpWire(baseURL);
-  const { simulatedWire } = await import("./simulated/server.js");
-  return simulatedWire((await loadModule(name, resolve(directory, simulated))).default as SimulatedModel);
+  if (!simulated) return (await import("./network.js")).networkTransport(baseURL);
+  const { simulatedTransport } = await import("./simulated/server.js");
+  return simulatedTransport((await loadModule(name, resolve(directory, simulated))).default as SimulatedModel);
 }

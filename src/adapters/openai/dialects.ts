@@ -38,7 +38,6 @@ export interface Turn {
 
 /** How one API spells a conversation. */
 export interface Dialect {
-  path: string;
   body(tools: ToolDefinition[], history: unknown[]): Record<string, unknown>;
   /** Undefined when the body is no reply of this API. `idFor` gives each call an id that can be answered. */
   read(body: unknown, idFor: (given: string) => string): Turn | undefined;
@@ -89,7 +88,6 @@ const chatReply = z.object({
 });
 
 const chat = (unechoed: string[]): Dialect => ({
-  path: "/chat/completions",
   body: (tools, messages) => ({ messages, tools: tools.map((tool) => ({ type: "function", function: tool })) }),
   toolResult: ({ id }, content) => ({ role: "tool", tool_call_id: id, content }),
   read(body, idFor) {
@@ -137,7 +135,6 @@ const responsesReply = z.object({
 });
 
 const responses: Dialect = {
-  path: "/responses",
   // Cases may describe real customers, so the provider is asked not to keep them.
   body: (tools, input) => ({
     input,

@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { retry } from "../../base/retry.js";
 import type { Dialect } from "./dialects.js";
 import { type Exchange, problemIn, type Send } from "./exchange.js";
-import type { Gate } from "./gate.js";
+import type { Throttle } from "./throttle.js";
 
 /** The provider's failure, never the model's. It ends a call as `unavailable`. */
 export class Outage extends Error {
@@ -13,9 +13,9 @@ export class Outage extends Error {
   }
 }
 
-const OUTAGE_RETRIES = 2;
-const OUTAGE_PAUSE_MS = 250;
-const THROTTLED_RETRIES = 30;
+const AFTER_OUTAGE = { retries: 2, minTimeout: 170, randomize: true };
+/** The throttle does the waiting. */
+const WHEN_THROTTLED = { retries: 30, minTimeout: 0 };
 /** A provider that worked is given up for dead once this many requests, over this long, have all failed. */
 const DEAD_AFTER = { requests: 6, ms: 20_000 };
 
@@ -26,7 +26,7 @@ const DEAD_AFTER = { requests: 6, ms: 20_000 };
 export function createPersistence(
   provider: string,
   dialect: Dialect,
-  gate: Gate,
+  throttle: Throttle,
   signal: AbortSignal,
 ): (send: Send) => Send {
   let everAnswered = false;
@@ -41,50 +41,45 @@ export function createPersistence(
   function giveUp(message: string, { body }: Exchange): Outage {
     failing ??= { requests: 0, sinceMs: performance.now() };
     const longDown = ++failing.requests >= DEAD_AFTER.requests && performance.now() - failing.sinceMs >= DEAD_AFTER.ms;
-    const neverThere = !everAnswered && /ECONNREFUSED|ENOTFOUND|EHOSTUNREACH|certificate/.test(String(body));
+    const neverThere =
+      !everAnswered && /ECONNREFUSED|ENOTFOUND|EHOSTUNREACH|certificate|bad port|Proxy /.test(String(body));
     return longDown || neverThere ? stop(message) : new Outage(`${provider} ${message}`);
   }
 
-  async function attempt(send: Send, body: Record<string, unknown>) {
-    const round = await gate.enter();
-    try {
-      signal.throwIfAborted();
-      if (fatal) throw fatal;
-      if (gate.gaveUp) throw stop(`is rate limited. ${gate.gaveUp}`);
-      const exchange = await send(body);
-      signal.throwIfAborted();
-      const problem = exchange.status === 200 && dialect.read(exchange.body, String) ? undefined : problemIn(exchange);
-      // A 503 that says when to come back is a rate limit by another name.
-      if (problem?.kind === "outage" && exchange.retryAfterMs !== undefined) problem.kind = "throttled";
-      if (problem?.kind === "throttled") gate.throttled(round, exchange.retryAfterMs);
-      if (!problem) gate.succeeded();
-      return { exchange, problem };
-    } finally {
-      gate.leave();
-    }
+  async function attempt(send: Send, body: Record<string, unknown>, round: number) {
+    signal.throwIfAborted();
+    if (fatal) throw fatal;
+    if (throttle.gaveUp) throw stop(`is rate limited. ${throttle.gaveUp}`);
+    const exchange = await send(body);
+    signal.throwIfAborted();
+    const problem = exchange.status === 200 && dialect.read(exchange.body, String) ? undefined : problemIn(exchange);
+    // A 503 that says when to come back is a rate limit by another name.
+    if (problem?.kind === "outage" && exchange.retryAfterMs !== undefined) problem.kind = "throttled";
+    if (problem?.kind === "throttled") throttle.throttled(round, exchange.retryAfterMs);
+    if (!problem) throttle.succeeded();
+    return { exchange, problem };
   }
 
   return (send) => async (body) => {
-    for (let outages = 0, throttles = 0; ; ) {
-      const { exchange, problem } = await attempt(send, body);
-      if (!problem || problem.kind === "bad-call" || problem.kind === "filtered") {
-        everAnswered = true;
-        failing = undefined;
-        return exchange;
-      }
-      const { kind } = problem;
-      const message = /[.!?…]$/.test(problem.message) ? problem.message : `${problem.message}.`;
-      // Refused from the very first request, it is the model's name or the settings that are wrong, not one case.
-      if (kind === "fatal" || (kind === "rejected" && !everAnswered)) throw stop(message);
-      if (kind === "rejected") throw giveUp(message, exchange);
-      if (kind === "throttled") {
-        if (gate.gaveUp) throw stop(`${message} ${gate.gaveUp}`);
-        if (throttles++ === THROTTLED_RETRIES) throw giveUp(message, exchange);
-      } else {
-        // A request that timed out is slow to repeat and may have been billed, so it gets one more try only.
-        if (outages >= (exchange.timedOut ? 1 : OUTAGE_RETRIES)) throw giveUp(message, exchange);
-        await sleep(OUTAGE_PAUSE_MS * 2 ** outages++ * (0.5 + Math.random()));
-      }
+    const untilAdmitted = () =>
+      retry(() => throttle.run((round) => attempt(send, body, round)), {
+        ...WHEN_THROTTLED,
+        while: ({ problem }) => problem?.kind === "throttled" && !throttle.gaveUp,
+      });
+    const { exchange, problem } = await retry(untilAdmitted, {
+      ...AFTER_OUTAGE,
+      // A request that timed out is slow to repeat and may have been billed, so it gets one more try only.
+      while: ({ exchange, problem }, retries) => problem?.kind === "outage" && !(exchange.timedOut && retries > 0),
+    });
+    if (!problem || problem.kind === "bad-call" || problem.kind === "filtered") {
+      everAnswered = true;
+      failing = undefined;
+      return exchange;
     }
+    const { kind } = problem;
+    const message = /[.!?…]$/.test(problem.message) ? problem.message : `${problem.message}.`;
+    // Refused from the very first request, it is the model's name or the settings that are wrong, not one case.
+    if (kind === "fatal" || (kind === "rejected" && !everAnswered)) throw stop(message);
+    throw kind === "throttled" && throttle.gaveUp ? stop(`${message} ${throttle.gaveUp}`) : giveUp(message, exchange);
   };
 }

@@ -85,7 +85,7 @@ export class Endpoint {
 
     const reply = isRecord(body) ? body : {};
     const error = isRecord(reply.error) ? reply.error : { message: reply.error };
-    const retryAfterMs = retryAfterMsOf(exchange);
+    const retryAfterMs = retryAfterMsOf(headers);
     if (error.kind !== undefined) return { ...reply, error: { retryAfterMs, ...error } };
     const said = typeof error.message === "string" ? error.message : text.trim() && show(text.trim());
     const message = `HTTP ${status} ${STATUS_CODES[status] ?? ""}${said ? `: ${said}` : "."}`;

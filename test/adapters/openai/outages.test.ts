@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
-import { Gate } from "../../../src/adapters/openai/gate.js";
+import { Throttle } from "../../../src/adapters/openai/throttle.js";
 import {
   aModel,
   aProvider,
@@ -42,6 +42,7 @@ test.each([
   ["a bad key", failing(401, { message: "Incorrect API key" }), "401: Incorrect API key"],
   ["an error in an array", { status: 400, body: [{ error: { message: "API key not valid" } }] }, "API key not valid"],
   ["an unknown model", failing(404, "model 'm' not found"), "model 'm' not found"],
+  ["an error with no error field", { status: 400, body: { message: "Invalid model" } }, "Invalid model"],
   ["a web page", { body: "<html>Sign in</html>" }, "something other than a model's reply"],
   ["a wait of an hour", slowDown({ "retry-after": "3600" }), "3600 seconds"],
 ])("%s stops the agent at its first request", async (_, answer, words) => {
@@ -74,10 +75,18 @@ test("one refused request, from a provider that works, errors that call alone an
   expect(observation.fatal).toBeUndefined();
 });
 
-test("a body that stalls after its headers times out as an outage", async () => {
-  const stall = (_, response) => void response.writeHead(200).write('{"choices"');
+test.each([
+  ["a provider that sends nothing", () => undefined],
+  ["a body that stalls after its headers", (_, response) => void response.writeHead(200).write('{"choices"')],
+  ["an error that stalls", (_, response) => void response.writeHead(400).write('{"error"')],
+])("%s times out as an outage", async (_, stall) => {
   const { observation } = await observe(stall, {}, { timeoutMs: 50 });
   expect(observation).toMatchObject({ outcome: "unavailable", message: expect.stringContaining("within 50 ms") });
+});
+
+test("a reply of over 16 MB is an outage", async () => {
+  const { observation } = await observe([saying("x".repeat(17 * 2 ** 20))]);
+  expect(observation).toMatchObject({ outcome: "unavailable", message: expect.stringContaining("exceeded max size") });
 });
 
 test.each([
@@ -114,11 +123,10 @@ test("a provider that throttles every request is given up on, however short a wa
   const controller = new AbortController();
   // An aborted signal ends each pause at once.
   controller.abort();
-  const gate = new Gate(controller.signal);
+  const throttle = new Throttle(controller.signal);
   let requests = 0;
-  for (; !gate.gaveUp && requests < 100; requests++) {
-    gate.throttled(await gate.enter(), 0);
-    gate.leave();
+  for (; !throttle.gaveUp && requests < 100; requests++) {
+    await throttle.run(async (round) => throttle.throttled(round, 0));
   }
-  expect([requests, gate.gaveUp]).toEqual([9, expect.stringContaining("refused every request")]);
+  expect([requests, throttle.gaveUp]).toEqual([9, expect.stringContaining("refused every request")]);
 });

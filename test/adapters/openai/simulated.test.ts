@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { SIGNATURE } from "../../../src/adapters/openai/simulated/requests.js";
-import { simulatedWire } from "../../../src/adapters/openai/simulated/server.js";
+import { simulatedTransport } from "../../../src/adapters/openai/simulated/server.js";
 import { defaultFeatures } from "../../../src/cases/features/index.js";
 import { caseAt } from "../../../src/cases/generate.js";
 import { requestFor } from "../../../src/cases/request.js";
@@ -65,6 +65,7 @@ test.each([
   ["no messages", [], 400],
 ])("the fake, given %s, answers as a provider would", async (_, messages, status) => {
   const body = JSON.stringify({ model: "m", messages, tools: [] });
-  const answer = await simulatedWire(() => "Done.").post("http://models.invalid/v1/chat/completions", {}, body);
+  const { fetch } = simulatedTransport(() => "Done.").options;
+  const answer = await fetch("http://models.invalid/v1/chat/completions", { method: "POST", body });
   expect(answer.status).toBe(status);
 });

@@ -16,3 +16,6 @@ export type SimulatedReply = string | { name: string; arguments?: unknown }[];
 
 /** The default export of a `simulated` module. */
 export type SimulatedModel = (turn: SimulatedTurn) => SimulatedReply;
+
+/** Sent to simulated models only, whose luck depends on it. */
+export const LUCK_HEADER = "x-simulated-luck";

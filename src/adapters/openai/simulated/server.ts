@@ -1,10 +1,9 @@
 import { createHash } from "node:crypto";
 import { getResponse, HttpResponse, http } from "msw";
-import { LUCK_HEADER } from "../client.js";
+import type { Transport } from "../client.js";
 import { approximateTokens, type ToolCall } from "../dialects.js";
-import type { Wire } from "../wire.js";
 import { InvalidConversation, readConversation, SIGNATURE } from "./requests.js";
-import type { SimulatedModel } from "./script.js";
+import { LUCK_HEADER, type SimulatedModel } from "./script.js";
 
 interface Said {
   text: string | null;
@@ -63,17 +62,13 @@ function answer(api: keyof typeof replies, script: SimulatedModel, body: string,
 }
 
 /** Serves a script as a provider would. msw's handlers are asked directly, so other agents' requests are left alone. */
-export function simulatedWire(script: SimulatedModel): Wire {
+export function simulatedTransport(script: SimulatedModel): Transport {
   const handle = (path: string, api: keyof typeof replies) =>
     http.post(path, async ({ request }) =>
       answer(api, script, await request.text(), request.headers.get(LUCK_HEADER) ?? ""),
     );
   const handlers = [handle("*/chat/completions", "chat"), handle("*/responses", "responses")];
-  return {
-    async post(url, headers, body) {
-      const response = await getResponse(handlers, new Request(url, { method: "POST", headers, body }));
-      return { status: response?.status ?? 404, headers: {}, text: (await response?.text()) ?? "" };
-    },
-    close() {},
-  };
+  const fetch: typeof globalThis.fetch = async (url, init) =>
+    (await getResponse(handlers, new Request(url, init))) ?? new Response(null, { status: 404 });
+  return { options: { fetch }, close: async () => {} };
 }
