@@ -72,6 +72,8 @@ export interface FieldFeature<Field extends string, Schema, Column extends strin
   problem?(subject: C): string | undefined;
   /** It describes what was billed for the old plan, and says nothing of the new one. */
   ofOldPlan?: boolean;
+  /** An agent that ledgerdiff drives, such as Stripe, may then ignore the field. Otherwise it skips such cases. */
+  noBearingOnAmounts?: boolean;
 }
 
 /** A field is in a case where it is set, and is removed by leaving it out, unless the definition says otherwise. */

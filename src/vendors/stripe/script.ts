@@ -1,7 +1,9 @@
 import { addMonths, DAY_SECONDS } from "../../billing/calendar.js";
 import { parseInstant } from "../../billing/instant.js";
 import { type Discount, type Interval, intervalMonths, type Plan } from "../../cases/case.js";
+import { fieldFeatures } from "../../cases/features/index.js";
 import type { AgentRequest } from "../../cases/request.js";
+import { earlierChanges, lastStep, lifeOf } from "../../cases/steps.js";
 import { Unsupported } from "./failures.js";
 
 export interface Recurring {
@@ -40,44 +42,54 @@ const stripeDecimals: Record<string, number> = { ISK: 2, UGX: 2, MGA: 0, IQD: 2,
 
 export function scriptFor(request: AgentRequest): Script {
   refuseInexpressible(request);
-  const start = parseInstant(request.period.start);
-  const { recurring, stretch, note } = expressPeriod(start, parseInstant(request.period.end), request.period.interval);
+  const { plan, billedUnitAmount = plan.unitAmount } = request;
+  const life = lifeOf({ ...request, plan: { ...plan, unitAmount: billedUnitAmount } });
+  const [{ at, interval, items, discount }] = life.steps;
+  const start = parseInstant(at);
+  const { recurring, stretch, note } = expressPeriod(start, parseInstant(request.period.end), interval);
   const offsetOf = (instant: string) => (parseInstant(instant) - start) * stretch;
-  const { plan, history, newPlan, billedUnitAmount } = request;
-  const newInterval = newPlan?.interval === request.period.interval ? undefined : newPlan?.interval;
+  const last = lastStep(life);
+  const change = last.operation === "change" ? last : undefined;
+  const newInterval = change?.interval === interval ? undefined : change?.interval;
   if (newInterval && stretch > 1) {
     throw new Unsupported("Stripe's periods are whole days in UTC: it can't change interval across a clock change.");
   }
 
-  const billed = { ...plan, unitAmount: billedUnitAmount ?? plan.unitAmount };
-  const changes = history.map(({ until }, index) => ({
-    plan: history[index + 1]?.plan ?? billed,
-    offsetSeconds: offsetOf(until),
+  const changes = earlierChanges(life).map(({ at, items }) => ({
+    plan: items[0],
+    offsetSeconds: offsetOf(at),
     prorated: true,
   }));
   // A Stripe price can't be edited, so an edit is a move to another price that is never billed.
-  if (billed.unitAmount !== plan.unitAmount) {
+  if (billedUnitAmount !== plan.unitAmount) {
     changes.push({ plan, offsetSeconds: changes.at(-1)?.offsetSeconds ?? 0, prorated: false });
   }
   return {
     opening: {
-      currency: request.customer.currency.toLowerCase(),
+      currency: life.customer.currency.toLowerCase(),
       recurring,
       lengthSeconds: offsetOf(request.period.end),
-      first: history[0]?.plan ?? billed,
+      first: items[0],
       changes,
-      discount: request.discount,
+      discount,
       tax: request.tax,
       invoice: request.invoice,
     },
     start,
-    offsetSeconds: offsetOf(request.effectiveAt),
-    target: newPlan && { plan: newPlan, recurring: newInterval ? recurringOf(newInterval) : recurring },
+    offsetSeconds: offsetOf(last.at),
+    target: change && { plan: change.items[0], recurring: newInterval ? recurringOf(newInterval) : recurring },
     note,
   };
 }
 
-function refuseInexpressible({ customer, currencyDecimals, ...request }: AgentRequest): void {
+const KNOWN = ["discount", "tax", "invoice", "billedUnitAmount", "threshold", "trialEndsAt", "priorCredit"];
+
+function refuseInexpressible(request: AgentRequest): void {
+  const { customer, currencyDecimals } = request;
+  for (const { field, label, noBearingOnAmounts } of fieldFeatures) {
+    if (request[field] === undefined || noBearingOnAmounts || KNOWN.includes(field)) continue;
+    throw new Unsupported(`The Stripe adapter can't express ${label}.`);
+  }
   if (request.threshold) throw new Unsupported("Stripe has no threshold below which a proration is carried.");
   if (request.trialEndsAt) throw new Unsupported("A Stripe trial is a period of its own, never part of a billed one.");
   if (request.priorCredit) throw new Unsupported("The Stripe adapter does not issue earlier credit notes.");

@@ -2,6 +2,7 @@ import { scaleLinear } from "d3-scale";
 import { parseInstant } from "../../../billing/instant.js";
 import { instantAt, localDay } from "../../../billing/zone.js";
 import { type Case, planTotal } from "../../../cases/case.js";
+import { earlierChanges, lifeOf } from "../../../cases/steps.js";
 import { caseFacts, describeCase, formatLocal } from "../../case-wording.js";
 import { counted } from "../../wording.js";
 import { along, capitalised } from "../format.js";
@@ -42,12 +43,13 @@ interface Span {
   to: number;
 }
 
-function spansOf({ period, history, effectiveAt, customer, day, cycleDays }: Case): Span[] {
+function spansOf(subject: Case): Span[] {
+  const { period, effectiveAt, customer, day, cycleDays } = subject;
   const [start, end] = [parseInstant(period.start), parseInstant(period.end)];
   const date = localDay(customer.timeZone, parseInstant(effectiveAt));
   const dayStart = Math.max(start, instantAt(customer.timeZone, date, 0));
   const dayEnd = Math.min(end, instantAt(customer.timeZone, date + 1, 0));
-  const planStart = Math.min(dayStart, parseInstant(history.at(-1)?.until ?? period.start));
+  const planStart = Math.min(dayStart, parseInstant(earlierChanges(lifeOf(subject)).at(-1)?.at ?? period.start));
   const left = cycleDays > day ? `${counted(cycleDays - day, "day")} after it` : "The rest of the period";
   const spans: Span[] = [
     { kind: "earlier", label: "On earlier plans", from: start, to: planStart },
@@ -77,7 +79,7 @@ function Timeline({ subject, spans }: { subject: Case; spans: Span[] }) {
       {midnights.map((share) => (
         <line class="gap" {...upright(share, BAR.y, bottom)} />
       ))}
-      {subject.history.map(({ until }) => (
+      {earlierChanges(lifeOf(subject)).map(({ at: until }) => (
         <line class="marker" stroke-dasharray="2 2" {...upright(x(parseInstant(until)), BAR.y - 3, bottom + 3)}>
           <title>Earlier change, {formatLocal(until, customer.timeZone)}</title>
         </line>
