@@ -1,3 +1,4 @@
+import { quotableIn } from "../cases/anonymous.js";
 import { type Case, planTotal } from "../cases/case.js";
 import type { Hit } from "./cause.js";
 
@@ -43,7 +44,14 @@ export const priceOf = ({ plan, newPlan }: Case) => Math.max(1, planTotal(plan),
 export function errorKind(message: string, subject: Case): string {
   const { id, customer, period, plan, newPlan, history } = subject;
   const plans = [plan, newPlan, ...history.map((held) => held.plan)].map((one) => one.id);
-  const own = new Set([id, ...Object.values(customer), period.interval, newPlan.interval, ...plans]);
+  const own = new Set([
+    ...quotableIn(subject.metadata),
+    id,
+    ...Object.values(customer),
+    period.interval,
+    newPlan.interval,
+    ...plans,
+  ]);
   const spaced = [...own].filter((value) => value && /[^\w/-]/.test(value)) as string[];
   const [line = ""] = message.split("\n");
   return spaced

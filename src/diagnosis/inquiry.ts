@@ -1,3 +1,4 @@
+import { withBorrowedMetadata } from "../cases/anonymous.js";
 import { type Cause, causeKey, type Hit } from "../checks/cause.js";
 import { Judge } from "../checks/judge.js";
 import { type AgentAnalysis, type Analysis, buildLens, type Lens, type Standard } from "../checks/lens.js";
@@ -64,7 +65,9 @@ export class Inquiry {
 
   /** Nothing comes back where the agents can't be called, or the budget is spent. */
   async ask(scenarios: Scenario[], asking: Asking): Promise<Recorded[]> {
-    const answers = (await this.caller?.ask(scenarios, asking)) ?? [];
+    const lenders = asking.purpose === "regression" ? [] : this.evidence;
+    const asked = scenarios.map((one) => ({ ...one, case: withBorrowedMetadata(one.case, lenders) }));
+    const answers = (await this.caller?.ask(asked, asking)) ?? [];
     if (asking.purpose === "probes") this.probed.push(...answers);
     return answers;
   }

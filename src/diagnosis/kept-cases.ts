@@ -1,4 +1,4 @@
-import { anonymous, namesCustomer } from "../cases/anonymous.js";
+import { anonymous, hasMetadata, namesCustomer } from "../cases/anonymous.js";
 import type { Cause } from "../checks/cause.js";
 import { priceOf } from "../checks/extent.js";
 import type { Witness } from "../checks/finding.js";
@@ -11,7 +11,7 @@ const KEPT_MAX = { free: 4, paid: 2 };
 
 /**
  * The cases by which a finding is tested again: its example, and those with the widest gaps. They lose their
- * customers' ids, unless it shows only under those.
+ * customers' ids, unless it shows only under those, or they have metadata.
  */
 export async function casesToKeep(
   inquiry: Inquiry,
@@ -29,6 +29,7 @@ export async function casesToKeep(
   const distinct = new Map([example, ...widest, ...samples].map((one) => [scenarioKey(one), one]));
   const kept = [...distinct.values()].slice(0, KEPT_MAX[inquiry.isPaid() ? "paid" : "free"]);
   if (cause.kind === "pin" || !kept.some((one) => namesCustomer(one.case))) return kept;
+  if (kept.some((one) => hasMetadata(one.case))) return kept;
 
   const twins = kept.map((recorded) => ({ ...recorded, case: anonymous(recorded.case) }));
   if (!inquiry.caller || cause.kind === "unstable") return twins;

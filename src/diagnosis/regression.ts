@@ -2,7 +2,7 @@ import { isGenerated, namesCustomer } from "../cases/anonymous.js";
 import { isCaseOf } from "../cases/features/index.js";
 import type { Unexplained } from "../checks/cause.js";
 import type { Standard } from "../checks/lens.js";
-import { anonymousRuling } from "../rulings/anonymous.js";
+import { anonymousRuling, mayReplay } from "../rulings/anonymous.js";
 import type { Known, KnownFinding } from "../rulings/knowledge.js";
 import type { Rulebook } from "../rulings/rulebook.js";
 import type { Recognition } from "../rulings/ruling.js";
@@ -43,8 +43,11 @@ export async function replayRegression(
       ({ finding, passed }) =>
         finding.status !== "retired" && finding.property !== "pinned-case" && !(passed && inquiry.isPaid()),
     )
-    .map((row) => ({ ...row, scenarios: row.scenarios.filter(mayBeAsked) }))
-    .filter(({ scenarios }) => scenarios.length > 0);
+    .map((row) => ({
+      ...row,
+      scenarios: row.scenarios.filter((one) => mayBeAsked(one) && mayReplay(one, plan.agents)),
+    }))
+    .filter(({ finding, scenarios }) => finding.example && scenarios.length > 0);
 
   const wanted = [
     ...held.map(({ scenario }) => scenario),

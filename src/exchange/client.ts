@@ -17,7 +17,8 @@ const BACKOFF = { minTimeout: 200, maxTimeout: 5000 };
 /** A service that has never answered is probably a wrong address; one that has is probably restarting. */
 const PATIENCE_MS = { stranger: 3000, known: 300_000 };
 
-const knownFindings = z.array(openObject({ finding: findingSchema, scenarios: z.array(recordedScenario) }));
+const exportedFinding = findingSchema.partial({ example: true });
+const knownFindings = z.array(openObject({ finding: exportedFinding, scenarios: z.array(recordedScenario) }));
 export const baselineReply = z.object({
   rulings: z.array(openObject({ id: z.string() })),
   policy: byName(byName(z.string())),

@@ -1,7 +1,7 @@
 import { dirname, relative, sep } from "node:path";
 import { UsageError } from "../base/usage-error.js";
 import { visible } from "../base/visible.js";
-import { anonymous, namesCustomer } from "../cases/anonymous.js";
+import { anonymous, hasMetadata, namesCustomer } from "../cases/anonymous.js";
 import type { Finding } from "../checks/finding.js";
 import type { Config } from "../config/config.js";
 import { anonymousRuling, isWrittenPin } from "../rulings/anonymous.js";
@@ -29,8 +29,11 @@ export function regressionTest(
   assertNotRetired(finding, "export");
   const isPinned = finding.property === "pinned-case";
   if (!isPinned && finding.ceiling && scenarios.some((one) => namesCustomer(one.case))) {
+    const why = scenarios.some((one) => hasMetadata(one.case))
+      ? "has a case with metadata"
+      : "shows only under its customers' own ids";
     throw new UsageError(
-      `Finding ${findingId} shows only under its customers' own ids, which an exported test doesn't keep. Pin such a case with: ledgerdiff pin --file FILE`,
+      `Finding ${findingId} ${why}, which an exported test doesn't keep. Pin such a case with: ledgerdiff pin --file FILE`,
     );
   }
   const { live } = knownAfter(store, chooseComparison(config, finding.comparison), run?.plan);

@@ -1,7 +1,9 @@
-import { anonymous, namesCustomer, withoutIds } from "../cases/anonymous.js";
+import { anonymous, hasMetadata, namesCustomer, withoutIds } from "../cases/anonymous.js";
 import type { Finding } from "../checks/finding.js";
 import type { Report } from "../checks/report.js";
-import type { Knowledge, KnownFinding } from "./knowledge.js";
+import type { AgentProfile } from "../world/agent.js";
+import type { Scenario } from "../world/observation.js";
+import type { KeptScenario, Knowledge, KnownFinding } from "./knowledge.js";
 import type { Ruling } from "./ruling.js";
 
 // Real customers stay in the run that brought them. These make what outlives it.
@@ -15,28 +17,55 @@ export function anonymousFinding(finding: Finding): Finding {
   return withoutIds({ ...finding, detail: detail.split(OWN_CASE)[0] as string }, cases);
 }
 
+const mayLeave = (scenario: Scenario) => !hasMetadata(scenario.case);
+
+/** A case with metadata is never exported, and would mislead without it. So its finding leaves with no example. */
+function exportedFinding(finding: Finding): Finding {
+  const { example, nearest, witnesses, ...summary } = anonymousFinding(finding);
+  if (!mayLeave(example)) return summary as Finding;
+  return {
+    ...summary,
+    example,
+    nearest: nearest && mayLeave(nearest) ? nearest : undefined,
+    witnesses: witnesses?.filter(mayLeave),
+  };
+}
+
 /** As a baseline. Notes and agents' messages may quote any of a file's cases. */
 export function anonymousReport(report: Report): Report {
-  const findings = report.findings.map(anonymousFinding);
+  const findings = report.findings.map(exportedFinding);
   if (!report.run.fromFile) return { ...report, findings };
   const agents = report.agents.map((agent) => ({ ...agent, problems: [] }));
   const reasons = report.reasons.map((reason) => reason.replace(/(is unavailable): .*/s, "$1."));
   return { ...report, findings, agents, reasons, notes: [] };
 }
 
-/** A pin that names no finding is one whose case the user wrote. */
-export const isWrittenPin = ({ kind, findingId }: Ruling) => kind === "pin" && findingId === undefined;
+/** A pin that ledgerdiff made from a finding names that finding, and never has metadata. */
+export const isWrittenPin = (ruling: Ruling) =>
+  ruling.kind === "pin" && (ruling.findingId === undefined || hasMetadata(ruling.example.case));
 
 /** Version 0.1 kept the ids in a ruling's example. A pin that the user wrote keeps what it was given. */
-export const anonymousRuling = (ruling: Ruling): Ruling =>
-  isWrittenPin(ruling) || !ruling.example
-    ? ruling
-    : { ...ruling, example: { ...ruling.example, case: anonymous(ruling.example.case) } };
+export function anonymousRuling(ruling: Ruling): Ruling {
+  const { example } = ruling;
+  if (isWrittenPin(ruling) || !example) return ruling;
+  if (!mayLeave(example)) return { ...ruling, example: undefined } as Ruling;
+  return { ...ruling, example: { ...example, case: anonymous(example.case) } };
+}
+
+/** A model that takes over a name is another agent. */
+const identityOf = ({ name, paid, provider }: AgentProfile) => JSON.stringify([name, paid, provider]);
+
+/** Notes who got a case with metadata, since it is replayed to no one else. */
+export const givenTo = (scenario: Scenario, agents: AgentProfile[]): KeptScenario =>
+  hasMetadata(scenario.case) ? { ...scenario, givenTo: agents.map(identityOf) } : scenario;
+
+export const mayReplay = (scenario: KeptScenario, agents: AgentProfile[]) =>
+  !hasMetadata(scenario.case) || agents.every((agent) => scenario.givenTo?.includes(identityOf(agent)));
 
 /** For another machine. A case that shows its finding only under its own ids stays behind. */
 export function anonymousKnowledge({ rulings, policy, findings, branchFindings }: Knowledge): Knowledge {
   const shareable = ({ finding, scenarios, passed, returned, hiddenBy }: KnownFinding): KnownFinding => ({
-    finding: anonymousFinding(finding),
+    finding: exportedFinding(finding),
     scenarios: scenarios.filter((scenario) => !namesCustomer(scenario.case)),
     passed,
     returned,

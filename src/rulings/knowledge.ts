@@ -5,9 +5,14 @@ import type { Rulebook } from "./rulebook.js";
 import type { Ruling } from "./ruling.js";
 import type { Evidence } from "./status.js";
 
+export interface KeptScenario extends Scenario {
+  /** For a case with metadata: the agents that first got it. */
+  givenTo?: string[];
+}
+
 export interface KnownFinding extends Evidence<Finding> {
   /** The cases that must pass before it counts as fixed. */
-  scenarios: Scenario[];
+  scenarios: KeptScenario[];
   lastRunId?: string;
 }
 

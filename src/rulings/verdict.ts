@@ -57,7 +57,8 @@ function answeredQuestions(findings: Finding[], { earlier }: Known): Finding[] {
       (one) => one.kind === "violation" && one.status !== "fixed" && one.dimension === finding.dimension,
     );
     const isAnswered = finding.kind === "question" && finding.status === "ruled";
-    if (!isAnswered || !breach || findings.some(({ id }) => id === finding.id)) return [];
+    // A service sends no example that has metadata, and a report needs one.
+    if (!isAnswered || !breach || !finding.example || findings.some(({ id }) => id === finding.id)) return [];
     const { cases, casesRun, rate, firstCase, stake, stakeAgent } = breach;
     return { ...finding, cases, casesRun, rate, firstCase, stake, stakeAgent, shrinkCalls: 0 };
   });

@@ -1,6 +1,6 @@
 import { type Finding, isFailing, type Mismatch } from "../checks/finding.js";
 import type { Report } from "../checks/report.js";
-import { anonymousFinding } from "../rulings/anonymous.js";
+import { anonymousFinding, givenTo } from "../rulings/anonymous.js";
 import { newsSince } from "../rulings/ceiling.js";
 import { seenAgain } from "../rulings/status.js";
 import { deleteCalls } from "../store/chunks.js";
@@ -54,7 +54,9 @@ function saveEvidence(store: Store, plan: RunPlan, { run, findings }: Report, de
   for (const reported of findings) {
     const { id, comparison } = reported;
     const earlier = rows.get(id);
-    const scenarios = Object.hasOwn(details.scenarios, id) ? details.scenarios[id] : undefined;
+    const scenarios = Object.hasOwn(details.scenarios, id)
+      ? details.scenarios[id]?.map((one) => givenTo(one, plan.agents))
+      : undefined;
     const isMainsOwn = branch !== MAIN && !earlier && !isFailing(reported) && onMain.get(id)?.passed === false;
     if (!scenarios || isMainsOwn || (earlier && earlier.asOf > asOf)) continue;
 

@@ -9,6 +9,7 @@ import { brokenHolds, heldCases } from "../diagnosis/held-cases.js";
 import { recheck } from "../diagnosis/recheck.js";
 import { knownTriggers } from "../diagnosis/regression.js";
 import { PROBE_SEED } from "../policy/probes.js";
+import { givenTo, mayReplay } from "../rulings/anonymous.js";
 import type { Store } from "../store/database.js";
 import { requireRun } from "../store/runs.js";
 import type { Recorded } from "../world/observation.js";
@@ -31,11 +32,20 @@ export async function replay(
 ): Promise<Replay> {
   const located = "findingId" in target ? locateFinding({ store, config }, target.findingId) : undefined;
   if (located && !evenRetired) assertNotRetired(located.finding, "replay");
-  const scenarios = "findingId" in target ? (located?.scenarios ?? []) : [storedCase(store, target.runId, target)];
   const run = "runId" in target ? requireRun(store, target.runId) : located?.run;
+  const scenarios =
+    "findingId" in target
+      ? (located?.scenarios ?? [])
+      : [givenTo(storedCase(store, target.runId, target), run?.plan.agents ?? [])];
   const comparison = chooseComparison(config, run?.comparison ?? located?.finding.comparison);
   const settings = run?.plan.casesFile ? run.plan.settings : comparison.settings;
   const plan = { agents: comparison.agents.map(profileOf), settings };
+  const isPinned = located?.finding.property === "pinned-case";
+  if (!isPinned && !scenarios.every((one) => mayReplay(one, plan.agents))) {
+    throw new UsageError(
+      "The case has metadata, so it is replayed only to the agents that first got it. Run its cases file again.",
+    );
+  }
   const known = knownAfter(store, comparison, run?.plan);
   const names = plan.agents.map(({ name }) => name);
 
@@ -44,6 +54,7 @@ export async function replay(
       purpose: "regression",
       trials: located?.finding.kind === "unstable" ? 8 : 1,
     });
+    inquiry.evidence = replayed;
     const others = Array.from({ length: FITTING_CASES[inquiry.isPaid() ? "paid" : "free"] }, (_, index) => ({
       case: caseAt(plan.settings, PROBE_SEED + 2, index),
     }));

@@ -3,7 +3,7 @@ import { UsageError } from "../base/usage-error.js";
 import { charts } from "../billing/chart.js";
 import type { Entry } from "../billing/entry.js";
 import { readLedger } from "../billing/ledger.js";
-import { namesCustomer } from "../cases/anonymous.js";
+import { hasMetadata, namesCustomer } from "../cases/anonymous.js";
 import type { Case } from "../cases/case.js";
 import { type Role, roles } from "../cases/request.js";
 import { type Ceiling, type Finding, isFailing } from "../checks/finding.js";
@@ -75,7 +75,7 @@ function findingToRuleOn(sources: Sources, id: string, runId: string | undefined
   );
 }
 
-/** It shows only under its customers' own ids, which no ruling may carry. */
+/** Its cases have metadata, or show it only under their own ids, which no ruling may carry. */
 const needsOwnIds = (located: Located | undefined) =>
   located?.scenarios.some((one) => namesCustomer(one.case)) && located.finding.ceiling !== undefined;
 
@@ -109,6 +109,11 @@ function bodyOf(intent: RulingIntent, located: Located, config: Config): RulingB
       return acceptance(intent, located.finding);
     case "pin":
       if ("case" in intent) return pin(intent.case, intent.expected);
+      if (located.scenarios.some((one) => hasMetadata(one.case))) {
+        throw new UsageError(
+          `Finding ${located.id} has a case with metadata, which a ruling doesn't keep unless you write it. Pin it with --file.`,
+        );
+      }
       if (needsOwnIds(located)) {
         throw new UsageError(
           `Finding ${located.id} shows only under its customer's own ids, which a ruling doesn't keep unless you write them. Pin it with --file.`,

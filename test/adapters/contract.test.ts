@@ -58,6 +58,14 @@ describe.each(Object.keys(connections))("a %s agent", (kind) => {
     expect(answers.flat().map(resultOf)).toEqual([100, 200, 300, 400, 500, 600]);
   });
 
+  test("gets a case's metadata untouched", async () => {
+    const written = ["null", "false", "0", '""', '{"__proto__":{"b":[1]},"a":2}'];
+    const call = aCall("metadata");
+    const calls = written.map((json) => ({ ...call, request: { ...call.request, metadata: JSON.parse(json) } }));
+    const answers = await (await conductOver(kind)).run(calls);
+    expect(answers.map(({ entries }) => entries[0].memo)).toEqual(written);
+  });
+
   test("gets its attempt and options, and has its usage, transcript and odd amounts passed on", async () => {
     const agent = await conductOver(kind);
     const [context, rich, odd] = await agent.run([aCall("context"), aCall("rich"), aCall("odd")]);

@@ -56,6 +56,8 @@ export interface ColumnDefinition {
   aliases?: string[];
   /** A value that means the same as an empty cell. */
   blank?: unknown;
+  /** Of a cell of JSON, for the message that refuses one. */
+  example?: string;
 }
 
 export type With<Field extends string, Schema> = CoreCase & { [F in Field]?: z.output<Schema> };

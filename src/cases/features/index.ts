@@ -7,6 +7,7 @@ import { discounts } from "./discounts.js";
 import { fractionalRates } from "./fractional-rates.js";
 import { history } from "./history.js";
 import { intervalChanges } from "./interval-changes.js";
+import { metadata } from "./metadata.js";
 import { priceEdits } from "./price-edits.js";
 import { priorCredits } from "./prior-credits.js";
 import { seats } from "./seats.js";
@@ -33,8 +34,10 @@ const generated = {
   priceEdits,
   fractionalRates,
 };
+/** These come only with a user's own cases. */
+const neverGenerated = [metadata];
 
-type WithField = Extract<(typeof generated)[Feature], { field: string }>;
+type WithField = Extract<(typeof generated)[Feature] | (typeof neverGenerated)[number], { field: string }>;
 type ColumnsOf<F> = F extends { columns: infer Columns } ? keyof Columns : never;
 export type Feature = keyof typeof generated;
 export type FeatureFields = { [F in WithField as F["field"]]?: z.output<F["schema"]> };
@@ -46,7 +49,7 @@ export const defaultFeatures = features.filter((feature) => generated[feature].o
 
 /** Released examples, messages and triggers depend on these being read, shrunk and worded before the rest. */
 const first = [history, discounts, tax, unpaidInvoices, trials, priorCredits, priceEdits];
-export const allFeatures = [...new Set<CaseFeature<Case>>([...first, ...Object.values(generated)])];
+export const allFeatures = [...new Set<CaseFeature<Case>>([...first, ...Object.values(generated), ...neverGenerated])];
 
 export const fieldFeatures = allFeatures.filter(
   (feature): feature is FieldFeature<keyof FeatureFields, z.ZodType, string, Case> => "field" in feature,

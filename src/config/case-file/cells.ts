@@ -2,7 +2,7 @@ import { squash } from "../../base/suggest.js";
 import { fromDecimal } from "../../billing/money.js";
 import type { Conventions } from "./conventions.js";
 import { readDate } from "./dates.js";
-import type { CellKind } from "./fields.js";
+import { type CellKind, type Field, fields } from "./fields.js";
 import type { Column } from "./header.js";
 import { type DecimalMark, readNumber, type WrittenNumber } from "./numbers.js";
 
@@ -10,6 +10,7 @@ import { type DecimalMark, readNumber, type WrittenNumber } from "./numbers.js";
 export class CellError extends Error {}
 
 export interface CellContext {
+  field: Field;
   column: Pick<Column, "inMinorUnits" | "inUtc">;
   conventions: Conventions;
   currency: string;
@@ -62,6 +63,11 @@ function instant(text: string, { column, conventions }: CellContext): string {
   return read.iso.includes("T") ? `${read.iso}Z` : `${read.iso}T00:00Z`;
 }
 
+function utf8(text: string): string {
+  if (!text.includes("\ufffd")) return text;
+  throw new CellError('The file is not UTF-8. Save it as UTF-8, or set caseFile.encoding, such as "windows-1252".');
+}
+
 export const cellReaders: Record<CellKind, (text: string, context: CellContext) => unknown> = {
   amount,
   instant,
@@ -69,15 +75,13 @@ export const cellReaders: Record<CellKind, (text: string, context: CellContext) 
   interval: (text) => intervalWords.get(squash(text)) ?? text.toLowerCase(),
   keyword: (text) => text.toLowerCase(),
   boolean: (text) => (/^(true|yes|y|1)$/i.test(text) ? true : /^(false|no|n|0)$/i.test(text) ? false : text),
-  text(text) {
-    if (!text.includes("\ufffd")) return text;
-    throw new CellError('The file is not UTF-8. Save it as UTF-8, or set caseFile.encoding, such as "windows-1252".');
-  },
-  json(text) {
+  text: utf8,
+  json(text, { field }) {
+    const written = utf8(text);
     try {
-      return JSON.parse(text);
+      return JSON.parse(written);
     } catch {
-      throw new CellError('Write JSON, such as [{"plan": {"id": "lite", "unitAmount": 500}, "until": "2026-04-05"}].');
+      throw new CellError(`Write JSON, such as ${fields[field].example}.`);
     }
   },
 };

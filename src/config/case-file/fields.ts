@@ -1,5 +1,5 @@
 import type { ColumnDefinition } from "../../cases/features/define.js";
-import { featureColumns } from "../../cases/features/index.js";
+import { featureColumns, fieldFeatures } from "../../cases/features/index.js";
 
 export type CellKind = ColumnDefinition["kind"];
 
@@ -28,7 +28,7 @@ export const fields = {
   "plan.id": field("text", "plan", "plan code", "plan name"),
   "plan.unitAmount": field("amount", "unit amount", "unit price", "plan price", "price", "plan amount", "amount"),
   "plan.seats": field("number", "seats", "quantity", "plan quantity", "qty"),
-  history: field("json"),
+  history: { ...field("json"), example: '[{"plan": {"id": "lite", "unitAmount": 500}, "until": "2026-04-05"}]' },
   effectiveAt: field("instant", "effective", "effective date", "effective day", "change date"),
   "newPlan.id": field("text", "new plan", "new plan code", "new plan name"),
   "newPlan.unitAmount": field(
@@ -45,4 +45,8 @@ export const fields = {
 
 export type Field = keyof typeof fields;
 export const fieldNames = Object.keys(fields) as Field[];
+/** Elsewhere, null is how other programs write what is absent. */
+export const nullableFields = fieldFeatures.flatMap(({ field, schema }): string[] =>
+  schema.safeParse(null).success ? [field] : [],
+);
 export const requiredFields: Field[] = ["period.start", "period.end", "plan.unitAmount"];

@@ -2,6 +2,7 @@ import { fileLines } from "../../adapters/file-lines.js";
 import type { RecordedAnswer } from "../../adapters/recording/format.js";
 import { parseJson, readJsonFile } from "../../base/json-file.js";
 import { isRecord } from "../../base/values.js";
+import { nullableFields } from "./fields.js";
 import type { Written } from "./source.js";
 
 const BATCH_CASES = 1000;
@@ -15,7 +16,8 @@ function written(value: unknown, source: string): Written[] {
     return [{ value: { ...subject, ...schedule }, source, isRecorded: true }];
   }
   // Other languages write null for what is absent, and a logged request has its operation.
-  for (const key in value) if (value[key] === null || key === "operation") delete value[key];
+  for (const key in value)
+    if ((value[key] === null && !nullableFields.includes(key)) || key === "operation") delete value[key];
   return [{ value, source }];
 }
 

@@ -5,7 +5,7 @@ import { currencyDecimals } from "../../billing/money.js";
 import { intervalMonths } from "../../cases/case.js";
 import { CellError, cellReaders } from "./cells.js";
 import type { Conventions } from "./conventions.js";
-import { type Field, fieldNames, fields, requiredFields } from "./fields.js";
+import { type Field, fieldNames, fields, nullableFields, requiredFields } from "./fields.js";
 import type { Column } from "./header.js";
 
 type Group = Record<string, unknown>;
@@ -28,7 +28,8 @@ export function rowReader(columns: Column[], conventions: Conventions): (row: st
     const [group = "", key] = field.split(".");
     const text = (row: string[]) => {
       const cell = row[column?.index ?? -1] ?? "";
-      return NOTHING.test(cell) ? fallback?.toString() : cell;
+      const isNull = cell === "null" && nullableFields.includes(field);
+      return !isNull && NOTHING.test(cell) ? fallback?.toString() : cell;
     };
     return { field, group, key, text, column: column ?? { index: -1, inMinorUnits: false, inUtc: false } };
   });
@@ -46,7 +47,7 @@ export function rowReader(columns: Column[], conventions: Conventions): (row: st
       try {
         if (cell === undefined && needed.has(field)) throw new CellError("Fill it in, or set caseFile.defaults.");
         if (cell === undefined) continue;
-        let value = cellReaders[fields[field].kind](cell, { column, conventions, currency, decimals });
+        let value = cellReaders[fields[field].kind](cell, { field, column, conventions, currency, decimals });
         if (field === "period.end") value = exclusiveEnd(value as string, draft.period.start as string, conventions);
         if (value === fields[field].blank) continue;
         draft[group] ??= key ? {} : value;

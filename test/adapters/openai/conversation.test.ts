@@ -78,6 +78,13 @@ test("dollars for cents reach the ledger as they were posted, for the properties
   expect((await observe([calling(post(29.99)), done])).observation.entries).toEqual(creditOf(29.99));
 });
 
+test("a model reads a case's metadata as it was written, however deep", async () => {
+  const json = `{"__proto__":{"a":null},"deep":${"[".repeat(89)}${"]".repeat(89)}}`;
+  const ask = await aModel({ baseURL: (await aProvider(sound)).baseURL });
+  const { transcript } = await ask({ source: aCase({ metadata: JSON.parse(json) }) });
+  expect(transcript[3].content).toContain(`"metadata":${json}`);
+});
+
 test("a model that looks and posts nothing when nothing is due has answered", async () => {
   const ask = await aModel({ baseURL: (await aProvider([calling(read), saying("Nothing is due.")])).baseURL });
   const lastDay = aCase({ effectiveAt: "2026-04-30T12:00:00Z" });
