@@ -12,7 +12,7 @@ export async function assertAgree(options?: CompareOptions): Promise<Report> {
   const report = await compare(options);
   if (report.verdict === "pass") return report;
   const { renderTerminal } = await import("../report/terminal.js");
-  const { describeVerdict } = await import("../report/wording.js");
+  const { describeVerdict } = await import("../report/run-view.js");
   const again = `To get the same cases again, pass seed: ${report.run.seed}.`;
   throw new Error(`${describeVerdict(report)}. ${again}\n\n${renderTerminal(report, { flags: false })}`);
 }

@@ -1,7 +1,7 @@
 import { visible } from "../base/visible.js";
 import type { Fact } from "./case-wording.js";
 
-export type Tone = "good" | "bad" | "warning" | "quiet";
+export type Tone = "neutral" | "accent" | "good" | "warn" | "bad";
 
 export interface TableRow {
   cells: string[];
@@ -22,6 +22,11 @@ export type Block =
 /** No block at all when there is nothing to list. */
 export function listBlock(title: string, items: string[], tone?: Tone): Block[] {
   return items.length > 0 ? [{ kind: "list", title, items, tone }] : [];
+}
+
+/** Leaves out those that have no value. */
+export function factsBlock(facts: { label: string; value: string | undefined }[]): Block {
+  return { kind: "facts", facts: facts.filter((fact): fact is Fact => Boolean(fact.value)) };
 }
 
 const TEXT_LENGTH_MAX = 2000;

@@ -1,91 +1,68 @@
-import type { Example, Finding, LedgerRow } from "../checks/finding.js";
-import type { Observation, TranscriptMessage } from "../world/observation.js";
-import { describeSchedule } from "../world/schedule.js";
-import { type Block, listBlock, type TableRow } from "./blocks.js";
-import { caseFacts, moneyIn } from "./case-wording.js";
+import type { Example, Finding } from "../checks/finding.js";
+import type { TranscriptMessage } from "../world/observation.js";
+import { type Block, listBlock } from "./blocks.js";
+import { caseFacts } from "./case-wording.js";
+import type { AgentView, ExampleView } from "./example-view.js";
+import { exampleView, totalNames } from "./example-view.js";
 import { counted } from "./wording.js";
 
-const NOTHING = "-";
+const NO_LEDGER = "no ledger";
 const UNCOMPARED = "Unequal lines with no mark are not compared here, as a charge is not beside a cancellation.";
 const LINES_MAX = 80;
 
 /** One case, the ledgers side by side, and how each agent got there: under a finding, only as far as it bears on that. */
-export function exampleBlocks(example: Example, finding?: Pick<Finding, "agent" | "property">): Block[] {
-  const agents = Object.keys(example.observations);
-  const blamed = finding?.agent;
-  const isAboutConduct = finding?.property && blamed && (example.schedule || !example.amounts[blamed]);
+export function exampleBlocks(example: Example, finding?: Finding): Block[] {
+  const view = exampleView(example, finding);
+  const blamed = view.agents.find(({ blame }) => blame);
+  const isAboutConduct = finding?.property && blamed && (example.schedule || !blamed.posted);
   return [
-    { kind: "facts", facts: caseFacts(example.case) },
-    ...listBlock("Faults injected", example.schedule ? describeSchedule(example.schedule) : []),
-    ...ledgerBlocks(example, agents),
-    ...(isAboutConduct ? [] : agents).flatMap((agent) =>
-      listBlock(`How ${agent}'s policy works it out`, example.arithmetic[agent] ?? []),
+    ...(finding ? [{ kind: "text", text: `${view.title}:` } as const] : []),
+    { kind: "facts", facts: caseFacts(view.case) },
+    ...listBlock("Faults injected", view.faults),
+    ...ledgerBlocks(view),
+    ...(isAboutConduct ? [] : view.agents).flatMap(({ name, arithmetic }) =>
+      listBlock(`How ${name}'s policy works it out`, arithmetic),
     ),
-    ...Object.entries(example.observations)
-      .filter(([agent]) => agent === (blamed ?? agent))
-      .flatMap(([agent, observation]) => conductBlocks(agent, observation, finding === undefined)),
+    ...(blamed ? [blamed] : view.agents).flatMap((agent) => conductBlocks(agent, finding === undefined)),
   ];
 }
 
-function ledgerBlocks({ case: subject, rows, amounts, entries }: Example, agents: string[]): Block[] {
-  if (Object.keys(amounts).length === 0) return [];
-  if (rows.length === 0) return [{ kind: "text", text: "Nothing was posted." }];
-  const money = moneyIn(subject);
-  const cells = (amountOf: (agent: string) => number | undefined) =>
-    agents.map((agent) => {
-      const amount = amountOf(agent);
-      if (!amounts[agent]) return "no ledger";
-      return amount === undefined ? NOTHING : money(amount);
-    });
-  const lines = rows.map(
-    (row): TableRow => ({
-      cells: [row.account, row.side, ...cells((agent) => row.amounts[agent])],
-      mark:
-        row.differs.length > 0
-          ? `differs${row.differs.join() === "amount" ? "" : `: ${row.differs.join(", ")}`}`
-          : undefined,
-    }),
-  );
-  const charged = Object.values(amounts).some(({ charge }) => charge !== 0);
-  const totals = (charged ? (["credit", "charge", "net"] as const) : []).map((total) => ({
-    cells: [`= ${total}`, "", ...cells((agent) => amounts[agent]?.[total])],
+function ledgerBlocks({ agents, ledgers: { rows, whenEmpty } }: ExampleView): Block[] {
+  if (!agents.some(({ posted }) => posted)) return [];
+  if (rows.length === 0) return [{ kind: "text", text: whenEmpty }];
+  const lines = rows.map(({ account, side, amounts, differs, fields }) => ({
+    cells: [account, side, ...agents.map(({ name, posted }) => (posted ? (amounts.get(name) ?? "-") : NO_LEDGER))],
+    mark: fields.length > 0 ? `differs: ${differs.join(", ")}` : differs[0] && "differs",
   }));
-  const isUncompared = (row: LedgerRow) =>
-    row.differs.length === 0 && new Set(Object.keys(amounts).map((agent) => row.amounts[agent])).size > 1;
-  const fields = new Set(rows.flatMap((row) => row.differs).filter((field) => field !== "amount"));
-  const values = (agent: string, field: string) =>
-    [...new Set(entries[agent]?.map((entry) => JSON.stringify(entry[field]) ?? "absent"))].join(", ");
+  const totals = (agents.some(({ posted }) => posted?.charges) ? totalNames : []).map((total) => ({
+    cells: [`= ${total}`, "", ...agents.map(({ posted }) => posted?.[total].text ?? NO_LEDGER)],
+  }));
+  const header = ["Account", "Side", ...agents.map(({ name }) => name)];
+  const valuesOf = (field: string) =>
+    agents.map(({ name, entries }) => {
+      const values = new Set(entries.map((entry) => JSON.stringify(entry[field]) ?? "absent"));
+      return `${name}: ${[...values].join(", ")}`;
+    });
+  const fields = new Set(rows.flatMap((row) => row.fields));
   return [
-    { kind: "table", header: ["Account", "Side", ...agents], rows: [...lines, ...totals], numbersFrom: 2 },
-    ...(rows.some(isUncompared) ? [{ kind: "text", text: UNCOMPARED, tone: "quiet" } as const] : []),
-    ...[...fields].flatMap((field) =>
-      listBlock(
-        `The field ${field}`,
-        agents.map((agent) => `${agent}: ${values(agent, field)}`),
-      ),
-    ),
+    { kind: "table", header, rows: [...lines, ...totals], numbersFrom: 2 },
+    ...(rows.some((row) => row.isUncompared) ? [{ kind: "text", text: UNCOMPARED, tone: "neutral" } as const] : []),
+    ...[...fields].flatMap((field) => listBlock(`The field ${field}`, valuesOf(field))),
   ];
 }
 
-function conductBlocks(agent: string, observation: Observation, inFull: boolean): Block[] {
+function conductBlocks({ name, failure, observation }: AgentView, inFull: boolean): Block[] {
   const { trace, transcript = [], stderr = "" } = observation;
   const timeline = trace?.timeline.map(({ kind, text }) => (kind === "fault" ? `FAULT: ${text}` : text)) ?? [];
-  // The prompt is the same on every case, and a finding has already quoted its own fault.
+  // The prompt is the same on every case, and a finding's detail has already quoted the agent's own error.
   const messages = transcript.filter(({ role }) => inFull || (role !== "system" && role !== "user"));
-  const isQuoted = observation.outcome === "answered" || (observation.outcome === "fault" && !inFull);
+  const isQuoted = !failure || (failure.outcome === "fault" && !inFull);
+  const printed = stderr.split("\n").flatMap((line) => line.trim() || []);
   return [
-    ...listBlock(`${agent} gave no ledger`, isQuoted ? [] : [observation.message], "bad"),
-    ...listBlock(`What happened to ${agent}`, abridged(timeline)),
-    ...listBlock(`${agent}'s transcript`, abridged(messages.flatMap(messageLines))),
-    ...listBlock(
-      `${agent} printed`,
-      abridged(
-        stderr
-          .split("\n")
-          .map((line) => line.trim())
-          .filter(Boolean),
-      ),
-    ),
+    ...listBlock(`${name} gave no ledger`, isQuoted ? [] : [failure.message], "bad"),
+    ...listBlock(`What happened to ${name}`, abridged(timeline)),
+    ...listBlock(`${name}'s transcript`, abridged(messages.flatMap(messageLines))),
+    ...listBlock(`${name} printed`, abridged(printed)),
   ];
 }
 

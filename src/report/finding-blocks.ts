@@ -1,19 +1,11 @@
-import { formatMoney } from "../billing/money.js";
-import { type Example, type Finding, isFailing } from "../checks/finding.js";
-import { answerText, type Dimension } from "../policy/dimensions.js";
-import { type Block, listBlock } from "./blocks.js";
-import { contrast, describeCase, type Fact, moneyIn } from "./case-wording.js";
+import type { Finding } from "../checks/finding.js";
+import { type Block, factsBlock, listBlock } from "./blocks.js";
+import { describeCase } from "./case-wording.js";
 import { exampleBlocks } from "./example-blocks.js";
-import {
-  counted,
-  describeGap,
-  describeReach,
-  describeStatus,
-  kindNames,
-  listed,
-  replayCommand,
-  stakesOf,
-} from "./wording.js";
+import { exampleView, nearestView } from "./example-view.js";
+import type { FindingView } from "./finding-view.js";
+import { answersGiven, awaitsRuling, losers, losingSides } from "./finding-view.js";
+import { counted, formatCount, listed, replayCommand } from "./wording.js";
 
 export interface CommandOptions {
   /** Added to each suggested command, such as `--config billing.json`. False when nothing was stored to run them on. */
@@ -22,94 +14,61 @@ export interface CommandOptions {
 
 const CURRENCIES_SHOWN = 3;
 
-export const findingHeadline = (finding: Finding) => `${kindNames[finding.kind]}: ${finding.title}`;
-
-/** Everything about a finding but its headline. `casesRun` is the size of the run that found it. */
-export function findingBlocks(finding: Finding, casesRun: number, options: CommandOptions): Block[] {
-  const { id, trigger, lapsed, example, nearest, shrunk } = finding;
-  // The nearest case helps where the cause has no name, or where shrinking has left little else that differs.
-  const isClue = finding.kind === "unexplained" || finding.kind === "shared" || (shrunk && !finding.dimension);
-  const facts = [
-    ...(finding.kind === "question" ? answerFacts(finding) : []),
-    ...(trigger && !finding.title.includes(trigger) ? [{ label: "When", value: trigger }] : []),
-    { label: "Seen in", value: describeReach(finding, casesRun) },
-    ...stakeFacts(finding),
-    { label: "Finding", value: `${id} (${describeStatus(finding)})${lapsed ? `. ${lapsed}` : ""}` },
-  ];
+/** Everything about a finding but its headline. */
+export function findingBlocks(finding: Finding, view: FindingView, options: CommandOptions): Block[] {
+  const { id, dimension, answers = {}, example, cases, firstCase } = finding;
+  const { figure, note } = view.frequency;
+  const first = firstCase ? `, first at case ${formatCount(firstCase)}` : "";
+  const said = (finding.kind === "question" ? exampleView(example, finding).agents : []).map(({ name, answer }) => ({
+    label: `${name} says`,
+    value: answer && `${answer} (${dimension}: ${answers[name]})`,
+  }));
   return [
-    ...(finding.kind === "question" ? [] : [{ kind: "text", text: finding.detail } as const]),
-    { kind: "facts", facts },
-    { kind: "text", text: shrunk ? "The simplest case that shows it:" : "A case that shows it (not shrunk):" },
+    ...view.lead.map((text): Block => ({ kind: "text", text })),
+    factsBlock([
+      ...said,
+      { label: "When", value: view.when },
+      cases > 0
+        ? { label: "Seen in", value: `${note} (${figure})${first}` }
+        : { label: "Seen", value: `${figure} (${note})` },
+      { label: "At stake", value: describeStake(view) },
+      { label: "Finding", value: `${id} (${view.status.text})${view.lapsed ? `. ${view.lapsed}` : ""}` },
+    ]),
     ...exampleBlocks(example, finding),
-    ...(nearest && isClue ? nearestBlocks(example, nearest) : []),
+    ...nearestBlocks(finding),
     ...commandBlocks(finding, options),
   ];
 }
 
-function answerFacts({ answers = {}, dimension }: Finding) {
-  return Object.entries(answers).map(([agent, value]) => ({
-    label: `${agent} says`,
-    value: `${answerText(dimension as Dimension, value)} (${dimension}: ${value})`,
-  }));
-}
-
 /** Currencies can't be added up, and the first few give the scale. */
-function stakeFacts(finding: Finding): Fact[] {
-  const { stakeAgent, example } = finding;
-  const stakes = stakesOf(finding, example.case.customer.currency);
-  const sides = { customerLoses: "customers lose", businessLoses: "the business loses" };
-  const losses = (Object.keys(sides) as (keyof typeof sides)[]).flatMap((side) => {
-    const amounts = stakes
-      .filter((stake) => stake[side] > 0)
-      .map((stake) => formatMoney(stake[side], stake.currency, stake.decimals));
+function describeStake({ stake }: FindingView): string | undefined {
+  if (!stake?.sums) return stake && `${stake.gap} on one case: ${stake.who}.`;
+  const { gap, premise, sums } = stake;
+  const losses = losingSides.flatMap((side) => {
+    const amounts = sums.byCurrency.flatMap((sum) => sum[side] ?? []);
     const more = amounts.splice(CURRENCIES_SHOWN).length;
     if (more > 0) amounts.push(`more in ${counted(more, "other currency", "other currencies")}`);
-    return amounts.length > 0 ? [`${sides[side]} ${listed(amounts)}`] : [];
+    return amounts.length > 0 ? [`${losers[side]} ${listed(amounts)}`] : [];
   });
-  if (losses.length === 0) return [];
-  const blame = stakeAgent ? `if ${stakeAgent} is wrong, ` : "";
-  const gap = describeGap(finding);
-  const worst = gap ? `${gap} on one case. ` : "";
-  return [{ label: "At stake", value: `${worst}Summed over these cases, ${blame}${losses.join("; ")}.` }];
+  return `${gap} on one case. Summed over these cases, ${premise ? `${premise}, ` : ""}${losses.join("; ")}.`;
 }
 
 /** Only what sets it apart from the example, since that is the clue. */
-function nearestBlocks(example: Example, nearest: Example): Block[] {
-  const changes = contrast(example, nearest).flatMap(({ label, before, after }) =>
-    before === after ? [] : `${label}: ${after}`,
-  );
-  const money = moneyIn(nearest.case);
-  const results = Object.entries(nearest.amounts).map(
-    ([agent, { credit, charge }]) =>
-      `${agent} credits ${money(credit)}${charge ? ` and charges ${money(charge)}` : ""}`,
-  );
+function nearestBlocks(finding: Finding): Block[] {
+  const nearest = nearestView(finding);
+  if (!nearest?.isClue) return [];
+  const changes = nearest.facts.flatMap(({ label, before, after }) => (before === after ? [] : `${label}: ${after}`));
+  const results = nearest.results.flatMap(({ label, after }) => (after ? `${label} ${after}` : []));
   const items = [...(changes.length > 0 ? changes : [describeCase(nearest.case)]), results.join("; ")];
-  return listBlock("The nearest case without it", items.filter(Boolean));
+  return listBlock(nearest.title, items.filter(Boolean));
 }
 
 function commandBlocks(finding: Finding, { flags = "" }: CommandOptions): Block[] {
   if (flags === false) return [];
-  const commands = [{ purpose: "Replay", command: replayCommand(finding) }];
-  if (finding.kind === "question" && isFailing(finding)) {
-    const values = [...new Set(Object.values(finding.answers ?? {}))].filter((value) => value !== "undetermined");
-    commands.push(
-      ...values.map((value) => ({
-        purpose: "Answer",
-        command: `ledgerdiff rule ${finding.id} --value ${value} --reason TEXT`,
-      })),
-    );
-  }
-  if (finding.kind === "shared" && (isFailing(finding) || finding.status === "noted")) {
-    const answer = (value: string) => ({
-      purpose: "Answer",
-      command: `ledgerdiff rule ${finding.id} --value ${value} --reason TEXT`,
-    });
-    commands.push(answer("intended"), answer("wrong"));
-  }
-  return [
-    {
-      kind: "commands",
-      commands: commands.map((line) => ({ ...line, command: `${line.command} ${flags.trim()}`.trim() })),
-    },
-  ];
+  const choices = { question: answersGiven(finding).map(({ value }) => value), shared: ["intended", "wrong"] };
+  const { id, kind } = finding;
+  const values = (kind === "question" || kind === "shared") && awaitsRuling(finding) ? choices[kind] : [];
+  const line = (purpose: string, command: string) => ({ purpose, command: `${command} ${flags.trim()}`.trim() });
+  const answers = values.map((value) => line("Answer", `ledgerdiff rule ${id} --value ${value} --reason TEXT`));
+  return [{ kind: "commands", commands: [line("Replay", replayCommand(finding)), ...answers] }];
 }

@@ -1,10 +1,12 @@
 import { type Finding, isFailing } from "../checks/finding.js";
 import type { Report } from "../checks/report.js";
 import { printable } from "./blocks.js";
-import { type CommandOptions, findingHeadline } from "./finding-blocks.js";
+import type { CommandOptions } from "./finding-blocks.js";
+import { findingView } from "./finding-view.js";
 import { runBlocks } from "./run-blocks.js";
+import { describeVerdict } from "./run-view.js";
 import { renderBlocks, renderFinding } from "./terminal.js";
-import { describeStatus, describeVerdict, listed, obstaclesOf } from "./wording.js";
+import { listed } from "./wording.js";
 
 interface TestCase {
   group: "run" | "findings" | "properties" | "rulings";
@@ -12,6 +14,8 @@ interface TestCase {
   /** Absent: it passed. */
   result?: { tag: "failure" | "error" | "skipped"; message: string; body?: string };
 }
+
+const NOT_TESTED = { tag: "skipped", message: "No case tested it." } as const;
 
 /** It has a failure or an error exactly when the run did not pass, and what was not tested is skipped. */
 export function renderJunit(report: Report, options: CommandOptions = {}): string {
@@ -48,28 +52,25 @@ function runTest(report: Report): TestCase {
   const test = { group: "run", name: "The run tested enough to be conclusive" } as const;
   if (verdict === "pass" || (verdict === "fail" && reasons.length === 0)) return test;
   const recordedShard = verdict === null && run.shard && run.status === "finished";
-  const message = obstaclesOf(report).join(" ") || describeVerdict(report);
+  const message = [...new Set([run.error, ...reasons])].filter(Boolean).join(" ") || describeVerdict(report);
   return { ...test, result: { tag: recordedShard ? "skipped" : "error", message } };
 }
 
 function findingTest(finding: Finding, { totals }: Report, options: CommandOptions): TestCase {
-  const test = { group: "findings", name: `${findingHeadline(finding)} [${finding.id}]` } as const;
+  const { headline, status, digest } = findingView(finding);
+  const test = { group: "findings", name: `${headline} [${finding.id}]` } as const;
   if (finding.status === "fixed") return test;
-  if (!isFailing(finding)) return { ...test, result: { tag: "skipped", message: describeStatus(finding) } };
+  if (!isFailing(finding)) return { ...test, result: { tag: "skipped", message: status.text } };
   const body = renderFinding(finding, { ...options, casesRun: totals.cases });
-  return { ...test, result: { tag: "failure", message: finding.detail, body } };
+  return { ...test, result: { tag: "failure", message: digest, body } };
 }
 
 /** One that failed is left to its findings, which know whether it has been accepted. */
 function propertyTests({ properties }: Report): TestCase[] {
   return properties.flatMap(({ name, statement, checked, failed, notTested }): TestCase[] => {
     const test = { group: "properties", name: `${name}: ${statement}` } as const;
-    if (checked === 0) return [{ ...test, result: { tag: "skipped", message: "No case tested it." } }];
-    const untested: TestCase = {
-      group: "properties",
-      name: `${name} on ${listed(notTested)}`,
-      result: { tag: "skipped", message: "No case tested it." },
-    };
+    if (checked === 0) return [{ ...test, result: NOT_TESTED }];
+    const untested: TestCase = { group: "properties", name: `${name} on ${listed(notTested)}`, result: NOT_TESTED };
     return [...(failed === 0 ? [test] : []), ...(notTested.length > 0 ? [untested] : [])];
   });
 }
@@ -81,7 +82,7 @@ function rulingTests({ agents }: Report): TestCase[] {
       .map(([dimension, result]) => ({
         group: "rulings",
         name: `${name} follows the ruling on ${dimension}`,
-        result: result === "conforms" ? undefined : { tag: "skipped", message: "No case tested it." },
+        result: result === "conforms" ? undefined : NOT_TESTED,
       })),
   );
 }

@@ -1,9 +1,11 @@
 import { isFailing } from "../checks/finding.js";
 import type { Report } from "../checks/report.js";
 import { type Block, printable } from "./blocks.js";
-import { type CommandOptions, findingBlocks, findingHeadline } from "./finding-blocks.js";
+import { type CommandOptions, findingBlocks } from "./finding-blocks.js";
+import { findingView } from "./finding-view.js";
 import { findingsTable, nextSteps, runBlocks } from "./run-blocks.js";
-import { counted, describeVerdict } from "./wording.js";
+import { describeVerdict } from "./run-view.js";
+import { counted } from "./wording.js";
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 const LENGTH_MAX = 60_000;
@@ -21,8 +23,9 @@ export function renderMarkdown(report: Report, options: CommandOptions = {}): st
   let leftOut = 0;
   for (const [index, finding] of findings.entries()) {
     if (!isFailing(finding) && index < TABLE_ROWS_MAX) continue;
-    const summary = `<summary>${escapeHtml(`${index + 1}. ${findingHeadline(finding)}`)}</summary>`;
-    const section = `\n<details>\n${summary}\n\n${toMarkdown(findingBlocks(finding, totals.cases, options))}\n</details>\n`;
+    const view = findingView(finding, totals.cases);
+    const summary = `<summary>${escapeHtml(`${index + 1}. ${view.headline}`)}</summary>`;
+    const section = `\n<details>\n${summary}\n\n${toMarkdown(findingBlocks(finding, view, options))}\n</details>\n`;
     if (index >= TABLE_ROWS_MAX || text.length + section.length > LENGTH_MAX) leftOut++;
     else text += section;
   }

@@ -1,37 +1,41 @@
 import type { Estimate, ProviderPair, ProviderReport, ProviderRow } from "../checks/scores.js";
 import { formatDuration } from "./wording.js";
 
-/** Plain text, for each format to lay out and escape. */
-export interface ProviderTable {
-  header: string[];
-  rows: string[][];
-  /** What the tests found and what the figures leave out, one sentence each. */
-  notes: string[];
+interface ProviderColumn {
+  heading: string;
+  /** The heading for a reader who doesn't know the statistics. */
+  plainHeading?: string;
+  cell(row: ProviderRow): string;
 }
 
-export function providerTable({ rows, pairs }: ProviderReport): ProviderTable {
+export const intervalColumn: ProviderColumn = {
+  heading: "95% interval",
+  cell: ({ interval }) => interval?.map(formatShare).join(" to ") ?? NONE,
+};
+
+/** Plain text, for each format to lay out and escape. The notes say what the tests found and what is left out. */
+export function providerTable({ rows, pairs }: ProviderReport): { columns: ProviderColumn[]; notes: string[] } {
   const k = Math.max(0, ...rows.map(({ passK }) => passK.length));
-  const columns: [heading: string, cell: (row: ProviderRow) => string, shown?: boolean][] = [
-    ["Provider", providerLabel],
-    ["Cases", ({ cases }) => String(cases)],
-    ["Hold", ({ share }) => formatShare(share)],
-    ["95% interval", ({ interval }) => interval?.map(formatShare).join(" to ") ?? NONE],
-    [`pass^${k}`, ({ passK }) => formatShare(passK[k - 1]?.value), k > 1],
-    ["Flaky", ({ casesFlaky }) => String(casesFlaky), k > 1],
-    ["Never hold", ({ casesFailing }) => String(casesFailing), k > 1],
-    ["Cost", describeCost],
-    [
-      "Median, p95",
-      ({ latencyMs }) => (latencyMs ? [latencyMs.median, latencyMs.p95].map(formatDuration).join(", ") : NONE),
-    ],
-    ["Since last run", describeChange, rows.some(({ change }) => change)],
+  const overTrials: ProviderColumn[] = [
+    {
+      heading: `pass^${k}`,
+      plainHeading: `All ${k} tries hold`,
+      cell: ({ passK }) => formatShare(passK[k - 1]?.value),
+    },
+    { heading: "Flaky", cell: ({ casesFlaky }) => String(casesFlaky) },
+    { heading: "Never hold", cell: ({ casesFailing }) => String(casesFailing) },
   ];
-  const shown = columns.filter(([, , visible = true]) => visible);
-  return {
-    header: shown.map(([heading]) => heading),
-    rows: rows.map((row) => shown.map(([, cell]) => cell(row))),
-    notes: [...pairs.map(describePair), ...rows.flatMap(caveats)],
-  };
+  const columns: ProviderColumn[] = [
+    { heading: "Provider", cell: providerLabel },
+    { heading: "Cases", cell: ({ cases }) => String(cases) },
+    { heading: "Hold", cell: ({ share }) => formatShare(share) },
+    intervalColumn,
+    ...(k > 1 ? overTrials : []),
+    { heading: "Cost", cell: describeCost },
+    { heading: "Median, p95", plainHeading: "Time: median, slowest 5%", cell: describeLatency },
+    ...(rows.some(({ change }) => change) ? [{ heading: "Since last run", cell: describeChange }] : []),
+  ];
+  return { columns, notes: [...pairs.map(describePair), ...rows.flatMap(caveats)] };
 }
 
 const NONE = "n/a";
@@ -57,6 +61,9 @@ function describeCost({ costUsd, callsUnpriced, calls }: ProviderRow): string {
   if (costUsd === null) return calls > 0 ? "unknown" : NONE;
   return `${callsUnpriced > 0 ? "at least " : ""}${formatUsd(costUsd)}`;
 }
+
+const describeLatency = ({ latencyMs }: ProviderRow) =>
+  latencyMs ? [latencyMs.median, latencyMs.p95].map(formatDuration).join(", ") : NONE;
 
 function describeChange({ change }: ProviderRow): string {
   if (!change) return NONE;

@@ -1,108 +1,72 @@
 import { type Finding, isFailing } from "../checks/finding.js";
 import { countedChecks } from "../checks/judge.js";
 import type { AgentReport, PropertyResult, Report } from "../checks/report.js";
-import { type Block, listBlock, type Tone } from "./blocks.js";
-import type { Fact } from "./case-wording.js";
+import type { ProviderReport } from "../checks/scores.js";
+import { type Block, factsBlock, listBlock } from "./blocks.js";
 import type { CommandOptions } from "./finding-blocks.js";
+import { awaitsRuling, findingView } from "./finding-view.js";
 import { providerTable } from "./providers.js";
-import {
-  counted,
-  describeProblems,
-  describeRevision,
-  describeStatus,
-  describeTotals,
-  featureName,
-  formatCount,
-  formatDuration,
-  kindNames,
-  listed,
-  obstaclesOf,
-} from "./wording.js";
-
-export function verdictTone({ verdict, run }: Report): Tone {
-  if (verdict === "pass") return "good";
-  return verdict === "fail" || run.status === "failed" ? "bad" : "warning";
-}
+import { describeTotals, OVERLAP_WARNING, runView } from "./run-view.js";
+import { counted, describeRevision, formatCount, formatDuration, listed } from "./wording.js";
 
 /** Every finding on one line each, failing or not. */
 export function findingsTable(findings: Finding[]): Block[] {
   if (findings.length === 0) return [];
-  const rows = findings.map((finding, index) => ({
-    cells: [
-      `${index + 1}`,
-      kindNames[finding.kind],
-      finding.title,
-      describeStatus(finding),
-      formatCount(finding.cases),
-    ],
-  }));
+  const rows = findings.map((finding, index) => {
+    const { kind, title, status } = findingView(finding);
+    return { cells: [`${index + 1}`, kind.name, title, status.text, formatCount(finding.cases)] };
+  });
   return [{ kind: "table", header: ["No.", "Kind", "Finding", "Status", "Cases"], rows, numbersFrom: 4 }];
 }
 
-/** What was run, and everything that limits what the verdict means. */
+/** What was run, and everything that limits what the verdict means. The weightiest is last, next to the verdict. */
 export function runBlocks(report: Report): Block[] {
+  const { providers, caveats, breakdown } = runView(report);
   return [
-    { kind: "facts", facts: runFacts(report).filter(({ value }) => value) },
-    ...providerBlocks(report),
-    ...listBlock("Notes", report.notes),
-    ...listBlock("Calls without an answer", describeProblems(report), "warning"),
-    ...listBlock("Why this run can't pass", obstaclesOf(report), "warning"),
+    runFacts(report),
+    ...(providers ? providerBlocks(providers) : []),
+    ...caveats.toReversed().flatMap(({ title, items, tone }) => listBlock(title, items, tone)),
+    ...(breakdown ? listBlock(breakdown.title, [breakdown.error], "bad") : []),
   ];
 }
 
-function providerBlocks({ providers }: Report): Block[] {
-  if (!providers?.rows.length) return [];
-  const { header, rows, notes } = providerTable(providers);
-  return [
-    { kind: "table", header, rows: rows.map((cells) => ({ cells })), numbersFrom: 1 },
-    ...listBlock("Providers", notes),
-  ];
+function providerBlocks(providers: ProviderReport): Block[] {
+  const { columns, notes } = providerTable(providers);
+  const rows = providers.rows.map((row) => ({ cells: columns.map(({ cell }) => cell(row)) }));
+  const header = columns.map(({ heading }) => heading);
+  return [{ kind: "table", header, rows, numbersFrom: 1 }, ...listBlock("Providers", notes)];
 }
 
-function runFacts({ run, totals, agents, features, properties }: Report): Fact[] {
-  const planned = totals.cases < run.casesPlanned && !run.shard ? ` (${formatCount(run.casesPlanned)} planned)` : "";
+function runFacts(report: Report): Block {
+  const { run, totals, agents } = report;
+  const { planned, tested, untested, notVaried, simulated } = runView(report);
   const duration = run.durationMs === undefined ? "" : `, in ${formatDuration(run.durationMs)}`;
-  const tested = properties.filter(({ checked }) => checked > 0);
-  const underFaults = agents.some(({ stateful }) => stateful)
-    ? []
-    : countedChecks([]).filter(({ stateful }) => stateful);
-  const outOfReach = properties.filter(
-    ({ name, checked }) => checked === 0 && underFaults.some((property) => property.name === name),
-  );
-  const untested = [
-    properties
-      .filter((property) => property.checked === 0 && !outOfReach.includes(property))
-      .map(({ name }) => name)
-      .join(", "),
+  const needState = agents.some(({ stateful }) => stateful) ? [] : countedChecks([]).filter(({ stateful }) => stateful);
+  const inReach = untested.map(({ name }) => name).filter((name) => !needState.some((check) => check.name === name));
+  const outOfReach = untested.length - inReach.length;
+  const notTested = [
+    inReach.join(", "),
     ...partlyTested(tested),
     ...rulingsWith("not-checked", agents),
-    outOfReach.length > 0 &&
-      `${counted(outOfReach.length, "property", "properties")} of subscriptions, webhooks, retries and rollback (no agent is stateful)`,
+    outOfReach > 0 &&
+      `${counted(outOfReach, "property", "properties")} of subscriptions, webhooks, retries and rollback (no agent is stateful)`,
   ];
-  const simulated = agents.filter((agent) => agent.simulated).map(({ name }) => name);
+  const held = tested.filter(({ failed }) => failed === 0).map(({ name }) => name);
+  const broken = tested
+    .filter(({ failed }) => failed > 0)
+    .map(({ name, failed, checked }) => `${name} (failed ${formatCount(failed)} of ${counted(checked, "check")})`);
   const facts = {
     Run: `${run.id}, comparison ${run.comparison}, seed ${run.seed}${duration}`,
     Revision: describeRevision(run),
     Agents: agents.map(({ name, role }) => `${name} (${role})`).join(", "),
-    Result: describeTotals(totals) + planned,
-    Held: [
-      ...tested.filter(({ failed }) => failed === 0).map(({ name }) => name),
-      ...rulingsWith("conforms", agents),
-    ].join(", "),
-    Broken: [
-      ...tested
-        .filter(({ failed }) => failed > 0)
-        .map(({ name, failed, checked }) => `${name} (failed ${formatCount(failed)} of ${counted(checked, "check")})`),
-      ...rulingsWith("violates", agents),
-    ].join(", "),
-    "Not tested": untested.filter(Boolean).join("; "),
-    "Not varied": features.notVaried.map(featureName).join(", "),
-    Simulated:
-      simulated.length > 0
-        ? `${simulated.length === agents.length && agents.length > 2 ? "every agent" : listed(simulated)}: a fake stood in, so this says nothing about the real one`
-        : "",
+    Result: describeTotals(totals) + (totals.cases < planned ? ` (${formatCount(planned)} planned)` : ""),
+    Held: [...held, ...rulingsWith("conforms", agents)].join(", "),
+    Broken: [...broken, ...rulingsWith("violates", agents)].join(", "),
+    "Not tested": notTested.filter(Boolean).join("; "),
+    "Not varied": notVaried.join(", "),
+    Simulated: simulated,
   };
-  return Object.entries(facts).map(([label, value]) => ({ label, value }));
+  return factsBlock(Object.entries(facts).map(([label, value]) => ({ label, value })));
 }
 
 /** One phrase for each set of agents that was left out, however many properties it was left out of. */
@@ -132,8 +96,8 @@ export function nextSteps({ verdict, findings, totals }: Report, { flags }: Comm
   const steps = [
     has("violation") && "Fix each violation, then replay it to confirm the fix.",
     has("unexplained") &&
-      "Set each unexplained case beside the nearest case without it: what differs points at the fault.",
-    findings.some(({ kind, status }) => kind === "shared" && (status === "noted" || isFailing({ status }))) &&
+      "Set each unexplained case beside the nearest case where it doesn't happen: what differs is the clue.",
+    findings.some((finding) => finding.kind === "shared" && awaitsRuling({ ...finding, inBaseline: false })) &&
       "Say whether what the agents share is intended. If it is, every run holds them to it as a house rule.",
     has("unstable") &&
       "Find what an unstable agent depends on besides the case: a clock, randomness or an earlier call.",
@@ -141,7 +105,7 @@ export function nextSteps({ verdict, findings, totals }: Report, { flags }: Comm
     failing.length > 0 &&
       flags !== false &&
       `To live with a finding for a while: ledgerdiff accept ID --until 30d --reason TEXT ${flags?.trim() ?? ""}`,
-    failing.length > 1 && "One case can show several findings, so don't add up their cases or their money.",
+    failing.length > 1 && OVERLAP_WARNING,
     verdict === "inconclusive" &&
       (totals.errored > 0
         ? "Make sure that each agent is reachable (ledgerdiff check), then run again."

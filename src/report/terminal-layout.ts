@@ -6,12 +6,12 @@ export interface Screen {
   width: number;
 }
 
-const styles = { good: "green", bad: "red", warning: "yellow", quiet: "dim", strong: "bold", command: "cyan" } as const;
+const styles = { neutral: "dim", accent: "cyan", good: "green", warn: "yellow", bad: "red", strong: "bold" } as const;
 const GAP = "  ";
 /** Below this, wrapping a column hurts more than a line that is too long. */
 const COLUMN_WIDTH_MIN = 24;
 
-function paint(style: Tone | "strong" | "command" | undefined, text: string, { color }: Screen): string {
+function paint(style: Tone | "strong" | undefined, text: string, { color }: Screen): string {
   // The caller has already decided on colour, for a stream that may not be standard output.
   return color && style && text ? styleText(styles[style], text, { validateStream: false }) : text;
 }
@@ -48,14 +48,14 @@ function linesOf(block: Block, screen: Screen): string[] {
       return wrapped(block.text).map((line) => paint(block.tone, line, screen));
     case "list":
       return [
-        paint(block.tone ?? "quiet", `${printable(block.title)}:`, screen),
+        paint(block.tone ?? "neutral", `${printable(block.title)}:`, screen),
         ...block.items.flatMap((item) => wrapped(item, 2).map((line, index) => (index === 0 ? "- " : GAP) + line)),
       ];
     case "facts":
       return labelled(block.facts, screen, wrapped);
     case "commands": {
       const facts = block.commands.map(({ purpose, command }) => ({ label: purpose, value: command }));
-      return labelled(facts, screen, (command) => [paint("command", printable(command), screen)]);
+      return labelled(facts, screen, (command) => [paint("accent", printable(command), screen)]);
     }
     case "table":
       return tableLines(block, screen);
@@ -70,7 +70,7 @@ function labelled(
   const indent = Math.max(...facts.map(({ label }) => printable(label).length)) + GAP.length;
   return facts.flatMap(({ label, value }) =>
     linesFor(value, indent).map(
-      (line, index) => paint("quiet", (index === 0 ? printable(label) : "").padEnd(indent), screen) + line,
+      (line, index) => paint("neutral", (index === 0 ? printable(label) : "").padEnd(indent), screen) + line,
     ),
   );
 }
@@ -91,7 +91,7 @@ function tableLines({ header, rows, numbersFrom }: Extract<Block, { kind: "table
         return column < numbersFrom ? cell.padEnd(width) : cell.padStart(width);
       });
       const line = padded.join(GAP) + (mark && partIndex === 0 ? `${GAP}<- ${printable(mark)}` : "");
-      return paint(index === 0 ? "quiet" : mark ? "warning" : undefined, line.trimEnd(), screen);
+      return paint(index === 0 ? "neutral" : mark ? "warn" : undefined, line.trimEnd(), screen);
     });
   });
 }

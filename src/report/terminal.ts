@@ -2,10 +2,11 @@ import { type Example, type Finding, isFailing } from "../checks/finding.js";
 import type { Report } from "../checks/report.js";
 import type { Block } from "./blocks.js";
 import { exampleBlocks } from "./example-blocks.js";
-import { type CommandOptions, findingBlocks, findingHeadline } from "./finding-blocks.js";
-import { findingsTable, nextSteps, runBlocks, verdictTone } from "./run-blocks.js";
+import { type CommandOptions, findingBlocks } from "./finding-blocks.js";
+import { findingView } from "./finding-view.js";
+import { findingsTable, nextSteps, runBlocks } from "./run-blocks.js";
+import { describeVerdict, resultOf } from "./run-view.js";
 import { layOut, type Screen } from "./terminal-layout.js";
-import { describeVerdict } from "./wording.js";
 
 export type TerminalOptions = Partial<Screen> & CommandOptions;
 
@@ -18,11 +19,16 @@ export function renderBlocks(blocks: Block[], { color = false, width }: Terminal
   return layOut(blocks, { color, width: Math.min(width || 100, WIDTH_MAX) });
 }
 
-function headedFinding(finding: Finding, prefix: string, casesRun: number, options: CommandOptions): Block[] {
-  const tone = finding.kind === "question" ? "warning" : "bad";
+function headedFinding(
+  finding: Finding,
+  prefix: string,
+  casesRun: number | undefined,
+  options: CommandOptions,
+): Block[] {
+  const view = findingView(finding, casesRun);
   return [
-    { kind: "heading", text: prefix + findingHeadline(finding), tone: isFailing(finding) ? tone : undefined },
-    ...findingBlocks(finding, casesRun, options),
+    { kind: "heading", text: prefix + view.headline, tone: isFailing(finding) ? view.tone : undefined },
+    ...findingBlocks(finding, view, options),
   ];
 }
 
@@ -39,14 +45,13 @@ export function renderTerminal(report: Report, options: TerminalOptions = {}): s
     ...findingsTable(findings),
     ...(failing.length > inFull.length ? [{ kind: "text", text: cut } as const] : []),
     ...nextSteps(report, options),
-    { kind: "heading", text: describeVerdict(report), tone: verdictTone(report) },
+    { kind: "heading", text: describeVerdict(report), tone: resultOf(report.run.status, report.verdict).tone },
   ];
   return renderBlocks(blocks, options);
 }
 
-/** `casesRun`, the size of the run that found it, lets its count be given as a share. */
 export function renderFinding(finding: Finding, options: TerminalOptions & { casesRun?: number } = {}): string {
-  return renderBlocks(headedFinding(finding, "", options.casesRun ?? 0, options), options);
+  return renderBlocks(headedFinding(finding, "", options.casesRun, options), options);
 }
 
 export function renderExample(example: Example, options: TerminalOptions = {}): string {

@@ -3,9 +3,10 @@ import { moneyOf } from "../cases/case.js";
 import { type Feature, featureDefinitions } from "../cases/features/index.js";
 import { roles } from "../cases/request.js";
 import { triggerText } from "../checks/conditions.js";
-import { type Ceiling, type Finding, type FindingKind, isFailing, type Stake } from "../checks/finding.js";
-import type { Report, Revision, Totals } from "../checks/report.js";
-import { answerText } from "../policy/dimensions.js";
+import type { Ceiling, Finding, FindingKind } from "../checks/finding.js";
+import type { Revision } from "../checks/report.js";
+import type { Dimension } from "../policy/dimensions.js";
+import { answerText, dimensions } from "../policy/dimensions.js";
 import { pinnedCharge, pinnedLedger } from "../rulings/pins.js";
 import type { Ruling, RulingOf } from "../rulings/ruling.js";
 
@@ -38,13 +39,32 @@ export function listed(items: readonly string[]): string {
   return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} and ${items.at(-1)}`;
 }
 
-export const kindNames: Record<FindingKind, string> = {
-  question: "Question",
-  violation: "Violation",
-  unexplained: "Unexplained",
-  unstable: "Unstable",
-  shared: "Shared",
+export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+export const kinds: Record<FindingKind, { name: string; noun: string; meaning: string }> = {
+  question: {
+    name: "Question",
+    noun: "question",
+    meaning: "Each agent follows a sound policy, and they differ on this",
+  },
+  violation: { name: "Violation", noun: "violation", meaning: "An agent breaks a rule that must hold" },
+  unexplained: {
+    name: "Unexplained",
+    noun: "unexplained finding",
+    meaning: "No known billing policy accounts for this difference",
+  },
+  unstable: { name: "Unstable", noun: "unstable agent", meaning: "An agent answers the same case in different ways" },
+  shared: {
+    name: "Shared",
+    noun: "shared finding",
+    meaning: "The agents agree, and no known billing policy accounts for it",
+  },
 };
+
+/** A stored finding may name a dimension that this version doesn't have. */
+export function asDimension(name: string | undefined): Dimension | undefined {
+  return name !== undefined && Object.hasOwn(dimensions, name) ? (name as Dimension) : undefined;
+}
 
 export const featureName = (feature: Feature) => featureDefinitions[feature].label;
 
@@ -64,82 +84,11 @@ export function accountName(account: string): string {
   return Object.hasOwn(accountNames, account) ? accountNames[account as AccountRole] : account;
 }
 
-/** The currencies in which somebody loses money, with this one first. */
-export function stakesOf({ stake }: Pick<Finding, "stake">, firstCurrency: string): Stake[] {
-  const isFirst = ({ currency }: Stake) => Number(currency === firstCurrency);
-  return stake
-    .filter(({ customerLoses, businessLoses }) => customerLoses > 0 || businessLoses > 0)
-    .sort((a, b) => isFirst(b) - isFirst(a));
-}
-
-/** The widest gap on one case. Undefined if it is never more than one minor unit. */
-export function describeGap({ largest: { share } }: Pick<Finding, "largest">): string | undefined {
-  // The share leaves out one minor unit, so a gap of the whole price falls just short of 1.
-  return share > 0 ? `Up to ${formatPercent(Number(share.toPrecision(3)))} of the price` : undefined;
-}
-
-/** The status, and why it does or doesn't fail the run where the status alone would mislead. */
-export function describeStatus({ status, inBaseline, lapsed }: Pick<Finding, "status" | "inBaseline" | "lapsed">) {
-  if (inBaseline && isFailing({ status })) return `${status}, already in the baseline`;
-  return lapsed ? `${status}, no longer excused` : status;
-}
-
-/** "960 of 1,000 cases (96%), first at case 1". */
-export function describeReach({ cases, firstCase }: Pick<Finding, "cases" | "firstCase">, total: number): string {
-  if (cases === 0) return "Seen on a probe or a replayed case, not on this run's own cases";
-  const share = total >= cases ? ` of ${counted(total, "case")} (${formatPercent(cases / total)})` : "";
-  return `${share ? formatCount(cases) + share : counted(cases, "case")}${firstCase ? `, first at case ${formatCount(firstCase)}` : ""}`;
-}
-
-export function describeTotals({ cases, matched, mismatched, errored, skipped }: Totals): string {
-  const outcomes = Object.entries({ matched, mismatched, errored, skipped }).filter(([, count]) => count > 0);
-  const detail = outcomes.map(([outcome, count]) => `${formatCount(count)} ${outcome}`).join(", ");
-  return counted(cases, "case") + (detail && `: ${detail}`);
-}
-
-/** What the run comes to, in one line that starts with the verdict: "Fail: 3 questions and 1 violation". */
-export function describeVerdict({ run, verdict, findings }: Report): string {
-  if (verdict === null) {
-    if (run.shard && run.status === "finished") return `Recorded shard ${run.shard.index} of ${run.shard.count}`;
-    return `No verdict: the run ${run.status === "failed" ? "failed" : `is ${run.status}`}`;
-  }
-  if (verdict === "inconclusive") return "Inconclusive: too little was tested to pass";
-  const failing = findings.filter(isFailing);
-  const others = findings.length - failing.length;
-  if (verdict === "pass") return `Pass: ${others ? `${counted(others, "finding")}, none failing` : "no findings"}`;
-  const nouns = {
-    question: "question",
-    violation: "violation",
-    unexplained: "unexplained finding",
-    unstable: "unstable agent",
-    shared: "shared finding",
-  };
-  const counts = Object.entries(nouns).flatMap(([kind, noun]) => {
-    const count = failing.filter((finding) => finding.kind === kind).length;
-    return count > 0 ? [counted(count, noun)] : [];
-  });
-  return `Fail: ${listed(counts)}`;
-}
-
 /** "main at 5d1f0a9", "pull request 12". */
 export function describeRevision({ branch, commit, pullRequest }: Revision): string {
   const source = pullRequest === undefined ? branch : `pull request ${pullRequest}`;
   return [source, commit?.slice(0, 7)].filter(Boolean).join(" at ");
 }
-
-const PROBLEMS_SHOWN = 3;
-
-/** Why each agent's calls errored or were skipped, the commonest reasons only. */
-export function describeProblems({ agents }: Report): string[] {
-  return agents.flatMap(({ name, problems }) =>
-    problems
-      .slice(0, PROBLEMS_SHOWN)
-      .map(({ outcome, message, count }) => `${name}, ${counted(count, "call")} ${outcome}: ${message}`),
-  );
-}
-
-/** What keeps a run from passing. One that broke down may give its error as a reason too. */
-export const obstaclesOf = ({ run, reasons }: Report) => [...new Set([...(run.error ? [run.error] : []), ...reasons])];
 
 /** "on up to 8% of cases, by up to 20 minor units on a case". */
 export function describeCeiling({ rate, amount, share, favours, answers = {}, errors, when }: Ceiling): string {

@@ -14,16 +14,6 @@ export interface FindingFilter extends Paging {
   text?: string;
 }
 
-export type Life = Pick<SummaryRow, "firstRunId" | "firstSeenAt" | "lastRunId" | "lastSeenAt">;
-export type FindingItem = FindingSummary & Life;
-
-export const lifeOf = ({ firstRunId, firstSeenAt, lastRunId, lastSeenAt }: Life): Life => ({
-  firstRunId,
-  firstSeenAt,
-  lastRunId,
-  lastSeenAt,
-});
-
 const WORDS_MAX = 20;
 const URGENCY: FindingStatus[] = ["regressed", "open", "noted", "accepted", "ruled", "fixed", "retired"];
 
@@ -42,22 +32,21 @@ function matching(rows: SummaryRow[], { comparison, kind, agent, text = "" }: Fi
   );
 }
 
-const pages = memory<Page<FindingItem>>(100);
+const pages = memory<Page<SummaryRow>>(100);
 
 /** The main branch's findings, the most urgent first; within a status, the newest and then the commonest. */
-export function searchFindings(sources: Sources, filter: FindingFilter = {}): Page<FindingItem> {
+export function searchFindings(sources: Sources, filter: FindingFilter = {}): Page<SummaryRow> {
   const rows = currentSummaries(sources);
   const { limit = PAGE_ITEMS, cursor = "0", statuses } = filter;
   const offset = cursorNumber(cursor);
   return pages(rows, JSON.stringify(filter), () => {
     const items = matching(rows, filter)
       .filter(({ finding: { status } }) => statuses?.includes(status) ?? status !== "retired")
-      .map((row) => ({ ...row.finding, ...lifeOf(row) }))
       .sort(
         (a, b) =>
-          URGENCY.indexOf(a.status) - URGENCY.indexOf(b.status) ||
+          URGENCY.indexOf(a.finding.status) - URGENCY.indexOf(b.finding.status) ||
           Date.parse(b.firstSeenAt) - Date.parse(a.firstSeenAt) ||
-          b.cases - a.cases ||
+          b.finding.cases - a.finding.cases ||
           (a.id < b.id ? -1 : 1),
       );
     return pageOf(items.slice(offset, offset + limit + 1), limit, () => offset + limit);

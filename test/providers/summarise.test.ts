@@ -59,20 +59,22 @@ test("a lead of 10 cases to 2 is real between two providers, and could be noise 
   expect(three.pairs.map(({ better }) => better)).toEqual([null, null, null]);
 });
 
+const cellsOf = (report) => report.rows.map((row) => providerTable(report).columns.map(({ cell }) => cell(row)));
+
 test("only a change beyond noise is called one", () => {
   const night = (failures) => scores("a", "n ".repeat(failures) + "y ".repeat(200 - failures));
   const previous = { run: { id: "before" }, providers: summariseProviders([agent("a")], night(10)) };
   const after = (failures) => summariseProviders([agent("a")], night(failures), previous);
   expect([14, 40, 0].map((failures) => after(failures).rows[0].change.verdict)).toEqual(["noise", "worse", "better"]);
   expect(after(40).previousRunId).toBe("before");
-  expect(providerTable(after(40)).rows[0].at(-1)).toBe("worse than 95.0%");
+  expect(cellsOf(after(40))[0].at(-1)).toBe("worse than 95.0%");
 });
 
 test("an unknown price is not free, and a provider that never answered has no score", () => {
   const agents = [{ ...agent("a"), simulated: true }, agent("dead")];
   const report = summariseProviders(agents, [...scores("a", "y y", { inputTokens: 5 }), ...scores("dead", "? ?")]);
   expect(report.pairs).toEqual([]);
-  expect(providerTable(report).rows).toEqual([
+  expect(cellsOf(report)).toEqual([
     ["a (simulated)", "2", "100.0%", "34.2% to 100.0%", "unknown", "100 ms, 100 ms"],
     ["dead", "0", "n/a", "n/a", "n/a", "n/a"],
   ]);

@@ -35,7 +35,7 @@ test("a passing run still says what was not varied, not tested and simulated", (
   const text = renderTerminal(aReport({ verdict: "pass", findings: [], agents }));
   expect(text).toMatch(/Not varied +time zones, tax/);
   expect(text).toMatch(/Not tested +idempotence; the ruling on rounding/);
-  expect(text).toMatch(/Simulated +model/);
+  expect(text).toMatch(/Simulated +A fake stood in for model/);
   expect(text).toMatch(/Pass: no findings\n$/);
 });
 
@@ -68,13 +68,13 @@ test("an unexplained finding gives its trigger, and only what differs in the nea
   const nearest = anExample({ case: { ...anExample().case, discount: { percent: 20 } } });
   const text = renderFinding(aFinding({ kind: "unexplained", answers: undefined, trigger: "no discount", nearest }));
   expect(text).toMatch(/When +no discount/);
-  expect(text).toContain("without it:\n  - Discount: 20% off\n  - cancel credits $33.00; switch credits $30.00");
+  expect(text).toContain("doesn't happen:\n  - Discount: 20% off\n  - cancel credits $33.00; switch credits $30.00");
 });
 
 test("a nearest case that differs only in its faults says so", () => {
   const example = anExample({ schedule: { faults: [{ kind: "delay", at: 0 }] } });
   const finding = aFinding({ kind: "violation", dimension: undefined, example, nearest: anExample() });
-  expect(renderFinding(finding)).toContain("without it:\n  - Faults: none\n");
+  expect(renderFinding(finding)).toContain("doesn't happen:\n  - Faults: none\n");
 });
 
 test("suggested commands carry the user's flags, and are left out when nothing was stored", () => {

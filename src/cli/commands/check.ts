@@ -59,10 +59,10 @@ function wiringBlocks({ agent, ok, example, checks }: Wiring, describeCase: (sub
       kind: "list",
       title: `${title} (${failed ? "failed" : "note"})`,
       items,
-      tone: failed ? "bad" : "warning",
+      tone: failed ? "bad" : "warn",
     });
     const printed = remarks.flatMap(({ stderr }) => stderr?.split("\n") ?? []).slice(-PRINTED_LINES_MAX);
-    if (printed.length > 0) blocks.push({ kind: "list", title: "It printed", items: printed, tone: "quiet" });
+    if (printed.length > 0) blocks.push({ kind: "list", title: "It printed", items: printed, tone: "neutral" });
   }
   const verdict = `Agent "${agent}" is ${ok ? "" : "not "}ready to be compared.`;
   return [...blocks, { kind: "heading", text: verdict, tone: ok ? "good" : "bad" }];

@@ -40,7 +40,7 @@ function targetOf(id: string, subject: string | undefined): ReplayTarget {
 }
 
 function conclusion({ stands }: Replay, isFinding: boolean): Block {
-  if (stands === undefined) return { kind: "heading", text: "Inconclusive: an agent gave no answer.", tone: "warning" };
+  if (stands === undefined) return { kind: "heading", text: "Inconclusive: an agent gave no answer.", tone: "warn" };
   if (stands)
     return { kind: "heading", text: isFinding ? "The finding still stands." : "The case mismatches.", tone: "bad" };
   const text = isFinding

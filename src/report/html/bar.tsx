@@ -1,5 +1,5 @@
+import type { Tone } from "../blocks.js";
 import { along } from "./format.js";
-import type { Tone } from "./parts.js";
 
 /** Shares of one whole, end to end. The figures are always written beside it. */
 export function Bar({ parts, height = 6 }: { parts: { share: number; tone: Tone }[]; height?: number }) {

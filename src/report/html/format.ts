@@ -1,8 +1,5 @@
 import type { Role } from "../../cases/request.js";
-import { type Dimension, dimensions } from "../../policy/dimensions.js";
 import { formatLocal } from "../case-wording.js";
-
-export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** "20 Apr 2026", in UTC. */
 export const formatDate = (instant: string) => formatLocal(`${instant.slice(0, 10)}T00:00:00Z`, "UTC");
@@ -26,8 +23,3 @@ export function formatAgo(instant: string): string {
 export const along = (share: number) => `${Number((share * 100).toFixed(3))}%`;
 
 export const roleNames: Record<Role, string> = { cancellation: "cancellations", proration: "plan changes" };
-
-/** A stored finding may name a dimension that this version doesn't have. */
-export function asDimension(name: string | undefined): Dimension | undefined {
-  return name !== undefined && Object.hasOwn(dimensions, name) ? (name as Dimension) : undefined;
-}

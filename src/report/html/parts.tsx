@@ -1,8 +1,7 @@
 import type { Child, PropsWithChildren } from "hono/jsx";
+import type { Tone } from "../blocks.js";
 import { formatAgo, formatMoment } from "./format.js";
 import { Icon, type IconName } from "./icon.js";
-
-export type Tone = "neutral" | "accent" | "good" | "warn" | "bad";
 
 export function Badge({ tone = "neutral", icon, children }: PropsWithChildren<{ tone?: Tone; icon?: IconName }>) {
   return (
@@ -44,11 +43,11 @@ export function Section(props: PropsWithChildren<{ title: Child; note?: Child; i
 
 export const Stats = ({ children }: PropsWithChildren) => <dl class="stats">{children}</dl>;
 
-export function Stat({ label, note, tone, children }: PropsWithChildren<{ label: string; note?: Child; tone?: Tone }>) {
+export function Stat({ label, value, note, tone }: { label: string; value: Child; note?: Child; tone?: Tone }) {
   return (
     <div>
       <dt>{label}</dt>
-      <dd class={tone ? `stat tone-${tone}` : "stat"}>{children}</dd>
+      <dd class={tone ? `stat tone-${tone}` : "stat"}>{value}</dd>
       {note && <dd class="small muted">{note}</dd>}
     </div>
   );
@@ -95,35 +94,29 @@ export function Empty({ icon, title, children }: PropsWithChildren<{ icon: IconN
   );
 }
 
-/** A table that is wider than a phone scrolls by itself, and so must take the keyboard's focus. */
-export function Scroll({ children }: PropsWithChildren) {
+export const markedIf = (differs: boolean, content: Child): Child => (differs ? <mark>{content}</mark> : content);
+
+export const Muted = ({ children }: PropsWithChildren) => <span class="muted">{children}</span>;
+
+export function Facts({ look, facts }: { look: string; facts: [label: string, value: Child][] }) {
   return (
-    <div class="scroll" tabindex={0}>
-      {children}
-    </div>
+    <dl class={look}>
+      {facts.map(([label, value]) => (
+        <div>
+          <dt>{label}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
   );
 }
 
-/** A heading that starts with "#" is over numbers. */
-export function Table({ headings, children }: PropsWithChildren<{ headings: Child[] }>) {
+export function LinkButton(props: { href: string; label: string; look?: "primary" | "small"; icon?: IconName }) {
   return (
-    <Scroll>
-      <table>
-        <thead>
-          <tr>
-            {headings.map((heading) => {
-              const overNumbers = typeof heading === "string" && heading.startsWith("#");
-              return (
-                <th scope="col" class={overNumbers ? "number" : undefined}>
-                  {overNumbers ? heading.slice(1) : heading}
-                </th>
-              );
-            })}
-          </tr>
-        </thead>
-        <tbody>{children}</tbody>
-      </table>
-    </Scroll>
+    <a class={props.look ? `button ${props.look}` : "button"} href={props.href}>
+      {props.icon && <Icon name={props.icon} />}
+      {props.label}
+    </a>
   );
 }
 

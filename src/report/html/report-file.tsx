@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
 import { raw } from "hono/html";
 import { visible } from "../../base/visible.js";
-import type { Mismatch } from "../../checks/finding.js";
+import type { Finding, Mismatch } from "../../checks/finding.js";
 import type { Report } from "../../checks/report.js";
-import { describeVerdict } from "../wording.js";
+import { findingView } from "../finding-view.js";
+import { describeVerdict } from "../run-view.js";
 import { RunAgents } from "./agent-name.js";
 import { Document } from "./document.js";
 import { Evidence } from "./finding/evidence.js";
@@ -26,33 +27,34 @@ export function renderHtml(report: Report, mismatchesOf: (findingId: string) => 
       <style>{raw(stylesheet)}</style>
     </>
   );
-  const brand = (
-    <span class="brand">
-      <Logo /> ledgerdiff
-    </span>
-  );
+  const chapter = (finding: Finding) => {
+    const view = findingView(finding, report.totals.cases);
+    return (
+      <article class="page chapter" id={finding.id}>
+        <header class="stack-tight">
+          <a class="small" href="#top">
+            Back to the summary
+          </a>
+          <h2 class="chapter-title">{view.title}</h2>
+          <Byline view={view} />
+        </header>
+        <Summary view={view} />
+        <Evidence finding={finding} agents={report.agents} mismatches={mismatchesOf(finding.id)} />
+      </article>
+    );
+  };
   const page = (
     <Document title={describeVerdict(report)} head={head}>
       <RunAgents.Provider value={report.agents}>
         <main class="alone page" id="top">
-          {brand}
+          <span class="brand">
+            <Logo /> ledgerdiff
+          </span>
           <Heading title={describeVerdict(report)}>
             <RunByline report={report} />
           </Heading>
           <RunBody report={report} findingHref={({ id }) => `#${id}`} />
-          {report.findings.map((finding) => (
-            <article class="page chapter" id={finding.id}>
-              <header class="stack-tight">
-                <a class="small" href="#top">
-                  Back to the summary
-                </a>
-                <h2 class="chapter-title">{finding.title}</h2>
-                <Byline finding={finding} />
-              </header>
-              <Summary finding={finding} casesRun={report.totals.cases} />
-              <Evidence finding={finding} agents={report.agents} mismatches={mismatchesOf(finding.id)} />
-            </article>
-          ))}
+          {report.findings.map(chapter)}
         </main>
       </RunAgents.Provider>
       <script type="module">{raw(readingScript)}</script>

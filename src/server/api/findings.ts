@@ -6,12 +6,17 @@ import { anonymousKnowledge } from "../../rulings/anonymous.js";
 import { chooseComparison } from "../../runs/create-run.js";
 import { assertNoneStranded, knownOf } from "../../runs/knowledge.js";
 import { findFinding } from "../../runs/standing.js";
+import type { SummaryRow } from "../../store/findings.js";
 import { listFindings, MAIN } from "../../store/findings.js";
-import { lifeOf, searchFindings } from "../search-findings.js";
+import { searchFindings } from "../search-findings.js";
 import { refusal } from "../services.js";
 import { endpoint, pageOf, paging } from "./endpoint.js";
 
 const life = { firstRunId: z.string(), firstSeenAt: z.string(), lastRunId: z.string(), lastSeenAt: z.string() };
+
+function withLife({ finding, firstRunId, firstSeenAt, lastRunId, lastSeenAt }: SummaryRow) {
+  return { ...finding, firstRunId, firstSeenAt, lastRunId, lastSeenAt };
+}
 
 export const findingEndpoints = [
   endpoint({
@@ -28,8 +33,10 @@ export const findingEndpoints = [
       ...paging,
     }),
     reply: pageOf(findingSummarySchema.extend(life)),
-    handle: ({ services, query: { status, ...filter } }) =>
-      searchFindings(services, { ...filter, statuses: status && [status] }),
+    handle({ services, query: { status, ...filter } }) {
+      const { items, next } = searchFindings(services, { ...filter, statuses: status && [status] });
+      return { items: items.map(withLife), next };
+    },
   }),
   endpoint({
     method: "get",
@@ -40,7 +47,7 @@ export const findingEndpoints = [
     handle({ services, id }) {
       const row = findFinding(services, id).find(({ branch }) => branch === MAIN);
       if (!row) throw refusal(404, `The main branch has no finding "${id}". A branch's are in its run's report.`);
-      return { ...row.finding, ...lifeOf(row) };
+      return withLife(row);
     },
   }),
   endpoint({

@@ -1,5 +1,6 @@
+import type { FindingSummary } from "../../checks/finding.js";
 import { approvedRulings } from "../../store/rulings.js";
-import { type FindingItem, searchFindings } from "../search-findings.js";
+import { searchFindings } from "../search-findings.js";
 import type { Services } from "../services.js";
 import type { Notice, Told } from "./notice.js";
 
@@ -12,7 +13,7 @@ const seenKey = (id: string) => `seen ${id}`;
 const regressionKey = (id: string) => `regression ${id}`;
 
 /** What is so of a failing finding, with the weightiest first. */
-function factsOf({ store }: Services, { id, status, comparison, title, lapsed }: FindingItem) {
+function factsOf({ store }: Services, { id, status, comparison, title, lapsed }: FindingSummary) {
   const facts: { key: string; text: string }[] = [];
   if (status === "regressed") facts.push({ key: regressionKey(id), text: `Regressed in ${comparison}: ${title}` });
   if (lapsed) {
@@ -27,7 +28,7 @@ function factsOf({ store }: Services, { id, status, comparison, title, lapsed }:
 
 /** A finding is new once, regresses once after each fix, and lapses once for each acceptance. */
 export function findingNotices(services: Services, told: Told): Notice[] {
-  return searchFindings(services, { limit: FINDINGS_MAX }).items.flatMap((finding) => {
+  return searchFindings(services, { limit: FINDINGS_MAX }).items.flatMap(({ finding }) => {
     const { id, status } = finding;
     // Version 0.1 kept one such key, for as long as the status that it had announced lasted.
     const toldBefore = FAILING.filter((earlier) => told.delete(`finding ${id} ${earlier}`));

@@ -1,11 +1,11 @@
 import { Hono } from "hono";
 import { memory } from "../../base/memory.js";
 import { describeCase } from "../../report/case-wording.js";
+import { exampleView } from "../../report/example-view.js";
 import { RunAgents } from "../../report/html/agent-name.js";
 import { CaseEvidence, ForEngineers } from "../../report/html/finding/evidence.js";
 import { MismatchTable } from "../../report/html/finding/mismatches.js";
-import { Icon } from "../../report/html/icon.js";
-import { Empty, Heading } from "../../report/html/parts.js";
+import { Empty, Heading, LinkButton } from "../../report/html/parts.js";
 import { counted, formatCount } from "../../report/wording.js";
 import { exampleAt } from "../../runs/stored-cases.js";
 import { countMismatches, searchMismatches } from "../../store/mismatches.js";
@@ -36,11 +36,7 @@ export function caseRoutes(services: Services) {
           ]}
         />
       );
-      const csv = (
-        <a class="button" href={`${paths.run(run.id)}/mismatches.csv`}>
-          <Icon name="download" /> The run's CSV
-        </a>
-      );
+      const csv = <LinkButton icon="download" href={`${paths.run(run.id)}/mismatches.csv`} label="The run's CSV" />;
       return page(
         c,
         services,
@@ -64,9 +60,7 @@ export function caseRoutes(services: Services) {
               </Filters>
             )}
             {items.length > 0 ? (
-              <div class="card">
-                <MismatchTable finding={finding} mismatches={items} caseHref={(number) => paths.case(run.id, number)} />
-              </div>
+              <MismatchTable finding={finding} mismatches={items} caseHref={(number) => paths.case(run.id, number)} />
             ) : (
               <Empty icon="search" title="None of them is kept for browsing">
                 <p>Try another currency, or go back to the finding for its simplest case.</p>
@@ -81,7 +75,7 @@ export function caseRoutes(services: Services) {
       const run = runAt(store, c.req.param("id"));
       const number = Number(c.req.param("number"));
       if (number < 1 || number > run.plan.cases) throw refusal(404, `That run has ${counted(run.plan.cases, "case")}.`);
-      const example = exampleAt(store, config, run.id, number);
+      const view = exampleView(exampleAt(store, config, run.id, number));
       const title = `Case ${formatCount(number)}`;
       return page(
         c,
@@ -89,11 +83,11 @@ export function caseRoutes(services: Services) {
         { title, area: "runs" },
         <RunAgents.Provider value={run.plan.agents}>
           <Heading title={title} above={<RunCrumbs run={run} />}>
-            <p class="lede">{describeCase(example.case)}.</p>
+            <p class="lede">{describeCase(view.case)}.</p>
           </Heading>
           <div class="stack-wide">
-            <CaseEvidence example={example} />
-            <ForEngineers example={example} command={`ledgerdiff replay ${run.id} ${number}`} />
+            <CaseEvidence view={view} />
+            <ForEngineers view={view} command={`ledgerdiff replay ${run.id} ${number}`} />
           </div>
         </RunAgents.Provider>,
       );

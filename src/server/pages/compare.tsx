@@ -1,11 +1,15 @@
 import { Hono } from "hono";
+import type { Child } from "hono/jsx";
 import type { Finding } from "../../checks/finding.js";
 import { answerText, dimensionNames, dimensions } from "../../policy/dimensions.js";
-import { frequency } from "../../report/html/finding/list.js";
-import { capitalised, formatMoment } from "../../report/html/format.js";
-import { Badge, Empty, Heading, Notice, Section, Table } from "../../report/html/parts.js";
-import { outcomes, RunBadge } from "../../report/html/run/outcome.js";
-import { featureName, formatCount, formatPercent } from "../../report/wording.js";
+import { findingView } from "../../report/finding-view.js";
+import { formatMoment } from "../../report/html/format.js";
+import { Badge, Empty, Heading, LinkButton, Notice, Section } from "../../report/html/parts.js";
+import { RunBadge } from "../../report/html/run/outcome.js";
+import type { Column } from "../../report/html/table.js";
+import { RowLink, Table } from "../../report/html/table.js";
+import { outcomes, runView } from "../../report/run-view.js";
+import { capitalised, formatCount, formatPercent } from "../../report/wording.js";
 import { type RunRow, reportOf } from "../../store/runs.js";
 import { searchRuns } from "../../store/search.js";
 import { type AppEnv, requireRole, type Services } from "../services.js";
@@ -65,9 +69,7 @@ export function compareRoutes(services: Services) {
           </>
         ) : (
           <Empty icon="play" title="This takes two finished runs">
-            <a class="button primary" href="/runs">
-              Start a run
-            </a>
+            <LinkButton look="primary" href="/runs" label="Start a run" />
           </Empty>
         )}
       </>,
@@ -75,7 +77,15 @@ export function compareRoutes(services: Services) {
   });
 }
 
-const headingsOf = (pair: Pair) => pair.map(({ id, number }) => <a href={paths.run(id)}>Run {number}</a>);
+/** A column for each of the two runs. */
+const columnsOf = <Row,>(pair: Pair, cell: (row: Row, run: RunRow, index: number) => Child, look?: "roomy") =>
+  pair.map(
+    (run, index): Column<Row> => [
+      <a href={paths.run(run.id)}>Run {run.number}</a>,
+      (row) => cell(row, run, index),
+      look,
+    ],
+  );
 
 function FindingChanges({ pair }: { pair: Pair }) {
   const seen = pair.map((run) => {
@@ -91,35 +101,24 @@ function FindingChanges({ pair }: { pair: Pair }) {
     <Badge>In both</Badge>,
   ];
   if (findings.length === 0) return <Section title="Findings" note="Neither run has any." />;
+  const title = (finding: Finding) => (
+    <>
+      <RowLink href={paths.runFinding(pair[after.has(finding.id) ? 1 : 0].id, finding.id)}>{finding.title}</RowLink>
+      <div>{badges[rank(finding)]}</div>
+    </>
+  );
+  const frequency = ({ id }: Finding, { totals }: RunRow, index: number) => {
+    const there = seen[index]?.get(id);
+    const often = there && findingView(there, totals.cases).frequency;
+    return [often?.figure ?? "–", <div class="small muted">{often?.note}</div>];
+  };
+  const frequencies = columnsOf(pair, frequency, "roomy");
   return (
     <Section
       title="Findings"
       note="One that is no longer seen may be fixed, ruled on, or outside the later run's cases."
     >
-      <div class="card">
-        <Table headings={["Finding", ...headingsOf(pair)]}>
-          {findings.map((finding) => (
-            <tr class="linked">
-              <th scope="row" class="roomy">
-                <a class="row-link" href={paths.runFinding(pair[after.has(finding.id) ? 1 : 0].id, finding.id)}>
-                  {finding.title}
-                </a>
-                <div>{badges[rank(finding)]}</div>
-              </th>
-              {pair.map(({ totals }, index) => {
-                const there = seen[index]?.get(finding.id);
-                const often = there && frequency(there, totals.cases);
-                return (
-                  <td class="roomy">
-                    {often?.figure ?? "–"}
-                    <div class="small muted">{often?.note}</div>
-                  </td>
-                );
-              })}
-            </tr>
-          ))}
-        </Table>
-      </div>
+      <Table rows={findings} rowClass={() => "linked"} columns={[["Finding", title, "roomy"], ...frequencies]} />
     </Section>
   );
 }
@@ -129,40 +128,41 @@ function PolicyChanges({ pair }: { pair: Pair }) {
     const earlier = reportOf(pair[0]).agents.find((agent) => agent.name === name)?.policy;
     return dimensionNames.flatMap((dimension) => {
       const values = [earlier?.[dimension], policy?.[dimension]].filter((value) => value && value !== "undetermined");
-      return new Set(values).size === 2 ? [{ name, dimension, values: values as string[] }] : [];
+      if (new Set(values).size < 2) return [];
+      const answers = values.map((value) => capitalised(answerText(dimension, value as string)));
+      return [{ name, question: dimensions[dimension].question, answers }];
     });
   });
   if (changes.length === 0) return null;
   return (
     <Section title="Agents that changed their answer">
-      <div class="card">
-        <Table headings={["Agent", "Question", ...headingsOf(pair)]}>
-          {changes.map(({ name, dimension, values }) => (
-            <tr>
-              <th scope="row">{name}</th>
-              <td class="roomy">{dimensions[dimension].question}</td>
-              {values.map((value) => (
-                <td class="roomy">{capitalised(answerText(dimension, value))}</td>
-              ))}
-            </tr>
-          ))}
-        </Table>
-      </div>
+      <Table
+        rows={changes}
+        columns={[
+          ["Agent", ({ name }) => name],
+          ["Question", ({ question }) => question, "roomy"],
+          ...columnsOf<(typeof changes)[number]>(pair, ({ answers }, _, index) => answers[index], "roomy"),
+        ]}
+      />
     </Section>
   );
 }
 
+type Measure = [label: string, cell: (run: RunRow) => Child];
+
 function Totals({ pair }: { pair: Pair }) {
-  const rows: [string, (run: RunRow) => unknown][] = [
+  const rows: Measure[] = [
     ["Result", ({ status, verdict }) => <RunBadge status={status} verdict={verdict} />],
     ["Cases", ({ totals }) => formatCount(totals.cases)],
-    ...outcomes.map(({ name }): (typeof rows)[number] => [
-      capitalised(name),
-      ({ totals }) =>
-        totals[name] ? `${formatCount(totals[name])} (${formatPercent(totals[name] / totals.cases)})` : "0",
-    ]),
+    ...outcomes.map(
+      ({ name }): Measure => [
+        capitalised(name),
+        ({ totals }) =>
+          totals[name] ? `${formatCount(totals[name])} (${formatPercent(totals[name] / totals.cases)})` : "0",
+      ],
+    ),
     ["Seed", ({ plan }) => plan.seed],
-    ["Varied", (run) => capitalised(reportOf(run).features.varied.map(featureName).join(", ") || "nothing")],
+    ["Varied", (run) => capitalised(runView(reportOf(run)).varied.join(", ") || "nothing")],
     [
       "Simulated",
       ({ plan }) => plan.agents.flatMap(({ name, simulated }) => (simulated ? [name] : [])).join(", ") || "Nothing",
@@ -170,18 +170,10 @@ function Totals({ pair }: { pair: Pair }) {
   ];
   return (
     <Section title="Totals">
-      <div class="card">
-        <Table headings={["Measure", ...headingsOf(pair)]}>
-          {rows.map(([label, cell]) => (
-            <tr>
-              <th scope="row">{label}</th>
-              {pair.map((run) => (
-                <td>{cell(run)}</td>
-              ))}
-            </tr>
-          ))}
-        </Table>
-      </div>
+      <Table
+        rows={rows}
+        columns={[["Measure", ([label]) => label], ...columnsOf<Measure>(pair, ([, cell], run) => cell(run))]}
+      />
     </Section>
   );
 }

@@ -1,4 +1,5 @@
 import type { Child, PropsWithChildren } from "hono/jsx";
+import { LinkButton } from "../../report/html/parts.js";
 import type { PageContext } from "./layout.js";
 import { withQuery } from "./paths.js";
 
@@ -47,11 +48,7 @@ export function Pager({ c, next }: { c: PageContext; next: string | null }) {
   if (!cursor && !next) return null;
   return (
     <nav class="cluster" aria-label="Pages">
-      {cursor && (
-        <a class="button" href={withQuery(c.req.path, query)}>
-          Back to the first page
-        </a>
-      )}
+      {cursor && <LinkButton href={withQuery(c.req.path, query)} label="Back to the first page" />}
       {next && (
         <a class="button" rel="next" href={withQuery(c.req.path, { ...query, cursor: next })}>
           Next page

@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { type Finding, isFailing } from "../../checks/finding.js";
+import { findingView } from "../../report/finding-view.js";
 import { RunAgents } from "../../report/html/agent-name.js";
 import { Evidence } from "../../report/html/finding/evidence.js";
 import { Byline, Summary } from "../../report/html/finding/summary.js";
@@ -72,12 +73,14 @@ export function findingPage(
 ) {
   const { store, config } = services;
   const { finding, run } = current;
+  const view = findingView(finding, finding.casesRun ?? run?.totals.cases);
   const life = current.branch === MAIN ? current : undefined;
   const principal = c.get("principal");
   const history = entriesAbout(readLog(services), finding);
   const saved = history.find(({ ruling }) => ruling.id === c.req.query("saved"));
   const queue = searchFindings(services, { statuses: needingAttention, limit: QUEUE_MAX }).items.map(({ id }) => id);
   const next = queue[queue.indexOf(finding.id) + 1] ?? queue.find((id) => id !== finding.id);
+  const lastRun = run && <a href={paths.run(run.id)}>in run {run.number}</a>;
   const actions = (
     <>
       {isFailing(finding) && (
@@ -105,21 +108,13 @@ export function findingPage(
         above={<Crumbs links={[["Inbox", "/"]]}>{finding.comparison}</Crumbs>}
         actions={actions}
       >
-        <Byline finding={finding} />
+        <Byline view={view} />
       </Heading>
       {saved && <Saved entry={saved} />}
       {!life && <OnBranch current={current} />}
-      <Summary finding={finding} casesRun={finding.casesRun ?? run?.totals.cases}>
-        {life && (
-          <>
-            <Stat label="First seen">
-              <Ago at={life.firstSeenAt} />
-            </Stat>
-            <Stat label="Last seen" note={run && <a href={paths.run(run.id)}>in run {run.number}</a>}>
-              <Ago at={life.lastSeenAt} />
-            </Stat>
-          </>
-        )}
+      <Summary view={view}>
+        {life && <Stat label="First seen" value={<Ago at={life.firstSeenAt} />} />}
+        {life && <Stat label="Last seen" value={<Ago at={life.lastSeenAt} />} note={lastRun} />}
       </Summary>
       <div class="columns">
         <RunEvidence store={store} finding={finding} run={run} />
@@ -138,15 +133,7 @@ export function findingPage(
                 <HistoryItem entry={entry} />
               ))}
               <li>
-                <p>
-                  {life ? (
-                    <>
-                      First seen <Ago at={life.firstSeenAt} />.
-                    </>
-                  ) : (
-                    `First seen on ${current.branch}.`
-                  )}
-                </p>
+                <p>First seen {life ? <Ago at={life.firstSeenAt} /> : `on ${current.branch}`}.</p>
               </li>
             </ol>
           </Section>
@@ -193,13 +180,14 @@ function Saved({ entry: { ruling, standing } }: { entry: LogEntry }) {
 
 /** A finding in an earlier run, or in a branch's. */
 function asRunSawIt(c: PageContext, services: Services, run: RunRow, finding: Finding, current: Located | undefined) {
+  const view = findingView(finding, run.totals.cases);
   return page(
     c,
     services,
     { title: finding.title, area: "runs" },
     <RunAgents.Provider value={run.plan.agents}>
       <Heading title={finding.title} above={<RunCrumbs run={run} />}>
-        <Byline finding={finding} />
+        <Byline view={view} />
       </Heading>
       <Notice tone="neutral" title={`This is the finding as run ${run.number} saw it`}>
         <p>
@@ -210,7 +198,7 @@ function asRunSawIt(c: PageContext, services: Services, run: RunRow, finding: Fi
           )}
         </p>
       </Notice>
-      <Summary finding={finding} casesRun={run.totals.cases} />
+      <Summary view={view} />
       <RunEvidence store={services.store} finding={finding} run={run} />
     </RunAgents.Provider>,
   );

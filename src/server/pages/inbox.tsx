@@ -1,15 +1,17 @@
 import { Hono } from "hono";
 import { type FindingStatus, findingKinds } from "../../checks/finding.js";
 import { findingStatuses } from "../../checks/statuses.js";
+import { findingView } from "../../report/finding-view.js";
 import { RunAgents } from "../../report/html/agent-name.js";
 import { FindingItem, FindingList } from "../../report/html/finding/list.js";
 import { Icon } from "../../report/html/icon.js";
-import { Ago, Empty, Heading, Notice } from "../../report/html/parts.js";
-import { counted, kindNames } from "../../report/wording.js";
+import { Ago, Empty, Heading, LinkButton, Notice } from "../../report/html/parts.js";
+import { counted, kinds } from "../../report/wording.js";
 import { runOutlines } from "../../store/browse.js";
+import type { SummaryRow } from "../../store/findings.js";
 import { listRulings } from "../../store/rulings.js";
 import { searchRuns } from "../../store/search.js";
-import { countFindings, type FindingItem as Item, searchFindings } from "../search-findings.js";
+import { countFindings, searchFindings } from "../search-findings.js";
 import { type AppEnv, requireRole, type Services } from "../services.js";
 import { Filters, KeyHints, type Option, oneOf, Pager, plainOptions, Select } from "./controls.js";
 import { drawnOnce } from "./drawn.js";
@@ -40,7 +42,7 @@ function inboxPage(c: PageContext, services: Services) {
   const filtered = Boolean(q || filter.kind || comparison || agent);
   const proposals = listRulings(store).filter(({ state }) => state === "proposed").length;
   const comparisons = Object.keys(config.comparisons);
-  const kinds = findingKinds.map((name): Option => [name, kindNames[name]]);
+  const kindOptions = findingKinds.map((name): Option => [name, kinds[name].name]);
   return page(
     c,
     services,
@@ -76,7 +78,7 @@ function inboxPage(c: PageContext, services: Services) {
             <Icon name="search" />
             <input type="search" name="q" value={q} placeholder="Search findings" aria-label="Search" data-key="/" />
           </div>
-          <Select name="kind" label="Kind" value={kind} options={[["", "Any kind"], ...kinds]} />
+          <Select name="kind" label="Kind" value={kind} options={[["", "Any kind"], ...kindOptions]} />
           <Select
             name="agent"
             label="Agent"
@@ -116,7 +118,7 @@ function inboxPage(c: PageContext, services: Services) {
   );
 }
 
-function Rows({ services: { store, config }, items }: { services: Services; items: Item[] }) {
+function Rows({ services: { store, config }, items }: { services: Services; items: SummaryRow[] }) {
   const runs = runOutlines(
     store,
     items.map(({ lastRunId }) => lastRunId),
@@ -129,10 +131,9 @@ function Rows({ services: { store, config }, items }: { services: Services; item
         return (
           <RunAgents.Provider value={run?.agents ?? config.comparisons[item.comparison]?.agents ?? []}>
             <FindingItem
-              finding={item}
+              view={findingView(item.finding, item.finding.casesRun ?? run?.cases)}
               href={paths.finding(item.id)}
-              casesRun={item.casesRun ?? run?.cases}
-              isNew={seenOnce && item.status === "open"}
+              isNew={seenOnce && item.finding.status === "open"}
             >
               {Object.keys(config.comparisons).length > 1 && <span>in {item.comparison}</span>}
               <span>
@@ -157,9 +158,7 @@ function Nothing({ services, filtered, tab }: { services: Services; filtered: bo
     return (
       <Empty icon="search" title="No finding matches">
         <p>Try fewer words, or look under another status.</p>
-        <a class="button" href={withQuery("/", { status: tab.status })}>
-          Clear the filters
-        </a>
+        <LinkButton href={withQuery("/", { status: tab.status })} label="Clear the filters" />
       </Empty>
     );
   }
@@ -168,9 +167,7 @@ function Nothing({ services, filtered, tab }: { services: Services; filtered: bo
     return (
       <Empty icon="play" title="Nothing has been tested yet">
         <p>A run gives your agents the same cases. Wherever their ledgers differ, a question appears here.</p>
-        <a class="button primary" href="/runs">
-          Start the first run
-        </a>
+        <LinkButton look="primary" href="/runs" label="Start the first run" />
       </Empty>
     );
   }
@@ -182,9 +179,7 @@ function Nothing({ services, filtered, tab }: { services: Services; filtered: bo
           ? "The latest run passed. New and regressed findings will appear at the top of the inbox."
           : "The latest run has not passed, though. Look at it, or run again to hold the agents to your rulings."}
       </p>
-      <a class="button" href={paths.run(latest.id)}>
-        See the latest run
-      </a>
+      <LinkButton href={paths.run(latest.id)} label="See the latest run" />
     </Empty>
   );
 }

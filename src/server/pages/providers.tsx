@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import { Ago, Empty, Heading, Notice, Section } from "../../report/html/parts.js";
+import { Ago, Empty, Heading, LinkButton, Notice, Section } from "../../report/html/parts.js";
 import { CostAgainstReliability, Trend } from "../../report/html/providers/charts.js";
 import { ProviderTable } from "../../report/html/providers/table.js";
 import { counted, listed } from "../../report/wording.js";
@@ -48,9 +48,7 @@ function Results({ comparison, history }: { comparison: string; history: ReturnT
     return (
       <Empty icon="chart" title="No provider has been scored yet">
         <p>Run the comparison {comparison}, and its results will be ranked here.</p>
-        <a class="button primary" href={`/runs?${new URLSearchParams({ comparison })}`}>
-          Start a run
-        </a>
+        <LinkButton look="primary" href={`/runs?${new URLSearchParams({ comparison })}`} label="Start a run" />
       </Empty>
     );
   }
@@ -74,11 +72,7 @@ function Results({ comparison, history }: { comparison: string; history: ReturnT
               Comparison {comparison}, <Ago at={latest.at} />. Where intervals overlap, the order may be luck.
             </>
           }
-          actions={
-            <a class="button small" href={paths.run(latest.runId)}>
-              Open the run
-            </a>
-          }
+          actions={<LinkButton look="small" href={paths.run(latest.runId)} label="Open the run" />}
         >
           <ProviderTable providers={latest.providers} />
         </Section>

@@ -1,5 +1,6 @@
 import { Hono } from "hono";
 import { Icon } from "../../report/html/icon.js";
+import { LinkButton } from "../../report/html/parts.js";
 import { type AppEnv, problemOf, refusal, type Services } from "../services.js";
 import { assetRoutes } from "./assets.js";
 import { caseRoutes } from "./cases.js";
@@ -52,9 +53,7 @@ function errorPage(c: PageContext, services: Services, error: Error) {
       <Icon name="alert" />
       <h1>{title}</h1>
       <p>{status === 401 ? "Nothing was saved. Sign in, then go back and try again." : detail}</p>
-      <a class="button" href={href}>
-        {label}
-      </a>
+      <LinkButton href={href} label={label} />
     </div>
   );
   // The frame reads the store, which may be what failed.

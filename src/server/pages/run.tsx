@@ -3,12 +3,11 @@ import { Hono } from "hono";
 import type { Report } from "../../checks/report.js";
 import { csvParts } from "../../report/csv.js";
 import { RunAgents } from "../../report/html/agent-name.js";
-import { Icon } from "../../report/html/icon.js";
-import { Heading, Notice } from "../../report/html/parts.js";
+import { Heading, LinkButton, Notice } from "../../report/html/parts.js";
 import { renderHtml } from "../../report/html/report-file.js";
 import { RunBody } from "../../report/html/run/body.js";
 import { Caveats, RunByline, RunTotals } from "../../report/html/run/outcome.js";
-import { describeVerdict } from "../../report/wording.js";
+import { describeVerdict } from "../../report/run-view.js";
 import { hasEnded, isAskedToCancel } from "../../store/jobs.js";
 import { indexedIn, mismatchesToDraw } from "../../store/mismatches.js";
 import { isOwned } from "../../store/run-lock.js";
@@ -114,19 +113,11 @@ function endedPage(c: PageContext, services: Services, run: RunRow, report: Repo
   );
   const actions = (
     <>
-      <a class="button" href={`${paths.run(id)}/report.html`}>
-        <Icon name="download" /> Report
-      </a>
+      <LinkButton icon="download" href={`${paths.run(id)}/report.html`} label="Report" />
       {report.findings.length > 0 && (
-        <a class="button" href={`${paths.run(id)}/mismatches.csv`}>
-          <Icon name="download" /> CSV
-        </a>
+        <LinkButton icon="download" href={`${paths.run(id)}/mismatches.csv`} label="CSV" />
       )}
-      {previous && (
-        <a class="button" href={withQuery("/runs/compare", { before: previous.id, after: id })}>
-          Compare
-        </a>
-      )}
+      {previous && <LinkButton href={withQuery("/runs/compare", { before: previous.id, after: id })} label="Compare" />}
       {run.plan.onMain && <RunAgain c={c} services={services} name={comparison} />}
     </>
   );

@@ -1,10 +1,14 @@
 import { Hono } from "hono";
+import type { Child } from "hono/jsx";
 import { UsageError } from "../../base/usage-error.js";
+import { verdictSchema } from "../../checks/report.js";
 import { Simulated } from "../../report/html/agent-name.js";
-import { capitalised } from "../../report/html/format.js";
-import { Ago, Empty, Heading, Notice, Table } from "../../report/html/parts.js";
+import { Ago, Empty, Heading, LinkButton, Notice } from "../../report/html/parts.js";
 import { OutcomeBar, RunBadge } from "../../report/html/run/outcome.js";
-import { describeRevision, describeTotals, formatCount, formatDuration } from "../../report/wording.js";
+import type { Column } from "../../report/html/table.js";
+import { RowLink, Table } from "../../report/html/table.js";
+import { describeTotals } from "../../report/run-view.js";
+import { capitalised, describeRevision, formatCount, formatDuration } from "../../report/wording.js";
 import { runOutlines } from "../../store/browse.js";
 import { hasEnded } from "../../store/jobs.js";
 import { type RunItem, searchRuns } from "../../store/search.js";
@@ -16,7 +20,7 @@ import { drawnOnce } from "./drawn.js";
 import { type PageContext, page } from "./layout.js";
 import { paths } from "./paths.js";
 
-const verdicts = ["pass", "fail", "inconclusive"] as const;
+const verdicts = verdictSchema.options;
 
 function wholeNumber(form: URLSearchParams, name: string, min: number): number | undefined {
   const text = form.get(name)?.trim().replaceAll(",", "");
@@ -49,11 +53,7 @@ function runsPage(c: PageContext, services: Services, form: URLSearchParams, pro
   const { items, next } = searchRuns(services.store, filter);
   const live = !problem && items.some(({ status }) => !hasEnded(status));
   const names = plainOptions(Object.keys(services.config.comparisons));
-  const compare = items.length > 1 && (
-    <a class="button" href="/runs/compare">
-      Compare two runs
-    </a>
-  );
+  const compare = items.length > 1 && <LinkButton href="/runs/compare" label="Compare two runs" />;
   return page(
     c,
     services,
@@ -85,9 +85,7 @@ function runsPage(c: PageContext, services: Services, form: URLSearchParams, pro
         </Filters>
         {items.length > 0 ? (
           <div class="card run-list" data-live={live ? "" : undefined}>
-            <Table headings={["Run", "Result", "Cases", "#Findings", "#Took"]}>
-              {items.map((run) => drawnOnce(run, "row", () => <Row services={services} run={run} />))}
-            </Table>
+            <RunTable services={services} runs={items} />
           </div>
         ) : (
           <Empty icon="play" title={comparison || verdict ? "No run matches" : "No runs yet"}>
@@ -124,35 +122,35 @@ function StartForm({ services: { config }, form }: { services: Services; form: U
   );
 }
 
-function Row({ services, run }: { services: Services; run: RunItem }) {
-  const outlines = runOutlines(services.store, [run.id]);
-  return (
-    <tr class="linked">
-      <th scope="row" class="roomy">
-        <div class="cluster">
-          <a class="row-link" href={paths.run(run.id)}>
-            Run {run.number}: {run.comparison}
-          </a>
-          {outlines.get(run.id)?.agents.some((agent) => agent.simulated) && <Simulated />}
-        </div>
-        <div class="dotted">
-          <Ago at={run.createdAt} />
-          {describeRevision(run) && <span>{describeRevision(run)}</span>}
-        </div>
-      </th>
-      <td>
-        <RunBadge status={run.status} verdict={run.verdict} />
-      </td>
-      <td class="roomy">
-        <div class="stack-tight small">
-          {describeTotals(run.totals)}
-          <OutcomeBar totals={run.totals} planned={run.casesPlanned} height={4} />
-        </div>
-      </td>
-      <td class="number">{run.findings === null ? "–" : formatCount(run.findings)}</td>
-      <td class="number">{run.durationMs === undefined ? "–" : formatDuration(run.durationMs)}</td>
-    </tr>
+function RunTable({ services, runs }: { services: Services; runs: RunItem[] }) {
+  const agentsOf = ({ id }: RunItem) => runOutlines(services.store, [id]).get(id)?.agents;
+  const title = (run: RunItem) => (
+    <>
+      <div class="cluster">
+        <RowLink href={paths.run(run.id)}>{`Run ${run.number}: ${run.comparison}`}</RowLink>
+        {agentsOf(run)?.some((agent) => agent.simulated) && <Simulated />}
+      </div>
+      <div class="dotted">
+        <Ago at={run.createdAt} />
+        {describeRevision(run) && <span>{describeRevision(run)}</span>}
+      </div>
+    </>
   );
+  const cases = ({ totals, casesPlanned }: RunItem) => (
+    <div class="stack-tight small">
+      {describeTotals(totals)}
+      <OutcomeBar totals={totals} planned={casesPlanned} height={4} />
+    </div>
+  );
+  const columns: Column<RunItem>[] = [
+    ["Run", title, "roomy"],
+    ["Result", ({ status, verdict }) => <RunBadge status={status} verdict={verdict} />],
+    ["Cases", cases, "roomy"],
+    ["Findings", ({ findings }) => (findings === null ? "–" : formatCount(findings)), "number"],
+    ["Took", ({ durationMs }) => (durationMs === undefined ? "–" : formatDuration(durationMs)), "number"],
+  ];
+  const cached = (run: RunItem, draw: () => Child) => drawnOnce(run, "row", draw);
+  return <Table frame="" rows={runs} columns={columns} rowClass={() => "linked"} cached={cached} />;
 }
 
 /** Starts a comparison as it is configured, for a visitor who may. */

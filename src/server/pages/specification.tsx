@@ -1,8 +1,7 @@
 import { Hono } from "hono";
 import { formatPolicyFile } from "../../config/policy-file.js";
 import { dimensionNames } from "../../policy/dimensions.js";
-import { Icon } from "../../report/html/icon.js";
-import { Empty, Heading, Section } from "../../report/html/parts.js";
+import { Empty, Heading, LinkButton, Section } from "../../report/html/parts.js";
 import { latestAgents } from "../../store/browse.js";
 import { type AppEnv, can, requireRole, type Services } from "../services.js";
 import { download, type PageContext, page } from "./layout.js";
@@ -47,9 +46,7 @@ function specificationPage(c: PageContext, services: Services) {
   const subjectOf = ({ ruling }: LogEntry) => whatItIsAbout(store, ruling, log);
   const standing = log.filter((entry) => entry.standing === "standing").sort((a, b) => order(a) - order(b));
   const file = log.some(counts) && (
-    <a class="button" href="/specification/policy.json">
-      <Icon name="download" /> Download the policy file
-    </a>
+    <LinkButton icon="download" href="/specification/policy.json" label="Download the policy file" />
   );
   return page(
     c,
@@ -65,9 +62,7 @@ function specificationPage(c: PageContext, services: Services) {
           {standing.length + stated.length === 0 && (
             <Empty icon="document" title="No ruling is in force">
               <p>Answer a question in the inbox, and it becomes a line of this specification.</p>
-              <a class="button primary" href="/">
-                Go to the inbox
-              </a>
+              <LinkButton look="primary" href="/" label="Go to the inbox" />
             </Empty>
           )}
           {groups.map(({ kind, title, note }) => {

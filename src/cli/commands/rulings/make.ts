@@ -13,7 +13,7 @@ import { parseWith } from "../../../config/parse.js";
 import { caseSchema } from "../../../config/schemas.js";
 import { dimensionNames } from "../../../policy/dimensions.js";
 import { type Block, listBlock } from "../../../report/blocks.js";
-import { findingHeadline } from "../../../report/finding-blocks.js";
+import { findingView } from "../../../report/finding-view.js";
 import { counted, describeRuling, formatCount } from "../../../report/wording.js";
 import { mergeRulings } from "../../../rulings/rulebook.js";
 import type { Ruling } from "../../../rulings/ruling.js";
@@ -149,7 +149,7 @@ async function record(store: Store, config: Config, ruling: Ruling, options: Rul
 }
 
 function previewBlocks(ruling: Ruling, { settles, newlyFails, replaces, runs }: Preview): Block[] {
-  const line = (finding: Finding) => `${findingHeadline(finding)} (${counted(finding.cases, "case")})`;
+  const line = (finding: Finding) => `${findingView(finding).headline} (${counted(finding.cases, "case")})`;
   const judged = runs.map(
     ({ id, casesJudged, cases }) => `${formatCount(casesJudged)} of the ${counted(cases, "case")} of ${id}`,
   );

@@ -1,67 +1,59 @@
-import type { Example, Finding, Mismatch } from "../../../checks/finding.js";
+import type { Finding, Mismatch } from "../../../checks/finding.js";
 import type { AgentReport } from "../../../checks/report.js";
 import { describeCase } from "../../case-wording.js";
-import { counted, listed, replayCommand } from "../../wording.js";
-import { asDimension } from "../format.js";
-import { Command, Fold, Section } from "../parts.js";
-import { Answers, agentsOf } from "./answers.js";
+import type { ExampleView } from "../../example-view.js";
+import { exampleView } from "../../example-view.js";
+import { findingView } from "../../finding-view.js";
+import { asDimension, counted, replayCommand } from "../../wording.js";
+import { Command, Fold, LinkButton, Section } from "../parts.js";
+import { Answer } from "./answers.js";
 import { Ledgers, PostedLines } from "./ledgers.js";
 import { DifferenceMap } from "./map.js";
 import { MismatchTable } from "./mismatches.js";
 import { Nearest } from "./nearest.js";
 import { Period } from "./period.js";
 import { StakeTable } from "./stake.js";
-import { FaultTimelines } from "./timelines.js";
+import { Timelines } from "./timelines.js";
 import { Transcripts } from "./transcripts.js";
 import { Vendors } from "./vendors.js";
 
 const OTHER_EXAMPLES = 5;
 
 /** One case: what each agent made of it, the period, the ledgers, and how it went. */
-export function CaseEvidence({ example, finding }: { example: Example; finding?: Finding }) {
-  const title = finding && (finding.shrunk ? "The simplest case that shows it" : "A case that shows it");
-  const atFault = finding?.kind === "violation" ? finding.agent : undefined;
-  const faulted = Boolean(example.schedule?.faults.length);
+export function CaseEvidence({ view, note }: { view: ExampleView; note?: string }) {
+  const hasFaults = view.faults.length > 0;
   return (
     <>
-      {faulted && <FaultTimelines example={example} atFault={atFault} />}
-      <Section title={title ?? "What each agent made of it"} note={finding && `${describeCase(example.case)}.`}>
-        <Answers example={example} finding={finding} />
-        <Period subject={example.case} />
+      {hasFaults && <Timelines view={view} />}
+      <Section title={view.title} note={note}>
+        <div class="sides">
+          {view.agents.map((agent) => (
+            <Answer agent={agent} />
+          ))}
+        </div>
+        <Period subject={view.case} />
       </Section>
-      <Section
-        title="The ledgers"
-        note={`${faulted ? "What each agent posts when nothing goes wrong. " : ""}${describeMarks(example)}`}
-      >
-        <Ledgers example={example} />
-      </Section>
-      {!faulted && <FaultTimelines example={example} atFault={atFault} />}
-      <Transcripts example={example} openFor={finding?.agent} />
+      <Ledgers view={view} />
+      {!hasFaults && <Timelines view={view} />}
+      <Transcripts view={view} />
     </>
   );
 }
 
-function describeMarks(example: Example): string {
-  const silent = agentsOf(example).filter((name) => !example.amounts[name]);
-  const absent = silent.length > 0 ? `${listed(silent)} gave no ledger. ` : "";
-  if (example.rows.some(({ differs }) => differs.length > 0)) return `${absent}What differs is marked.`;
-  return absent || "Nothing that is compared differs.";
-}
-
-export function ForEngineers({ example, command }: { example: Example; command: string }) {
-  const printed = Object.entries(example.observations).filter(([, { stderr }]) => stderr);
+export function ForEngineers({ view, command }: { view: ExampleView; command: string }) {
+  const printed = view.agents.filter(({ observation }) => observation.stderr);
   return (
     <Section title="For engineers" note="This command puts the same case to the agents as they are now.">
       <Command text={command} />
       <Fold summary="The lines as posted">
-        <PostedLines example={example} />
+        <PostedLines view={view} />
       </Fold>
       <Fold summary="The case as the agents receive it">
-        <pre class="padded">{JSON.stringify(example.case, null, 2)}</pre>
+        <pre class="padded">{JSON.stringify(view.case, null, 2)}</pre>
       </Fold>
-      {printed.map(([name, { stderr }]) => (
+      {printed.map(({ name, observation }) => (
         <Fold summary={`What ${name} printed`}>
-          <pre class="padded">{stderr}</pre>
+          <pre class="padded">{observation.stderr}</pre>
         </Fold>
       ))}
     </Section>
@@ -79,39 +71,32 @@ interface Props {
 
 /** Everything that helps to judge a finding, the most telling first. */
 export function Evidence({ finding, agents, mismatches, links }: Props) {
-  const { example, nearest } = finding;
+  const { example } = finding;
   const dimension = asDimension(finding.dimension);
-  // A violation has only the answer of the agent at fault.
+  // A violation has only the answer of the agent that it blames.
   const fitted = agents.flatMap(({ name, policy }) => {
     const value = dimension && name in example.observations && policy?.[dimension];
     return value ? [[name, value]] : [];
   });
   const answers = { ...Object.fromEntries(fitted), ...finding.answers };
+  const view = exampleView(example, { ...finding, answers });
   return (
     <div class="stack-wide">
-      <CaseEvidence example={example} finding={{ ...finding, answers }} />
+      <CaseEvidence view={view} note={`${describeCase(example.case)}.`} />
       {dimension && <Vendors dimension={dimension} answers={answers} />}
-      {nearest && <Nearest example={example} nearest={nearest} />}
-      {!example.schedule?.faults.length && <DifferenceMap finding={finding} agents={agents} mismatches={mismatches} />}
-      <StakeTable finding={finding} />
+      <Nearest finding={finding} />
+      {view.faults.length === 0 && <DifferenceMap finding={finding} agents={agents} mismatches={mismatches} />}
+      <StakeTable {...findingView(finding)} />
       {mismatches.length > 0 && (
         <Section
           title="Other examples"
           note={`${counted(finding.cases, "case")} showed it.`}
-          actions={
-            links && (
-              <a class="button small" href={links.allCases}>
-                Browse the cases
-              </a>
-            )
-          }
+          actions={links && <LinkButton look="small" href={links.allCases} label="Browse the cases" />}
         >
-          <div class="card">
-            <MismatchTable finding={finding} mismatches={mismatches.slice(0, OTHER_EXAMPLES)} caseHref={links?.case} />
-          </div>
+          <MismatchTable finding={finding} mismatches={mismatches.slice(0, OTHER_EXAMPLES)} caseHref={links?.case} />
         </Section>
       )}
-      <ForEngineers example={example} command={replayCommand(finding)} />
+      <ForEngineers view={view} command={replayCommand(finding)} />
     </div>
   );
 }

@@ -1,25 +1,33 @@
 import type { Side } from "../../../billing/entry.js";
-import type { Example, LedgerRow } from "../../../checks/finding.js";
-import { moneyIn } from "../../case-wording.js";
-import { accountName, listed } from "../../wording.js";
+import type { ExampleView } from "../../example-view.js";
+import { accountName, capitalised, listed } from "../../wording.js";
 import { AgentName } from "../agent-name.js";
-import { capitalised } from "../format.js";
-import { Scroll } from "../parts.js";
-import { agentsOf } from "./answers.js";
+import { Section } from "../parts.js";
+import { Scroll } from "../table.js";
 
 const sides: Side[] = ["debit", "credit"];
 
 /** The agents' journals side by side, as an accountant would lay them out, with what differs marked. */
-export function Ledgers({ example }: { example: Example }) {
-  const { rows } = example;
-  const agents = agentsOf(example);
-  const money = moneyIn(example.case);
-  if (rows.length === 0) return <p class="card padded muted">No agent posted anything on this case.</p>;
-  const columns = agents.flatMap((agent) =>
-    sides.map((side) => ({ agent, side, class: side === "debit" ? "number starts" : "number" })),
+export function Ledgers({ view }: { view: ExampleView }) {
+  const { rows, whenEmpty } = view.ledgers;
+  const silent = view.agents.filter(({ posted }) => !posted).map(({ name }) => name);
+  const differs = rows.some((row) => row.differs.length > 0);
+  const notes = [
+    view.faults.length > 0 && "What each agent posts when nothing goes wrong.",
+    silent.length > 0 && `${listed(silent)} gave no ledger.`,
+    differs ? "What differs is marked." : silent.length === 0 && "Nothing that is compared differs.",
+  ];
+  return (
+    <Section title="The ledgers" note={notes.filter(Boolean).join(" ")}>
+      {rows.length > 0 ? <Journals {...view} /> : <p class="card padded muted">{whenEmpty}</p>}
+    </Section>
   );
-  const total = (agent: string, side: Side) =>
-    rows.reduce((sum, row) => sum + (row.side === side ? (row.amounts[agent] ?? 0) : 0), 0);
+}
+
+function Journals({ agents, ledgers: { rows } }: ExampleView) {
+  const columns = agents.flatMap((agent) =>
+    sides.map((side) => ({ agent, side, look: side === "debit" ? "number starts" : "number" })),
+  );
   return (
     <div class="card">
       <Scroll>
@@ -27,7 +35,7 @@ export function Ledgers({ example }: { example: Example }) {
           <thead>
             <tr>
               <td />
-              {agents.map((name) => (
+              {agents.map(({ name }) => (
                 <th scope="colgroup" colspan={2} class="starts">
                   <AgentName name={name} brief />
                 </th>
@@ -36,7 +44,7 @@ export function Ledgers({ example }: { example: Example }) {
             <tr>
               <th scope="col">Account</th>
               {columns.map((column) => (
-                <th scope="col" class={column.class}>
+                <th scope="col" class={column.look}>
                   {capitalised(column.side)}
                 </th>
               ))}
@@ -47,11 +55,13 @@ export function Ledgers({ example }: { example: Example }) {
               <tr>
                 <th scope="row">
                   {accountName(row.account)}
-                  <OtherFields row={row} />
+                  <OtherFields fields={row.fields} />
                 </th>
                 {columns.map((column) => (
-                  <td class={column.class}>
-                    {column.side === row.side && <Amount row={row} amount={row.amounts[column.agent]} money={money} />}
+                  <td class={column.look}>
+                    {column.side === row.side && (
+                      <Amount text={row.amounts.get(column.agent.name)} differs={row.differs.includes("amount")} />
+                    )}
                   </td>
                 ))}
               </tr>
@@ -61,9 +71,7 @@ export function Ledgers({ example }: { example: Example }) {
             <tr>
               <th scope="row">Total</th>
               {columns.map((column) => (
-                <td class={column.class}>
-                  {example.amounts[column.agent] ? money(total(column.agent, column.side)) : "–"}
-                </td>
+                <td class={column.look}>{column.agent.posted?.sides[column.side] ?? "–"}</td>
               ))}
             </tr>
           </tfoot>
@@ -73,18 +81,17 @@ export function Ledgers({ example }: { example: Example }) {
   );
 }
 
-function Amount({ row, amount, money }: { row: LedgerRow; amount?: number; money: (amount: number) => string }) {
-  if (!row.differs.includes("amount")) return <>{amount === undefined ? "–" : money(amount)}</>;
+function Amount({ text, differs }: { text: string | undefined; differs: boolean }) {
+  if (!differs) return <>{text ?? "–"}</>;
   return (
     <mark>
-      {amount === undefined ? "nothing" : money(amount)}
+      {text ?? "nothing"}
       <span class="unseen"> (differs)</span>
     </mark>
   );
 }
 
-function OtherFields({ row }: { row: LedgerRow }) {
-  const fields = row.differs.filter((field) => field !== "amount");
+function OtherFields({ fields }: { fields: string[] }) {
   if (fields.length === 0) return null;
   return (
     <div class="small">
@@ -98,14 +105,14 @@ function OtherFields({ row }: { row: LedgerRow }) {
 const asText = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value));
 
 /** Each line under the agent's own account names, with the fields that the totals above leave out. */
-export function PostedLines({ example }: { example: Example }) {
-  const differing = new Set(example.rows.flatMap((row) => row.differs));
+export function PostedLines({ view }: { view: ExampleView }) {
+  const differing = new Set(view.ledgers.rows.flatMap((row) => row.differs));
   return (
     <div class="divided">
-      {agentsOf(example).map((name) => (
+      {view.agents.map(({ name, entries }) => (
         <div class="padded stack-tight">
           <AgentName name={name} brief />
-          {(example.entries[name] ?? []).map((entry) => (
+          {entries.map((entry) => (
             <div class="dotted">
               {Object.entries(entry).map(([field, value]) => (
                 <span>

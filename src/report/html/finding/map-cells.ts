@@ -7,7 +7,7 @@ import type { Finding, Mismatch } from "../../../checks/finding.js";
 import type { AgentReport } from "../../../checks/report.js";
 import { defaultPolicy, type Policy, withValue } from "../../../policy/dimensions.js";
 import { type Amounts, amountsUnder } from "../../../policy/model.js";
-import { asDimension } from "../format.js";
+import { asDimension } from "../../wording.js";
 
 export type Point = Pick<Mismatch, "cycleDays" | "day" | "gap">;
 
@@ -70,7 +70,7 @@ function movedCases(subject: Case): Case[] {
 }
 
 export const MAP_COLUMNS = 31;
-/** Always drawn, since an empty row is what shows that a fault keeps to one length. */
+/** Always drawn, since an empty row is what shows that a finding keeps to one length. */
 const MONTH_LENGTHS = [28, 29, 30, 31];
 
 export interface Cell {

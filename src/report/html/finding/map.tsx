@@ -12,8 +12,8 @@ const ROW_HEIGHT = 19;
 const AXIS_HEIGHT = 18;
 const DAY_TICKS = [1, 5, 10, 15, 20, 25, 30];
 
-/** How to read a cell: its colour, how strongly to show it, and its value in words. */
-interface Reading {
+/** A cell's colour, how strongly to show it, and its value in words. */
+interface Shade {
   kind: "same" | "gains" | "loses" | "differs";
   size: number;
   text: string;
@@ -22,8 +22,8 @@ interface Reading {
 interface Source {
   points: Point[];
   note: string;
-  labels: Partial<Record<Reading["kind"], string>>;
-  read(gaps: number[]): Reading;
+  labels: Partial<Record<Shade["kind"], string>>;
+  shade(gaps: number[]): Shade;
 }
 
 function computed(points: Point[], { example, stakeAgent }: Finding): Source {
@@ -36,7 +36,7 @@ function computed(points: Point[], { example, stakeAgent }: Finding): Source {
       loses: `Customer is worse off with ${stakeAgent}'s answer`,
       same: "No difference",
     },
-    read(gaps) {
+    shade(gaps) {
       const gap = gaps.reduce((widest, one) => (Math.abs(one) > Math.abs(widest) ? one : widest), 0);
       if (gap === 0) return { kind: "same", size: 0, text: "no difference" };
       const text = `${gaps.length > 1 ? "up to " : ""}${money(Math.abs(gap))} ${gap > 0 ? "better" : "worse"} off`;
@@ -51,7 +51,7 @@ function observed(points: Point[], { cases }: Finding): Source {
     points,
     note: `Observed: ${which} ${counted(cases, "case")} that showed it in this run. A stronger colour is more cases.`,
     labels: { differs: "Seen here", same: "Not seen, or not tested" },
-    read: ({ length }) => ({ kind: length ? "differs" : "same", size: length, text: counted(length, "case") }),
+    shade: ({ length }) => ({ kind: length ? "differs" : "same", size: length, text: counted(length, "case") }),
   };
 }
 
@@ -61,7 +61,7 @@ export function DifferenceMap(props: { finding: Finding; agents: AgentReport[]; 
   const worked = computedPoints(finding, agents);
   const source = worked ? computed(worked, finding) : observed(mismatches, finding);
   if (source.points.length === 0) return null;
-  const rows = cellRows(source.points).map((row) => row.map((cell) => ({ ...cell, ...source.read(cell.gaps) })));
+  const rows = cellRows(source.points).map((row) => row.map((cell) => ({ ...cell, ...source.shade(cell.gaps) })));
   const kinds = new Set<string>(rows.flat().map(({ kind }) => kind));
   return (
     <Section title="Where in the period it happens" note={source.note}>
@@ -82,7 +82,7 @@ export function DifferenceMap(props: { finding: Finding; agents: AgentReport[]; 
   );
 }
 
-function Grid({ rows, example }: { rows: (Cell & Reading)[][]; example: Case }) {
+function Grid({ rows, example }: { rows: (Cell & Shade)[][]; example: Case }) {
   const cells = rows.flatMap((row, index) => row.map((cell) => ({ ...cell, y: AXIS_HEIGHT + index * ROW_HEIGHT })));
   const depth = scaleSqrt([0, Math.max(...cells.map(({ size }) => size))], [0.2, 1]);
   const box = ({ column, y }: (typeof cells)[number]) => ({

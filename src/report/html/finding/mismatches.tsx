@@ -1,7 +1,8 @@
 import { formatMoney } from "../../../billing/money.js";
 import type { Finding, Mismatch } from "../../../checks/finding.js";
 import { formatCount } from "../../wording.js";
-import { Table } from "../parts.js";
+import type { Column } from "../table.js";
+import { RowLink, Table } from "../table.js";
 
 interface Props {
   finding: Finding;
@@ -16,28 +17,14 @@ export function MismatchTable({ finding, mismatches, caseHref }: Props) {
     const decimals = finding.stake.find((stake) => stake.currency === currency)?.decimals;
     return `${gap > 0 ? "Gains" : "Loses"} ${formatMoney(Math.abs(gap), currency, decimals)}`;
   };
-  return (
-    <Table headings={["Case", "When", "#The customer"]}>
-      {mismatches.map((mismatch) => {
-        const name = `Case ${formatCount(mismatch.caseNumber)}`;
-        return (
-          <tr class={caseHref && "linked"}>
-            <th scope="row" class="nowrap">
-              {caseHref ? (
-                <a class="row-link" href={caseHref(mismatch.caseNumber)}>
-                  {name}
-                </a>
-              ) : (
-                name
-              )}
-            </th>
-            <td>
-              Day {mismatch.day} of {mismatch.cycleDays}
-            </td>
-            <td class="number">{effect(mismatch)}</td>
-          </tr>
-        );
-      })}
-    </Table>
-  );
+  const title = ({ caseNumber }: Mismatch) => {
+    const name = `Case ${formatCount(caseNumber)}`;
+    return caseHref ? <RowLink href={caseHref(caseNumber)}>{name}</RowLink> : name;
+  };
+  const columns: Column<Mismatch>[] = [
+    ["Case", title, "nowrap"],
+    ["When", ({ day, cycleDays }) => `Day ${day} of ${cycleDays}`],
+    ["The customer", effect, "number"],
+  ];
+  return <Table rows={mismatches} columns={columns} rowClass={() => caseHref && "linked"} />;
 }

@@ -1,39 +1,26 @@
-import type { Example } from "../../../checks/finding.js";
-import { contrast, moneyIn } from "../../case-wording.js";
-import { capitalised } from "../format.js";
-import { Section, Table } from "../parts.js";
+import type { Finding } from "../../../checks/finding.js";
+import { nearestView } from "../../example-view.js";
+import { capitalised } from "../../wording.js";
+import { markedIf, Section } from "../parts.js";
+import { Table } from "../table.js";
 
-export function Nearest({ example, nearest }: { example: Example; nearest: Example }) {
-  const both = [example, nearest];
-  const results = Object.keys({ ...example.amounts, ...nearest.amounts }).flatMap((name) =>
-    (["credit", "charge"] as const)
-      .filter((field) => field === "credit" || both.some(({ amounts }) => amounts[name]?.charge))
-      .map((field) => ({ name, field })),
-  );
+export function Nearest({ finding }: { finding: Finding }) {
+  const nearest = nearestView(finding);
+  if (!nearest) return null;
+  const facts = nearest.facts.map((fact) => ({ ...fact, isResult: false }));
+  const results = nearest.results.map((result) => ({ ...result, isResult: true }));
+  const shown = (text = "No ledger") => capitalised(text);
   return (
-    <Section
-      title="The nearest case where it doesn't happen"
-      note="What sets the two apart is marked: that is the clue."
-    >
-      <div class="card">
-        <Table headings={["Detail", "The case above", "The nearest case"]}>
-          {contrast(example, nearest).map(({ label, before, after }) => (
-            <tr>
-              <th scope="row">{label}</th>
-              <td>{capitalised(before)}</td>
-              <td>{before === after ? capitalised(after) : <mark>{capitalised(after)}</mark>}</td>
-            </tr>
-          ))}
-          {results.map(({ name, field }) => (
-            <tr class="result">
-              <th scope="row">{`${name} ${field}s`}</th>
-              {both.map(({ case: subject, amounts: { [name]: own } }) => (
-                <td>{own ? moneyIn(subject)(own[field]) : "No ledger"}</td>
-              ))}
-            </tr>
-          ))}
-        </Table>
-      </div>
+    <Section title={nearest.title} note="What sets the two apart is marked: that is the clue.">
+      <Table
+        rows={[...facts, ...results]}
+        rowClass={({ isResult }) => (isResult ? "result" : undefined)}
+        columns={[
+          ["Detail", ({ label }) => label],
+          ["The case above", ({ before }) => shown(before)],
+          ["The nearest case", (row) => markedIf(!row.isResult && row.before !== row.after, shown(row.after))],
+        ]}
+      />
     </Section>
   );
 }

@@ -4,8 +4,9 @@ import { instantAt, localDay } from "../../../billing/zone.js";
 import { type Case, planTotal } from "../../../cases/case.js";
 import { earlierChanges, lifeOf } from "../../../cases/steps.js";
 import { caseFacts, describeCase, formatLocal } from "../../case-wording.js";
-import { counted } from "../../wording.js";
-import { along, capitalised } from "../format.js";
+import { capitalised, counted } from "../../wording.js";
+import { along } from "../format.js";
+import { Facts } from "../parts.js";
 
 /** Past this, days are too narrow to draw one by one. */
 const DAYS_DRAWN_MAX = 62;
@@ -13,37 +14,31 @@ const BAR = { y: 26, height: 26 };
 
 /** The billing period as a timeline, over everything in the case that bears on an amount. */
 export function Period({ subject }: { subject: Case }) {
-  const spans = spansOf(subject);
+  const stretches = stretchesOf(subject);
   return (
     <div class="card divided">
       <figure class="padded stack-tight">
-        <Timeline subject={subject} spans={spans} />
+        <Timeline subject={subject} stretches={stretches} />
         <figcaption class="legend">
-          {spans.map(({ kind, label }) => (
+          {stretches.map(({ kind, label }) => (
             <span class={`key span-${kind}`}>{label}</span>
           ))}
         </figcaption>
       </figure>
-      <dl class="padded facts">
-        {caseFacts(subject).map(({ label, value }) => (
-          <div>
-            <dt>{label}</dt>
-            <dd>{capitalised(value)}</dd>
-          </div>
-        ))}
-      </dl>
+      <Facts look="padded facts" facts={caseFacts(subject).map(({ label, value }) => [label, capitalised(value)])} />
     </div>
   );
 }
 
-interface Span {
+/** A part of the period that is drawn in one colour. */
+interface Stretch {
   kind: "earlier" | "used" | "day" | "left";
   label: string;
   from: number;
   to: number;
 }
 
-function spansOf(subject: Case): Span[] {
+function stretchesOf(subject: Case): Stretch[] {
   const { period, effectiveAt, customer, day, cycleDays } = subject;
   const [start, end] = [parseInstant(period.start), parseInstant(period.end)];
   const date = localDay(customer.timeZone, parseInstant(effectiveAt));
@@ -51,16 +46,16 @@ function spansOf(subject: Case): Span[] {
   const dayEnd = Math.min(end, instantAt(customer.timeZone, date + 1, 0));
   const planStart = Math.min(dayStart, parseInstant(earlierChanges(lifeOf(subject)).at(-1)?.at ?? period.start));
   const left = cycleDays > day ? `${counted(cycleDays - day, "day")} after it` : "The rest of the period";
-  const spans: Span[] = [
+  const stretches: Stretch[] = [
     { kind: "earlier", label: "On earlier plans", from: start, to: planStart },
     { kind: "used", label: "Used on this plan", from: planStart, to: dayStart },
     { kind: "day", label: "The day of the change", from: dayStart, to: dayEnd },
     { kind: "left", label: left, from: dayEnd, to: end },
   ];
-  return spans.filter(({ from, to }) => to > from);
+  return stretches.filter(({ from, to }) => to > from);
 }
 
-function Timeline({ subject, spans }: { subject: Case; spans: Span[] }) {
+function Timeline({ subject, stretches }: { subject: Case; stretches: Stretch[] }) {
   const { period, customer, cycleDays } = subject;
   const [start, end] = [parseInstant(period.start), parseInstant(period.end)];
   const x = scaleLinear([start, end], [0, 1]).clamp(true);
@@ -73,7 +68,7 @@ function Timeline({ subject, spans }: { subject: Case; spans: Span[] }) {
   const upright = (share: number, y1: number, y2: number) => ({ x1: along(share), x2: along(share), y1, y2 });
   return (
     <svg class="chart" height={bottom + 24} role="img" aria-label={describeCase(subject)}>
-      {spans.map(({ kind, from, to }) => (
+      {stretches.map(({ kind, from, to }) => (
         <rect class={`fill span-${kind}`} x={along(x(from))} width={along(x(to) - x(from))} rx="2" {...BAR} />
       ))}
       {midnights.map((share) => (

@@ -1,69 +1,59 @@
-import type { PropsWithChildren } from "hono/jsx";
-import type { Finding, FindingKind } from "../../../checks/finding.js";
-import { kindNames } from "../../wording.js";
+import type { Child, PropsWithChildren } from "hono/jsx";
+import type { FindingView } from "../../finding-view.js";
+import { capitalised } from "../../wording.js";
 import { AgentName } from "../agent-name.js";
-import { Notice, Stat, Stats } from "../parts.js";
-import { concerned, frequency } from "./list.js";
-import { headlineStake } from "./stake.js";
-import { StatusBadge } from "./status.js";
+import { Badge, Notice, Stat, Stats } from "../parts.js";
 
-const meanings: Record<FindingKind, string> = {
-  question: "Each agent follows a sound policy, and they differ on this",
-  violation: "An agent breaks a rule that must hold",
-  unexplained: "No known billing policy accounts for this difference",
-  unstable: "An agent answers the same case in different ways",
-  shared: "The agents agree, and no known billing policy accounts for it",
-};
+/** Its status, kind and agents. `badge` stands in for the status, and children are more small print. */
+export function Labels({ view, badge, children }: PropsWithChildren<{ view: FindingView; badge?: Child }>) {
+  const { name, text, tone } = view.status;
+  return (
+    <>
+      {badge || (
+        <Badge tone={tone} icon={name === "fixed" ? "check" : undefined}>
+          {capitalised(text)}
+        </Badge>
+      )}
+      <div class="dotted">
+        <span>{view.kind.name}</span>
+        {view.agents.map((agent) => (
+          <AgentName name={agent} />
+        ))}
+        {children}
+      </div>
+    </>
+  );
+}
 
 /** The line under a finding's title. */
-export function Byline({ finding }: { finding: Finding }) {
+export function Byline({ view }: { view: FindingView }) {
   return (
     <div class="cluster">
-      <StatusBadge finding={finding} />
-      <div class="dotted">
-        <span>{kindNames[finding.kind]}</span>
-        {concerned(finding).map((name) => (
-          <AgentName name={name} />
-        ))}
-      </div>
-      <span class="meaning small muted wide-only">{meanings[finding.kind]}</span>
+      <Labels view={view} />
+      <span class="meaning small muted wide-only">{view.kind.meaning}</span>
     </div>
   );
 }
 
 /** How large a finding is, and what is wrong where the answers below don't say it. Children are more figures. */
-export function Summary({ finding, casesRun, children }: PropsWithChildren<{ finding: Finding; casesRun?: number }>) {
-  const often = frequency(finding, casesRun);
-  const stake = headlineStake(finding);
+export function Summary({ view, children }: PropsWithChildren<{ view: FindingView }>) {
+  const { frequency, stake, lead, tone, when, lapsed } = view;
   return (
     <>
       <Stats>
-        <Stat label="How often" note={often.note}>
-          {often.figure}
-        </Stat>
-        {stake && (
-          <>
-            <Stat label="At stake on one case" note={stake.who}>
-              {stake.gap}
-            </Stat>
-            <Stat label="Summed over those cases" note={stake.more}>
-              {stake.sum}
-            </Stat>
-          </>
-        )}
+        <Stat label="How often" value={frequency.figure} note={frequency.note} />
+        {stake && <Stat label="At stake on one case" value={stake.gap} note={stake.who} />}
+        {stake?.sums && <Stat label="Summed over those cases" value={stake.sums.first} note={stake.sums.more} />}
         {children}
       </Stats>
-      {finding.kind !== "question" && (
-        <Notice
-          tone={finding.status === "fixed" ? "neutral" : finding.kind === "violation" ? "bad" : "warn"}
-          title={finding.detail}
-        >
-          {finding.trigger && !finding.title.includes(finding.trigger) && <p>It happens {finding.trigger}.</p>}
+      {lead.length > 0 && (
+        <Notice tone={tone} title={lead.join(" ")}>
+          {when && <p>It happens {when}.</p>}
         </Notice>
       )}
-      {finding.lapsed && (
+      {lapsed && (
         <Notice tone="warn" title="It is no longer excused">
-          <p>{finding.lapsed}</p>
+          <p>{lapsed}</p>
         </Notice>
       )}
     </>

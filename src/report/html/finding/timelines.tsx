@@ -1,11 +1,11 @@
-import type { Example } from "../../../checks/finding.js";
-import { describeSchedule } from "../../../world/schedule.js";
+import type { Child } from "hono/jsx";
 import type { TimelineEvent, Trace } from "../../../world/trace.js";
+import type { Tone } from "../../blocks.js";
 import { moneyIn } from "../../case-wording.js";
-import { counted } from "../../wording.js";
+import type { ExampleView } from "../../example-view.js";
+import { capitalised, counted } from "../../wording.js";
 import { AgentName } from "../agent-name.js";
-import { capitalised } from "../format.js";
-import { Badge, Bullets, Notice, Section, type Tone } from "../parts.js";
+import { Badge, Bullets, Facts, markedIf, Notice, Section } from "../parts.js";
 
 /** How many steps stay in view on each side of the faults. */
 const CONTEXT_STEPS = 4;
@@ -16,12 +16,11 @@ const highlights: Partial<Record<TimelineEvent["kind"], { label: string; tone: T
 };
 
 /** The faults that were injected, and each agent's timeline under them. */
-export function FaultTimelines({ example, atFault }: { example: Example; atFault?: string }) {
-  const traced = Object.entries(example.observations).flatMap(([name, { trace }]) =>
-    trace?.timeline.length ? [{ name, trace }] : [],
+export function Timelines({ view: { agents, faults, case: subject } }: { view: ExampleView }) {
+  const traced = agents.flatMap(({ name, blame, observation: { trace } }) =>
+    trace?.timeline.length ? [{ name, blame, trace }] : [],
   );
   if (traced.length === 0) return null;
-  const faults = example.schedule ? describeSchedule(example.schedule) : [];
   return (
     <Section
       title="What happened, step by step"
@@ -33,16 +32,16 @@ export function FaultTimelines({ example, atFault }: { example: Example; atFault
         </Notice>
       )}
       <div class="sides">
-        {traced.map(({ name, trace }) => (
+        {traced.map(({ name, blame, trace }) => (
           <div class="card trace">
             <div class="padded stack">
               <div class="spread">
                 <AgentName name={name} />
-                {name === atFault && <Badge tone="bad">At fault</Badge>}
+                {blame && <Badge tone="bad">{blame}</Badge>}
               </div>
               <Timeline events={trace.timeline} />
             </div>
-            <EndState trace={trace} money={moneyIn(example.case)} />
+            <EndState trace={trace} money={moneyIn(subject)} />
           </div>
         ))}
       </div>
@@ -52,20 +51,20 @@ export function FaultTimelines({ example, atFault }: { example: Example; atFault
 
 function Timeline({ events }: { events: TimelineEvent[] }) {
   const kinds = events.map(({ kind }) => kind);
-  if (!kinds.includes("fault")) return <Steps events={events} />;
+  if (!kinds.includes("fault")) return <Events events={events} />;
   const from = Math.max(0, kinds.indexOf("fault") - CONTEXT_STEPS);
   const to = kinds.lastIndexOf("fault") + CONTEXT_STEPS + 1;
   const folded = (steps: TimelineEvent[], when: string) =>
     steps.length > 0 && (
       <details class="aside">
         <summary>Show {counted(steps.length, `${when} step`)}</summary>
-        <Steps events={steps} />
+        <Events events={steps} />
       </details>
     );
   return (
     <div class="stack-tight">
       {folded(events.slice(0, from), "earlier")}
-      <Steps events={events.slice(from, to)} />
+      <Events events={events.slice(from, to)} />
       {folded(events.slice(to), "later")}
     </div>
   );
@@ -75,7 +74,7 @@ function Timeline({ events }: { events: TimelineEvent[] }) {
 const inWords = (text: string) =>
   capitalised(text.replace(/\b[a-z]{2,}(_[a-z]+)+\b/g, (name) => name.replaceAll("_", " ")));
 
-function Steps({ events }: { events: TimelineEvent[] }) {
+function Events({ events }: { events: TimelineEvent[] }) {
   return (
     <ol class="feed timeline">
       {events.map(({ kind, text }) => {
@@ -96,18 +95,7 @@ function EndState({ trace: { state, expected }, money }: { trace: Trace; money: 
   const [moved, usual] = [state, expected].map(({ movements }) =>
     capitalised(movements.map(({ kind, amount }) => `${kind} ${money(amount)}`).join(", ") || "nothing"),
   );
-  return (
-    <dl class="amounts">
-      <div>
-        <dt>Money moved</dt>
-        <dd>{moved === usual ? moved : <mark>{moved}</mark>}</dd>
-      </div>
-      {moved !== usual && (
-        <div>
-          <dt>Without the faults</dt>
-          <dd>{usual}</dd>
-        </div>
-      )}
-    </dl>
-  );
+  const facts: [string, Child][] = [["Money moved", markedIf(moved !== usual, moved)]];
+  if (moved !== usual) facts.push(["Without the faults", usual]);
+  return <Facts look="amounts" facts={facts} />;
 }

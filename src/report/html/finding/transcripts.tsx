@@ -1,9 +1,8 @@
-import type { Example } from "../../../checks/finding.js";
 import type { Observation, TranscriptMessage } from "../../../world/observation.js";
+import type { ExampleView } from "../../example-view.js";
 import { formatUsd } from "../../providers.js";
-import { counted, formatDuration } from "../../wording.js";
+import { capitalised, counted, formatDuration } from "../../wording.js";
 import { AgentName } from "../agent-name.js";
-import { capitalised } from "../format.js";
 import { Fold, Section } from "../parts.js";
 
 /** What the model was told is folded away when long, so that what it did stays in view. */
@@ -48,14 +47,14 @@ function costOf({ transcript = [], usage, latencyMs }: Observation): string {
   return parts.filter(Boolean).join(", ");
 }
 
-export function Transcripts({ example, openFor }: { example: Example; openFor?: string }) {
-  const spoke = Object.entries(example.observations).filter(([, { transcript }]) => transcript?.length);
+export function Transcripts({ view }: { view: ExampleView }) {
+  const spoke = view.agents.filter(({ observation }) => observation.transcript?.length);
   if (spoke.length === 0) return null;
   return (
     <Section title="What the model said">
-      {spoke.map(([name, observation]) => (
+      {spoke.map(({ name, blame, observation }) => (
         <Fold
-          open={name === openFor}
+          open={blame !== undefined}
           summary={
             <>
               <AgentName name={name} /> <span class="small muted">{costOf(observation)}</span>

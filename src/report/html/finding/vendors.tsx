@@ -2,10 +2,11 @@ import { roles } from "../../../cases/request.js";
 import type { Finding } from "../../../checks/finding.js";
 import { answerText, type Dimension, valuesOf } from "../../../policy/dimensions.js";
 import { type Preset, presets } from "../../../policy/presets.js";
-import { listed } from "../../wording.js";
+import { capitalised, listed } from "../../wording.js";
 import { AgentName } from "../agent-name.js";
-import { capitalised, roleNames } from "../format.js";
-import { Section, Table } from "../parts.js";
+import { roleNames } from "../format.js";
+import { Muted, Section } from "../parts.js";
+import { Table } from "../table.js";
 
 const all: Preset[] = Object.values(presets);
 
@@ -30,35 +31,22 @@ export function Vendors({ dimension, answers = {} }: { dimension: Dimension; ans
   const rows = valuesOf[dimension].map((value) => ({
     value,
     vendors: all.flatMap((preset) => mention(preset, dimension, value)),
-    agents: Object.keys(answers).filter((name) => answers[name] === value),
+    agents: Object.keys(answers).flatMap((name) => (answers[name] === value ? [<AgentName name={name} brief />] : [])),
   }));
   return (
     <Section
       title="What the vendors do"
       note="From their published documentation and code. No vendor's system was run."
     >
-      <div class="card divided">
-        <Table headings={["Answer", "Vendors", "Your agents"]}>
-          {rows
-            .filter(({ vendors, agents }) => vendors.length + agents.length > 0)
-            .map(({ value, vendors, agents }) => (
-              <tr>
-                <th scope="row">{capitalised(answerText(dimension, value))}</th>
-                <td>{vendors.join(", ") || <span class="muted">None confirmed</span>}</td>
-                <td>
-                  <div class="cluster nowrap">
-                    {agents.map((name) => (
-                      <AgentName name={name} brief />
-                    ))}
-                  </div>
-                </td>
-              </tr>
-            ))}
-        </Table>
-        {silent.length > 0 && (
-          <p class="card-note">Unconfirmed, or doesn't apply: {listed(silent.map(({ vendor }) => vendor))}.</p>
-        )}
-      </div>
+      <Table
+        rows={rows.filter(({ vendors, agents }) => vendors.length + agents.length > 0)}
+        columns={[
+          ["Answer", ({ value }) => capitalised(answerText(dimension, value))],
+          ["Vendors", ({ vendors }) => vendors.join(", ") || <Muted>None confirmed</Muted>],
+          ["Your agents", ({ agents }) => <div class="cluster nowrap">{agents}</div>],
+        ]}
+        note={silent.length > 0 && `Unconfirmed, or doesn't apply: ${listed(silent.map(({ vendor }) => vendor))}.`}
+      />
     </Section>
   );
 }

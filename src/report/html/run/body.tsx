@@ -1,5 +1,7 @@
 import type { Finding } from "../../../checks/finding.js";
 import type { Report } from "../../../checks/report.js";
+import { findingView } from "../../finding-view.js";
+import { OVERLAP_WARNING, runView } from "../../run-view.js";
 import { counted } from "../../wording.js";
 import { FindingItem, FindingList } from "../finding/list.js";
 import { Empty, Section } from "../parts.js";
@@ -10,25 +12,23 @@ import { Policies } from "./policies.js";
 
 /** A run that has ended, as both the app and the report file show it. */
 export function RunBody({ report, findingHref }: { report: Report; findingHref: (finding: Finding) => string }) {
-  const { findings, totals, providers } = report;
+  const { findings, totals } = report;
+  const { providers } = runView(report);
   return (
     <>
       <RunTotals report={report} />
       <Caveats report={report} />
       <div class="stack-wide">
-        {providers && providers.rows.length > 0 && (
+        {providers && (
           <Section title="Providers">
             <ProviderTable providers={providers} />
           </Section>
         )}
         {findings.length > 0 && (
-          <Section
-            title={counted(findings.length, "finding")}
-            note={findings.length > 1 && "One case can show several, so don't add up their cases or their money."}
-          >
+          <Section title={counted(findings.length, "finding")} note={findings.length > 1 && OVERLAP_WARNING}>
             <FindingList>
               {findings.map((finding) => (
-                <FindingItem finding={finding} href={findingHref(finding)} casesRun={totals.cases} />
+                <FindingItem view={findingView(finding, totals.cases)} href={findingHref(finding)} />
               ))}
             </FindingList>
           </Section>

@@ -1,49 +1,37 @@
 import type { PropertyResult, Report } from "../../../checks/report.js";
-import { counted, featureName, formatCount, listed } from "../../wording.js";
-import { capitalised } from "../format.js";
-import { Badge, Fold, Section, Table } from "../parts.js";
+import { runView } from "../../run-view.js";
+import { capitalised, counted, formatCount, listed } from "../../wording.js";
+import { Badge, Fold, Section } from "../parts.js";
+import type { Column } from "../table.js";
+import { Table } from "../table.js";
 
-function Result({ property: { checked, failed } }: { property: PropertyResult }) {
+function Result({ checked, failed }: PropertyResult) {
   if (checked === 0) return <Badge icon="dash">Not tested</Badge>;
-  return failed > 0 ? (
-    <Badge tone="bad" icon="cross">
-      Failed {counted(failed, "time")}
-    </Badge>
-  ) : (
-    <Badge tone="good" icon="check">
-      Held
-    </Badge>
+  const look = failed > 0 ? ({ tone: "bad", icon: "cross" } as const) : ({ tone: "good", icon: "check" } as const);
+  return <Badge {...look}>{failed > 0 ? `Failed ${counted(failed, "time")}` : "Held"}</Badge>;
+}
+
+function Statement({ statement, checked, notTested }: PropertyResult) {
+  return (
+    <>
+      {statement}
+      {checked > 0 && notTested.length > 0 && <div class="small muted">Not tested on {listed(notTested)}</div>}
+    </>
   );
 }
 
-function PropertyTable({ properties }: { properties: PropertyResult[] }) {
-  return (
-    <Table headings={["What must hold", "Result", "#Checks"]}>
-      {properties.map((property) => (
-        <tr>
-          <td>
-            {property.statement}
-            {property.checked > 0 && property.notTested.length > 0 && (
-              <div class="small muted">Not tested on {listed(property.notTested)}</div>
-            )}
-          </td>
-          <td>
-            <Result property={property} />
-          </td>
-          <td class="number">{formatCount(property.checked)}</td>
-        </tr>
-      ))}
-    </Table>
-  );
-}
+const columns: Column<PropertyResult>[] = [
+  ["What must hold", Statement, "plain"],
+  ["Result", Result],
+  ["Checks", ({ checked }) => formatCount(checked), "number"],
+];
 
 /** What the run exercised, and what it didn't. */
-export function Coverage({ report: { features, properties } }: { report: Report }) {
-  const tested = properties.filter(({ checked }) => checked > 0).sort((a, b) => b.failed - a.failed);
-  const untested = properties.filter(({ checked }) => checked === 0);
+export function Coverage({ report }: { report: Report }) {
+  const { tested, untested, varied, notVaried } = runView(report);
   const groups = [
-    { title: "Varied", names: features.varied, tone: "good", icon: "check" },
-    { title: "Not varied", names: features.notVaried, tone: "neutral", icon: "dash" },
+    { title: "Varied", names: varied, tone: "good", icon: "check" },
+    { title: "Not varied", names: notVaried, tone: "neutral", icon: "dash" },
   ] as const;
   return (
     <Section title="What was and wasn't tested" note="The run says nothing about what it didn't vary or test.">
@@ -55,21 +43,17 @@ export function Coverage({ report: { features, properties } }: { report: Report 
               {names.length === 0 && <span class="muted">No features</span>}
               {names.map((name) => (
                 <Badge tone={tone} icon={icon}>
-                  {capitalised(featureName(name))}
+                  {capitalised(name)}
                 </Badge>
               ))}
             </div>
           </div>
         ))}
       </div>
-      {tested.length > 0 && (
-        <div class="card">
-          <PropertyTable properties={tested} />
-        </div>
-      )}
+      {tested.length > 0 && <Table rows={tested.toSorted((a, b) => b.failed - a.failed)} columns={columns} />}
       {untested.length > 0 && (
         <Fold summary={`Not tested: ${counted(untested.length, "property", "properties")}`}>
-          <PropertyTable properties={untested} />
+          <Table frame="" rows={untested} columns={columns} />
         </Fold>
       )}
     </Section>

@@ -1,8 +1,11 @@
+import type { Child } from "hono/jsx";
 import type { AgentReport } from "../../../checks/report.js";
 import { answerText, type Dimension, dimensionNames, dimensions } from "../../../policy/dimensions.js";
+import { capitalised } from "../../wording.js";
 import { AgentName } from "../agent-name.js";
-import { capitalised } from "../format.js";
-import { Badge, Section, Table } from "../parts.js";
+import { Badge, Muted, markedIf, Section } from "../parts.js";
+import type { Column } from "../table.js";
+import { Table } from "../table.js";
 
 const conformances = {
   conforms: { label: "Follows the ruling", tone: "good", icon: "check" },
@@ -17,12 +20,10 @@ export function Conformance({ result }: { result: AgentReport["conformance"][str
   return <Badge {...look}>{label}</Badge>;
 }
 
-function PolicyAnswer({ agent, dimension }: { agent: AgentReport; dimension: Dimension }) {
-  const value = agent.policy?.[dimension];
-  if (value !== undefined && value !== "undetermined") return <>{capitalised(answerText(dimension, value))}</>;
-  return (
-    <span class="muted">{!agent.policy ? "No known policy" : value ? "Undetermined" : "Makes no difference"}</span>
-  );
+function policyAnswer({ policy }: AgentReport, dimension: Dimension): Child {
+  const value = policy?.[dimension];
+  if (value !== undefined && value !== "undetermined") return capitalised(answerText(dimension, value));
+  return <Muted>{!policy ? "No known policy" : value ? "Undetermined" : "Makes no difference"}</Muted>;
 }
 
 /** Agents with the same answers share a column: a night's six would not fit otherwise. */
@@ -43,41 +44,27 @@ export function Policies({ agents }: { agents: AgentReport[] }) {
     (dimension) => answersTo(dimension).size > 0 || agents.some(({ conformance }) => conformance[dimension]),
   );
   if (shown.length === 0) return null;
-  const columns = alike(agents);
+  const columns = alike(agents).map((group): Column<Dimension> => {
+    const [agent] = group;
+    const names = group.map(({ name }) => (
+      <div>
+        <AgentName name={name} />
+      </div>
+    ));
+    const cell = (dimension: Dimension) => (
+      <>
+        <div>{markedIf(answersTo(dimension).size > 1, policyAnswer(agent, dimension))}</div>
+        {agent.conformance[dimension] && <Conformance result={agent.conformance[dimension]} />}
+      </>
+    );
+    return [names, cell, "roomy"];
+  });
   return (
     <Section title="How each agent prorates" note="Worked out from the amounts it posted. Where they differ is marked.">
-      <div class="card">
-        <Table
-          headings={[
-            "Question",
-            ...columns.map((group) =>
-              group.map(({ name }) => (
-                <div>
-                  <AgentName name={name} />
-                </div>
-              )),
-            ),
-          ]}
-        >
-          {shown.map((dimension) => (
-            <tr>
-              <th scope="row" class="roomy">
-                {dimensions[dimension].question}
-              </th>
-              {columns.map(([agent]) => {
-                const answer = <PolicyAnswer agent={agent} dimension={dimension} />;
-                const result = agent.conformance[dimension];
-                return (
-                  <td class="roomy">
-                    <div>{answersTo(dimension).size > 1 ? <mark>{answer}</mark> : answer}</div>
-                    {result && <Conformance result={result} />}
-                  </td>
-                );
-              })}
-            </tr>
-          ))}
-        </Table>
-      </div>
+      <Table
+        rows={shown}
+        columns={[["Question", (dimension) => dimensions[dimension].question, "roomy"], ...columns]}
+      />
     </Section>
   );
 }

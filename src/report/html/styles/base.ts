@@ -63,7 +63,8 @@ svg { flex: none; }
 
 table { width: 100%; border-collapse: collapse; }
 th, td { padding: 10px 16px; text-align: left; vertical-align: top; }
-th { color: var(--ink); font-weight: 500; }
+th:where(:not(.plain)) { color: var(--ink); font-weight: 500; }
+th.plain { font-weight: inherit; }
 thead th { padding-block: 8px; background: var(--sunken); color: var(--muted); font-size: 12px; white-space: nowrap; }
 tbody tr, tfoot tr { border-top: 1px solid var(--line); }
 .number { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums; }

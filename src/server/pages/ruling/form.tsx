@@ -5,8 +5,9 @@ import { type Finding, isFailing } from "../../../checks/finding.js";
 import type { Config } from "../../../config/config.js";
 import { answerText, type Dimension, valuesOf } from "../../../policy/dimensions.js";
 import { moneyIn } from "../../../report/case-wording.js";
-import { asDimension, capitalised, roleNames } from "../../../report/html/format.js";
-import { describeCeiling, listed } from "../../../report/wording.js";
+import { answersGiven } from "../../../report/finding-view.js";
+import { roleNames } from "../../../report/html/format.js";
+import { asDimension, capitalised, describeCeiling, listed } from "../../../report/wording.js";
 import { ceilingOf } from "../../../rulings/ceiling.js";
 import type { Located } from "../../../runs/standing.js";
 import { REASON_LENGTH_MAX } from "../../rulings.js";
@@ -116,14 +117,12 @@ function Choice(props: PropsWithChildren<{ form: URLSearchParams; value: string;
 }
 
 function Decisions({ finding, dimension, form }: { finding: Finding; dimension: Dimension; form: URLSearchParams }) {
-  const answers = Object.entries(finding.answers ?? {}).filter(([, value]) => value !== "undetermined");
-  const given = [...new Set(answers.map(([, value]) => value))];
+  const given = answersGiven(finding);
   const options = valuesOf[dimension].map((value): Option => [value, capitalised(answerText(dimension, value))]);
-  const others = options.filter(([value]) => !given.includes(value));
+  const others = options.filter(([value]) => !given.some((answer) => answer.value === value));
   return (
     <>
-      {given.map((value) => {
-        const agents = answers.filter((answer) => answer[1] === value).map(([name]) => name);
+      {given.map(({ value, agents }) => {
         const hint = `${listed(agents)} ${agents.length === 1 ? "is" : "are"} right`;
         return (
           <Choice form={form} value={`value:${value}`} title={capitalised(answerText(dimension, value))} hint={hint} />
@@ -137,7 +136,7 @@ function Decisions({ finding, dimension, form }: { finding: Finding; dimension: 
       <Choice form={form} value="roles" title="It depends" hint="Cancellations and plan changes differ">
         {roles.map((role, index) => (
           <Field label={`For ${roleNames[role]}`}>
-            <Select name={role} options={options} value={form.get(role) ?? given[index]} />
+            <Select name={role} options={options} value={form.get(role) ?? given[index]?.value} />
           </Field>
         ))}
       </Choice>
@@ -174,15 +173,8 @@ function Acceptance({ finding, form }: { finding: Finding; form: URLSearchParams
   );
 }
 
-function Pins({
-  finding: { example, agent },
-  form,
-  config,
-}: {
-  finding: Finding;
-  form: URLSearchParams;
-  config: Config;
-}) {
+function Pins({ finding, form, config }: { finding: Finding; form: URLSearchParams; config: Config }) {
+  const { example, agent } = finding;
   const money = moneyIn(example.case);
   const due = agent === undefined ? undefined : example.due?.[agent]?.charge;
   return (

@@ -1,5 +1,6 @@
 import type { Child } from "hono/jsx";
-import { Ago, Badge, Section, type Tone } from "../../../report/html/parts.js";
+import type { Tone } from "../../../report/blocks.js";
+import { Ago, Badge, Section } from "../../../report/html/parts.js";
 import { can, type Principal } from "../../services.js";
 import { paths } from "../paths.js";
 import type { LogEntry } from "./log.js";

@@ -1,4 +1,5 @@
-import { type Finding, isFailing } from "../../../checks/finding.js";
+import type { Finding } from "../../../checks/finding.js";
+import { awaitsRuling } from "../../../report/finding-view.js";
 import { Fold, Section } from "../../../report/html/parts.js";
 import { can, type Principal } from "../../services.js";
 import { paths } from "../paths.js";
@@ -23,7 +24,7 @@ function advice({ status, kind, agent = "the agent", dimension }: Finding): stri
 export function RulingPanel({ principal, ...form }: Props) {
   const { current, services, attempt } = form;
   const { finding } = current;
-  const pending = isFailing(finding) || finding.status === "noted";
+  const pending = awaitsRuling(finding);
   return (
     <Section id="rule" title={pending ? "Make a ruling" : "Nothing to decide"} note={advice(finding)}>
       {!can(principal, "rule") ? (

@@ -1,8 +1,8 @@
 import { type Role, roles } from "../../../cases/request.js";
 import { answerText, type Dimension, dimensions } from "../../../policy/dimensions.js";
 import { describeCase } from "../../../report/case-wording.js";
-import { capitalised, formatDate, roleNames } from "../../../report/html/format.js";
-import { describeCeiling, describePin } from "../../../report/wording.js";
+import { formatDate, roleNames } from "../../../report/html/format.js";
+import { capitalised, describeCeiling, describePin } from "../../../report/wording.js";
 import type { Ruling } from "../../../rulings/ruling.js";
 import type { Store } from "../../../store/database.js";
 import { findingRows } from "../../../store/findings.js";

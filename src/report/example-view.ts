@@ -1,0 +1,102 @@
+import type { Side } from "../billing/entry.js";
+import type { Example, Finding } from "../checks/finding.js";
+import { answerText } from "../policy/dimensions.js";
+import type { Observation } from "../world/observation.js";
+import { describeSchedule } from "../world/schedule.js";
+import { contrast, moneyIn } from "./case-wording.js";
+import { asDimension } from "./wording.js";
+
+// What is said of one case. The terminal, Markdown and the pages only lay it out, and escape it.
+
+export type ExampleView = ReturnType<typeof exampleView>;
+export type AgentView = ReturnType<typeof agentView>;
+
+/** `finding` is the one that it is the example of, if any. */
+export function exampleView(example: Example, finding?: Finding) {
+  const title = finding?.shrunk ? "The simplest case that shows it" : "A case that shows it";
+  return {
+    title: finding ? title : "What each agent made of it",
+    case: example.case,
+    /** Those that were injected, in words. */
+    faults: example.schedule ? describeSchedule(example.schedule) : [],
+    agents: Object.entries(example.observations).map(([name, seen]) => agentView(name, seen, example, finding)),
+    ledgers: ledgersOf(example),
+  };
+}
+
+const failures = { fault: "It failed", unavailable: "It could not be reached", unsupported: "It skipped this case" };
+
+function agentView(name: string, observation: Observation, example: Example, finding?: Finding) {
+  const blame = finding?.kind === "violation" ? "At fault" : "Suspect";
+  const dimension = asDimension(finding?.dimension);
+  const value = finding?.answers?.[name];
+  return {
+    name,
+    observation,
+    blame: finding?.agent === name ? blame : undefined,
+    /** To the finding's question, in words. */
+    answer: dimension && value && answerText(dimension, value),
+    failure: observation.outcome === "answered" ? undefined : { ...observation, title: failures[observation.outcome] },
+    arithmetic: example.arithmetic[name] ?? [],
+    entries: example.entries[name] ?? [],
+    posted: postedBy(name, example),
+  };
+}
+
+export const totalNames = ["credit", "charge", "net"] as const;
+
+/** Undefined if the agent gave no ledger. */
+function postedBy(name: string, { case: subject, amounts, rows }: Example) {
+  const own = amounts[name];
+  if (!own) return undefined;
+  const money = moneyIn(subject);
+  const all = Object.values(amounts);
+  const sum = (side: Side) => rows.reduce((sum, row) => sum + (row.side === side ? (row.amounts[name] ?? 0) : 0), 0);
+  return {
+    charges: own.charge !== 0,
+    credit: { text: money(own.credit), differs: all.some(({ credit }) => credit !== own.credit) },
+    // Only agents that charge are compared on the charge: a cancellation has none.
+    charge: { text: money(own.charge), differs: all.some(({ charge }) => charge !== 0 && charge !== own.charge) },
+    net: { text: money(own.net), differs: false },
+    sides: { debit: money(sum("debit")), credit: money(sum("credit")) },
+  };
+}
+
+function ledgersOf({ case: subject, rows, amounts }: Example) {
+  return {
+    rows: rows.map(({ account, side, differs, amounts: posted }) => ({
+      account,
+      side,
+      /** By agent. One that posted nothing here is absent. */
+      amounts: new Map(Object.entries(posted).map(([name, amount]) => [name, moneyIn(subject)(amount)])),
+      differs,
+      /** The fields that differ, but for the amount. */
+      fields: differs.filter((field) => field !== "amount"),
+      isUncompared: differs.length === 0 && new Set(Object.keys(amounts).map((name) => posted[name])).size > 1,
+    })),
+    whenEmpty: "No agent posted anything on this case.",
+  };
+}
+
+/** A finding's example beside the closest case on which it doesn't happen. */
+export function nearestView({ example, nearest, kind, shrunk, dimension }: Finding) {
+  if (!nearest) return undefined;
+  const figure = ({ case: subject, amounts }: Example, name: string, total: "credit" | "charge") =>
+    amounts[name] && moneyIn(subject)(amounts[name][total]);
+  return {
+    title: "The nearest case where it doesn't happen",
+    /** It helps most where the cause has no name, or where shrinking has left little else that differs. */
+    isClue: kind === "unexplained" || kind === "shared" || (shrunk && !dimension),
+    case: nearest.case,
+    facts: contrast(example, nearest),
+    results: Object.keys({ ...example.amounts, ...nearest.amounts }).flatMap((name) =>
+      (["credit", "charge"] as const)
+        .filter((total) => total === "credit" || example.amounts[name]?.charge || nearest.amounts[name]?.charge)
+        .map((total) => ({
+          label: `${name} ${total}s`,
+          before: figure(example, name, total),
+          after: figure(nearest, name, total),
+        })),
+    ),
+  };
+}

@@ -1,0 +1,108 @@
+import { formatMoney } from "../billing/money.js";
+import type { FindingStatus, FindingSummary, Stake } from "../checks/finding.js";
+import { isFailing } from "../checks/finding.js";
+import type { Tone } from "./blocks.js";
+import { counted, formatCount, formatPercent, kinds } from "./wording.js";
+
+// What is said of a finding. The terminal, Markdown and the pages only lay it out, and escape it.
+
+const statusTones: Record<FindingStatus, Tone> = {
+  open: "accent",
+  regressed: "bad",
+  ruled: "good",
+  accepted: "warn",
+  fixed: "good",
+  noted: "warn",
+  retired: "neutral",
+};
+
+export type FindingView = ReturnType<typeof findingView>;
+
+/** `casesRun` is the size of the run that saw it, where that is known. */
+export function findingView(finding: FindingSummary, casesRun = finding.casesRun) {
+  const { kind, status, title, detail, trigger, agent, answers } = finding;
+  // A question's detail only lists its answers, which are shown beside each agent.
+  const lead = kind === "question" ? [] : [detail];
+  const tone: Tone = status === "fixed" ? "neutral" : kind === "violation" ? "bad" : "warn";
+  return {
+    title,
+    kind: kinds[kind],
+    headline: `${kinds[kind].name}: ${title}`,
+    /** The sentences that come first under the title. */
+    lead,
+    tone,
+    /** The same for a list, which has no room for the answers. */
+    digest: lead.join(" ") || detail,
+    /** The trigger, unless the title has it. */
+    when: trigger && !title.includes(trigger) ? trigger : undefined,
+    status: { name: status, text: describeStatus(finding), tone: statusTones[status] },
+    lapsed: finding.lapsed,
+    /** The agent that is blamed, or those that gave an answer, or else the whole comparison. */
+    agents: agent ? [agent] : answers ? Object.keys(answers) : finding.agents,
+    frequency: frequencyOf(finding, casesRun),
+    stake: stakeOf(finding),
+  };
+}
+
+/** The status, and why it does or doesn't fail the run where the status alone would mislead. */
+function describeStatus({ status, inBaseline, lapsed }: FindingSummary): string {
+  if (inBaseline && isFailing({ status })) return `${status}, already in the baseline`;
+  return lapsed ? `${status}, no longer excused` : status;
+}
+
+/** The share is of the run's cases, so that it agrees with the count beside it. */
+function frequencyOf({ cases, rate, status }: FindingSummary, casesRun: number | undefined) {
+  if (cases === 0 && status === "fixed") return { share: 0, figure: "No longer", note: "its stored cases pass" };
+  if (cases === 0) return { share: 0, figure: "Only when sought", note: "on a targeted case" };
+  if (casesRun === undefined) return { share: rate, figure: formatPercent(rate), note: counted(cases, "case") };
+  const share = cases / Math.max(cases, casesRun);
+  return { share, figure: formatPercent(share), note: `${formatCount(cases)} of ${counted(casesRun, "case")}` };
+}
+
+/** Currencies are never converted, so none is larger than another: this one simply goes first. */
+const FIRST_CURRENCY = "USD";
+
+export const losers = { customerLoses: "customers lose", businessLoses: "the business loses" };
+export const losingSides = ["customerLoses", "businessLoses"] as const;
+
+function stakeOf({ stake, stakeAgent, largest: { share } }: FindingSummary) {
+  const stakes = stake
+    .filter(({ customerLoses, businessLoses }) => customerLoses > 0 || businessLoses > 0)
+    .sort((a, b) => Number(b.currency === FIRST_CURRENCY) - Number(a.currency === FIRST_CURRENCY));
+  const [side, otherSide] = losingSides.filter((side) => stakes.some((one) => one[side] > 0));
+  if (!side) return undefined;
+  const premise = stakeAgent && `if ${stakeAgent} is wrong`;
+  return {
+    /** The widest on one case. Its share leaves out one minor unit, so the whole price falls just short of 1. */
+    gap: share > 0 ? `Up to ${formatPercent(Number(share.toPrecision(3)))} of the price` : "The smallest coin",
+    who: (otherSide ? "either side can lose" : losers[side]) + (premise ? `, ${premise}` : ""),
+    premise,
+    /** Every format leaves the sums out when this is undefined. */
+    sums: sumsOf(stakes),
+  };
+}
+
+/** These depend on how many cases were run and on their prices, which in generated cases are often extreme. */
+function sumsOf(stakes: Stake[]) {
+  const [first, ...others] = stakes;
+  if (!first) return undefined;
+  const money = (amount: number, { currency, decimals }: Stake) =>
+    amount > 0 ? formatMoney(amount, currency, decimals) : undefined;
+  return {
+    first: money(first.customerLoses + first.businessLoses, first),
+    more: others.length > 0 ? `+ ${counted(others.length, "more currency", "more currencies")}` : undefined,
+    byCurrency: stakes.map((stake) => ({
+      currency: stake.currency,
+      customerLoses: money(stake.customerLoses, stake),
+      businessLoses: money(stake.businessLoses, stake),
+    })),
+  };
+}
+
+export const awaitsRuling = (finding: FindingSummary) => isFailing(finding) || finding.status === "noted";
+
+/** The values that a reviewer can pick from, each with the agents that gave it. */
+export function answersGiven({ answers = {} }: FindingSummary): { value: string; agents: string[] }[] {
+  const values = [...new Set(Object.values(answers))].filter((value) => value !== "undetermined");
+  return values.map((value) => ({ value, agents: Object.keys(answers).filter((name) => answers[name] === value) }));
+}

@@ -1,0 +1,82 @@
+import { isFailing } from "../checks/finding.js";
+import type { Report, RunStatus, Totals, Verdict } from "../checks/report.js";
+import type { Tone } from "./blocks.js";
+import { counted, featureName, formatCount, kinds, listed } from "./wording.js";
+
+// What is said of a run. The terminal, Markdown and the pages only lay it out, and escape it.
+
+const results = {
+  pass: { label: "Pass", tone: "good" },
+  fail: { label: "Fail", tone: "bad" },
+  inconclusive: { label: "Inconclusive", tone: "warn" },
+  queued: { label: "Queued", tone: "neutral" },
+  running: { label: "Running", tone: "accent" },
+  finished: { label: "Recorded", tone: "neutral" },
+  cancelled: { label: "Cancelled", tone: "neutral" },
+  failed: { label: "Broke down", tone: "bad" },
+} as const;
+
+export function resultOf(status: RunStatus, verdict: Verdict | null) {
+  const name = status === "finished" ? (verdict ?? status) : status;
+  return { name, ...results[name] };
+}
+
+export const outcomes = [
+  { name: "matched", tone: "good" },
+  { name: "mismatched", tone: "bad" },
+  { name: "errored", tone: "warn" },
+  { name: "skipped", tone: "neutral" },
+] as const;
+
+export function describeTotals(totals: Totals): string {
+  const counts = outcomes.flatMap(({ name }) => (totals[name] > 0 ? `${formatCount(totals[name])} ${name}` : []));
+  return counted(totals.cases, "case") + (counts.length > 0 ? `: ${counts.join(", ")}` : "");
+}
+
+/** What the run comes to, in one line that starts with the verdict: "Fail: 3 questions and 1 violation". */
+export function describeVerdict({ run, verdict, findings }: Report): string {
+  if (verdict === null) {
+    if (run.shard && run.status === "finished") return `Recorded shard ${run.shard.index} of ${run.shard.count}`;
+    return `No verdict: the run ${run.status === "failed" ? "failed" : `is ${run.status}`}`;
+  }
+  if (verdict === "inconclusive") return "Inconclusive: too little was tested to pass";
+  const failing = findings.filter(isFailing);
+  const others = findings.length - failing.length;
+  if (verdict === "pass") return `Pass: ${others ? `${counted(others, "finding")}, none failing` : "no findings"}`;
+  const counts = Object.entries(kinds).flatMap(([kind, { noun }]) => {
+    const count = failing.filter((finding) => finding.kind === kind).length;
+    return count > 0 ? [counted(count, noun)] : [];
+  });
+  return `Fail: ${listed(counts)}`;
+}
+
+export const OVERLAP_WARNING = "One case can show several findings, so don't add up their cases or their money.";
+const PROBLEMS_SHOWN = 3;
+
+export function runView({ run, totals, agents, reasons, notes, properties, features, providers }: Report) {
+  const problems = agents.flatMap(({ name, problems }) =>
+    problems
+      .slice(0, PROBLEMS_SHOWN)
+      .map(({ outcome, message, count }) => `${name}, ${counted(count, "call")} ${outcome}: ${message}`),
+  );
+  const caveats: { title: string; items: string[]; tone: Tone }[] = [
+    { title: "Why this run can't pass", items: reasons.filter((reason) => reason !== run.error), tone: "warn" },
+    { title: "Calls without an answer", items: problems, tone: "warn" },
+    { title: "Worth knowing", items: notes, tone: "neutral" },
+  ];
+  const simulated = agents.filter((agent) => agent.simulated).map(({ name }) => name);
+  const faked = simulated.length === agents.length && agents.length > 2 ? "every agent" : listed(simulated);
+  return {
+    /** The cases that it was meant to run. A shard doesn't know its share. */
+    planned: run.shard ? totals.cases : run.casesPlanned,
+    breakdown: run.error && { title: "The run broke down", error: run.error },
+    simulated: faked && `A fake stood in for ${faked}, so this run says nothing about the real model or vendor.`,
+    /** What else limits the meaning of the verdict, the weightiest first. */
+    caveats: caveats.filter(({ items }) => items.length > 0),
+    providers: providers?.rows.length ? providers : undefined,
+    tested: properties.filter(({ checked }) => checked > 0),
+    untested: properties.filter(({ checked }) => checked === 0),
+    varied: features.varied.map(featureName),
+    notVaried: features.notVaried.map(featureName),
+  };
+}
