@@ -1,8 +1,8 @@
-import { type Line, Lost } from "./line.js";
+import { type Link, Lost } from "./link.js";
 import { watch } from "./watchdog.js";
 
 /** Promises under one watchdog. When the oldest stalls, all of them are given up as `Lost`. */
-export class InFlight implements Line {
+export class InFlight implements Link {
   lost: Lost | undefined;
   private readonly pending = new Set<(lost: Lost) => void>();
   private readonly stopWatching: () => void;

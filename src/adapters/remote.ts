@@ -3,7 +3,7 @@ import { isRecord } from "../base/values.js";
 import type { Call } from "../world/agent.js";
 import type { Observation } from "../world/observation.js";
 import { PlayEnded, type Vendor } from "../world/play.js";
-import { Lost } from "./line.js";
+import { Lost } from "./link.js";
 import type { AgentHandlers, Handler } from "./player.js";
 import { readReply } from "./reply.js";
 import { type Hook, type SpecOf, usesWorld } from "./spec.js";

@@ -1,276 +1,215 @@
 import type { Agent, Call } from "../world/agent.js";
 import type { Observation } from "../world/observation.js";
-import { type Line, Lost } from "./line.js";
+import { type Link, Lost } from "./link.js";
 import { isTimeout, timedOut } from "./reply.js";
+import { copiesWanted, givenUp, PROOFS, type TrackRecord } from "./track-record.js";
 
-export interface Supervised<L extends Line> {
+export interface Supervised<L extends Link> extends Pick<Agent, "batchMax" | "inFlightMax"> {
   /** Rejects with a `UsageError` if the agent can't be started. */
   start(): Promise<L>;
-  attempt(line: L, calls: Call[]): Promise<(Observation | Lost)[]>;
+  attempt(link: L, calls: Call[]): Promise<(Observation | Lost)[]>;
   timeoutMs: number;
-  batchMax: number;
-  inFlightMax: number;
   /** How many copies of the agent may run at once, each on one suspect, when it hangs on many. */
   copiesMax: number;
   /** A second copy might find its port or its database taken, so one is tried out before any is trusted. */
   copiesMayClash?: boolean;
   signal: AbortSignal;
-  /** Frees what outlives the lines. */
+  /** Frees what outlives the links. */
   close?(): void;
 }
 
+/** Batches are pipelined until a call is lost. Then new ones wait, while each lost call is made again alone. */
+type Phase = Pipelining | { kind: "isolating"; done: Promise<void> } | { kind: "closed" };
+type Pipelining = { kind: "pipelining"; batches: Set<Promise<unknown>>; callsSinceIdle: number; suspects: Suspect[] };
+
 interface Suspect {
   call: Call;
-  /** It was the oldest unanswered call, so it was really tried and not just waiting. */
-  led: boolean;
-  /** It led, and was lost to a timeout. */
-  stalled: boolean;
-  /** How it was lost, if nothing else was in flight at the time. */
-  lostAlone: Lost | undefined;
-  resolve(observation: Observation): void;
-  reject(error: unknown): void;
+  lost: Lost;
+  /** Among the calls that were lost together. One that was `behind` may never have been started. */
+  place: "alone" | "first" | "behind";
+  settle(observation: Promise<Observation>): void;
 }
 
-interface Seat<L> {
-  line?: Promise<L>;
-  used: boolean;
-}
+/** One copy of the agent. It is `used` once it has been given a call since it last started. */
+type Copy<L> = { link?: Promise<L>; used?: boolean };
 
 const BATCH_WHILE_UNSURE = 4;
-/** Once the agent has hung, or died in one way, this often, a suspect that does so alone gets no spare try. */
-const PROOFS = 3;
-/** After this many timeouts' worth of silence, the suspects left are handed back untried. */
-const SILENT_TIMEOUTS_MAX = 6;
 
 const isAnswer = (result: Observation | Lost) => !(result instanceof Lost) && result.outcome === "answered";
+const pipelining = (): Pipelining => ({ kind: "pipelining", batches: new Set(), callsSinceIdle: 0, suspects: [] });
 
 /** Pipelines batches to an agent that may crash or hang, and blames a call only for what it does when asked alone. */
-export class Supervisor<L extends Line> implements Agent {
+export class Supervisor<L extends Link> implements Agent {
   batchMax: number;
   readonly inFlightMax: number;
-  private readonly main: Seat<L> = { used: false };
-  private readonly seats = new Set([this.main]);
-  private readonly attempts = new Set<Promise<unknown>>();
-  private readonly suspects: Suspect[] = [];
-  private readonly blamed = new WeakSet<Lost>();
-  private isolating: Promise<void> | undefined;
-  private readonly provedDeaths = new Map<string, number>();
-  /** It has died on a call that it then answered in a fresh process, so no death is ever taken on trust. */
-  private diesLate = false;
-  private copiesMax: number;
-  private copiesUntried: boolean;
-  /** A call that it has answered, by which to test a copy. */
-  private control: Call | undefined;
-  private closed = false;
-  private timeouts = 0;
-  private timeoutsInARow = 0;
-  private begun = 0;
-  private everHeard = false;
-  private heardAt = 0;
-  private slowestMs = 0;
-  private readonly onAbort = () => void this.close();
+  private phase: Phase = pipelining();
+  private readonly record: TrackRecord;
+  private readonly main: Copy<L> = {};
+  private readonly copies = new Set([this.main]);
 
   constructor(private readonly agent: Supervised<L>) {
     this.batchMax = Math.min(BATCH_WHILE_UNSURE, agent.batchMax);
     this.inFlightMax = agent.inFlightMax;
-    this.copiesUntried = agent.copiesMayClash === true && agent.copiesMax > 1;
-    this.copiesMax = this.copiesUntried ? 1 : agent.copiesMax;
+    const copies = agent.copiesMax === 1 ? "forbidden" : agent.copiesMayClash ? "untried" : "allowed";
+    this.record = { hangs: { total: 0, inARow: 0 }, deaths: new Map(), slowestMs: 0, copies };
   }
 
   /** Starts the agent, so that wrong wiring shows before any case is run. */
   async open(): Promise<this> {
-    await this.lineOf(this.main).catch(async (error) => {
+    await this.linkOf(this.main).catch(async (error) => {
       await this.close();
       throw error;
     });
-    this.agent.signal.addEventListener("abort", this.onAbort);
+    this.agent.signal.addEventListener("abort", this.close);
     return this;
   }
 
   async run(calls: Call[]): Promise<Observation[]> {
-    while (this.isolating) await this.isolating;
-    const idle = this.attempts.size === 0;
-    const number = ++this.begun;
-    const attempt = this.attempt(this.main, calls);
-    this.attempts.add(attempt);
-    const results = await attempt.finally(() => this.attempts.delete(attempt));
-    const alone = idle && calls.length === 1 && number === this.begun;
-    const observations = results.some((result) => result instanceof Lost)
-      ? await Promise.all(
-          results.map((one, index) => (one instanceof Lost ? this.suspect(calls[index] as Call, one, alone) : one)),
-        )
-      : (results as Observation[]);
-    const hung = observations.filter(isTimeout).length;
-    const keepsHanging = hung * 4 > calls.length || this.timeoutsInARow >= PROOFS;
-    this.batchMax = Math.min(
-      this.agent.batchMax,
-      keepsHanging ? Math.max(BATCH_WHILE_UNSURE, this.copies()) : this.batchMax * 4,
+    while (this.phase.kind === "isolating") await this.phase.done;
+    const pipeline = this.phase;
+    if (pipeline.kind === "closed") throw this.whyStopped();
+    pipeline.callsSinceIdle = calls.length + (pipeline.batches.size > 0 ? pipeline.callsSinceIdle : 0);
+    const batch = this.attempt(this.main, calls).then((results) =>
+      results.map((one, index) => (one instanceof Lost ? this.suspect(pipeline, calls[index] as Call, one) : one)),
     );
+    pipeline.batches.add(batch);
+    const results = await batch.finally(() => pipeline.batches.delete(batch));
+    const observations = pipeline.suspects.length > 0 ? await Promise.all(results) : (results as Observation[]);
+    const keepsHanging = observations.filter(isTimeout).length * 4 > calls.length || this.record.hangs.inARow >= PROOFS;
+    const wanted = keepsHanging ? Math.max(BATCH_WHILE_UNSURE, this.copiesWanted()) : this.batchMax * 4;
+    this.batchMax = Math.min(this.agent.batchMax, wanted);
     return observations;
   }
 
-  async close(): Promise<void> {
-    this.closed = true;
-    this.agent.signal.removeEventListener("abort", this.onAbort);
-    await Promise.all([...this.seats].map((seat) => this.vacate(seat)));
+  readonly close = async (): Promise<void> => {
+    this.phase = { kind: "closed" };
+    this.agent.signal.removeEventListener("abort", this.close);
+    await Promise.all([...this.copies].map(stop));
     this.agent.close?.();
-  }
+  };
+
+  private readonly whyStopped = () => this.agent.signal.reason ?? new Error("The agent has been closed.");
+  private readonly copiesWanted = () => copiesWanted(this.record, this.agent.copiesMax, this.agent.timeoutMs);
 
   private throwIfStopped(): void {
-    this.agent.signal.throwIfAborted();
-    if (this.closed) throw new Error("The agent has been closed.");
+    if (this.agent.signal.aborted || this.phase.kind === "closed") throw this.whyStopped();
   }
 
-  private async lineOf(seat: Seat<L>): Promise<L> {
-    const held = seat.line;
-    if (!held || (await held).lost) {
-      this.throwIfStopped();
-      if (seat.line === held)
-        Object.assign(seat, { used: false, line: this.vacate(seat).then(() => this.agent.start()) });
-    }
-    return seat.line as Promise<L>;
-  }
-
-  private async vacate(seat: Seat<L>): Promise<void> {
-    const line = await seat.line?.catch(() => undefined);
-    await line?.close();
-  }
-
-  private async attempt(seat: Seat<L>, calls: Call[]): Promise<(Observation | Lost)[]> {
+  private async linkOf(copy: Copy<L>): Promise<L> {
+    const held = copy.link;
+    const isGone = !held || (await held).lost;
     this.throwIfStopped();
-    const results = await this.agent.attempt(await this.lineOf(seat), calls);
+    if (isGone && copy.link === held) Object.assign(copy, { used: false, link: stop(copy).then(this.agent.start) });
+    return copy.link as Promise<L>;
+  }
+
+  private async attempt(copy: Copy<L>, calls: Call[]): Promise<(Observation | Lost)[]> {
+    const results = await this.agent.attempt(await this.linkOf(copy), calls);
     this.throwIfStopped();
-    seat.used = true;
+    copy.used = true;
     if (results.some((result) => !(result instanceof Lost))) {
-      this.timeoutsInARow = 0;
-      this.everHeard = true;
-      this.control ??= calls[results.findIndex(isAnswer)];
-      this.heardAt = performance.now();
+      const answered = this.record.lastReply?.answered ?? calls[results.findIndex(isAnswer)];
+      this.record.lastReply = { atMs: performance.now(), answered };
+      this.record.hangs.inARow = 0;
     }
     return results;
   }
 
-  private suspect(call: Call, lost: Lost, alone: boolean): Promise<Observation> {
-    return new Promise((resolve, reject) => {
-      const led = !this.blamed.has(lost);
-      this.suspects.push({
-        call,
-        led,
-        stalled: led && lost.fault === "timeout",
-        lostAlone: alone ? lost : undefined,
-        resolve,
-        reject,
-      });
-      this.blamed.add(lost);
-      this.isolating ??= this.isolate();
-    });
+  private suspect(pipeline: Pipelining, call: Call, lost: Lost): Promise<Observation> {
+    const isBehind = pipeline.suspects.some((other) => other.lost === lost);
+    const place = isBehind ? "behind" : pipeline.callsSinceIdle === 1 ? "alone" : "first";
+    if (this.phase === pipeline) this.phase = { kind: "isolating", done: this.isolate(pipeline) };
+    else this.throwIfStopped();
+    return new Promise((settle) => pipeline.suspects.push({ call, lost, place, settle }));
   }
 
-  /** Copies compete for the processor, so they are added only as timeouts are proved, and never for a slow agent. */
-  private copies(): number {
-    const affordable = Math.floor(this.agent.timeoutMs / (2 * this.slowestMs));
-    return Math.max(1, Math.min(this.copiesMax, 4 * this.timeouts, affordable));
-  }
-
-  private async isolate(): Promise<void> {
-    await Promise.allSettled(this.attempts);
-    this.heardAt = performance.now();
-    const workers = new Set<Promise<void>>();
+  private async isolate({ batches, suspects }: Pipelining): Promise<void> {
+    await Promise.allSettled(batches);
+    const { record } = this;
+    const [queue, startedMs] = [[...suspects], performance.now()];
+    const helpers: Promise<unknown>[] = [];
     const addCopies = () => {
-      while (this.seats.size < Math.min(this.copies(), this.suspects.length)) {
-        const copy = { used: false };
-        this.seats.add(copy);
-        workers.add(work(copy).then(() => this.vacate(copy).finally(() => this.seats.delete(copy))));
-      }
+      while (this.copies.size < Math.min(this.copiesWanted(), queue.length)) helpers.push(this.withCopy(work));
     };
-    const work = async (seat: Seat<L>) => {
-      for (let suspect = this.nextSuspect(); suspect; suspect = this.nextSuspect()) {
+    // A run opens with edge cases, so an agent that has only ever hung is next tried on the plain ones at the end.
+    const next = () =>
+      record.lastReply || record.hangs.total === 0 || record.copies === "allowed" ? queue.shift() : queue.pop();
+    const work = async (copy: Copy<L>) => {
+      for (let suspect = next(); suspect; suspect = next()) {
         // It will very likely hang again, so those behind it needn't wait to see.
-        if (suspect.stalled && this.timeouts >= PROOFS) addCopies();
-        if (!(await this.judge(seat, suspect).catch(suspect.reject))) continue;
-        if (this.copiesUntried && this.control) await this.tryCopy(this.control, suspect.call).catch(() => {});
+        if (suspect.place !== "behind" && suspect.lost.kind === "timeout" && record.hangs.total >= PROOFS) addCopies();
+        const observation = this.judge(copy, suspect, startedMs);
+        suspect.settle(observation);
+        if (!(await observation.then(isTimeout, () => false))) continue;
+        if (record.copies === "untried") await this.tryCopy(suspect.call).catch(() => {});
         addCopies();
       }
     };
-    while (this.suspects.length > 0) {
-      await work(this.main);
-      for (const worker of workers) await worker;
-    }
-    this.isolating = undefined;
+    await work(this.main);
+    for (const helper of helpers) await helper;
+    if (this.phase.kind === "isolating") this.phase = pipelining();
+  }
+
+  private withCopy(work: (copy: Copy<L>) => Promise<void>): Promise<void> {
+    const copy = {};
+    this.copies.add(copy);
+    return work(copy).finally(() => stop(copy).finally(() => this.copies.delete(copy)));
   }
 
   /** Allows copies if one can start and answer while the first is hanging. */
-  private async tryCopy(control: Call, hanging: Call): Promise<void> {
-    this.copiesUntried = false;
-    if (!(await this.attempt(this.main, [control])).every(isAnswer)) return;
-    const first = await this.lineOf(this.main);
+  private async tryCopy(hanging: Call): Promise<void> {
+    const { record } = this;
+    const answered = record.lastReply?.answered;
+    if (!answered) return;
+    record.copies = "forbidden";
+    if (!(await this.attempt(this.main, [answered])).every(isAnswer)) return;
+    const first = await this.linkOf(this.main);
     const hang = this.attempt(this.main, [hanging]).catch(() => {});
-    const copy = { used: false };
-    this.seats.add(copy);
-    try {
-      const startedAt = performance.now();
-      if (!(await this.attempt(copy, [control])).every(isAnswer) || first.lost) return;
-      this.slowestMs = Math.max(this.slowestMs, performance.now() - startedAt);
-      this.copiesMax = this.agent.copiesMax;
-    } finally {
-      await Promise.all([this.vacate(copy), first.close(), hang]);
-      this.seats.delete(copy);
-    }
+    await this.withCopy(async (copy) => {
+      const startedMs = performance.now();
+      if (!(await this.attempt(copy, [answered])).every(isAnswer) || first.lost) return;
+      record.slowestMs = Math.max(record.slowestMs, performance.now() - startedMs);
+      record.copies = "allowed";
+    }).finally(() => Promise.all([first.close(), hang]));
   }
 
-  /** A run opens with edge cases, so an agent that has only ever hung is next tried on the plain ones at the end. */
-  private nextSuspect(): Suspect | undefined {
-    return this.everHeard || this.timeouts === 0 || this.copiesMax > 1 ? this.suspects.shift() : this.suspects.pop();
-  }
-
-  /** What a suspect gets once the agent has been silent for too long to be worth waiting for. */
-  private givenUp(): Observation | undefined {
+  private async judge(copy: Copy<L>, suspect: Suspect, waitingSinceMs: number): Promise<Observation> {
     const { timeoutMs } = this.agent;
-    if (this.timeoutsInARow < PROOFS) return undefined;
-    const silence = `no answer within ${timeoutMs} ms on its last ${this.timeoutsInARow} calls`;
-    if (!this.everHeard && this.copiesMax === 1) {
-      const message = `It gave ${silence}, and has never answered. If it needs longer, raise "timeoutMs".`;
-      return { outcome: "unavailable", message, fatal: true };
-    }
-    if (performance.now() - this.heardAt <= SILENT_TIMEOUTS_MAX * timeoutMs) return undefined;
-    return { outcome: "unavailable", message: `Not asked again: the agent gave ${silence}.` };
+    const result = givenUp(this.record, timeoutMs, waitingSinceMs) ?? (await this.askAlone(copy, suspect));
+    if (!(result instanceof Lost)) return result;
+    const { kind, message, stderr } = result;
+    const { total, inARow } = this.record.hangs;
+    this.record.hangs = kind === "timeout" ? { total: total + 1, inARow: inARow + 1 } : { total, inARow: 0 };
+    const failure: Observation = kind === "timeout" ? timedOut(timeoutMs) : { outcome: "fault", fault: kind, message };
+    return { ...failure, ...(stderr && { stderr }) };
   }
 
-  /** Settles one suspect, and says whether it hung. */
-  private async judge(seat: Seat<L>, suspect: Suspect): Promise<boolean> {
-    const result = this.givenUp() ?? (await this.askAlone(seat, suspect));
-    if (!(result instanceof Lost)) {
-      suspect.resolve(result);
-      return false;
-    }
-    const { fault, message, stderr } = result;
-    const hung = fault === "timeout";
-    this.timeouts += Number(hung);
-    this.timeoutsInARow = hung ? this.timeoutsInARow + 1 : 0;
-    const observation: Observation = hung ? timedOut(this.agent.timeoutMs) : { outcome: "fault", fault, message };
-    suspect.resolve({ ...observation, ...(stderr && { stderr }) });
-    return hung;
-  }
-
-  private async askAlone(seat: Seat<L>, { call, led, lostAlone }: Suspect): Promise<Observation | Lost> {
-    if (lostAlone?.fault === "timeout" && this.timeouts >= PROOFS) return lostAlone;
-    const ask = async () => (await this.attempt(seat, [call]))[0] as Observation | Lost;
-    await this.lineOf(seat);
-    const { used } = seat;
-    const startedAt = performance.now();
+  private async askAlone(copy: Copy<L>, { call, lost, place }: Suspect): Promise<Observation | Lost> {
+    const { record } = this;
+    if (place === "alone" && lost.kind === "timeout" && record.hangs.total >= PROOFS) return lost;
+    const ask = async () => (await this.attempt(copy, [call]))[0] as Observation | Lost;
+    await this.linkOf(copy);
+    const [wasUsed, startedMs] = [copy.used, performance.now()];
     const result = await ask();
     if (!(result instanceof Lost)) {
-      // Copies that start together slow each other, which `copies` has already allowed for.
-      if (used || this.seats.size === 1) this.slowestMs = Math.max(this.slowestMs, performance.now() - startedAt);
+      // Copies that start together slow each other, which `copiesWanted` has already allowed for.
+      if (wasUsed || this.copies.size === 1)
+        record.slowestMs = Math.max(record.slowestMs, performance.now() - startedMs);
       return result;
     }
-    if (result.fault === "timeout") return !led && this.timeouts < PROOFS && this.everHeard ? ask() : result;
-    const deaths = () => this.provedDeaths.get(result.message) ?? 0;
-    if (!used || (!this.diesLate && deaths() >= PROOFS)) return result;
+    if (result.kind === "timeout")
+      return place === "behind" && record.hangs.total < PROOFS && record.lastReply ? ask() : result;
+    const repeats = () => (record.deaths === "unreliable" ? 0 : (record.deaths.get(result.message) ?? 0));
+    if (!wasUsed || repeats() >= PROOFS) return result;
     // A process that has served others may have died of what they left behind.
     const fresh = await ask();
-    if (fresh instanceof Lost) this.provedDeaths.set(result.message, deaths() + 1);
-    else this.diesLate = true;
+    if (!(fresh instanceof Lost)) record.deaths = "unreliable";
+    else if (record.deaths !== "unreliable") record.deaths.set(result.message, repeats() + 1);
     return fresh;
   }
+}
+
+async function stop(copy: Copy<Link>): Promise<void> {
+  const link = await copy.link?.catch(() => undefined);
+  await link?.close();
 }

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { Lost } from "../../src/adapters/line.js";
+import { Lost } from "../../src/adapters/link.js";
 import { Supervisor } from "../../src/adapters/supervise.js";
 import { aCall, resultOf } from "../support/agents.js";
 

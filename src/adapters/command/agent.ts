@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Agent, Call } from "../../world/agent.js";
 import type { Observation } from "../../world/observation.js";
-import { Lost } from "../line.js";
+import { Lost } from "../link.js";
 import type { Channel } from "../process/channel.js";
 import { openRemote } from "../remote.js";
 import { type AdapterContext, localTimeoutMs, type SpecOf, usesWorld } from "../spec.js";
@@ -15,12 +15,12 @@ export async function openCommandAgent(spec: SpecOf<"command">, { signal, vendor
 
   async function attempt(channel: Channel, calls: Call[]): Promise<(Observation | Lost)[]> {
     const results = await remote.answer((messages) => channel.ask(messages), calls);
-    const faults = results.filter((result) => !(result instanceof Lost) && result.outcome === "fault");
-    if (faults.length > 0) {
+    const failures = results.filter((result) => !(result instanceof Lost) && result.outcome === "fault");
+    if (failures.length > 0) {
       // What it printed comes down another pipe, which may not have been read yet.
       await nextTurn();
       const stderr = channel.output.end();
-      if (stderr) for (const fault of faults) fault.stderr = stderr;
+      if (stderr) for (const failure of failures) failure.stderr = stderr;
     }
     return results;
   }

@@ -2,7 +2,7 @@ import { UsageError } from "../../base/usage-error.js";
 import { packagePath } from "../../package-path.js";
 import type { Agent } from "../../world/agent.js";
 import type { Observation } from "../../world/observation.js";
-import { Lost } from "../line.js";
+import { Lost } from "../link.js";
 import { Channel } from "../process/channel.js";
 import { type AdapterContext, localTimeoutMs, type SpecOf } from "../spec.js";
 import { Supervisor } from "../supervise.js";
@@ -49,7 +49,7 @@ async function startHost(spec: SpecOf<"module">, timeoutMs: number, signal: Abor
   await channel.close();
   signal.throwIfAborted();
   if (!(reply instanceof Lost)) throw new UsageError(String(reply?.error));
-  const what = reply.fault === "timeout" ? `It was still loading after ${LOAD_MS / 1000} s.` : reply.message;
+  const what = reply.kind === "timeout" ? `It was still loading after ${LOAD_MS / 1000} s.` : reply.message;
   throw new UsageError(
     `Agent "${spec.name}": ${spec.connection.path} could not be loaded. ${what} Importing it must only define the agent.` +
       (reply.stderr ? `\n${reply.stderr}` : ""),

@@ -18,13 +18,13 @@ export async function openFunctionAgent(spec: SpecOf<"function">, { signal, vend
     inFlightMax,
     copiesMax: 1,
     start: async () => Object.assign(new InFlight(timeoutMs), { answer: answerer() }),
-    async attempt(line, calls: Call[]) {
+    async attempt(link, calls: Call[]) {
       // The function may alter its request, and a call that is lost is made again.
       const answers = calls.map((call) =>
-        line.answer({ ...call, request: requestFor(spec.role, call.request as Case) }),
+        link.answer({ ...call, request: requestFor(spec.role, call.request as Case) }),
       );
       if (!answers.some((one) => one instanceof Promise)) return answers as Observation[];
-      return Promise.all(answers.map((one) => line.track(one)));
+      return Promise.all(answers.map((one) => link.track(one)));
     },
     close,
   }).open();

@@ -1,6 +1,6 @@
 import type { Duplex, Readable, Writable } from "node:stream";
 import { isRecord } from "../../base/values.js";
-import { type Line, Lost } from "../line.js";
+import { type Link, Lost } from "../link.js";
 import { notJson } from "../reply.js";
 import { watch } from "../watchdog.js";
 import { spawnGroup } from "./group.js";
@@ -24,7 +24,7 @@ export interface ChannelSettings {
 }
 
 /** One process that answers JSON lines by id, in any order. Once it exits or stalls, all that it owes is `Lost`. */
-export class Channel implements Line {
+export class Channel implements Link {
   lost: Lost | undefined;
   /** From its start to its first reply. */
   firstReplyMs: number | undefined;
@@ -129,8 +129,8 @@ export class Channel implements Line {
     clearTimeout(timer);
   }
 
-  private lose(fault: Lost["fault"], message: string): void {
-    this.lost ??= new Lost(fault, message);
+  private lose(kind: Lost["kind"], message: string): void {
+    this.lost ??= new Lost(kind, message);
     this.kill();
   }
 

@@ -1,6 +1,6 @@
 import type { Agent, Call } from "../../world/agent.js";
 import type { Observation } from "../../world/observation.js";
-import { Lost } from "../line.js";
+import { Lost } from "../link.js";
 import { openRemote, type Send } from "../remote.js";
 import { type AdapterContext, localTimeoutMs, type SpecOf } from "../spec.js";
 import { Supervisor } from "../supervise.js";

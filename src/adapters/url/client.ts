@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import type { Agent } from "node:http";
 import { type HttpReply, poolFor, post } from "../http/post.js";
 import { InFlight } from "../in-flight.js";
-import type { Lost } from "../line.js";
+import type { Lost } from "../link.js";
 
 const CONNECT_MS_MAX = 10_000;
 /** A server that closes every connection is usually a simple one, whose queue for new connections holds five. */

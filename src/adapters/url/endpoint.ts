@@ -6,7 +6,7 @@ import type { Webhook } from "../../world/play.js";
 import { isSuccess } from "../../world/status.js";
 import { type HttpReply, retryAfterMsOf, TooLarge } from "../http/post.js";
 import { hiding, shownAddress } from "../http/secrets.js";
-import { Lost } from "../line.js";
+import { Lost } from "../link.js";
 import type { Message } from "../remote.js";
 import { notJson, unreadable } from "../reply.js";
 import type { SpecOf } from "../spec.js";

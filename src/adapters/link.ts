@@ -2,13 +2,13 @@
 export class Lost {
   stderr: string | undefined;
   constructor(
-    readonly fault: "crash" | "timeout" | "reply",
+    readonly kind: "crash" | "timeout" | "reply",
     readonly message: string,
   ) {}
 }
 
 /** A way to reach the agent, such as one process. Once lost, it is replaced. */
-export interface Line {
+export interface Link {
   readonly lost: Lost | undefined;
   close(): Promise<void>;
 }
