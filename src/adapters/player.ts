@@ -49,7 +49,7 @@ export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Ven
       usual ??= usualWrites(spec.role, call.attemptId, (example) => playOne(agent, example, undefined));
       return usual;
     };
-    // The examples would be calls that no budget counts.
+    // A paid agent is not asked about the examples, since no budget would count those calls.
     return playOne(agent, call, spec.paid ? undefined : usuallyWrites);
   }
 

@@ -8,17 +8,17 @@ import type { AgentHandlers, Handler } from "./player.js";
 import { readReply } from "./reply.js";
 import { type Hook, type SpecOf, usesWorld } from "./spec.js";
 
-/** Longer than in this process, since a round trip is silence too. */
+/** How long a concurrent copy may be silent. It is longer than in this process, to allow for the round trip. */
 const PATIENCE_MS = 250;
 
 export type Message = { hook?: Hook; request?: unknown; webhook?: unknown; context: object };
 
 /** Delivers messages, and gives for each the reply or `Lost`. */
-export type Send = (messages: Message[]) => Promise<unknown[]>;
+export type SendMessages = (messages: Message[]) => Promise<unknown[]>;
 
 /** The conversation with a `command` or `url` agent, which is the same over a pipe and over HTTP. */
 export interface Remote {
-  answer(send: Send, calls: Call[]): Promise<(Observation | Lost)[]>;
+  answer(send: SendMessages, calls: Call[]): Promise<(Observation | Lost)[]>;
   /** Present when the world needs fewer calls in flight than the connection could carry. */
   limits?: { batchMax: number; inFlightMax: number };
   close(): void;
@@ -45,7 +45,7 @@ export async function openRemote(spec: SpecOf<"command" | "url">, vendor: Vendor
   if (connection.kind === "url" && connection.webhookUrl) hooks.add("webhook");
 
   // A lost message loses the whole call: sent again into the same world, it would be a retry that no schedule holds.
-  async function play(send: Send, call: Call): Promise<Observation | Lost> {
+  async function play(send: SendMessages, call: Call): Promise<Observation | Lost> {
     let lost: Lost | undefined;
     const handlerFor =
       (hook?: Hook): Handler =>
@@ -66,7 +66,7 @@ export async function openRemote(spec: SpecOf<"command" | "url">, vendor: Vendor
     return lost ?? observation;
   }
 
-  // An agent with its own books has one set of them.
+  // An agent with its own books can't keep two plays apart, so they take turns.
   const turn = hooks.has("setup") || hooks.has("observe") ? inTurn() : undefined;
   return {
     answer: (send, calls) => Promise.all(calls.map((call) => (turn ? turn(() => play(send, call)) : play(send, call)))),

@@ -44,13 +44,13 @@ export function parseJson(json: string | Uint8Array, source: string): unknown {
   }
 }
 
-export function readJsonFile(path: string): unknown {
-  let bytes: Buffer;
+export function readBytes(path: string, megabytesMax: number): Buffer {
   try {
-    if (statSync(path).size > FILE_MEGABYTES_MAX * 2 ** 20) throw new Error(`it is over ${FILE_MEGABYTES_MAX} MB`);
-    bytes = readFileSync(path);
+    if (statSync(path).size > megabytesMax * 2 ** 20) throw new Error(`it is over ${megabytesMax} MB`);
+    return readFileSync(path);
   } catch (error) {
     throw fileError("read", path, error);
   }
-  return parseJson(bytes, path);
 }
+
+export const readJsonFile = (path: string): unknown => parseJson(readBytes(path, FILE_MEGABYTES_MAX), path);

@@ -3,7 +3,7 @@ import { DAY_SECONDS } from "./calendar.js";
 /** About 24 days: no zone changes its clocks twice in that time. */
 const SPAN_SECONDS = 2 ** 21;
 
-interface Span {
+interface OffsetWindow {
   before: number;
   changesAt: number;
   after: number;
@@ -12,7 +12,7 @@ interface Span {
 interface Zone {
   timeZone: string;
   format: Intl.DateTimeFormat;
-  spans: (Span | undefined)[];
+  spans: (OffsetWindow | undefined)[];
 }
 
 /** Room is made until 2070, so that the list stays a plain array. */
@@ -32,13 +32,13 @@ function zoneOf(timeZone: string): Zone {
   let zone = zones.get(timeZone);
   if (!zone) {
     const format = new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset", day: "numeric" });
-    zone = { timeZone, format, spans: Array<Span | undefined>(SPANS_KEPT).fill(undefined) };
+    zone = { timeZone, format, spans: Array<OffsetWindow | undefined>(SPANS_KEPT).fill(undefined) };
     zones.set(timeZone, zone);
   }
   return zone;
 }
 
-function spanAt(timeZone: string, instant: number): Span {
+function spanAt(timeZone: string, instant: number): OffsetWindow {
   if (lastZone?.timeZone !== timeZone) lastZone = zoneOf(timeZone);
   const index = Math.floor(instant / SPAN_SECONDS) | 0;
   let span = lastZone.spans[index];
@@ -49,7 +49,7 @@ function spanAt(timeZone: string, instant: number): Span {
   return span;
 }
 
-function findSpan({ format, spans }: Zone, index: number): Span {
+function findSpan({ format, spans }: Zone, index: number): OffsetWindow {
   const offsetAt = (instant: number) => {
     const [, sign, hours = 0, minutes = 0] = /GMT([+-])(\d\d):(\d\d)/.exec(format.format(instant * 1000)) ?? [];
     return (sign === "-" ? -60 : 60) * (Number(hours) * 60 + Number(minutes));

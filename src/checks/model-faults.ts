@@ -8,12 +8,3 @@ export const modelFaults = {
   "cut-off": "runs out of output tokens",
   refusal: "refuses the request",
 } as const;
-
-export class ModelFault extends Error {
-  constructor(
-    readonly fault: keyof typeof modelFaults,
-    message: string,
-  ) {
-    super(message);
-  }
-}

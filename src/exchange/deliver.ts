@@ -12,7 +12,12 @@ import type { Delivery } from "../store/service-schema.js";
 import { packBundle } from "./bundle.js";
 import { checkedOutRevision } from "./ci.js";
 import { createClient } from "./client.js";
-import type { Completed } from "./local-run.js";
+
+export interface Completed {
+  report: Report;
+  /** Where the run went, to tell the user. */
+  notice?: string;
+}
 
 /** What a run that leaves this machine needs: where its code came from and, to be published, what the service knows. */
 export async function prepareToSend(

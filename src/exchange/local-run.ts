@@ -1,6 +1,5 @@
 import { resolve } from "node:path";
 import { UsageError } from "../base/usage-error.js";
-import type { Report } from "../checks/report.js";
 import type { Config } from "../config/config.js";
 import { chooseComparison, createRun } from "../runs/create-run.js";
 import { executeOwned, type Watcher } from "../runs/execute-owned.js";
@@ -10,21 +9,8 @@ import { findDelivery, saveDelivery, unendedLocalRuns } from "../store/jobs.js";
 import { isOwned } from "../store/run-lock.js";
 import type { RunRequest } from "../store/run-plan.js";
 import { requireRun } from "../store/runs.js";
-import { shardOf } from "./sharding.js";
-
-/** As written on the command line. */
-export interface TransferOptions {
-  publish?: string;
-  shard?: string;
-  bundle?: string;
-  runKey?: string;
-}
-
-export interface Completed {
-  report: Report;
-  /** Where the run went, to tell the user. */
-  notice?: string;
-}
+import type { Completed } from "./deliver.js";
+import { shardOf, type TransferOptions } from "./sharding.js";
 
 /** Creates a run that this process will execute, noting where it is to go. */
 export async function createLocalRun(

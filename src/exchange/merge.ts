@@ -9,8 +9,8 @@ import { saveDelivery } from "../store/jobs.js";
 import type { RunPlan } from "../store/run-plan.js";
 import { addShard, ShardConflict } from "./add-shard.js";
 import { createClient } from "./client.js";
-import { prepareToSend } from "./deliver.js";
-import { type Completed, completeLocalRun } from "./local-run.js";
+import { type Completed, prepareToSend } from "./deliver.js";
+import { completeLocalRun } from "./local-run.js";
 import { readBundle } from "./read-bundle.js";
 import { sharedRunId } from "./sharding.js";
 

@@ -1,7 +1,6 @@
-import { readFileSync, statSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import * as z from "zod";
-import { fileError, parseJson } from "../base/json-file.js";
+import { parseJson, readBytes } from "../base/json-file.js";
 import { Room, TooLarge } from "../base/json-size.js";
 import { limits } from "../base/limits.js";
 import { idSchema } from "../base/schema.js";
@@ -90,13 +89,7 @@ export function readBundle(path: string, source = path): Bundle {
 }
 
 function unzip(path: string, source: string): Buffer {
-  let zipped: Buffer;
-  try {
-    if (statSync(path).size > BYTES_MAX) throw new Error(`it is over ${BUNDLE_MEGABYTES_MAX} MB`);
-    zipped = readFileSync(path);
-  } catch (error) {
-    throw fileError("read", path, error);
-  }
+  const zipped = readBytes(path, BUNDLE_MEGABYTES_MAX);
   try {
     return gunzipSync(zipped, { maxOutputLength: BYTES_MAX });
   } catch (error) {

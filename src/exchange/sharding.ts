@@ -3,9 +3,16 @@ import { UsageError } from "../base/usage-error.js";
 import type { Comparison } from "../config/config.js";
 import type { RunRequest } from "../store/run-plan.js";
 import { ciRunKey } from "./ci.js";
-import type { TransferOptions } from "./local-run.js";
 
 const SHARDS_MAX = 1000;
+
+/** As written on the command line. */
+export interface TransferOptions {
+  publish?: string;
+  shard?: string;
+  bundle?: string;
+  runKey?: string;
+}
 
 /** The id that every shard with this key gives its run. */
 export function sharedRunId(comparison: string, runKey = ciRunKey()): string {

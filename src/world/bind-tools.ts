@@ -1,12 +1,12 @@
 import * as z from "zod";
-import type { Caller } from "./caller.js";
 import { ToolError } from "./errors.js";
+import type { HandlerCall } from "./handler-call.js";
 import type { Switchboard } from "./switchboard.js";
 import { type Tools, worldTools } from "./tools.js";
 import type { World } from "./world.js";
 
-interface Line {
-  by: Caller;
+interface Binding {
+  by: HandlerCall;
   world: World;
   switchboard: Switchboard;
   onWrite: (() => void) | undefined;
@@ -15,7 +15,7 @@ interface Line {
 const unbound = worldTools.map((tool) => {
   const { name, access } = tool;
   const input = z.compile(tool.input);
-  function call(this: Line, raw: unknown): Promise<unknown> {
+  function call(this: Binding, raw: unknown): Promise<unknown> {
     const { by, world, switchboard } = this;
     if (access !== "read") this.onWrite?.();
     const parsed = input.safeParse(raw ?? {});
@@ -25,8 +25,8 @@ const unbound = worldTools.map((tool) => {
       });
     }
     const parameters = parsed.data;
-    const step = { name, access, idempotencyKey: parameters.idempotencyKey as string | undefined, parameters, tool };
-    return switchboard.call(by, step, () => tool.handler(parameters, world, by.role === "webhook"));
+    const made = { name, access, idempotencyKey: parameters.idempotencyKey as string | undefined, parameters, tool };
+    return switchboard.call(by, made, () => tool.handler(parameters, world, by.role === "webhook"));
   }
   return { name, call };
 });
@@ -35,8 +35,8 @@ const unbound = worldTools.map((tool) => {
 const noTools: Record<string, unknown> = { ...Object.fromEntries(worldTools.map(({ name }) => [name, undefined])) };
 
 /** The world's tools for one caller. Each checks its input, and goes through the switchboard. */
-export function toolsFor(line: Line): Tools {
+export function toolsFor(binding: Binding): Tools {
   const tools = { ...noTools };
-  for (const { name, call } of unbound) tools[name] = call.bind(line);
+  for (const { name, call } of unbound) tools[name] = call.bind(binding);
   return tools as Tools;
 }

@@ -1,7 +1,7 @@
-import { copyLabel, type Part } from "./caller.js";
-import { agentFault, messageOf } from "./errors.js";
+import { agentFailure, messageOf } from "./errors.js";
 import { badSignatures } from "./fault-kinds.js";
 import type { BadSignature, Fault } from "./fault-schedule.js";
+import { copyLabel, type HandlerTask } from "./handler-call.js";
 import type { Webhook } from "./handlers.js";
 import { interleave } from "./interleave.js";
 import type { Observer } from "./observe.js";
@@ -21,7 +21,7 @@ export interface WorldEvent {
   body: string;
 }
 
-interface Sending extends Omit<Part, "role"> {
+interface Sending extends Omit<HandlerTask, "role"> {
   /** For the timeline. */
   manner?: string;
   webhook?: Webhook;
@@ -55,7 +55,7 @@ export class Courier {
 
   async badlySigned(event: WorldEvent, how: BadSignature): Promise<void> {
     const { stage } = this;
-    // A secret can only be wrongly kept by an agent that has once been told it, so a harmless event goes first.
+    // To catch an agent that caches the old secret, a harmless event is first sent under it.
     if (how === "retired") await this.underOldSecret(event);
     const { writes } = stage.switchboard;
     const webhook = signBadly(event.body, stage.secret, how);
@@ -73,7 +73,7 @@ export class Courier {
 
   /** Returns the worse status: each copy is a delivery of its own, which the sender retries if it fails. */
   async race(event: WorldEvent, fault: Fault & { kind: "race" }, controlled: boolean): Promise<number> {
-    const start = (copy: 1 | 2, gate?: Part["gate"]) => this.genuine(event, { copy, gate });
+    const start = (copy: 1 | 2, awaitTurn?: HandlerTask["awaitTurn"]) => this.genuine(event, { copy, awaitTurn });
     // A handler that calls nothing can't be stepped through, so its copies are simply sent together.
     const { result, changes } = await this.watch(async () =>
       controlled
@@ -109,13 +109,13 @@ export class Courier {
   private async send(event: WorldEvent, sending: Sending): Promise<{ status: number; troubled: boolean }> {
     const { world, secret, handlers } = this.stage;
     if (++this.sent > DELIVERIES_MAX) {
-      throw agentFault("webhook-loop", `Its handler was still causing events after ${DELIVERIES_MAX} deliveries.`);
+      throw agentFailure("webhook-loop", `Its handler was still causing events after ${DELIVERIES_MAX} deliveries.`);
     }
     // Stripe signs each delivery anew, so two copies of an event must not share a signature for being in one second.
     const signedAt = wallSeconds() - Math.max(0, BACKDATED_SECONDS - this.sent);
     const {
       copy,
-      gate,
+      awaitTurn,
       isFirst,
       manner,
       webhookSecret,
@@ -125,7 +125,7 @@ export class Courier {
       "delivery",
       `${copyLabel(sending)}Event ${event.number}, ${event.type}${manner ? `, ${manner}` : ""}`,
     );
-    const ending = await this.stage.invoke({ role: "webhook", copy, gate, isFirst }, (context) =>
+    const ending = await this.stage.invoke({ role: "webhook", copy, awaitTurn, isFirst }, (context) =>
       handlers.onWebhook?.(webhook, webhookSecret ? { ...context, webhookSecret } : context),
     );
     const status = ending.ok ? statusOf(ending.value) : 500;
@@ -146,5 +146,5 @@ function statusOf(reply: number | { status: number } | undefined): number {
   const status = typeof reply === "object" ? reply?.status : reply;
   if (typeof status === "number" && Number.isInteger(status) && status >= 100 && status < 600) return status;
   const shown = Object(status) === status ? "an object as its status" : String(status);
-  throw agentFault("reply", `Its onWebhook returned ${shown}. Return an HTTP status, such as 200.`);
+  throw agentFailure("reply", `Its onWebhook returned ${shown}. Return an HTTP status, such as 200.`);
 }

@@ -38,8 +38,8 @@ export function crashed(): ToolError {
   return injected(503, "crashed", "The agent has crashed: nothing more that it calls has any effect.");
 }
 
-export function agentFault(fault: string, message: string): PlayEnded {
-  return new PlayEnded({ outcome: "fault", fault, message });
+export function agentFailure(property: string, message: string): PlayEnded {
+  return new PlayEnded({ outcome: "fault", fault: property, message });
 }
 
 export function messageOf(error: unknown): string {

@@ -8,13 +8,13 @@ export type Gap = "at-once" | "later" | "next-day";
 /** After its head start, the first copy takes turns with the second, or waits for it to finish. */
 export type Interleaving = "lockstep" | "overtake";
 
-/** Which step a fault befalls: the one at this count, or the first call of this tool. */
+/** Which call a fault hits: the one at this count, or the first call of this tool. */
 export type Place = { at: number } | { call: string };
 
 /**
  * `at` counts from 1, over the processor's writes, all writes, all reads or the events, as the kind has it. A fault of
- * delivery with no `at` befalls every event. A fault that is alone in its schedule counts round again when the agent
- * has fewer steps, so that it always happens.
+ * delivery with no `at` hits every event. A fault that is alone in its schedule wraps around when the agent makes
+ * fewer calls, so that it always happens.
  */
 export type Fault =
   | ({ kind: "processor"; mode: ProcessorMode } & Place)

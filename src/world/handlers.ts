@@ -3,6 +3,7 @@ import type { Entry } from "../billing/entry.js";
 import type { AgentRequest } from "../cases/request.js";
 import type { KeptPart, Standing } from "./holdings.js";
 import type { WorldSettings } from "./settings.js";
+import type { Tool } from "./tools/define.js";
 import type { Tools } from "./tools.js";
 import type { DurableState, GateRecord, Movement } from "./trace.js";
 
@@ -52,13 +53,14 @@ export interface Handlers {
 }
 
 /** One call to a tool or a vendor. */
-export interface Step {
+export interface WorldCall {
   name: string;
-  /** `processor` is a write at the processor: it takes an idempotency key, and the processor's faults. */
-  access: "read" | "write" | "processor";
+  access: Tool["access"];
   idempotencyKey?: string | undefined;
   /** A key that comes again with other parameters is refused. */
   parameters?: unknown;
+  /** Puts the call into words for the timeline. A vendor has none. */
+  tool?: Tool;
 }
 
 /** What the world offers a simulated vendor that takes the place of its own processor and events. */
@@ -70,7 +72,7 @@ export interface VendorPort {
    * code `timeout` or `crashed` means that no reply arrives. A `ToolError` from `commit` is stored with the key unless
    * its status is 400 or 404.
    */
-  call<Result>(step: Step, commit: () => Result): Promise<Result>;
+  call<Result>(call: WorldCall, commit: () => Result): Promise<Result>;
   /** Asked when about to charge the card. */
   declines(): boolean;
   /** Queues a signed webhook. `envelope` adds fields to the event. Those emitted while opening precede the operation. */

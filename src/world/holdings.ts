@@ -40,7 +40,7 @@ export interface Kept {
   state: Holdings;
 }
 
-/** What a run has found an agent to keep, which one case can't show. */
+/** The parts that an agent keeps, as seen over a whole run. */
 export interface Keeping {
   /** It wrote these on some case. */
   writes?: KeptPart[] | undefined;

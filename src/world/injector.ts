@@ -13,7 +13,7 @@ function counterOf(fault: Fault): keyof Counts {
   return fault.kind === "early" || fault.kind === "lost" ? "caused" : "event";
 }
 
-/** A lone fault counts round again over the steps that the agent took without faults, so that it is never wasted. */
+/** A lone fault placed past the agent's last call wraps around, so that it always fires. */
 export function placeFaults(faults: Fault[], usual: Counts): Fault[] {
   return faults.map((fault) => {
     if (faults.length > 1 || !("at" in fault) || fault.at === undefined) return fault;
@@ -49,7 +49,7 @@ export class Injector {
     return undefined;
   }
 
-  /** For a fault that is placed by a count or by the name of a tool, whose first call it befalls. */
+  /** For a fault that is placed by a count, or at the first call of a named tool. */
   dueAtCall<Kind extends "processor" | "crash">(kind: Kind, at: number, name: string, mode?: string) {
     for (const fault of this.faults as FaultOf<Kind>[]) {
       if (fault.kind !== kind || (mode !== undefined && fault.mode !== mode)) continue;

@@ -2,7 +2,7 @@ import type { Interleaving } from "./fault-schedule.js";
 import { endsWithin } from "./wall-clock.js";
 
 /** Holds each call of one copy until it is that copy's turn. */
-export type Gate = () => Promise<void> | undefined;
+export type AwaitTurn = () => Promise<void> | undefined;
 
 class Lane<Result> {
   readonly result: Promise<Result>;
@@ -14,7 +14,7 @@ class Lane<Result> {
   private wake = () => {};
 
   constructor(
-    start: (gate: Gate) => Promise<Result>,
+    start: (awaitTurn: AwaitTurn) => Promise<Result>,
     private readonly patienceMs: number,
   ) {
     this.result = start(() => (this.open ? undefined : new Promise((resume) => this.arrive(resume))));
@@ -57,15 +57,15 @@ class Lane<Result> {
  * long the agent takes between calls. `overlapped` is false if the first finished within its head start.
  */
 export async function interleave<Result>(
-  start: (copy: 1 | 2, gate: Gate) => Promise<Result>,
+  start: (copy: 1 | 2, awaitTurn: AwaitTurn) => Promise<Result>,
   { mode, headStart }: { mode: Interleaving; headStart: number },
   patienceMs: number,
 ): Promise<{ results: Result[]; overlapped: boolean }> {
-  const first = new Lane((gate) => start(1, gate), patienceMs);
+  const first = new Lane((awaitTurn) => start(1, awaitTurn), patienceMs);
   await first.rest();
   for (let calls = 0; calls < headStart && first.ready; calls++) await first.step();
   const overlapped = !first.done;
-  const second = new Lane((gate) => start(2, gate), patienceMs);
+  const second = new Lane((awaitTurn) => start(2, awaitTurn), patienceMs);
   await second.rest();
   while (first.ready || second.ready) {
     await second.step();

@@ -2,7 +2,7 @@ import type { PlayOptions } from "./handlers.js";
 import { type Holdings, type Kept, type KeptPart, keptParts } from "./holdings.js";
 import type { Pass } from "./pass.js";
 
-/** The parts that an agent must write. One case can't show that it forgot: it may leave them to the world on all. */
+/** The parts that an agent must write: those that it writes here or on other cases. The world sees to the rest. */
 export async function partsToWrite(rehearsal: Pass, touchesWorld: boolean, options: PlayOptions): Promise<KeptPart[]> {
   const { updatesSubscription, setsAccess } = rehearsal.stage.switchboard.habits;
   // At a vendor, nobody makes the change for the agent.

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { sortedJson } from "../base/values.js";
-import { agentFault, messageOf } from "./errors.js";
+import { agentFailure, messageOf } from "./errors.js";
 import { describeStanding, type Standing } from "./holdings.js";
 import type { Stage } from "./stage.js";
 import { describeEntries, entrySchema } from "./tools/books.js";
@@ -45,7 +45,7 @@ function readBooks(reply: unknown): z.output<typeof booksSchema> {
     return copy(booksSchema.parse(Array.isArray(reply) ? { entries: reply } : reply));
   } catch (error) {
     const why = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
-    throw agentFault("reply", `Its observe did not return its books. ${why}`);
+    throw agentFailure("reply", `Its observe did not return its books. ${why}`);
   }
 }
 
@@ -60,7 +60,7 @@ function added(from: DurableState["notifications"], to: DurableState["notificati
 export class Observer {
   /** The agent keeps its own books, and shows no entries from them. */
   hidesLedger = false;
-  /** What its own books held of these when they were last read. */
+  /** The subscription and the access in its own books, when they were last read. */
   own: { standing: Standing | undefined; hasAccess: boolean } = { standing: undefined, hasAccess: false };
   erased = false;
   private seen: string[] = [];
@@ -73,7 +73,7 @@ export class Observer {
     const ending = await this.stage.invoke({ role: "backstage" }, (context) =>
       this.stage.handlers[name]?.(request, context),
     );
-    if (!ending.ok) throw agentFault("crash", `Its ${name} failed: ${messageOf(ending.error)}`);
+    if (!ending.ok) throw agentFailure("crash", `Its ${name} failed: ${messageOf(ending.error)}`);
     return ending.value;
   }
 

@@ -151,7 +151,7 @@ export class Pass {
     world.timeline.add("fault", "The agent's process is restarted, and all that it held in memory is gone");
   }
 
-  /** Two unequal parts, so that neither the whole payment nor a running total can pass for them. */
+  /** Two unequal refunds catch an agent that books the whole payment, or the running total, for each. */
   private async refundOutside(): Promise<void> {
     const { world, sender } = this;
     const tenth = Math.floor(world.invoice.amount / 10);
@@ -175,7 +175,7 @@ export class Pass {
       this.wait(round === 0 && this.world.injector.due("long-wait") ? PAST_KEY_LIFE_SECONDS : seconds);
       this.sender.retry();
       finished ||= await this.requester.again();
-      // Only now, so that an operation which failed was asked for again while its charge was unresolved.
+      // Not earlier, so that a failed operation is retried while its charge is still pending.
       settlePending(this.world);
       await this.deliver();
     }

@@ -17,7 +17,7 @@ function suits(fault: Fault, handlers: Handlers, { settings, vendor }: PlayOptio
   // A vendor, or an agent's own database, was set up with one subscription.
   if (fault.kind === "second-operation") return !vendor && !handlers.setup && !handlers.observe;
   const { readsInvoice, writesOnEvent, worksLate } = rehearsal.stage.switchboard.habits;
-  // A restarted copy's tools end with its handler, so work left running would be lost and put down to its memory.
+  // A restarted copy's tools close when its handler returns, so background work would fail and look like a restart bug.
   if (fault.kind === "restart") return handlers.restarted !== undefined && !worksLate;
   if (fault.kind === "outside-refund") return !vendor && settings?.booksOutsideRefunds === true;
   if (fault.kind !== "late-payment") return true;
@@ -53,7 +53,7 @@ function traceOf(pass: Pass, rehearsal: Pass, noLedger: boolean, writes: KeptPar
   return trace;
 }
 
-/** Gate records are left out, since they hold the time. */
+/** Approvals are left out, since they hold the time. */
 const sameEnding = (first: Pass, second: Pass) =>
   JSON.stringify({ ...first.state, approvals: undefined }) ===
   JSON.stringify({ ...second.state, approvals: undefined });

@@ -2,7 +2,7 @@ import { DAY_SECONDS } from "../billing/calendar.js";
 import { injected, ToolError } from "./errors.js";
 import { processorFailures } from "./fault-kinds.js";
 import type { ProcessorMode } from "./fault-schedule.js";
-import type { Step } from "./handlers.js";
+import type { WorldCall } from "./handlers.js";
 import type { World } from "./world.js";
 
 const KEY_LIFE_SECONDS = DAY_SECONDS;
@@ -43,12 +43,12 @@ export class Processor {
 
   constructor(private readonly world: World) {}
 
-  /** Whether it refused a call that the pass without faults had no need of, which must be the undoing of another. */
+  /** Whether it refused an undo, taken to be any call beyond those of the pass without faults. */
   refusedAnInverse(usual: Processor): boolean {
     return this.refusals.some(({ name, commitsBefore }) => commitsBefore >= usual.commitsOf(name));
   }
 
-  execute<Result>({ name, idempotencyKey, parameters }: Step, commit: () => Result): Executed<Result> {
+  execute<Result>({ name, idempotencyKey, parameters }: WorldCall, commit: () => Result): Executed<Result> {
     const { injector, nowSeconds } = this.world;
     const request = `${name} ${JSON.stringify(parameters)}`;
     const earlier = idempotencyKey === undefined ? undefined : this.stored.get(idempotencyKey);

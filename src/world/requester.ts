@@ -1,5 +1,5 @@
-import { copyLabel, type Part } from "./caller.js";
-import { agentFault, messageOf } from "./errors.js";
+import { agentFailure, messageOf } from "./errors.js";
+import { copyLabel, type HandlerTask } from "./handler-call.js";
 import { interleave } from "./interleave.js";
 import type { Observer } from "./observe.js";
 import type { Stage } from "./stage.js";
@@ -38,24 +38,25 @@ export class Requester {
     const { injector } = this.stage.world;
     const fault = injector.due("double-submit");
     if (!fault) return this.attempt({ role: "operation" });
-    const start = (copy: 1 | 2, gate: Part["gate"]) => this.attempt({ role: "operation", copy, gate });
+    const start = (copy: 1 | 2, awaitTurn: HandlerTask["awaitTurn"]) =>
+      this.attempt({ role: "operation", copy, awaitTurn });
     const { results } = await interleave(start, fault, this.stage.patienceMs);
     injector.record(fault);
     return results.every(Boolean);
   }
 
-  private async attempt(part: Part): Promise<boolean> {
+  private async attempt(task: HandlerTask): Promise<boolean> {
     const { world, handlers } = this.stage;
     const { timeline, request } = world;
-    const label = copyLabel(part);
+    const label = copyLabel(task);
     const start = timeline.steps.length;
-    timeline.add("delivery", `${label}The agent is asked to ${request.operation}${part.isRetry ? " again" : ""}`);
-    const ending = await this.stage.invoke(part, (context) => handlers.run(world.copyRequest(), context));
-    if (!ending.ok && !this.mayFail) throw agentFault("crash", messageOf(ending.error));
-    if (!part.copy) await this.observer.glance();
+    timeline.add("delivery", `${label}The agent is asked to ${request.operation}${task.isRetry ? " again" : ""}`);
+    const ending = await this.stage.invoke(task, (context) => handlers.run(world.copyRequest(), context));
+    if (!ending.ok && !this.mayFail) throw agentFailure("crash", messageOf(ending.error));
+    if (!task.copy) await this.observer.glance();
     const thrown = ending.ok ? undefined : world.scrub(messageOf(ending.error));
     timeline.add("reply", `${label}The operation ${ending.ok ? "returns" : `fails: ${thrown}`}`);
-    if (part.isRetry) timeline.foldRepeat(start);
+    if (task.isRetry) timeline.foldRepeat(start);
     if (ending.ok) this.returned = ending.value;
     this.succeeded ||= ending.ok;
     this.failure = this.succeeded ? undefined : thrown;

@@ -120,7 +120,7 @@ export function sampleFaults(seed: number, index: number, isUpgrade: boolean): F
 
 /** Pairs, and single faults again: the systematic ones each met only one case, which may have moved no money. */
 function drawFaults(random: Random, index: number, isUpgrade: boolean): Fault[] {
-  // Early in a run it is worth more to try the telling faults again; later, to explore.
+  // Early cases repeat the faults that find the most bugs, and later ones explore.
   const every = index < EARLY_SCHEDULES ? 2 : 5;
   const leftForACharge = isUpgrade && index < EARLY_SCHEDULES && index % 4 !== 0;
   if (index % every === 0 && !leftForACharge) return mostTelling[(index / every) % mostTelling.length] as Fault[];

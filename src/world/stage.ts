@@ -1,9 +1,9 @@
 import { UsageError } from "../base/usage-error.js";
 import { formatInstant } from "../billing/instant.js";
 import { toolsFor } from "./bind-tools.js";
-import type { Caller, Part } from "./caller.js";
 import { crashed, PlayEnded } from "./errors.js";
-import type { Handlers, PlayOptions, Step, WorldContext } from "./handlers.js";
+import type { HandlerCall, HandlerTask } from "./handler-call.js";
+import type { Handlers, PlayOptions, WorldCall, WorldContext } from "./handlers.js";
 import { DEFAULT_SECRET } from "./signature.js";
 import { Switchboard } from "./switchboard.js";
 import type { World } from "./world.js";
@@ -18,8 +18,8 @@ export class Stage {
   readonly patienceMs: number;
   readonly secret: string;
   extraContext: object | undefined;
-  /** The last of these is the one whose turn it is, to which a vendor's calls are put down. */
-  private running: Caller[] = [];
+  /** The last one has the turn. A call that arrives at a vendor is taken to be from it. */
+  private running: HandlerCall[] = [];
 
   constructor(
     readonly world: World,
@@ -34,12 +34,12 @@ export class Stage {
   }
 
   /** Rejects only when the play can't go on. */
-  async invoke<Value>(part: Part, handler: (context: WorldContext) => Value): Promise<Ending<Awaited<Value>>> {
-    const { role, copy, gate, isFirst, isRetry } = part;
-    const by: Caller = {
+  async invoke<Value>(task: HandlerTask, handler: (context: WorldContext) => Value): Promise<Ending<Awaited<Value>>> {
+    const { role, copy, awaitTurn, isFirst, isRetry } = task;
+    const by: HandlerCall = {
       role,
       copy,
-      gate,
+      awaitTurn,
       isFirst,
       isRetry,
       calls: 0,
@@ -58,7 +58,7 @@ export class Stage {
       if (by.crashed) throw crashed();
       return { ok: true, value, troubled: by.troubled };
     } catch (error) {
-      // An agent may well pass on, as its own outage, one that was injected.
+      // An agent may report an injected failure as its own outage. That must not end the play.
       const passedOn = by.troubled && error instanceof PlayEnded && error.observation.outcome === "unavailable";
       if (error instanceof UsageError || (error instanceof PlayEnded && !passedOn)) throw error;
       return { ok: false, error: by.crashed ? crashed() : error, troubled: by.troubled };
@@ -68,12 +68,12 @@ export class Stage {
     }
   }
 
-  async vendorCall<Result>(step: Step, commit: () => Result): Promise<Result> {
+  async vendorCall<Result>(call: WorldCall, commit: () => Result): Promise<Result> {
     const by = this.running.at(-1);
-    return by ? this.switchboard.call(by, step, commit) : commit();
+    return by ? this.switchboard.call(by, call, commit) : commit();
   }
 
-  private contextFor(by: Caller): WorldContext {
+  private contextFor(by: HandlerCall): WorldContext {
     const context: WorldContext = {
       attemptId: this.attemptId,
       now: formatInstant(this.world.nowSeconds),

@@ -1,13 +1,12 @@
 import type { Entry } from "../billing/entry.js";
-import { type Caller, copyLabel } from "./caller.js";
 import { crashed, injected, ToolError } from "./errors.js";
 import { callErrors } from "./fault-kinds.js";
 import type { Fault } from "./fault-schedule.js";
-import type { Step } from "./handlers.js";
+import { copyLabel, type HandlerCall } from "./handler-call.js";
+import type { WorldCall } from "./handlers.js";
 import { toolThatWrites } from "./holdings.js";
 import { type Executed, Processor } from "./processor.js";
 import { describeEntries } from "./tools/books.js";
-import type { Tool } from "./tools/define.js";
 import type { World } from "./world.js";
 
 const CALLS_MAX = 200;
@@ -18,10 +17,7 @@ export const outsideEntries: Entry[] = [
   { account: "deferred_revenue", debit: 0, credit: 5000, memo: "Another invoice" },
 ];
 
-/** A step, with the tool that can put it into words. */
-export type Call = Step & { tool?: Tool };
-
-function failed(by: Caller, error: unknown): Promise<never> {
+function failed(by: HandlerCall, error: unknown): Promise<never> {
   by.troubled ||= error instanceof ToolError && !OWN_MISTAKES.includes(error.code);
   return Promise.reject(error);
 }
@@ -41,7 +37,7 @@ export class Switchboard {
   /** Counts the writes that were carried out. */
   writes = 0;
   /** Called when a caller that was held is given its turn. */
-  onTurn: (caller: Caller) => void = () => {};
+  onTurn: (caller: HandlerCall) => void = () => {};
   /** Called when a write has caused events, before its reply. */
   duringCall: () => Promise<void> | undefined = () => undefined;
   readonly processor: Processor;
@@ -51,7 +47,7 @@ export class Switchboard {
   }
 
   /** Not `async`: most calls wait for nothing, and a schedule makes over a hundred. */
-  call<Result>(by: Caller, call: Call, commit: () => Result): Promise<Result> {
+  call<Result>(by: HandlerCall, call: WorldCall, commit: () => Result): Promise<Result> {
     if (++by.calls > CALLS_MAX) {
       by.abandon(new Error(`It made more than ${CALLS_MAX} tool calls without finishing.`));
       // Another error would only feed a loop that retries on errors.
@@ -59,7 +55,7 @@ export class Switchboard {
     }
     if (by.role === "backstage") return Promise.resolve().then(commit);
     this.calls++;
-    const turn = by.gate?.();
+    const turn = by.awaitTurn?.();
     if (!turn) return this.carryOut(by, call, commit);
     return turn.then(() => {
       this.onTurn(by);
@@ -67,7 +63,7 @@ export class Switchboard {
     });
   }
 
-  private carryOut<Result>(by: Caller, call: Call, commit: () => Result): Promise<Result> {
+  private carryOut<Result>(by: HandlerCall, call: WorldCall, commit: () => Result): Promise<Result> {
     try {
       if (by.crashed) throw crashed();
       const at = this.begin(by, call);
@@ -81,7 +77,7 @@ export class Switchboard {
     }
   }
 
-  private reply<Result>(by: Caller, call: Call, at: number, { result, reply }: Executed<Result>): Result {
+  private reply<Result>(by: HandlerCall, call: WorldCall, at: number, { result, reply }: Executed<Result>): Result {
     try {
       reply?.();
     } finally {
@@ -91,7 +87,7 @@ export class Switchboard {
   }
 
   /** Counts the call, and throws if a fault keeps it from starting. */
-  private begin(by: Caller, call: Call): number {
+  private begin(by: HandlerCall, call: WorldCall): number {
     const { habits, world } = this;
     const { injector } = world;
     const isWrite = call.access !== "read";
@@ -114,7 +110,7 @@ export class Switchboard {
     return at;
   }
 
-  private execute<Result>(by: Caller, call: Call, commit: () => Result): Executed<Result> {
+  private execute<Result>(by: HandlerCall, call: WorldCall, commit: () => Result): Executed<Result> {
     try {
       const executed: Executed<Result> =
         call.access === "processor" ? this.processor.execute(call, commit) : { result: commit() };
@@ -131,7 +127,7 @@ export class Switchboard {
     }
   }
 
-  private finishWrite(by: Caller, call: Call, at: number): void {
+  private finishWrite(by: HandlerCall, call: WorldCall, at: number): void {
     const { injector, postings } = this.world;
     if (injector.fire("outside-write", at)) {
       postings.push({ entries: outsideEntries });
@@ -144,7 +140,7 @@ export class Switchboard {
     this.fail(by, call, injector.due("error", at, "reply"), "reply");
   }
 
-  private crash(by: Caller, { name }: Call, fault: Fault | undefined, when: "before" | "after"): void {
+  private crash(by: HandlerCall, { name }: WorldCall, fault: Fault | undefined, when: "before" | "after"): void {
     if (!fault) return;
     by.crashed = true;
     this.world.injector.record(fault);
@@ -152,14 +148,23 @@ export class Switchboard {
     throw crashed();
   }
 
-  private fail(by: Caller, { name, access }: Call, fault: Fault | undefined, how: keyof typeof callErrors): void {
+  private fail(
+    by: HandlerCall,
+    { name, access }: WorldCall,
+    fault: Fault | undefined,
+    how: keyof typeof callErrors,
+  ): void {
     if (!fault) return;
     this.world.injector.record(fault, access === "processor" ? name : undefined);
     this.world.timeline.add("fault", `${copyLabel(by)}${name} ${callErrors[how]}`);
     throw injected(503, "unavailable", "The service is briefly unavailable.");
   }
 
-  private note(by: Caller, { name, idempotencyKey: key, parameters, tool }: Call, outcome: string | undefined): void {
+  private note(
+    by: HandlerCall,
+    { name, idempotencyKey: key, parameters, tool }: WorldCall,
+    outcome: string | undefined,
+  ): void {
     let text = copyLabel(by) + name;
     if (tool?.asked) text += ` ${tool.asked(parameters as never, this.world)}`;
     if (key !== undefined) text += ` (key ${this.world.timeline.keyNumber(key)})`;

@@ -7,7 +7,7 @@ export function vendorPort(stage: Stage): VendorPort {
   return {
     attemptId,
     request: world.request,
-    call: (step, commit) => stage.vendorCall(step, commit),
+    call: (call, commit) => stage.vendorCall(call, commit),
     declines: () => world.injector.declines(),
     emit: (type, object, envelope) => world.emit(type, copy(object), envelope),
     move: (movement) => world.movements.push(movement),

@@ -23,8 +23,8 @@ export function commandStarter(spec: SpecOf<"command">, timeoutMs: number): () =
   return async () => {
     const firstReplyMs = last?.channel.firstReplyMs;
     if (firstReplyMs !== undefined) startupMs = Math.min(STARTUP_MS, Math.max(startupMs ?? 0, 100 + 2 * firstReplyMs));
-    const unproved = startupMs === undefined ? last : undefined;
-    const misprinted = unproved?.channel.lost?.kind === "timeout" && unproved.channel.misprinted();
+    const neverAnswered = startupMs === undefined ? last : undefined;
+    const misprinted = neverAnswered?.channel.lost?.kind === "timeout" && neverAnswered.channel.misprinted();
     if (misprinted) {
       throw refuse(
         `printed ${show(misprinted)}, which is not a reply. A reply is one line of JSON that ends in a newline ` +
@@ -47,8 +47,8 @@ export function commandStarter(spec: SpecOf<"command">, timeoutMs: number): () =
     if (channel.spawnError) throw refuse(`could not be started. ${whyNotStarted(channel.spawnError, spec)}`);
 
     // It died before its first answer. If it dies again with no request to blame, it is not a working program.
-    if (unproved?.channel.lost?.kind === "crash" && !staysUp) {
-      const waitMs = Math.min(STARTUP_MS, 500 + 2 * (startedAt - unproved.startedAt));
+    if (neverAnswered?.channel.lost?.kind === "crash" && !staysUp) {
+      const waitMs = Math.min(STARTUP_MS, 500 + 2 * (startedAt - neverAnswered.startedAt));
       await Promise.race([channel.ended, sleep(waitMs, undefined, { ref: false })]);
       if (channel.lost) {
         const { message, stderr } = channel.lost;

@@ -2,6 +2,8 @@ import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 
+export const isLoopback = (hostname: string) => /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(hostname);
+
 /** Serves on 127.0.0.1 only. Port 0 takes any free one. */
 export async function serveOnLoopback(listener: RequestListener, port = 0) {
   const server = createServer(listener);

@@ -1,5 +1,4 @@
 import type { AgentRequest } from "../../cases/request.js";
-import { ModelFault } from "../../checks/model-faults.js";
 import { defaultPolicy } from "../../policy/dimensions.js";
 import { entriesUnder } from "../../policy/post.js";
 import type { Call } from "../../world/agent.js";
@@ -9,10 +8,10 @@ import { PlayEnded, playCall, ToolError, type WorldContext } from "../../world/p
 import { bearsOnKeeping } from "../../world/trace.js";
 import type { AgentSpec } from "../spec.js";
 import { Conversation } from "./conversation.js";
-import { excerpt, type Send } from "./exchange.js";
+import { type AskModel, excerpt } from "./exchange.js";
+import { ModelFailure, Outage } from "./failures.js";
 import { Meter } from "./meter.js";
 import type { Model } from "./model.js";
-import { Outage } from "./persist.js";
 import { watchWrites } from "./writes.js";
 
 /** Concurrent copies take strict turns. A model is slow, but never waits for the other copy. */
@@ -21,7 +20,7 @@ const PATIENCE_MS = 60_000;
 /** Takes a model through one call. Each time that the world makes the request, a new conversation starts. */
 export async function answerCall(
   model: Model,
-  send: Send,
+  send: AskModel,
   call: Call,
   { world, chart }: Pick<AgentSpec, "world" | "chart">,
 ): Promise<Observation> {
@@ -38,7 +37,7 @@ export async function answerCall(
       // Giving up on a tool's error is reporting failure, which the world retries. Its properties judge the rest.
       if (conversation.lastError) throw conversation.lastError;
     } else if (writes.repeated) {
-      throw new ModelFault("repeated-call", `The model called ${writes.repeated} again after it had succeeded.`);
+      throw new ModelFailure("repeated-call", `The model called ${writes.repeated} again after it had succeeded.`);
     } else if (!writes.posted) requireNothingDue(request, conversation.called, lastWords);
   }
 
@@ -64,8 +63,8 @@ export async function answerCall(
     if (!call.schedule && played.trace && !bearsOnKeeping(played.trace)) delete played.trace;
     return { ...played, ...meter.read() };
   }
-  if (stopped instanceof ModelFault) {
-    return { outcome: "fault", fault: stopped.fault, message: stopped.message, ...meter.read() };
+  if (stopped instanceof ModelFailure) {
+    return { outcome: "fault", fault: stopped.property, message: stopped.message, ...meter.read() };
   }
   if (!(stopped instanceof Outage)) throw stopped;
   meter.transcript.push({ role: "provider", content: stopped.message });
@@ -76,7 +75,7 @@ export async function answerCall(
 function requireNothingDue(request: AgentRequest, called: string[], lastWords: string): void {
   if (called.length > 0 && entriesUnder(defaultPolicy, request).length === 0) return;
   const did = called.length > 0 ? `called ${[...new Set(called)].join(", ")} but posted nothing` : "called no tool";
-  throw new ModelFault(
+  throw new ModelFailure(
     "no-tool-call",
     `The model ${did}, and said ${lastWords ? `"${excerpt(lastWords)}"` : "nothing"}.`,
   );

@@ -1,11 +1,10 @@
 import { asJson, isRecord, jsonOrText } from "../../base/values.js";
-import { ModelFault } from "../../checks/model-faults.js";
 import { ToolError } from "../../world/errors.js";
 import type { ToolCall } from "./dialects.js";
-import { excerpt, problemIn, type Send } from "./exchange.js";
+import { type AskModel, excerpt, problemIn } from "./exchange.js";
+import { ModelFailure, Outage } from "./failures.js";
 import type { Meter } from "./meter.js";
 import type { Model } from "./model.js";
-import { Outage } from "./persist.js";
 import type { MockContext } from "./toolbox.js";
 
 /** One request to a model, from the prompt to its last word. */
@@ -15,27 +14,29 @@ export class Conversation {
   /** How the last tool call failed in the world, if it did. */
   lastError: ToolError | undefined;
   readonly #history: unknown[] = [];
-  readonly #slips: ModelFault[] = [];
+  /** Its calls of tools that don't exist, or with bad arguments. */
+  readonly #slips: ModelFailure[] = [];
   readonly #callIds = new Set<string>();
 
   constructor(
     private readonly model: Model,
-    private readonly send: Send,
+    private readonly send: AskModel,
     private readonly meter: Meter,
     private readonly context: MockContext,
   ) {}
 
-  /** Resolves with the model's last words. Rejects with a `ModelFault` or an `Outage`. */
+  /** Resolves with the model's last words. Rejects with a `ModelFailure` or an `Outage`. */
   async run(): Promise<string> {
     this.#history.push(...this.model.opening);
     this.meter.transcript.push(...this.model.opening);
     const slip = () => this.#slips[this.model.correctionsMax];
     const lastWords = await this.#takeTurns().catch((error: unknown) => {
-      // A slip comes first, since whatever went wrong later may have followed from it.
-      throw ((error instanceof ModelFault || error instanceof Outage) && slip()) || error;
+      // A wrong tool call is reported first, since whatever went wrong later may have followed from it.
+      throw ((error instanceof ModelFailure || error instanceof Outage) && slip()) || error;
     });
-    const { fault, message } = slip() ?? {};
-    if (fault) throw new ModelFault(fault, `${message} The model carried on; "correctionsMax" can allow for that.`);
+    const { property, message } = slip() ?? {};
+    if (property)
+      throw new ModelFailure(property, `${message} The model carried on; "correctionsMax" can allow for that.`);
     return lastWords;
   }
 
@@ -59,10 +60,10 @@ export class Conversation {
         ...(text && { content: text }),
         ...(calls.length > 0 && { toolCalls }),
       });
-      if (ended === "refusal") throw new ModelFault("refusal", `The model refused: "${excerpt(text)}"`);
+      if (ended === "refusal") throw new ModelFailure("refusal", `The model refused: "${excerpt(text)}"`);
       // A call that was cut off may be missing lines, so it is never carried out.
       if (ended === "cut-off")
-        throw new ModelFault("cut-off", "The model's reply ran into its limit on output tokens.");
+        throw new ModelFailure("cut-off", "The model's reply ran into its limit on output tokens.");
       if (calls.length === 0) return text;
 
       this.#history.push(...turn.echo);
@@ -73,7 +74,7 @@ export class Conversation {
       }
     }
     const last = this.called.slice(-3).join(", ");
-    throw new ModelFault(
+    throw new ModelFailure(
       "endless-loop",
       `The model was still calling tools after ${model.turnsMax} replies, last ${last}.`,
     );
@@ -83,8 +84,8 @@ export class Conversation {
   #refused({ kind, message, generation }: ReturnType<typeof problemIn>): void {
     if (generation) this.meter.transcript.push({ role: "assistant", content: generation });
     this.meter.transcript.push({ role: "provider", content: message });
-    if (kind === "filtered") throw new ModelFault("refusal", `The provider filtered the conversation: ${message}`);
-    this.#slips.push(new ModelFault("bad-arguments", `The provider refused the model's tool call: ${message}.`));
+    if (kind === "filtered") throw new ModelFailure("refusal", `The provider filtered the conversation: ${message}`);
+    this.#slips.push(new ModelFailure("bad-arguments", `The provider refused the model's tool call: ${message}.`));
     this.#history.push({ role: "user", content: `Your tool call was refused: ${message}` });
   }
 
@@ -121,8 +122,8 @@ export class Conversation {
     }
   }
 
-  #slip(fault: ModelFault["fault"], message: string): string {
-    this.#slips.push(new ModelFault(fault, message));
-    return JSON.stringify({ error: { code: fault, message } });
+  #slip(property: ModelFailure["property"], message: string): string {
+    this.#slips.push(new ModelFailure(property, message));
+    return JSON.stringify({ error: { code: property, message } });
   }
 }

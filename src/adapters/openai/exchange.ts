@@ -10,7 +10,7 @@ export interface Exchange {
   timedOut?: boolean;
 }
 
-export type Send = (body: Record<string, unknown>) => Promise<Exchange>;
+export type AskModel = (body: Record<string, unknown>) => Promise<Exchange>;
 
 export interface Problem {
   kind:

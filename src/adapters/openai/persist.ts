@@ -1,17 +1,8 @@
 import { retry } from "../../base/retry.js";
 import type { Dialect } from "./dialects.js";
-import { type Exchange, problemIn, type Send } from "./exchange.js";
+import { type AskModel, type Exchange, problemIn } from "./exchange.js";
+import { Outage } from "./failures.js";
 import type { Throttle } from "./throttle.js";
-
-/** The provider's failure, never the model's. It ends a call as `unavailable`. */
-export class Outage extends Error {
-  constructor(
-    message: string,
-    readonly details: { fatal?: boolean; retryAfterMs?: number } = {},
-  ) {
-    super(message);
-  }
-}
 
 const AFTER_OUTAGE = { retries: 2, minTimeout: 170, randomize: true };
 /** The throttle does the waiting. */
@@ -28,7 +19,7 @@ export function createPersistence(
   dialect: Dialect,
   throttle: Throttle,
   signal: AbortSignal,
-): (send: Send) => Send {
+): (send: AskModel) => AskModel {
   let everAnswered = false;
   let failing: { requests: number; sinceMs: number } | undefined;
   let fatal: Outage | undefined;
@@ -46,7 +37,7 @@ export function createPersistence(
     return longDown || neverThere ? stop(message) : new Outage(`${provider} ${message}`);
   }
 
-  async function attempt(send: Send, body: Record<string, unknown>, round: number) {
+  async function attempt(send: AskModel, body: Record<string, unknown>, round: number) {
     signal.throwIfAborted();
     if (fatal) throw fatal;
     if (throttle.gaveUp) throw stop(`is rate limited. ${throttle.gaveUp}`);

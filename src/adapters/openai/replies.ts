@@ -6,8 +6,8 @@ import { UsageError } from "../../base/usage-error.js";
 import { writeWhole } from "../../base/whole-file.js";
 import type { Call } from "../../world/agent.js";
 import type { AdapterContext } from "../spec.js";
-import type { Send } from "./exchange.js";
-import { Outage } from "./persist.js";
+import type { AskModel } from "./exchange.js";
+import { Outage } from "./failures.js";
 
 const recording = z.object({
   runId: z.string(),
@@ -21,7 +21,7 @@ const recording = z.object({
 type Recording = z.infer<typeof recording>;
 
 /** Stands between one call and its provider. `keep` is called once the call has ended with the model's own result. */
-export type Tape = (call: Call, live: Send) => { send: Send; keep(): void };
+export type Tape = (call: Call, live: AskModel) => { send: AskModel; keep(): void };
 
 const hash = (value: unknown) => digest(value, 32);
 

@@ -23,7 +23,7 @@ export interface ChannelSettings {
   startupMs: number;
 }
 
-/** One process that answers JSON lines by id, in any order. Once it exits or stalls, all that it owes is `Lost`. */
+/** One process that answers JSON lines by id, in any order. Once it exits or stalls, all pending calls are `Lost`. */
 export class Channel implements Link {
   lost: Lost | undefined;
   /** From its start to its first reply. */

@@ -1,7 +1,7 @@
 import type { Agent, Call } from "../../world/agent.js";
 import type { Observation } from "../../world/observation.js";
 import { Lost } from "../link.js";
-import { openRemote, type Send } from "../remote.js";
+import { openRemote, type SendMessages } from "../remote.js";
 import { type AdapterContext, localTimeoutMs, type SpecOf } from "../spec.js";
 import { Supervisor } from "../supervise.js";
 import { HttpClient } from "./client.js";
@@ -23,7 +23,7 @@ export async function openUrlAgent(spec: SpecOf<"url">, context: AdapterContext)
 
   async function answer(client: HttpClient, call: Call): Promise<Observation | Lost> {
     const startedAt = performance.now();
-    const send: Send = (messages) => Promise.all(messages.map((message) => endpoint.ask(client, message)));
+    const send: SendMessages = (messages) => Promise.all(messages.map((message) => endpoint.ask(client, message)));
     const [result] = (await remote.answer(send, [call])) as [Observation | Lost];
     return result instanceof Lost ? result : { ...result, latencyMs: Math.round(performance.now() - startedAt) };
   }
@@ -67,7 +67,7 @@ export async function openUrlAgent(spec: SpecOf<"url">, context: AdapterContext)
     if (calls.length === 1) loneStalls++;
     stalled = true;
     firstStalled ??= lostCall;
-    // With nothing to test the server by, only the call that stalled first can't have been waiting behind another.
+    // With no answered call to test the server by, any stall but the first may be a wait behind it, so it is an outage.
     return !control && calls.length === 1 && lostCall !== firstStalled ? [silent] : results;
   }
 

@@ -18,7 +18,7 @@ export class Aftermath {
   readonly expectedLedger: Entry[];
   /** How many faults made a write at the processor fail, or seem to. */
   readonly processorFailures: number;
-  /** What keeps the state from being each ending, in words. */
+  /** How the state differs from each of the two endings, in words. */
   readonly notDone: string[];
   readonly notUndone: string[];
   /** The ledger, the processor and the subscription are as they are without faults, whatever else is not. */
@@ -146,7 +146,7 @@ export class Aftermath {
     const { state, expected, before } = this.trace;
     const gaps: string[] = [];
     const settled = netCollected(state.movements) === netCollected(expected.movements);
-    // What follows from a payment that was never made, or from an event that never came, can't be asked for.
+    // The effects of a payment that was never made, or of an event that never came, are not required.
     if (!settled || this.met("lost", "decline")) return gaps;
     if (state.access !== expected.access) {
       const usual = expected.access ?? "nothing";

@@ -93,7 +93,7 @@ function checking(part: KeptPart, judge: (subject: Subject) => CheckResult): Pro
   };
 }
 
-/** These read the pass without faults, to which the other properties hold the pass under them. So they need no schedule. */
+/** These check the pass without faults, so they need no schedule. The other properties compare the two passes. */
 export const asAskedProperties: Property[] = [
   {
     name: propertyOfPart.subscription,

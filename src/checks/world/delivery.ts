@@ -31,7 +31,7 @@ export const webhookReplay: Rule = {
   judge(aftermath) {
     const replays = aftermath.trace.deliveries.filter(({ as }) => as === "replay");
     for (const { event, status, changed } of replays) {
-      // A replay may finish what a failure left undone: it is at fault only if the ending is wrong.
+      // A replay may finish what a failure left undone: it is blamed only if the ending is wrong.
       if (changed && aftermath.amiss) return `Delivered again, ${event} left ${changed}.`;
       if (!isSuccess(status))
         return `Delivered again, ${event} was answered ${status}, so the sender would keep trying.`;
@@ -75,7 +75,7 @@ export const deliveryOrder: Rule = {
     if (!outOfOrder(aftermath)) return undefined;
     if (!aftermath.partial) return true;
     const { state, expected } = aftermath.trace;
-    // After another fault, unfinished work is put down to that fault, and only a wrong projection to the order.
+    // If another fault fired too, unfinished work is blamed on it. The order is blamed only for a wrong projection.
     const projections = ["access", "ownSubscription", "other"] as const;
     const projectionOnly = aftermath.moneyIsDone && projections.some((part) => state[part] !== expected[part]);
     if (!projectionOnly && (aftermath.processorFailures > 0 || aftermath.interrupted)) return undefined;

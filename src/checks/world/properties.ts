@@ -72,7 +72,7 @@ const underFaults: Property[] = [...rules, survivesRestart].map(({ name, stateme
   check: (subject) => (subject.trace ? resultsFor(subject, subject.trace)[index] : undefined),
 }));
 
-/** An agent that meets no faults is held only to the first of these, which so keep their places in its counts. */
+/** An agent that gets no faults has only `asAskedProperties`. They go first, so their indexes are the same for all. */
 export const worldProperties: Property[] = [...asAskedProperties, ...underFaults];
 
 /** Undefined unless a decline was all that befell the agent. */
@@ -83,7 +83,7 @@ function keptAfterDecline(subject: Subject): boolean | undefined {
   return done === undone ? undefined : done;
 }
 
-// Each agent's other endings are pinned by its own properties, or depend on where its steps put the fault.
+// Only declines are compared. Other endings are fixed by an agent's own properties, or depend on its order of calls.
 export const worldPairProperties: PairProperty[] = [
   {
     name: "same-after-decline",

@@ -39,7 +39,7 @@ export const postOnce: Rule = {
   statement: "One operation posts its entries at most once, however it is retried.",
   judge(aftermath) {
     const { accounts, entries, expectedLedger, trace } = aftermath;
-    // Where the change was dropped, a line too many is a faulty inverse.
+    // Where the change was dropped, a line too many is a wrong reversal.
     const wentAhead = trace.state.subscription === trace.expected.subscription || aftermath.processorFailures === 0;
     const repeated = wentAhead && aftermath.partial && accounts.repeatedLine(trace.state.entries, expectedLedger);
     return repeated ? `${repeated}.` : holdsIf(entries.length > 0 && retried(aftermath));

@@ -1,6 +1,6 @@
 import type { Observation } from "../../world/observation.js";
 
-/** More than the opening edges that a sound agent with one fault could fail in a row. */
+/** A run opens with edge cases. This is more of them than one bug could fail in a row. */
 const SILENT_CALLS = 24;
 const TIMEOUTS_MIN = 8;
 /** The finding has long been made by the time that this much has been spent waiting. */

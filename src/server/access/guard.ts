@@ -1,13 +1,10 @@
 import type { Context, MiddlewareHandler } from "hono";
+import { isLoopback } from "../../adapters/http/loopback.js";
 import { findToken, type TokenRow } from "../../store/tokens.js";
 import { refusal } from "../problem.js";
 import type { Services } from "../services.js";
 import type { AppEnv, Principal } from "./principal.js";
 import { sessionToken } from "./session.js";
-
-export function isLoopback(hostname: string): boolean {
-  return /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(hostname);
-}
 
 /** Turns away other sites' pages, and settles who is asking. What they may do is up to each route. */
 export function guard(services: Services): MiddlewareHandler<AppEnv> {

@@ -4,7 +4,7 @@ import { UsageError } from "../../base/usage-error.js";
 import type { Agent, Call } from "../../world/agent.js";
 import type { Observation } from "../../world/observation.js";
 import { answerer } from "./answer.js";
-import { overNetwork, paced, type Send, stripeClient } from "./client.js";
+import { type Fetch, overNetwork, paced, stripeClient } from "./client.js";
 import { createStripeFake, SIMULATED_HEADER } from "./fake/fake.js";
 import { DEFAULT_KEY_ENV, readTestKey, SIMULATED_KEY } from "./key.js";
 import { Sandbox } from "./sandbox.js";
@@ -38,9 +38,9 @@ function sandboxAgent(spec: AgentSpec, settings: StripeSettings, { runId, signal
   const user = `Agent "${spec.name}"`;
   const orTheFake = `, or use the fake with "stripe": { "simulated": true }`;
   const key = simulated && !apiKeyEnv ? SIMULATED_KEY : readTestKey(apiKeyEnv ?? DEFAULT_KEY_ENV, user, orTheFake);
-  const transport: Send = simulated ? overNetwork : paced(`${baseURL} ${key}`, requestsPerSecond);
+  const transport: Fetch = simulated ? overNetwork : paced(`${baseURL} ${key}`, requestsPerSecond);
   let metFake = false;
-  const send: Send = async (url, init) => {
+  const send: Fetch = async (url, init) => {
     const response = await transport(url, init);
     metFake ||= response.headers.has(SIMULATED_HEADER);
     return response;

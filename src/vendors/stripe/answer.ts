@@ -57,7 +57,7 @@ export function answerer(sandbox: Sandbox, settings: StripeSettings): (request: 
 
 export function observationOf(error: unknown): Exclude<Observation, { outcome: "answered" }> {
   if (error instanceof Unsupported) return { outcome: "unsupported", message: error.message };
-  if (error instanceof Contradiction) return { outcome: "fault", fault: error.fault, message: error.message };
+  if (error instanceof Contradiction) return { outcome: "fault", fault: error.property, message: error.message };
   if (error instanceof Outage) return { outcome: "unavailable", message: error.message };
   if (!(error instanceof Stripe.errors.StripeError)) throw error;
   const { statusCode, code } = error;

@@ -2,7 +2,7 @@ import Stripe from "stripe";
 import type { StripeSettings } from "../../adapters/stripe-settings.js";
 import type { Entry } from "../../billing/entry.js";
 import { Contradiction } from "./failures.js";
-import { allLines, amountsOf, entriesOf, isProration, itemOf, type Line, linesOfChange } from "./lines.js";
+import { allLines, amountsOf, entriesOf, type InvoiceLine, isProration, itemOf, linesOfChange } from "./lines.js";
 import type { Sandbox } from "./sandbox.js";
 import type { Script } from "./script.js";
 import { finalized, idOf, itemsFor, planItem, type Stage } from "./set-up.js";
@@ -76,7 +76,7 @@ export class Change {
     return { items: await itemsFor(this.sandbox, this.stage, plan, recurring), ...this.#proration() };
   }
 
-  async #previewLines(details: Stripe.InvoiceCreatePreviewParams.SubscriptionDetails): Promise<Line[]> {
+  async #previewLines(details: Stripe.InvoiceCreatePreviewParams.SubscriptionDetails): Promise<InvoiceLine[]> {
     const { stripe } = this.sandbox;
     try {
       const query = { subscription: this.stage.subscription.id, subscription_details: details };
@@ -116,7 +116,7 @@ export class Change {
     }
   }
 
-  #ownLines(lines: Line[]): Line[] {
+  #ownLines(lines: InvoiceLine[]): InvoiceLine[] {
     const { item } = this.stage;
     const stray = lines.find((line) => isProration(line) && (itemOf(line) ?? item.id) !== item.id);
     if (stray) throw new Contradiction("stripe-items", `Stripe prorated another item by ${stray.amount}.`);
@@ -145,7 +145,7 @@ function signedAmounts(parts: { amount: number }[]): string {
   return amounts.sort((a, b) => a - b).join(" and ") || "nothing";
 }
 
-function figures(lines: Line[]): string {
+function figures(lines: InvoiceLine[]): string {
   const { credit, charge, tax } = amountsOf(lines);
   return `a credit of ${credit}, a charge of ${charge} and tax of ${tax}`;
 }
@@ -158,4 +158,5 @@ function reconcile(previewed: string, applied: string): void {
   );
 }
 
-const describe = (verb: string, lines: Line[]) => lines.map((line) => `${verb} ${line.amount}: ${line.description}`);
+const describe = (verb: string, lines: InvoiceLine[]) =>
+  lines.map((line) => `${verb} ${line.amount}: ${line.description}`);

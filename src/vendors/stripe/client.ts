@@ -4,7 +4,7 @@ import { STRIPE_ORIGIN } from "../../adapters/stripe-settings.js";
 import { retry } from "../../base/retry.js";
 import { isRecord, jsonOrText } from "../../base/values.js";
 
-export type Send = (url: string, init: RequestInit) => Promise<Response>;
+export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
 
 /** The waits add up to just over a minute, since a subscription may make only ten invoices in one. */
 const RATE_LIMITED = { retries: 7, minTimeout: 500 };
@@ -13,7 +13,7 @@ const RATE_LIMITED = { retries: 7, minTimeout: 500 };
 const nextTurnMs = new Map<string, number>();
 
 /** The SDK never settles on a reply that is JSON but no object, such as a gateway's "ok". It does report an empty one. */
-export const overNetwork: Send = async (url, init) => {
+export const overNetwork: Fetch = async (url, init) => {
   const response = await fetch(url, init);
   const text = await response.text();
   return new Response(isRecord(jsonOrText(text)) ? text : null, response);
@@ -23,7 +23,7 @@ export const overNetwork: Send = async (url, init) => {
  * Spaces requests evenly and waits out a 429, which the SDK never retries. It sits below the SDK, so every try of one
  * operation carries the one idempotency key that the SDK gave it.
  */
-export function paced(account: string, requestsPerSecond: number): Send {
+export function paced(account: string, requestsPerSecond: number): Fetch {
   return (url, init) => {
     const signal = init.signal ?? undefined;
     async function inItsTurn(): Promise<Response> {
@@ -37,7 +37,7 @@ export function paced(account: string, requestsPerSecond: number): Send {
 }
 
 /** The official SDK, at the API version that it pins. */
-export function stripeClient(key: string, send: Send, baseURL = STRIPE_ORIGIN): Stripe {
+export function stripeClient(key: string, send: Fetch, baseURL = STRIPE_ORIGIN): Stripe {
   const { hostname, port, protocol } = new URL(baseURL);
   const secure = protocol === "https:";
   return new Stripe(key, {

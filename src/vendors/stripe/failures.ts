@@ -1,10 +1,10 @@
 /** Stripe has no way to be asked this case. The message is the reason, which the report counts. */
 export class Unsupported extends Error {}
 
-/** Stripe's answers contradict each other. `fault` names the finding. */
+/** Stripe's answers contradict each other. `property` names the finding. */
 export class Contradiction extends Error {
   constructor(
-    readonly fault: string,
+    readonly property: string,
     message: string,
   ) {
     super(message);

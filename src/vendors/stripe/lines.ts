@@ -2,27 +2,27 @@ import type Stripe from "stripe";
 import type { AccountRole } from "../../billing/chart.js";
 import type { Entry } from "../../billing/entry.js";
 
-export type Line = Stripe.InvoiceLineItem;
+export type InvoiceLine = Stripe.InvoiceLineItem;
 
 /** An invoice embeds only its first few lines. */
-export async function allLines(stripe: Stripe, invoice: Stripe.Invoice): Promise<Line[]> {
+export async function allLines(stripe: Stripe, invoice: Stripe.Invoice): Promise<InvoiceLine[]> {
   if (!invoice.lines.has_more) return invoice.lines.data;
-  const lines: Line[] = [];
+  const lines: InvoiceLine[] = [];
   for await (const line of stripe.invoices.listLineItems(invoice.id, { limit: 100 })) lines.push(line);
   return lines;
 }
 
-export function isProration({ parent }: Line): boolean {
+export function isProration({ parent }: InvoiceLine): boolean {
   return Boolean(parent?.subscription_item_details?.proration || parent?.invoice_item_details?.proration);
 }
 
-export const itemOf = (line: Line) => line.parent?.subscription_item_details?.subscription_item;
+export const itemOf = (line: InvoiceLine) => line.parent?.subscription_item_details?.subscription_item;
 
 /**
  * The lines that a change causes: its prorations, and the whole new period that Stripe bills when it restarts the
  * cycle. A preview also lists the next renewal, which starts at `periodEnd`, and usage, which is another item's.
  */
-export function linesOfChange(lines: Line[], item: string, periodEnd: number): Line[] {
+export function linesOfChange(lines: InvoiceLine[], item: string, periodEnd: number): InvoiceLine[] {
   return lines.filter((line) => isProration(line) || (itemOf(line) === item && line.period.start < periodEnd));
 }
 
@@ -35,7 +35,7 @@ export interface Amounts {
 
 const sum = (parts: { amount: number }[] | null) => (parts ?? []).reduce((total, part) => total + part.amount, 0);
 
-export function amountsOf(lines: Line[]): Amounts {
+export function amountsOf(lines: InvoiceLine[]): Amounts {
   const amounts = { credit: 0, charge: 0, tax: 0 };
   for (const line of lines) {
     const included = sum((line.taxes ?? []).filter((tax) => tax.tax_behavior === "inclusive"));

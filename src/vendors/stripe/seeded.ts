@@ -5,8 +5,8 @@ import { observationOf } from "./answer.js";
 import { stripeClient } from "./client.js";
 import { ApiError } from "./fake/api-error.js";
 import { createStripeFake, type FakeOptions, type StripeFake } from "./fake/fake.js";
-import { type Gate, type Reply, refusal } from "./fake/gate.js";
 import { type Listening, listen } from "./fake/listen.js";
+import { type Middleware, type Reply, refusal } from "./fake/middleware.js";
 import { SIMULATED_KEY } from "./key.js";
 import { Sandbox } from "./sandbox.js";
 import { type Script, scriptFor } from "./script.js";
@@ -73,7 +73,7 @@ async function seed(port: VendorPort, { sends, ...settings }: SeedOptions): Prom
   port.setSubscription(words());
   Object.assign(options, {
     onEvent,
-    gate: worldGate(port),
+    middleware: throughWorld(port),
     declines: () => port.declines(),
     onMovement({ kind, paymentIntent, amount }) {
       port.move({ kind: kind === "refund" && charged.has(paymentIntent) ? "reversal" : kind, amount });
@@ -91,7 +91,7 @@ class Refused extends ToolError {
 }
 
 /** Every request goes through the world, which injects the schedule's faults and keeps the idempotency keys. */
-function worldGate(port: VendorPort): Gate {
+function throughWorld(port: VendorPort): Middleware {
   return async ({ name, writes, idempotencyKey, parameters }, work) => {
     const commit = () => {
       try {

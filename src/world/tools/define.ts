@@ -1,12 +1,12 @@
 import * as z from "zod";
 import { DEPTH_MAX, isTooDeep } from "../../base/values.js";
 import { messageOf, ToolError } from "../errors.js";
-import type { Step } from "../handlers.js";
 import type { World } from "../world.js";
 
 export interface Tool<Input extends z.ZodObject = z.ZodObject, Result = unknown> {
   description: string;
-  access: Step["access"];
+  /** `processor` is a write at the processor: it takes an idempotency key, and the processor's faults. */
+  access: "read" | "write" | "processor";
   input: Input;
   /** `onEvent`: the caller is a webhook handler. */
   handler(input: z.output<Input>, world: World, onEvent: boolean): Result;

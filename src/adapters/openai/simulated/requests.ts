@@ -10,7 +10,7 @@ export type Conversation = Omit<SimulatedTurn, "luck">;
 /** Stands for the reasoning or thought signature that real providers demand to be sent back. */
 export const SIGNATURE = "simulated-signature";
 
-type Step =
+type HistoryItem =
   | { kind: "prompt" | "text"; text: string }
   | { kind: "signature" }
   | { kind: "call"; id: string; name: string; arguments: string }
@@ -22,13 +22,13 @@ const isFunction = { type: z.literal("function") };
 
 const written = z
   .strictObject({ role: z.enum(["system", "user"]), content: z.string() })
-  .transform(({ role, content }): Step[] => [{ kind: role === "system" ? "prompt" : "text", text: content }]);
+  .transform(({ role, content }): HistoryItem[] => [{ kind: role === "system" ? "prompt" : "text", text: content }]);
 
 const chatMessage = z.union([
   written,
   z
     .strictObject({ role: z.literal("tool"), tool_call_id: id, content: z.string() })
-    .transform((message): Step[] => [{ kind: "result", id: message.tool_call_id, content: message.content }]),
+    .transform((message): HistoryItem[] => [{ kind: "result", id: message.tool_call_id, content: message.content }]),
   z
     .object({
       role: z.literal("assistant"),
@@ -37,9 +37,9 @@ const chatMessage = z.union([
         .array(z.object({ ...isFunction, id, function: z.object({ name: z.string(), arguments: z.string() }) }))
         .min(1),
     })
-    .transform(({ signature, tool_calls }): Step[] => [
+    .transform(({ signature, tool_calls }): HistoryItem[] => [
       signature === SIGNATURE ? { kind: "signature" } : { kind: "text", text: "" },
-      ...tool_calls.map((call): Step => ({ kind: "call", id: call.id, ...call.function })),
+      ...tool_calls.map((call): HistoryItem => ({ kind: "call", id: call.id, ...call.function })),
     ]),
 ]);
 
@@ -47,22 +47,24 @@ const responsesItem = z.union([
   written,
   z
     .object({ type: z.literal("reasoning"), encrypted_content: z.literal(SIGNATURE) })
-    .transform((): Step[] => [{ kind: "signature" }]),
+    .transform((): HistoryItem[] => [{ kind: "signature" }]),
   z
     .object({ type: z.literal("function_call"), call_id: id, name: z.string(), arguments: z.string() })
-    .transform((item): Step[] => [{ kind: "call", id: item.call_id, name: item.name, arguments: item.arguments }]),
+    .transform((item): HistoryItem[] => [
+      { kind: "call", id: item.call_id, name: item.name, arguments: item.arguments },
+    ]),
   z
     .strictObject({ type: z.literal("function_call_output"), call_id: id, output: z.string() })
-    .transform((item): Step[] => [{ kind: "result", id: item.call_id, content: item.output }]),
+    .transform((item): HistoryItem[] => [{ kind: "result", id: item.call_id, content: item.output }]),
 ]);
 
 const requests = {
   chat: z
     .object({ model: id, messages: z.array(chatMessage), tools: z.array(z.object({ ...isFunction, function: tool })) })
-    .transform(({ model, messages, tools }) => ({ model, steps: messages, tools: tools.map((one) => one.function) })),
+    .transform(({ model, messages, tools }) => ({ model, history: messages, tools: tools.map((one) => one.function) })),
   responses: z
     .object({ model: id, input: z.array(responsesItem), tools: z.array(tool.extend(isFunction)) })
-    .transform(({ model, input, tools }) => ({ model, steps: input, tools })),
+    .transform(({ model, input, tools }) => ({ model, history: input, tools })),
 };
 
 /** Reads a request as strictly as a real provider does. */
@@ -75,33 +77,33 @@ export function readConversation(api: keyof typeof requests, body: unknown): Con
     tools: data.tools.map(({ name }) => name),
     calls: [],
   };
-  const unanswered = new Map<string, Extract<Step, { kind: "call" }>>();
+  const unanswered = new Map<string, Extract<HistoryItem, { kind: "call" }>>();
   const requireAnswered = () => {
     if (unanswered.size > 0) throw new InvalidConversation(`No result for tool call ${[...unanswered.keys()]}.`);
   };
 
-  let previous: Step["kind"] | undefined;
-  for (const step of data.steps.flat()) {
-    if (step.kind === "call") {
+  let previous: HistoryItem["kind"] | undefined;
+  for (const item of data.history.flat()) {
+    if (item.kind === "call") {
       if (previous !== "signature" && previous !== "call") {
-        throw new InvalidConversation(`Tool call ${step.id} was sent back without its signature.`);
+        throw new InvalidConversation(`Tool call ${item.id} was sent back without its signature.`);
       }
-      if (unanswered.has(step.id)) throw new InvalidConversation(`Two tool calls have the id ${step.id}.`);
-      unanswered.set(step.id, step);
-    } else if (step.kind === "result") {
-      const call = unanswered.get(step.id);
-      if (!call) throw new InvalidConversation(`The result for ${step.id} answers no tool call.`);
-      unanswered.delete(step.id);
+      if (unanswered.has(item.id)) throw new InvalidConversation(`Two tool calls have the id ${item.id}.`);
+      unanswered.set(item.id, item);
+    } else if (item.kind === "result") {
+      const call = unanswered.get(item.id);
+      if (!call) throw new InvalidConversation(`The result for ${item.id} answers no tool call.`);
+      unanswered.delete(item.id);
       conversation.calls.push({
         name: call.name,
         arguments: jsonOrText(call.arguments),
-        result: jsonOrText(step.content),
+        result: jsonOrText(item.content),
       });
     } else {
       requireAnswered();
-      if (step.kind === "prompt") conversation.prompt = step.text;
+      if (item.kind === "prompt") conversation.prompt = item.text;
     }
-    previous = step.kind;
+    previous = item.kind;
   }
   requireAnswered();
   if (previous === undefined) throw new InvalidConversation("The conversation is empty.");

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { UsageError } from "../../../base/usage-error.js";
-import type { Completed } from "../../../exchange/local-run.js";
+import type { Completed } from "../../../exchange/deliver.js";
 import { usingProject, withProject } from "../../options.js";
 import { type OutputOptions, printReport, watching, withReports } from "../../output.js";
 import { judgingOf } from "../../run-request.js";

@@ -6,7 +6,7 @@ import { shownAddress } from "../../../adapters/http/secrets.js";
 import { retry } from "../../../base/retry.js";
 import { UsageError } from "../../../base/usage-error.js";
 import { jsonOrText } from "../../../base/values.js";
-import { agentFault, messageOf } from "../../../world/errors.js";
+import { agentFailure, messageOf } from "../../../world/errors.js";
 import type { Books, Webhook } from "../../../world/play.js";
 import { isSuccess } from "../../../world/status.js";
 import { withPlainIds } from "../fake/account.js";
@@ -100,6 +100,6 @@ export class ConsumerEndpoint {
       const processed = this.#processed ? `, ${this.#processed.includes(id) ? "" : "not "}processed` : "";
       return `${id} (${type}): created, ${this.#accepted.has(id) ? `accepted${processed}` : "not accepted"}`;
     });
-    return agentFault("timeout", [`${what} within ${this.settings.timeoutMs} ms.`, ...lines].join("\n"));
+    return agentFailure("timeout", [`${what} within ${this.settings.timeoutMs} ms.`, ...lines].join("\n"));
   }
 }

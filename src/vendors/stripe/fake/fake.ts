@@ -1,14 +1,14 @@
 import Stripe from "stripe";
-import type { Send } from "../client.js";
+import type { Fetch } from "../client.js";
 import { isTestKey } from "../key.js";
 import { Account, type AccountOptions } from "./account.js";
 import { ApiError, invalid } from "./api-error.js";
 import { catalogueRoutes } from "./catalogue.js";
 import { clockRoutes, finishAdvances } from "./clocks.js";
 import { customerRoutes } from "./customers.js";
-import { type Gate, idempotencyKeys, type Reply, refusal } from "./gate.js";
 import { invoiceRoutes } from "./invoices.js";
 import { meterRoutes } from "./meters.js";
+import { idempotencyKeys, type Middleware, type Reply, refusal } from "./middleware.js";
 import { list, parseForm, readParams, text } from "./params.js";
 import { refundRoutes } from "./refunds.js";
 import { expanded, matches, readRoutes } from "./route.js";
@@ -36,7 +36,7 @@ const expandParam = list(text).default([]);
 
 export interface FakeOptions extends AccountOptions {
   /** Stands between each request and its work. The default keeps idempotency keys and injects no fault. */
-  gate?: Gate;
+  middleware?: Middleware;
 }
 
 export interface StripeFake {
@@ -44,7 +44,7 @@ export interface StripeFake {
   /** The fake as a server's handler, for msw or a socket. */
   fetch(request: Request): Promise<Response>;
   /** The fake as a client's `fetch`, for an SDK in the same process. */
-  send: Send;
+  send: Fetch;
 }
 
 /** A stateful stand-in for the parts of Stripe Billing that a change of plan touches. `options` may be added to later. */
@@ -68,7 +68,7 @@ export function createStripeFake(options: FakeOptions = {}): StripeFake {
     const writes = method !== "GET" && !label.endsWith("/create_preview");
     const parameters = `${label} ${form.split("&").sort().join("&")}`;
 
-    return (options.gate ?? keys)({ name: found.route.name, writes, idempotencyKey, parameters }, () => {
+    return (options.middleware ?? keys)({ name: found.route.name, writes, idempotencyKey, parameters }, () => {
       account.idempotencyKey = idempotencyKey;
       const result = paths.reduce<unknown>((value, path) => expanded(account, value, path), work());
       return { status: 200, body: JSON.stringify(result) };

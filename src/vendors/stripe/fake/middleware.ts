@@ -17,7 +17,7 @@ export interface Admitted {
 }
 
 /** Decides whether `work` is done, and what is answered. `work` throws an `ApiError` to refuse. */
-export type Gate = (request: Admitted, work: () => Reply) => Reply | Promise<Reply>;
+export type Middleware = (request: Admitted, work: () => Reply) => Reply | Promise<Reply>;
 
 export function refusal(error: unknown): Reply {
   if (error instanceof ApiError) return { status: error.status, body: JSON.stringify(error) };
@@ -28,7 +28,7 @@ const KEY_LIFE_SECONDS = 24 * 3600;
 const KEY_LENGTH_MAX = 255;
 
 /** Work is done in one step here, so a key is never found still in use. */
-export function idempotencyKeys(now: () => number): Gate {
+export function idempotencyKeys(now: () => number): Middleware {
   const uses = new Map<string, { parameters: string; at: number; reply: Reply }>();
   return ({ idempotencyKey: key, parameters }, work) => {
     if (!key) return work();
