@@ -1,21 +1,14 @@
-import { and, desc, eq, inArray, type Placeholder, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, sql } from "drizzle-orm";
 import { memory } from "../base/memory.js";
 import { onceEach } from "../base/once-each.js";
 import type { ProviderReport } from "../checks/scores.js";
 import type { AgentProfile } from "../world/agent.js";
 import type { Store } from "./database.js";
-import { findRun, type RunRow, reportOf } from "./runs.js";
+import { findRun, judgedOnMain, type RunRow, reportOf } from "./runs.js";
 import { runs } from "./schema.js";
 import { runVersion } from "./search.js";
 
 // A report holds every finding's examples, so SQLite picks out the part that a page shows.
-
-const judgedOnMain = (comparison: string | Placeholder) =>
-  and(
-    eq(runs.comparison, comparison),
-    eq(runs.status, "finished"),
-    sql`${runs.verdict} is not null and ${runs.plan} ->> 'onMain'`,
-  );
 
 const finishedVersion = onceEach((store: Store) => {
   const wanted = and(eq(runs.id, sql.placeholder("id")), eq(runs.status, "finished"));

@@ -1,4 +1,4 @@
-import { and, desc, eq, isNotNull, lt, sql } from "drizzle-orm";
+import { and, desc, eq, isNotNull, lt, type Placeholder, sql } from "drizzle-orm";
 import { UsageError } from "../base/usage-error.js";
 import { features } from "../cases/features/index.js";
 import type { Report } from "../checks/report.js";
@@ -23,6 +23,11 @@ export function requireRun(store: Store, id: string): RunRow {
   return row;
 }
 
+const isJudged = and(eq(runs.status, "finished"), isNotNull(runs.verdict));
+const isOnMain = sql`${runs.plan} ->> 'onMain'`;
+export const judgedOnMain = (comparison: string | Placeholder) =>
+  and(eq(runs.comparison, comparison), isJudged, isOnMain);
+
 export interface RunFilter {
   comparison?: string;
   /** A run's number. */
@@ -33,11 +38,10 @@ export interface RunFilter {
 /** The newest run that finished with a verdict and meets the filter. */
 export function latestRun(store: Store, { comparison, before, onMain }: RunFilter): RunRow | undefined {
   const wanted = and(
-    eq(runs.status, "finished"),
-    isNotNull(runs.verdict),
+    isJudged,
     comparison === undefined ? undefined : eq(runs.comparison, comparison),
     before === undefined ? undefined : lt(runs.number, before),
-    onMain && sql`${runs.plan} ->> 'onMain'`,
+    onMain && isOnMain,
   );
   return store.select().from(runs).where(wanted).orderBy(desc(runs.number)).limit(1).get();
 }
@@ -50,13 +54,6 @@ const termsJson = sql<string>`json_patch('{}', json_object(
   'rulings', json(coalesce(${runs.plan} -> '$.authority.rulings', ${runs.plan} -> 'rulings')),
   'policy', ${runs.details} -> 'policy'))`;
 const startedAt = sql<string>`coalesce(${runs.plan} ->> 'startedAt', ${runs.createdAt})`;
-const judgedOnMain = (comparison: string) =>
-  and(
-    eq(runs.comparison, comparison),
-    eq(runs.status, "finished"),
-    isNotNull(runs.verdict),
-    sql`${runs.plan} ->> 'onMain'`,
-  );
 
 /** Those of one run, or else of the main branch's latest. */
 export function termsOfRun(store: Store, comparison: string, runId?: string): RunTerms | undefined {
