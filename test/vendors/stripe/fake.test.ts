@@ -57,7 +57,7 @@ test("the fake imports no arithmetic from the policy model, the ledger or the ca
   const folder = new URL("../../../src/vendors/stripe/fake/", import.meta.url);
   const sources = readdirSync(folder).map((name) => readFileSync(new URL(name, folder), "utf8"));
   const imports = sources.flatMap((source) => source.match(/\.\.\/(policy|billing|cases|base)\/[\w-]+/g) ?? []);
-  expect([...new Set(imports)].sort()).toEqual(["../base/queues", "../base/usage-error"]);
+  expect([...new Set(imports)].sort()).toEqual(["../base/queues", "../base/retry", "../base/usage-error"]);
 });
 
 test.each([
