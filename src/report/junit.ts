@@ -65,7 +65,7 @@ function findingTest(finding: Finding, { totals }: Report, options: CommandOptio
   return { ...test, result: { tag: "failure", message: digest, body } };
 }
 
-/** One that failed is left to its findings, which know whether it has been accepted. */
+/** A property that failed gets no test here: its findings have theirs, and know whether it has been accepted. */
 function propertyTests({ properties }: Report): TestCase[] {
   return properties.flatMap(({ name, statement, checked, failed, notTested }): TestCase[] => {
     const test = { group: "properties", name: `${name}: ${statement}` } as const;

@@ -1,14 +1,11 @@
 import type { AccountRole } from "../billing/chart.js";
-import { moneyOf } from "../cases/case.js";
 import { type Feature, featureDefinitions } from "../cases/features/index.js";
-import { roles } from "../cases/request.js";
-import { triggerText } from "../checks/conditions.js";
-import type { Ceiling, Finding, FindingKind } from "../checks/finding.js";
+import type { Role } from "../cases/request.js";
+import type { Finding, FindingKind } from "../checks/finding.js";
 import type { Revision } from "../checks/report.js";
 import type { Dimension } from "../policy/dimensions.js";
-import { answerText, dimensions } from "../policy/dimensions.js";
-import { pinnedCharge, pinnedLedger } from "../rulings/pins.js";
-import type { Ruling, RulingOf } from "../rulings/ruling.js";
+import { dimensions } from "../policy/dimensions.js";
+import { formatLocal } from "./case-wording.js";
 
 // Everything here is plain text, and may quote an agent or a user: each format escapes it in its own way.
 
@@ -40,6 +37,11 @@ export function listed(items: readonly string[]): string {
 }
 
 export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** "20 Apr 2026", in UTC. */
+export const formatDate = (instant: string) => formatLocal(`${instant.slice(0, 10)}T00:00:00Z`, "UTC");
+
+export const roleNames: Record<Role, string> = { cancellation: "cancellations", proration: "plan changes" };
 
 export const kinds: Record<FindingKind, { name: string; noun: string; meaning: string }> = {
   question: {
@@ -88,60 +90,6 @@ export function accountName(account: string): string {
 export function describeRevision({ branch, commit, pullRequest }: Revision): string {
   const source = pullRequest === undefined ? branch : `pull request ${pullRequest}`;
   return [source, commit?.slice(0, 7)].filter(Boolean).join(" at ");
-}
-
-/** "on up to 8% of cases, by up to 20 minor units on a case". */
-export function describeCeiling({ rate, amount, share, favours, answers = {}, errors, when }: Ceiling): string {
-  return [
-    `on up to ${formatPercent(rate)} of cases`,
-    amount !== undefined && `by up to ${counted(amount, "minor unit")} on a case`,
-    share !== undefined && `by up to ${Number((share * 100).toPrecision(3))}% of the plan's price`,
-    favours && `only in the ${favours}'s favour`,
-    ...Object.entries(answers).map(([agent, answer]) => `while ${agent} answers "${answer}"`),
-    when && triggerText(when),
-    errors && `only with the error ${errors.map((error) => `"${error}"`).join(" or ")}`,
-  ]
-    .filter(Boolean)
-    .join(", ");
-}
-
-/** A sentence for each role that a pin speaks of. */
-export function describePin(pin: RulingOf<"pin">): string {
-  const money = (amount: number) => moneyOf(pin.example.case, amount);
-  const [cancellation, proration] = roles.map((role) => pinnedLedger(pin, role));
-  const charge = pinnedCharge(pin);
-  const change = [
-    proration && `a credit of ${money(proration.credit)}`,
-    (charge || pin.charge === 0) && `a charge of ${money(charge ?? 0)}`,
-  ].filter(Boolean);
-  return [
-    cancellation && `For cancellations: a credit of ${money(cancellation.credit)}.`,
-    change.length > 0 && `For plan changes: ${change.join(" and ")}.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
-}
-
-/** What a ruling says, without its author and reason. */
-export function describeRuling(ruling: Ruling): string {
-  switch (ruling.kind) {
-    case "decision": {
-      const { dimension, values } = ruling;
-      const answer = (value: string) => `${value} (${answerText(dimension, value)})`;
-      if (values.cancellation && values.cancellation === values.proration) {
-        return `${dimension} is ${answer(values.cancellation)}`;
-      }
-      return `${dimension} is ${listed(Object.entries(values).map(([role, value]) => `${answer(value)} for ${role}`))}`;
-    }
-    case "acceptance":
-      return `${ruling.findingId} is accepted until ${ruling.until.slice(0, 10)}, ${describeCeiling(ruling.ceiling)}`;
-    case "behaviour":
-      return `${ruling.findingId} is ${ruling.intended ? `intended, as a house rule, ${describeCeiling(ruling.ceiling)}` : "wrong"}`;
-    case "pin":
-      return `Case ${ruling.example.case.id} is pinned. ${describePin(ruling).slice(0, -1)}`;
-    case "withdrawal":
-      return `Withdraws ${listed(ruling.supersedes)}`;
-  }
 }
 
 export const replayCommand = ({ id }: Pick<Finding, "id">) => `ledgerdiff replay ${id}`;

@@ -1,4 +1,5 @@
-import type { Revision } from "../checks/report.js";
+import * as z from "zod";
+import { revisionSchema } from "../checks/report.js";
 import { chooseComparison, createRun } from "../runs/create-run.js";
 import { inTransaction } from "../store/database.js";
 import { findIdempotencyKey, openJobs, saveIdempotencyKey, saveJob } from "../store/jobs.js";
@@ -13,13 +14,18 @@ import type { Services } from "./services.js";
 
 const QUICK_CASES_MAX = 5000;
 
+export const triggerSchema = z.strictObject({
+  comparison: z.string().max(200).optional(),
+  cases: z.int().min(1).optional(),
+  seed: z.int().min(0).optional(),
+  ...revisionSchema.shape,
+  urls: z
+    .record(z.string(), z.url({ protocol: /^https?$/ }).max(2000))
+    .optional()
+    .describe("Preview deployments for url agents, by name, within service.previews."),
+});
 /** All that a request may choose. */
-export interface Trigger extends Revision {
-  comparison?: string;
-  cases?: number;
-  seed?: number;
-  urls?: Record<string, string>;
-}
+export type Trigger = z.infer<typeof triggerSchema>;
 
 export function laneOf(plan: RunPlan): Lane {
   const slow = plan.cases > QUICK_CASES_MAX || plan.agents.some((agent) => agent.paid);

@@ -1,6 +1,8 @@
 import { and, desc, eq, lt, type SQLWrapper, sql } from "drizzle-orm";
+import * as z from "zod";
 import { memory } from "../base/memory.js";
-import type { Revision, RunStatus, RunSummary, Totals, Verdict } from "../checks/report.js";
+import type { Revision, RunStatus, Verdict } from "../checks/report.js";
+import { runSummarySchema, totalsSchema, verdictSchema } from "../checks/report.js";
 import type { Store } from "./database.js";
 import { cursorNumber, PAGE_ITEMS, type Page, type Paging, pageOf, when } from "./paging.js";
 import { runs } from "./schema.js";
@@ -16,13 +18,14 @@ export interface RunFilter extends Paging, Revision {
   verdict?: Verdict;
 }
 
-export interface RunItem extends RunSummary {
-  number: number;
-  verdict: Verdict | null;
-  totals: Totals;
+export const runItemSchema = runSummarySchema.extend({
+  number: z.int(),
+  verdict: verdictSchema.nullable(),
+  totals: totalsSchema,
   /** Null until the run ends. */
-  findings: number | null;
-}
+  findings: z.int().nullable(),
+});
+export type RunItem = z.infer<typeof runItemSchema>;
 
 const runSummary = sql<string>`coalesce(${runs.report} -> '$.run', json_patch('{}', json_object(
   'seed', ${runs.plan} -> '$.seed', 'casesPlanned', ${runs.plan} -> '$.cases', 'shard', ${runs.plan} -> '$.shard',

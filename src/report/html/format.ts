@@ -1,8 +1,4 @@
-import type { Role } from "../../cases/request.js";
-import { formatLocal } from "../case-wording.js";
-
-/** "20 Apr 2026", in UTC. */
-export const formatDate = (instant: string) => formatLocal(`${instant.slice(0, 10)}T00:00:00Z`, "UTC");
+import { formatDate } from "../wording.js";
 
 /** "20 Apr 2026, 14:05 UTC". */
 export const formatMoment = (instant: string) => `${formatDate(instant)}, ${instant.slice(11, 16)} UTC`;
@@ -21,5 +17,3 @@ export function formatAgo(instant: string): string {
 
 /** A share from 0 to 1 as a length in a chart. */
 export const along = (share: number) => `${Number((share * 100).toFixed(3))}%`;
-
-export const roleNames: Record<Role, string> = { cancellation: "cancellations", proration: "plan changes" };

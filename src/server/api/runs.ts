@@ -3,32 +3,22 @@ import type { Context } from "hono";
 import { streamSSE } from "hono/streaming";
 import * as z from "zod";
 import { mismatchSchema } from "../../checks/finding.js";
-import { reportSchema, revisionSchema, runSummarySchema, totalsSchema, verdictSchema } from "../../checks/report.js";
+import { reportSchema, revisionSchema, verdictSchema } from "../../checks/report.js";
 import { runStatuses } from "../../checks/statuses.js";
 import { parseWith } from "../../config/parse.js";
 import { renderJunit } from "../../report/junit.js";
 import { renderMarkdown } from "../../report/markdown.js";
 import { searchMismatches } from "../../store/mismatches.js";
-import { reportJson, searchRuns } from "../../store/search.js";
+import { reportJson, runItemSchema, searchRuns } from "../../store/search.js";
 import { checkStillHasAccess, hasLostAccess } from "../access/guard.js";
 import { cancelAs, currentReport, isOver, knownStatus } from "../run-state.js";
 import { refusal, type Services } from "../services.js";
-import { startRun } from "../start-run.js";
+import { startRun, triggerSchema } from "../start-run.js";
 import { endpoint, pageOf, paging, wholeNumber } from "./endpoint.js";
 
 const POLL_MS = 100;
 const EVENT_PAUSE_MS = 500;
 
-const trigger = z.strictObject({
-  comparison: z.string().max(200).optional(),
-  cases: z.int().min(1).optional(),
-  seed: z.int().min(0).optional(),
-  ...revisionSchema.shape,
-  urls: z
-    .record(z.string(), z.url({ protocol: /^https?$/ }).max(2000))
-    .optional()
-    .describe("Preview deployments for url agents, by name, within service.previews."),
-});
 const triggerHeaders = z.object({ "Idempotency-Key": z.string().min(1).max(255).optional() });
 const waiting = z.strictObject({
   waitSeconds: wholeNumber.max(3600).optional().describe("Holds the reply until the run ends, for at most this long."),
@@ -68,7 +58,7 @@ export const runEndpoints = [
     summary: "Start a run, and get its report so far",
     query: waiting,
     headers: triggerHeaders,
-    body: trigger,
+    body: triggerSchema,
     status: 202,
     reply: reportSchema,
     async handle({ services, c, principal, query, body }) {
@@ -92,14 +82,7 @@ export const runEndpoints = [
       pullRequest: wholeNumber.optional(),
       ...paging,
     }),
-    reply: pageOf(
-      runSummarySchema.extend({
-        number: z.int(),
-        verdict: verdictSchema.nullable(),
-        totals: totalsSchema,
-        findings: z.int().nullable(),
-      }),
-    ),
+    reply: pageOf(runItemSchema),
     handle: ({ services, query }) => searchRuns(services.store, query),
   }),
   endpoint({

@@ -7,7 +7,7 @@ const FRESH_MS = 10_000;
 
 const parts = memory<{ html: string; untilMs: number }>(50);
 
-/** A part of a page that is the same for every visitor. `subject` is what it shows, and is replaced when that changes. */
+/** Caches a part of a page that is the same for every visitor, for as long as `subject` is the same object. */
 export function drawnOnce(subject: object, name: string, draw: () => Child) {
   const part = parts(subject, name, () => ({ html: "", untilMs: 0 }));
   if (part.untilMs < Date.now()) Object.assign(part, { html: String(draw()), untilMs: Date.now() + FRESH_MS });

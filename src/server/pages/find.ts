@@ -6,7 +6,7 @@ import { MAIN } from "../../store/findings.js";
 import type { RunRow } from "../../store/runs.js";
 import { refusal, type Services } from "../services.js";
 
-// What an address names, or a 404 in a reviewer's words.
+// Looks up the run or finding in an address, and refuses with a 404 that a reviewer can understand.
 
 export function runAt(store: Store, id: string): RunRow {
   const run = runToShow(store, id);

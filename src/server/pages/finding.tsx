@@ -6,6 +6,8 @@ import { RunAgents } from "../../report/html/agent-name.js";
 import { Evidence } from "../../report/html/finding/evidence.js";
 import { Byline, Summary } from "../../report/html/finding/summary.js";
 import { Ago, Heading, Notice, Section, Stat } from "../../report/html/parts.js";
+import type { LogEntry } from "../../report/ruling-view.js";
+import { whatItSays } from "../../report/ruling-view.js";
 import type { Located } from "../../runs/standing.js";
 import type { Store } from "../../store/database.js";
 import { MAIN } from "../../store/findings.js";
@@ -21,9 +23,8 @@ import { Crumbs, type PageContext, page, RunCrumbs } from "./layout.js";
 import { paths } from "./paths.js";
 import type { Attempt } from "./ruling/form.js";
 import { HistoryItem, Proposals } from "./ruling/history.js";
-import { entriesAbout, type LogEntry, readLog } from "./ruling/log.js";
+import { entriesAbout, readLog } from "./ruling/log.js";
 import { RulingPanel } from "./ruling/panel.js";
-import { whatItSays } from "./ruling/wording.js";
 import { RunAgain } from "./runs.js";
 
 const QUEUE_MAX = 200;
@@ -38,9 +39,9 @@ export function findingRoutes(services: Services) {
       const run = runAt(store, c.req.param("runId"));
       const finding = findingIn(run, c.req.param("id"));
       const current = currentFinding(services, finding.id, run.id);
-      // A run that settles a finding reports it without having seen it.
+      // A run also lists the findings that it found fixed or ruled, though none of its cases showed them.
       const settledHere = run.plan.onMain && !isFailing(finding) && current?.finding.status === finding.status;
-      // Only a run's own page has its customers' ids.
+      // The stored finding has lost its customers' ids, so a run of a cases file keeps its own page.
       const isCurrent = (current?.run?.id === run.id && !run.plan.casesFile) || settledHere;
       return isCurrent && current ? c.redirect(paths.current(current)) : asRunSawIt(c, services, run, finding, current);
     });
@@ -88,9 +89,7 @@ export function findingPage(
           Make a ruling
         </a>
       )}
-      {life && saved && saved.standing !== "proposed" && (
-        <RunAgain c={c} services={services} name={finding.comparison} />
-      )}
+      {life && saved && saved.state !== "proposed" && <RunAgain c={c} services={services} name={finding.comparison} />}
       {next && (
         <a class={saved ? "button primary" : "button"} href={paths.finding(next)} data-key="n">
           Next finding
@@ -165,8 +164,8 @@ function OnBranch({ current: { branch, run } }: { current: Located }) {
   );
 }
 
-function Saved({ entry: { ruling, standing } }: { entry: LogEntry }) {
-  const proposed = standing === "proposed";
+function Saved({ entry: { ruling, state } }: { entry: LogEntry }) {
+  const proposed = state === "proposed";
   return (
     <Notice tone="good" role="status" title={`Ruling ${proposed ? "proposed" : "saved"}. ${whatItSays(ruling)}`}>
       <p>

@@ -12,7 +12,7 @@ const finding = (id: string) => `/findings/${encodeURIComponent(id)}`;
 export const paths = {
   run,
   finding,
-  /** A finding as one branch has it, or something under that address. */
+  /** A finding's page, or `rest` under it. Off the main branch, the `run` parameter says which branch is meant. */
   current: (
     { id, branch, lastRunId }: { id: string; branch: string; lastRunId: string },
     rest = "",

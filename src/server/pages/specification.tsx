@@ -2,13 +2,13 @@ import { Hono } from "hono";
 import { formatPolicyFile } from "../../config/policy-file.js";
 import { dimensionNames } from "../../policy/dimensions.js";
 import { Empty, Heading, LinkButton, Section } from "../../report/html/parts.js";
+import type { LogEntry } from "../../report/ruling-view.js";
 import { latestAgents } from "../../store/browse.js";
 import { type AppEnv, can, requireRole, type Services } from "../services.js";
 import { download, type PageContext, page } from "./layout.js";
 import { Clause, type Latest, StatedClause, statedIn } from "./ruling/clause.js";
 import { HistoryItem, Proposals } from "./ruling/history.js";
-import { counts, type LogEntry, readLog } from "./ruling/log.js";
-import { whatItIsAbout } from "./ruling/wording.js";
+import { counts, readLog, whatItIsAbout } from "./ruling/log.js";
 
 export function specificationRoutes(services: Services) {
   return new Hono<AppEnv>()
@@ -44,7 +44,7 @@ function specificationPage(c: PageContext, services: Services) {
     return run ? [{ comparison, ...run }] : [];
   });
   const subjectOf = ({ ruling }: LogEntry) => whatItIsAbout(store, ruling, log);
-  const standing = log.filter((entry) => entry.standing === "standing").sort((a, b) => order(a) - order(b));
+  const inForce = log.filter((entry) => entry.state === "stands").sort((a, b) => order(a) - order(b));
   const file = log.some(counts) && (
     <LinkButton icon="download" href="/specification/policy.json" label="Download the policy file" />
   );
@@ -59,14 +59,14 @@ function specificationPage(c: PageContext, services: Services) {
       <div class={log.length > 0 ? "columns" : undefined}>
         <div class="stack-wide">
           <Proposals entries={log} principal={principal} subjectOf={subjectOf} />
-          {standing.length + stated.length === 0 && (
+          {inForce.length + stated.length === 0 && (
             <Empty icon="document" title="No ruling is in force">
               <p>Answer a question in the inbox, and it becomes a line of this specification.</p>
               <LinkButton look="primary" href="/" label="Go to the inbox" />
             </Empty>
           )}
           {groups.map(({ kind, title, note }) => {
-            const clauses = standing
+            const clauses = inForce
               .filter(({ ruling }) => ruling.kind === kind)
               .map((entry) => (
                 <Clause services={services} entry={entry} latest={latest} mayRule={can(principal, "rule")} />

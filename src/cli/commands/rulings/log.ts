@@ -1,10 +1,10 @@
 import { userInfo } from "node:os";
 import { UsageError } from "../../../base/usage-error.js";
 import { formatPolicyFile, readPolicyFile } from "../../../config/policy-file.js";
-import { counted, describeRuling } from "../../../report/wording.js";
+import { describeRuling, logOf } from "../../../report/ruling-view.js";
+import { counted } from "../../../report/wording.js";
 import { anonymousRuling } from "../../../rulings/anonymous.js";
-import { isExpired, liveRulings, mergeRulings, needsReview } from "../../../rulings/rulebook.js";
-import type { Ruling } from "../../../rulings/ruling.js";
+import { mergeRulings, needsReview } from "../../../rulings/rulebook.js";
 import { chooseComparison, newId } from "../../../runs/create-run.js";
 import { importRulings, movedRulings, reviewRuling, stateOfNew } from "../../../runs/ruling-log.js";
 import { approvedRulings, listRulings } from "../../../store/rulings.js";
@@ -18,20 +18,13 @@ export const authorOf = ({ author }: { author?: string }) =>
 
 export async function list(options: LogOptions & { all?: boolean }): Promise<void> {
   const rulings = await usingProject(options, (store, config) => {
-    const rows = listRulings(store);
     const filed = options.policy ? readPolicyFile(options.policy) : policyFilesOf(config, undefined).flatMap(rulingsIn);
-    const approved = mergeRulings(approvedRulings(store), filed);
-    const live = new Set(liveRulings(approved));
-    const unapproved = rows.filter(({ id }) => !approved.some((ruling) => ruling.id === id));
-    const stateOf = (ruling: Ruling) => {
-      if (!live.has(ruling)) return ruling.kind === "withdrawal" ? "applied" : "superseded";
-      if (isExpired(ruling, Date.now())) return "expired";
-      return needsReview(ruling, Object.values(config.agents)) ? "needs review" : "stands";
-    };
-    return [
-      ...approved.map((ruling) => ({ ...anonymousRuling(ruling), state: stateOf(ruling) })),
-      ...unapproved.map(({ ruling, state }) => ({ ...anonymousRuling(ruling), state })),
-    ].filter(({ state }) => options.all || !["applied", "superseded", "rejected"].includes(state));
+    return logOf(listRulings(store), filed)
+      .filter(({ state }) => options.all || !["applied", "superseded", "rejected"].includes(state))
+      .map(({ ruling, state }) => {
+        const isStale = state === "stands" && needsReview(ruling, Object.values(config.agents));
+        return { ...anonymousRuling(ruling), state: isStale ? "needs review" : state };
+      });
   });
   await print(options, rulings, () =>
     rulings.length === 0

@@ -1,9 +1,8 @@
 import type { Child } from "hono/jsx";
 import type { AgentView } from "../../example-view.js";
 import { totalNames } from "../../example-view.js";
-import { capitalised } from "../../wording.js";
+import { capitalised, roleNames } from "../../wording.js";
 import { AgentName, useAgent } from "../agent-name.js";
-import { roleNames } from "../format.js";
 import { Badge, Facts, markedIf } from "../parts.js";
 
 /** One agent's answer and arithmetic. */

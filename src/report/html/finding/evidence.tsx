@@ -63,7 +63,7 @@ export function ForEngineers({ view, command }: { view: ExampleView; command: st
 interface Props {
   finding: Finding;
   agents: AgentReport[];
-  /** Those that are indexed, or the first of them. */
+  /** The finding's cases that are kept for browsing, or the first of them. */
   mismatches: Mismatch[];
   /** Absent in a file, which has no other pages. */
   links?: { case(caseNumber: number): string; allCases: string };

@@ -44,7 +44,7 @@ function gainByAnswer(finding: Finding, agents: AgentReport[]): ((subject: Case)
   return (subject) => kept(under(ours, subject)) - kept(under(theirs, subject));
 }
 
-/** That gain, were the example moved to each day of each period. Undefined if the answer changes no amount. */
+/** The customer's gain with the example moved to each day of each period. Undefined if the answer changes no amount. */
 export function computedPoints(finding: Finding, agents: AgentReport[]): Point[] | undefined {
   const { case: subject } = finding.example;
   const gain = gainByAnswer(finding, agents);

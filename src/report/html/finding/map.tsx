@@ -55,7 +55,7 @@ function observed(points: Point[], { cases }: Finding): Source {
   };
 }
 
-/** Length of period by day of the change. */
+/** A grid with a row for each length of period, and a column for each day on which the change can fall. */
 export function DifferenceMap(props: { finding: Finding; agents: AgentReport[]; mismatches: Point[] }) {
   const { finding, agents, mismatches } = props;
   const worked = computedPoints(finding, agents);

@@ -2,9 +2,8 @@ import { roles } from "../../../cases/request.js";
 import type { Finding } from "../../../checks/finding.js";
 import { answerText, type Dimension, valuesOf } from "../../../policy/dimensions.js";
 import { type Preset, presets } from "../../../policy/presets.js";
-import { capitalised, listed } from "../../wording.js";
+import { capitalised, listed, roleNames } from "../../wording.js";
 import { AgentName } from "../agent-name.js";
-import { roleNames } from "../format.js";
 import { Muted, Section } from "../parts.js";
 import { Table } from "../table.js";
 

@@ -43,7 +43,7 @@ export function RunByline({ report: { run, verdict } }: { report: Report }) {
   );
 }
 
-/** What is left of the bar has not been run. */
+/** The unfilled part of the bar is the cases that have not been run. */
 export function OutcomeBar({ totals, planned, height }: { totals: Totals; planned: number; height?: number }) {
   const whole = Math.max(1, planned, totals.cases);
   return <Bar height={height} parts={outcomes.map(({ name, tone }) => ({ tone, share: totals[name] / whole }))} />;

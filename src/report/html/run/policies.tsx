@@ -26,7 +26,7 @@ function policyAnswer({ policy }: AgentReport, dimension: Dimension): Child {
   return <Muted>{!policy ? "No known policy" : value ? "Undetermined" : "Makes no difference"}</Muted>;
 }
 
-/** Agents with the same answers share a column: a night's six would not fit otherwise. */
+/** Agents with the same answers share a column: the six of a nightly run would not fit otherwise. */
 function alike(agents: AgentReport[]): [AgentReport, ...AgentReport[]][] {
   const groups = new Map<string, [AgentReport, ...AgentReport[]]>();
   for (const agent of agents) {

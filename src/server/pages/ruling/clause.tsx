@@ -5,6 +5,8 @@ import { type Dimension, dimensionNames, dimensions } from "../../../policy/dime
 import { AgentName, RunAgents, Simulated } from "../../../report/html/agent-name.js";
 import { Notice } from "../../../report/html/parts.js";
 import { Conformance } from "../../../report/html/run/policies.js";
+import type { LogEntry } from "../../../report/ruling-view.js";
+import { describeValues, whatItSays } from "../../../report/ruling-view.js";
 import { listed } from "../../../report/wording.js";
 import { needsReview } from "../../../rulings/rulebook.js";
 import { findingRows } from "../../../store/findings.js";
@@ -13,8 +15,7 @@ import type { Services } from "../../services.js";
 import { Field } from "../controls.js";
 import { paths } from "../paths.js";
 import { Provenance } from "./history.js";
-import type { LogEntry } from "./log.js";
-import { describeValues, whatItIsAbout, whatItSays } from "./wording.js";
+import { whatItIsAbout } from "./log.js";
 
 type Values = Partial<Record<Role, string>>;
 

@@ -6,15 +6,15 @@ import type { Config } from "../../../config/config.js";
 import { answerText, type Dimension, valuesOf } from "../../../policy/dimensions.js";
 import { moneyIn } from "../../../report/case-wording.js";
 import { answersGiven } from "../../../report/finding-view.js";
-import { roleNames } from "../../../report/html/format.js";
-import { asDimension, capitalised, describeCeiling, listed } from "../../../report/wording.js";
+import type { LogEntry } from "../../../report/ruling-view.js";
+import { describeCeiling } from "../../../report/ruling-view.js";
+import { asDimension, capitalised, listed, roleNames } from "../../../report/wording.js";
 import { ceilingOf } from "../../../rulings/ceiling.js";
 import type { Located } from "../../../runs/standing.js";
 import { REASON_LENGTH_MAX } from "../../rulings.js";
 import type { Services } from "../../services.js";
 import { Field, type Option, Select } from "../controls.js";
 import { paths } from "../paths.js";
-import type { LogEntry } from "./log.js";
 
 const DAY_MS = 86_400_000;
 const ACCEPTANCE_DAYS = 30;

@@ -1,22 +1,22 @@
 import type { Child } from "hono/jsx";
 import type { Tone } from "../../../report/blocks.js";
 import { Ago, Badge, Section } from "../../../report/html/parts.js";
+import type { LogEntry } from "../../../report/ruling-view.js";
+import { whatItSays } from "../../../report/ruling-view.js";
 import { can, type Principal } from "../../services.js";
 import { paths } from "../paths.js";
-import type { LogEntry } from "./log.js";
-import { whatItSays } from "./wording.js";
 
-const standings: Record<LogEntry["standing"], [label: string | undefined, tone: Tone]> = {
-  standing: ["In force", "good"],
+const states: Record<LogEntry["state"], [label: string | undefined, tone: Tone]> = {
+  stands: ["In force", "good"],
   expired: ["Expired", "warn"],
   superseded: ["No longer in force", "neutral"],
-  done: [undefined, "neutral"],
+  applied: [undefined, "neutral"],
   proposed: ["Awaiting approval", "accent"],
   rejected: ["Rejected", "bad"],
 };
 
 /** Who made a ruling, when and why. */
-export function Provenance({ entry: { ruling, fromFile, reviewedBy, reviewedAt, standing } }: { entry: LogEntry }) {
+export function Provenance({ entry: { ruling, fromFile, reviewedBy, reviewedAt, state } }: { entry: LogEntry }) {
   return (
     <>
       <blockquote>{ruling.reason}</blockquote>
@@ -27,7 +27,7 @@ export function Provenance({ entry: { ruling, fromFile, reviewedBy, reviewedAt, 
         {fromFile && <span>as the policy file has it</span>}
         {reviewedBy && (
           <span>
-            {standing === "rejected" ? "rejected" : "approved"} by {reviewedBy} {reviewedAt && <Ago at={reviewedAt} />}
+            {state === "rejected" ? "rejected" : "approved"} by {reviewedBy} {reviewedAt && <Ago at={reviewedAt} />}
           </span>
         )}
       </div>
@@ -36,7 +36,7 @@ export function Provenance({ entry: { ruling, fromFile, reviewedBy, reviewedAt, 
 }
 
 export function HistoryItem({ entry, subject, children }: { entry: LogEntry; subject?: Child; children?: Child }) {
-  const [label, tone] = standings[entry.standing];
+  const [label, tone] = states[entry.state];
   return (
     <li class={`tone-${tone}`}>
       <div class="stack-tight">
@@ -59,7 +59,7 @@ interface ProposalsProps {
 
 /** Those of the entries that wait for a second person. */
 export function Proposals({ entries, principal, subjectOf }: ProposalsProps) {
-  const proposed = entries.filter(({ standing }) => standing === "proposed");
+  const proposed = entries.filter(({ state }) => state === "proposed");
   if (proposed.length === 0) return null;
   return (
     <Section id="proposed" title="Waiting for approval" note="A proposed ruling doesn't count yet.">

@@ -2,13 +2,13 @@ import { UsageError } from "../../../base/usage-error.js";
 import { isWholeAmount } from "../../../billing/ledger.js";
 import { fromDecimal, toDecimal } from "../../../billing/money.js";
 import type { Finding } from "../../../checks/finding.js";
+import type { LogEntry } from "../../../report/ruling-view.js";
 import { overlaps, RulingConflict } from "../../../rulings/rulebook.js";
 import type { Ruling } from "../../../rulings/ruling.js";
 import { draftRuling } from "../../../runs/rule.js";
 import type { Located } from "../../../runs/standing.js";
 import { REASON_LENGTH_MAX, type RulingRequest } from "../../rulings.js";
 import type { Services } from "../../services.js";
-import type { LogEntry } from "./log.js";
 
 export function reasonIn(form: URLSearchParams): string {
   const reason = (form.get("reason") ?? "").replaceAll("\r\n", "\n").trim();
@@ -91,7 +91,7 @@ export function requestIn(
 ) {
   const request = choiceIn(form, current, reason);
   const seen = history.filter(
-    ({ ruling, standing }) => ["standing", "expired"].includes(standing) && form.getAll("seen").includes(ruling.id),
+    ({ ruling, state }) => ["stands", "expired"].includes(state) && form.getAll("seen").includes(ruling.id),
   );
   const draft = draftOf(services, { ...request, supersedes: seen.map(({ ruling }) => ruling.id) });
   const replaced = seen.filter(({ ruling }) => overlaps(draft, ruling));

@@ -1,6 +1,8 @@
 import { Hono } from "hono";
 import { UsageError } from "../../../base/usage-error.js";
 import { Notice } from "../../../report/html/parts.js";
+import type { LogEntry } from "../../../report/ruling-view.js";
+import { whatItSays } from "../../../report/ruling-view.js";
 import type { Located } from "../../../runs/standing.js";
 import { makeRuling, preview, review } from "../../rulings.js";
 import { type AppEnv, principalWith, problemOf, refusal, requireRole, type Services } from "../../services.js";
@@ -9,10 +11,9 @@ import { currentFinding, findingAt } from "../find.js";
 import { findingPage } from "../finding.js";
 import type { PageContext } from "../layout.js";
 import { paths } from "../paths.js";
-import { entriesAbout, type LogEntry, readLog } from "./log.js";
+import { entriesAbout, readLog } from "./log.js";
 import { Preview } from "./preview.js";
 import { reasonIn, requestIn } from "./request.js";
-import { whatItSays } from "./wording.js";
 
 export function rulingRoutes(services: Services) {
   return new Hono<AppEnv>()
@@ -61,8 +62,7 @@ export function rulingRoutes(services: Services) {
       const reason = reasonIn(await formOf(c));
       const entry = readLog(services).find(({ ruling }) => ruling.id === c.req.param("id"));
       if (!entry) throw refusal(404, "There is no such ruling.");
-      if (entry.standing !== "standing")
-        throw refusal(409, "That ruling is no longer in force, so nothing was changed.");
+      if (entry.state !== "stands") throw refusal(409, "That ruling is no longer in force, so nothing was changed.");
       makeRuling(services, principal, { kind: "withdrawal", supersedes: [entry.ruling.id], reason });
       return c.redirect("/specification#history", 303);
     });

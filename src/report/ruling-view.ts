@@ -1,0 +1,120 @@
+import { moneyOf } from "../cases/core.js";
+import type { Role } from "../cases/request.js";
+import { roles } from "../cases/request.js";
+import { triggerText } from "../checks/conditions.js";
+import type { Ceiling } from "../checks/finding.js";
+import type { Dimension } from "../policy/dimensions.js";
+import { answerText } from "../policy/dimensions.js";
+import { pinnedCharge, pinnedLedger } from "../rulings/pins.js";
+import { isExpired, liveRulings, mergeRulings } from "../rulings/rulebook.js";
+import type { Ruling, RulingOf } from "../rulings/ruling.js";
+import type { RulingRow } from "../store/rulings.js";
+import { capitalised, counted, formatDate, formatPercent, listed, roleNames } from "./wording.js";
+
+// What is said of the rulings. The commands and the pages only lay it out, and escape it.
+
+export interface LogEntry extends Partial<Pick<RulingRow, "reviewedBy" | "reviewedAt">> {
+  ruling: Ruling;
+  /** One that `stands` is in force today. A withdrawal that took effect is `applied`. */
+  state: "stands" | "expired" | "superseded" | "applied" | "proposed" | "rejected";
+  /** It is in a policy file and not in the database, so its author's name was not checked by us. */
+  fromFile: boolean;
+}
+
+/** The rulings of the database and the policy files: first those that a run goes by, and then the rest. */
+export function logOf(rows: RulingRow[], filed: Ruling[]): LogEntry[] {
+  const byId = new Map(rows.map((row) => [row.id, row]));
+  const stored = rows.map(({ ruling }) => ruling);
+  const approved = stored.filter(({ id }) => byId.get(id)?.state === "approved");
+  const counting = mergeRulings(approved, filed);
+  const live = new Set(liveRulings(counting));
+  const stateOf = (ruling: Ruling): LogEntry["state"] => {
+    if (!counting.includes(ruling)) return byId.get(ruling.id)?.state === "rejected" ? "rejected" : "proposed";
+    if (!live.has(ruling)) return ruling.kind === "withdrawal" ? "applied" : "superseded";
+    return isExpired(ruling, Date.now()) ? "expired" : "stands";
+  };
+  return mergeRulings(counting, stored).map((ruling) => {
+    const { reviewedBy, reviewedAt } = byId.get(ruling.id) ?? {};
+    return { ruling, state: stateOf(ruling), fromFile: !byId.has(ruling.id), reviewedBy, reviewedAt };
+  });
+}
+
+/** "on up to 8% of cases, by up to 20 minor units on a case". */
+export function describeCeiling({ rate, amount, share, favours, answers = {}, errors, when }: Ceiling): string {
+  return [
+    `on up to ${formatPercent(rate)} of cases`,
+    amount !== undefined && `by up to ${counted(amount, "minor unit")} on a case`,
+    share !== undefined && `by up to ${Number((share * 100).toPrecision(3))}% of the plan's price`,
+    favours && `only in the ${favours}'s favour`,
+    ...Object.entries(answers).map(([agent, answer]) => `while ${agent} answers "${answer}"`),
+    when && triggerText(when),
+    errors && `only with the error ${errors.map((error) => `"${error}"`).join(" or ")}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+/** A sentence for each role that a pin speaks of. */
+function describePin(pin: RulingOf<"pin">): string {
+  const money = (amount: number) => moneyOf(pin.example.case, amount);
+  const [cancellation, proration] = roles.map((role) => pinnedLedger(pin, role));
+  const charge = pinnedCharge(pin);
+  const change = [
+    proration && `a credit of ${money(proration.credit)}`,
+    (charge || pin.charge === 0) && `a charge of ${money(charge ?? 0)}`,
+  ].filter(Boolean);
+  return [
+    cancellation && `For cancellations: a credit of ${money(cancellation.credit)}.`,
+    change.length > 0 && `For plan changes: ${change.join(" and ")}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** What a ruling says, with the ids and names that commands take. */
+export function describeRuling(ruling: Ruling): string {
+  switch (ruling.kind) {
+    case "decision": {
+      const { dimension, values } = ruling;
+      const answer = (value: string) => `${value} (${answerText(dimension, value)})`;
+      if (values.cancellation && values.cancellation === values.proration) {
+        return `${dimension} is ${answer(values.cancellation)}`;
+      }
+      return `${dimension} is ${listed(Object.entries(values).map(([role, value]) => `${answer(value)} for ${role}`))}`;
+    }
+    case "acceptance":
+      return `${ruling.findingId} is accepted until ${ruling.until.slice(0, 10)}, ${describeCeiling(ruling.ceiling)}`;
+    case "behaviour":
+      return `${ruling.findingId} is ${ruling.intended ? `intended, as a house rule, ${describeCeiling(ruling.ceiling)}` : "wrong"}`;
+    case "pin":
+      return `Case ${ruling.example.case.id} is pinned. ${describePin(ruling).slice(0, -1)}`;
+    case "withdrawal":
+      return `Withdraws ${listed(ruling.supersedes)}`;
+  }
+}
+
+/** One sentence if both roles have one answer, and otherwise one for each role that has one. */
+export function describeValues(dimension: Dimension, values: Partial<Record<Role, string>>): string[] {
+  const { cancellation, proration } = values;
+  if (cancellation && cancellation === proration) return [`${capitalised(answerText(dimension, cancellation))}.`];
+  return roles.flatMap((role) => {
+    const value = values[role];
+    return value ? [`For ${roleNames[role]}: ${answerText(dimension, value)}.`] : [];
+  });
+}
+
+/** What it says in plain words, on a page that already shows its question or finding. */
+export function whatItSays(ruling: Ruling): string {
+  switch (ruling.kind) {
+    case "decision":
+      return describeValues(ruling.dimension, ruling.values).join(" ");
+    case "acceptance":
+      return `Accepted until ${formatDate(ruling.until)}, ${describeCeiling(ruling.ceiling)}.`;
+    case "behaviour":
+      return ruling.intended ? `It is intended, as a house rule, ${describeCeiling(ruling.ceiling)}.` : "It is wrong.";
+    case "pin":
+      return describePin(ruling);
+    case "withdrawal":
+      return "The earlier ruling is withdrawn.";
+  }
+}
