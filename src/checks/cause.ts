@@ -2,10 +2,10 @@ import { onceEach } from "../base/once-each.js";
 import type { Dimension } from "../policy/dimensions.js";
 import type { Condition } from "./finding.js";
 
-/** Why a case is a mismatch. Each cause becomes one finding. `agent` is a place in the comparison. */
+/** Why a case mismatches. Each cause becomes one finding. `agent` is a place in the comparison. */
 export type Cause =
   | { kind: "question"; dimension: Dimension }
-  /** A property, or a fault such as a crash. */
+  /** A property, or a failure such as a crash. */
   | { kind: "violation"; agent: number; property: string }
   | { kind: "ruling"; agent: number; dimension: Dimension }
   | { kind: "pin"; agent: number; rulingId: string }
@@ -18,6 +18,8 @@ export type Unexplained = Extract<Cause, { kind: "unexplained" }>;
 export const FLOATING_POINT = "floating-point";
 /** The subject of amounts that the agents agree on and no policy gives. */
 export const SHARED = "shared";
+/** Stands for all the fields whose names come and go with the case. */
+export const ANY_FIELD = "*";
 
 export const isShared = (cause: Cause) => cause.kind === "unexplained" && cause.subject === SHARED;
 
@@ -28,7 +30,7 @@ export const causeKey = onceEach((cause: Cause): string => {
 });
 
 /** One cause on one case. */
-export interface Hit {
+export interface Mismatch {
   cause: Cause;
   /** Minor units that the customer gains by it; negative when the customer loses. */
   gap: number;

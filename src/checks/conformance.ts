@@ -1,104 +1,82 @@
 import { type Policy, withValue } from "../policy/dimensions.js";
-import { type Closeness, matchPolicy, predict, sameAmounts, sameRest } from "../policy/match.js";
-import type { Amounts } from "../policy/model.js";
+import { type Closeness, sameAmounts, sameRest } from "../policy/match.js";
+import type { Answer, Departure } from "./answer.js";
 import { breakage } from "./breakage.js";
-import type { Hits } from "./hits.js";
-import type { AgentLens } from "./lens.js";
-import { customerGain, type Reading, type Sitting } from "./reading.js";
+import type { Mismatches } from "./mismatches.js";
+import { ALL_AMOUNTS, CREDIT, gapIn, type Scope } from "./scope.js";
 import { waysOfAccounts } from "./ways.js";
 
 // One agent, one answer and no peer: the check behind violations, a provider's score and a comparison of one agent.
 
-/** An answer that neither the agent's own policy nor the one that the rulings allow gives. */
-export interface Departure {
-  due: Amounts;
-  given: Amounts;
-  inCredit: boolean;
-  /** In the charge, the tax or what is carried. */
-  inRest: boolean;
+const isMiss = ({ expected }: Answer, closeness: Closeness) =>
+  closeness === "miss" || (closeness === "slip" && expected.fit.slips === "no");
+
+/** The amounts of an answer that can be trusted. */
+export const scopeOf = ({ restIsUnknown }: Answer) => (restIsUnknown ? CREDIT : ALL_AMOUNTS);
+
+/** How closely an agent kept to its yardstick. Without one, it can't have. */
+export function closeness(answer: Answer, scope: Scope = scopeOf(answer)): Closeness {
+  const { credit = "miss", rest = "miss" } = answer.match ?? {};
+  const worst = scope === CREDIT || credit === "miss" || rest === "exact" ? credit : rest;
+  return isMiss(answer, worst) ? "miss" : worst;
 }
 
-const isMiss = (agent: AgentLens, closeness: Closeness) =>
-  closeness === "miss" || (closeness === "slip" && agent.fit.slips === "no");
-
-/** How closely an agent kept to its yardstick in what is compared. Without one, it can't have. */
-export function closeness(agent: AgentLens, reading: Reading, creditOnly: boolean): Closeness {
-  if (!agent.yardstick) return "miss";
-  const { credit, rest } = reading.match(agent.yardstick);
-  const worst = creditOnly || credit === "miss" || rest === "exact" ? credit : rest;
-  return isMiss(agent, worst) ? "miss" : worst;
-}
-
-export function departureOf(agent: AgentLens, reading: Reading): Departure | undefined {
-  if (!agent.yardstick) return undefined;
-  const { credit, rest, expected: due } = reading.match(agent.yardstick);
-  if (credit === "exact" && rest === "exact" && !reading.creditOnly) return undefined;
-  const given = reading.observed;
-  let inCredit = isMiss(agent, credit);
-  let inRest = isMiss(agent, rest) && !sameRest(due, given);
-  if (reading.creditOnly) {
-    const excused = breakage(reading);
+export function departureOf(answer: Answer): Departure | undefined {
+  const { match, observed: given, restIsUnknown, expected } = answer;
+  if (!match || (match.credit === "exact" && match.rest === "exact" && !restIsUnknown)) return undefined;
+  const due = match.expected;
+  let inCredit = isMiss(answer, match.credit);
+  let inRest = isMiss(answer, match.rest) && !sameRest(due, given);
+  if (restIsUnknown) {
+    const excused = breakage(answer);
     inCredit &&= Math.abs(given.credit - due.credit) > excused;
     inRest = Math.abs(given.charge - due.charge) > excused + 1;
   }
   if (!inCredit && !inRest) return undefined;
-  const ruled = agent.breaks.length > 0 ? matchPolicy(agent.target as Policy, reading) : undefined;
-  return ruled?.credit === "exact" && ruled.rest === "exact" && !reading.creditOnly
-    ? undefined
-    : { due, given, inCredit, inRest };
+  const isAsRuled = expected.breaks.length > 0 && sameAmounts(answer.under(expected.target as Policy), given);
+  return isAsRuled && !restIsUnknown ? undefined : { due, given, inCredit, inRest };
 }
 
-/** The widest gap between two answers in any one amount. */
-export function distance(one: Amounts, other: Amounts): number {
-  const gaps = (["credit", "charge", "tax", "carried"] as const).map((name) => Math.abs(one[name] - other[name]) || 0);
-  return Math.max(...gaps);
-}
-
-/** Names the rulings that an answer breaks by keeping to the agent's own policy, or by the accounts that it uses. */
-export function checkRulings(agent: AgentLens, place: number, sitting: Sitting, reading: Reading, hits: Hits): void {
-  if (agent.ruledLayout.length > 0 && (!reading.creditOnly || breakage(reading) === 0)) {
-    const shown = reading.layout;
-    for (const dimension of agent.ruledLayout) {
-      if (shown[dimension] !== undefined && shown[dimension] !== agent.ruled[dimension])
-        hits.ruling(place, dimension, {
-          gap: 0,
-          answer: shown[dimension] === agent.fit.layout[dimension] ? undefined : shown[dimension],
-          ways: waysOfAccounts(reading),
-        });
-    }
+/** Names the rulings that an answer breaks by the accounts that it uses. */
+export function checkRuledAccounts(answer: Answer, mismatches: Mismatches): void {
+  const { ruledLayout, ruled, fit, place } = answer.expected;
+  if (ruledLayout.length === 0 || (answer.restIsUnknown && breakage(answer) > 0)) return;
+  const shown = answer.layout;
+  for (const dimension of ruledLayout) {
+    if (shown[dimension] === undefined || shown[dimension] === ruled[dimension]) continue;
+    const unusual = shown[dimension] === fit.layout[dimension] ? undefined : shown[dimension];
+    mismatches.ruling(place, dimension, { gap: 0, answer: unusual, ways: waysOfAccounts(answer) });
   }
-  if (!agent.policy || agent.ruledAmounts.length === 0) return;
-  // A charge that departs must not hide a credit that breaks a ruling.
-  const creditOnly = reading.creditOnly || closeness(agent, reading, false) === "miss";
-  if (closeness(agent, reading, true) === "miss") return;
+}
 
-  const same = (one: Amounts, other: Amounts) => (creditOnly ? one.credit === other.credit : sameAmounts(one, other));
-  const gain = (amounts: Amounts) => customerGain(amounts, creditOnly);
-  const { expected } = reading.match(agent.policy);
-  const target = agent.breaks.length > 0 ? predict(agent.target as Policy, sitting.terms, reading.role) : expected;
-  if (same(reading.observed, target)) return;
-  if (same(expected, target)) {
-    if (agent.ruled.rounding) hits.slip(sitting, place, gain(reading.observed) - gain(target), agent.houseRule);
+/** Names the rulings that an answer breaks by keeping to the agent's own policy. */
+export function checkRuledAmounts(answer: Answer, mismatches: Mismatches): void {
+  const { policy, target, ruled, ruledAmounts, breaks, houseRule, place } = answer.expected;
+  if (!policy || ruledAmounts.length === 0 || closeness(answer, CREDIT) === "miss") return;
+  // A charge that departs must not hide a credit that breaks a ruling.
+  const scope = closeness(answer) === "miss" ? CREDIT : scopeOf(answer);
+  const { observed, due: own } = answer;
+  const right = breaks.length > 0 ? answer.under(target as Policy) : own;
+  if (scope.same(observed, right)) return;
+  if (scope.same(own, right)) {
+    if (ruled.rounding) mismatches.slip(place, gapIn(scope, observed, right), houseRule);
     return;
   }
-  const causes = agent.breaks.flatMap(({ dimension, policies: [mended, broken] }) => {
-    const alone = predict(mended, sitting.terms, reading.role);
-    if (!same(alone, expected)) return { dimension, gap: gain(expected) - gain(alone) };
-    const last = predict(broken, sitting.terms, reading.role);
-    return same(last, target) ? [] : { dimension, gap: gain(last) - gain(target) };
+  const alone = breaks.flatMap(({ dimension, policies }) => {
+    const [mended, broken] = [answer.under(policies[0]), answer.under(policies[1])];
+    if (!scope.same(mended, own)) return { dimension, gap: gapIn(scope, own, mended) };
+    return scope.same(broken, right) ? [] : { dimension, gap: gapIn(scope, broken, right) };
   });
-  const together = () => agent.breaks.map(({ dimension }) => ({ dimension, gap: gain(expected) - gain(target) }));
-  for (const { dimension, gap } of causes.length > 0 ? causes : together()) hits.ruling(place, dimension, { gap });
+  const together = () => breaks.map(({ dimension }) => ({ dimension, gap: gapIn(scope, own, right) }));
+  for (const { dimension, gap } of alone.length > 0 ? alone : together()) mismatches.ruling(place, dimension, { gap });
 }
 
 /** Whether a departure that the agents share is another answer to a ruled question, which it then breaks. */
-export function breaksByException(agent: AgentLens, place: number, reading: Reading, hits: Hits): boolean {
-  const { policy, exception, ruled } = agent;
+export function breaksByException(answer: Answer, mismatches: Mismatches): boolean {
+  const { policy, exception, ruled, place } = answer.expected;
   if (!policy || !exception || (ruled[exception.dimension] ?? exception.value) === exception.value) return false;
-  const { observed, terms, role, creditOnly } = reading;
-  const amounts = predict(withValue(policy, exception.dimension, exception.value), terms, role);
-  if (amounts.credit !== observed.credit || !(creditOnly || sameRest(amounts, observed))) return false;
-  const gap = customerGain(observed, false) - customerGain(reading.match(policy).expected, false);
-  hits.ruling(place, exception.dimension, { gap, answer: exception.value });
+  const { dimension, value } = exception;
+  if (!scopeOf(answer).same(answer.under(withValue(policy, dimension, value)), answer.observed)) return false;
+  mismatches.ruling(place, dimension, { gap: gapIn(ALL_AMOUNTS, answer.observed, answer.due), answer: value });
   return true;
 }

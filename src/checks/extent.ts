@@ -1,6 +1,6 @@
 import { quotableIn } from "../cases/anonymous.js";
 import { type Case, planTotal } from "../cases/case.js";
-import type { Hit } from "./cause.js";
+import type { Mismatch } from "./cause.js";
 
 /** What a cause was seen to do, over some cases. Extents merge to the same result in any order. */
 export interface Extent {
@@ -69,7 +69,7 @@ function addErrors(extent: Extent, errors: string[]): void {
   extent.errors = [...new Set([...extent.errors, ...errors])].sort().slice(0, ERRORS_MAX + 1);
 }
 
-export function addToExtent(extent: Extent, { gap, size, ways, isError, message = "" }: Hit, subject: Case): void {
+export function addToExtent(extent: Extent, { gap, size, ways, isError, message = "" }: Mismatch, subject: Case): void {
   extent.seen++;
   if (ways) for (const way of ways) extent.ways[way] = (extent.ways[way] ?? 0) + 1;
   if (isError) addErrors(extent, [errorKind(message, subject)]);

@@ -1,19 +1,20 @@
-import { UsageError } from "../base/usage-error.js";
 import { moneyOf } from "../cases/case.js";
-import { type KeptPart, keptParts } from "../world/holdings.js";
 import type { Observation, Recorded } from "../world/observation.js";
-import { type Answer, Blaming } from "./blame.js";
+import { Answer, hasOnlyCharge } from "./answer.js";
+import { type Blame, Blaming } from "./blame.js";
 import { breakage } from "./breakage.js";
-import { causeKey, type Hit, isShared } from "./cause.js";
+import { causeKey, isShared, type Mismatch } from "./cause.js";
 import { comparePair } from "./compare-pair.js";
-import { checkRulings, type Departure, departureOf, distance } from "./conformance.js";
+import { checkRuledAccounts, checkRuledAmounts, departureOf } from "./conformance.js";
+import { checkOwn, countedChecks } from "./counted-checks.js";
+import { DatedCase } from "./dated-case.js";
 import { sameTotals } from "./diff.js";
-import { Hits } from "./hits.js";
+import type { Expectations, ExpectedOfAgent } from "./expectations.js";
 import { ledgerProperties, listPrice, soundnessProperties } from "./ledger-properties.js";
-import type { AgentLens, Lens } from "./lens.js";
-import type { CheckResult, PairProperty, Property } from "./property.js";
-import { customerGain, hasOnlyCharge, Reading, Sitting } from "./reading.js";
-import { checkAccounts } from "./strays.js";
+import { Mismatches } from "./mismatches.js";
+import type { CheckResult, Property } from "./property.js";
+import { ALL_AMOUNTS, distance, gapIn } from "./scope.js";
+import { checkUsualAccounts } from "./strays.js";
 import { waysOfEnding } from "./ways.js";
 import { asAskedProperties } from "./world/as-asked.js";
 import { worldPairProperties, worldProperties } from "./world/properties.js";
@@ -21,237 +22,203 @@ import { stakeUnderFaults } from "./world/stake.js";
 
 export type Outcome = "matched" | "mismatched" | "errored" | "skipped";
 
+/** One check made on one agent. `check` is its place in `countedChecks`. */
+export interface CheckMade {
+  agent: number;
+  check: number;
+  held: boolean;
+}
+
 export interface Judgement {
   outcome: Outcome;
-  hits: readonly Hit[];
-  /** By agent: the answer that was compared, if it gave a legible one and kept to it in every trial. */
-  readings: (Reading | undefined)[];
-  departures: (Departure | undefined)[];
+  mismatches: Mismatch[];
+  /** Of the agents that gave a legible answer and kept to it in every trial, in order. */
+  answers: Answer[];
+  checks: CheckMade[];
 }
 
-const NO_DEPARTURES: never[] = [];
-const NO_BLAME: never[] = [];
-
-export function answersIn(lens: Lens, { readings, departures }: Pick<Judgement, "readings" | "departures">): Answer[] {
-  return lens.agents.flatMap((agent, place) => {
-    const reading = readings[place];
-    return reading ? { place, agent, reading, departure: departures[place] } : [];
-  });
+/** A case while it is being judged. */
+interface Work {
+  recorded: Recorded;
+  mismatches: Mismatches;
+  checks: CheckMade[];
 }
 
-const chargeCheck = {
-  name: "charge",
-  statement: "The charge for a paid plan follows the same policy as the agent's credit.",
-};
-
-/** Everything that is counted for each agent, in the order of `Judge.counts`. */
-export function countedChecks(own: Property[]): Pick<Property, "name" | "statement" | "stateful">[] {
-  const ofPairs = worldPairProperties.map((property) => ({ ...property, stateful: true }));
-  return [...ledgerProperties, ...own, ...worldProperties, ...ofPairs, chargeCheck];
+export function answerAt(answers: Answer[], place: number): Answer | undefined {
+  for (const answer of answers) if (answer.place === place) return answer;
+  return undefined;
 }
 
-/** The parts that an agent was seen to write, from its row of `Judge.counts`. */
-export const writtenIn = (counts: number[] = []): KeptPart[] =>
-  keptParts.filter((_, at) => counts.at(at - keptParts.length));
-
-/** A pure function of what was recorded: it names the causes of each case, and counts the checks that it makes. */
+/** Names the causes of a case's mismatches. It keeps nothing between cases, so the same record is always judged alike. */
 export class Judge {
-  /**
-   * By agent, then two numbers for each of `countedChecks`: how often it was checked, and how often it failed. Last come
-   * how often it wrote each of `keptParts`.
-   */
-  readonly counts: number[][];
-  private readonly hits: Hits;
   private readonly properties: Property[][];
+  /** By agent, check and whether it held. Made once, since a case has a dozen. */
+  private readonly results: [failed: CheckMade, held: CheckMade][][];
   private readonly firstPairCheck: number;
 
   constructor(
-    readonly lens: Lens,
+    readonly expectations: Expectations,
     private readonly own: Property[] = [],
   ) {
-    this.hits = new Hits(lens);
     const pure = [...ledgerProperties, ...own];
-    this.properties = lens.agents.map(({ profile }) => [
+    const { agents } = expectations;
+    this.properties = agents.map(({ profile }) => [
       ...pure,
       ...(profile.stateful ? worldProperties : asAskedProperties),
     ]);
+    this.results = agents.map((_, agent) =>
+      countedChecks(own).map((_, check) => [
+        { agent, check, held: false },
+        { agent, check, held: true },
+      ]),
+    );
     this.firstPairCheck = pure.length + worldProperties.length;
-    this.counts = lens.agents.map(() => Array<number>(2 * countedChecks(own).length + keptParts.length).fill(0));
   }
 
   judge(recorded: Recorded): Judgement {
-    const { lens, hits } = this;
-    const sitting = new Sitting(recorded);
-    const readings = new Array<Reading | undefined>(lens.agents.length);
-    let departures: (Departure | undefined)[] = NO_DEPARTURES;
-    for (let place = 0; place < readings.length; place++) {
-      const reading = this.readTrials(place, sitting, recorded.observations[place] ?? []);
-      const departure = reading && departureOf(lens.agents[place] as AgentLens, reading);
-      readings[place] = reading;
-      if (departure) departures = Object.assign([...departures], { [place]: departure });
+    const { expectations } = this;
+    const mismatches = new Mismatches(expectations, new DatedCase(recorded.case));
+    const work: Work = { recorded, mismatches, checks: [] };
+    const answers: Answer[] = [];
+    for (const agent of expectations.agents) {
+      const answer = this.readTrials(agent, work);
+      if (answer) answers.push(answer);
     }
-    const blamedForRest =
-      departures.length > 0
-        ? new Blaming(lens, sitting, answersIn(lens, { readings, departures }), hits).lay()
-        : NO_BLAME;
-
-    for (const pair of lens.pairs) {
-      const first = readings[pair.places[0]];
-      const second = readings[pair.places[1]];
+    for (const answer of answers) answer.departure = departureOf(answer);
+    for (const answer of answers) {
+      const blame = answer.departure && new Blaming(answers, mismatches).blame(answer, answer.departure);
+      if (answer.expected.yardstick && hasOnlyCharge(answer, answers)) this.countCharge(answer, blame, work);
+    }
+    for (const expected of expectations.pairs) {
+      const [first, second] = [answerAt(answers, expected.places[0]), answerAt(answers, expected.places[1])];
       if (!first || !second) continue;
-      comparePair(lens, pair, sitting, [first, second], hits);
-      if (first.trace && second.trace && first.holds && second.holds)
-        this.compareTraces(pair.places, sitting, first, second);
+      comparePair({ expected, first, second }, mismatches);
+      if (first.trace && second.trace) this.compareTraces(first, second, work);
     }
-    for (let place = 0; place < readings.length; place++) {
-      const reading = readings[place];
-      if (!reading) continue;
-      const agent = lens.agents[place] as AgentLens;
-      if (agent.yardstick && hasOnlyCharge(reading, readings)) {
-        const blame = blamedForRest[place];
-        this.count(place, this.firstPairCheck + worldPairProperties.length, blame === "shared" ? undefined : !blame);
-      }
-      checkRulings(agent, place, sitting, reading, hits);
+    for (const answer of answers) {
+      checkRuledAccounts(answer, mismatches);
+      checkRuledAmounts(answer, mismatches);
     }
-    checkAccounts(lens, sitting, readings, departures, hits);
-    const found = hits.take();
-    const isMismatch = found.length > 0 && !found.every((hit) => this.isTolerated(hit));
-    return { outcome: isMismatch ? "mismatched" : this.outcomeOf(recorded), hits: found, readings, departures };
+    for (const answer of answers) checkUsualAccounts(answer, answers, mismatches);
+    const { found } = mismatches;
+    const isMismatched = found.length > 0 && !found.every((one) => this.isTolerated(one));
+    return {
+      outcome: isMismatched ? "mismatched" : outcomeOf(recorded),
+      mismatches: found,
+      answers,
+      checks: work.checks,
+    };
   }
 
   /** Whether one trial holds every property and conforms. Undefined if it was not an answer of the agent's own. */
   holds(recorded: Recorded, place: number, observation: Observation): boolean | undefined {
     if (this.isOutage(place, observation) || observation.outcome === "unsupported") return undefined;
     const observations = recorded.observations.map((trials, at) => (at === place ? [observation] : trials.slice(0, 1)));
-    const { hits, departures } = this.judge({ ...recorded, observations });
-    const isOwn = ({ cause }: Hit) => cause.kind !== "question" && (cause.agent === place || isShared(cause));
-    const own = hits.filter(isOwn);
-    return own.every((hit) => this.isIntended(hit)) && (own.length > 0 || !departures[place]);
-  }
-
-  private isIntended({ cause }: Hit): boolean {
-    return this.lens.intended.includes(causeKey(cause));
-  }
-
-  private isTolerated(hit: Hit): boolean {
-    return this.isIntended(hit) || (isShared(hit.cause) && !this.lens.holdsShared);
+    const { mismatches, answers } = this.judge({ ...recorded, observations });
+    const own = mismatches.filter(
+      ({ cause }) => cause.kind !== "question" && (cause.agent === place || isShared(cause)),
+    );
+    return own.every((one) => this.isIntended(one)) && (own.length > 0 || !answerAt(answers, place)?.departure);
   }
 
   isOutage(place: number, observation: Observation): boolean {
     if (observation.outcome !== "fault") return observation.outcome === "unavailable";
-    return observation.fault === "timeout" && (this.lens.agents[place] as AgentLens).mostlyTimesOut;
+    return observation.fault === "timeout" && !!this.expectations.agents[place]?.mostlyTimesOut;
   }
 
-  private outcomeOf({ observations }: Recorded): Outcome {
-    let answering = 0;
-    for (let place = 0; place < observations.length; place++) {
-      let answered = false;
-      for (const observation of observations[place] as Observation[]) {
-        if (observation.outcome === "answered") answered = true;
-        else if (observation.outcome !== "unsupported") return "errored";
-      }
-      if (answered) answering++;
-    }
-    return answering < Math.min(2, observations.length) ? "skipped" : "matched";
+  private isIntended({ cause }: Mismatch): boolean {
+    return this.expectations.intended.includes(causeKey(cause));
   }
 
-  private readTrials(place: number, sitting: Sitting, trials: Observation[]): Reading | undefined {
-    if (trials.length === 1) return this.read(place, sitting, trials[0] as Observation);
-    const own = trials.filter((trial) => trial.outcome !== "unsupported" && !this.isOutage(place, trial));
-    const readings = own.flatMap((trial) => this.read(place, sitting, trial) ?? []);
-    const [first] = readings;
-    const other = readings.find((reading) => first && !sameTotals(reading.ledger, first.ledger));
+  private isTolerated(mismatch: Mismatch): boolean {
+    return this.isIntended(mismatch) || (isShared(mismatch.cause) && !this.expectations.holdsShared);
+  }
+
+  private readTrials(agent: ExpectedOfAgent, work: Work): Answer | undefined {
+    const trials = work.recorded.observations[agent.place] ?? [];
+    if (trials.length === 1) return this.read(agent, trials[0] as Observation, work);
+    const answers = trials.flatMap((trial) => this.read(agent, trial, work) ?? []);
+    const [first] = answers;
+    const other = answers.find((answer) => first && !sameTotals(answer.ledger, first.ledger));
     if (!first || !other) return first;
-    const [one, another] = [first, other].map(
-      ({ observed: { credit, charge } }) =>
-        `${moneyOf(first.case, credit)}${charge ? ` and charged ${moneyOf(first.case, charge)}` : ""}`,
-    );
-    const message =
-      one === another
-        ? "Asked again, it posted to other accounts."
-        : `It credited ${one}; asked again, it credited ${another}.`;
-    const gap = customerGain(other.observed, false) - customerGain(first.observed, false);
-    this.hits.unstable(place, { gap, message });
+    const gap = gapIn(ALL_AMOUNTS, other.observed, first.observed);
+    work.mismatches.unstable(agent.place, { gap, message: changeOfMind(first, other) });
     return undefined;
   }
 
-  private read(place: number, sitting: Sitting, observation: Observation): Reading | undefined {
+  /** Checks one trial against the properties. */
+  private read(agent: ExpectedOfAgent, observation: Observation, work: Work): Answer | undefined {
+    const { place } = agent;
+    const { mismatches } = work;
     if (observation.outcome !== "answered") {
-      if (observation.outcome === "fault" && !this.isOutage(place, observation)) {
-        this.hits.violation(place, observation.fault, { gap: 0, message: observation.message, isError: true });
-      }
+      if (observation.outcome === "fault" && !this.isOutage(place, observation))
+        mismatches.violation(place, observation.fault, { gap: 0, message: observation.message, isError: true });
       return undefined;
     }
-    const agent = this.lens.agents[place] as AgentLens;
-    const { profile, fit } = agent;
-    const { entries, trace } = observation;
-    const reading = new Reading(sitting, profile, entries, trace, fit, agent.ruled, agent.keeping);
-    if (trace?.kept) this.countWrites(place, trace.kept.writes);
+    const answer = new Answer(agent, mismatches.dated, observation, work.recorded.schedule);
     const properties = this.properties[place] as Property[];
     for (let index = 0; index < properties.length; index++) {
       const property = properties[index] as Property;
       const isOwn = index >= ledgerProperties.length && index < ledgerProperties.length + this.own.length;
-      const result = isOwn ? checkOwn(property, reading) : property.check(reading);
-      if (!this.count(place, index, result)) continue;
-      reading.holds = false;
-      if (index < soundnessProperties.length) reading.creditOnly = true;
-      const ways = asAskedProperties.includes(property) ? waysOfEnding(reading, property.name) : undefined;
-      const gap = property.stateful && !isOwn && !ways ? stakeUnderFaults(reading) : 0;
-      const size = index < ledgerProperties.length ? sizeOfBreak(property, agent, reading) : undefined;
-      this.hits.violation(place, property.name, { gap, size, ways, message: result || "" });
+      const result = isOwn ? checkOwn(property, answer) : property.check(answer);
+      if (!this.fails(place, index, result, work)) continue;
+      answer.brokeProperty = true;
+      if (index < soundnessProperties.length) answer.restIsUnknown = true;
+      const ways = asAskedProperties.includes(property) ? waysOfEnding(answer, property.name) : undefined;
+      const gap = property.stateful && !isOwn && !ways ? stakeUnderFaults(answer) : 0;
+      const size = index < ledgerProperties.length ? sizeOfBreak(property, answer) : undefined;
+      mismatches.violation(place, property.name, { gap, size, ways, message: result || "" });
     }
-    return reading.legible ? reading : undefined;
+    return answer.legible ? answer : undefined;
   }
 
-  private compareTraces(places: [number, number], sitting: Sitting, first: Reading, second: Reading): void {
-    for (let index = 0; index < worldPairProperties.length; index++) {
-      const property = worldPairProperties[index] as PairProperty;
-      const result = property.check(first, second);
-      this.count(places[0], this.firstPairCheck + index, result);
-      if (this.count(places[1], this.firstPairCheck + index, result)) {
-        this.hits.unexplained(sitting, undefined, `faults:${property.name}`, {
-          gap: 0,
-          message: result || property.statement,
-        });
-      }
+  private compareTraces(first: Answer, second: Answer, work: Work): void {
+    if (first.brokeProperty || second.brokeProperty) return;
+    for (const [index, { name, statement, check }] of worldPairProperties.entries()) {
+      const result = check(first, second);
+      this.fails(first.place, this.firstPairCheck + index, result, work);
+      if (this.fails(second.place, this.firstPairCheck + index, result, work))
+        work.mismatches.unexplained(undefined, `faults:${name}`, { gap: 0, message: result || statement });
     }
   }
 
-  private countWrites(place: number, writes: KeptPart[]): void {
-    const counts = this.counts[place] as number[];
-    const first = counts.length - keptParts.length;
-    for (const [at, part] of keptParts.entries()) if (writes.includes(part)) (counts[first + at] as number)++;
+  private countCharge({ place }: Answer, blame: Blame | undefined, work: Work): void {
+    if (blame !== "shared") this.fails(place, this.firstPairCheck + worldPairProperties.length, !blame, work);
   }
 
-  /** True if the check failed. */
-  private count(place: number, check: number, result: CheckResult): result is string | false {
+  /** Notes that the check was made, unless the case doesn't test it. */
+  private fails(place: number, check: number, result: CheckResult, { checks }: Work): result is string | false {
     if (result === undefined) return false;
-    const counts = this.counts[place] as number[];
-    (counts[2 * check] as number)++;
-    if (result !== true) (counts[2 * check + 1] as number)++;
+    checks.push(this.results[place]?.[check]?.[result === true ? 1 : 0] as CheckMade);
     return result !== true;
   }
 }
 
-/** Where a ledger can't be read, whatever is wrong with its amounts counts toward what is wrong with the ledger. */
-function sizeOfBreak(property: Property, { yardstick }: AgentLens, reading: Reading): number {
-  if (property.name === "credit-ceiling") return reading.ledger.credit - listPrice(reading.case);
-  const hidesAmounts = !reading.legible || property.name === "carry";
-  const hidden = yardstick && hidesAmounts ? distance(reading.observed, reading.match(yardstick).expected) : 0;
-  return Math.ceil(Math.max(breakage(reading) || 0, hidden));
+function outcomeOf({ observations }: Recorded): Outcome {
+  let answering = 0;
+  for (const trials of observations) {
+    let answered = false;
+    for (const { outcome } of trials) {
+      if (outcome === "answered") answered = true;
+      else if (outcome !== "unsupported") return "errored";
+    }
+    if (answered) answering++;
+  }
+  return answering < Math.min(2, observations.length) ? "skipped" : "matched";
 }
 
-function checkOwn(property: Property, reading: Reading): CheckResult {
-  let result: unknown;
-  try {
-    result = property.stateful && !reading.trace ? undefined : property.check(reading);
-  } catch (error) {
-    throw new UsageError(
-      `Your property "${property.name}" threw on case ${reading.case.id}: ${error}. Return a sentence to fail it.`,
-    );
-  }
-  if (result === undefined || typeof result === "boolean" || typeof result === "string") return result;
-  throw new UsageError(
-    `Your property "${property.name}" returned ${result}. Return true, false, a sentence, or undefined where it doesn't apply.`,
+function changeOfMind(...answers: [Answer, Answer]): string {
+  const [one, another] = answers.map(
+    ({ case: subject, observed: { credit, charge } }) =>
+      `${moneyOf(subject, credit)}${charge ? ` and charged ${moneyOf(subject, charge)}` : ""}`,
   );
+  if (one === another) return "Asked again, it posted to other accounts.";
+  return `It credited ${one}; asked again, it credited ${another}.`;
+}
+
+/** Where a ledger can't be read, whatever is wrong with its amounts counts toward what is wrong with the ledger. */
+function sizeOfBreak({ name }: Property, answer: Answer): number {
+  if (name === "credit-ceiling") return answer.ledger.credit - listPrice(answer.case);
+  const hidden = !answer.legible || name === "carry" ? distance(answer.observed, answer.due) : 0;
+  return Math.ceil(Math.max(breakage(answer) || 0, hidden));
 }

@@ -1,9 +1,7 @@
 import type { LayoutDimension } from "../policy/layout.js";
+import { type Answer, hasOnlyCharge } from "./answer.js";
 import { SHARED } from "./cause.js";
-import type { Departure } from "./conformance.js";
-import type { Hits } from "./hits.js";
-import type { AgentLens, Lens } from "./lens.js";
-import { hasOnlyCharge, type Reading, type Sitting } from "./reading.js";
+import type { Mismatches } from "./mismatches.js";
 import { waysOfAccounts } from "./ways.js";
 
 export const SHARED_ACCOUNTS = "On the example, they use other accounts than on most of their cases.";
@@ -11,9 +9,9 @@ export const SHARED_ACCOUNTS = "On the example, they use other accounts than on 
 const NONE: LayoutDimension[] = [];
 
 /** The questions that no ruling settles, on which the ledger uses other accounts than most of the agent's do. */
-function straysOf({ usualLayout: usual }: AgentLens, reading: Reading | undefined): LayoutDimension[] {
-  if (!reading || reading.creditOnly || reading.ledger.lines === 0) return NONE;
-  const { layout } = reading;
+function straysOf(answer: Answer): LayoutDimension[] {
+  if (answer.restIsUnknown || answer.ledger.lines === 0) return NONE;
+  const [layout, usual] = [answer.layout, answer.expected.usualLayout];
   const strays = (shown: string | undefined, own: string | undefined) => shown && own && shown !== own;
   // Written out because this runs on every answer.
   const isUsual =
@@ -24,28 +22,18 @@ function straysOf({ usualLayout: usual }: AgentLens, reading: Reading | undefine
   return isUsual ? NONE : (Object.keys(usual) as LayoutDimension[]).filter((name) => strays(layout[name], usual[name]));
 }
 
-/** Finds the ledgers that leave an agent's usual accounts, where comparing them whole with a peer's doesn't. */
-export function checkAccounts(
-  lens: Lens,
-  sitting: Sitting,
-  readings: (Reading | undefined)[],
-  departures: (Departure | undefined)[],
-  hits: Hits,
-): void {
-  if (lens.compare === "net" && readings.length > 1) return;
-  const straysAt = (place: number) => straysOf(lens.agents[place] as AgentLens, readings[place]);
-  for (let place = 0; place < readings.length; place++) {
-    const strays = straysAt(place);
-    if (strays.length === 0) continue;
-    const reading = readings[place] as Reading;
-    const peers = [...readings.keys()].filter((at) => at !== place && readings[at]);
-    const shared = strays.filter((name) => peers.length > 0 && peers.every((at) => straysAt(at).includes(name)));
-    const details = { gap: 0, ways: waysOfAccounts(reading) };
-    if (shared.length > 0) hits.unexplained(sitting, undefined, SHARED, { ...details, message: SHARED_ACCOUNTS });
-    // Where it posts as its peers usually do, its other cases are the odd ones. A wrong amount moves the accounts too.
-    const isOwn = (name: LayoutDimension) =>
-      !shared.includes(name) && !peers.some((at) => lens.agents[at]?.usualLayout[name] === reading.layout[name]);
-    if (strays.some(isOwn) && (readings.length === 1 || (hasOnlyCharge(reading, readings) && !departures[place])))
-      hits.unexplained(sitting, place, "accounts", details);
-  }
+/** Finds a ledger that leaves the agent's usual accounts, where comparing it whole with a peer's doesn't. */
+export function checkUsualAccounts(answer: Answer, answers: Answer[], mismatches: Mismatches): void {
+  const { compare, agents } = mismatches.expectations;
+  const strays = compare === "net" && agents.length > 1 ? NONE : straysOf(answer);
+  if (strays.length === 0) return;
+  const peers = answers.filter((other) => other !== answer);
+  const shared = strays.filter((name) => peers.length > 0 && peers.every((peer) => straysOf(peer).includes(name)));
+  const details = { gap: 0, ways: waysOfAccounts(answer) };
+  if (shared.length > 0) mismatches.unexplained(undefined, SHARED, { ...details, message: SHARED_ACCOUNTS });
+  // Where it posts as its peers usually do, its other cases are the odd ones. A wrong amount moves the accounts too.
+  const isOwn = (name: LayoutDimension) =>
+    !shared.includes(name) && !peers.some(({ expected }) => expected.usualLayout[name] === answer.layout[name]);
+  if (strays.some(isOwn) && (agents.length === 1 || (hasOnlyCharge(answer, answers) && !answer.departure)))
+    mismatches.unexplained(answer.place, "accounts", details);
 }

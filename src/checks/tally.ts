@@ -1,110 +1,84 @@
-import type { Case } from "../cases/case.js";
-import { OPENING_CASES } from "../cases/generate.js";
 import { hasCharge } from "../policy/layout.js";
+import type { KeptPart } from "../world/holdings.js";
 import type { Recorded } from "../world/observation.js";
-import { type Cause, causeKey, type Hit } from "./cause.js";
-import { addToExtent, type Extent, emptyExtent, mergeExtent } from "./extent.js";
-import type { Mismatch, Stake } from "./finding.js";
-import { Judge } from "./judge.js";
-import type { Lens } from "./lens.js";
+import { type Cause, causeKey } from "./cause.js";
+import { type CauseTally, countMismatch, emptyCauseTally, mergeCauseTally } from "./cause-tally.js";
+import { countedChecks } from "./counted-checks.js";
+import type { Expectations } from "./expectations.js";
+import { answerAt, Judge } from "./judge.js";
 import type { Property } from "./property.js";
 import type { AgentReport, Totals } from "./report.js";
 import type { CaseScore } from "./scores.js";
 
-const WIDTHS = ["amount", "share"] as const;
-type Width = (typeof WIDTHS)[number];
+type Problem = AgentReport["problems"][number];
 
-/** What one cause comes to over some cases. */
-export interface Bucket {
-  cause: Cause;
-  cases: number;
-  /** How many of those are among the edges that open a run. */
-  inOpening: number;
-  stakes: Map<string, Stake>;
-  extent: Extent;
-  /** The number of the first case with the extent's widest gap of each kind, or 0. */
-  widest: Record<Width, number>;
-  /** By key, the causes that it followed from. Undefined once it has shown by itself. */
-  symptomOf: Map<string, Cause> | undefined;
-  /** The first of its cases, in order. */
-  mismatches: Mismatch[];
+export interface AgentTally {
+  /** How often each of `countedChecks` was made, and how often it failed. */
+  checked: number[];
+  failed: number[];
+  /** The cases on which it gave no legible answer, and those on which it departed. Either hides other causes. */
+  unread: number;
+  departed: number;
+  /** How many changes to a paid plan it skipped. */
+  paidSkipped: number;
+  writes: Set<KeptPart>;
+  problems: Map<string, Problem>;
 }
 
 /** The judgements of some cases, added up. Tallies merge to the same result in any order. */
 export interface Tally {
   totals: Totals;
-  buckets: Map<string, Bucket>;
-  /** As `Judge.counts`. */
-  counts: number[][];
-  problems: Map<string, AgentReport["problems"][number] & { agent: number }>;
-  /** How many answers issued a credit. */
+  /** By `causeKey`. */
+  causes: Map<string, CauseTally>;
+  agents: AgentTally[];
+  /** How many answers issued a credit, and how many cases change to a paid plan. */
   credits: number;
-  /** How many cases change to a paid plan, and by agent, how many of those it skipped. */
   paidChanges: number;
-  paidSkipped: number[];
-  /** By agent, the cases on which it gave no legible answer, and those on which it departed. Either hides other causes. */
-  unread: number[];
-  departed: number[];
   scores: CaseScore[];
 }
 
 export interface TallyOptions {
   own: Property[];
-  mismatchesMax: number;
-  /** The keys of the causes that have all the mismatches they need from earlier cases. */
+  rowsMax: number;
+  /** The keys of the causes that have all the rows they need from earlier cases. */
   full: string[];
 }
 
 const PROBLEMS_MAX = 200;
 
-export function emptyTally(): Tally {
-  const totals = { cases: 0, matched: 0, mismatched: 0, errored: 0, skipped: 0 };
+export function emptyTally({ agents }: Expectations, own: Property[]): Tally {
+  const zeros = () => countedChecks(own).map(() => 0);
+  const counts = { unread: 0, departed: 0, paidSkipped: 0 };
   return {
-    totals,
-    buckets: new Map(),
-    counts: [],
-    problems: new Map(),
+    totals: { cases: 0, matched: 0, mismatched: 0, errored: 0, skipped: 0 },
+    causes: new Map(),
+    agents: agents.map(() => ({
+      checked: zeros(),
+      failed: zeros(),
+      ...counts,
+      writes: new Set(),
+      problems: new Map(),
+    })),
     credits: 0,
     paidChanges: 0,
-    paidSkipped: [],
-    unread: [],
-    departed: [],
     scores: [],
-  };
-}
-
-function count(byAgent: number[], agent: number, added = 1): void {
-  byAgent[agent] = (byAgent[agent] ?? 0) + added;
-}
-
-export function emptyBucket(cause: Cause): Bucket {
-  return {
-    cause,
-    cases: 0,
-    inOpening: 0,
-    stakes: new Map(),
-    extent: emptyExtent(),
-    widest: { amount: 0, share: 0 },
-    symptomOf: new Map(),
-    mismatches: [],
   };
 }
 
 /** Judges cases and adds them up, in the order of their indexes. */
 export class Tallier {
-  readonly tally = emptyTally();
+  readonly tally: Tally;
   private readonly judge: Judge;
-  /** Scoring checks each trial again, which must not be counted twice. */
-  private readonly scorer: Judge | undefined;
-  private readonly buckets = new Map<Cause, { bucket: Bucket; room: number }>();
+  private readonly isScored: boolean;
+  private readonly open = new Map<Cause, { tally: CauseTally; rowsMax: number }>();
 
   constructor(
-    lens: Lens,
+    expectations: Expectations,
     private readonly options: TallyOptions,
   ) {
-    this.judge = new Judge(lens, options.own);
-    this.scorer = lens.agents.some(({ profile }) => profile.provider) ? new Judge(lens, options.own) : undefined;
-    this.tally.counts = this.judge.counts;
+    this.tally = emptyTally(expectations, options.own);
+    this.judge = new Judge(expectations, options.own);
+    this.isScored = expectations.agents.some(({ profile }) => profile.provider);
   }
 
   /** `first` is the index of the first of them. */
@@ -114,104 +88,65 @@ export class Tallier {
   }
 
   private addOne(index: number, recorded: Recorded): void {
-    const { tally, judge, scorer } = this;
-    const judgement = judge.judge(recorded);
+    const { tally, judge } = this;
+    const { outcome, answers, checks, mismatches } = judge.judge(recorded);
     tally.totals.cases++;
-    tally.totals[judgement.outcome]++;
+    tally.totals[outcome]++;
     if (hasCharge("proration", recorded.case)) tally.paidChanges++;
-    let allRead = true;
-    for (const reading of judgement.readings) {
-      if (!reading) allRead = false;
-      else if (reading.ledger.credit > 0) tally.credits++;
+    for (const { agent, check, held } of checks) {
+      const { checked, failed } = tally.agents[agent] as AgentTally;
+      (checked[check] as number)++;
+      if (!held) (failed[check] as number)++;
     }
-    for (let place = 0; place < judgement.readings.length && (!allRead || judgement.departures.length > 0); place++) {
-      if (!judgement.readings[place]) count(tally.unread, place);
-      else if (judgement.departures[place]) count(tally.departed, place);
+    for (let place = 0; place < tally.agents.length; place++) {
+      const agent = tally.agents[place] as AgentTally;
+      const answer = answerAt(answers, place);
+      if (!answer) agent.unread++;
+      else if (answer.departure) agent.departed++;
+      if (answer && answer.ledger.credit > 0) tally.credits++;
+      for (const { trace } of recorded.observations[place] ?? []) {
+        if (trace?.kept) for (const part of trace.kept.writes) agent.writes.add(part);
+      }
+      if (answers.length < tally.agents.length || outcome === "errored") this.noteProblems(agent, place, recorded);
     }
-    if (!allRead || judgement.outcome === "errored") noteProblems(tally, judge, recorded);
-    if (scorer) tally.scores.push(...scoresOf(scorer, recorded, index + 1));
-    for (const hit of judgement.hits) {
-      const { bucket, room } = this.buckets.get(hit.cause) ?? this.open(hit.cause);
-      addHit(bucket, hit, recorded, index, room);
+    if (this.isScored) tally.scores.push(...scoresOf(judge, recorded, index + 1));
+    for (const mismatch of mismatches) {
+      const open = this.open.get(mismatch.cause) ?? this.begin(mismatch.cause);
+      countMismatch(open.tally, mismatch, recorded.case, index, open.rowsMax);
     }
   }
 
-  private open(cause: Cause) {
-    const key = causeKey(cause);
-    const opened = {
-      bucket: emptyBucket(cause),
-      room: this.options.full.includes(key) ? 0 : this.options.mismatchesMax,
-    };
-    this.buckets.set(cause, opened);
-    this.tally.buckets.set(key, opened.bucket);
-    return opened;
+  private begin(cause: Cause) {
+    const { full, rowsMax } = this.options;
+    const open = { tally: emptyCauseTally(cause), rowsMax: full.includes(causeKey(cause)) ? 0 : rowsMax };
+    this.open.set(cause, open);
+    this.tally.causes.set(causeKey(cause), open.tally);
+    return open;
   }
-}
 
-/** Notes what a hit shows of its cause, without counting it as one of the run's cases. */
-export function noteHit(bucket: Bucket, hit: Hit, subject: Case): void {
-  addToExtent(bucket.extent, hit, subject);
-  if (hit.symptomOf) bucket.symptomOf?.set(causeKey(hit.symptomOf), hit.symptomOf);
-  else bucket.symptomOf = undefined;
-}
-
-function addHit(bucket: Bucket, hit: Hit, { case: subject }: Recorded, index: number, room: number): void {
-  const { gap } = hit;
-  const { amount, share } = bucket.extent;
-  noteHit(bucket, hit, subject);
-  if (bucket.extent.amount > amount) bucket.widest.amount = index + 1;
-  if (bucket.extent.share > share) bucket.widest.share = index + 1;
-  const { currency } = subject.customer;
-  bucket.cases++;
-  if (index < OPENING_CASES) bucket.inOpening++;
-  if (bucket.mismatches.length < room) {
-    const { id: caseId, cycleDays, day } = subject;
-    bucket.mismatches.push({ caseNumber: index + 1, caseId, currency, cycleDays, day, gap });
-  }
-  if (gap === 0) return;
-  const stake = stakeIn(bucket, currency, subject.currencyDecimals);
-  if (gap > 0) stake.businessLoses += gap;
-  else stake.customerLoses -= gap;
-}
-
-function stakeIn({ stakes }: Bucket, currency: string, decimals: number): Stake {
-  let stake = stakes.get(currency);
-  if (!stake) {
-    stake = { currency, decimals, customerLoses: 0, businessLoses: 0 };
-    stakes.set(currency, stake);
-  }
-  return stake;
-}
-
-function addProblem({ problems }: Tally, problem: Tally["problems"] extends Map<string, infer P> ? P : never): void {
-  const keyOf = (message: string) => `${problem.agent} ${problem.outcome} ${message}`;
-  // Messages that name each case would otherwise grow without bound.
-  const message =
-    problems.has(keyOf(problem.message)) || problems.size < PROBLEMS_MAX ? problem.message : "Other reasons.";
-  problems.set(keyOf(message), {
-    ...problem,
-    message,
-    count: problem.count + (problems.get(keyOf(message))?.count ?? 0),
-  });
-}
-
-function noteProblems(tally: Tally, judge: Judge, { case: subject, observations }: Recorded): void {
-  for (const [agent, trials] of observations.entries()) {
+  private noteProblems(agent: AgentTally, place: number, { case: subject, observations }: Recorded): void {
+    const trials = observations[place] ?? [];
     if (hasCharge("proration", subject) && trials.every(({ outcome }) => outcome === "unsupported"))
-      count(tally.paidSkipped, agent);
+      agent.paidSkipped++;
     for (const trial of trials) {
-      if (trial.outcome === "answered" || (trial.outcome === "fault" && !judge.isOutage(agent, trial))) continue;
+      if (trial.outcome === "answered" || (trial.outcome === "fault" && !this.judge.isOutage(place, trial))) continue;
       const outcome = trial.outcome === "unsupported" ? "skipped" : "errored";
-      addProblem(tally, { agent, outcome, message: trial.message, count: 1 });
+      addProblem(agent, { outcome, message: trial.message, count: 1 });
     }
   }
 }
 
-function scoresOf(scorer: Judge, recorded: Recorded, caseNumber: number): CaseScore[] {
-  return scorer.lens.agents.flatMap(({ profile }, place) => {
+function addProblem({ problems }: AgentTally, { outcome, message: given, count }: Problem): void {
+  // Messages that name each case would otherwise grow without bound.
+  const message = problems.has(outcome + given) || problems.size < PROBLEMS_MAX ? given : "Other reasons.";
+  problems.set(outcome + message, { outcome, message, count: count + (problems.get(outcome + message)?.count ?? 0) });
+}
+
+function scoresOf(judge: Judge, recorded: Recorded, caseNumber: number): CaseScore[] {
+  return judge.expectations.agents.flatMap(({ profile, place }) => {
     if (!profile.provider) return [];
     const trials = (recorded.observations[place] ?? []).map((trial) => ({
-      held: scorer.holds(recorded, place, trial),
+      held: judge.holds(recorded, place, trial),
       usage: trial.usage,
       latencyMs: trial.latencyMs,
     }));
@@ -219,35 +154,19 @@ function scoresOf(scorer: Judge, recorded: Recorded, caseNumber: number): CaseSc
   });
 }
 
-export function mergeTally(into: Tally, from: Tally, mismatchesMax: number): void {
+export function mergeTally(into: Tally, from: Tally, rowsMax: number): void {
   for (const name of Object.keys(from.totals) as (keyof Totals)[]) into.totals[name] += from.totals[name];
-  into.counts = from.counts.map((counts, agent) => counts.map((count, at) => count + (into.counts[agent]?.[at] ?? 0)));
   into.credits += from.credits;
   into.paidChanges += from.paidChanges;
-  for (const name of ["paidSkipped", "unread", "departed"] as const) {
-    for (const [agent, added] of from[name].entries()) count(into[name], agent, added ?? 0);
-  }
   for (const score of from.scores) into.scores.push(score);
-  for (const problem of from.problems.values()) addProblem(into, problem);
-  for (const [key, added] of from.buckets) {
-    const bucket = into.buckets.get(key) ?? emptyBucket(added.cause);
-    into.buckets.set(key, bucket);
-    bucket.cases += added.cases;
-    bucket.inOpening += added.inOpening;
-    for (const width of WIDTHS) {
-      const lead = added.extent[width] - bucket.extent[width] || bucket.widest[width] - added.widest[width];
-      if (lead > 0) bucket.widest[width] = added.widest[width];
-    }
-    mergeExtent(bucket.extent, added.extent);
-    bucket.symptomOf &&= added.symptomOf && new Map([...bucket.symptomOf, ...added.symptomOf]);
-    for (const { currency, decimals, customerLoses, businessLoses } of added.stakes.values()) {
-      const stake = stakeIn(bucket, currency, decimals);
-      stake.customerLoses += customerLoses;
-      stake.businessLoses += businessLoses;
-    }
-    const firstAdded = added.mismatches[0]?.caseNumber ?? 0;
-    const place = bucket.mismatches.findLastIndex(({ caseNumber }) => caseNumber < firstAdded) + 1;
-    if (firstAdded > 0) bucket.mismatches.splice(place, 0, ...added.mismatches);
-    bucket.mismatches.length = Math.min(bucket.mismatches.length, mismatchesMax);
+  for (const [place, added] of from.agents.entries()) {
+    const agent = into.agents[place] as AgentTally;
+    for (const name of ["checked", "failed"] as const)
+      agent[name] = agent[name].map((count, check) => count + (added[name][check] ?? 0));
+    for (const name of ["unread", "departed", "paidSkipped"] as const) agent[name] += added[name];
+    for (const part of added.writes) agent.writes.add(part);
+    for (const problem of added.problems.values()) addProblem(agent, problem);
   }
+  for (const [key, added] of from.causes)
+    into.causes.set(key, mergeCauseTally(into.causes.get(key) ?? emptyCauseTally(added.cause), added, rowsMax));
 }

@@ -1,7 +1,8 @@
 import { netDebit, slots } from "../billing/ledger.js";
 import type { Amounts } from "../policy/model.js";
+import type { Answer } from "./answer.js";
 import { ROUNDING_GAP } from "./extent.js";
-import { customerGain, type Reading } from "./reading.js";
+import { ALL_AMOUNTS, gapIn } from "./scope.js";
 import { accessUnder } from "./world/as-asked.js";
 import { keptBy, propertyOfPart } from "./world/kept.js";
 
@@ -20,15 +21,15 @@ export function waysOfAmounts(due: Amounts, given: Amounts): string[] {
     if (gap > 0) ways.push(way);
     if (gap > ROUNDING_GAP) ways.push(wide);
   }
-  if (Math.abs(customerGain(given, false) - customerGain(due, false)) > ROUNDING_GAP) ways.push("net amount");
+  if (Math.abs(gapIn(ALL_AMOUNTS, given, due)) > ROUNDING_GAP) ways.push("net amount");
   return ways;
 }
 
 const SETTLING = ["cash", "customer_balance", "accounts_receivable", "deferred_revenue"] as const;
 
 /** The accounts through which the money is settled. */
-export function waysOfAccounts(...readings: Reading[]): string[] {
-  const moved = readings.flatMap(({ ledger }) =>
+export function waysOfAccounts(...answers: Answer[]): string[] {
+  const moved = answers.flatMap(({ ledger }) =>
     SETTLING.flatMap((role) => {
       const net = netDebit(ledger, slots[role]);
       return net === 0 ? [] : `${net > 0 ? "debit" : "credit"} to ${role}`;
@@ -38,11 +39,11 @@ export function waysOfAccounts(...readings: Reading[]): string[] {
 }
 
 /** What the customer is left with, for a subscription or an access that is not as was asked. */
-export function waysOfEnding(reading: Reading, property: string): string[] {
-  const { access, inOwnBooks, atProcessor } = keptBy(reading)?.expected ?? {};
+export function waysOfEnding(answer: Answer, property: string): string[] {
+  const { access, inOwnBooks, atProcessor } = keptBy(answer)?.expected ?? {};
   const held =
     property === propertyOfPart.access ? [access] : [atProcessor, inOwnBooks].map((one) => one && accessUnder(one));
-  const { plan, newPlan } = reading.case;
+  const { plan, newPlan } = answer.case;
   const planNamed = (id: string) =>
     id === plan.id ? "the old plan" : id === newPlan.id ? "the new plan" : "another plan";
   return [

@@ -2,9 +2,8 @@ import type { Rounding } from "../billing/rounding.js";
 import { moneyOf } from "../cases/case.js";
 import type { Role } from "../cases/request.js";
 import type { Policy } from "./dimensions.js";
-import { prorate } from "./model.js";
+import { workingOf } from "./model.js";
 import type { Terms } from "./terms.js";
-import { type Step, Working } from "./working.js";
 
 const number = (value: number) => value.toLocaleString("en-US", { maximumFractionDigits: 9 });
 const short = (value: number) => value.toLocaleString("en-US", { maximumFractionDigits: 3 });
@@ -21,16 +20,14 @@ function roundingText(rounding: Rounding, exact: number): string {
 
 /** A policy worked through on one case, one step a line, as a person would check it. */
 export function arithmeticOf(policy: Policy, terms: Terms, role: Role): string[] {
-  const steps: Step[] = [];
-  prorate(new Working(policy, undefined, steps), terms, role);
   const money = (amount: number) => moneyOf(terms.source, amount);
-  return steps.map((step) => {
+  return workingOf(policy, terms, role).map((step) => {
     if (step.kind === "time") return `${short(step.left)} of ${short(step.of)} ${step.unit} are left`;
     if (step.kind === "amount") return `${step.what} ${money(step.result)}`;
     const { what, base, left, of, result, rounding } = step;
     const exact = (base * left) / of;
-    if (what === "Share")
-      return `Share: ${number(left)} ÷ ${number(of)}, ${roundingText(rounding, exact)} ${number(result / base)}`;
+    if (step.kind === "share")
+      return `${what}: ${number(left)} ÷ ${number(of)}, ${roundingText(rounding, exact)} ${number(result / base)}`;
     const factor = `${left === 1 ? "" : ` × ${number(left)}`}${of === 1 ? "" : ` ÷ ${number(of)}`}`;
     const rounded = exact === result ? "" : `, ${roundingText(rounding, exact)} ${money(result)}`;
     return `${what}: ${money(base)}${factor} = ${money(exact)}${rounded}`;

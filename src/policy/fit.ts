@@ -11,8 +11,8 @@ export interface Fit {
   policies: Family[];
   /** Dimensions that some case would settle, had the agent been asked it. */
   undetermined: Dimension[];
-  /** Where its credits follow no policy, one that its charges follow. */
-  ofCharges?: Family;
+  /** Where its credits follow no policy, one that its charges follow. Null: none does. */
+  ofCharges?: Family | null;
   layout: Layout;
   /** It settles the credit in deferred revenue beside a charge. */
   defers: boolean;

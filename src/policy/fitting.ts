@@ -45,31 +45,37 @@ function spreadOf(samples: Sample[]): Sample[] {
 /**
  * Narrows down the policies that one agent could be following. Each candidate is a family: a dimension that has made
  * no difference yet stays open. It starts strict, over the usual values, and starts over tolerantly at the first miss.
+ * A fitting never changes: adding to it gives a new one.
  */
 export class Fitting {
-  readonly samples: Sample[] = [];
   private tolerant = false;
   private candidates: Candidate[] = [];
-  private readonly ruledOut = new Set<Rounding | undefined>();
+  private ruledOut = new Set<Rounding | undefined>();
 
-  constructor(
+  private constructor(
     private readonly known: Family,
-    samples: Sample[],
-  ) {
-    this.samples.push(...samples);
-    this.weighAll();
+    readonly samples: Sample[],
+  ) {}
+
+  static of(known: Family, samples: Sample[]): Fitting {
+    const fitting = new Fitting(known, samples);
+    fitting.weighAll();
+    return fitting;
   }
 
-  add(sample: Sample): void {
-    this.samples.push(sample);
-    if (!this.weigh(sample) && !this.tolerant) this.tolerate();
+  with(sample: Sample): Fitting {
+    const next = this.copy([...this.samples, sample]);
+    if (!next.weigh(sample) && !next.tolerant) next.tolerate();
+    return next;
   }
 
   /** Starts over if the best policy rounds in one of these ways, since it may have crowded out the true one. */
-  ruleOut(ways: Rounding[]): void {
-    for (const way of ways) this.ruledOut.add(way);
-    if (this.ruledOut.has(this.candidates[0]?.policy.rounding)) this.weighAll();
-    else this.candidates = this.candidates.filter(({ policy }) => !this.ruledOut.has(policy.rounding));
+  without(ways: Rounding[]): Fitting {
+    const next = this.copy(this.samples);
+    next.ruledOut = new Set([...this.ruledOut, ...ways]);
+    if (next.ruledOut.has(this.candidates[0]?.policy.rounding)) next.weighAll();
+    else next.candidates = this.candidates.filter(({ policy }) => !next.ruledOut.has(policy.rounding));
+    return next;
   }
 
   /** The best families, plainest first, with those within `slack` of them. */
@@ -85,6 +91,10 @@ export class Fitting {
 
   fits(samples: Sample[]): boolean {
     return isFollowed(this.candidates[0]?.policy, samples);
+  }
+
+  private copy(samples: Sample[]): Fitting {
+    return Object.assign(new Fitting(this.known, samples), this, { samples });
   }
 
   private weighAll(): void {

@@ -16,10 +16,10 @@ export function followedShare(family: Family | undefined, samples: Sample[]): nu
     const price = paidFor(sample.terms.source);
     const isPart = (amount: number) =>
       amount > 0 && Math.abs(amount - price) > 1 && amount !== planTotal(sample.terms.source.plan);
-    return { isHit: credit !== "miss", isTelling: isPart(expected.credit) || isPart(sample.observed.credit) };
+    return { isGiven: credit !== "miss", isTelling: isPart(expected.credit) || isPart(sample.observed.credit) };
   });
   const share = (some: typeof results) =>
-    some.length === 0 ? 1 : some.filter(({ isHit }) => isHit).length / some.length;
+    some.length === 0 ? 1 : some.filter(({ isGiven }) => isGiven).length / some.length;
   return Math.min(share(results), share(results.filter(({ isTelling }) => isTelling)));
 }
 

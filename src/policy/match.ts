@@ -11,8 +11,8 @@ export interface Sample {
   terms: Terms;
   role: Role;
   observed: Amounts;
-  /** The rest of the ledger is broken, and says nothing about the policy. */
-  creditOnly: boolean;
+  /** Only the credit says anything about the policy, as in a ledger that is broken. */
+  restIsUnknown: boolean;
   /** The case was picked for having gone wrong, so it says nothing of how often the agent slips. */
   isPicked?: boolean;
 }
@@ -60,9 +60,9 @@ function roundingReach({ roundAt, fractionDigits = "2", roundTo }: Family, { sou
   );
 }
 
-function compare(policy: Policy, { terms, role, observed, creditOnly }: Sample): Match {
+function compare(policy: Policy, { terms, role, observed, restIsUnknown }: Sample): Match {
   const expected = predict(policy, terms, role);
-  const rest = creditOnly || sameRest(expected, observed) ? "exact" : "miss";
+  const rest = restIsUnknown || sameRest(expected, observed) ? "exact" : "miss";
   return { expected, credit: expected.credit === observed.credit ? "exact" : "miss", rest };
 }
 
@@ -101,7 +101,7 @@ export function matchFamily(family: Family, sample: Sample): FamilyMatch {
 }
 
 /** Takes for exact whatever some way of rounding might make so, which spares trying them all. */
-export function matchRoughly(family: Family, { terms, role, observed, creditOnly }: Sample): FamilyMatch {
+export function matchRoughly(family: Family, { terms, role, observed, restIsUnknown }: Sample): FamilyMatch {
   const reader = readerOf(family);
   const expected = predict(reader, terms, role);
   const { plan, newPlan = plan } = terms.source;
@@ -109,7 +109,8 @@ export function matchRoughly(family: Family, { terms, role, observed, creditOnly
   const reach = roundingReach(anyPolicy, terms, plan);
   const isCreditNear = Math.abs(expected.credit - observed.credit) <= reach;
   const isChargeNear =
-    creditOnly || Math.abs(expected.charge - observed.charge) <= 2 * reach + roundingReach(anyPolicy, terms, newPlan);
+    restIsUnknown ||
+    Math.abs(expected.charge - observed.charge) <= 2 * reach + roundingReach(anyPolicy, terms, newPlan);
   const match: Match = { expected, credit: isCreditNear ? "exact" : "miss", rest: isChargeNear ? "exact" : "miss" };
   return { match, missing: unlessFine(reader.missing) };
 }

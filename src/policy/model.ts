@@ -5,7 +5,7 @@ import { type Share, shareLeft } from "./share.js";
 import { type Terms, termsOf } from "./terms.js";
 import { applyThreshold } from "./threshold.js";
 import { waitsForPeriodEnd } from "./timing.js";
-import { Working } from "./working.js";
+import { Working, type WorkingLine } from "./working.js";
 
 /** What a change comes to, in minor units. `credit` and `charge` are before tax. */
 export interface Amounts {
@@ -21,6 +21,13 @@ type Source = Terms["source"];
 
 export function amountsUnder(policy: Policy, request: AgentRequest): Amounts {
   return prorate(new Working(policy), termsOf(request), request.operation === "cancel" ? "cancellation" : "proration");
+}
+
+/** The arithmetic of one case, line by line. */
+export function workingOf(policy: Policy, terms: Terms, role: Role): WorkingLine[] {
+  const lines: WorkingLine[] = [];
+  prorate(new Working(policy, undefined, lines), terms, role);
+  return lines;
 }
 
 /** The one model of proration: every policy is a way through this function. */
@@ -84,11 +91,7 @@ function prorateLines(working: Working, terms: Terms, credits: boolean, newTotal
 function billedShare(working: Working, { span, afterTrial }: Terms): Share {
   let share = shareLeft(working, span);
   if (afterTrial && working.policy.trial === "free") {
-    working.steps?.push({
-      kind: "amount",
-      what: "Only the time after the trial counts; the trial itself earns",
-      result: 0,
-    });
+    working.note("Only the time after the trial counts; the trial itself earns", 0);
     const paid = afterTrial.at >= span.end ? { ...share, left: 0 } : shareLeft(working, afterTrial, true);
     if (paid.left * share.of < share.left * paid.of) share = paid;
   }
@@ -131,8 +134,7 @@ function line(working: Working, what: string, source: Source, price: number, per
     }
     case "fraction": {
       const whole = 10 ** Number(working.policy.fractionDigits);
-      const part = working.round("Share", whole, 1, left, of, working.earlyRounding());
-      return lastRounding(working, what, source, price, per, part, whole);
+      return lastRounding(working, what, source, price, per, working.roundShare(whole, left, of), whole);
     }
   }
   return lastRounding(working, what, source, price, per, left, of);

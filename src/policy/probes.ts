@@ -9,10 +9,10 @@ import type { Role } from "../cases/request.js";
 import type { Policy } from "./dimensions.js";
 import { expand } from "./expand.js";
 import { type Family, readerOf } from "./family.js";
-import { prorate } from "./model.js";
+import { prorate, workingOf } from "./model.js";
 import { type Span, type Terms, termsOf } from "./terms.js";
 import { creditsByWay } from "./ties.js";
-import { type Step, Working } from "./working.js";
+import { Working } from "./working.js";
 
 export interface Probe {
   case: Case;
@@ -31,6 +31,10 @@ const probeOf = (subject: Case): Probe => ({ case: subject, terms: termsOf(subje
 
 const drawProbes = (settings: CaseSettings, length: number) =>
   Array.from({ length }, (_, index) => probeOf(caseAt(settings, PROBE_SEED, index)));
+
+/** Cases to fit an agent to outside any run. */
+export const fittingCases = (settings: CaseSettings, length: number) =>
+  Array.from({ length }, (_, index) => ({ case: caseAt(settings, PROBE_SEED + 2, index) }));
 
 /** The cases from which probes are chosen. Policies that agree on all of them count as equivalent. */
 export const probePool = onceEach((settings: CaseSettings) => {
@@ -89,10 +93,9 @@ function tieProbes(policy: Family, settings: CaseSettings): Probe[] {
   });
 }
 
+/** The first amount of money that a policy rounds on the way to the credit. */
 function roundingOfPrice(policy: Policy, terms: Terms) {
-  const steps: Step[] = [];
-  prorate(new Working(policy, undefined, steps), terms, "cancellation");
-  return steps.filter((step) => step.kind === "round").find(({ what }) => what !== "Share");
+  return workingOf(policy, terms, "cancellation").flatMap((line) => (line.kind === "money" ? line : []))[0];
 }
 
 const oddPart = (whole: number): number => (whole > 0 && whole % 2 === 0 ? oddPart(whole / 2) : whole);

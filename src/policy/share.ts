@@ -64,14 +64,14 @@ function overDivisor(
   const { divisor } = working.policy;
   const nominal = divisor === "actual" ? undefined : nominalMonths(working, months);
   if (nominal === undefined) {
-    working.steps?.push({ kind: "time", left: actualLeft, of: actual, unit });
+    working.lines?.push({ kind: "time", left: actualLeft, of: actual, unit });
     return { left: actualLeft, of: actual, perDay };
   }
   // Counted in 52nds of a week or twelfths of a year where need be, which keeps every figure whole.
   const parts = (months === 0 ? 52 : 1) * (divisor === "365" ? 12 : 1);
   const of = (divisor === "365" ? 365 : 30) * perDay * (months === 0 ? Math.round(nominal * 52) : nominal);
   const left = divisor === "30-less-used" ? Math.max(0, of - (actual - actualLeft) * parts) : actualLeft * parts;
-  working.steps?.push({ kind: "time", left: left / parts, of: of / parts, unit });
+  working.lines?.push({ kind: "time", left: left / parts, of: of / parts, unit });
   return { left, of, perDay: perDay * parts };
 }
 
@@ -105,6 +105,6 @@ function inMonths(working: Working, firstUnused: number, startDay: number, endDa
   const partUnit = days > 0 ? working.policy.partUnit : "usual";
   const part = partUnit === "usual" ? days * 12 : partUnit === "whole" ? length : 0;
   const share = { left: whole * length + part, of: months * length, perDay: 12 };
-  working.steps?.push({ kind: "time", left: share.left / length, of: months, unit: "months" });
+  working.lines?.push({ kind: "time", left: share.left / length, of: months, unit: "months" });
   return share;
 }

@@ -1,9 +1,17 @@
 import { type Rounding, scale } from "../billing/rounding.js";
 import type { Policy } from "./dimensions.js";
 
-export type Step =
+export type WorkingLine =
   | { kind: "time"; left: number; of: number; unit: string }
-  | { kind: "round"; what: string; base: number; left: number; of: number; result: number; rounding: Rounding }
+  | {
+      kind: "money" | "share";
+      what: string;
+      base: number;
+      left: number;
+      of: number;
+      result: number;
+      rounding: Rounding;
+    }
   | { kind: "amount"; what: string; result: number };
 
 /** A few times the error that a chain of double-precision operations can reach. */
@@ -14,11 +22,11 @@ export class Working {
   /** How many roundings fell where floating-point code could go either way. Counted only while `slips` is set. */
   boundaries = 0;
 
-  /** Bit n of `slips` sends the nth of those roundings the other way. `steps` collects the arithmetic. */
+  /** Bit n of `slips` sends the nth of those roundings the other way. `lines` collects the arithmetic. */
   constructor(
     readonly policy: Policy,
     private readonly slips?: number,
-    readonly steps?: Step[],
+    readonly lines?: WorkingLine[],
   ) {}
 
   /** The mode for a figure that is rounded before the last step. */
@@ -29,15 +37,27 @@ export class Working {
 
   /** `amount ÷ per × left ÷ of`, rounded. */
   round(what: string, amount: number, per: number, left: number, of: number, rounding: Rounding): number {
-    let result = scale(amount, left, of * per, rounding);
-    if (this.slips !== undefined) result = this.slip(result, (amount / per) * (left / of), rounding);
-    this.steps?.push({ kind: "round", what, base: amount / per, left, of, result, rounding });
+    const result = this.rounded(amount, per, left, of, rounding);
+    this.lines?.push({ kind: "money", what, base: amount / per, left, of, result, rounding });
+    return result;
+  }
+
+  /** `left ÷ of`, rounded to a number of parts in `whole`. */
+  roundShare(whole: number, left: number, of: number): number {
+    const rounding = this.earlyRounding();
+    const result = this.rounded(whole, 1, left, of, rounding);
+    this.lines?.push({ kind: "share", what: "Share", base: whole, left, of, result, rounding });
     return result;
   }
 
   note(what: string, result: number): number {
-    this.steps?.push({ kind: "amount", what, result });
+    this.lines?.push({ kind: "amount", what, result });
     return result;
+  }
+
+  private rounded(amount: number, per: number, left: number, of: number, rounding: Rounding): number {
+    const result = scale(amount, left, of * per, rounding);
+    return this.slips === undefined ? result : this.slip(result, (amount / per) * (left / of), rounding);
   }
 
   private slip(result: number, exact: number, rounding: Rounding): number {

@@ -1,5 +1,5 @@
+import { countedChecks } from "../checks/counted-checks.js";
 import { type Finding, isFailing } from "../checks/finding.js";
-import { countedChecks } from "../checks/judge.js";
 import type { AgentReport, PropertyResult, Report } from "../checks/report.js";
 import type { ProviderReport } from "../checks/scores.js";
 import { type Block, factsBlock, listBlock } from "./blocks.js";

@@ -1,20 +1,17 @@
 import type { Finding } from "../checks/finding.js";
 import type { Report } from "../checks/report.js";
-import type { Tally } from "../checks/tally.js";
 import { ENDING_NOTES_MAX, endingNotes } from "../checks/world/ending-notes.js";
 import type { Comparison } from "../config/config.js";
-import { assembleFindings } from "../diagnosis/assemble.js";
-import { brokenHolds } from "../diagnosis/held-cases.js";
-import type { Inquiry } from "../diagnosis/inquiry.js";
-import { carryOverCycles, leadsOf, unseenDifferences } from "../diagnosis/leads.js";
-import { withCasesOutside } from "../diagnosis/outside.js";
-import { type Recheck, recheckEarlier } from "../diagnosis/recheck.js";
-import { type Regression, scenarioKey } from "../diagnosis/regression.js";
+import type { Diagnosis } from "../diagnosis/diagnosis.js";
+import { type Recheck, recheckEarlier } from "../diagnosis/earlier/recheck.js";
+import { type Regression, scenarioKey } from "../diagnosis/earlier/regression.js";
+import { carryOverCycles, unseenDifferences } from "../diagnosis/extra-cases.js";
+import { assembleFindings } from "../diagnosis/findings/assemble.js";
+import { shownCauses } from "../diagnosis/findings/shown-causes.js";
 import { dimensions } from "../policy/dimensions.js";
 import type { Known } from "../rulings/knowledge.js";
 import { settle } from "../rulings/verdict.js";
 import type { Store } from "../store/database.js";
-import type { RunPlan } from "../store/run-plan.js";
 import { latestRun, reportOf, requireRun } from "../store/runs.js";
 import { finishRun } from "./finish.js";
 import { knownOf } from "./knowledge.js";
@@ -26,54 +23,49 @@ import { agentReports, notesOf, propertyResults, reasonsOf } from "./summary.js"
 export interface Judged {
   store: Store;
   runId: string;
-  plan: RunPlan;
   comparison: Comparison;
   known: Known;
-  inquiry: Inquiry;
+  diagnosis: Diagnosis;
   sweep: Sweep;
   regression: Regression;
-  tally: Tally;
 }
 
 /** Turns a tally into findings with small examples, and stores the report. */
 export async function conclude(judged: Judged, startedMs: number): Promise<Report> {
-  const { store, runId, plan, comparison, known, inquiry, sweep, regression, tally } = judged;
+  const { store, runId, comparison, known, diagnosis, sweep, regression } = judged;
+  const { plan } = sweep;
+  const { tally, analysis, asker: caller } = diagnosis.state;
   const isComplete = tally.totals.cases === plan.cases;
-  const unseen = await unseenDifferences(inquiry, tally);
+  const unseen = await unseenDifferences(diagnosis);
   const replayed = regression.findings.flatMap((row) => row.replayed);
   // A run of the user's own cases is about those cases: what only a made-up one shows is a note.
   const others = plan.casesFile
     ? regression.ruled
-    : [...regression.ruled, ...replayed, ...unseen, ...(await carryOverCycles(inquiry))];
+    : [...regression.ruled, ...replayed, ...unseen, ...(await carryOverCycles(diagnosis))];
   // The answer to a pinned case is the pin's, whatever any policy gives.
   const pinned = new Set(
     regression.held.flatMap(({ ruling, scenario }) => (ruling.kind === "pin" ? scenarioKey(scenario) : [])),
   );
   const unpinned = others.filter((recorded) => !pinned.has(scenarioKey(recorded)));
-  const leads = [...leadsOf(inquiry, sweep, tally, unpinned), ...brokenHolds(inquiry, regression.held)];
-  const assembled = await assembleFindings(inquiry, plan, leads, tally);
-  const seen = assembled.map((one) => withCasesOutside(one, sweep, plan, known));
+  const causes = shownCauses(diagnosis, sweep, unpinned, regression.held);
+  const { findings: seen, scenarios, rows } = await assembleFindings(diagnosis, sweep, known, causes);
   // A run whose shards came again has asked the very cases on which it saw its own findings.
   const earlier = regression.findings.map((row) => {
     const again = row.lastRunId === runId && row.finding.firstCase ? sweep.casesNumbered([row.finding.firstCase]) : [];
     return again.length > 0 ? { ...row, scenarios: again, replayed: again } : row;
   });
-  const rechecks = isComplete
-    ? await recheckEarlier(inquiry, { ...regression, findings: earlier }, known, seen, tally.totals)
-    : [];
+  const rechecks = isComplete ? await recheckEarlier(diagnosis, { ...regression, findings: earlier }, known, seen) : [];
   const findings = [...seen, ...rechecks.flatMap((checked) => asReported(checked, seen))];
 
-  const { lens, caller } = inquiry;
-  const agents = agentReports(lens, tally, findings);
-  const notes = notesOf(lens, tally, findings, known.live, rechecks);
-  for (const { cause } of leadsOf(inquiry, sweep, { ...tally, buckets: new Map() }, unseen).map(
-    ({ bucket }) => bucket,
-  )) {
-    if (cause.kind !== "question" || findings.some(({ dimension }) => dimension === cause.dimension)) continue;
-    notes.push(
-      `The agents also differ on a question that none of these cases raises: ${dimensions[cause.dimension].question}`,
-    );
-  }
+  const { expectations } = diagnosis;
+  const agents = agentReports(expectations, tally, findings);
+  const notes = notesOf(expectations, tally, findings, known.live, rechecks);
+  const unraised = unseen
+    .flatMap((recorded) => diagnosis.judge.judge(recorded).mismatches)
+    .flatMap(({ cause }) => (cause.kind === "question" ? cause.dimension : []))
+    .filter((name) => !findings.some(({ dimension }) => dimension === name));
+  for (const name of new Set(unraised))
+    notes.push(`The agents also differ on a question that none of these cases raises: ${dimensions[name].question}`);
   if (plan.casesFile && plan.cases <= ENDING_NOTES_MAX) {
     notes.push(...endingNotes(plan.agents, firstCases(store, runId, plan.cases)));
   }
@@ -85,7 +77,7 @@ export async function conclude(judged: Judged, startedMs: number): Promise<Repor
     notes,
     totals: tally.totals,
     agents,
-    properties: propertyResults(lens, comparison, tally),
+    properties: propertyResults(expectations, comparison, tally),
     findings,
     extraCalls,
   };
@@ -98,10 +90,8 @@ export async function conclude(judged: Judged, startedMs: number): Promise<Repor
   }
 
   const report = settle(ended(draft, "finished", startedMs), plan, knownOf(store, comparison, plan), Date.now());
-  const byFinding = <T>(read: (one: (typeof assembled)[number]) => T) =>
-    Object.fromEntries(assembled.map((one) => [one.finding.id, read(one)]));
   finishRun(store, plan, report, {
-    analysis: inquiry.analysis,
+    analysis,
     policy: known.policy,
     passed: rechecks.flatMap(({ finding, result }) => (result === "passed" ? finding.id : [])),
     hidden: Object.fromEntries(
@@ -112,8 +102,10 @@ export async function conclude(judged: Judged, startedMs: number): Promise<Repor
       ),
     ),
     replayed: row.details?.replayed ?? (regression.all.length > 0 ? regression.all : undefined),
-    scenarios: byFinding(({ scenarios }) => scenarios),
-    mismatches: byFinding(({ bucket }) => bucket.mismatches.slice(0, comparison.mismatchesMax)),
+    scenarios,
+    mismatches: Object.fromEntries(
+      Object.entries(rows).map(([id, all]) => [id, all.slice(0, comparison.mismatchesMax)]),
+    ),
   });
   // As it was stored, so that callers see the same report now and later.
   return reportOf(requireRun(store, runId));

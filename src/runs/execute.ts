@@ -1,14 +1,14 @@
 import { setMaxListeners } from "node:events";
 import type { AgentSpec } from "../adapters/spec.js";
 import { UsageError } from "../base/usage-error.js";
+import { blankAnalysis } from "../checks/analysis.js";
+import { expectationsOf } from "../checks/expectations.js";
 import type { Report, Totals } from "../checks/report.js";
 import type { Comparison, Config } from "../config/config.js";
-import { fitToRun } from "../diagnosis/evidence.js";
-import { EVIDENCE_CASES, Inquiry } from "../diagnosis/inquiry.js";
-import { learnWritesFromTally } from "../diagnosis/kept-parts.js";
-import { Refiner } from "../diagnosis/refine.js";
-import { knownTriggers, replayRegression } from "../diagnosis/regression.js";
-import { knownUnpatterned } from "../diagnosis/unpatterned.js";
+import { diagnose } from "../diagnosis/diagnose.js";
+import { criteriaOf } from "../diagnosis/earlier/criteria.js";
+import { replayRegression } from "../diagnosis/earlier/regression.js";
+import { FITTED_CASES } from "../diagnosis/sources.js";
 import { readCalls, saveCall } from "../store/chunks.js";
 import type { Store } from "../store/database.js";
 import { DISK_FULL, isDiskFull } from "../store/disk-full.js";
@@ -17,7 +17,7 @@ import { reportOf, requireRun, saveReport, updateRun } from "../store/runs.js";
 import { Caller } from "./calling/caller.js";
 import { conclude, ended } from "./conclude.js";
 import { chooseComparison } from "./create-run.js";
-import { knownOf, standardOf } from "./knowledge.js";
+import { knownOf } from "./knowledge.js";
 import { surveyCasesFile } from "./recording/scenarios.js";
 import { Sweep } from "./recording/sweep.js";
 import { Workers } from "./recording/workers.js";
@@ -31,9 +31,6 @@ export interface ExecuteOptions {
   stored?: "call-agents" | "no-agents";
 }
 
-/** A large run is looked into after this many cases, which spares judging all of it twice for anything but the rarest fault. */
-const SURVEY_CASES = 1024;
-const ROUNDS_MAX = 5;
 const PROGRESS_MS = 200;
 
 /** Runs a stored run to its end, or on from wherever it was interrupted. */
@@ -106,15 +103,16 @@ async function runThrough(
       workers,
       onTotals,
     });
-    const inquiry = new Inquiry(standardOf(plan, comparison, known), comparison.properties, caller);
+    const criteria = criteriaOf(plan, comparison, known);
+    const unfitted = expectationsOf(blankAnalysis(plan.agents), criteria);
     const regression =
-      (plan.shard?.index ?? 1) === 1 ? await replayRegression(inquiry, plan, known, details?.replayed) : undefined;
+      (plan.shard?.index ?? 1) === 1 ? await replayRegression(caller, plan, known, details?.replayed) : undefined;
 
     // Paid agents are kept busy, and their budget goes to the cases before it goes to probes.
-    await sweep.pass(inquiry.lens, inquiry.isPaid() ? plan.cases : EVIDENCE_CASES);
+    await sweep.tally(unfitted, plan.agents.some(({ paid }) => paid) ? plan.cases : FITTED_CASES);
     sweep.enlistWorkers();
     if (plan.shard || !regression) {
-      const { totals } = await sweep.pass(inquiry.lens);
+      const { totals } = await sweep.tally(unfitted);
       const reasons = caller?.stopped ? [caller.stopped] : [];
       saveReport(store, ended({ ...reportOf(requireRun(store, runId)), totals, reasons }, "finished", startedMs), {
         scenarios: {},
@@ -123,22 +121,11 @@ async function runThrough(
       return reportOf(requireRun(store, runId));
     }
 
-    inquiry.evidence = firstCases(store, runId, EVIDENCE_CASES);
     const replayed = [...regression.ruled, ...regression.findings.flatMap((row) => row.replayed)];
-    const triggers = knownTriggers(plan, known);
-    const fits = await fitToRun(inquiry, plan, triggers, replayed);
-    const refiner = new Refiner(inquiry, fits, sweep, triggers, knownUnpatterned(plan, known), plan.trials);
-    const judgeUpTo = async (cases: number) => {
-      let tally = await sweep.pass(inquiry.lens, cases);
-      if (learnWritesFromTally(inquiry, tally)) tally = await sweep.pass(inquiry.lens, cases);
-      for (let round = 0; round < ROUNDS_MAX && (await refiner.refine(tally)); round++)
-        tally = await sweep.pass(inquiry.lens, cases);
-      return tally;
-    };
-    if (plan.cases > 16 * SURVEY_CASES) await judgeUpTo(SURVEY_CASES);
-    const tally = await judgeUpTo(plan.cases);
+    const evidence = { cases: firstCases(store, runId, FITTED_CASES), replayed, run: sweep };
+    const diagnosis = await diagnose(evidence, criteria, caller);
     workers?.close();
-    return await conclude({ store, runId, plan, comparison, known, inquiry, sweep, regression, tally }, startedMs);
+    return await conclude({ store, runId, comparison, known, diagnosis, sweep, regression }, startedMs);
   } finally {
     stopCalls();
     workers?.close();

@@ -1,10 +1,7 @@
 import { shellWord } from "../base/shell-word.js";
 import { UsageError } from "../base/usage-error.js";
-import type { Standard } from "../checks/lens.js";
 import type { Comparison, Config } from "../config/config.js";
 import { readPolicyFile } from "../config/policy-file.js";
-import { owedParts } from "../diagnosis/kept-parts.js";
-import { ruledBehaviours } from "../diagnosis/regression.js";
 import { anonymousRuling } from "../rulings/anonymous.js";
 import type { Knowledge, Known, KnownFinding } from "../rulings/knowledge.js";
 import { assertConsistent, liveRulings, mergeRulings } from "../rulings/rulebook.js";
@@ -17,7 +14,7 @@ import { branchOf, type RunPlan, type RunRequest } from "../store/run-plan.js";
 
 type Sources = Pick<RunRequest, "rulings" | "authority" | "branch" | "pullRequest"> & { onMain?: boolean };
 
-/** A service of version 0.1 sends a status in place of the evidence. */
+/** A service of version 0.1 says `fixed` or `regressed`, where a later one says whether the cases passed. */
 function asEvidence({ status, ...row }: KnownFinding & { status?: string }): KnownFinding {
   return { ...row, passed: row.passed ?? status === "fixed", returned: row.returned ?? status === "regressed" };
 }
@@ -86,22 +83,4 @@ export function assertNoneStranded(config: Config, comparison: Comparison, log: 
       `If it was renamed, carry them over: ledgerdiff policy move ${shellWord(gone)} ${shellWord(comparison.name)}\n` +
       `If it is gone, take each back: ledgerdiff withdraw ${ids[0]} --reason TEXT`,
   );
-}
-
-export function standardOf(
-  plan: Pick<RunPlan, "agents" | "settings" | "baseline">,
-  comparison: Comparison,
-  known: Known,
-): Standard {
-  const { ignoreFields, compare } = comparison;
-  const { agents, settings } = plan;
-  return {
-    agents,
-    settings,
-    ruled: known.ruled,
-    behaviours: ruledBehaviours(plan, known),
-    owed: owedParts(comparison.name, plan, known),
-    ignoreFields,
-    compare,
-  };
 }

@@ -2,11 +2,13 @@ import { anonymous } from "../cases/anonymous.js";
 import { isFailing } from "../checks/finding.js";
 import type { Report } from "../checks/report.js";
 import type { Comparison, Config } from "../config/config.js";
-import { assembleFindings } from "../diagnosis/assemble.js";
-import { fitAgents } from "../diagnosis/fit-agents.js";
-import { brokenHolds, heldCases } from "../diagnosis/held-cases.js";
-import { EVIDENCE_CASES, Inquiry } from "../diagnosis/inquiry.js";
-import { leadsOf } from "../diagnosis/leads.js";
+import { diagnose } from "../diagnosis/diagnose.js";
+import { Diagnosis } from "../diagnosis/diagnosis.js";
+import { criteriaOf } from "../diagnosis/earlier/criteria.js";
+import { heldCases } from "../diagnosis/earlier/held-cases.js";
+import { assembleFindings } from "../diagnosis/findings/assemble.js";
+import { shownCauses } from "../diagnosis/findings/shown-causes.js";
+import { FITTED_CASES } from "../diagnosis/sources.js";
 import type { Knowledge } from "../rulings/knowledge.js";
 import { mergeRulings } from "../rulings/rulebook.js";
 import type { Ruling } from "../rulings/ruling.js";
@@ -14,7 +16,7 @@ import { settle } from "../rulings/verdict.js";
 import type { Store } from "../store/database.js";
 import { MAIN } from "../store/findings.js";
 import { latestRun, type RunRow } from "../store/runs.js";
-import { knowledgeOf, knownOf, standardOf } from "./knowledge.js";
+import { knowledgeOf, knownOf } from "./knowledge.js";
 import type { Preview } from "./library-types.js";
 import { Sweep } from "./recording/sweep.js";
 import { rivalsOf } from "./ruling-log.js";
@@ -70,18 +72,13 @@ async function judgeAgain(
 ): Promise<Report> {
   const plan = { ...run.plan, authority, baseline: undefined, shard: undefined, onMain: true };
   const known = knownOf(store, comparison, plan);
-  const inquiry = new Inquiry(
-    standardOf(plan, comparison, known),
-    comparison.properties,
-    undefined,
-    run.details?.analysis,
-  );
-  if (!run.details?.analysis) {
-    inquiry.evidence = firstCases(store, run.id, EVIDENCE_CASES);
-    await fitAgents(inquiry, []);
-  }
+  const criteria = criteriaOf(plan, comparison, known);
+  const fitted = run.details?.analysis
+    ? Diagnosis.begin({ cases: [] }, criteria, undefined, run.details.analysis)
+    : await diagnose({ cases: firstCases(store, run.id, FITTED_CASES) }, criteria);
   const sweep = new Sweep({ store, runId: run.id, plan, comparison: { ...comparison, mismatchesMax: 0 } });
-  const tally = await sweep.pass(inquiry.lens, PREVIEW_CASES);
+  const tally = await sweep.tally(fitted.expectations, PREVIEW_CASES);
+  const diagnosis = fitted.with({ tally });
 
   // The run's examples stand in for the cases that a pin names, and for findings too rare to be among those judged.
   const examples = report.findings
@@ -98,7 +95,6 @@ async function judgeAgain(
     ...one,
     recorded: examples.find((example) => anonymous(example.case).id === anonymous(one.scenario.case).id),
   }));
-  const leads = [...leadsOf(inquiry, sweep, tally, examples), ...brokenHolds(inquiry, held)];
-  const findings = (await assembleFindings(inquiry, plan, leads, tally)).map(({ finding }) => finding);
+  const { findings } = await assembleFindings(diagnosis, sweep, known, shownCauses(diagnosis, sweep, examples, held));
   return settle({ ...report, totals: tally.totals, findings }, plan, known, Date.now());
 }

@@ -1,12 +1,12 @@
 import { causeKey, FLOATING_POINT, isShared } from "../checks/cause.js";
+import { countedChecks } from "../checks/counted-checks.js";
+import type { Expectations, ExpectedOfAgent } from "../checks/expectations.js";
 import { type Finding, isFailing } from "../checks/finding.js";
-import { countedChecks } from "../checks/judge.js";
-import type { AgentLens, Lens } from "../checks/lens.js";
 import type { AgentReport, PropertyResult } from "../checks/report.js";
-import type { Tally } from "../checks/tally.js";
+import type { AgentTally, Tally } from "../checks/tally.js";
 import type { Comparison } from "../config/config.js";
-import type { Recheck } from "../diagnosis/recheck.js";
-import type { Regression } from "../diagnosis/regression.js";
+import type { Recheck } from "../diagnosis/earlier/recheck.js";
+import type { Regression } from "../diagnosis/earlier/regression.js";
 import type { Dimension } from "../policy/dimensions.js";
 import { describeFit } from "../policy/fit.js";
 import { layoutDimensions } from "../policy/layout.js";
@@ -17,39 +17,49 @@ import type { RunPlan } from "../store/run-plan.js";
 const PROBLEMS_SHOWN = 5;
 const count = (value: number) => value.toLocaleString("en-US");
 
-export function propertyResults(lens: Lens, comparison: Comparison, { counts }: Tally): PropertyResult[] {
-  const charging = lens.agents.filter(({ profile }) => profile.role === "proration").length;
+export function propertyResults(
+  expectations: Expectations,
+  comparison: Comparison,
+  { agents }: Tally,
+): PropertyResult[] {
+  const charging = expectations.agents.filter(({ profile }) => profile.role === "proration").length;
   return countedChecks(comparison.properties).flatMap(({ name, statement }, check) => {
     // Two proration agents have their charges compared with each other instead.
     if (name === "charge" && charging !== 1) return [];
-    const sum = (offset: number) => counts.reduce((total, agent) => total + (agent[2 * check + offset] ?? 0), 0);
-    const untested = lens.agents.filter(
-      ({ profile }, place) => !counts[place]?.[2 * check] && !(name === "charge" && profile.role === "cancellation"),
+    const sum = (of: "checked" | "failed") => agents.reduce((total, agent) => total + (agent[of][check] ?? 0), 0);
+    const untested = expectations.agents.filter(
+      ({ profile }, place) => !agents[place]?.checked[check] && !(name === "charge" && profile.role === "cancellation"),
     );
-    return { name, statement, checked: sum(0), failed: sum(1), notTested: untested.map(({ profile }) => profile.name) };
+    return {
+      name,
+      statement,
+      checked: sum("checked"),
+      failed: sum("failed"),
+      notTested: untested.map(({ profile }) => profile.name),
+    };
   });
 }
 
 /** A ruling is unchecked on an agent that follows no known policy, or whose answer to it could not be found out. */
-function isUnchecked({ policy, fit }: AgentLens, dimension: Dimension): boolean {
+function isUnchecked({ policy, fit }: ExpectedOfAgent, dimension: Dimension): boolean {
   const shown = layoutDimensions.find((name) => name === dimension);
   return shown ? false : !policy || fit.undetermined.includes(dimension);
 }
 
 function conformanceOf(
-  lens: Lens,
-  agent: AgentLens,
-  { buckets }: Tally,
+  expectations: Expectations,
+  agent: ExpectedOfAgent,
+  { causes }: Tally,
   findings: Finding[],
 ): AgentReport["conformance"] {
   const { name } = agent.profile;
   const shown: Record<string, unknown> = describeFit(agent.fit, agent.family) ?? agent.fit.layout;
-  const departs = [...buckets.values()].some(
+  const departs = [...causes.values()].some(
     ({ cause }) =>
       cause.kind === "unexplained" &&
       (cause.subject === "amounts" || isShared(cause)) &&
-      lens.agents[cause.agent ?? lens.agents.indexOf(agent)] === agent &&
-      !lens.intended.includes(causeKey(cause)),
+      (cause.agent ?? agent.place) === agent.place &&
+      !expectations.intended.includes(causeKey(cause)),
   );
   const entries = (Object.keys(agent.ruled) as Dimension[]).map((dimension) => {
     const broken = findings.some(
@@ -59,22 +69,20 @@ function conformanceOf(
     const bears = agent.ruledAmounts.includes(dimension) && (!agent.policy || shown[dimension] !== undefined);
     if (departs && bears) return [dimension, "departs"];
     if (isUnchecked(agent, dimension)) return [dimension, "not-checked"];
-    if (agent.breaks.some((swap) => swap.dimension === dimension)) return [dimension, "violates"];
+    if (agent.breaks.some((one) => one.dimension === dimension)) return [dimension, "violates"];
     return [dimension, shown[dimension] === undefined ? "does-not-apply" : "conforms"];
   });
   return Object.fromEntries(entries);
 }
 
-export function agentReports(lens: Lens, tally: Tally, findings: Finding[]): AgentReport[] {
-  return lens.agents.map((agent, place) => ({
+export function agentReports(expectations: Expectations, tally: Tally, findings: Finding[]): AgentReport[] {
+  return expectations.agents.map((agent, place) => ({
     ...agent.profile,
     policy: describeFit(agent.fit, agent.family),
-    conformance: conformanceOf(lens, agent, tally, findings),
-    problems: [...tally.problems.values()]
-      .filter((problem) => problem.agent === place)
+    conformance: conformanceOf(expectations, agent, tally, findings),
+    problems: [...(tally.agents[place]?.problems.values() ?? [])]
       .sort((a, b) => b.count - a.count || (a.message < b.message ? -1 : 1))
-      .slice(0, PROBLEMS_SHOWN)
-      .map(({ outcome, message, count }) => ({ outcome, message, count })),
+      .slice(0, PROBLEMS_SHOWN),
   }));
 }
 
@@ -105,17 +113,15 @@ export function reasonsOf({ plan, comparison, tally, agents, regression, recheck
   if (skipped * 2 > cases) reasons.push(`${count(skipped)} of ${count(cases)} cases were skipped as unsupported.`);
   // The totals miss what one agent left out, where the others still answered or mismatched.
   for (const [place, { name, role }] of agents.entries()) {
+    const { problems, paidSkipped } = tally.agents[place] as AgentTally;
     const calls = (outcome: string) =>
-      [...tally.problems.values()].reduce(
-        (sum, one) => sum + (one.agent === place && one.outcome === outcome ? one.count : 0),
-        0,
-      );
+      [...problems.values()].reduce((sum, one) => sum + (one.outcome === outcome ? one.count : 0), 0);
     if (errored <= comparison.erroredMax && calls("errored") > comparison.erroredMax * plan.trials) {
       reasons.push(`${count(calls("errored"))} calls to "${name}" errored.`);
     }
     if (skipped * 2 <= cases && calls("skipped") * 2 > cases * plan.trials)
       reasons.push(`"${name}" skipped most cases as unsupported.`);
-    else if (skipped * 2 <= cases && role === "proration" && (tally.paidSkipped[place] ?? 0) * 2 > tally.paidChanges)
+    else if (skipped * 2 <= cases && role === "proration" && paidSkipped * 2 > tally.paidChanges)
       reasons.push(`"${name}" skipped most changes to a paid plan as unsupported, so its charges were hardly tested.`);
   }
   if (tally.credits === 0 && errored + skipped < cases) {
@@ -150,14 +156,14 @@ export function reasonsOf({ plan, comparison, tally, agents, regression, recheck
 }
 
 export function notesOf(
-  lens: Lens,
+  expectations: Expectations,
   { credits }: Tally,
   findings: Finding[],
   live: Ruling[],
   rechecks: Recheck[],
 ): string[] {
   const notes: string[] = [];
-  for (const { profile, fit, ruled } of credits === 0 ? [] : lens.agents) {
+  for (const { profile, fit, ruled } of credits === 0 ? [] : expectations.agents) {
     const { name } = profile;
     if (
       fit.slips === "seen" &&
@@ -174,7 +180,7 @@ export function notesOf(
     notes.push(
       `This run's cases don't show ${standing.join(", ")}, but those that were kept from earlier runs still do. It stays open.`,
     );
-  const profiles = lens.agents.map(({ profile }) => profile);
+  const profiles = expectations.agents.map(({ profile }) => profile);
   const stale = live.filter((ruling) => needsReview(ruling, profiles));
   if (stale.length > 0)
     notes.push(

@@ -1,6 +1,6 @@
 import type { CaseSettings } from "../cases/features/index.js";
+import type { Analysis } from "../checks/analysis.js";
 import type { Finding } from "../checks/finding.js";
-import type { Analysis } from "../checks/lens.js";
 import type { Revision } from "../checks/report.js";
 import type { Budget } from "../checks/scores.js";
 import type { Ruled } from "../policy/dimensions.js";

@@ -1,9 +1,9 @@
 import { setImmediate } from "node:timers/promises";
-import type { Lens } from "../../checks/lens.js";
+import type { Expectations } from "../../checks/expectations.js";
 import type { Totals } from "../../checks/report.js";
 import { emptyTally, mergeTally, Tallier, type Tally } from "../../checks/tally.js";
 import type { Comparison } from "../../config/config.js";
-import { SAMPLES_MAX } from "../../diagnosis/sources.js";
+import { type RunCases, SAMPLES_MAX } from "../../diagnosis/sources.js";
 import { listChunks, readChunk, saveChunk } from "../../store/chunks.js";
 import type { Store } from "../../store/database.js";
 import { packChunk, unpackChunk } from "../../store/pack.js";
@@ -26,23 +26,25 @@ export interface SweepOptions {
 }
 
 /** Goes through a run's chunks in order: records those that are missing, and judges them all. */
-export class Sweep {
+export class Sweep implements RunCases {
+  readonly plan: RunPlan;
   private readonly scenarios: ReturnType<typeof scenarioSource>;
-  private readonly mismatchesMax: number;
+  private readonly rowsMax: number;
   /** Unset for the first cases, which the agents' own hosts answer while the workers start. */
   private workers: Workers | undefined;
 
   constructor(private readonly options: SweepOptions) {
+    this.plan = options.plan;
     this.scenarios = scenarioSource(options.plan, options.comparison);
-    this.mismatchesMax = Math.max(SAMPLES_MAX, options.comparison.mismatchesMax);
+    this.rowsMax = Math.max(SAMPLES_MAX, options.comparison.mismatchesMax);
   }
 
   /** Over the chunks that hold the first `cases` of the run, or of the shard. */
-  async pass(lens: Lens, cases = Number.POSITIVE_INFINITY): Promise<Tally> {
-    const { store, runId, plan, caller, signal, onTotals } = this.options;
+  async tally(expectations: Expectations, cases = Number.POSITIVE_INFINITY): Promise<Tally> {
+    const { store, runId, plan, comparison, caller, signal, onTotals } = this.options;
     const stored = new Set(listChunks(store, runId).map((chunk) => chunk.first));
     const { index = 1, count: shards = 1 } = plan.shard ?? {};
-    const total = emptyTally();
+    const total = emptyTally(expectations, comparison.properties);
     const running = new Set<Promise<void>>();
     const failures: unknown[] = [];
     const end = Math.min(plan.cases, cases * shards);
@@ -55,15 +57,13 @@ export class Sweep {
       signal?.throwIfAborted();
       if (!stored.has(first) && (!caller || caller.stopped)) continue;
       const count = Math.min(plan.chunkCases, plan.cases - first);
-      const full = [...total.buckets].flatMap(([key, { mismatches }]) =>
-        mismatches.length < this.mismatchesMax ? [] : key,
-      );
+      const full = [...total.causes].flatMap(([key, { rows }]) => (rows.length < this.rowsMax ? [] : key));
       // Read here rather than in the task, since a file yields its cases in order.
       const fromFile = plan.casesFile && !stored.has(first) ? await this.scenarios(first, count) : undefined;
       const data = stored.has(first) ? readChunk(store, runId, first)?.data : undefined;
-      const task: Promise<void> = this.settle(lens, { first, count, data }, full, fromFile)
+      const task: Promise<void> = this.settle(expectations, { first, count, data }, full, fromFile)
         .then((tally) => {
-          mergeTally(total, tally, this.mismatchesMax);
+          mergeTally(total, tally, this.rowsMax);
           onTotals?.(total.totals);
         })
         .catch((error) => void failures.push(error))
@@ -84,7 +84,6 @@ export class Sweep {
     this.workers = this.options.workers;
   }
 
-  /** The stored cases with these numbers, which must be in order. */
   casesNumbered(caseNumbers: number[]): Recorded[] {
     const { store, runId, plan } = this.options;
     let open: { first: number; cases: Recorded[] } | undefined;
@@ -99,16 +98,16 @@ export class Sweep {
   }
 
   private async settle(
-    lens: Lens,
+    expectations: Expectations,
     chunk: { first: number; count: number; data?: Buffer },
     full: string[],
     given?: Scenario[],
   ) {
     const { store, runId, plan, comparison, caller } = this.options;
     const { first, count, data } = chunk;
-    const judging = { mismatchesMax: this.mismatchesMax, full };
+    const judging = { rowsMax: this.rowsMax, full };
     const judge = (cases: Recorded[]) =>
-      new Tallier(lens, { ...judging, own: comparison.properties }).add(first, cases).tally;
+      new Tallier(expectations, { ...judging, own: comparison.properties }).add(first, cases).tally;
     const inWorker = comparison.properties.length === 0;
 
     const job = () => ({
@@ -116,7 +115,7 @@ export class Sweep {
       given: given && packChunk(given.map((scenario) => ({ ...scenario, observations: [] }))),
       judging: inWorker ? judging : undefined,
     });
-    const done = inWorker || !data ? await this.workers?.run(job(), lens) : undefined;
+    const done = inWorker || !data ? await this.workers?.run(job(), expectations) : undefined;
     if (done?.data) saveChunk(store, runId, { first, count, data: done.data });
     const packed = data ?? done?.data;
     if (packed) return done?.tally ?? judge(unpackChunk(packed));

@@ -1,5 +1,5 @@
 import { spawnGroup } from "../../adapters/process/group.js";
-import type { Lens } from "../../checks/lens.js";
+import type { Expectations } from "../../checks/expectations.js";
 import { packagePath } from "../../package-path.js";
 import type { Done, Job, Setup } from "./worker.js";
 
@@ -16,7 +16,7 @@ export class WorkerProcess {
   lost = false;
   private readonly process: ReturnType<typeof spawnGroup>;
   private watchdog: NodeJS.Timeout | undefined;
-  private lens: Lens | undefined;
+  private expectations: Expectations | undefined;
   private silenceMaxMs = START_MS;
 
   constructor(setup: Setup, flags: string[]) {
@@ -34,12 +34,12 @@ export class WorkerProcess {
     child.send(setup);
   }
 
-  run(job: Job, lens: Lens): Promise<Done | undefined> {
+  run(job: Job, expectations: Expectations): Promise<Done | undefined> {
     return new Promise((resolve) => {
       if (this.pending.push(resolve) === 1) this.watch();
-      const isNew = job.judging && lens !== this.lens;
-      this.process.child.send({ ...job, lens: isNew ? lens : undefined });
-      if (isNew) this.lens = lens;
+      const isNew = job.judging && expectations !== this.expectations;
+      this.process.child.send({ ...job, expectations: isNew ? expectations : undefined });
+      if (isNew) this.expectations = expectations;
     });
   }
 

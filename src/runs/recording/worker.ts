@@ -1,7 +1,7 @@
 /** A process that adds one module agent's answers to whole chunks, and judges them, so that nothing crosses a pipe per call. */
 import { loadLocalAgent } from "../../adapters/module/local.js";
 import type { AgentSpec } from "../../adapters/spec.js";
-import type { Lens } from "../../checks/lens.js";
+import type { Expectations } from "../../checks/expectations.js";
 import { Tallier, type Tally, type TallyOptions } from "../../checks/tally.js";
 import { ChunkExtender, ChunkWriter, unpackChunk } from "../../store/pack.js";
 import type { Agent, Call } from "../../world/agent.js";
@@ -30,7 +30,7 @@ export interface Job {
   /** The cases to record, as a chunk, with the answers of the agents before this one. Without it they are generated. */
   given?: Buffer;
   /** Sent only when it has changed. */
-  lens?: Lens;
+  expectations?: Expectations;
   /** Absent when an agent has yet to answer, or the user's own properties keep the judging in the main process. */
   judging?: Omit<TallyOptions, "own">;
 }
@@ -43,7 +43,7 @@ export interface Done {
 
 const HEARTBEAT_MS = 100;
 let lastSentMs = 0;
-let lens: Lens | undefined;
+let expectations: Expectations | undefined;
 const builtInsAreIntact = watchBuiltIns();
 const sendToParent = process.send?.bind(process);
 // An agent finds no parent to talk to in its own host, and what it sent here would be taken for a chunk.
@@ -100,7 +100,7 @@ async function addAnswers(setup: Setup, agent: Agent, cases: Recorded[]): Promis
 
 async function work(setup: Setup, agent: Agent | undefined, pace: Pace, job: Job): Promise<Omit<Done, "workedMs">> {
   const { first, count, data, given, judging } = job;
-  const tallier = judging && new Tallier(lens as Lens, { ...judging, own: [] });
+  const tallier = judging && new Tallier(expectations as Expectations, { ...judging, own: [] });
   if (data) return { tally: tallier?.add(first, unpackChunk(data)).tally };
   const extender = given && new ChunkExtender(given);
   const writer = extender ?? new ChunkWriter(count);
@@ -123,7 +123,7 @@ process.once("message", (setup: Setup) => {
     queue = queue.then(async () => {
       const startedMs = performance.now();
       if (startedMs - lastSentMs > HEARTBEAT_MS) send("alive");
-      lens = job.lens ?? lens;
+      expectations = job.expectations ?? expectations;
       const done = await work(setup, await loading, pace, job);
       if (!builtInsAreIntact()) process.exit(1);
       send({ ...done, workedMs: performance.now() - startedMs });

@@ -1,7 +1,7 @@
 import { availableParallelism, getPriority } from "node:os";
 import { type AgentSpec, localTimeoutMs, usesWorld } from "../../adapters/spec.js";
 import { asJson } from "../../base/values.js";
-import type { Lens } from "../../checks/lens.js";
+import type { Expectations } from "../../checks/expectations.js";
 import type { RunPlan } from "../../store/run-plan.js";
 import type { Done, Job, Setup } from "./worker.js";
 import { START_MS, WorkerProcess } from "./worker-process.js";
@@ -104,16 +104,16 @@ export class Workers {
     return length > this.busyMax ? this.busyMax : length * 4;
   }
 
-  async run(job: Job, lens: Lens): Promise<Done | undefined> {
+  async run(job: Job, expectations: Expectations): Promise<Done | undefined> {
     if (job.data) {
       this.replaceLost();
-      return leastBusy(this.all)?.run(job, lens);
+      return leastBusy(this.all)?.run(job, expectations);
     }
     let done: Done | undefined;
     for (const crew of this.crews) {
       this.replaceLost();
       const judging = crew === this.crews.at(-1) ? job.judging : undefined;
-      done = await leastBusy(crew.workers)?.run({ ...job, given: done?.data ?? job.given, judging }, lens);
+      done = await leastBusy(crew.workers)?.run({ ...job, given: done?.data ?? job.given, judging }, expectations);
       if (!done) return undefined;
       this.weigh(crew, done.workedMs, job);
     }

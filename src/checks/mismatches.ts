@@ -1,0 +1,94 @@
+import { onceEach } from "../base/once-each.js";
+import type { Dimension } from "../policy/dimensions.js";
+import { type Cause, FLOATING_POINT, type Mismatch, SHARED } from "./cause.js";
+import type { DatedCase } from "./dated-case.js";
+import type { Expectations } from "./expectations.js";
+
+type Details = Omit<Mismatch, "cause">;
+
+export const FRACTIONS_MESSAGE = `It posts fractions on most cases. If those are major units, set "amounts": "decimal" in its chart.`;
+const SLIP_MESSAGE =
+  "It is one rounding step away from its own policy, on a figure that floating point can't hold exactly.";
+
+/** By agent, and last for what is no one agent's doing. Each cause is one object, which keeps adding them up quick. */
+const causesMet = onceEach(({ agents }: Expectations) =>
+  [...agents, undefined].map((): { [Kind in Cause["kind"]]?: Map<string, Cause> } => ({})),
+);
+
+/** Collects the mismatches of one case. A cause counts once. */
+export class Mismatches {
+  readonly found: Mismatch[] = [];
+
+  constructor(
+    readonly expectations: Expectations,
+    readonly dated: DatedCase,
+  ) {}
+
+  question(dimension: Dimension, gap: number): void {
+    this.add(this.kept({ kind: "question", dimension }, dimension), { gap });
+  }
+
+  violation(agent: number, property: string, details: Details): Cause {
+    return this.add(this.kept({ kind: "violation", agent, property }, property, agent), details);
+  }
+
+  ruling(agent: number, dimension: Dimension, details: Details): void {
+    this.add(this.kept({ kind: "ruling", agent, dimension }, dimension, agent), details);
+  }
+
+  unstable(agent: number, details: Details): Cause {
+    return this.add(this.kept({ kind: "unstable", agent }, "", agent), details);
+  }
+
+  /** A bug that is already known can be one unit off on a tie too. So can a house rule, where no peer differs. */
+  slip(agent: number, gap: number, mayBeShared = false): void {
+    const trigger = this.triggerFor(agent, "amounts") ?? (mayBeShared ? this.triggerFor(undefined, SHARED) : undefined);
+    if (trigger) this.add(trigger, { gap });
+    else this.violation(agent, FLOATING_POINT, { gap, message: SLIP_MESSAGE });
+  }
+
+  /** The first known trigger that the case meets. */
+  triggerFor(agent: number | undefined, subject: string, dated = this.dated): Cause | undefined {
+    return this.expectations.triggers.find(
+      (known) => known.agent === agent && known.subject === subject && dated.meets(...known.conditions),
+    );
+  }
+
+  /** Failing a known trigger, what is already known to be wrong with the agent is taken for the cause. */
+  unexplained(agent: number | undefined, subject: string, details: Details = { gap: 0 }, dated = this.dated): Cause {
+    const trigger = this.triggerFor(agent, subject, dated);
+    if (trigger) return this.add(trigger, details);
+    const { agents } = this.expectations;
+    const place = agent ?? agents.findIndex(({ unstable, mostlyFractions }) => unstable || mostlyFractions);
+    const suspect = subject.startsWith("field:") || subject === SHARED ? undefined : agents[place];
+    if (suspect?.mostlyFractions)
+      return this.violation(place, "whole-amounts", { gap: 0, size: details.size, message: FRACTIONS_MESSAGE });
+    if (suspect?.unstable) return this.unstable(place, details);
+    return this.add(this.kept({ kind: "unexplained", agent, subject, conditions: [] }, subject, agent), details);
+  }
+
+  /** If the agent broke this property on the case, that followed from the other cause. */
+  symptom(agent: number, property: string, of: Cause): void {
+    for (const mismatch of this.found) {
+      const { cause } = mismatch;
+      if (cause.kind === "violation" && cause.agent === agent && cause.property === property) mismatch.symptomOf = of;
+    }
+  }
+
+  private kept(cause: Cause, name: string, agent = -1): Cause {
+    const byKind = causesMet(this.expectations).at(agent) ?? {};
+    byKind[cause.kind] ??= new Map();
+    const known = byKind[cause.kind] as Map<string, Cause>;
+    if (!known.has(name)) known.set(name, cause);
+    return known.get(name) as Cause;
+  }
+
+  /** A cause that is met twice on a case keeps its first details, its greater size and all its ways. */
+  private add(cause: Cause, { gap, size, ways, message, answer, isError }: Details): Cause {
+    const earlier = this.found.find((mismatch) => mismatch.cause === cause);
+    if (!earlier) this.found.push({ cause, gap, size, ways, message, answer, isError, symptomOf: undefined });
+    else if (size !== undefined) earlier.size = Math.max(size, earlier.size ?? 0);
+    if (earlier && ways) earlier.ways = [...new Set([...(earlier.ways ?? []), ...ways])];
+    return cause;
+  }
+}

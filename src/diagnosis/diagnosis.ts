@@ -1,0 +1,102 @@
+import { withBorrowedMetadata } from "../cases/anonymous.js";
+import { type AgentAnalysis, type Analysis, blankAnalysis, type Criteria } from "../checks/analysis.js";
+import type { Answer } from "../checks/answer.js";
+import { type Cause, causeKey, type Mismatch } from "../checks/cause.js";
+import { type Expectations, expectationsOf } from "../checks/expectations.js";
+import { answerAt, Judge } from "../checks/judge.js";
+import { emptyTally, type Tally } from "../checks/tally.js";
+import type { Recorded, Scenario } from "../world/observation.js";
+import { type Effort, effortFor } from "./effort.js";
+import type { Asker, Asking, Evidence } from "./sources.js";
+
+interface State {
+  criteria: Criteria;
+  evidence: Evidence;
+  asker: Asker | undefined;
+  /** The log of the probes that were answered. It records calls, so every step of one diagnosis adds to the same one. */
+  probed: Recorded[];
+  analysis: Analysis;
+  /** Later cases of the run that have been looked into. */
+  samples: Recorded[];
+  /** The run's cases, as they were last judged. */
+  tally: Tally;
+}
+
+const isSame = (one: unknown, other: unknown) =>
+  one === other || JSON.stringify(one || undefined) === JSON.stringify(other || undefined);
+
+const changesAnything = <T extends object>(before: T, changes: Partial<T>) =>
+  Object.entries(changes).some(([name, value]) => !isSame(value, before[name as keyof T]));
+
+/** What is known of a comparison's agents so far. It never changes: a step that learns something returns a new one. */
+export class Diagnosis {
+  private constructor(
+    readonly state: Readonly<State>,
+    readonly judge: Judge,
+  ) {}
+
+  /** With no `analysis`, nothing is known yet. With no `asker`, nothing can be asked. */
+  static begin(evidence: Evidence, criteria: Criteria, asker?: Asker, analysis = blankAnalysis(criteria.agents)) {
+    const judge = new Judge(expectationsOf(analysis, criteria), criteria.own);
+    const tally = emptyTally(judge.expectations, criteria.own);
+    return new Diagnosis({ criteria, evidence, asker, probed: [], analysis, samples: [], tally }, judge);
+  }
+
+  get expectations(): Expectations {
+    return this.judge.expectations;
+  }
+
+  with(changes: Partial<Pick<State, "evidence" | "samples" | "tally">>): Diagnosis {
+    return new Diagnosis({ ...this.state, ...changes }, this.judge);
+  }
+
+  learn(changes: Partial<Analysis>): Diagnosis {
+    const { analysis: before, criteria } = this.state;
+    if (!changesAnything(before, changes)) return this;
+    const analysis = { ...before, ...changes };
+    return new Diagnosis({ ...this.state, analysis }, new Judge(expectationsOf(analysis, criteria), criteria.own));
+  }
+
+  /** `lesson` gives what is learnt of each agent, if anything. */
+  learnOfAgents(
+    lesson: (place: number, agent: AgentAnalysis) => Partial<AgentAnalysis> | false | undefined,
+  ): Diagnosis {
+    const before = this.state.analysis.agents;
+    const agents = before.map((agent, place) => {
+      const changes = lesson(place, agent);
+      return changes && changesAnything(agent, changes) ? { ...agent, ...changes } : agent;
+    });
+    return agents.every((agent, place) => agent === before[place]) ? this : this.learn({ agents });
+  }
+
+  /** What may be spent on asking the agents at these places, or all of them. */
+  effort(places?: number[]): Effort {
+    return effortFor(this.state.criteria.agents.filter((_, place) => places?.includes(place) ?? true));
+  }
+
+  /** Nothing comes back where the agents can't be called, or the budget is spent. */
+  async ask(scenarios: Scenario[], asking: Asking = { purpose: "probes" }): Promise<Recorded[]> {
+    const lenders = asking.purpose === "regression" ? [] : this.state.evidence.cases;
+    const asked = scenarios.map((one) => ({ ...one, case: withBorrowedMetadata(one.case, lenders) }));
+    const answers = (await this.state.asker?.ask(asked, asking)) ?? [];
+    if (asking.purpose === "probes") this.state.probed.push(...answers);
+    return answers;
+  }
+
+  answersTo(recorded: Recorded): Answer[] {
+    return this.judge.judge(recorded).answers;
+  }
+
+  /** One agent's legible answers to these cases. */
+  answersOf(place: number, ...cases: Recorded[]): Answer[] {
+    return cases.flatMap((recorded) => answerAt(this.answersTo(recorded), place) ?? []);
+  }
+
+  departsInCredit(recorded: Recorded): boolean {
+    return this.answersTo(recorded).some(({ departure }) => departure?.inCredit);
+  }
+
+  mismatchOf(cause: Cause, recorded: Recorded): Mismatch | undefined {
+    return this.judge.judge(recorded).mismatches.find((one) => causeKey(one.cause) === causeKey(cause));
+  }
+}

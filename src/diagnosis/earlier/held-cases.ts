@@ -1,0 +1,106 @@
+import { moneyOf } from "../../cases/case.js";
+import { alike } from "../../checks/alike.js";
+import type { Answer } from "../../checks/answer.js";
+import { causeKey, type Mismatch } from "../../checks/cause.js";
+import { sameTotals } from "../../checks/diff.js";
+import type { ExpectedOfAgent } from "../../checks/expectations.js";
+import type { Witness } from "../../checks/finding.js";
+import { answerAt } from "../../checks/judge.js";
+import { hasCharge } from "../../policy/layout.js";
+import { pinnedCharge, pinnedLedger, rolesDiffer } from "../../rulings/pins.js";
+import type { Ruling, RulingOf } from "../../rulings/ruling.js";
+import type { Recorded, Scenario } from "../../world/observation.js";
+import type { Diagnosis } from "../diagnosis.js";
+import { HOUSE_RULE } from "../findings/describe.js";
+
+/** A case whose answer a ruling gives: a pin's, or a witness of a house rule. */
+export interface HeldCase {
+  ruling: RulingOf<"pin" | "behaviour">;
+  scenario: Scenario | Witness;
+  recorded?: Recorded | undefined;
+}
+
+type Breach = Omit<Mismatch, "cause">;
+
+export function heldCases(live: Ruling[]): HeldCase[] {
+  return live.flatMap((ruling): HeldCase[] => {
+    if (ruling.kind === "pin") return [{ ruling, scenario: ruling.example }];
+    return ruling.kind === "behaviour" && ruling.intended
+      ? ruling.witnesses.map((scenario) => ({ ruling, scenario }))
+      : [];
+  });
+}
+
+/** A pin for the other role binds only the credit, and not even that where the rulings set the roles apart. */
+function breachOfPin(
+  { state: { criteria } }: Diagnosis,
+  pin: RulingOf<"pin">,
+  agent: ExpectedOfAgent,
+  answer: Answer | undefined,
+): Breach | undefined {
+  const { case: subject } = pin.example;
+  const { role } = agent.profile;
+  const money = (amount: number) => moneyOf(subject, amount);
+  const own = pinnedLedger(pin, role);
+  const ledger = own ?? pinnedLedger(pin, role === "proration" ? "cancellation" : "proration");
+  const isApart = !own && rolesDiffer(subject, criteria.ruled, agent.yardstick);
+  const ownAmounts = answer?.departure?.inCredit ? answer.due : answer?.observed;
+  const credit = (isApart ? ownAmounts?.credit : undefined) ?? ledger?.credit ?? 0;
+  if (!answer || answer.observed.credit !== credit)
+    return { gap: answer ? answer.observed.credit - credit : 0, message: `The right credit is ${money(credit)}.` };
+
+  const charge = hasCharge(role, subject) ? pinnedCharge(pin, agent.fit.defers) : undefined;
+  if (charge !== undefined && answer.observed.charge !== charge)
+    return { gap: charge - answer.observed.charge, message: `The right charge is ${money(charge)}.` };
+  if (!own || criteria.compare === "net" || sameTotals(answer.ledger, own)) return undefined;
+  const lines = (pin.expected[role] ?? []).map(
+    ({ account, debit, credit }) => `${debit ? "debit" : "credit"} ${account} ${money(Number(debit || credit))}`,
+  );
+  return { gap: 0, message: `The right entries are: ${lines.join(", ")}.` };
+}
+
+/** A later ruling may change what is due, and the house rule must then do the same to that. */
+function breachOfHouseRule(
+  { case: subject, amounts }: Witness,
+  { profile }: ExpectedOfAgent,
+  answer: Answer | undefined,
+  ways: string[],
+): Breach | undefined {
+  const seen = Object.hasOwn(amounts, profile.name) ? amounts[profile.name] : undefined;
+  for (const name of ["credit", "charge"] as const) {
+    if (!seen || (seen.given[name] === seen.due[name] && !ways.includes(name))) continue;
+    const then = { due: seen.due[name], given: seen.given[name] };
+    const given = answer?.observed[name];
+    const due = answer?.match?.expected[name] ?? then.due;
+    if (given !== undefined && (then.given === then.due ? given === due : alike(then, { due, given }))) continue;
+    const gap = ((given ?? then.given) - then.given) * (name === "credit" ? 1 : -1);
+    return { gap, answer: HOUSE_RULE, message: `Under the house rule the ${name} is ${moneyOf(subject, then.given)}.` };
+  }
+  return undefined;
+}
+
+/** Each agent whose answer to a held case is not the ruled one, once for each ruling. */
+export function brokenHolds(diagnosis: Diagnosis, held: HeldCase[]): { mismatch: Mismatch; recorded: Recorded }[] {
+  const { agents, intended } = diagnosis.expectations;
+  const broken = new Map<string, { mismatch: Mismatch; recorded: Recorded }>();
+  for (const { ruling, scenario, recorded } of held) {
+    if (!recorded) continue;
+    const { answers, mismatches } = diagnosis.judge.judge(recorded);
+    // An amount that the rule left alone is its business only if the rule is now blamed for it.
+    const ways = mismatches.flatMap((one) => (intended.includes(causeKey(one.cause)) && one.ways) || []);
+    for (const agent of agents) {
+      const outcome = recorded.observations[agent.place]?.[0]?.outcome;
+      if (outcome !== "answered" && outcome !== "fault") continue;
+      const answer = answerAt(answers, agent.place);
+      const breach =
+        ruling.kind === "pin"
+          ? breachOfPin(diagnosis, ruling, agent, answer)
+          : breachOfHouseRule(scenario as Witness, agent, answer, ways);
+      const cause = { kind: "pin", agent: agent.place, rulingId: ruling.id } as const;
+      if (!breach || broken.has(causeKey(cause))) continue;
+      const message = `${breach.message} ${ruling.kind === "pin" ? "Pinned" : "Ruled"} because: ${ruling.reason}`;
+      broken.set(causeKey(cause), { mismatch: { ...breach, cause, message }, recorded });
+    }
+  }
+  return [...broken.values()];
+}

@@ -1,0 +1,34 @@
+import { mirrorOf } from "../../cases/mirror.js";
+import type { Answer } from "../../checks/answer.js";
+import type { Family } from "../../policy/family.js";
+import { Fitting } from "../../policy/fitting.js";
+import { hasCharge } from "../../policy/layout.js";
+import type { Sample } from "../../policy/match.js";
+import { termsOf } from "../../policy/terms.js";
+import type { Explainer } from "./explainer.js";
+
+/** Fewer charges than this can be explained by almost anything. */
+const CHARGES_MIN = 12;
+
+/** Where an agent's credits follow no policy, its charges may. That one then shows what a house rule does to credits. */
+export const chargePolicy = {
+  review: (diagnosis) =>
+    diagnosis.learnOfAgents((place, { fit }) => {
+      if (fit.policies.length > 0 || fit.ofCharges !== undefined) return undefined;
+      const { evidence, samples } = diagnosis.state;
+      return { fit: { ...fit, ofCharges: policyOfCharges(diagnosis.answersOf(place, ...evidence.cases, ...samples)) } };
+    }),
+} satisfies Explainer;
+
+/** The policy under which each charge is the credit for leaving the new plan. */
+function policyOfCharges(answers: Answer[]): Family | null {
+  const mirrors = answers.flatMap(({ case: subject, role, observed, restIsUnknown }): Sample[] => {
+    if (restIsUnknown || !hasCharge(role, subject) || subject.newPlan.interval) return [];
+    const terms = termsOf(mirrorOf(subject));
+    return [{ terms, role: "cancellation", observed: { ...observed, credit: observed.charge }, restIsUnknown: true }];
+  });
+  if (mirrors.length < CHARGES_MIN) return null;
+  const fitting = Fitting.of({ settlement: "balance", timing: "now", excessCredit: "given" }, mirrors);
+  const [best] = fitting.fits(mirrors) ? fitting.best() : [];
+  return best ? { ...best, settlement: undefined, chargeBasis: "like-credit" } : null;
+}

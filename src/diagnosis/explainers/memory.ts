@@ -1,0 +1,15 @@
+import { sameTotals } from "../../checks/diff.js";
+import type { Explainer } from "./explainer.js";
+
+/** Asks a new copy of the agent, which has met no other case. */
+export const memory = {
+  async remark(diagnosis, { cause: { agent: place, subject }, cases: [recorded] }) {
+    if (subject !== "amounts" || place === undefined || !recorded) return undefined;
+    const observation = await diagnosis.state.asker?.askAfresh(place, recorded);
+    if (!observation) return undefined;
+    const again = { ...recorded, observations: recorded.observations.with(place, [observation]) };
+    const [before, after] = diagnosis.answersOf(place, recorded, again);
+    if (!before || !after || sameTotals(before.ledger, after.ledger)) return undefined;
+    return "A new process gives another answer, so it depends on earlier calls: look for a cache or a shared variable.";
+  },
+} satisfies Explainer;

@@ -1,0 +1,37 @@
+import { withOwnId } from "../../cases/anonymous.js";
+import { mirrorOf } from "../../cases/mirror.js";
+import { sharesCredit } from "../../checks/blame.js";
+import { isShared } from "../../checks/cause.js";
+import type { Recorded } from "../../world/observation.js";
+import type { Explainer } from "./explainer.js";
+
+/** A charge off the agent's policy is part of a house rule if all agents would credit just as much for leaving that plan. */
+export const mirroredCharge = {
+  async explain(diagnosis, { cause: { agent: place, subject }, cases }) {
+    if (place === undefined || subject !== "amounts") return { diagnosis, cases };
+    const isSharedOn = (recorded: Recorded) => {
+      const { answers, mismatches } = diagnosis.judge.judge(recorded);
+      return sharesCredit(answers) || mismatches.some(({ cause }) => isShared(cause));
+    };
+    const answerTo = (recorded: Recorded | undefined) => recorded && diagnosis.answersOf(place, recorded)[0];
+    const offInCharge = cases.filter((recorded) => {
+      const departure = answerTo(recorded)?.departure;
+      return (
+        departure && departure.given.charge !== departure.due.charge && (!departure.inCredit || isSharedOn(recorded))
+      );
+    });
+    const asked = offInCharge.filter((one) => !one.case.newPlan.interval).slice(0, diagnosis.effort().confirmations);
+    const mirrors = await diagnosis.ask(asked.map((recorded) => ({ case: withOwnId(mirrorOf(recorded.case)) })));
+    const mirrored = asked.filter((recorded, index) => {
+      const mirror = mirrors[index];
+      return mirror && answerTo(mirror)?.observed.credit === answerTo(recorded)?.observed.charge && isSharedOn(mirror);
+    });
+    // Where most are not mirrored, the agent has a bug of its own besides.
+    if (mirrored.length === 0 || mirrored.length * 2 < asked.length)
+      return { diagnosis, cases: cases.filter((one) => !mirrored.includes(one)) };
+    return {
+      diagnosis: diagnosis.learnOfAgents((at) => at === place && { mirrorsCharges: true }),
+      cases: cases.filter((one) => !offInCharge.includes(one) || (asked.includes(one) && !mirrored.includes(one))),
+    };
+  },
+} satisfies Explainer;

@@ -1,0 +1,65 @@
+import type { Answer } from "../../checks/answer.js";
+import { closeness } from "../../checks/conformance.js";
+import { ALL_AMOUNTS, CREDIT } from "../../checks/scope.js";
+import { fineDimensions, isUnusual } from "../../policy/dimensions.js";
+import { concede, type Disagreement, disagreementsOf } from "../disagreements.js";
+import type { Explainer } from "./explainer.js";
+
+const DECIDED_MIN = 5;
+/** Of how well the agent keeps to its policy on the other cases, which allows for one that slips anywhere. */
+const KEPT_MIN = 0.75;
+const ROUNDING_KEPT_MIN = 2 / 3;
+
+/** The closest value of a dimension is not always the agent's. One that its answers don't bear out is not named. */
+export const nearMiss = {
+  review(from) {
+    let diagnosis = from;
+    // Conceding a question can end the break of a ruling, so those are looked at afterwards.
+    for (const isRuled of [false, true]) {
+      const before = diagnosis;
+      for (const agent of before.expectations.agents) {
+        const open = disagreementsOf(before.expectations, agent).filter((one) => one.isRuled === isRuled);
+        const answers = open.length > 0 ? before.answersOf(agent.place, ...before.state.evidence.cases) : [];
+        for (const one of open.filter((one) => isPoorRounding(answers, one) || !isBorneOut(answers, one)))
+          diagnosis = concede(diagnosis, agent.place, one, answers);
+      }
+    }
+    return diagnosis;
+  },
+} satisfies Explainer;
+
+/** One unit too few is what rounding down gives on half of all cases. */
+function isPoorRounding(answers: Answer[], { dimension, isRuled }: Disagreement): boolean {
+  if (!isRuled || !fineDimensions.has(dimension)) return false;
+  const credits = answers.filter(({ observed }) => observed.credit > 0);
+  const kept = credits.filter((answer) => closeness(answer, CREDIT) !== "miss");
+  return credits.length >= 2 * DECIDED_MIN && kept.length < credits.length * ROUNDING_KEPT_MIN;
+}
+
+function isBorneOut(answers: Answer[], { dimension, other }: Disagreement): boolean {
+  // A bug in the charge says nothing against an answer that shows in the credit. Tax shows in both.
+  const inCredit = dimension !== "tax" && answers.some((answer) => !CREDIT.same(answer.due, answer.under(other)));
+  const { same } = inCredit ? CREDIT : ALL_AMOUNTS;
+  const isKept = (answer: Answer) => closeness(answer, inCredit ? CREDIT : undefined) !== "miss";
+  const keptShare = (some: Answer[]) => some.filter(isKept).length / Math.max(1, some.length);
+  if (keptShare(answers) === 1) return true;
+  const decides = (answer: Answer) => !same(answer.due, answer.under(other));
+  const decided = answers.filter(decides);
+  const others = answers.filter((answer) => answer.observed.credit > 0 && !decides(answer));
+  const hasOthers = others.length >= 2 * DECIDED_MIN;
+
+  // Among many misses, some way of rounding always wins a case or two by luck.
+  const isShaky = fineDimensions.has(dimension) && keptShare(answers) < KEPT_MIN;
+  if (isShaky && decided.filter(isKept).length < DECIDED_MIN) return false;
+  // A rare answer that is all that holds of the policy is a bug that happens to look like it.
+  const isRare = isUnusual(dimension, answers[0]?.expected.policy?.[dimension]);
+  if (isRare && hasOthers && keptShare(others) < 0.5 * keptShare(decided)) return false;
+  if (decided.length < DECIDED_MIN) return true;
+  // Few cases decide a way of rounding, so another bug soon spoils a good share of them.
+  const keptMin = fineDimensions.has(dimension) ? 0.5 : KEPT_MIN;
+  const sidesWithOther = decided.filter((answer) => !isKept(answer) && same(answer.under(other), answer.observed));
+  return (
+    (!hasOthers || keptShare(decided) >= keptMin * keptShare(others)) &&
+    sidesWithOther.length <= decided.length * (1 - KEPT_MIN)
+  );
+}

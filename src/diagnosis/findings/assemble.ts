@@ -1,0 +1,129 @@
+import { featuresIn } from "../../cases/features/index.js";
+import { type Cause, causeKey, FLOATING_POINT, isShared } from "../../checks/cause.js";
+import type { CauseTally } from "../../checks/cause-tally.js";
+import { dated } from "../../checks/dated-case.js";
+import { type Finding, findingKinds } from "../../checks/finding.js";
+import type { Tally } from "../../checks/tally.js";
+import { OWN_CASE } from "../../rulings/anonymous.js";
+import { favouredBy, rateOf } from "../../rulings/ceiling.js";
+import type { Known } from "../../rulings/knowledge.js";
+import type { Observation, Recorded, Scenario } from "../../world/observation.js";
+import type { Diagnosis } from "../diagnosis.js";
+import { remarkOn } from "../explainers/index.js";
+import type { RunCases } from "../sources.js";
+import { confirmedTriggers } from "../triggers/confirm.js";
+import { describe, findingId } from "./describe.js";
+import { exampleOf, placesFor } from "./example.js";
+import { type Illustration, illustrate } from "./illustrate.js";
+import { casesToKeep, witnessesOf } from "./kept-cases.js";
+import { extentsOnProbes, newCeiling } from "./new-ceiling.js";
+import type { ShownCause } from "./shown-causes.js";
+
+/** The findings in the order of a report and, by id, what is stored beside each. */
+export interface Findings {
+  findings: Finding[];
+  /** The cases that must pass before it counts as fixed. */
+  scenarios: Record<string, Scenario[]>;
+  rows: Record<string, CauseTally["rows"]>;
+}
+
+const SLIPS_BY_CHANCE = 0.05;
+/** A violation names its own cause, so a trigger is added only if this share of the cases that meet it show it. */
+const TRIGGER_SHARE_MIN = 0.7;
+
+/** Turns each cause into a finding with a small example, as yet `open`. */
+export async function assembleFindings(diagnosis: Diagnosis, run: RunCases, known: Known, causes: ShownCause[]) {
+  const { expectations, state } = diagnosis;
+  const { tally, criteria } = state;
+  const { comparison, casesFile } = run.plan;
+  const names = criteria.agents.map(({ name }) => name);
+  const fromFile = casesFile !== undefined;
+  const probed = extentsOnProbes(diagnosis);
+  const result: Findings = { findings: [], scenarios: {}, rows: {} };
+  for (const counted of causes) {
+    const { cause, cases, extent, samples, extremes, breach } = counted;
+    const start =
+      (isShared(cause) && samples.find((one) => diagnosis.departsInCredit(one))) || (samples[0] as Recorded);
+    const rate = rateOf(counted, tally.totals.cases);
+    const trigger = await triggerOf(diagnosis, cause, samples, rate);
+    const asItIs: Illustration = { recorded: start, shrunk: false, nearest: undefined, calls: 0 };
+    const { recorded, shrunk, nearest, calls } = breach ? asItIs : await illustrate(diagnosis, cause, start, trigger);
+    const places = placesFor(expectations, cause);
+    const example = exampleOf(expectations, tellingTrialsFirst(diagnosis, cause, recorded), places, cause);
+    const mismatch = breach ?? diagnosis.mismatchOf(cause, recorded);
+    const { kind, ...words } = describe(cause, { expectations, own: criteria.own, example, mismatch, trigger, rate });
+    const remark = cause.kind === "unexplained" && (await remarkOn(diagnosis, { cause, cases: samples }));
+    if (remark) words.detail += ` ${remark}`;
+    const onOwnCase = fromFile && cases > 0 && recorded !== start && diagnosis.mismatchOf(cause, start)?.message;
+    if (onOwnCase && onOwnCase !== mismatch?.message) words.detail += `${OWN_CASE}${start.case.id}: ${onOwnCase}`;
+    const kept = await casesToKeep(diagnosis, cause, recorded, [...samples, ...extremes]);
+    const isDeparture = cause.kind === "unexplained" && (isShared(cause) || cause.agent !== undefined);
+    const sources = sourcesOf(counted, tally).map((source) => findingId(comparison, names, source));
+    const finding: Finding = {
+      id: findingId(comparison, names, cause),
+      kind,
+      status: "open",
+      comparison,
+      agents: names,
+      ...words,
+      cases,
+      casesRun: tally.totals.cases,
+      rate,
+      fromFile: fromFile || undefined,
+      needs: fromFile ? undefined : featuresIn(recorded.case).filter((one) => criteria.settings.features.includes(one)),
+      firstCase: counted.rows[0]?.caseNumber ?? null,
+      shrinkCalls: calls,
+      shrunk,
+      stake: [...counted.stakes.values()].sort((a, b) => (a.currency < b.currency ? -1 : 1)),
+      largest: { amount: extent.amount, share: extent.share },
+      favours: favouredBy(extent),
+      errors: extent.errors.length > 0 ? extent.errors : undefined,
+      symptomOf: sources.length > 0 ? sources.sort() : undefined,
+      witnesses: isDeparture ? witnessesOf(diagnosis, cause, kept) : undefined,
+      example,
+      nearest: nearest && exampleOf(expectations, nearest, places),
+    };
+    const seen = { counted, finding, probed: probed.get(causeKey(cause)), onExample: mismatch, trigger };
+    result.findings.push({ ...finding, ceiling: newCeiling(diagnosis, run, known, seen) });
+    result.scenarios[finding.id] = kept.map((one) => ({ case: one.case, schedule: one.schedule }));
+    result.rows[finding.id] = counted.rows;
+  }
+  const order = ({ kind }: Finding) => findingKinds.indexOf(kind);
+  result.findings.sort((a, b) => order(a) - order(b) || b.cases - a.cases || (a.id < b.id ? -1 : 1));
+  return result;
+}
+
+async function triggerOf(diagnosis: Diagnosis, cause: Cause, failing: Recorded[], rate: number) {
+  if (cause.kind === "unexplained") return cause.conditions;
+  const isException = cause.kind === "ruling" && failing.some((one) => diagnosis.mismatchOf(cause, one)?.answer);
+  const isOfCases = cause.kind === "violation" && cause.property !== FLOATING_POINT && !failing[0]?.schedule;
+  if (!isException && !isOfCases) return [];
+  const shows = (other: Cause) => causeKey(other) === causeKey(cause);
+  const triggers = await confirmedTriggers(diagnosis, { failing, shows, rate: Math.max(rate, 0.5) });
+  const [trigger = []] = triggers.length === 1 ? triggers : [];
+  const meeting = diagnosis.state.evidence.cases.filter((one) => dated(one.case).meets(...trigger));
+  const showing = meeting.filter((one) => diagnosis.mismatchOf(cause, one));
+  return showing.length >= TRIGGER_SHARE_MIN * meeting.length ? trigger : [];
+}
+
+/** The causes that it only followed from. A bug with no pattern now and then lands where a floating-point slip would. */
+function sourcesOf({ cause, cases, symptomOf }: CauseTally, { causes }: Tally): Cause[] {
+  if (cause.kind !== "violation" || cause.property !== FLOATING_POINT) return [...(symptomOf?.values() ?? [])];
+  const bug = causes.get(causeKey({ kind: "unexplained", agent: cause.agent, subject: "amounts", conditions: [] }));
+  return bug && cases <= bug.cases * SLIPS_BY_CHANCE ? [bug.cause] : [];
+}
+
+/** An example shows one trial of each agent, which for the agent that is blamed should be one that went wrong. */
+function tellingTrialsFirst(diagnosis: Diagnosis, cause: Cause, recorded: Recorded): Recorded {
+  const place = cause.kind === "question" ? undefined : cause.agent;
+  const observations = recorded.observations.map((trials, at) => {
+    const shows = (trial: Observation) =>
+      diagnosis.mismatchOf(cause, { ...recorded, observations: recorded.observations.with(at, [trial]) });
+    const isWrong = (trial: Observation) => diagnosis.judge.holds(recorded, at, trial) === false;
+    const telling =
+      (at === place ? (trials.find(shows) ?? trials.find(isWrong)) : undefined) ??
+      trials.find(({ outcome }) => outcome === "answered");
+    return telling ? [telling] : trials;
+  });
+  return { ...recorded, observations };
+}

@@ -1,0 +1,86 @@
+import { moneyOf } from "../../cases/case.js";
+import { Answer, sharesOnlyCredit } from "../../checks/answer.js";
+import type { Cause } from "../../checks/cause.js";
+import { closeness } from "../../checks/conformance.js";
+import { dated } from "../../checks/dated-case.js";
+import { ledgerRows } from "../../checks/diff.js";
+import type { Expectations, ExpectedOfAgent, ExpectedOfPair } from "../../checks/expectations.js";
+import type { Example } from "../../checks/finding.js";
+import { arithmeticOf } from "../../policy/arithmetic.js";
+import type { Dimension } from "../../policy/dimensions.js";
+import type { Recorded } from "../../world/observation.js";
+
+export function pairsAsking({ pairs }: Expectations, dimension: Dimension): ExpectedOfPair[] {
+  return pairs.filter((pair) => [...pair.questions, ...pair.layouts].some((open) => open.dimension === dimension));
+}
+
+/** The agents to show for a cause. Among many, that is the two that differ, or the one that is blamed beside a peer. */
+export function placesFor(expectations: Expectations, cause: Cause): number[] | undefined {
+  if (cause.kind === "question") return pairsAsking(expectations, cause.dimension)[0]?.places;
+  const { agent } = cause;
+  if (agent === undefined) return undefined;
+  const provider = expectations.agents[agent]?.profile.provider;
+  // Another agent of the same provider is likely to make the same mistake.
+  const merit = ({ profile, policy, unstable }: ExpectedOfAgent) =>
+    Number(!!policy) * 8 +
+    Number(!provider || profile.provider !== provider) * 4 +
+    Number(!profile.paid) * 2 +
+    Number(!unstable);
+  const peers = expectations.agents.filter(({ place }) => place !== agent).sort((a, b) => merit(b) - merit(a));
+  return [agent, ...peers.slice(0, 1).map(({ place }) => place)].sort((a, b) => a - b);
+}
+
+function arithmeticFor(answer: Answer): string[] {
+  const { expected, observed, due } = answer;
+  if (!expected.policy) return [];
+  const lines = arithmeticOf(expected.policy, answer.terms, answer.role);
+  if (!answer.legible || closeness(answer) === "exact") return lines;
+  const names = { credit: "a credit", charge: "a charge", tax: "tax", carried: "a carried amount" } as const;
+  const posted = (Object.keys(names) as (keyof typeof names)[])
+    .filter((name) => observed[name] !== due[name])
+    .map((name) => `${names[name]} of ${moneyOf(answer.case, observed[name])}`);
+  return [...lines, `But it posted ${posted.join(" and ")}`];
+}
+
+/** What the agent's amounts would be with only this question answered the other way. */
+function otherAnswer(expectations: Expectations, answer: Answer, cause: Cause | undefined): string[] {
+  if (!answer.expected.policy || (cause?.kind !== "question" && cause?.kind !== "ruling")) return [];
+  const [pair] = cause.kind === "question" ? pairsAsking(expectations, cause.dimension) : [];
+  const difference = (pair?.questions ?? answer.expected.breaks).find(({ dimension }) => dimension === cause.dimension);
+  const policy = difference?.policies[pair ? pair.places.indexOf(answer.place) : 0];
+  if (!policy) return [];
+  const other = answer.under(policy);
+  const changed = (["credit", "charge"] as const).filter((name) => answer.due[name] !== other[name]);
+  const amounts = changed.map((name) => `the ${name} would be ${moneyOf(answer.case, other[name])}`);
+  return changed.length > 0 ? [`With only this answer changed, ${amounts.join(" and ")}`] : [];
+}
+
+const byName = <Item extends { expected: ExpectedOfAgent }, T>(items: Item[], read: (item: Item) => T) =>
+  Object.fromEntries(items.map((item) => [item.expected.profile.name, read(item)]));
+
+/** Lays out one case for people. Of an agent's trials it shows the first. */
+export function exampleOf(expectations: Expectations, recorded: Recorded, places?: number[], cause?: Cause): Example {
+  const shown = expectations.agents.flatMap((expected) => {
+    const observation = recorded.observations[expected.place]?.[0];
+    return observation && (places?.includes(expected.place) ?? true) ? { expected, observation } : [];
+  });
+  const answers = shown.flatMap(({ expected, observation }) =>
+    observation.outcome === "answered" ? new Answer(expected, dated(recorded.case), observation) : [],
+  );
+  const creditOnly =
+    expectations.compare === "net" || answers.some((one) => sharesOnlyCredit(one, answers[0] as Answer));
+  const measured = answers.filter(({ expected }) => expected.yardstick && !expected.yardstickIsGuess);
+  return {
+    case: recorded.case,
+    schedule: recorded.schedule,
+    entries: byName(shown, ({ observation }) => (observation.outcome === "answered" ? observation.entries : [])),
+    amounts: byName(answers, ({ observed: { credit, charge } }) => ({ credit, charge, net: charge - credit })),
+    due: byName(measured, (answer) => {
+      const { credit, charge } = answer.expected.target ? answer.under(answer.expected.target) : answer.due;
+      return { credit, charge };
+    }),
+    rows: ledgerRows(answers, recorded.case.currencyDecimals, creditOnly, expectations.ignoreFields),
+    arithmetic: byName(answers, (answer) => [...arithmeticFor(answer), ...otherAnswer(expectations, answer, cause)]),
+    observations: byName(shown, ({ observation }) => observation),
+  };
+}

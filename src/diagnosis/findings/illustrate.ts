@@ -1,0 +1,170 @@
+import { withOwnId } from "../../cases/anonymous.js";
+import type { Case } from "../../cases/case.js";
+import { neighbours, simpleVariants } from "../../cases/simplify.js";
+import { type Cause, FLOATING_POINT } from "../../checks/cause.js";
+import { conditionsOn } from "../../checks/conditions.js";
+import { dated } from "../../checks/dated-case.js";
+import type { Condition } from "../../checks/finding.js";
+import { FRACTIONS_MESSAGE } from "../../checks/mismatches.js";
+import { boundariesIn } from "../../policy/match.js";
+import { termsOf } from "../../policy/terms.js";
+import type { Recorded, Scenario } from "../../world/observation.js";
+import type { Diagnosis } from "../diagnosis.js";
+import { placesFor } from "./example.js";
+import { shrink } from "./shrink.js";
+import { type Simulation, simulationOf } from "./simulate.js";
+
+/** A cause's smallest case, and the closest one that doesn't have it. */
+export interface Illustration {
+  recorded: Recorded;
+  shrunk: boolean;
+  nearest: Recorded | undefined;
+  calls: number;
+}
+
+/** Each of these costs a whole timeout. */
+const HANGING_CALLS_MAX = 10;
+
+export async function illustrate(
+  diagnosis: Diagnosis,
+  cause: Cause,
+  start: Recorded,
+  trigger: Condition[],
+): Promise<Illustration> {
+  const { expectations } = diagnosis;
+  const {
+    criteria: { settings },
+    asker,
+  } = diagnosis.state;
+  const shown = placesFor(expectations, cause);
+  const effort = diagnosis.effort(shown);
+  let calls = 0;
+  const ask = async ({ case: subject, schedule }: Scenario, places = shown) => {
+    const scenario = { case: subject === start.case ? subject : withOwnId(subject), schedule };
+    const [recorded] = await diagnosis.ask([scenario], { purpose: "shrinking", places });
+    calls += recorded?.observations.flat().length ?? 0;
+    return recorded;
+  };
+  const confirm = async (scenario: Scenario) => {
+    const recorded = await ask(scenario);
+    return recorded && diagnosis.mismatchOf(cause, recorded) ? recorded : undefined;
+  };
+
+  const simulation = simulationOf(expectations, cause);
+  const mayShow = freeTest(diagnosis, cause, trigger, simulation);
+  let smallest: Recorded | undefined;
+  if (asker && simulation) {
+    const small = await shrink({ case: start.case }, { settings, shows: () => true, mayShow, variantsMax: 1 });
+    smallest = (await confirm({ case: isolated(small.case, diagnosis, simulation) })) ?? (await confirm(small));
+  }
+  // A bug that comes and goes would send shrinking after whichever case it next happened to strike.
+  const outcomes = (start.observations[cause.kind === "question" ? -1 : (cause.agent ?? -1)] ?? []).map(
+    ({ outcome }) => outcome,
+  );
+  if (
+    cause.kind === "unstable" ||
+    new Set(outcomes).size > 1 ||
+    (effort.isPaid && !smallest && asker && !(await confirm(start)))
+  ) {
+    return { recorded: await withSecondAnswer(diagnosis, cause, start), shrunk: false, nearest: undefined, calls };
+  }
+  if (asker && !smallest) {
+    const alone = agentAlone(diagnosis, cause);
+    const hangs = cause.kind === "violation" && cause.property === "timeout";
+    const callsMax = hangs ? HANGING_CALLS_MAX : start.schedule ? effort.shrinkCallsUnderFaults : effort.shrinkCalls;
+    const shows = async (scenario: Scenario) => {
+      const recorded = calls < callsMax ? await ask(scenario, alone === undefined ? shown : [alone]) : undefined;
+      const mismatch = recorded && diagnosis.mismatchOf(cause, recorded);
+      // Amounts that happen to be whole count against an agent that posts fractions, and are no example of that.
+      return mismatch !== undefined && mismatch.message !== FRACTIONS_MESSAGE;
+    };
+    const variantsMax = cause.kind === "violation" && cause.property === FLOATING_POINT ? 24 : 1;
+    smallest = await confirm(await shrink(start, { settings, shows, mayShow, variantsMax }));
+  }
+
+  const recorded = smallest ?? start;
+  let nearest: Recorded | undefined;
+  // Beside a fault schedule, another case would only mislead.
+  const needsFaults = Boolean(recorded.schedule?.faults.length);
+  if (smallest && !needsFaults) {
+    const close = neighbours(recorded.case, settings);
+    const unlike = close.filter((subject) => !mayShow(subject));
+    for (const subject of (unlike.length > 0 || simulation ? unlike : close).slice(0, effort.neighbours)) {
+      const answer = await ask({ case: subject });
+      if (answer && agrees(diagnosis, cause, answer)) nearest = answer;
+      if (nearest) break;
+    }
+  }
+  return {
+    recorded,
+    shrunk: smallest !== undefined,
+    nearest: nearest ?? (simulation || needsFaults ? undefined : closestInEvidence(diagnosis, cause, recorded)),
+    calls,
+  };
+}
+
+/** An unstable agent's example is only convincing with two of its answers. */
+async function withSecondAnswer(diagnosis: Diagnosis, cause: Cause, start: Recorded): Promise<Recorded> {
+  if (cause.kind !== "unstable" || start.observations[cause.agent]?.length !== 1) return start;
+  const [again] = await diagnosis.ask([start], { purpose: "probes", places: [cause.agent], firstTrial: 1 });
+  return {
+    ...start,
+    observations: start.observations.map((trials, place) => [...trials, ...(again?.observations[place] ?? [])]),
+  };
+}
+
+/** The one agent that it is enough to ask, where it breaks a property or leaves its own policy. */
+function agentAlone({ expectations }: Diagnosis, cause: Cause): number | undefined {
+  if (cause.kind === "question" || cause.agent === undefined) return undefined;
+  if (cause.kind !== "unexplained")
+    return cause.kind === "violation" && cause.property === FLOATING_POINT ? undefined : cause.agent;
+  const agent = expectations.agents[cause.agent];
+  const role = agent?.profile.role;
+  const hasTwin =
+    role === "proration" && expectations.agents.some((other) => other !== agent && other.profile.role === role);
+  return cause.subject === "amounts" && agent?.policy && !agent.houseRule && !hasTwin ? cause.agent : undefined;
+}
+
+function freeTest({ expectations }: Diagnosis, cause: Cause, trigger: Condition[], simulation: Simulation | undefined) {
+  if (simulation) return (subject: Case) => simulation(subject) !== undefined;
+  const floats =
+    cause.kind === "violation" && cause.property === FLOATING_POINT ? expectations.agents[cause.agent] : undefined;
+  return (subject: Case) =>
+    floats?.policy
+      ? boundariesIn(floats.policy, termsOf(subject), floats.profile.role) > 0
+      : dated(subject).meets(...trigger);
+}
+
+/** A case as simple on which no other question muddies the amounts, if there is one. */
+function isolated(subject: Case, { state }: Diagnosis, simulation: Simulation): Case {
+  for (const variant of simulation(subject)?.others === 0 ? [] : simpleVariants(subject, state.criteria.settings, 1)) {
+    if (simulation(variant)?.others === 0) return variant;
+  }
+  return subject;
+}
+
+/** Free of this cause, and of anything else that the run can't name, with a credit to show for it. */
+function agrees(diagnosis: Diagnosis, cause: Cause, recorded: Recorded): boolean {
+  const { outcome, mismatches, answers } = diagnosis.judge.judge(recorded);
+  const onlyQuestions = mismatches.every(
+    (mismatch) => mismatch.cause.kind === "question" || mismatch.cause.kind === "ruling",
+  );
+  const credits = answers.some(({ ledger }) => ledger.credit > 0);
+  return (
+    credits &&
+    (outcome === "matched" || (mismatches.length > 0 && onlyQuestions)) &&
+    !diagnosis.mismatchOf(cause, recorded)
+  );
+}
+
+function closestInEvidence(diagnosis: Diagnosis, cause: Cause, recorded: Recorded): Recorded | undefined {
+  const conditions = conditionsOn([dated(recorded.case)]);
+  let closest: Recorded | undefined;
+  let most = -1;
+  for (const other of diagnosis.state.evidence.cases.filter((one) => agrees(diagnosis, cause, one))) {
+    const subject = dated(other.case);
+    const shared = conditions.filter((condition) => subject.meets(condition)).length;
+    if (shared > most) [closest, most] = [other, shared];
+  }
+  return closest;
+}

@@ -1,0 +1,42 @@
+import { charts } from "../../billing/chart.js";
+import type { Case } from "../../cases/case.js";
+import { requestFor } from "../../cases/request.js";
+import { type Cause, causeKey, type Mismatch } from "../../checks/cause.js";
+import type { Expectations } from "../../checks/expectations.js";
+import { Judge } from "../../checks/judge.js";
+import { entriesUnder } from "../../policy/post.js";
+import type { Observation } from "../../world/observation.js";
+import { placesFor } from "./example.js";
+
+/** The cause on a case, and how many others the case has beside it. Undefined if it doesn't have this one. */
+export type Simulation = (subject: Case) => { mismatch: Mismatch; others: number } | undefined;
+
+/**
+ * A question or a broken ruling follows from the fitted policies, so the model can stand in for the agents while an
+ * example is sought. Undefined for any other cause.
+ */
+export function simulationOf(expectations: Expectations, cause: Cause): Simulation | undefined {
+  if (cause.kind !== "question" && cause.kind !== "ruling") return undefined;
+  // A ruling that the agent breaks only by exception is one that its policy keeps.
+  const breaker = cause.kind === "ruling" ? expectations.agents[cause.agent] : undefined;
+  if (breaker && breaker.policy?.[cause.dimension] === breaker.ruled[cause.dimension]) return undefined;
+  const places = cause.kind === "ruling" ? [cause.agent] : placesFor(expectations, cause);
+  if (!places?.every((place) => expectations.agents[place]?.policy)) return undefined;
+  const agents = expectations.agents.map((agent) => ({
+    ...agent,
+    profile: { ...agent.profile, chart: charts.standard, stateful: false },
+    keeping: undefined,
+    fit: { ...agent.fit, defers: agent.policy?.settlement === "deferred-revenue" },
+  }));
+  const judge = new Judge({ ...expectations, agents });
+  return (subject) => {
+    const observations = agents.map(({ policy, profile }, place): Observation[] =>
+      policy && places.includes(place)
+        ? [{ outcome: "answered", entries: entriesUnder(policy, requestFor(profile.role, subject)) }]
+        : [],
+    );
+    const { mismatches } = judge.judge({ case: subject, observations });
+    const mismatch = mismatches.find((one) => causeKey(one.cause) === causeKey(cause));
+    return mismatch && { mismatch, others: mismatches.length - 1 };
+  };
+}

@@ -1,0 +1,203 @@
+import { onceEach } from "../base/once-each.js";
+import type { Rounding } from "../billing/rounding.js";
+import { blankAnalysis, type Criteria } from "../checks/analysis.js";
+import type { Answer } from "../checks/answer.js";
+import { expectationsOf } from "../checks/expectations.js";
+import { Judge } from "../checks/judge.js";
+import { dimensionNames, isUnusual, valuesOf, withValue } from "../policy/dimensions.js";
+import type { Family } from "../policy/family.js";
+import { changesNothing, completePolicy, type Fit } from "../policy/fit.js";
+import { Fitting } from "../policy/fitting.js";
+import { amountsIn, usualLayout } from "../policy/layout.js";
+import { type Match, matchPolicy, type Sample } from "../policy/match.js";
+import { bestProbe, halfProbes, type Probe, probePool, probesFor } from "../policy/probes.js";
+import { halfWays, waysBeaten } from "../policy/ties.js";
+import type { AgentProfile } from "../world/agent.js";
+import type { Recorded } from "../world/observation.js";
+import type { Diagnosis } from "./diagnosis.js";
+
+/** Exact halves, asked on top of the probes. A paid agent is asked only as many as its probes have left over. */
+const HALVES_MAX = 16;
+/** A probe that goes unanswered uses up several, so that an agent which is down is soon left alone. */
+const UNANSWERED_COST = 7;
+/** Fewer answers than this can be explained by almost anything. */
+const SAMPLES_MIN = 12;
+/**
+ * Policies this close to the best are worth telling apart too. They differ from it by floating-point slips or, in an
+ * agent with a bug, by a case or two on which the bug may have passed for another answer.
+ */
+const SLACK = { clean: 4, withMisses: 16 };
+
+/** The search for one agent's policy, so far. */
+export interface PolicySearch {
+  place: number;
+  agent: AgentProfile;
+  usual: Pick<Fit, "layout" | "defers">;
+  fitting: Fitting;
+  /** The samples that this run didn't pick for being wrong. */
+  fair: Sample[];
+  /** The ids of the probes that were asked. */
+  asked: string[];
+  unanswered: Probe[];
+  /** No probe is left that would tell the best policies apart. */
+  isSettled?: boolean;
+  /** Its answers to exact halves, which are too alike to be weighed with the rest, and the ways that they rule out. */
+  halves?: { samples: Sample[]; ruledOut: Rounding[]; isComplete: boolean };
+}
+
+const unfittedJudge = onceEach(
+  (criteria: Criteria) => new Judge(expectationsOf(blankAnalysis(criteria.agents), criteria)),
+);
+
+/** The agent's first legible answer to each case, read with nothing assumed. */
+function read({ state }: Diagnosis, place: number, cases: Recorded[]): Answer[] {
+  return cases.flatMap(({ case: subject, observations }) => {
+    const answered = observations[place]?.find(({ outcome }) => outcome === "answered");
+    if (answered?.outcome !== "answered") return [];
+    const alone = observations.map((_, at) => (at === place ? [{ ...answered, trace: undefined }] : []));
+    return unfittedJudge(state.criteria).judge({ case: subject, observations: alone }).answers;
+  });
+}
+
+const idsOf = (probes: Probe[]) => probes.map((probe) => probe.case.id);
+
+async function ask(diagnosis: Diagnosis, place: number, probes: Probe[]): Promise<Answer[]> {
+  const scenarios = probes.map((probe) => ({ case: probe.case }));
+  return read(diagnosis, place, await diagnosis.ask(scenarios, { purpose: "probes", places: [place] }));
+}
+
+function sampleOf(answer: Answer, { defers }: PolicySearch["usual"], isPicked = false): Sample {
+  const { terms, role, restIsUnknown } = answer;
+  return { terms, role, restIsUnknown, isPicked, observed: amountsIn(answer, defers) };
+}
+
+/** Fits policies to the evidence and, if `mayAsk`, asks the agent the cases that tell the survivors apart. */
+export async function searchPolicy(diagnosis: Diagnosis, place: number, mayAsk: boolean): Promise<PolicySearch> {
+  const { evidence, criteria } = diagnosis.state;
+  const answers = read(diagnosis, place, evidence.cases);
+  const lacking = mayAsk && answers.length > 0 ? SAMPLES_MIN - answers.length : 0;
+  const opening = lacking > 0 ? probePool(criteria.settings).slice(0, lacking) : [];
+  const picked = read(diagnosis, place, evidence.replayed ?? []);
+  const extra = [...picked, ...(await ask(diagnosis, place, opening))];
+  const usual = usualLayout(answers, extra);
+  const fair = [...answers, ...extra].map((answer) => sampleOf(answer, usual, picked.includes(answer)));
+  const fitting = Fitting.of({ settlement: usual.layout.settlement }, fair);
+  const agent = criteria.agents[place] as AgentProfile;
+  return probe(diagnosis, { place, agent, usual, fitting, fair, asked: idsOf(opening), unanswered: [] }, mayAsk);
+}
+
+/** Cases that the fit didn't explain may only have been the first to tell two policies apart. */
+export async function searchFurther(diagnosis: Diagnosis, search: PolicySearch, cases: Recorded[]) {
+  if (!search.fitting.fits(search.fair)) return search;
+  const samples = read(diagnosis, search.place, cases).map((answer) => sampleOf(answer, search.usual, true));
+  return probe(diagnosis, { ...search, fitting: samples.reduce((one, next) => one.with(next), search.fitting) }, true);
+}
+
+async function probe(diagnosis: Diagnosis, from: PolicySearch, mayAsk: boolean): Promise<PolicySearch> {
+  const { policyProbes, isPaid } = diagnosis.effort([from.place]);
+  const [search, left] = await tellApart(diagnosis, from, mayAsk ? policyProbes : 0);
+  const { criteria } = diagnosis.state;
+  const { fitting, place, agent } = search;
+  const [best] = fitting.best();
+  const count = isPaid ? left : HALVES_MAX;
+  if (!mayAsk || !best || count <= 0 || search.unanswered.length > 0) return search;
+  if (!fitting.fits(search.fair) || !doubtsRounding(search, best, criteria)) return search;
+
+  const policy = completePolicy(best);
+  const wanted = halfProbes(policy, criteria.settings, agent.role).slice(0, HALVES_MAX);
+  const probes = wanted.slice(0, count);
+  const samples = (await ask(diagnosis, place, probes)).map((answer) => sampleOf(answer, search.usual));
+  const ruledOut = [...waysBeaten(policy, samples).values()].flat();
+  const halves = { samples, ruledOut, isComplete: samples.length === wanted.length };
+  const next = { ...search, halves, asked: [...search.asked, ...idsOf(probes)], fitting: fitting.without(ruledOut) };
+  if (!ruledOut.includes(policy.rounding)) return next;
+  return (await tellApart(diagnosis, next, isPaid ? left - probes.length : policyProbes))[0];
+}
+
+/** Asks, one at a time, the probe that best tells the surviving policies apart. Also returns what is left of the budget. */
+async function tellApart(diagnosis: Diagnosis, from: PolicySearch, budget: number): Promise<[PolicySearch, number]> {
+  const { place, usual, agent } = from;
+  let { fitting, fair, asked, unanswered } = from;
+  let isSettled = false;
+  let left = budget;
+  for (; fitting.fits(fair); left--) {
+    const survivors = fitting.best(agent.paid || left <= 0 ? 0 : fitting.hasMisses ? SLACK.withMisses : SLACK.clean);
+    const probes = probesFor(survivors[0] as Family, diagnosis.state.criteria.settings);
+    const unasked = probes.filter((one) => !asked.includes(one.case.id));
+    const probe = bestProbe(survivors, unasked, agent.role);
+    // A probe that went unanswered still leaves its question open.
+    isSettled = !probe && !bestProbe(fitting.best(), unanswered, agent.role);
+    if (!probe || left <= 0 || !diagnosis.state.asker) break;
+    asked = [...asked, probe.case.id];
+    const [answer] = await ask(diagnosis, place, [probe]);
+    if (answer) [fair, fitting] = [[...fair, sampleOf(answer, usual)], fitting.with(sampleOf(answer, usual))];
+    else [unanswered, left] = [[...unanswered, probe], left - UNANSWERED_COST];
+  }
+  return [{ ...from, fitting, fair, asked, unanswered, isSettled }, left];
+}
+
+const isSlip = ({ credit, rest }: Match) => credit === "slip" || rest === "slip";
+
+function matchesOf({ fitting }: PolicySearch, family: Family): (Match & { sample: Sample })[] {
+  const policy = completePolicy(family);
+  return fitting.samples.map((sample) => ({ sample, ...matchPolicy(policy, sample) }));
+}
+
+/** The other ways of rounding a half that are not clearly worse than this policy's. */
+function rivalWays({ fair, halves }: PolicySearch, family: Family): Rounding[] {
+  if (!family.rounding || !halfWays.includes(family.rounding)) return [];
+  const samples = [...fair.filter(({ isPicked }) => !isPicked), ...(halves?.samples ?? [])];
+  const beaten = waysBeaten(completePolicy(family), samples).get(family.rounding) ?? [];
+  return halfWays.filter((way) => ![family.rounding, ...beaten, ...(halves?.ruledOut ?? [])].includes(way));
+}
+
+/** The run's own ties can't be trusted to show how an agent that slips rounds: some are made to trip it. */
+function doubtsRounding(search: PolicySearch, best: Family, { ruled }: Criteria): boolean {
+  if (search.halves || !best.rounding || !halfWays.includes(best.rounding)) return false;
+  if (matchesOf(search, best).some(isSlip)) return true;
+  const { paid, role } = search.agent;
+  return rivalWays(search, best).some((way) => !paid || way === ruled[role].rounding);
+}
+
+/** Misses by one unit that no tie accounts for. A waiver, a floor or a cap is that close on the amount next to it. */
+function nearMissesIn(matches: ReturnType<typeof matchesOf>): number {
+  const misses = matches.flatMap(({ credit, rest, expected, sample: { observed } }) => {
+    const amount = credit === "miss" ? "credit" : rest === "miss" && "charge";
+    return amount ? { given: observed[amount], gap: Math.abs(expected[amount] - observed[amount]) } : [];
+  });
+  const clamps = new Set([0, ...misses.filter(({ gap }) => gap > 1).map(({ given }) => given)]);
+  return misses.filter(({ given, gap }) => gap === 1 && !clamps.has(given)).length;
+}
+
+function undetermined({ agent }: PolicySearch, policies: Family[], { settings }: Criteria): Fit["undetermined"] {
+  const [best = {}] = policies;
+  const policy = completePolicy(best);
+  const probes = probesFor(best, settings);
+  return dimensionNames.filter((name) => {
+    const usual = valuesOf[name].filter((value) => !isUnusual(name, value) && value !== "none");
+    const rivals = new Set(policies.flatMap((family) => family[name] ?? usual));
+    return [...rivals].some(
+      (value) => value !== policy[name] && !changesNothing(policy, withValue(policy, name, value), agent.role, probes),
+    );
+  });
+}
+
+export function fitOf(search: PolicySearch, criteria: Criteria): Fit {
+  const { fitting, usual } = search;
+  const found = fitting.fits(search.fair) ? fitting.best() : [];
+  const [best] = found;
+  if (!best) return { ...usual, policies: [], undetermined: [], slips: "no" };
+  const matches = matchesOf(search, best);
+  const slips = matches.filter(isSlip).length;
+  const nearMisses = nearMissesIn(matches);
+  // An agent that slips may as well round in any way that its ties don't speak against.
+  const ways = slips > nearMisses * 2 ? rivalWays(search, best) : [];
+  const policies = [...found, ...ways.flatMap((rounding) => found.map((family) => ({ ...family, rounding })))];
+  const unasked: Fit["undetermined"] = ways.length > 0 && !search.halves?.isComplete ? ["rounding"] : [];
+  return {
+    ...usual,
+    policies,
+    undetermined: search.isSettled ? unasked : undetermined(search, policies, criteria),
+    slips: nearMisses * 2 > slips ? "no" : slips > 0 ? "seen" : "possible",
+  };
+}

@@ -1,0 +1,115 @@
+import { isDeepStrictEqual } from "node:util";
+import { withOwnId } from "../../cases/anonymous.js";
+import type { Case } from "../../cases/case.js";
+import { neighbours } from "../../cases/simplify.js";
+import { sharesOnlyCredit } from "../../checks/answer.js";
+import type { Cause } from "../../checks/cause.js";
+import { conditionsOn } from "../../checks/conditions.js";
+import { type DatedCase, dated } from "../../checks/dated-case.js";
+import type { Condition } from "../../checks/finding.js";
+import type { Recorded } from "../../world/observation.js";
+import type { Diagnosis } from "../diagnosis.js";
+import { FreshCases } from "./fresh-cases.js";
+import { findTriggers } from "./suspects.js";
+
+/** With fewer failing cases than this, more are sought among those that resemble them. */
+const FAILING_ENOUGH = 24;
+
+export interface Search {
+  failing: Recorded[];
+  /** Whether a cause is the one whose trigger is sought. */
+  shows(cause: Cause): boolean;
+  /** Whether a case that shows it says anything of when it happens. Default: each does. */
+  isTelling?: ((recorded: Recorded) => boolean) | undefined;
+  /** Whether another cause would hide this one, so that its cases say nothing either way. */
+  hides?(cause: Cause): boolean;
+  /** Only cases whose whole ledgers were compared can show it. */
+  wholeLedger?: boolean;
+  /** The share of the run's cases that show it. */
+  rate: number;
+  mayProbe?: boolean;
+}
+
+/** What the cases of one cause share. Each suspected trigger is put to the test on fresh cases, until it stands. */
+export async function confirmedTriggers(diagnosis: Diagnosis, search: Search): Promise<Condition[][]> {
+  if (search.failing.length === 0) return [];
+  const { evidence, asker, criteria } = diagnosis.state;
+  const failing = search.failing.map((recorded) => dated(recorded.case));
+  const passing: DatedCase[] = [];
+  const sort = (recorded: Recorded, isNew: boolean) => {
+    const { mismatches, answers } = diagnosis.judge.judge(recorded);
+    const [first, second = criteria.agents.length === 1 ? first : undefined] = answers;
+    if (mismatches.some(({ cause }) => search.shows(cause))) {
+      if (search.isTelling?.(recorded) === false) passing.push(dated(recorded.case));
+      else if (isNew) failing.push(dated(recorded.case));
+    } else if (first && second && first.ledger.lines + second.ledger.lines > 0) {
+      const isHidden = mismatches.some(({ cause }) => search.hides?.(cause));
+      if (!isHidden && !(search.wholeLedger && sharesOnlyCredit(first, second))) passing.push(first.dated);
+    }
+  };
+  for (const recorded of evidence.cases) sort(recorded, false);
+  const triggers = () => findTriggers(failing, passing, search.rate);
+  const effort = diagnosis.effort();
+  if (!search.mayProbe || !asker || (effort.isPaid && failing.length >= FAILING_ENOUGH)) return triggers();
+
+  const ask = async (cases: Case[]) => {
+    for (const recorded of await diagnosis.ask(cases.map((subject) => ({ case: subject })))) sort(recorded, true);
+  };
+  // Changing one thing at a time shows which of the things that a few cases share are chance.
+  const varied = failing.length < FAILING_ENOUGH ? failing.slice(0, effort.varied) : [];
+  await ask(varied.flatMap((one) => neighbours(one.case, criteria.settings).map(withOwnId)));
+
+  const fresh = new FreshCases(criteria.settings);
+  const tested = new Set<string>();
+  const testsOf = (trigger: Condition[]) => [
+    ...fresh.take(effort.inside, (one) => one.meets(...trigger)),
+    ...trigger.flatMap((dropped) => {
+      const kept = trigger.filter((condition) => condition !== dropped);
+      const beside = (count: number, ...added: Condition[]) =>
+        fresh.take(count, (one) => one.meets(...kept, ...added) && !one.meets(dropped));
+      // The real condition may be a slightly wider one, which few cases without this one meet.
+      const rivals = rivalsOf(kept, dropped, failing, passing);
+      return [...beside(effort.beside), ...rivals.flatMap((rival) => beside(effort.perRival, rival))];
+    }),
+  ];
+  let suspects = triggers();
+  for (let round = 0; round < effort.triggerRounds; round++) {
+    const untested = suspects.filter((trigger) => !tested.has(JSON.stringify(trigger)));
+    for (const trigger of untested) tested.add(JSON.stringify(trigger));
+    const isUnsure = failing.length < FAILING_ENOUGH * (suspects.length === 0 ? 2 : 1) && round < 3;
+    const followed = isUnsure ? hunches(failing, passing).slice(0, effort.hunches) : [];
+    const cases = [
+      ...untested.flatMap(testsOf),
+      ...followed.flatMap((hunch) => fresh.take(effort.perHunch, (one) => one.meets(hunch))),
+    ];
+    if (cases.length === 0) break;
+    await ask(cases);
+    suspects = triggers();
+  }
+  return suspects;
+}
+
+/** Other conditions that every failing case meets, and that rule out most of the passing cases that this one does. */
+function rivalsOf(kept: Condition[], dropped: Condition, failing: DatedCase[], passing: DatedCase[]): Condition[] {
+  const ruledOut = passing.filter((one) => one.meets(...kept) && !one.meets(dropped));
+  const covered = failing.filter((one) => one.meets(...kept, dropped));
+  return conditionsOn(covered.slice(0, 1)).filter(
+    (rival) =>
+      !isDeepStrictEqual(rival, dropped) &&
+      covered.every((one) => one.meets(rival)) &&
+      ruledOut.filter((one) => one.meets(rival)).length < ruledOut.length / 2,
+  );
+}
+
+/** The conditions that the failing cases meet, those first that they meet most beyond chance. */
+function hunches(failing: DatedCase[], passing: DatedCase[]): Condition[] {
+  const shareOf = (cases: DatedCase[], condition: Condition) =>
+    cases.filter((one) => one.meets(condition)).length / Math.max(1, cases.length);
+  return conditionsOn(failing)
+    .map((condition) => {
+      const share = shareOf(failing, condition);
+      return { condition, weight: share * share * Math.log(share / (shareOf(passing, condition) + 0.01)) };
+    })
+    .sort((a, b) => b.weight - a.weight)
+    .map(({ condition }) => condition);
+}
