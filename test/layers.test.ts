@@ -39,6 +39,19 @@ test("each folder imports only from those above it", () => {
   ).toEqual([]);
 });
 
+test("no files import each other in a circle, not even for a type", () => {
+  const stem = (path) => path.replace(/\.(tsx?|js)$/, "");
+  const own = (file) => file.imports.filter((specifier) => specifier.startsWith("."));
+  const left = new Map(src.map((file) => [stem(file.path), own(file).map((one) => stem(target(file, one)))]));
+  // Whatever imports nothing that is left is in no circle.
+  for (let before = 0; left.size !== before; ) {
+    before = left.size;
+    for (const [path, imports] of left) if (!imports.some((one) => left.has(one))) left.delete(path);
+  }
+  const imported = new Set([...left.values()].flat());
+  expect([...left.keys()].filter((path) => imported.has(path))).toEqual([]);
+});
+
 test("the folders from billing to diagnosis have no I/O, clock or ambient randomness", () => {
   // Webhook signatures carry the real time, since the verifiers that agents use check it.
   const files = src.filter(({ path }) => pure.includes(layerOf(path)) && path !== "src/world/wall-clock.ts");

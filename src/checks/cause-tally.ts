@@ -2,7 +2,7 @@ import type { Case } from "../cases/case.js";
 import { OPENING_CASES } from "../cases/generate.js";
 import { type Cause, causeKey, type Mismatch } from "./cause.js";
 import { addToExtent, type Extent, emptyExtent, mergeExtent } from "./extent.js";
-import type { Mismatch as MismatchRow, Stake } from "./finding.js";
+import type { MismatchRow, Stake } from "./finding.js";
 
 const WIDTHS = ["amount", "share"] as const;
 

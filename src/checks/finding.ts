@@ -176,7 +176,7 @@ export function isFailing({ status, inBaseline }: Pick<Finding, "status" | "inBa
   return (status === "open" || status === "regressed") && !inBaseline;
 }
 
-export const mismatchSchema = z.strictObject({
+export const mismatchRowSchema = z.strictObject({
   /** From 1. */
   caseNumber: count.min(1),
   caseId: z.string(),
@@ -187,4 +187,4 @@ export const mismatchSchema = z.strictObject({
   gap: z.number(),
 });
 /** One case of a finding, as indexed for browsing. */
-export type Mismatch = z.infer<typeof mismatchSchema>;
+export type MismatchRow = z.infer<typeof mismatchRowSchema>;

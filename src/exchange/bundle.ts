@@ -1,11 +1,11 @@
 import { gzipSync } from "node:zlib";
 import { digest } from "../base/digest.js";
 import { UsageError } from "../base/usage-error.js";
-import type { Mismatch } from "../checks/finding.js";
+import type { MismatchRow } from "../checks/finding.js";
 import type { Report } from "../checks/report.js";
 import type { Comparison } from "../config/config.js";
 import type { Ruling } from "../rulings/ruling.js";
-import { knownOf } from "../runs/knowledge.js";
+import { knownOf } from "../runs/known.js";
 import { type Chunk, listChunks, readChunk } from "../store/chunks.js";
 import type { Store } from "../store/database.js";
 import { mismatchBatches } from "../store/mismatches.js";
@@ -44,7 +44,7 @@ export interface Bundle {
   /** The sender's own rulings, which are only proposals. */
   rulings: Ruling[];
   /** Absent from a shard. `under` is the `standardDigest` that it was judged by. */
-  judged?: { under: string; report: Report; details: RunDetails; mismatches: Record<string, Mismatch[]> };
+  judged?: { under: string; report: Report; details: RunDetails; mismatches: Record<string, MismatchRow[]> };
 }
 
 /** Stands for the rulings that decide which findings a run has. Acceptances only decide their status. */

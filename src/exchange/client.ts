@@ -6,7 +6,7 @@ import { isRecord, jsonOrText } from "../base/values.js";
 import { findingSchema } from "../checks/finding.js";
 import type { Report } from "../checks/report.js";
 import { reportSchema } from "../checks/report.js";
-import type { Knowledge } from "../rulings/knowledge.js";
+import type { RulingsAndFindings } from "../rulings/known.js";
 import { recordedScenario } from "../world/observation.js";
 
 const TOKEN_VARIABLE = "LEDGERDIFF_TOKEN";
@@ -38,7 +38,7 @@ interface CallOptions {
 export interface Client {
   /** A GET, or a POST if there is a body. Every POST that we make is safe to repeat, so outages are retried. */
   call<T extends Report>(path: string, options?: CallOptions): Promise<T>;
-  knowledgeOf(comparison: string, branch: string): Promise<Knowledge>;
+  rulingsAndFindingsOf(comparison: string, branch: string): Promise<RulingsAndFindings>;
   untilEnded(report: Report, onProgress?: (report: Report) => void): Promise<Report>;
   linkTo(report: Report): string;
 }
@@ -88,7 +88,7 @@ export function createClient(address: string, signal?: AbortSignal, as: keyof ty
 
   return {
     call,
-    knowledgeOf: (comparison, branch) =>
+    rulingsAndFindingsOf: (comparison, branch) =>
       call(`/api/baseline?${new URLSearchParams({ comparison, ...(branch && { branch }) })}`, {}, knowledgeOutline),
     async untilEnded(first, onProgress) {
       let report = first;

@@ -1,22 +1,45 @@
+import { resolve } from "node:path";
 import { UsageError } from "../base/usage-error.js";
 import { writeWhole } from "../base/whole-file.js";
 import type { Report } from "../checks/report.js";
 import type { Comparison, Config } from "../config/config.js";
 import { readPolicyFile } from "../config/policy-file.js";
 import { mergeRulings } from "../rulings/rulebook.js";
-import { chooseComparison, isOnMain } from "../runs/create-run.js";
+import { chooseComparison, createRun, isOnMain } from "../runs/create-run.js";
 import type { Watcher } from "../runs/execute-owned.js";
-import type { Store } from "../store/database.js";
+import { inTransaction, type Store } from "../store/database.js";
+import { findDelivery, saveDelivery } from "../store/jobs.js";
 import { branchOf, type RunRequest } from "../store/run-plan.js";
-import type { Delivery } from "../store/service-schema.js";
 import { packBundle } from "./bundle.js";
 import { checkedOutRevision } from "./ci.js";
 import { createClient } from "./client.js";
+import { shardOf } from "./sharding.js";
+
+/** As written on the command line. */
+export interface TransferOptions {
+  publish?: string;
+  shard?: string;
+  bundle?: string;
+  runKey?: string;
+}
 
 export interface Completed {
   report: Report;
   /** Where the run went, to tell the user. */
   notice?: string;
+}
+
+/** Creates a run or a shard that this process will execute, noting where it is to go. */
+export async function createRunToSend(store: Store, config: Config, given: RunRequest, options: TransferOptions) {
+  const { publish, bundle } = options;
+  const comparison = chooseComparison(config, given.comparison);
+  const { id, ...sharding } = shardOf(comparison, given, options);
+  const request = { ...given, ...sharding, ...(await prepareToSend(config, comparison, given, publish)) };
+  return inTransaction(store, () => {
+    const runId = createRun(store, config, request);
+    saveDelivery(store, runId, { id, publish, bundle: bundle && resolve(bundle) });
+    return runId;
+  });
 }
 
 /** What a run that leaves this machine needs: where its code came from and, to be published, what the service knows. */
@@ -29,7 +52,7 @@ export async function prepareToSend(
   const revision = checkedOutRevision(request, config);
   if (publish === undefined) return revision;
   if (request.baseline) throw new UsageError("A published run's baseline is the service's. Leave out --baseline.");
-  const authority = await createClient(publish).knowledgeOf(
+  const authority = await createClient(publish).rulingsAndFindingsOf(
     comparison.name,
     branchOf({ ...revision, onMain: isOnMain(config, { ...request, ...revision }) }),
   );
@@ -38,15 +61,17 @@ export async function prepareToSend(
   return { ...revision, authority, rulings: own.filter(({ id }) => !known.has(id)) };
 }
 
-/** A published run's report is the service's. A shard's stays its own. */
+/** Publishes or bundles a finished run, if that was asked for. A published run's report is the service's. A shard's stays its own. */
 export async function deliver(
   store: Store,
   config: Config,
   report: Report,
-  { id, publish, bundle }: Delivery,
-  { signal, onProgress }: Watcher,
+  { signal, onProgress }: Watcher = {},
 ): Promise<Completed> {
   const { run } = report;
+  const delivery = findDelivery(store, run.id);
+  if (run.status !== "finished" || !(delivery?.publish || delivery?.bundle)) return { report };
+  const { id, publish, bundle } = delivery;
   const body = packBundle(store, chooseComparison(config, run.comparison), run.id, id);
   try {
     if (bundle) writeWhole(bundle, body);

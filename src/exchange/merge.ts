@@ -3,14 +3,13 @@ import type { Report } from "../checks/report.js";
 import type { Config } from "../config/config.js";
 import type { Ruling } from "../rulings/ruling.js";
 import { chooseComparison, newId } from "../runs/create-run.js";
-import type { Watcher } from "../runs/execute-owned.js";
+import { executeLocally, type Watcher } from "../runs/execute-owned.js";
 import { inTransaction, type Store } from "../store/database.js";
 import { saveDelivery } from "../store/jobs.js";
 import type { RunPlan } from "../store/run-plan.js";
 import { addShard, ShardConflict } from "./add-shard.js";
 import { createClient } from "./client.js";
-import { type Completed, prepareToSend } from "./deliver.js";
-import { completeLocalRun } from "./local-run.js";
+import { type Completed, deliver, prepareToSend } from "./deliver.js";
 import { readBundle } from "./read-bundle.js";
 import { sharedRunId } from "./sharding.js";
 
@@ -50,7 +49,7 @@ export async function mergeBundles(
     }
     saveDelivery(store, runId, { publish, callAgents });
   });
-  return completeLocalRun(store, config, runId, options);
+  return deliver(store, config, await executeLocally(store, config, runId, options), options);
 }
 
 /** Has a service judge the shards that were published to it, and waits for its verdict. */

@@ -8,7 +8,7 @@ import { UsageError } from "../base/usage-error.js";
 import { amountSchema } from "../cases/amounts.js";
 import { intervals } from "../cases/case.js";
 import { features } from "../cases/features/index.js";
-import { findingSummarySchema, mismatchSchema } from "../checks/finding.js";
+import { findingSummarySchema, mismatchRowSchema } from "../checks/finding.js";
 import { reportSchema, revisionSchema, shardSchema } from "../checks/report.js";
 import { currencySchema, timeZoneSchema } from "../config/case-schema.js";
 import { parseWith } from "../config/parse.js";
@@ -67,7 +67,7 @@ const bundleSchema = z.strictObject({
         passed: z.array(idSchema).optional(),
         hidden: z.record(idSchema, idSchema).optional(),
       }),
-      mismatches: byFinding(mismatchSchema),
+      mismatches: byFinding(mismatchRowSchema),
     })
     .optional(),
 });

@@ -19,10 +19,10 @@ export function creditsByWay(policy: Policy): (terms: Terms, role: Role) => numb
 /** For each way, the others that explain clearly fewer of the ties among these samples. */
 export function waysBeaten(policy: Policy, samples: Sample[]): Map<Rounding, Rounding[]> {
   const creditsOf = creditsByWay(policy);
-  const hits = samples.map(({ terms, role, observed }) =>
+  const matches = samples.map(({ terms, role, observed }) =>
     creditsOf(terms, role).map((credit) => credit === observed.credit),
   );
-  const wins = (one: number, other: number) => hits.filter((hit) => hit[one] && !hit[other]).length;
+  const wins = (one: number, other: number) => matches.filter((gives) => gives[one] && !gives[other]).length;
   const beats = (one: number, other: number) =>
     wins(one, other) >= Math.max(wins(other, one) + LEAD_MIN, wins(other, one) * ODDS_MIN);
   return new Map(halfWays.map((way, one) => [way, halfWays.filter((_, other) => beats(one, other))]));

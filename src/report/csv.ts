@@ -1,7 +1,7 @@
 import { stringify } from "csv-stringify/sync";
 import { visible } from "../base/visible.js";
 import { currencyDecimals, toDecimal } from "../billing/money.js";
-import type { Finding, Mismatch } from "../checks/finding.js";
+import type { Finding, MismatchRow } from "../checks/finding.js";
 import type { Report } from "../checks/report.js";
 
 const columns = [
@@ -10,7 +10,7 @@ const columns = [
 ];
 
 /** A finding's indexed cases: how many there are, and the cases in batches. */
-export type Indexed = (findingId: string) => { count: number; batches: Iterable<Mismatch[]> };
+export type Indexed = (findingId: string) => { count: number; batches: Iterable<MismatchRow[]> };
 
 /**
  * One row for each finding and indexed case, in parts, since there may be millions. Gains and losses have a column
@@ -31,7 +31,7 @@ export function* csvParts(report: Report, indexed: Indexed): Generator<string> {
   }
 }
 
-function cellsOf({ caseNumber, caseId, cycleDays, day, currency, gap }: Mismatch, { stake }: Finding) {
+function cellsOf({ caseNumber, caseId, cycleDays, day, currency, gap }: MismatchRow, { stake }: Finding) {
   const decimals = stake.find((one) => one.currency === currency)?.decimals ?? currencyDecimals(currency);
   const amount = (minor: number) => (Number.isInteger(minor) ? toDecimal(minor, decimals) : minor / 10 ** decimals);
   return [caseNumber, caseId, cycleDays, day, currency, amount(Math.max(0, gap)), amount(Math.max(0, -gap))];

@@ -3,7 +3,7 @@ import type { Finding } from "../checks/finding.js";
 import type { Report } from "../checks/report.js";
 import type { AgentProfile } from "../world/agent.js";
 import type { Scenario } from "../world/observation.js";
-import type { KeptScenario, Knowledge, KnownFinding } from "./knowledge.js";
+import type { KeptScenario, KnownFinding, RulingsAndFindings } from "./known.js";
 import type { Ruling } from "./ruling.js";
 
 // Real customers stay in the run that brought them. These make what outlives it.
@@ -63,7 +63,12 @@ export const mayReplay = (scenario: KeptScenario, agents: AgentProfile[]) =>
   !hasMetadata(scenario.case) || agents.every((agent) => scenario.givenTo?.includes(identityOf(agent)));
 
 /** For another machine. A case that shows its finding only under its own ids stays behind. */
-export function anonymousKnowledge({ rulings, policy, findings, branchFindings }: Knowledge): Knowledge {
+export function anonymousRulingsAndFindings({
+  rulings,
+  policy,
+  findings,
+  branchFindings,
+}: RulingsAndFindings): RulingsAndFindings {
   const shareable = ({ finding, scenarios, passed, returned, hiddenBy }: KnownFinding): KnownFinding => ({
     finding: exportedFinding(finding),
     scenarios: scenarios.filter((scenario) => !namesCustomer(scenario.case)),

@@ -4,13 +4,13 @@ import { triggerText } from "../checks/conditions.js";
 import { ERRORS_MAX, type Extent, emptyExtent, errorKind, ROUNDING_GAP } from "../checks/extent.js";
 import { type Ceiling, type FindingSummary, type Party, WAYS_CASES_MAX, type Ways } from "../checks/finding.js";
 import { ledgerProperties } from "../checks/ledger-properties.js";
-import { modelFaults } from "../checks/model-faults.js";
+import { modelFailures } from "../checks/model-failures.js";
 
 // The one rule for whether today's behaviour is a known one: for a baseline, the main branch, an acceptance or a house rule.
 
 /** A rate's ceiling is this many standard errors above what was seen, and is passed only against these odds. */
 const RATE = { errors: 3, chanceMax: 1e-4, likely: 0.01 };
-/** Below this many cases a run is mostly the edges that open it, which meet some faults far more often than other cases do. */
+/** Below this many cases a run is mostly the edges that open it, which meet some bugs far more often than other cases do. */
 const RATE_CASES_MIN = 100;
 /** Fewer gaps than this can all go one way by chance. */
 const ONE_WAY_MIN = 20;
@@ -51,7 +51,7 @@ function gapCeiling({ amount, share, gaps, priceBits }: Extent): Pick<Ceiling, "
 
 /**
  * Room for what other seeds would show of the same code, and no more. `hidden` is the share of cases on which another
- * fault kept it from showing, since mending that one must not count as making this one worse.
+ * bug kept it from showing, since mending that one must not count as making this one worse.
  */
 export function ceilingFor(seen: Seen, extent: Extent, { edgeRate = 0, hidden = 0 } = {}): Ceiling {
   const sampled = sampledCases(seen);
@@ -175,8 +175,8 @@ export function newsIn(finding: Behaviour, ceiling: Ceiling, known: string): str
 /** How a finding goes beyond what a baseline or the main branch has of it. */
 export function newsSince(earlier: FindingSummary, finding: FindingSummary): string | undefined {
   // Version 0.1 kept the error of the example alone, which must then be among today's.
-  const isFault = ["crash", "reply", ...Object.keys(modelFaults)].includes(earlier.property ?? "");
-  const error = !earlier.ceiling && isFault && earlier.example && errorKind(earlier.detail, earlier.example.case);
+  const isFailure = ["crash", "reply", ...Object.keys(modelFailures)].includes(earlier.property ?? "");
+  const error = !earlier.ceiling && isFailure && earlier.example && errorKind(earlier.detail, earlier.example.case);
   const errors = error && finding.errors?.every((one) => !error.startsWith(one)) ? [error] : undefined;
   return newsIn(finding, { errors, ...JSON.parse(JSON.stringify(ceilingOf(earlier))) }, "known");
 }

@@ -3,7 +3,7 @@ import { type Finding, isFailing } from "../checks/finding.js";
 import type { Report } from "../checks/report.js";
 import type { AgentProfile } from "../world/agent.js";
 import { againstBaseline } from "./baseline.js";
-import type { Knowledge, Known, KnownFinding } from "./knowledge.js";
+import type { Known, KnownFinding, RulingsAndFindings } from "./known.js";
 import { type Rulebook, rulebookFor } from "./rulebook.js";
 import { type Circumstances, type Evidence, seenAgain, standingOf, withStanding } from "./status.js";
 
@@ -34,18 +34,18 @@ function standing<E extends Evidence<Finding>>(
   }));
 }
 
-export function knownTo(run: Run, knowledge: Knowledge, nowMs: number): Known {
-  const rulebook = rulebookFor(run.comparison, knowledge.rulings, knowledge.policy);
-  const earlier = new Map<string, KnownFinding>(knowledge.findings.map((row) => [row.finding.id, row]));
-  for (const row of knowledge.branchFindings ?? []) {
+export function knownTo(run: Run, stored: RulingsAndFindings, nowMs: number): Known {
+  const rulebook = rulebookFor(run.comparison, stored.rulings, stored.policy);
+  const earlier = new Map<string, KnownFinding>(stored.findings.map((row) => [row.finding.id, row]));
+  for (const row of stored.branchFindings ?? []) {
     const onMain = earlier.get(row.finding.id);
     if (row.passed && onMain) continue;
     earlier.set(row.finding.id, { ...row, scenarios: [...row.scenarios, ...(onMain?.scenarios ?? [])] });
   }
   return {
-    ...knowledge,
+    ...stored,
     ...rulebook,
-    findings: standing(knowledge.findings, run, rulebook, nowMs),
+    findings: standing(stored.findings, run, rulebook, nowMs),
     earlier: standing([...earlier.values()], run, rulebook, nowMs),
   };
 }

@@ -7,7 +7,7 @@ import type { Store } from "../store/database.js";
 import type { RunPlan, RunRequest } from "../store/run-plan.js";
 import { insertRun } from "../store/runs.js";
 import type { AgentProfile } from "../world/agent.js";
-import { assertNoneStranded, knownOf } from "./knowledge.js";
+import { assertNoneStranded, knownOf } from "./known.js";
 
 /** With no name: the one called "default", or the only one. */
 export function chooseComparison(config: Config, name?: string): Comparison {

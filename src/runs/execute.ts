@@ -15,12 +15,12 @@ import { DISK_FULL, isDiskFull } from "../store/disk-full.js";
 import type { RunPlan } from "../store/run-plan.js";
 import { reportOf, requireRun, saveReport, updateRun } from "../store/runs.js";
 import { Caller } from "./calling/caller.js";
-import { conclude, ended } from "./conclude.js";
 import { chooseComparison } from "./create-run.js";
-import { knownOf } from "./knowledge.js";
+import { knownOf } from "./known.js";
 import { surveyCasesFile } from "./recording/scenarios.js";
 import { Sweep } from "./recording/sweep.js";
 import { Workers } from "./recording/workers.js";
+import { ended, reportRun } from "./reporting/report-run.js";
 import { firstCases } from "./stored-cases.js";
 
 export interface ExecuteOptions {
@@ -125,7 +125,7 @@ async function runThrough(
     const evidence = { cases: firstCases(store, runId, FITTED_CASES), replayed, run: sweep };
     const diagnosis = await diagnose(evidence, criteria, caller);
     workers?.close();
-    return await conclude({ store, runId, comparison, known, diagnosis, sweep, regression }, startedMs);
+    return await reportRun({ store, runId, comparison, known, diagnosis, sweep, regression }, startedMs);
   } finally {
     stopCalls();
     workers?.close();

@@ -1,6 +1,6 @@
 import { memory } from "../base/memory.js";
 import type { FindingKind, FindingStatus, FindingSummary } from "../checks/finding.js";
-import { currentSummaries, type Sources } from "../runs/standing.js";
+import { currentSummaries, type Sources } from "../runs/triage/standing.js";
 import type { SummaryRow } from "../store/findings.js";
 import { cursorNumber, PAGE_ITEMS, type Page, type Paging, pageOf } from "../store/paging.js";
 

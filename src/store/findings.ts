@@ -1,6 +1,6 @@
 import { and, desc, eq, getTableColumns, sql } from "drizzle-orm";
 import { onceEach } from "../base/once-each.js";
-import type { FindingSummary, Mismatch } from "../checks/finding.js";
+import type { FindingSummary, MismatchRow } from "../checks/finding.js";
 import type { Store } from "./database.js";
 import { when } from "./paging.js";
 import { findings, mismatches, rulings, runs } from "./schema.js";
@@ -57,7 +57,7 @@ export function saveFinding(store: Store, row: FindingRow): void {
     .run();
 }
 
-export function saveMismatches(store: Store, runId: string, findingId: string, rows: Mismatch[]): void {
+export function saveMismatches(store: Store, runId: string, findingId: string, rows: MismatchRow[]): void {
   const { placeholder } = sql;
   const insert = store
     .insert(mismatches)

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { and, count, eq, gte, sql } from "drizzle-orm";
-import type { Mismatch } from "../checks/finding.js";
+import type { MismatchRow } from "../checks/finding.js";
 import type { Store } from "./database.js";
 import { cursorNumber, PAGE_ITEMS, type Page, type Paging, pageOf, when } from "./paging.js";
 import { mismatches } from "./schema.js";
@@ -14,7 +14,7 @@ export interface MismatchFilter extends Paging {
   gapMin?: number;
 }
 
-export type MismatchItem = Mismatch & { findingId: string };
+export type MismatchItem = MismatchRow & { findingId: string };
 
 /** A filter that little meets would otherwise read a million rows while every other request waits. */
 const ROWS_SCANNED_MAX = 5000;
@@ -50,7 +50,7 @@ export function* mismatchBatches(store: Store, runId: string, findingId: string)
 }
 
 /** Enough to draw a finding's map from, however many are indexed. */
-export const mismatchesToDraw = (store: Store, runId: string, findingId: string): Mismatch[] =>
+export const mismatchesToDraw = (store: Store, runId: string, findingId: string): MismatchRow[] =>
   scan(store, runId, { findingId, limit: DRAWN_MAX }).items;
 
 export function countMismatches(store: Store, runId: string, findingId: string): number {

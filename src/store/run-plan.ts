@@ -4,7 +4,7 @@ import type { Finding } from "../checks/finding.js";
 import type { Revision } from "../checks/report.js";
 import type { Budget } from "../checks/scores.js";
 import type { Ruled } from "../policy/dimensions.js";
-import type { Knowledge } from "../rulings/knowledge.js";
+import type { RulingsAndFindings } from "../rulings/known.js";
 import type { Ruling } from "../rulings/ruling.js";
 import type { AgentProfile } from "../world/agent.js";
 import type { Recorded, Scenario } from "../world/observation.js";
@@ -42,7 +42,7 @@ export interface RunRequest extends Revision {
   /** Findings that are already known and don't fail this run. A branch's run gets those of the main branch. */
   baseline?: Finding[];
   /** Takes the place of the local rulings and findings: a published run goes by what the service knows alone. */
-  authority?: Knowledge;
+  authority?: RulingsAndFindings;
   /** Other addresses for `url` agents, by name. */
   urls?: Record<string, string>;
   /** Saves model replies to a folder, or answers from it. */

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { requestFor } from "../../src/cases/request.js";
 import { loadConfig, resolveConfig } from "../../src/config/load.js";
-import { recordAgent } from "../../src/runs/record-agent.js";
+import { recordAgent } from "../../src/runs/one-off/record-agent.js";
 import { aCall, aSpec, opened, resultOf } from "../support/agents.js";
 import { aCase } from "../support/cases.js";
 import { folderWith, repository } from "../support/cli.js";

@@ -7,7 +7,7 @@ import { caseAt } from "../../src/cases/generate.js";
 import { requestFor } from "../../src/cases/request.js";
 import { readCases } from "../../src/config/case-file/read.js";
 import { resolveConfig } from "../../src/config/load.js";
-import { recordAgent } from "../../src/runs/record-agent.js";
+import { recordAgent } from "../../src/runs/one-off/record-agent.js";
 import { scheduleAt } from "../../src/world/schedule.js";
 import { aCall, aSpec, opened, resultOf } from "../support/agents.js";
 import { aCase } from "../support/cases.js";

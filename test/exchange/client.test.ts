@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { createClient } from "../../src/exchange/client.js";
-import { createLocalRun } from "../../src/exchange/local-run.js";
+import { createRunToSend } from "../../src/exchange/deliver.js";
 import { mergePublished } from "../../src/exchange/merge.js";
 import { sampling } from "../server/sampling.js";
 import { aProject, aService, openProject } from "../support/service.js";
@@ -23,7 +23,7 @@ test("whatever answers at a mistaken address, the error says to check it", async
   const isRefused = async (body) => {
     reply.body = body;
     const named = { comparison: "default", runKey: "k" };
-    await expect(createLocalRun(store, config, { commit: "a", branch: "b" }, { publish: url })).rejects.toThrow(
+    await expect(createRunToSend(store, config, { commit: "a", branch: "b" }, { publish: url })).rejects.toThrow(
       /Check the address/,
     );
     await expect(mergePublished(url, named, {})).rejects.toThrow(/Check the address/);

@@ -3,16 +3,18 @@ import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { ciRevision } from "../../src/exchange/ci.js";
-import { completeLocalRun, createLocalRun } from "../../src/exchange/local-run.js";
+import { createRunToSend, deliver } from "../../src/exchange/deliver.js";
 import { mergeBundles } from "../../src/exchange/merge.js";
 import { readBundle } from "../../src/exchange/read-bundle.js";
+import { executeLocally } from "../../src/runs/execute-owned.js";
 import { agentSource, aProject, openProject, outcomeOf } from "../support/service.js";
 
 /** On a machine of its own. */
 async function bundled(request, options, folder = aProject()) {
   const { store, config } = await openProject(folder);
   const bundle = join(folder, "bundle.json.gz");
-  await completeLocalRun(store, config, await createLocalRun(store, config, request, { ...options, bundle }));
+  const runId = await createRunToSend(store, config, request, { ...options, bundle });
+  await deliver(store, config, await executeLocally(store, config, runId));
   return bundle;
 }
 
@@ -55,7 +57,7 @@ test.each([
   [{ publish: "ledgerdiff.example.com" }, /service's address/],
 ])("the options %j are refused before any case is run", async (options, message) => {
   const { store, config } = await openProject();
-  await expect(createLocalRun(store, config, {}, options)).rejects.toThrow(message);
+  await expect(createRunToSend(store, config, {}, options)).rejects.toThrow(message);
 });
 
 test("a damaged bundle is refused, with what is wrong", async () => {

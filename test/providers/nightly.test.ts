@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { presets } from "../../src/adapters/openai/presets.js";
 import { openaiSettings } from "../../src/adapters/openai/settings.js";
-import { modelFaults } from "../../src/checks/model-faults.js";
+import { modelFailures } from "../../src/checks/model-failures.js";
 import { resolveConfig } from "../../src/config/load.js";
 import { defaultPolicy } from "../../src/policy/dimensions.js";
 import { entriesUnder } from "../../src/policy/post.js";
@@ -136,6 +136,6 @@ test("the manual's matrix loads, its tools post, and it lists every setting, pre
   expect((await observe(script, { tools: ["./tools.mjs"] }, { directory })).observation.entries).toEqual(
     creditOf(3000),
   );
-  for (const name of Object.keys({ ...openaiSettings.shape, ...presets, ...modelFaults }))
+  for (const name of Object.keys({ ...openaiSettings.shape, ...presets, ...modelFailures }))
     expect(manual).toContain(`\`${name}\``);
 });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { features } from "../../src/cases/features/index.js";
-import { explainAgent } from "../../src/runs/explain.js";
+import { explainAgent } from "../../src/runs/one-off/explain.js";
 import { creditOff, except, following, project, summary } from "../support/run.js";
 
 const right = following();

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { charts } from "../../src/billing/chart.js";
 import { defaultFeatures } from "../../src/cases/features/index.js";
-import { checkWiring } from "../../src/runs/check-wiring.js";
+import { checkWiring } from "../../src/runs/one-off/check-wiring.js";
 import { aSpec } from "../support/agents.js";
 
 const creditOf = ({ plan, cycleDays, day, discount }) =>

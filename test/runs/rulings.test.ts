@@ -1,9 +1,9 @@
 import { describe, expect, test, vi } from "vitest";
-import { previewRuling } from "../../src/runs/preview.js";
-import { replay } from "../../src/runs/replay.js";
-import { draftRuling } from "../../src/runs/rule.js";
-import { importRulings, recordRuling, reviewRuling } from "../../src/runs/ruling-log.js";
-import { currentFindings } from "../../src/runs/standing.js";
+import { replay } from "../../src/runs/one-off/replay.js";
+import { previewRuling } from "../../src/runs/triage/preview.js";
+import { draftRuling } from "../../src/runs/triage/rule.js";
+import { importRulings, recordRuling, reviewRuling } from "../../src/runs/triage/ruling-log.js";
+import { currentFindings } from "../../src/runs/triage/standing.js";
 import { aCase } from "../support/cases.js";
 import { creditOff, except, following, project, summary } from "../support/run.js";
 

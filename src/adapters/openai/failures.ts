@@ -1,9 +1,9 @@
-import type { modelFaults } from "../../checks/model-faults.js";
+import type { modelFailures } from "../../checks/model-failures.js";
 
 /** The model's own doing. It ends a call, and becomes a finding under this property. */
 export class ModelFailure extends Error {
   constructor(
-    readonly property: keyof typeof modelFaults,
+    readonly property: keyof typeof modelFailures,
     message: string,
   ) {
     super(message);

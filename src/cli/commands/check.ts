@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Case } from "../../cases/case.js";
 import type { Block } from "../../report/blocks.js";
-import type { Wiring } from "../../runs/check-wiring.js";
+import type { Wiring } from "../../runs/one-off/check-wiring.js";
 import { withJson } from "../json-output.js";
 import { readConfig, withConfig } from "../options.js";
 import { type OutputOptions, print, watching } from "../output.js";
@@ -21,8 +21,8 @@ export function register(program: Command): void {
     )
     .action(async (name: string, options: OutputOptions & { cases?: number }) => {
       const config = await readConfig(options);
-      const { chooseAgent } = await import("../../runs/choose-agent.js");
-      const { checkWiring } = await import("../../runs/check-wiring.js");
+      const { chooseAgent } = await import("../../runs/one-off/choose-agent.js");
+      const { checkWiring } = await import("../../runs/one-off/check-wiring.js");
       const { describeCase } = await import("../../report/case-wording.js");
       const { spec, comparison } = chooseAgent(config, name);
       const cases = options.cases ?? (spec.paid ? PAID_CASES : CASES);

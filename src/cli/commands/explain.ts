@@ -10,7 +10,7 @@ export function register(program: Command): void {
   const command = program.command("explain <agent>").description("say which policy one agent really follows");
   withJson(withProject(command)).action(async (name: string, options: OutputOptions) => {
     const config = await readConfig(options);
-    const { explainAgent } = await import("../../runs/explain.js");
+    const { explainAgent } = await import("../../runs/one-off/explain.js");
     const explanation = await watching((watcher) => explainAgent(config, name, watcher));
     await print(options, explanation, () => explanationBlocks(explanation));
     if (explanation.answered === 0) process.exitCode = exitCodes.inconclusive;

@@ -3,7 +3,7 @@ import { suggest } from "../../base/suggest.js";
 import { UsageError } from "../../base/usage-error.js";
 import type { FindingStatus } from "../../checks/finding.js";
 import { findingStatuses } from "../../checks/statuses.js";
-import type { Sources } from "../../runs/standing.js";
+import type { Sources } from "../../runs/triage/standing.js";
 import { printJson, withJson } from "../json-output.js";
 import { configIfAny, usingExistingStore, withProject } from "../options.js";
 import { type OutputOptions, print, projectFlags, screen } from "../output.js";
@@ -43,7 +43,7 @@ async function usingSources<T>(options: FindingsOptions, work: (sources: Sources
 }
 
 async function show(id: string, options: FindingsOptions): Promise<void> {
-  const { findFinding, locateFinding } = await import("../../runs/standing.js");
+  const { findFinding, locateFinding } = await import("../../runs/triage/standing.js");
   const { finding } = await usingSources(
     options,
     (sources) =>
@@ -55,7 +55,7 @@ async function show(id: string, options: FindingsOptions): Promise<void> {
 }
 
 async function list(options: FindingsOptions): Promise<void> {
-  const { currentFindings } = await import("../../runs/standing.js");
+  const { currentFindings } = await import("../../runs/triage/standing.js");
   const { formatCount, kinds } = await import("../../report/wording.js");
   const { comparison } = options;
   const rows = await usingSources(options, async (sources) => {

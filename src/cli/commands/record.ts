@@ -25,7 +25,7 @@ export function register(program: Command): void {
     .option("--cases-file <file>", "record these cases instead: JSON Lines or CSV")
     .action(async (name: string, options: Options) => {
       const config = await readConfig(options);
-      const { recordAgent } = await import("../../runs/record-agent.js");
+      const { recordAgent } = await import("../../runs/one-off/record-agent.js");
       const { counted } = await import("../../report/wording.js");
       const { printable } = await import("../../report/blocks.js");
       const { cases, seed, casesFile } = options;

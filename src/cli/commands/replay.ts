@@ -14,7 +14,7 @@ export function register(program: Command): void {
     .argument("<id>", "a finding's id, or a run's")
     .argument("[case]", "with a run: the case's number, from 1, or its id");
   withJson(withProject(command)).action(async (id: string, subject: string | undefined, options: OutputOptions) => {
-    const { replay } = await import("../../runs/replay.js");
+    const { replay } = await import("../../runs/one-off/replay.js");
     const { exampleBlocks } = await import("../../report/example-blocks.js");
     const { findRun } = await import("../../store/runs.js");
     const result = await usingProject(options, (store, config) => {

@@ -54,7 +54,8 @@ export function register(program: Command): void {
 
 async function run(name: string | undefined, options: RunOptions): Promise<void> {
   const config = await readConfig(options);
-  const comparison = (await import("../../runs/create-run.js")).chooseComparison(config, name);
+  const { chooseComparison, createRun } = await import("../../runs/create-run.js");
+  const comparison = chooseComparison(config, name);
   (await import("../../config/agent-files.js")).requireAgentFiles(config, comparison.agents);
   const request = await requestOf(comparison, options);
   if (options.estimate) {
@@ -66,11 +67,17 @@ async function run(name: string | undefined, options: RunOptions): Promise<void>
   }
   if (options.bundle) prepareToWrite(options.bundle);
 
-  const { completeLocalRun, createLocalRun } = await import("../../exchange/local-run.js");
+  const { executeLocally } = await import("../../runs/execute-owned.js");
+  const isSent = (options.shard ?? options.publish ?? options.bundle) !== undefined;
+  const exchange = isSent ? await import("../../exchange/deliver.js") : undefined;
   await usingStore({ db: options.db ?? config.database }, async (store) => {
-    const runId = await createLocalRun(store, config, request, options);
+    const runId =
+      (await exchange?.createRunToSend(store, config, request, options)) ?? createRun(store, config, request);
     const completed = await watching(
-      (watcher) => completeLocalRun(store, config, runId, watcher),
+      async (watcher) => {
+        const report = await executeLocally(store, config, runId, watcher);
+        return exchange?.deliver(store, config, report, watcher) ?? { report };
+      },
       resumeAdvice(runId, options),
     );
     await printReport(completed, options, options.publish !== undefined);

@@ -2,7 +2,7 @@ import type { Criteria, Unpatterned } from "../../checks/analysis.js";
 import type { Unexplained } from "../../checks/cause.js";
 import { propertyOfPart } from "../../checks/world/kept.js";
 import { ceilingOf } from "../../rulings/ceiling.js";
-import type { Known } from "../../rulings/knowledge.js";
+import type { Known } from "../../rulings/known.js";
 import type { Recognition } from "../../rulings/ruling.js";
 import { type KeptPart, keptParts } from "../../world/holdings.js";
 import { findingId } from "../findings/describe.js";

@@ -5,7 +5,7 @@ import type { Finding } from "../../checks/finding.js";
 import { answerAt } from "../../checks/judge.js";
 import { propertyOfPart } from "../../checks/world/kept.js";
 import type { Dimension } from "../../policy/dimensions.js";
-import type { Known } from "../../rulings/knowledge.js";
+import type { Known } from "../../rulings/known.js";
 import type { Recorded } from "../../world/observation.js";
 import type { Diagnosis } from "../diagnosis.js";
 import { findingId } from "../findings/describe.js";

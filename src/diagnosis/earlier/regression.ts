@@ -1,7 +1,7 @@
 import { isGenerated, namesCustomer } from "../../cases/anonymous.js";
 import { isCaseOf } from "../../cases/features/index.js";
 import { anonymousRuling, mayReplay } from "../../rulings/anonymous.js";
-import type { Known, KnownFinding } from "../../rulings/knowledge.js";
+import type { Known, KnownFinding } from "../../rulings/known.js";
 import type { Recorded, Scenario } from "../../world/observation.js";
 import type { Asker, RunOutline } from "../sources.js";
 import { type HeldCase, heldCases } from "./held-cases.js";

@@ -6,7 +6,7 @@ import { type Finding, findingKinds } from "../../checks/finding.js";
 import type { Tally } from "../../checks/tally.js";
 import { OWN_CASE } from "../../rulings/anonymous.js";
 import { favouredBy, rateOf } from "../../rulings/ceiling.js";
-import type { Known } from "../../rulings/knowledge.js";
+import type { Known } from "../../rulings/known.js";
 import type { Observation, Recorded, Scenario } from "../../world/observation.js";
 import type { Diagnosis } from "../diagnosis.js";
 import { remarkOn } from "../explainers/index.js";

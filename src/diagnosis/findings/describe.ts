@@ -5,7 +5,7 @@ import { triggerText } from "../../checks/conditions.js";
 import { countedChecks } from "../../checks/counted-checks.js";
 import type { Expectations, ExpectedOfAgent } from "../../checks/expectations.js";
 import type { Condition, Example, Finding } from "../../checks/finding.js";
-import { modelFaults } from "../../checks/model-faults.js";
+import { modelFailures } from "../../checks/model-failures.js";
 import type { Property } from "../../checks/property.js";
 import { SHARED_ACCOUNTS } from "../../checks/strays.js";
 import { answerText, type Dimension, dimensions } from "../../policy/dimensions.js";
@@ -35,7 +35,7 @@ export interface Circumstances {
 type Description = Pick<Finding, "kind" | "title" | "detail"> & Partial<Finding>;
 
 const FAILURE_TITLES: Record<string, string> = {
-  ...modelFaults,
+  ...modelFailures,
   crash: "crashes",
   timeout: "hangs",
   reply: "replies with something that is not a ledger",

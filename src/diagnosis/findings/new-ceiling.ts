@@ -8,7 +8,7 @@ import type { Ceiling, Condition, Finding } from "../../checks/finding.js";
 import type { Tally } from "../../checks/tally.js";
 import { probePool } from "../../policy/probes.js";
 import { ceilingFor, waysOf } from "../../rulings/ceiling.js";
-import type { Known } from "../../rulings/knowledge.js";
+import type { Known } from "../../rulings/known.js";
 import type { Diagnosis } from "../diagnosis.js";
 import { type RunCases, samplesOf } from "../sources.js";
 import { simulationOf } from "./simulate.js";

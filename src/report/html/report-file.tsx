@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { raw } from "hono/html";
 import { visible } from "../../base/visible.js";
-import type { Finding, Mismatch } from "../../checks/finding.js";
+import type { Finding, MismatchRow } from "../../checks/finding.js";
 import type { Report } from "../../checks/report.js";
 import { findingView } from "../finding-view.js";
 import { describeVerdict } from "../run-view.js";
@@ -19,7 +19,7 @@ import { stylesheet } from "./stylesheet.js";
 const hashed = (text: string) => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
 
 /** One file that needs no server or network. */
-export function renderHtml(report: Report, mismatchesOf: (findingId: string) => Mismatch[] = () => []): string {
+export function renderHtml(report: Report, mismatchesOf: (findingId: string) => MismatchRow[] = () => []): string {
   const policy = `default-src 'none'; style-src ${hashed(stylesheet)}; script-src ${hashed(readingScript)}; img-src data:; base-uri 'none'; form-action 'none'`;
   const head = (
     <>

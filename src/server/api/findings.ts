@@ -2,10 +2,10 @@ import * as z from "zod";
 import { findingKinds, findingSchema, findingSummarySchema } from "../../checks/finding.js";
 import { findingStatuses } from "../../checks/statuses.js";
 import { baselineReply } from "../../exchange/client.js";
-import { anonymousKnowledge } from "../../rulings/anonymous.js";
+import { anonymousRulingsAndFindings } from "../../rulings/anonymous.js";
 import { chooseComparison } from "../../runs/create-run.js";
-import { assertNoneStranded, knownOf } from "../../runs/knowledge.js";
-import { findFinding } from "../../runs/standing.js";
+import { assertNoneStranded, knownOf } from "../../runs/known.js";
+import { findFinding } from "../../runs/triage/standing.js";
 import type { SummaryRow } from "../../store/findings.js";
 import { listFindings, MAIN } from "../../store/findings.js";
 import { searchFindings } from "../search-findings.js";
@@ -69,8 +69,8 @@ export const findingEndpoints = [
       const known = knownOf(store, comparison);
       assertNoneStranded(config, comparison, known.rulings);
       const branchFindings = query.branch ? listFindings(store, comparison.name, query.branch) : undefined;
-      const knowledge = anonymousKnowledge({ ...known, branchFindings });
-      return { ...knowledge, findings: knowledge.findings.map((row) => ({ status: row.finding.status, ...row })) };
+      const stored = anonymousRulingsAndFindings({ ...known, branchFindings });
+      return { ...stored, findings: stored.findings.map((row) => ({ status: row.finding.status, ...row })) };
     },
   }),
 ];

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { findingSchema } from "../../checks/finding.js";
 import { dimensionNames } from "../../policy/dimensions.js";
 import { forEachRole } from "../../rulings/ruling.js";
-import { draftRuling } from "../../runs/rule.js";
+import { draftRuling } from "../../runs/triage/rule.js";
 import { listRulings } from "../../store/rulings.js";
 import { anonymousRow, makeRuling, preview, REASON_LENGTH_MAX, review } from "../rulings.js";
 import { endpoint } from "./endpoint.js";

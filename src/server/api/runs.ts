@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Context } from "hono";
 import { streamSSE } from "hono/streaming";
 import * as z from "zod";
-import { mismatchSchema } from "../../checks/finding.js";
+import { mismatchRowSchema } from "../../checks/finding.js";
 import { reportSchema, revisionSchema, verdictSchema } from "../../checks/report.js";
 import { runStatuses } from "../../checks/statuses.js";
 import { parseWith } from "../../config/parse.js";
@@ -144,7 +144,7 @@ export const runEndpoints = [
       gapMin: wholeNumber.optional().describe("In minor units, either way."),
       ...paging,
     }),
-    reply: pageOf(mismatchSchema.extend({ findingId: z.string() })),
+    reply: pageOf(mismatchRowSchema.extend({ findingId: z.string() })),
     handle({ services, id, query }) {
       knownStatus(services, id);
       return searchMismatches(services.store, id, query);

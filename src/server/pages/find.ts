@@ -1,5 +1,5 @@
 import type { Finding } from "../../checks/finding.js";
-import { findFinding, type Located } from "../../runs/standing.js";
+import { findFinding, type Located } from "../../runs/triage/standing.js";
 import { runToShow } from "../../store/browse.js";
 import type { Store } from "../../store/database.js";
 import { MAIN } from "../../store/findings.js";

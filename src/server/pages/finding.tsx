@@ -8,7 +8,7 @@ import { Byline, Summary } from "../../report/html/finding/summary.js";
 import { Ago, Heading, Notice, Section, Stat } from "../../report/html/parts.js";
 import type { LogEntry } from "../../report/ruling-view.js";
 import { whatItSays } from "../../report/ruling-view.js";
-import type { Located } from "../../runs/standing.js";
+import type { Located } from "../../runs/triage/standing.js";
 import type { Store } from "../../store/database.js";
 import { MAIN } from "../../store/findings.js";
 import { mismatchesToDraw } from "../../store/mismatches.js";

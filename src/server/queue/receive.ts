@@ -8,10 +8,10 @@ import { renderMarkdown } from "../../report/markdown.js";
 import { settle } from "../../rulings/verdict.js";
 import { chooseComparison, isOnMain } from "../../runs/create-run.js";
 import { specsFor } from "../../runs/execute.js";
-import { finishRun } from "../../runs/finish.js";
-import { knowledgeOf, knownOf } from "../../runs/knowledge.js";
-import { importRulings } from "../../runs/ruling-log.js";
+import { knownOf, rulingsAndFindingsOf } from "../../runs/known.js";
+import { saveRun } from "../../runs/reporting/save-run.js";
 import { exampleAt } from "../../runs/stored-cases.js";
+import { importRulings } from "../../runs/triage/ruling-log.js";
 import { listChunks } from "../../store/chunks.js";
 import { inTransaction, type Store } from "../../store/database.js";
 import { listShards, reopenRun, runStatus, saveJob } from "../../store/jobs.js";
@@ -52,7 +52,7 @@ function receive(store: Store, config: Config, bundle: Bundle, principal: Princi
   if (!addShard(store, id, plan, bundle)) return;
   if (before === "cancelled") throw refusal(409, `The run ${id} was cancelled. Start again with a new --run-key.`);
 
-  const known = new Set(knowledgeOf(store, comparison).rulings.map((ruling) => ruling.id));
+  const known = new Set(rulingsAndFindingsOf(store, comparison).rulings.map((ruling) => ruling.id));
   const proposals = bundle.rulings
     .filter((ruling) => !known.has(ruling.id))
     .map((ruling) => ({ ...ruling, author: ruling.author + uploadedBy(principal.name) }));
@@ -66,7 +66,7 @@ function receive(store: Store, config: Config, bundle: Bundle, principal: Princi
     const { run } = reportOf(row);
     const ended = { ...run, status: "finished" as const, finishedAt: run.createdAt, durationMs };
     const report = settle({ ...judged.report, run: ended }, plan, knownOf(store, comparison, plan), Date.now());
-    finishRun(store, row.plan, report, { ...judged.details, policy: comparison.policy, mismatches: judged.mismatches });
+    saveRun(store, row.plan, report, { ...judged.details, policy: comparison.policy, mismatches: judged.mismatches });
     checkCanBeShown(store, config, report);
     return;
   }

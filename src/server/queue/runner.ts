@@ -24,7 +24,7 @@ async function work(store: Store): Promise<unknown> {
     return undefined;
   }
   if (task.kind === "preview") {
-    const { previewRuling } = await import("../../runs/preview.js");
+    const { previewRuling } = await import("../../runs/triage/preview.js");
     return previewRuling(store, config, task.ruling, task.runId);
   }
   const { readBundle } = await import("../../exchange/read-bundle.js");

@@ -2,10 +2,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { formatPolicyFile } from "../../../src/config/policy-file.js";
-import { completeLocalRun, createLocalRun } from "../../../src/exchange/local-run.js";
+import { createRunToSend, deliver } from "../../../src/exchange/deliver.js";
 import { mergePublished } from "../../../src/exchange/merge.js";
 import { sharedRunId } from "../../../src/exchange/sharding.js";
-import { draftRuling } from "../../../src/runs/rule.js";
+import { executeLocally } from "../../../src/runs/execute-owned.js";
+import { draftRuling } from "../../../src/runs/triage/rule.js";
 import { listFindings } from "../../../src/store/findings.js";
 import { createToken } from "../../../src/store/tokens.js";
 import { agentSource, aProject, aService, bearer, openProject, outcomeOf } from "../../support/service.js";
@@ -14,8 +15,8 @@ import { agentSource, aProject, aService, bearer, openProject, outcomeOf } from 
 async function fromRunner(request, options, project = {}) {
   const { store, config, folder } = await openProject(aProject(project));
   const bundle = join(folder, "bundle");
-  const runId = await createLocalRun(store, config, { seed: 7, ...request }, { ...options, bundle });
-  return { ...(await completeLocalRun(store, config, runId)), bytes: readFileSync(bundle) };
+  const runId = await createRunToSend(store, config, { seed: 7, ...request }, { ...options, bundle });
+  return { ...(await deliver(store, config, await executeLocally(store, config, runId))), bytes: readFileSync(bundle) };
 }
 const withNew = (options) => ({ files: { "new.mjs": agentSource(options) } });
 const used = { kind: "decision", dimension: "effectiveDay", value: "used", reason: "The terms say so." };

@@ -6,7 +6,7 @@ import { counted } from "../../../report/wording.js";
 import { anonymousRuling } from "../../../rulings/anonymous.js";
 import { mergeRulings, needsReview } from "../../../rulings/rulebook.js";
 import { chooseComparison, newId } from "../../../runs/create-run.js";
-import { importRulings, movedRulings, reviewRuling, stateOfNew } from "../../../runs/ruling-log.js";
+import { importRulings, movedRulings, reviewRuling, stateOfNew } from "../../../runs/triage/ruling-log.js";
 import { approvedRulings, listRulings } from "../../../store/rulings.js";
 import { configIfAny, type ProjectOptions, usingExistingStore, usingProject, usingStore } from "../../options.js";
 import { print } from "../../output.js";

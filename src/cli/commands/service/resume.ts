@@ -7,10 +7,11 @@ export function register(program: Command): void {
   withReports(withProject(program.command("resume [run]").description(description))).action(
     (given: string | undefined, options: OutputOptions) =>
       usingProject(options, async (store, config) => {
-        const { completeLocalRun, latestInterruptedRun } = await import("../../../exchange/local-run.js");
+        const { executeLocally, latestInterruptedRun } = await import("../../../runs/execute-owned.js");
+        const { deliver } = await import("../../../exchange/deliver.js");
         const runId = given ?? latestInterruptedRun(store);
         const completed = await watching(
-          (watcher) => completeLocalRun(store, config, runId, watcher),
+          async (watcher) => deliver(store, config, await executeLocally(store, config, runId, watcher), watcher),
           resumeAdvice(runId, options),
         );
         await printReport(completed, options);

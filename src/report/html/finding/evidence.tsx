@@ -1,4 +1,4 @@
-import type { Finding, Mismatch } from "../../../checks/finding.js";
+import type { Finding, MismatchRow } from "../../../checks/finding.js";
 import type { AgentReport } from "../../../checks/report.js";
 import { describeCase } from "../../case-wording.js";
 import type { ExampleView } from "../../example-view.js";
@@ -64,7 +64,7 @@ interface Props {
   finding: Finding;
   agents: AgentReport[];
   /** The finding's cases that are kept for browsing, or the first of them. */
-  mismatches: Mismatch[];
+  mismatches: MismatchRow[];
   /** Absent in a file, which has no other pages. */
   links?: { case(caseNumber: number): string; allCases: string };
 }

@@ -3,13 +3,13 @@ import { formatInstant, parseInstant } from "../../../billing/instant.js";
 import { instantAt, localTime } from "../../../billing/zone.js";
 import { type Case, completeCase, type Interval } from "../../../cases/case.js";
 import { requestFor } from "../../../cases/request.js";
-import type { Finding, Mismatch } from "../../../checks/finding.js";
+import type { Finding, MismatchRow } from "../../../checks/finding.js";
 import type { AgentReport } from "../../../checks/report.js";
 import { defaultPolicy, type Policy, withValue } from "../../../policy/dimensions.js";
 import { type Amounts, amountsUnder } from "../../../policy/model.js";
 import { asDimension } from "../../wording.js";
 
-export type Point = Pick<Mismatch, "cycleDays" | "day" | "gap">;
+export type Point = Pick<MismatchRow, "cycleDays" | "day" | "gap">;
 
 /** A real period of each common length, by its first date. */
 const periods: [cycleDays: number, interval: Interval, year: number, month: number][] = [

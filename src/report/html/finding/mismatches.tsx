@@ -1,27 +1,27 @@
 import { formatMoney } from "../../../billing/money.js";
-import type { Finding, Mismatch } from "../../../checks/finding.js";
+import type { Finding, MismatchRow } from "../../../checks/finding.js";
 import { formatCount } from "../../wording.js";
 import type { Column } from "../table.js";
 import { RowLink, Table } from "../table.js";
 
 interface Props {
   finding: Finding;
-  mismatches: Mismatch[];
+  mismatches: MismatchRow[];
   /** Absent in a file, which has no other pages. */
   caseHref?: (caseNumber: number) => string;
 }
 
 export function MismatchTable({ finding, mismatches, caseHref }: Props) {
-  const effect = ({ gap, currency }: Mismatch) => {
+  const effect = ({ gap, currency }: MismatchRow) => {
     if (gap === 0) return <span class="muted">–</span>;
     const decimals = finding.stake.find((stake) => stake.currency === currency)?.decimals;
     return `${gap > 0 ? "Gains" : "Loses"} ${formatMoney(Math.abs(gap), currency, decimals)}`;
   };
-  const title = ({ caseNumber }: Mismatch) => {
+  const title = ({ caseNumber }: MismatchRow) => {
     const name = `Case ${formatCount(caseNumber)}`;
     return caseHref ? <RowLink href={caseHref(caseNumber)}>{name}</RowLink> : name;
   };
-  const columns: Column<Mismatch>[] = [
+  const columns: Column<MismatchRow>[] = [
     ["Case", title, "nowrap"],
     ["When", ({ day, cycleDays }) => `Day ${day} of ${cycleDays}`],
     ["The customer", effect, "number"],

@@ -10,7 +10,7 @@ import type { LogEntry } from "../../../report/ruling-view.js";
 import { describeCeiling } from "../../../report/ruling-view.js";
 import { asDimension, capitalised, listed, roleNames } from "../../../report/wording.js";
 import { ceilingOf } from "../../../rulings/ceiling.js";
-import type { Located } from "../../../runs/standing.js";
+import type { Located } from "../../../runs/triage/standing.js";
 import { REASON_LENGTH_MAX } from "../../rulings.js";
 import type { Services } from "../../services.js";
 import { Field, type Option, Select } from "../controls.js";

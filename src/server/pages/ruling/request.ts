@@ -5,8 +5,8 @@ import type { Finding } from "../../../checks/finding.js";
 import type { LogEntry } from "../../../report/ruling-view.js";
 import { overlaps, RulingConflict } from "../../../rulings/rulebook.js";
 import type { Ruling } from "../../../rulings/ruling.js";
-import { draftRuling } from "../../../runs/rule.js";
-import type { Located } from "../../../runs/standing.js";
+import { draftRuling } from "../../../runs/triage/rule.js";
+import type { Located } from "../../../runs/triage/standing.js";
 import { REASON_LENGTH_MAX, type RulingRequest } from "../../rulings.js";
 import type { Services } from "../../services.js";
 

@@ -3,7 +3,7 @@ import { UsageError } from "../../../base/usage-error.js";
 import { Notice } from "../../../report/html/parts.js";
 import type { LogEntry } from "../../../report/ruling-view.js";
 import { whatItSays } from "../../../report/ruling-view.js";
-import type { Located } from "../../../runs/standing.js";
+import type { Located } from "../../../runs/triage/standing.js";
 import { makeRuling, preview, review } from "../../rulings.js";
 import { type AppEnv, principalWith, problemOf, refusal, requireRole, type Services } from "../../services.js";
 import { formOf } from "../controls.js";

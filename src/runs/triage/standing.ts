@@ -1,14 +1,14 @@
 import { existsSync, statSync } from "node:fs";
-import { memory } from "../base/memory.js";
-import { UsageError } from "../base/usage-error.js";
-import { type Finding, type FindingSummary, isFailing } from "../checks/finding.js";
-import type { Config } from "../config/config.js";
-import { readPolicyFile } from "../config/policy-file.js";
-import { anonymousFinding } from "../rulings/anonymous.js";
-import { againstBaseline } from "../rulings/baseline.js";
-import { mergeRulings, rulebookFor } from "../rulings/rulebook.js";
-import { type Circumstances, type Evidence, standingOf, withStanding } from "../rulings/status.js";
-import type { Store } from "../store/database.js";
+import { memory } from "../../base/memory.js";
+import { UsageError } from "../../base/usage-error.js";
+import { type Finding, type FindingSummary, isFailing } from "../../checks/finding.js";
+import type { Config } from "../../config/config.js";
+import { readPolicyFile } from "../../config/policy-file.js";
+import { anonymousFinding } from "../../rulings/anonymous.js";
+import { againstBaseline } from "../../rulings/baseline.js";
+import { mergeRulings, rulebookFor } from "../../rulings/rulebook.js";
+import { type Circumstances, type Evidence, standingOf, withStanding } from "../../rulings/status.js";
+import type { Store } from "../../store/database.js";
 import {
   evidenceVersion,
   type FindingRow,
@@ -17,10 +17,10 @@ import {
   listSummaries,
   MAIN,
   type SummaryRow,
-} from "../store/findings.js";
-import { approvedRulings } from "../store/rulings.js";
-import { branchOf } from "../store/run-plan.js";
-import { findRun, type RunRow, requireRun, termsOfRun } from "../store/runs.js";
+} from "../../store/findings.js";
+import { approvedRulings } from "../../store/rulings.js";
+import { branchOf } from "../../store/run-plan.js";
+import { findRun, type RunRow, requireRun, termsOfRun } from "../../store/runs.js";
 
 // The stored findings as they stand now, between runs.
 

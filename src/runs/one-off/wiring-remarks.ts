@@ -1,14 +1,14 @@
-import type { Entry } from "../billing/entry.js";
-import { chartSlots, readLedger, slots } from "../billing/ledger.js";
-import { formatMoney } from "../billing/money.js";
-import type { Case } from "../cases/case.js";
-import { type Role, requestFor } from "../cases/request.js";
-import { soundnessProperties } from "../checks/ledger-properties.js";
-import { defaultPolicy } from "../policy/dimensions.js";
-import { amountsUnder } from "../policy/model.js";
-import type { AgentProfile } from "../world/agent.js";
-import type { Observation } from "../world/observation.js";
-import type { Trace } from "../world/trace.js";
+import type { Entry } from "../../billing/entry.js";
+import { chartSlots, readLedger, slots } from "../../billing/ledger.js";
+import { formatMoney } from "../../billing/money.js";
+import type { Case } from "../../cases/case.js";
+import { type Role, requestFor } from "../../cases/request.js";
+import { soundnessProperties } from "../../checks/ledger-properties.js";
+import { defaultPolicy } from "../../policy/dimensions.js";
+import { amountsUnder } from "../../policy/model.js";
+import type { AgentProfile } from "../../world/agent.js";
+import type { Observation } from "../../world/observation.js";
+import type { Trace } from "../../world/trace.js";
 
 /** A `problem` would spoil a run. A `note` may be just what was meant. */
 export interface Remark {

@@ -3,7 +3,7 @@ import { UsageError } from "../base/usage-error.js";
 import type { Comparison, Config } from "../config/config.js";
 import { readPolicyFile } from "../config/policy-file.js";
 import { anonymousRuling } from "../rulings/anonymous.js";
-import type { Knowledge, Known, KnownFinding } from "../rulings/knowledge.js";
+import type { Known, KnownFinding, RulingsAndFindings } from "../rulings/known.js";
 import { assertConsistent, liveRulings, mergeRulings } from "../rulings/rulebook.js";
 import type { Ruling } from "../rulings/ruling.js";
 import { knownTo } from "../rulings/verdict.js";
@@ -20,7 +20,7 @@ function asEvidence({ status, ...row }: KnownFinding & { status?: string }): Kno
 }
 
 /** The rulings and findings that a run of this comparison starts from. */
-export function knowledgeOf(store: Store, comparison: Comparison, request: Sources = {}): Knowledge {
+export function rulingsAndFindingsOf(store: Store, comparison: Comparison, request: Sources = {}): RulingsAndFindings {
   if (request.authority) return { ...request.authority, findings: request.authority.findings.map(asEvidence) };
   const filed = comparison.policyFile ? readPolicyFile(comparison.policyFile) : [];
   const branch = branchOf({ onMain: true, ...request });
@@ -41,7 +41,7 @@ export function knownOf(
   const { agents = comparison.agents, settings = comparison.settings } = plan;
   const known = knownTo(
     { comparison: comparison.name, agents, settings },
-    knowledgeOf(store, comparison, plan),
+    rulingsAndFindingsOf(store, comparison, plan),
     Date.now(),
   );
   assertConsistent(comparison.name, known, known.policy);

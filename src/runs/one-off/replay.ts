@@ -1,24 +1,24 @@
-import { UsageError } from "../base/usage-error.js";
-import { anonymous, withBorrowedMetadata } from "../cases/anonymous.js";
-import type { Config } from "../config/config.js";
-import { diagnose } from "../diagnosis/diagnose.js";
-import { criteriaOf } from "../diagnosis/earlier/criteria.js";
-import { brokenHolds, heldCases } from "../diagnosis/earlier/held-cases.js";
-import { recheck } from "../diagnosis/earlier/recheck.js";
-import { effortFor } from "../diagnosis/effort.js";
-import { describe, findingId } from "../diagnosis/findings/describe.js";
-import { exampleOf, placesFor } from "../diagnosis/findings/example.js";
-import { fittingCases } from "../policy/probes.js";
-import { givenTo, mayReplay } from "../rulings/anonymous.js";
-import type { Store } from "../store/database.js";
-import { requireRun } from "../store/runs.js";
-import type { Recorded } from "../world/observation.js";
-import { withAgents } from "./calling/with-agents.js";
-import { chooseComparison, profileOf } from "./create-run.js";
-import { knownAfter } from "./knowledge.js";
-import type { Replay, ReplayTarget } from "./library-types.js";
-import { assertNotRetired, locateFinding } from "./standing.js";
-import { storedCase } from "./stored-cases.js";
+import { UsageError } from "../../base/usage-error.js";
+import { anonymous, withBorrowedMetadata } from "../../cases/anonymous.js";
+import type { Config } from "../../config/config.js";
+import { diagnose } from "../../diagnosis/diagnose.js";
+import { criteriaOf } from "../../diagnosis/earlier/criteria.js";
+import { brokenHolds, heldCases } from "../../diagnosis/earlier/held-cases.js";
+import { recheck } from "../../diagnosis/earlier/recheck.js";
+import { effortFor } from "../../diagnosis/effort.js";
+import { describe, findingId } from "../../diagnosis/findings/describe.js";
+import { exampleOf, placesFor } from "../../diagnosis/findings/example.js";
+import { fittingCases } from "../../policy/probes.js";
+import { givenTo, mayReplay } from "../../rulings/anonymous.js";
+import type { Store } from "../../store/database.js";
+import { requireRun } from "../../store/runs.js";
+import type { Recorded } from "../../world/observation.js";
+import { withAgents } from "../calling/with-agents.js";
+import { chooseComparison, profileOf } from "../create-run.js";
+import { knownAfter } from "../known.js";
+import type { Replay, ReplayTarget } from "../library-types.js";
+import { storedCase } from "../stored-cases.js";
+import { assertNotRetired, locateFinding } from "../triage/standing.js";
 
 /** Asks today's agents a stored case again. Nothing is stored. */
 export async function replay(

@@ -1,26 +1,26 @@
-import { suggest } from "../base/suggest.js";
-import { UsageError } from "../base/usage-error.js";
-import { charts } from "../billing/chart.js";
-import type { Entry } from "../billing/entry.js";
-import { readLedger } from "../billing/ledger.js";
-import { hasMetadata, namesCustomer } from "../cases/anonymous.js";
-import type { Case } from "../cases/case.js";
-import { type Role, roles } from "../cases/request.js";
-import { type Ceiling, type Finding, isFailing } from "../checks/finding.js";
-import type { Config } from "../config/config.js";
-import { YEARS } from "../config/instants.js";
-import { type Dimension, dimensionNames, valuesOf } from "../policy/dimensions.js";
-import { hasCharge } from "../policy/layout.js";
-import { anonymousFinding } from "../rulings/anonymous.js";
-import { ceilingOf, newsSince } from "../rulings/ceiling.js";
-import { assertConsistent, rulebookFor } from "../rulings/rulebook.js";
-import type { Recognition, Ruling, RulingBody } from "../rulings/ruling.js";
-import type { Store } from "../store/database.js";
-import { MAIN } from "../store/findings.js";
-import { approvedRulings } from "../store/rulings.js";
-import { newId } from "./create-run.js";
-import { knowledgeOf } from "./knowledge.js";
-import type { Limits, RulingIntent } from "./library-types.js";
+import { suggest } from "../../base/suggest.js";
+import { UsageError } from "../../base/usage-error.js";
+import { charts } from "../../billing/chart.js";
+import type { Entry } from "../../billing/entry.js";
+import { readLedger } from "../../billing/ledger.js";
+import { hasMetadata, namesCustomer } from "../../cases/anonymous.js";
+import type { Case } from "../../cases/case.js";
+import { type Role, roles } from "../../cases/request.js";
+import { type Ceiling, type Finding, isFailing } from "../../checks/finding.js";
+import type { Config } from "../../config/config.js";
+import { YEARS } from "../../config/instants.js";
+import { type Dimension, dimensionNames, valuesOf } from "../../policy/dimensions.js";
+import { hasCharge } from "../../policy/layout.js";
+import { anonymousFinding } from "../../rulings/anonymous.js";
+import { ceilingOf, newsSince } from "../../rulings/ceiling.js";
+import { assertConsistent, rulebookFor } from "../../rulings/rulebook.js";
+import type { Recognition, Ruling, RulingBody } from "../../rulings/ruling.js";
+import type { Store } from "../../store/database.js";
+import { MAIN } from "../../store/findings.js";
+import { approvedRulings } from "../../store/rulings.js";
+import { newId } from "../create-run.js";
+import { rulingsAndFindingsOf } from "../known.js";
+import type { Limits, RulingIntent } from "../library-types.js";
 import { rivalsOf } from "./ruling-log.js";
 import { assertNotRetired, findFinding, type Located, locateFinding, type Sources } from "./standing.js";
 
@@ -84,7 +84,7 @@ function assertFitsConfig(store: Store, config: Config, ruling: Ruling): void {
   const stored = approvedRulings(store);
   const known = new Set(stored.map(({ id }) => id));
   for (const comparison of Object.values(config.comparisons)) {
-    const { rulings, policy } = knowledgeOf(store, comparison);
+    const { rulings, policy } = rulingsAndFindingsOf(store, comparison);
     for (const { id } of rulings) known.add(id);
     // Whether it may replace a stored ruling is settled when it is recorded.
     const supersedes = [...ruling.supersedes, ...rivalsOf(stored, ruling).map(({ id }) => id)];
@@ -167,7 +167,7 @@ function behaviour({ value, ceiling }: Extract<RulingIntent, { kind: "decision" 
 }
 
 function pinOf(
-  { example, agent: atFault }: Finding,
+  { example, agent: blamed }: Finding,
   { agent, charge }: { agent: string; charge?: number },
   { agents }: Config,
 ): RulingBody {
@@ -184,8 +184,8 @@ function pinOf(
     throw new UsageError(`Leave out the charge: ${why}.`);
   }
   // A cancellation has no charge, so to side with it against a wrong charge is to side with the policy.
-  const owed = atFault !== undefined && atFault !== agent && role === "cancellation" ? due[atFault]?.charge : undefined;
-  const isChargeWrong = owed !== undefined && owed !== amounts[atFault as string]?.charge;
+  const owed = blamed !== undefined && blamed !== agent && role === "cancellation" ? due[blamed]?.charge : undefined;
+  const isChargeWrong = owed !== undefined && owed !== amounts[blamed as string]?.charge;
   return { ...pin(subject, { [role]: entries }), charge: charge ?? (isChargeWrong ? owed : undefined) };
 }
 

@@ -1,22 +1,22 @@
-import type { Finding } from "../checks/finding.js";
-import type { Report } from "../checks/report.js";
-import { ENDING_NOTES_MAX, endingNotes } from "../checks/world/ending-notes.js";
-import type { Comparison } from "../config/config.js";
-import type { Diagnosis } from "../diagnosis/diagnosis.js";
-import { type Recheck, recheckEarlier } from "../diagnosis/earlier/recheck.js";
-import { type Regression, scenarioKey } from "../diagnosis/earlier/regression.js";
-import { carryOverCycles, unseenDifferences } from "../diagnosis/extra-cases.js";
-import { assembleFindings } from "../diagnosis/findings/assemble.js";
-import { shownCauses } from "../diagnosis/findings/shown-causes.js";
-import { dimensions } from "../policy/dimensions.js";
-import type { Known } from "../rulings/knowledge.js";
-import { settle } from "../rulings/verdict.js";
-import type { Store } from "../store/database.js";
-import { latestRun, reportOf, requireRun } from "../store/runs.js";
-import { finishRun } from "./finish.js";
-import { knownOf } from "./knowledge.js";
-import type { Sweep } from "./recording/sweep.js";
-import { firstCases } from "./stored-cases.js";
+import type { Finding } from "../../checks/finding.js";
+import type { Report } from "../../checks/report.js";
+import { ENDING_NOTES_MAX, endingNotes } from "../../checks/world/ending-notes.js";
+import type { Comparison } from "../../config/config.js";
+import type { Diagnosis } from "../../diagnosis/diagnosis.js";
+import { type Recheck, recheckEarlier } from "../../diagnosis/earlier/recheck.js";
+import { type Regression, scenarioKey } from "../../diagnosis/earlier/regression.js";
+import { carryOverCycles, unseenDifferences } from "../../diagnosis/extra-cases.js";
+import { assembleFindings } from "../../diagnosis/findings/assemble.js";
+import { shownCauses } from "../../diagnosis/findings/shown-causes.js";
+import { dimensions } from "../../policy/dimensions.js";
+import type { Known } from "../../rulings/known.js";
+import { settle } from "../../rulings/verdict.js";
+import type { Store } from "../../store/database.js";
+import { latestRun, reportOf, requireRun } from "../../store/runs.js";
+import { knownOf } from "../known.js";
+import type { Sweep } from "../recording/sweep.js";
+import { firstCases } from "../stored-cases.js";
+import { saveRun } from "./save-run.js";
 import { agentReports, notesOf, propertyResults, reasonsOf } from "./summary.js";
 
 /** A run whose cases have all been judged. */
@@ -31,7 +31,7 @@ export interface Judged {
 }
 
 /** Turns a tally into findings with small examples, and stores the report. */
-export async function conclude(judged: Judged, startedMs: number): Promise<Report> {
+export async function reportRun(judged: Judged, startedMs: number): Promise<Report> {
   const { store, runId, comparison, known, diagnosis, sweep, regression } = judged;
   const { plan } = sweep;
   const { tally, analysis, asker: caller } = diagnosis.state;
@@ -82,7 +82,7 @@ export async function conclude(judged: Judged, startedMs: number): Promise<Repor
     extraCalls,
   };
   if (plan.agents.some(({ provider }) => provider)) {
-    const { summariseProviders } = await import("../providers/summarise.js");
+    const { summariseProviders } = await import("../../providers/summarise.js");
     const previous =
       latestRun(store, { comparison: comparison.name, before: row.number, onMain: true })?.report ?? undefined;
     const scores = tally.scores.toSorted((a, b) => a.caseNumber - b.caseNumber);
@@ -90,7 +90,7 @@ export async function conclude(judged: Judged, startedMs: number): Promise<Repor
   }
 
   const report = settle(ended(draft, "finished", startedMs), plan, knownOf(store, comparison, plan), Date.now());
-  finishRun(store, plan, report, {
+  saveRun(store, plan, report, {
     analysis,
     policy: known.policy,
     passed: rechecks.flatMap(({ finding, result }) => (result === "passed" ? finding.id : [])),

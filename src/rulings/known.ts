@@ -17,7 +17,7 @@ export interface KnownFinding extends Evidence<Finding> {
 }
 
 /** What is known of a comparison before a run. */
-export interface Knowledge {
+export interface RulingsAndFindings {
   rulings: Ruling[];
   /** The rulings that the configuration states. */
   policy: Ruled;
@@ -28,7 +28,7 @@ export interface Knowledge {
 }
 
 /** The same, with what it comes to today. */
-export interface Known extends Knowledge, Rulebook {
+export interface Known extends RulingsAndFindings, Rulebook {
   /** The main branch's findings and the branch's own, each with its status. */
   earlier: KnownFinding[];
 }

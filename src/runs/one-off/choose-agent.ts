@@ -1,7 +1,7 @@
-import type { AgentSpec } from "../adapters/spec.js";
-import { quote, suggest } from "../base/suggest.js";
-import { UsageError } from "../base/usage-error.js";
-import type { ComparisonSettings, Config } from "../config/config.js";
+import type { AgentSpec } from "../../adapters/spec.js";
+import { quote, suggest } from "../../base/suggest.js";
+import { UsageError } from "../../base/usage-error.js";
+import type { ComparisonSettings, Config } from "../../config/config.js";
 
 /** An agent by name, with the settings that it meets in the first comparison that lists it. */
 export function chooseAgent(config: Config, name: string): { spec: AgentSpec; comparison: ComparisonSettings } {

@@ -1,15 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { isTimeout } from "../adapters/reply.js";
-import { type AgentSpec, usesWorld } from "../adapters/spec.js";
-import { readLedger } from "../billing/ledger.js";
-import type { Case } from "../cases/case.js";
-import { type CaseSettings, type Feature, featuresIn } from "../cases/features/index.js";
-import { caseAt } from "../cases/generate.js";
-import { workedExample } from "../cases/worked-example.js";
-import type { ComparisonSettings } from "../config/config.js";
-import type { Observation } from "../world/observation.js";
-import { Caller } from "./calling/caller.js";
+import { isTimeout } from "../../adapters/reply.js";
+import { type AgentSpec, usesWorld } from "../../adapters/spec.js";
+import { readLedger } from "../../billing/ledger.js";
+import type { Case } from "../../cases/case.js";
+import { type CaseSettings, type Feature, featuresIn } from "../../cases/features/index.js";
+import { caseAt } from "../../cases/generate.js";
+import { workedExample } from "../../cases/worked-example.js";
+import type { ComparisonSettings } from "../../config/config.js";
+import type { Observation } from "../../world/observation.js";
+import { Caller } from "../calling/caller.js";
 import {
   describeFailure,
   diagnoseAmounts,

@@ -1,23 +1,23 @@
-import { type Finding, isFailing, type Mismatch } from "../checks/finding.js";
-import type { Report } from "../checks/report.js";
-import { anonymousFinding, givenTo } from "../rulings/anonymous.js";
-import { newsSince } from "../rulings/ceiling.js";
-import { seenAgain } from "../rulings/status.js";
-import { deleteCalls } from "../store/chunks.js";
-import { inTransaction, type Store } from "../store/database.js";
-import { type FindingRow, listFindings, MAIN, saveFinding, saveMismatches } from "../store/findings.js";
-import { listShards } from "../store/jobs.js";
-import { branchOf, type RunDetails, type RunPlan } from "../store/run-plan.js";
-import { firstRunsOfCommits, saveReport } from "../store/runs.js";
+import { type Finding, isFailing, type MismatchRow } from "../../checks/finding.js";
+import type { Report } from "../../checks/report.js";
+import { anonymousFinding, givenTo } from "../../rulings/anonymous.js";
+import { newsSince } from "../../rulings/ceiling.js";
+import { seenAgain } from "../../rulings/status.js";
+import { deleteCalls } from "../../store/chunks.js";
+import { inTransaction, type Store } from "../../store/database.js";
+import { type FindingRow, listFindings, MAIN, saveFinding, saveMismatches } from "../../store/findings.js";
+import { listShards } from "../../store/jobs.js";
+import { branchOf, type RunDetails, type RunPlan } from "../../store/run-plan.js";
+import { firstRunsOfCommits, saveReport } from "../../store/runs.js";
 
 const OVERTAKEN = "The main branch has been tested at a later commit, so this run changed no finding.";
 
 /** Stores a settled report, and what it showed of each finding. It is the only writer of that evidence. */
-export function finishRun(
+export function saveRun(
   store: Store,
   plan: RunPlan,
   report: Report,
-  { mismatches = {}, ...details }: RunDetails & { mismatches?: Record<string, Mismatch[]> },
+  { mismatches = {}, ...details }: RunDetails & { mismatches?: Record<string, MismatchRow[]> },
 ): void {
   const { id: runId, createdAt } = report.run;
   const asOf = plan.startedAt ?? createdAt;

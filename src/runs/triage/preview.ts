@@ -1,27 +1,27 @@
-import { anonymous } from "../cases/anonymous.js";
-import { isFailing } from "../checks/finding.js";
-import type { Report } from "../checks/report.js";
-import type { Comparison, Config } from "../config/config.js";
-import { diagnose } from "../diagnosis/diagnose.js";
-import { Diagnosis } from "../diagnosis/diagnosis.js";
-import { criteriaOf } from "../diagnosis/earlier/criteria.js";
-import { heldCases } from "../diagnosis/earlier/held-cases.js";
-import { assembleFindings } from "../diagnosis/findings/assemble.js";
-import { shownCauses } from "../diagnosis/findings/shown-causes.js";
-import { FITTED_CASES } from "../diagnosis/sources.js";
-import type { Knowledge } from "../rulings/knowledge.js";
-import { mergeRulings } from "../rulings/rulebook.js";
-import type { Ruling } from "../rulings/ruling.js";
-import { settle } from "../rulings/verdict.js";
-import type { Store } from "../store/database.js";
-import { MAIN } from "../store/findings.js";
-import { latestRun, type RunRow } from "../store/runs.js";
-import { knowledgeOf, knownOf } from "./knowledge.js";
-import type { Preview } from "./library-types.js";
-import { Sweep } from "./recording/sweep.js";
+import { anonymous } from "../../cases/anonymous.js";
+import { isFailing } from "../../checks/finding.js";
+import type { Report } from "../../checks/report.js";
+import type { Comparison, Config } from "../../config/config.js";
+import { diagnose } from "../../diagnosis/diagnose.js";
+import { Diagnosis } from "../../diagnosis/diagnosis.js";
+import { criteriaOf } from "../../diagnosis/earlier/criteria.js";
+import { heldCases } from "../../diagnosis/earlier/held-cases.js";
+import { assembleFindings } from "../../diagnosis/findings/assemble.js";
+import { shownCauses } from "../../diagnosis/findings/shown-causes.js";
+import { FITTED_CASES } from "../../diagnosis/sources.js";
+import type { RulingsAndFindings } from "../../rulings/known.js";
+import { mergeRulings } from "../../rulings/rulebook.js";
+import type { Ruling } from "../../rulings/ruling.js";
+import { settle } from "../../rulings/verdict.js";
+import type { Store } from "../../store/database.js";
+import { MAIN } from "../../store/findings.js";
+import { latestRun, type RunRow } from "../../store/runs.js";
+import { knownOf, rulingsAndFindingsOf } from "../known.js";
+import type { Preview } from "../library-types.js";
+import { Sweep } from "../recording/sweep.js";
+import { firstCases } from "../stored-cases.js";
 import { rivalsOf } from "./ruling-log.js";
 import { findFinding } from "./standing.js";
-import { firstCases } from "./stored-cases.js";
 
 /** Enough to show what a ruling does, and quick enough to follow a reviewer's clicks. */
 const PREVIEW_CASES = 10_000;
@@ -32,7 +32,7 @@ export async function previewRuling(store: Store, config: Config, ruling: Ruling
   const [located] = ruling.findingId ? findFinding({ store, config }, ruling.findingId, runId) : [];
   for (const comparison of Object.values(config.comparisons)) {
     if ((ruling.comparison ?? comparison.name) !== comparison.name) continue;
-    const now = knowledgeOf(store, comparison);
+    const now = rulingsAndFindingsOf(store, comparison);
     // It is previewed as it would have to be saved: in place of those that stand on the same matter.
     const rivals = rivalsOf(now.rulings, ruling);
     preview.replaces = mergeRulings(preview.replaces, rivals);
@@ -68,7 +68,7 @@ async function judgeAgain(
   comparison: Comparison,
   run: RunRow,
   report: Report,
-  authority: Knowledge,
+  authority: RulingsAndFindings,
 ): Promise<Report> {
   const plan = { ...run.plan, authority, baseline: undefined, shard: undefined, onMain: true };
   const known = knownOf(store, comparison, plan);

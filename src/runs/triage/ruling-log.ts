@@ -1,10 +1,10 @@
-import { UsageError } from "../base/usage-error.js";
-import type { Config } from "../config/config.js";
-import { findingId } from "../diagnosis/findings/describe.js";
-import { contradicts, liveRulings, overlaps, RulingConflict } from "../rulings/rulebook.js";
-import type { Ruling } from "../rulings/ruling.js";
-import { inTransaction, type Store } from "../store/database.js";
-import { appendRuling, approvedRulings, listRulings, type RulingRow, saveReview } from "../store/rulings.js";
+import { UsageError } from "../../base/usage-error.js";
+import type { Config } from "../../config/config.js";
+import { findingId } from "../../diagnosis/findings/describe.js";
+import { contradicts, liveRulings, overlaps, RulingConflict } from "../../rulings/rulebook.js";
+import type { Ruling } from "../../rulings/ruling.js";
+import { inTransaction, type Store } from "../../store/database.js";
+import { appendRuling, approvedRulings, listRulings, type RulingRow, saveReview } from "../../store/rulings.js";
 
 /** Whether two pins contradict each other depends on a comparison's policy, so its runs decide that. */
 const NOTHING_RULED = { cancellation: {}, proration: {} };

@@ -1,17 +1,17 @@
-import { triggerText } from "../checks/conditions.js";
-import { closeness } from "../checks/conformance.js";
-import type { ExpectedOfAgent } from "../checks/expectations.js";
-import type { Config } from "../config/config.js";
-import { diagnose } from "../diagnosis/diagnose.js";
-import { effortFor } from "../diagnosis/effort.js";
-import { findTriggers } from "../diagnosis/triggers/suspects.js";
-import { answerText, type Dimension, dimensions } from "../policy/dimensions.js";
-import { describeFit } from "../policy/fit.js";
-import { fittingCases } from "../policy/probes.js";
-import { withAgents } from "./calling/with-agents.js";
+import { triggerText } from "../../checks/conditions.js";
+import { closeness } from "../../checks/conformance.js";
+import type { ExpectedOfAgent } from "../../checks/expectations.js";
+import type { Config } from "../../config/config.js";
+import { diagnose } from "../../diagnosis/diagnose.js";
+import { effortFor } from "../../diagnosis/effort.js";
+import { findTriggers } from "../../diagnosis/triggers/suspects.js";
+import { answerText, type Dimension, dimensions } from "../../policy/dimensions.js";
+import { describeFit } from "../../policy/fit.js";
+import { fittingCases } from "../../policy/probes.js";
+import { withAgents } from "../calling/with-agents.js";
+import { profileOf } from "../create-run.js";
+import type { Explanation } from "../library-types.js";
 import { chooseAgent } from "./choose-agent.js";
-import { profileOf } from "./create-run.js";
-import type { Explanation } from "./library-types.js";
 
 /** The policy that one agent really implements, found by asking it. */
 export async function explainAgent(

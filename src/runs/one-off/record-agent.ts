@@ -1,15 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { relative } from "node:path";
-import { startRecording } from "../adapters/recording/writer.js";
-import { UsageError } from "../base/usage-error.js";
-import type { Case } from "../cases/case.js";
-import { caseAt } from "../cases/generate.js";
-import { readCases } from "../config/case-file/read.js";
-import type { ComparisonSettings, Config } from "../config/config.js";
-import type { Observation, Scenario } from "../world/observation.js";
-import { Caller } from "./calling/caller.js";
+import { startRecording } from "../../adapters/recording/writer.js";
+import { UsageError } from "../../base/usage-error.js";
+import type { Case } from "../../cases/case.js";
+import { caseAt } from "../../cases/generate.js";
+import { readCases } from "../../config/case-file/read.js";
+import type { ComparisonSettings, Config } from "../../config/config.js";
+import type { Observation, Scenario } from "../../world/observation.js";
+import { Caller } from "../calling/caller.js";
+import { scenarioOf } from "../recording/generated.js";
 import { chooseAgent } from "./choose-agent.js";
-import { scenarioOf } from "./recording/generated.js";
 
 /** Paths are absolute. What is left out comes from the agent's comparison. */
 export interface RecordRequest {
@@ -20,7 +20,7 @@ export interface RecordRequest {
 }
 
 /**
- * Saves what an agent answers, faults included. If it can't get to the end, what it has goes to `out` with ".partial"
+ * Saves what an agent answers, failures included. If it can't get to the end, what it has goes to `out` with ".partial"
  * added, and `stopped` says why: an earlier recording is replaced only by a whole one.
  */
 export async function recordAgent(config: Config, name: string, request: RecordRequest, signal: AbortSignal) {
