@@ -13,7 +13,7 @@ const writing = (when) => (request) => {
   return {
     outcome: "answered",
     entries: sound(request),
-    trace: { kept, expected: { movements: [] }, state: { movements: [] } },
+    trace: { kept, expected: { movements: [] }, before: { movements: [] }, state: { movements: [] } },
   };
 };
 const inMajorUnits = (request) =>
