@@ -8,10 +8,6 @@ import { checkStillHasAccess } from "../access/guard.js";
 import { type AppEnv, type Principal, principalWith, type Services } from "../services.js";
 
 interface Definition<Query, Body> {
-  method: "get" | "post";
-  /** As OpenAPI writes it. `{id}` is the only parameter. */
-  path: string;
-  role: AccessRole;
   summary: string;
   query?: z.ZodObject & z.ZodType<Query>;
   headers?: z.ZodObject;
@@ -32,10 +28,21 @@ interface Definition<Query, Body> {
   }): unknown;
 }
 
-export type Endpoint = Definition<unknown, unknown>;
-
 /** The route, its access check, its validation and its OpenAPI entry all come from this one definition. */
-export const endpoint = <Query, Body>(definition: Definition<Query, Body>): Endpoint => definition;
+export interface Endpoint extends Definition<unknown, unknown> {
+  method: "get" | "post";
+  /** As OpenAPI writes it. `{id}` is the only parameter. */
+  path: string;
+  role: AccessRole;
+}
+
+export function get<Query>(path: string, definition: Definition<Query, unknown>): Endpoint {
+  return { method: "get", path, role: "read", ...definition };
+}
+
+export function post<Query, Body>(path: string, role: AccessRole, definition: Definition<Query, Body>): Endpoint {
+  return { method: "post", path, role, ...definition };
+}
 
 const nothing = z.strictObject({});
 

@@ -6,11 +6,10 @@ import { anonymousRulingsAndFindings } from "../../rulings/anonymous.js";
 import { chooseComparison } from "../../runs/create-run.js";
 import { assertNoneStranded, knownOf } from "../../runs/known.js";
 import { findFinding } from "../../runs/triage/standing.js";
-import type { SummaryRow } from "../../store/findings.js";
-import { listFindings, MAIN } from "../../store/findings.js";
+import { listFindings, MAIN, type SummaryRow } from "../../store/findings.js";
 import { searchFindings } from "../search-findings.js";
 import { refusal } from "../services.js";
-import { endpoint, pageOf, paging } from "./endpoint.js";
+import { get, pageOf, paging } from "./endpoint.js";
 
 const life = { firstRunId: z.string(), firstSeenAt: z.string(), lastRunId: z.string(), lastSeenAt: z.string() };
 
@@ -19,10 +18,7 @@ function withLife({ finding, firstRunId, firstSeenAt, lastRunId, lastSeenAt }: S
 }
 
 export const findingEndpoints = [
-  endpoint({
-    method: "get",
-    path: "/api/findings",
-    role: "read",
+  get("/api/findings", {
     summary: "List the main branch's findings without their examples, regressed and open ones first",
     query: z.strictObject({
       comparison: z.string().optional(),
@@ -38,10 +34,7 @@ export const findingEndpoints = [
       return { items: items.map(withLife), next };
     },
   }),
-  endpoint({
-    method: "get",
-    path: "/api/findings/{id}",
-    role: "read",
+  get("/api/findings/{id}", {
     summary: "One of the main branch's findings, with its current status",
     reply: findingSchema.extend(life),
     handle({ services, id }) {
@@ -50,10 +43,7 @@ export const findingEndpoints = [
       return withLife(row);
     },
   }),
-  endpoint({
-    method: "get",
-    path: "/api/baseline",
-    role: "read",
+  get("/api/baseline", {
     summary: "What a run on another machine starts from: the approved rulings and the main branch's findings",
     query: z.strictObject({
       comparison: z.string().optional(),

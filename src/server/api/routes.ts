@@ -4,16 +4,13 @@ import { packageVersion } from "../../package-path.js";
 import { problemOf, problemResponse, refusal } from "../problem.js";
 import { scheduleStates } from "../schedules.js";
 import { type AppEnv, requireRole, type Services } from "../services.js";
-import { answer, describe, type Endpoint, endpoint } from "./endpoint.js";
+import { answer, describe, type Endpoint, get } from "./endpoint.js";
 import { findingEndpoints } from "./findings.js";
 import { rulingEndpoints } from "./rulings.js";
 import { runEndpoints } from "./runs.js";
 import { uploadEndpoints } from "./uploads.js";
 
-const schedules = endpoint({
-  method: "get",
-  path: "/api/schedules",
-  role: "read",
+const schedules = get("/api/schedules", {
   summary: "List the schedules, with each one's last run and next time",
   reply: z.object({
     items: z.array(z.looseObject({ name: z.string(), nextAt: z.string(), runId: z.string().nullable() })),

@@ -5,7 +5,7 @@ import { forEachRole } from "../../rulings/ruling.js";
 import { draftRuling } from "../../runs/triage/rule.js";
 import { listRulings } from "../../store/rulings.js";
 import { anonymousRow, makeRuling, preview, REASON_LENGTH_MAX, review } from "../rulings.js";
-import { endpoint } from "./endpoint.js";
+import { get, post } from "./endpoint.js";
 
 const name = z.string().min(1).max(200);
 const common = {
@@ -60,10 +60,7 @@ const record = z
   .meta({ id: "RulingRecord" });
 
 export const rulingEndpoints = [
-  endpoint({
-    method: "get",
-    path: "/api/rulings",
-    role: "read",
+  get("/api/rulings", {
     summary: "The whole log of rulings, oldest first",
     query: z.strictObject({ state: state.optional() }),
     reply: z.object({ items: z.array(record) }),
@@ -73,35 +70,23 @@ export const rulingEndpoints = [
         .map(anonymousRow),
     }),
   }),
-  endpoint({
-    method: "post",
-    path: "/api/rulings",
-    role: "rule",
+  post("/api/rulings", "rule", {
     summary: "Make a ruling, under the token's name",
     body: request,
     status: 201,
     reply: record,
     handle: ({ services, principal, body }) => makeRuling(services, principal, body),
   }),
-  endpoint({
-    method: "post",
-    path: "/api/rulings/preview",
-    role: "rule",
+  post("/api/rulings/preview", "rule", {
     summary: "What a ruling would settle, and what would newly fail. Nothing is stored",
     body: request,
     reply: z.looseObject({ settles: z.array(findingSchema), newlyFails: z.array(findingSchema) }),
-    handle: ({ services, c, principal, body }) =>
-      preview(
-        services,
-        draftRuling(services.store, services.config, { ...body, author: principal.name }),
-        c.req.raw.signal,
-        body.runId,
-      ),
+    handle({ services, c, principal, body }) {
+      const draft = draftRuling(services.store, services.config, { ...body, author: principal.name });
+      return preview(services, draft, c.req.raw.signal, body.runId);
+    },
   }),
-  endpoint({
-    method: "post",
-    path: "/api/rulings/{id}/review",
-    role: "rule",
+  post("/api/rulings/{id}/review", "rule", {
     summary: "Approve or reject a proposed ruling",
     body: z.strictObject({ approve: z.boolean() }),
     reply: record,

@@ -14,7 +14,7 @@ import { checkStillHasAccess, hasLostAccess } from "../access/guard.js";
 import { cancelAs, currentReport, isOver, knownStatus } from "../run-state.js";
 import { refusal, type Services } from "../services.js";
 import { startRun, triggerSchema } from "../start-run.js";
-import { endpoint, pageOf, paging, wholeNumber } from "./endpoint.js";
+import { get, pageOf, paging, post, wholeNumber } from "./endpoint.js";
 
 const POLL_MS = 100;
 const EVENT_PAUSE_MS = 500;
@@ -33,10 +33,7 @@ async function waitFor(services: Services, c: Context, id: string, waitSeconds =
 }
 
 const rendering = (file: string, mediaType: string, render: typeof renderJunit) =>
-  endpoint({
-    method: "get",
-    path: `/api/runs/{id}/${file}`,
-    role: "read",
+  get(`/api/runs/{id}/${file}`, {
     summary: `An ended run's report as ${file}`,
     query: waiting,
     reply: mediaType,
@@ -51,10 +48,7 @@ const rendering = (file: string, mediaType: string, render: typeof renderJunit) 
   });
 
 export const runEndpoints = [
-  endpoint({
-    method: "post",
-    path: "/api/runs",
-    role: "trigger",
+  post("/api/runs", "trigger", {
     summary: "Start a run, and get its report so far",
     query: waiting,
     headers: triggerHeaders,
@@ -69,10 +63,7 @@ export const runEndpoints = [
       return currentReport(services, id);
     },
   }),
-  endpoint({
-    method: "get",
-    path: "/api/runs",
-    role: "read",
+  get("/api/runs", {
     summary: "List runs, newest first",
     query: z.strictObject({
       comparison: z.string().optional(),
@@ -85,10 +76,7 @@ export const runEndpoints = [
     reply: pageOf(runItemSchema),
     handle: ({ services, query }) => searchRuns(services.store, query),
   }),
-  endpoint({
-    method: "get",
-    path: "/api/runs/{id}",
-    role: "read",
+  get("/api/runs/{id}", {
     summary: "A run's report, or its report so far",
     query: waiting,
     reply: reportSchema,
@@ -100,10 +88,7 @@ export const runEndpoints = [
   }),
   rendering("report.md", "text/markdown", renderMarkdown),
   rendering("junit.xml", "application/xml", renderJunit),
-  endpoint({
-    method: "get",
-    path: "/api/runs/{id}/events",
-    role: "read",
+  get("/api/runs/{id}/events", {
     summary: 'Follow a run: "progress" events with its totals, then one "end" event with its verdict',
     reply: "text/event-stream",
     handle({ services, c, id }) {
@@ -119,10 +104,7 @@ export const runEndpoints = [
       });
     },
   }),
-  endpoint({
-    method: "post",
-    path: "/api/runs/{id}/cancel",
-    role: "trigger",
+  post("/api/runs/{id}/cancel", "trigger", {
     summary: "Cancel a run, wherever it was started. One that has ended stays as it is",
     status: 202,
     reply: reportSchema,
@@ -131,10 +113,7 @@ export const runEndpoints = [
       return currentReport(services, id);
     },
   }),
-  endpoint({
-    method: "get",
-    path: "/api/runs/{id}/mismatches",
-    role: "read",
+  get("/api/runs/{id}/mismatches", {
     summary: "List a run's mismatches, by finding and then by case",
     query: z.strictObject({
       findingId: z.string().optional(),

@@ -12,7 +12,7 @@ import { checkMayRunOnMain } from "../access/principal.js";
 import { resultInChild } from "../queue/child.js";
 import { currentReport, knownStatus } from "../run-state.js";
 import { type AppEnv, type Principal, refusal, type Services } from "../services.js";
-import { endpoint } from "./endpoint.js";
+import { post } from "./endpoint.js";
 
 export const UPLOAD_PATH = "/api/uploads";
 const UPLOADS_AT_ONCE_MAX = 4;
@@ -48,10 +48,7 @@ async function receive(services: Services, c: Context<AppEnv>, principal: Princi
 }
 
 export const uploadEndpoints = [
-  endpoint({
-    method: "post",
-    path: UPLOAD_PATH,
-    role: "trigger",
+  post(UPLOAD_PATH, "trigger", {
     summary: "Publish a run or a shard, as `ledgerdiff run --bundle` writes it. Sending it again changes nothing",
     upload: "application/gzip",
     reply: reportSchema,
@@ -64,10 +61,7 @@ export const uploadEndpoints = [
       return currentReport(services, runId);
     },
   }),
-  endpoint({
-    method: "post",
-    path: "/api/runs/{id}/close",
-    role: "trigger",
+  post("/api/runs/{id}/close", "trigger", {
     summary: "Stop waiting for a run's shards, and judge those that have arrived",
     status: 202,
     reply: reportSchema,
