@@ -1,4 +1,3 @@
-import { Hono } from "hono";
 import { memory } from "../../base/memory.js";
 import { describeCase } from "../../report/case-wording.js";
 import { exampleView } from "../../report/example-view.js";
@@ -9,87 +8,70 @@ import { Empty, Heading, LinkButton } from "../../report/html/parts.js";
 import { counted, formatCount } from "../../report/wording.js";
 import { exampleAt } from "../../runs/stored-cases.js";
 import { countMismatches, searchMismatches } from "../../store/mismatches.js";
-import { type AppEnv, refusal, requireRole, type Services } from "../services.js";
+import { refusal } from "../services.js";
 import { Filters, Pager, plainOptions, Select } from "./controls.js";
 import { findingIn, runAt } from "./find.js";
-import { Crumbs, page, RunCrumbs } from "./layout.js";
+import { Crumbs, Page, RunCrumbs, runLink, type Visit } from "./layout.js";
 import { paths } from "./paths.js";
 
 const counts = memory<number>(50);
 
-export function caseRoutes(services: Services) {
+export async function casesPage({ c, services, id, findingId }: Visit) {
+  const { store } = services;
+  const run = runAt(store, id);
+  const finding = findingIn(run, findingId);
+  const { currency, cursor } = c.req.query();
+  const filter = { findingId, currency: currency || undefined, cursor };
+  const { items, next } = await searchMismatches(store, run.id, filter);
+  const indexed = counts(run, finding.id, () => countMismatches(store, run.id, finding.id));
+  const currencies = plainOptions(finding.stake.map((stake) => stake.currency).sort());
+  const crumbs = <Crumbs links={[runLink(run), [finding.title, paths.runFinding(run.id, finding.id)]]} />;
+  const csv = <LinkButton icon="download" href={`${paths.run(run.id)}/mismatches.csv`} label="The run's CSV" />;
+  return c.html(
+    <Page c={c} services={services} title={`Cases: ${finding.title}`} area="runs">
+      <Heading title={`${counted(finding.cases, "case")} showed it`} above={crumbs} actions={csv}>
+        <p class="lede">
+          {indexed < finding.cases && `${formatCount(indexed)} of them are kept for browsing. `}
+          {finding.stakeAgent && `Gains and losses are what ${finding.stakeAgent}'s answer does to the customer.`}
+        </p>
+      </Heading>
+      <div class="stack">
+        {currencies.length > 1 && (
+          <Filters>
+            <Select name="currency" label="Currency" value={currency} any="Any currency" options={currencies} />
+          </Filters>
+        )}
+        {items.length > 0 ? (
+          <MismatchTable finding={finding} mismatches={items} caseHref={(number) => paths.case(run.id, number)} />
+        ) : (
+          <Empty icon="search" title="None of them is kept for browsing">
+            <p>Try another currency, or go back to the finding for its simplest case.</p>
+          </Empty>
+        )}
+        <Pager c={c} next={next} />
+      </div>
+    </Page>,
+  );
+}
+
+export function casePage({ c, services, id }: Visit) {
   const { store, config } = services;
-  return new Hono<AppEnv>()
-    .get("/runs/:id/findings/:findingId/cases", requireRole("read"), async (c) => {
-      const run = runAt(store, c.req.param("id"));
-      const finding = findingIn(run, c.req.param("findingId"));
-      const { currency, cursor } = c.req.query();
-      const filter = { findingId: finding.id, currency: currency || undefined, cursor };
-      const { items, next } = await searchMismatches(store, run.id, filter);
-      const indexed = counts(run, finding.id, () => countMismatches(store, run.id, finding.id));
-      const currencies = plainOptions(finding.stake.map((stake) => stake.currency).sort());
-      const crumbs = (
-        <Crumbs
-          links={[
-            [`Run ${run.number}`, paths.run(run.id)],
-            [finding.title, paths.runFinding(run.id, finding.id)],
-          ]}
-        />
-      );
-      const csv = <LinkButton icon="download" href={`${paths.run(run.id)}/mismatches.csv`} label="The run's CSV" />;
-      return page(
-        c,
-        services,
-        { title: `Cases: ${finding.title}`, area: "runs" },
-        <>
-          <Heading title={`${counted(finding.cases, "case")} showed it`} above={crumbs} actions={csv}>
-            <p class="lede">
-              {indexed < finding.cases && `${formatCount(indexed)} of them are kept for browsing. `}
-              {finding.stakeAgent && `Gains and losses are what ${finding.stakeAgent}'s answer does to the customer.`}
-            </p>
-          </Heading>
-          <div class="stack">
-            {currencies.length > 1 && (
-              <Filters>
-                <Select
-                  name="currency"
-                  label="Currency"
-                  value={currency}
-                  options={[["", "Any currency"], ...currencies]}
-                />
-              </Filters>
-            )}
-            {items.length > 0 ? (
-              <MismatchTable finding={finding} mismatches={items} caseHref={(number) => paths.case(run.id, number)} />
-            ) : (
-              <Empty icon="search" title="None of them is kept for browsing">
-                <p>Try another currency, or go back to the finding for its simplest case.</p>
-              </Empty>
-            )}
-            <Pager c={c} next={next} />
-          </div>
-        </>,
-      );
-    })
-    .get("/runs/:id/cases/:number{[0-9]+}", requireRole("read"), (c) => {
-      const run = runAt(store, c.req.param("id"));
-      const number = Number(c.req.param("number"));
-      if (number < 1 || number > run.plan.cases) throw refusal(404, `That run has ${counted(run.plan.cases, "case")}.`);
-      const view = exampleView(exampleAt(store, config, run.id, number));
-      const title = `Case ${formatCount(number)}`;
-      return page(
-        c,
-        services,
-        { title, area: "runs" },
-        <RunAgents.Provider value={run.plan.agents}>
-          <Heading title={title} above={<RunCrumbs run={run} />}>
-            <p class="lede">{describeCase(view.case)}.</p>
-          </Heading>
-          <div class="stack-wide">
-            <CaseEvidence view={view} />
-            <ForEngineers view={view} command={`ledgerdiff replay ${run.id} ${number}`} />
-          </div>
-        </RunAgents.Provider>,
-      );
-    });
+  const run = runAt(store, id);
+  const number = Number(c.req.param("number"));
+  if (number < 1 || number > run.plan.cases) throw refusal(404, `That run has ${counted(run.plan.cases, "case")}.`);
+  const view = exampleView(exampleAt(store, config, run.id, number));
+  const title = `Case ${formatCount(number)}`;
+  return c.html(
+    <Page c={c} services={services} title={title} area="runs">
+      <RunAgents.Provider value={run.plan.agents}>
+        <Heading title={title} above={<RunCrumbs run={run} />}>
+          <p class="lede">{describeCase(view.case)}.</p>
+        </Heading>
+        <div class="stack-wide">
+          <CaseEvidence view={view} />
+          <ForEngineers view={view} command={`ledgerdiff replay ${run.id} ${number}`} />
+        </div>
+      </RunAgents.Provider>
+    </Page>,
+  );
 }

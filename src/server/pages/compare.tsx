@@ -1,4 +1,3 @@
-import { Hono } from "hono";
 import type { Child } from "hono/jsx";
 import type { Finding } from "../../checks/finding.js";
 import { answerText, dimensionNames, dimensions } from "../../policy/dimensions.js";
@@ -6,75 +5,63 @@ import { findingView } from "../../report/finding-view.js";
 import { formatMoment } from "../../report/html/format.js";
 import { Badge, Empty, Heading, LinkButton, Notice, Section } from "../../report/html/parts.js";
 import { RunBadge } from "../../report/html/run/outcome.js";
-import type { Column } from "../../report/html/table.js";
-import { RowLink, Table } from "../../report/html/table.js";
+import { type Column, RowLink, Table } from "../../report/html/table.js";
 import { outcomes, runView } from "../../report/run-view.js";
 import { capitalised, formatCount, formatPercent } from "../../report/wording.js";
 import { type RunRow, reportOf } from "../../store/runs.js";
 import { searchRuns } from "../../store/search.js";
-import { type AppEnv, requireRole, type Services } from "../services.js";
-import { Field, type Option, Select } from "./controls.js";
+import { Field, type Option, Select, Submit } from "./controls.js";
 import { runAt } from "./find.js";
-import { Crumbs, page } from "./layout.js";
+import { Crumbs, Page, type Visit } from "./layout.js";
 import { paths } from "./paths.js";
 
 const RUNS_OFFERED = 50;
 
 type Pair = [before: RunRow, after: RunRow];
 
-export function compareRoutes(services: Services) {
+export function comparePage({ c, services }: Visit) {
   const { store } = services;
-  return new Hono<AppEnv>().get("/runs/compare", requireRole("read"), (c) => {
-    const recent = searchRuns(store, { status: "finished", limit: RUNS_OFFERED }).items;
-    const afterId = c.req.query("after") ?? recent[0]?.id;
-    const others = recent.filter(({ id }) => id !== afterId);
-    const after = afterId ? runAt(store, afterId) : undefined;
-    const beforeId =
-      c.req.query("before") ?? (others.find((run) => run.comparison === after?.comparison) ?? others[0])?.id;
-    const pair: Pair | undefined = after && beforeId ? [runAt(store, beforeId), after] : undefined;
-    const offered = new Map([...recent, ...(pair ?? [])].map((run) => [run.id, run]));
-    const options = [...offered.values()].map(
-      ({ id, number, comparison, createdAt }): Option => [
-        id,
-        `Run ${number}: ${comparison}, ${formatMoment(createdAt)}`,
-      ],
-    );
-    return page(
-      c,
-      services,
-      { title: "Compare two runs", area: "runs" },
-      <>
-        <Heading title="Compare two runs" above={<Crumbs links={[["Runs", "/runs"]]} />} />
-        {pair ? (
-          <>
-            <form class="card padded fields" method="get">
-              <Field label="Before">
-                <Select name="before" options={options} value={beforeId} />
-              </Field>
-              <Field label="After">
-                <Select name="after" options={options} value={afterId} />
-              </Field>
-              <button type="submit" class="button">
-                Compare
-              </button>
-            </form>
-            {pair[0].comparison !== pair[1].comparison && (
-              <Notice tone="warn" title="These runs are of different comparisons, so they share no findings." />
-            )}
-            <div class="stack-wide">
-              <FindingChanges pair={pair} />
-              <PolicyChanges pair={pair} />
-              <Totals pair={pair} />
-            </div>
-          </>
-        ) : (
-          <Empty icon="play" title="This takes two finished runs">
-            <LinkButton look="primary" href="/runs" label="Start a run" />
-          </Empty>
-        )}
-      </>,
-    );
-  });
+  const recent = searchRuns(store, { status: "finished", limit: RUNS_OFFERED }).items;
+  const afterId = c.req.query("after") ?? recent[0]?.id;
+  const others = recent.filter(({ id }) => id !== afterId);
+  const after = afterId ? runAt(store, afterId) : undefined;
+  const beforeId =
+    c.req.query("before") ?? (others.find((run) => run.comparison === after?.comparison) ?? others[0])?.id;
+  const pair: Pair | undefined = after && beforeId ? [runAt(store, beforeId), after] : undefined;
+  const offered = new Map([...recent, ...(pair ?? [])].map((run) => [run.id, run]));
+  const options = [...offered.values()].map(
+    ({ id, number, comparison, createdAt }): Option => [id, `Run ${number}: ${comparison}, ${formatMoment(createdAt)}`],
+  );
+  return c.html(
+    <Page c={c} services={services} title="Compare two runs" area="runs">
+      <Heading title="Compare two runs" above={<Crumbs links={[["Runs", "/runs"]]} />} />
+      {pair ? (
+        <>
+          <form class="card padded fields" method="get">
+            <Field label="Before">
+              <Select name="before" options={options} value={beforeId} />
+            </Field>
+            <Field label="After">
+              <Select name="after" options={options} value={afterId} />
+            </Field>
+            <Submit label="Compare" />
+          </form>
+          {pair[0].comparison !== pair[1].comparison && (
+            <Notice tone="warn" title="These runs are of different comparisons, so they share no findings." />
+          )}
+          <div class="stack-wide">
+            <FindingChanges pair={pair} />
+            <PolicyChanges pair={pair} />
+            <Totals pair={pair} />
+          </div>
+        </>
+      ) : (
+        <Empty icon="play" title="This takes two finished runs">
+          <LinkButton look="primary" href="/runs" label="Start a run" />
+        </Empty>
+      )}
+    </Page>,
+  );
 }
 
 /** A column for each of the two runs. */

@@ -7,16 +7,26 @@ export type Option = [value: string, label: string];
 
 export const plainOptions = (values: string[]) => values.map((value): Option => [value, value]);
 
-/** `label` is for a select that has no `Field` around it. */
-export function Select(props: { name: string; options: Option[]; value?: string; label?: string }) {
+/** `label` is for a select that has no `Field` around it. `any` names a first option that chooses nothing. */
+export function Select(props: { name: string; options: Option[]; value?: string; label?: string; any?: string }) {
+  const options: Option[] = props.any ? [["", props.any], ...props.options] : props.options;
   return (
     <select name={props.name} aria-label={props.label}>
-      {props.options.map(([value, label]) => (
+      {options.map(([value, label]) => (
         <option value={value} selected={value === props.value}>
           {label}
         </option>
       ))}
     </select>
+  );
+}
+
+export function Submit(props: { label: string; look?: string; name?: string; value?: string; formnovalidate?: true }) {
+  const { label, look, ...attributes } = props;
+  return (
+    <button type="submit" class={look ? `button ${look}` : "button"} {...attributes}>
+      {label}
+    </button>
   );
 }
 
@@ -36,9 +46,7 @@ export function Filters({ children }: PropsWithChildren) {
   return (
     <form class="filters" method="get" data-filters>
       {children}
-      <button type="submit" class="button">
-        Apply
-      </button>
+      <Submit label="Apply" />
     </form>
   );
 }
@@ -58,10 +66,10 @@ export function Pager({ c, next }: { c: PageContext; next: string | null }) {
   );
 }
 
-export function KeyHints({ hints }: { hints: [keys: string, action: string][] }) {
+export function KeyHints({ hints }: { hints: Record<string, string> }) {
   return (
     <p class="dotted wide-only" data-key-hint hidden>
-      {hints.map(([keys, action]) => (
+      {Object.entries(hints).map(([keys, action]) => (
         <span>
           <kbd>{keys}</kbd> {action}
         </span>

@@ -1,4 +1,3 @@
-import { Hono } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { type Finding, isFailing } from "../../checks/finding.js";
 import { findingView } from "../../report/finding-view.js";
@@ -6,20 +5,19 @@ import { RunAgents } from "../../report/html/agent-name.js";
 import { Evidence } from "../../report/html/finding/evidence.js";
 import { Byline, Summary } from "../../report/html/finding/summary.js";
 import { Ago, Heading, Notice, Section, Stat } from "../../report/html/parts.js";
-import type { LogEntry } from "../../report/ruling-view.js";
-import { whatItSays } from "../../report/ruling-view.js";
+import { type LogEntry, whatItSays } from "../../report/ruling-view.js";
 import type { Located } from "../../runs/triage/standing.js";
 import type { Store } from "../../store/database.js";
 import { MAIN } from "../../store/findings.js";
 import { mismatchesToDraw } from "../../store/mismatches.js";
 import type { RunRow } from "../../store/runs.js";
 import { searchFindings } from "../search-findings.js";
-import { type AppEnv, requireRole, type Services } from "../services.js";
+import type { Services } from "../services.js";
 import { KeyHints } from "./controls.js";
 import { drawnOnce } from "./drawn.js";
 import { currentFinding, findingAt, findingIn, runAt } from "./find.js";
 import { needingAttention } from "./inbox.js";
-import { Crumbs, type PageContext, page, RunCrumbs } from "./layout.js";
+import { Crumbs, Page, type PageContext, RunCrumbs, type Visit } from "./layout.js";
 import { paths } from "./paths.js";
 import type { Attempt } from "./ruling/form.js";
 import { HistoryItem, Proposals } from "./ruling/history.js";
@@ -29,22 +27,19 @@ import { RunAgain } from "./runs.js";
 
 const QUEUE_MAX = 200;
 
-export function findingRoutes(services: Services) {
-  const { store } = services;
-  return new Hono<AppEnv>()
-    .get("/findings/:id", requireRole("read"), (c) =>
-      findingPage(c, services, findingAt(services, c.req.param("id"), c.req.query("run"))),
-    )
-    .get("/runs/:runId/findings/:id", requireRole("read"), (c) => {
-      const run = runAt(store, c.req.param("runId"));
-      const finding = findingIn(run, c.req.param("id"));
-      const current = currentFinding(services, finding.id, run.id);
-      // A run also lists the findings that it found fixed or ruled, though none of its cases showed them.
-      const settledHere = run.plan.onMain && !isFailing(finding) && current?.finding.status === finding.status;
-      // The stored finding has lost its customers' ids, so a run of a cases file keeps its own page.
-      const isCurrent = (current?.run?.id === run.id && !run.plan.casesFile) || settledHere;
-      return isCurrent && current ? c.redirect(paths.current(current)) : asRunSawIt(c, services, run, finding, current);
-    });
+export function currentFindingPage({ c, services, id }: Visit) {
+  return findingPage(c, services, findingAt(services, id, c.req.query("run")));
+}
+
+export function runFindingPage({ c, services, id, findingId }: Visit) {
+  const run = runAt(services.store, id);
+  const finding = findingIn(run, findingId);
+  const current = currentFinding(services, finding.id, run.id);
+  // A run also lists the findings that it found fixed or ruled, though none of its cases showed them.
+  const settledHere = run.plan.onMain && !isFailing(finding) && current?.finding.status === finding.status;
+  // The stored finding has lost its customers' ids, so a run of a cases file keeps its own page.
+  const isCurrent = (current?.run?.id === run.id && !run.plan.casesFile) || settledHere;
+  return isCurrent && current ? c.redirect(paths.current(current)) : asRunSawIt(c, services, run, finding, current);
 }
 
 /** `run` is undefined once it has been pruned. */
@@ -97,55 +92,49 @@ export function findingPage(
       )}
     </>
   );
-  return page(
-    c,
-    services,
-    { title: finding.title, area: "inbox", status },
-    <RunAgents.Provider value={run?.plan.agents ?? config.comparisons[finding.comparison]?.agents ?? []}>
-      <Heading
-        title={finding.title}
-        above={<Crumbs links={[["Inbox", "/"]]}>{finding.comparison}</Crumbs>}
-        actions={actions}
-      >
-        <Byline view={view} />
-      </Heading>
-      {saved && <Saved entry={saved} />}
-      {!life && <OnBranch current={current} />}
-      <Summary view={view}>
-        {life && <Stat label="First seen" value={<Ago at={life.firstSeenAt} />} />}
-        {life && <Stat label="Last seen" value={<Ago at={life.lastSeenAt} />} note={lastRun} />}
-      </Summary>
-      <div class="columns">
-        <RunEvidence store={store} finding={finding} run={run} />
-        <div class="stack-wide">
-          <Proposals entries={history} principal={principal} />
-          <RulingPanel
-            services={services}
-            principal={principal}
-            current={current}
-            history={history}
-            attempt={attempt}
-          />
-          <Section title="History">
-            <ol class="feed">
-              {history.toReversed().map((entry) => (
-                <HistoryItem entry={entry} />
-              ))}
-              <li>
-                <p>First seen {life ? <Ago at={life.firstSeenAt} /> : `on ${current.branch}`}.</p>
-              </li>
-            </ol>
-          </Section>
-          <KeyHints
-            hints={[
-              ["r", "rule"],
-              ["n", "next finding"],
-              ["u", "inbox"],
-            ]}
-          />
+  return c.html(
+    <Page c={c} services={services} title={finding.title} area="inbox">
+      <RunAgents.Provider value={run?.plan.agents ?? config.comparisons[finding.comparison]?.agents ?? []}>
+        <Heading
+          title={finding.title}
+          above={<Crumbs links={[["Inbox", "/"]]}>{finding.comparison}</Crumbs>}
+          actions={actions}
+        >
+          <Byline view={view} />
+        </Heading>
+        {saved && <Saved entry={saved} />}
+        {!life && <OnBranch current={current} />}
+        <Summary view={view}>
+          {life && <Stat label="First seen" value={<Ago at={life.firstSeenAt} />} />}
+          {life && <Stat label="Last seen" value={<Ago at={life.lastSeenAt} />} note={lastRun} />}
+        </Summary>
+        <div class="columns">
+          <RunEvidence store={store} finding={finding} run={run} />
+          <div class="stack-wide">
+            <Proposals entries={history} principal={principal} />
+            <RulingPanel
+              services={services}
+              principal={principal}
+              current={current}
+              history={history}
+              attempt={attempt}
+            />
+            <Section title="History">
+              <ol class="feed">
+                {history.toReversed().map((entry) => (
+                  <HistoryItem entry={entry} />
+                ))}
+                <li>
+                  <p>First seen {life ? <Ago at={life.firstSeenAt} /> : `on ${current.branch}`}.</p>
+                </li>
+              </ol>
+            </Section>
+            <KeyHints hints={{ r: "rule", n: "next finding", u: "inbox" }} />
+          </div>
         </div>
-      </div>
-    </RunAgents.Provider>,
+      </RunAgents.Provider>
+    </Page>,
+    status,
   );
 }
 
@@ -180,25 +169,24 @@ function Saved({ entry: { ruling, state } }: { entry: LogEntry }) {
 /** A finding in an earlier run, or in a branch's. */
 function asRunSawIt(c: PageContext, services: Services, run: RunRow, finding: Finding, current: Located | undefined) {
   const view = findingView(finding, run.totals.cases);
-  return page(
-    c,
-    services,
-    { title: finding.title, area: "runs" },
-    <RunAgents.Provider value={run.plan.agents}>
-      <Heading title={finding.title} above={<RunCrumbs run={run} />}>
-        <Byline view={view} />
-      </Heading>
-      <Notice tone="neutral" title={`This is the finding as run ${run.number} saw it`}>
-        <p>
-          {current ? (
-            <a href={paths.current(current)}>See how it stands now, and rule on it.</a>
-          ) : (
-            "No recent run has it. Run its branch again to rule on it."
-          )}
-        </p>
-      </Notice>
-      <Summary view={view} />
-      <RunEvidence store={services.store} finding={finding} run={run} />
-    </RunAgents.Provider>,
+  return c.html(
+    <Page c={c} services={services} title={finding.title} area="runs">
+      <RunAgents.Provider value={run.plan.agents}>
+        <Heading title={finding.title} above={<RunCrumbs run={run} />}>
+          <Byline view={view} />
+        </Heading>
+        <Notice tone="neutral" title={`This is the finding as run ${run.number} saw it`}>
+          <p>
+            {current ? (
+              <a href={paths.current(current)}>See how it stands now, and rule on it.</a>
+            ) : (
+              "No recent run has it. Run its branch again to rule on it."
+            )}
+          </p>
+        </Notice>
+        <Summary view={view} />
+        <RunEvidence store={services.store} finding={finding} run={run} />
+      </RunAgents.Provider>
+    </Page>,
   );
 }

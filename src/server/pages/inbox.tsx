@@ -1,4 +1,3 @@
-import { Hono } from "hono";
 import { type FindingStatus, findingKinds } from "../../checks/finding.js";
 import { findingStatuses } from "../../checks/statuses.js";
 import { findingView } from "../../report/finding-view.js";
@@ -12,10 +11,10 @@ import type { SummaryRow } from "../../store/findings.js";
 import { listRulings } from "../../store/rulings.js";
 import { searchRuns } from "../../store/search.js";
 import { countFindings, searchFindings } from "../search-findings.js";
-import { type AppEnv, requireRole, type Services } from "../services.js";
+import type { Services } from "../services.js";
 import { Filters, KeyHints, type Option, oneOf, Pager, plainOptions, Select } from "./controls.js";
 import { drawnOnce } from "./drawn.js";
-import { type PageContext, page } from "./layout.js";
+import { Page, type Visit } from "./layout.js";
 import { paths, withQuery } from "./paths.js";
 
 export const needingAttention: FindingStatus[] = ["regressed", "open", "noted"];
@@ -29,10 +28,7 @@ const tabs: { status?: string; label: string; statuses: FindingStatus[] }[] = [
   { status: "all", label: "All", statuses: findingStatuses.filter((status) => status !== "retired") },
 ];
 
-export const inboxRoutes = (services: Services) =>
-  new Hono<AppEnv>().get("/", requireRole("read"), (c) => inboxPage(c, services));
-
-function inboxPage(c: PageContext, services: Services) {
+export function inboxPage({ c, services }: Visit) {
   const { store, config } = services;
   const { status, q, kind, comparison, agent, cursor } = c.req.query();
   const tab = tabs.find((one) => one.status === status) ?? (tabs[0] as (typeof tabs)[number]);
@@ -41,13 +37,11 @@ function inboxPage(c: PageContext, services: Services) {
   const counts = countFindings(services, { ...filter, text: q });
   const filtered = Boolean(q || filter.kind || comparison || agent);
   const proposals = listRulings(store).filter(({ state }) => state === "proposed").length;
-  const comparisons = Object.keys(config.comparisons);
+  const agents = plainOptions(Object.keys(config.agents));
+  const names = plainOptions(Object.keys(config.comparisons));
   const kindOptions = findingKinds.map((name): Option => [name, kinds[name].name]);
-  return page(
-    c,
-    services,
-    { title: "Inbox", area: "inbox" },
-    <>
+  return c.html(
+    <Page c={c} services={services} title="Inbox" area="inbox">
       <Heading title="Inbox">
         <p class="lede">Where your billing agents disagree. Answer a question once, and every later run enforces it.</p>
       </Heading>
@@ -78,20 +72,10 @@ function inboxPage(c: PageContext, services: Services) {
             <Icon name="search" />
             <input type="search" name="q" value={q} placeholder="Search findings" aria-label="Search" data-key="/" />
           </div>
-          <Select name="kind" label="Kind" value={kind} options={[["", "Any kind"], ...kindOptions]} />
-          <Select
-            name="agent"
-            label="Agent"
-            value={agent}
-            options={[["", "Any agent"], ...plainOptions(Object.keys(config.agents))]}
-          />
-          {comparisons.length > 1 && (
-            <Select
-              name="comparison"
-              label="Comparison"
-              value={comparison}
-              options={[["", "Any comparison"], ...plainOptions(comparisons)]}
-            />
+          <Select name="kind" label="Kind" value={kind} any="Any kind" options={kindOptions} />
+          <Select name="agent" label="Agent" value={agent} any="Any agent" options={agents} />
+          {names.length > 1 && (
+            <Select name="comparison" label="Comparison" value={comparison} any="Any comparison" options={names} />
           )}
         </Filters>
         {items.length > 0 ? (
@@ -103,26 +87,17 @@ function inboxPage(c: PageContext, services: Services) {
         {items.length > 0 && (
           <div class="spread">
             <p class="small muted">Sums are over the cases tested. Findings overlap, so don't add them up.</p>
-            <KeyHints
-              hints={[
-                ["j", "next"],
-                ["k", "previous"],
-                ["Enter", "open"],
-                ["/", "search"],
-              ]}
-            />
+            <KeyHints hints={{ j: "next", k: "previous", Enter: "open", "/": "search" }} />
           </div>
         )}
       </div>
-    </>,
+    </Page>,
   );
 }
 
 function Rows({ services: { store, config }, items }: { services: Services; items: SummaryRow[] }) {
-  const runs = runOutlines(
-    store,
-    items.map(({ lastRunId }) => lastRunId),
-  );
+  const runIds = items.map(({ lastRunId }) => lastRunId);
+  const runs = runOutlines(store, runIds);
   return (
     <FindingList>
       {items.map((item) => {

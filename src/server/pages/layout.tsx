@@ -1,6 +1,5 @@
 import type { Context } from "hono";
-import type { Child, PropsWithChildren } from "hono/jsx";
-import type { ContentfulStatusCode } from "hono/utils/http-status";
+import type { PropsWithChildren } from "hono/jsx";
 import { UsageError } from "../../base/usage-error.js";
 import { Document } from "../../report/html/document.js";
 import { Icon, Logo } from "../../report/html/icon.js";
@@ -12,6 +11,13 @@ import { paths } from "./paths.js";
 
 export type PageContext = Context<AppEnv>;
 
+/** A request from someone who has the role that its address needs. `id` and `findingId` are those in the address. */
+export interface Visit extends Record<"id" | "findingId", string> {
+  c: PageContext;
+  services: Services;
+  principal: Principal;
+}
+
 const areas = [
   { area: "inbox", label: "Inbox", href: "/", icon: "inbox" },
   { area: "specification", label: "Specification", href: "/specification", icon: "document" },
@@ -19,10 +25,11 @@ const areas = [
   { area: "providers", label: "Providers", href: "/providers", icon: "chart" },
 ] as const;
 
-interface PageOptions {
+interface PageProps {
+  c: PageContext;
+  services: Services;
   title: string;
   area?: (typeof areas)[number]["area"];
-  status?: ContentfulStatusCode;
   /** It shows something that is still changing, inside an element marked `data-live`. */
   live?: boolean;
 }
@@ -57,13 +64,12 @@ function findingCounts(services: Services) {
   }
 }
 
-/** Answers with a page in the app's frame. A visitor who has yet to sign in gets a bare frame, with nothing from the store. */
-export function page(c: PageContext, services: Services, options: PageOptions, body: Child) {
+/** The app's frame. A visitor who has yet to sign in gets a bare one, with nothing from the store. */
+export function Page({ c, services, title, area, live, children }: PropsWithChildren<PageProps>) {
   const principal = c.get("principal");
-  const { title, area, status = 200, live } = options;
-  if (!principal) return barePage(c, options, body);
+  if (!principal) return <BarePage title={title}>{children}</BarePage>;
   const { open = 0, regressed = 0 } = findingCounts(services);
-  return c.html(
+  return (
     <Document title={title} head={<Head live={live} />}>
       <div class="app">
         <header class="rail">
@@ -90,23 +96,21 @@ export function page(c: PageContext, services: Services, options: PageOptions, b
               <Notice tone="warn" title="The service isn't answering. This page will catch up when it is back." />
             </div>
           )}
-          {body}
+          {children}
         </main>
       </div>
-    </Document>,
-    status,
+    </Document>
   );
 }
 
-export function barePage(c: PageContext, { title, status = 200 }: PageOptions, body: Child) {
-  return c.html(
+export function BarePage({ title, children }: PropsWithChildren<{ title: string }>) {
+  return (
     <Document title={title} head={<Head />}>
       <main class="gate page">
         <Brand />
-        {body}
+        {children}
       </main>
-    </Document>,
-    status,
+    </Document>
   );
 }
 
@@ -129,8 +133,10 @@ function Account({ principal, here }: { principal: Principal; here: string }) {
   );
 }
 
+type Link = [label: string, href: string];
+
 /** The way back up. The last link is the one that the key `u` follows. */
-export function Crumbs({ links, children }: PropsWithChildren<{ links: [label: string, href: string][] }>) {
+export function Crumbs({ links, children }: PropsWithChildren<{ links: Link[] }>) {
   return (
     <nav class="crumbs" aria-label="Breadcrumbs">
       {links.map(([label, href], index) => (
@@ -143,16 +149,10 @@ export function Crumbs({ links, children }: PropsWithChildren<{ links: [label: s
   );
 }
 
-export function RunCrumbs({ run }: { run: { id: string; number: number } }) {
-  return (
-    <Crumbs
-      links={[
-        ["Runs", "/runs"],
-        [`Run ${run.number}`, paths.run(run.id)],
-      ]}
-    />
-  );
-}
+type NumberedRun = { id: string; number: number };
+
+export const runLink = ({ id, number }: NumberedRun): Link => [`Run ${number}`, paths.run(id)];
+export const RunCrumbs = ({ run }: { run: NumberedRun }) => <Crumbs links={[["Runs", "/runs"], runLink(run)]} />;
 
 export function download(c: PageContext, name: string, type: string, body: string | ReadableStream) {
   const headers = { "Content-Type": `${type}; charset=utf-8`, "Content-Disposition": `attachment; filename="${name}"` };

@@ -1,45 +1,38 @@
-import { Hono } from "hono";
 import { Ago, Empty, Heading, LinkButton, Notice, Section } from "../../report/html/parts.js";
 import { CostAgainstReliability, Trend } from "../../report/html/providers/charts.js";
 import { ProviderTable } from "../../report/html/providers/table.js";
 import { counted, listed } from "../../report/wording.js";
 import { providerHistory } from "../../store/browse.js";
-import { type AppEnv, requireRole, type Services } from "../services.js";
 import { Filters, oneOf, plainOptions, Select } from "./controls.js";
-import { page } from "./layout.js";
+import { Page, type Visit } from "./layout.js";
 import { paths } from "./paths.js";
 
 const RUNS_CHARTED = 30;
 
-export function providerRoutes(services: Services) {
+export function providersPage({ c, services }: Visit) {
   const names = Object.values(services.config.comparisons)
     .filter(({ agents }) => agents.some((agent) => agent.provider))
     .map(({ name }) => name);
-  return new Hono<AppEnv>().get("/providers", requireRole("read"), (c) => {
-    const comparison = oneOf(names, c.req.query("comparison")) ?? names[0];
-    const picker = names.length > 1 && (
-      <Filters>
-        <Select name="comparison" label="Comparison" value={comparison} options={plainOptions(names)} />
-      </Filters>
-    );
-    return page(
-      c,
-      services,
-      { title: "Providers", area: "providers" },
-      <>
-        <Heading title="Providers" actions={picker}>
-          <p class="lede">How reliably each model provider bills, on the same cases, and what it costs.</p>
-        </Heading>
-        {comparison === undefined ? (
-          <Empty icon="chart" title="No comparison has model providers">
-            <p>Have an engineer add agents that are driven by a model. Their results will be ranked here.</p>
-          </Empty>
-        ) : (
-          <Results comparison={comparison} history={providerHistory(services.store, comparison, RUNS_CHARTED)} />
-        )}
-      </>,
-    );
-  });
+  const comparison = oneOf(names, c.req.query("comparison")) ?? names[0];
+  const picker = names.length > 1 && (
+    <Filters>
+      <Select name="comparison" label="Comparison" value={comparison} options={plainOptions(names)} />
+    </Filters>
+  );
+  return c.html(
+    <Page c={c} services={services} title="Providers" area="providers">
+      <Heading title="Providers" actions={picker}>
+        <p class="lede">How reliably each model provider bills, on the same cases, and what it costs.</p>
+      </Heading>
+      {comparison === undefined ? (
+        <Empty icon="chart" title="No comparison has model providers">
+          <p>Have an engineer add agents that are driven by a model. Their results will be ranked here.</p>
+        </Empty>
+      ) : (
+        <Results comparison={comparison} history={providerHistory(services.store, comparison, RUNS_CHARTED)} />
+      )}
+    </Page>,
+  );
 }
 
 function Results({ comparison, history }: { comparison: string; history: ReturnType<typeof providerHistory> }) {

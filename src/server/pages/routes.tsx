@@ -1,30 +1,56 @@
 import { Hono } from "hono";
 import { Icon } from "../../report/html/icon.js";
 import { LinkButton } from "../../report/html/parts.js";
-import { type AppEnv, problemOf, refusal, type Services } from "../services.js";
+import type { AccessRole } from "../../store/service-schema.js";
+import { type AppEnv, principalWith, problemOf, refusal, type Services } from "../services.js";
 import { assetRoutes } from "./assets.js";
-import { caseRoutes } from "./cases.js";
-import { compareRoutes } from "./compare.js";
-import { findingRoutes } from "./finding.js";
-import { inboxRoutes } from "./inbox.js";
-import { barePage, type PageContext, page } from "./layout.js";
+import { casePage, casesPage } from "./cases.js";
+import { comparePage } from "./compare.js";
+import { currentFindingPage, runFindingPage } from "./finding.js";
+import { inboxPage } from "./inbox.js";
+import { BarePage, Page, type PageContext, type Visit } from "./layout.js";
 import { paths } from "./paths.js";
-import { providerRoutes } from "./providers.js";
-import { rulingRoutes } from "./ruling/routes.js";
-import { runRoutes } from "./run.js";
-import { runListRoutes } from "./runs.js";
+import { providersPage } from "./providers.js";
+import { previewRuling, reviewRuling, saveRuling, withdrawRuling } from "./ruling/actions.js";
+import { cancelRun, downloadCsv, downloadReport, runPage } from "./run.js";
+import { runListPage, startRunFromForm } from "./runs.js";
 import { signInRoutes } from "./sign-in.js";
-import { specificationRoutes } from "./specification.js";
+import { downloadPolicy, specificationPage } from "./specification.js";
+
+type Route = [method: "get" | "post", path: string, role: AccessRole, (visit: Visit) => Response | Promise<Response>];
+
+const routes: Route[] = [
+  ["get", "/", "read", inboxPage],
+  ["get", "/findings/:id", "read", currentFindingPage],
+  ["post", "/findings/:id/rulings/preview", "rule", previewRuling],
+  ["post", "/findings/:id/rulings", "rule", saveRuling],
+  ["post", "/rulings/:id/review", "rule", reviewRuling],
+  ["post", "/rulings/:id/withdraw", "rule", withdrawRuling],
+  ["get", "/specification", "read", specificationPage],
+  ["get", "/specification/policy.json", "read", downloadPolicy],
+  ["get", "/runs", "read", runListPage],
+  ["post", "/runs", "trigger", startRunFromForm],
+  ["get", "/runs/compare", "read", comparePage],
+  ["get", "/runs/:id", "read", runPage],
+  ["get", "/runs/:id/report.html", "read", downloadReport],
+  ["get", "/runs/:id/mismatches.csv", "read", downloadCsv],
+  ["post", "/runs/:id/cancel", "trigger", cancelRun],
+  ["get", "/runs/:id/findings/:findingId", "read", runFindingPage],
+  ["get", "/runs/:id/findings/:findingId/cases", "read", casesPage],
+  ["get", "/runs/:id/cases/:number{[0-9]+}", "read", casePage],
+  ["get", "/providers", "read", providersPage],
+];
 
 /** The triage app. It answers every GET outside /api, so it is mounted last. */
 export function pageRoutes(services: Services): Hono<AppEnv> {
   const app = new Hono<AppEnv>();
   app.route("/", assetRoutes());
-  const groups = [
-    ...[signInRoutes, inboxRoutes, findingRoutes, rulingRoutes, specificationRoutes],
-    ...[runListRoutes, compareRoutes, runRoutes, caseRoutes, providerRoutes],
-  ];
-  for (const routes of groups) app.route("/", routes(services));
+  app.route("/", signInRoutes(services));
+  for (const [method, path, role, handle] of routes) {
+    app.on(method, path, (c) =>
+      handle({ id: "", findingId: "", ...c.req.param(), c, services, principal: principalWith(c, role) }),
+    );
+  }
   app.get("*", () => {
     throw refusal(404, "There is no page at this address. The link may be old, or cut short.");
   });
@@ -57,5 +83,11 @@ function errorPage(c: PageContext, services: Services, error: Error) {
     </div>
   );
   // The frame reads the store, which may be what failed.
-  return status >= 500 ? barePage(c, { title, status }, body) : page(c, services, { title, status }, body);
+  if (status >= 500) return c.html(<BarePage title={title}>{body}</BarePage>, status);
+  return c.html(
+    <Page c={c} services={services} title={title}>
+      {body}
+    </Page>,
+    status,
+  );
 }

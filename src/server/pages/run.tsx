@@ -1,5 +1,4 @@
 import { setImmediate } from "node:timers/promises";
-import { Hono } from "hono";
 import type { Report } from "../../checks/report.js";
 import { csvParts } from "../../report/csv.js";
 import { RunAgents } from "../../report/html/agent-name.js";
@@ -14,37 +13,38 @@ import { isOwned } from "../../store/run-lock.js";
 import type { RunRow } from "../../store/runs.js";
 import { searchRuns } from "../../store/search.js";
 import { cancelAs, currentReport } from "../run-state.js";
-import { type AppEnv, can, principalWith, refusal, requireRole, type Services } from "../services.js";
+import { can, refusal, type Services } from "../services.js";
+import { Submit } from "./controls.js";
 import { drawnOnce } from "./drawn.js";
 import { runAt } from "./find.js";
-import { Crumbs, download, type PageContext, page } from "./layout.js";
+import { Crumbs, download, Page, type PageContext, type Visit } from "./layout.js";
 import { paths, withQuery } from "./paths.js";
 import { RunAgain } from "./runs.js";
 
-export function runRoutes(services: Services) {
+export function runPage({ c, services, id }: Visit) {
+  const run = runAt(services.store, id);
+  const report = run.report ?? currentReport(services, run.id);
+  return (hasEnded(report.run.status) ? endedPage : livePage)(c, services, run, report);
+}
+
+export function downloadReport({ c, services, id }: Visit) {
   const { store } = services;
-  return new Hono<AppEnv>()
-    .get("/runs/:id", requireRole("read"), (c) => {
-      const run = runAt(store, c.req.param("id"));
-      const report = run.report ?? currentReport(services, run.id);
-      return (hasEnded(report.run.status) ? endedPage : livePage)(c, services, run, report);
-    })
-    .get("/runs/:id/report.html", requireRole("read"), (c) => {
-      const run = runAt(store, c.req.param("id"));
-      const html = renderHtml(endedReport(run), (id) => mismatchesToDraw(store, run.id, id));
-      return download(c, `ledgerdiff-run-${run.number}.html`, "text/html", html);
-    })
-    .get("/runs/:id/mismatches.csv", requireRole("read"), (c) => {
-      const run = runAt(store, c.req.param("id"));
-      const csv = paced(csvParts(endedReport(run), indexedIn(store, run.id)));
-      return download(c, `ledgerdiff-run-${run.number}.csv`, "text/csv", csv);
-    })
-    .post("/runs/:id/cancel", (c) => {
-      const principal = principalWith(c, "trigger");
-      const { id } = runAt(store, c.req.param("id"));
-      cancelAs(services, principal, id);
-      return c.redirect(paths.run(id), 303);
-    });
+  const run = runAt(store, id);
+  const html = renderHtml(endedReport(run), (one) => mismatchesToDraw(store, run.id, one));
+  return download(c, `ledgerdiff-run-${run.number}.html`, "text/html", html);
+}
+
+export function downloadCsv({ c, services, id }: Visit) {
+  const { store } = services;
+  const run = runAt(store, id);
+  const csv = paced(csvParts(endedReport(run), indexedIn(store, run.id)));
+  return download(c, `ledgerdiff-run-${run.number}.csv`, "text/csv", csv);
+}
+
+export function cancelRun({ c, services, principal, id }: Visit) {
+  runAt(services.store, id);
+  cancelAs(services, principal, id);
+  return c.redirect(paths.run(id), 303);
 }
 
 /** With no findings yet, a file would read as a pass. */
@@ -77,16 +77,11 @@ function livePage(c: PageContext, services: Services, run: RunRow, report: Repor
   const title = `Run ${run.number}: ${run.comparison}`;
   const cancel = can(c.get("principal"), "trigger") && (
     <form method="post" action={`${paths.run(run.id)}/cancel`}>
-      <button type="submit" class="button">
-        Cancel the run
-      </button>
+      <Submit label="Cancel the run" />
     </form>
   );
-  return page(
-    c,
-    services,
-    { title, area: "runs", live: true },
-    <>
+  return c.html(
+    <Page c={c} services={services} title={title} area="runs" live>
       <Heading title={title} above={<Crumbs links={[["Runs", "/runs"]]} />} actions={cancel} />
       <div class="page" data-live>
         <RunByline report={report} />
@@ -94,7 +89,7 @@ function livePage(c: PageContext, services: Services, run: RunRow, report: Repor
         <Notice tone="accent" title={progressOf(services, run)} />
         <Caveats report={report} />
       </div>
-    </>,
+    </Page>,
   );
 }
 
@@ -121,11 +116,8 @@ function endedPage(c: PageContext, services: Services, run: RunRow, report: Repo
       {run.plan.onMain && <RunAgain c={c} services={services} name={comparison} />}
     </>
   );
-  return page(
-    c,
-    services,
-    { title: `Run ${number}: ${comparison}`, area: "runs" },
-    <>
+  return c.html(
+    <Page c={c} services={services} title={`Run ${number}: ${comparison}`} area="runs">
       <Heading
         title={describeVerdict(report)}
         above={<Crumbs links={[["Runs", "/runs"]]}>Run {number}</Crumbs>}
@@ -134,6 +126,6 @@ function endedPage(c: PageContext, services: Services, run: RunRow, report: Repo
         <RunByline report={report} />
       </Heading>
       {drawnOnce(run, "body", body)}
-    </>,
+    </Page>,
   );
 }

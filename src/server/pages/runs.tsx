@@ -1,26 +1,25 @@
-import { Hono } from "hono";
 import type { Child } from "hono/jsx";
 import { UsageError } from "../../base/usage-error.js";
 import { verdictSchema } from "../../checks/report.js";
 import { Simulated } from "../../report/html/agent-name.js";
 import { Ago, Empty, Heading, LinkButton, Notice } from "../../report/html/parts.js";
 import { OutcomeBar, RunBadge } from "../../report/html/run/outcome.js";
-import type { Column } from "../../report/html/table.js";
-import { RowLink, Table } from "../../report/html/table.js";
+import { type Column, RowLink, Table } from "../../report/html/table.js";
 import { describeTotals } from "../../report/run-view.js";
 import { capitalised, describeRevision, formatCount, formatDuration } from "../../report/wording.js";
 import { runOutlines } from "../../store/browse.js";
 import { hasEnded } from "../../store/jobs.js";
 import { type RunItem, searchRuns } from "../../store/search.js";
 import type { AgentProfile } from "../../world/agent.js";
-import { type AppEnv, can, principalWith, problemOf, requireRole, type Services } from "../services.js";
+import { can, problemOf, type Services } from "../services.js";
 import { startRun } from "../start-run.js";
-import { Field, Filters, formOf, type Option, oneOf, Pager, plainOptions, Select } from "./controls.js";
+import { Field, Filters, formOf, type Option, oneOf, Pager, plainOptions, Select, Submit } from "./controls.js";
 import { drawnOnce } from "./drawn.js";
-import { type PageContext, page } from "./layout.js";
+import { Page, type PageContext, type Visit } from "./layout.js";
 import { paths } from "./paths.js";
 
 const verdicts = verdictSchema.options;
+const results = verdicts.map((name): Option => [name, capitalised(name)]);
 
 function wholeNumber(form: URLSearchParams, name: string, min: number): number | undefined {
   const text = form.get(name)?.trim().replaceAll(",", "");
@@ -29,22 +28,21 @@ function wholeNumber(form: URLSearchParams, name: string, min: number): number |
   throw new UsageError(`"${text}" won't do for the ${name}. Give a whole number from ${min}, or leave it empty.`);
 }
 
-export function runListRoutes(services: Services) {
-  return new Hono<AppEnv>()
-    .get("/runs", requireRole("read"), (c) => runsPage(c, services, new URLSearchParams(c.req.query())))
-    .post("/runs", async (c) => {
-      const principal = principalWith(c, "trigger");
-      const form = await formOf(c);
-      try {
-        const comparison = form.get("comparison") ?? undefined;
-        const trigger = { comparison, cases: wholeNumber(form, "cases", 1), seed: wholeNumber(form, "seed", 0) };
-        return c.redirect(paths.run(startRun(services, principal, trigger)), 303);
-      } catch (error) {
-        const problem = problemOf(error as Error);
-        if (problem.status >= 500) throw error;
-        return runsPage(c, services, form, problem);
-      }
-    });
+export function runListPage({ c, services }: Visit) {
+  return runsPage(c, services, new URLSearchParams(c.req.query()));
+}
+
+export async function startRunFromForm({ c, services, principal }: Visit) {
+  const form = await formOf(c);
+  try {
+    const comparison = form.get("comparison") ?? undefined;
+    const trigger = { comparison, cases: wholeNumber(form, "cases", 1), seed: wholeNumber(form, "seed", 0) };
+    return c.redirect(paths.run(startRun(services, principal, trigger)), 303);
+  } catch (error) {
+    const problem = problemOf(error as Error);
+    if (problem.status >= 500) throw error;
+    return runsPage(c, services, form, problem);
+  }
 }
 
 function runsPage(c: PageContext, services: Services, form: URLSearchParams, problem?: ReturnType<typeof problemOf>) {
@@ -54,11 +52,8 @@ function runsPage(c: PageContext, services: Services, form: URLSearchParams, pro
   const live = !problem && items.some(({ status }) => !hasEnded(status));
   const names = plainOptions(Object.keys(services.config.comparisons));
   const compare = items.length > 1 && <LinkButton href="/runs/compare" label="Compare two runs" />;
-  return page(
-    c,
-    services,
-    { title: "Runs", area: "runs", live, status: problem?.status },
-    <>
+  return c.html(
+    <Page c={c} services={services} title="Runs" area="runs" live={live}>
       <Heading title="Runs" actions={compare}>
         <p class="lede">A run gives the agents of one comparison the same cases, and compares their ledgers.</p>
       </Heading>
@@ -70,18 +65,8 @@ function runsPage(c: PageContext, services: Services, form: URLSearchParams, pro
       {can(c.get("principal"), "trigger") && <StartForm services={services} form={form} />}
       <div class="stack">
         <Filters>
-          <Select
-            name="comparison"
-            label="Show comparison"
-            value={comparison}
-            options={[["", "Any comparison"], ...names]}
-          />
-          <Select
-            name="verdict"
-            label="Show result"
-            value={verdict}
-            options={[["", "Any result"], ...verdicts.map((name): Option => [name, capitalised(name)])]}
-          />
+          <Select name="comparison" label="Show comparison" value={comparison} any="Any comparison" options={names} />
+          <Select name="verdict" label="Show result" value={verdict} any="Any result" options={results} />
         </Filters>
         {items.length > 0 ? (
           <div class="card run-list" data-live={live ? "" : undefined}>
@@ -94,7 +79,8 @@ function runsPage(c: PageContext, services: Services, form: URLSearchParams, pro
         )}
         <Pager c={c} next={next} />
       </div>
-    </>,
+    </Page>,
+    problem?.status,
   );
 }
 
@@ -115,9 +101,7 @@ function StartForm({ services: { config }, form }: { services: Services; form: U
       </Field>
       <Field label="Cases">{number("cases", "As configured")}</Field>
       <Field label="Seed, to repeat a run's cases">{number("seed", "As configured")}</Field>
-      <button type="submit" class="button primary">
-        Start a run
-      </button>
+      <Submit look="primary" label="Start a run" />
     </form>
   );
 }
@@ -159,9 +143,7 @@ export function RunAgain({ c, services, name }: { c: PageContext; services: Serv
   if (!comparison || !can(c.get("principal"), "trigger")) return null;
   return (
     <form method="post" action="/runs">
-      <button type="submit" class="button" name="comparison" value={name}>
-        Run again{costNote(comparison.agents)}
-      </button>
+      <Submit name="comparison" value={name} label={`Run again${costNote(comparison.agents)}`} />
     </form>
   );
 }

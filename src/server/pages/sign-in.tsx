@@ -2,17 +2,15 @@ import { Hono } from "hono";
 import { Heading, Notice } from "../../report/html/parts.js";
 import { signIn, signOut } from "../access/session.js";
 import type { AppEnv, Services } from "../services.js";
-import { Field, formOf } from "./controls.js";
-import { barePage, type PageContext } from "./layout.js";
+import { Field, formOf, Submit } from "./controls.js";
+import { BarePage, type PageContext } from "./layout.js";
 
 /** Only a path on this service, so that a link to the sign-in page can't send anyone elsewhere. */
 const ownPath = (next: string | null | undefined) => (next && /^\/(?!\/)[\w\-./?=&%+*~]*$/.test(next) ? next : "/");
 
 function signInPage(c: PageContext, next: string, refused = false) {
-  return barePage(
-    c,
-    { title: "Sign in", status: refused ? 401 : 200 },
-    <>
+  return c.html(
+    <BarePage title="Sign in">
       <Heading title="Sign in">
         <p class="lede">Your rulings are recorded under your token's name.</p>
       </Heading>
@@ -26,14 +24,13 @@ function signInPage(c: PageContext, next: string, refused = false) {
         <Field label="Access token">
           <input type="password" name="token" required autofocus autocomplete="current-password" />
         </Field>
-        <button type="submit" class="button primary">
-          Sign in
-        </button>
+        <Submit look="primary" label="Sign in" />
       </form>
       <p class="small muted">
         No token? Whoever runs this service makes one with <code>ledgerdiff token create NAME --role rule</code>
       </p>
-    </>,
+    </BarePage>,
+    refused ? 401 : 200,
   );
 }
 

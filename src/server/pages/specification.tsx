@@ -1,24 +1,19 @@
-import { Hono } from "hono";
 import { formatPolicyFile } from "../../config/policy-file.js";
 import { dimensionNames } from "../../policy/dimensions.js";
 import { Empty, Heading, LinkButton, Section } from "../../report/html/parts.js";
 import type { LogEntry } from "../../report/ruling-view.js";
 import { latestAgents } from "../../store/browse.js";
-import { type AppEnv, can, requireRole, type Services } from "../services.js";
-import { download, type PageContext, page } from "./layout.js";
+import { can } from "../services.js";
+import { download, Page, type Visit } from "./layout.js";
 import { Clause, type Latest, StatedClause, statedIn } from "./ruling/clause.js";
 import { HistoryItem, Proposals } from "./ruling/history.js";
 import { counts, readLog, whatItIsAbout } from "./ruling/log.js";
 
-export function specificationRoutes(services: Services) {
-  return new Hono<AppEnv>()
-    .get("/specification", requireRole("read"), (c) => specificationPage(c, services))
-    .get("/specification/policy.json", requireRole("read"), (c) => {
-      const rulings = readLog(services)
-        .filter(counts)
-        .map(({ ruling }) => ruling);
-      return download(c, "ledgerdiff.policy.json", "application/json", formatPolicyFile(rulings));
-    });
+export function downloadPolicy({ c, services }: Visit) {
+  const rulings = readLog(services)
+    .filter(counts)
+    .map(({ ruling }) => ruling);
+  return download(c, "ledgerdiff.policy.json", "application/json", formatPolicyFile(rulings));
 }
 
 const groups = [
@@ -34,9 +29,8 @@ const groups = [
 
 const order = ({ ruling }: LogEntry) => (ruling.kind === "decision" ? dimensionNames.indexOf(ruling.dimension) : 0);
 
-function specificationPage(c: PageContext, services: Services) {
+export function specificationPage({ c, services, principal }: Visit) {
   const { store, config } = services;
-  const principal = c.get("principal");
   const log = readLog(services);
   const stated = statedIn(config);
   const latest: Latest[] = Object.keys(config.comparisons).flatMap((comparison) => {
@@ -48,11 +42,8 @@ function specificationPage(c: PageContext, services: Services) {
   const file = log.some(counts) && (
     <LinkButton icon="download" href="/specification/policy.json" label="Download the policy file" />
   );
-  return page(
-    c,
-    services,
-    { title: "Specification", area: "specification" },
-    <>
+  return c.html(
+    <Page c={c} services={services} title="Specification" area="specification">
       <Heading title="The specification so far" actions={file}>
         <p class="lede">How your billing is meant to work, as decided one ruling at a time.</p>
       </Heading>
@@ -100,6 +91,6 @@ function specificationPage(c: PageContext, services: Services) {
           </Section>
         )}
       </div>
-    </>,
+    </Page>,
   );
 }

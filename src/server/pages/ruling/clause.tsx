@@ -5,14 +5,13 @@ import { type Dimension, dimensionNames, dimensions } from "../../../policy/dime
 import { AgentName, RunAgents, Simulated } from "../../../report/html/agent-name.js";
 import { Notice } from "../../../report/html/parts.js";
 import { Conformance } from "../../../report/html/run/policies.js";
-import type { LogEntry } from "../../../report/ruling-view.js";
-import { describeValues, whatItSays } from "../../../report/ruling-view.js";
+import { describeValues, type LogEntry, whatItSays } from "../../../report/ruling-view.js";
 import { listed } from "../../../report/wording.js";
 import { needsReview } from "../../../rulings/rulebook.js";
 import { findingRows } from "../../../store/findings.js";
 import { REASON_LENGTH_MAX } from "../../rulings.js";
 import type { Services } from "../../services.js";
-import { Field } from "../controls.js";
+import { Field, Submit } from "../controls.js";
 import { paths } from "../paths.js";
 import { Provenance } from "./history.js";
 import { whatItIsAbout } from "./log.js";
@@ -90,9 +89,7 @@ export function Clause(props: { services: Services; entry: LogEntry; latest: Lat
               <Field label="Why it no longer holds">
                 <input name="reason" required maxlength={REASON_LENGTH_MAX} />
               </Field>
-              <button type="submit" class="button">
-                Withdraw the ruling
-              </button>
+              <Submit label="Withdraw the ruling" />
             </form>
           </details>
         )}

@@ -6,14 +6,13 @@ import type { Config } from "../../../config/config.js";
 import { answerText, type Dimension, valuesOf } from "../../../policy/dimensions.js";
 import { moneyIn } from "../../../report/case-wording.js";
 import { answersGiven } from "../../../report/finding-view.js";
-import type { LogEntry } from "../../../report/ruling-view.js";
-import { describeCeiling } from "../../../report/ruling-view.js";
+import { describeCeiling, type LogEntry } from "../../../report/ruling-view.js";
 import { asDimension, capitalised, listed, roleNames } from "../../../report/wording.js";
 import { ceilingOf } from "../../../rulings/ceiling.js";
 import type { Located } from "../../../runs/triage/standing.js";
 import { REASON_LENGTH_MAX } from "../../rulings.js";
 import type { Services } from "../../services.js";
-import { Field, type Option, Select } from "../controls.js";
+import { Field, type Option, Select, Submit } from "../controls.js";
 import { paths } from "../paths.js";
 
 const DAY_MS = 86_400_000;
@@ -91,12 +90,8 @@ export function RulingForm({ services: { config }, current, history, attempt }: 
         </textarea>
       </Field>
       <div class="cluster">
-        <button type="submit" class="button" name="preview" value="1" formnovalidate>
-          Preview
-        </button>
-        <button type="submit" class="button primary">
-          {config.service.secondApproval ? "Propose the ruling" : "Save the ruling"}
-        </button>
+        <Submit name="preview" value="1" formnovalidate label="Preview" />
+        <Submit look="primary" label={config.service.secondApproval ? "Propose the ruling" : "Save the ruling"} />
       </div>
     </form>
   );

@@ -1,9 +1,9 @@
 import type { Child } from "hono/jsx";
 import type { Tone } from "../../../report/blocks.js";
 import { Ago, Badge, Section } from "../../../report/html/parts.js";
-import type { LogEntry } from "../../../report/ruling-view.js";
-import { whatItSays } from "../../../report/ruling-view.js";
+import { type LogEntry, whatItSays } from "../../../report/ruling-view.js";
 import { can, type Principal } from "../../services.js";
+import { Submit } from "../controls.js";
 import { paths } from "../paths.js";
 
 const states: Record<LogEntry["state"], [label: string | undefined, tone: Tone]> = {
@@ -79,14 +79,8 @@ function Review({ entry: { ruling }, principal }: { entry: LogEntry; principal?:
   const own = ruling.author === principal?.name;
   return (
     <form class="cluster" method="post" action={`${paths.ruling(ruling.id)}/review`}>
-      {!own && (
-        <button type="submit" class="button small primary" name="verdict" value="approve">
-          Approve
-        </button>
-      )}
-      <button type="submit" class="button small" name="verdict" value="reject">
-        {own ? "Take it back" : "Reject"}
-      </button>
+      {!own && <Submit look="small primary" name="verdict" value="approve" label="Approve" />}
+      <Submit look="small" name="verdict" value="reject" label={own ? "Take it back" : "Reject"} />
       {own && <span class="small muted">Someone else must approve it.</span>}
     </form>
   );

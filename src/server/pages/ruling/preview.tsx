@@ -1,8 +1,7 @@
 import type { Finding } from "../../../checks/finding.js";
 import type { Tone } from "../../../report/blocks.js";
 import { Icon, type IconName } from "../../../report/html/icon.js";
-import type { LogEntry } from "../../../report/ruling-view.js";
-import { whatItSays } from "../../../report/ruling-view.js";
+import { type LogEntry, whatItSays } from "../../../report/ruling-view.js";
 import { counted, formatCount } from "../../../report/wording.js";
 import type { Ruling } from "../../../rulings/ruling.js";
 import type { Preview as Effects } from "../../../runs/library-types.js";
