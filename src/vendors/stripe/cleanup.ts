@@ -16,8 +16,13 @@ interface Kind {
 }
 
 const page = { limit: 100 };
-const active = { ...page, active: true };
 const inMetadata = (object: Listed) => object.metadata?.[RUN_TAG];
+
+const archived = (resource: "prices" | "products" | "taxRates"): Kind => ({
+  list: (stripe) => stripe[resource].list({ ...page, active: true }),
+  runId: inMetadata,
+  remove: (stripe, id) => stripe[resource].update(id, { active: false }),
+});
 
 /**
  * What a run makes, in the order in which it is removed. A clock takes its customers, subscriptions and invoices with
@@ -34,21 +39,9 @@ const kinds = {
     runId: inMetadata,
     remove: (stripe, id) => stripe.coupons.del(id),
   },
-  price: {
-    list: (stripe) => stripe.prices.list(active),
-    runId: inMetadata,
-    remove: (stripe, id) => stripe.prices.update(id, { active: false }),
-  },
-  product: {
-    list: (stripe) => stripe.products.list(active),
-    runId: inMetadata,
-    remove: (stripe, id) => stripe.products.update(id, { active: false }),
-  },
-  "tax rate": {
-    list: (stripe) => stripe.taxRates.list(active),
-    runId: inMetadata,
-    remove: (stripe, id) => stripe.taxRates.update(id, { active: false }),
-  },
+  price: archived("prices"),
+  product: archived("products"),
+  "tax rate": archived("taxRates"),
   meter: {
     list: (stripe) => stripe.billing.meters.list({ ...page, status: "active" }),
     runId: (meter) => runIdInName(meter.display_name ?? null),

@@ -40,14 +40,9 @@ export async function sweep({ apiKeyEnv, baseURL, runId, idleMinutes, dryRun }: 
     if (runId !== undefined && id !== runId) continue;
     const objects = leftovers.filter((object) => object.runId === id);
     const recent = objects.some(({ created }) => Date.now() / 1000 - created < idleMinutes * 60);
-    if (runId === undefined && recent) swept.push({ runId: id, objects, outcome: "spared" });
-    else if (dryRun) swept.push({ runId: id, objects, outcome: "found" });
-    else {
-      const left = await removeAll(stripe, objects);
-      swept.push(
-        left.length > 0 ? { runId: id, objects: left, outcome: "failed" } : { runId: id, objects, outcome: "removed" },
-      );
-    }
+    const outcome = runId === undefined && recent ? "spared" : dryRun ? "found" : "removed";
+    const left = outcome === "removed" ? await removeAll(stripe, objects) : [];
+    swept.push({ runId: id, ...(left.length > 0 ? { objects: left, outcome: "failed" } : { objects, outcome }) });
   }
   return swept;
 }

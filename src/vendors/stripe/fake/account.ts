@@ -73,6 +73,11 @@ export class Account {
     return `${prefix}_${++this.#idsIssued}${this.#idSuffix}`;
   }
 
+  /** The fields that a new object starts with. */
+  stamp(prefix: string, created = this.wallTime()) {
+    return { id: this.newId(prefix), created, livemode: false };
+  }
+
   wallTime(): number {
     return this.options.now?.() ?? Math.floor(Date.now() / 1000);
   }
@@ -121,12 +126,10 @@ export class Account {
   emit(type: Stripe.Event.Type, object: object, previous?: object): void {
     if (!this.options.onEvent) return;
     const event: Stripe.EventBase = {
-      id: this.newId("evt"),
+      ...this.stamp("evt"),
       object: "event",
       api_version: Stripe.API_VERSION,
-      created: this.wallTime(),
       data: JSON.parse(JSON.stringify({ object, previous_attributes: previous })),
-      livemode: false,
       pending_webhooks: 1,
       request: { id: null, idempotency_key: this.idempotencyKey ?? null },
       type,

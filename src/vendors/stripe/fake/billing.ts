@@ -112,15 +112,13 @@ export function collect(account: Account, invoice: Stripe.Invoice, method?: stri
   const now = account.timeOf(customer);
   const intent = account.newId("pi");
   account.add<Stripe.InvoicePayment>({
-    id: account.newId("inpay"),
+    ...account.stamp("inpay", now),
     object: "invoice_payment",
     amount_paid: invoice.amount_due,
     amount_requested: invoice.amount_due,
-    created: now,
     currency: invoice.currency,
     invoice: invoice.id,
     is_default: true,
-    livemode: false,
     payment: { type: "payment_intent", payment_intent: intent },
     status: "paid",
     status_transitions: { canceled_at: null, paid_at: now },

@@ -1,19 +1,12 @@
 import Stripe from "stripe";
 import * as z from "zod";
-import { type Account, nulls } from "./account.js";
+import { nulls } from "./account.js";
 import { invalid } from "./api-error.js";
 import { count, currency, decimal, flag, list, mergeMetadata, metadata, text } from "./params.js";
 import { type Implemented, matches, readRoutes, route } from "./route.js";
 
 const intervalsInThreeYears = { day: 1095, week: 156, month: 36, year: 3 };
 const active = { active: flag.optional() };
-
-const common = (account: Account, prefix: string, params: { metadata?: Stripe.Metadata }) => ({
-  id: account.newId(prefix),
-  created: account.wallTime(),
-  livemode: false,
-  metadata: params.metadata ?? {},
-});
 
 const archiveRoute = (path: string, kind: "product" | "price" | "tax_rate") =>
   route(`POST ${path}/:id`, { ...active, metadata }, (account, params, id) => {
@@ -55,8 +48,9 @@ const taxRateParams = {
 export const catalogueRoutes = [
   route("POST /v1/products", { name: text, metadata }, (account, params) =>
     account.add<Stripe.Product>({
-      ...common(account, "prod", params),
+      ...account.stamp("prod"),
       ...nulls("description", "package_dimensions", "shippable", "tax_details", "url"),
+      metadata: params.metadata ?? {},
       object: "product",
       active: true,
       images: [],
@@ -66,7 +60,7 @@ export const catalogueRoutes = [
       updated: account.wallTime(),
     }),
   ),
-  ...readRoutes("/v1/products", "product", active, (product, params) => matches(product.active, params.active)),
+  ...readRoutes("/v1/products", "product", active),
   archiveRoute("/v1/products", "product"),
 
   route("POST /v1/prices", priceParams, (account, { recurring, ...params }) => {
@@ -77,8 +71,9 @@ export const catalogueRoutes = [
     account.get("product", params.product, "product");
     return account.add<Stripe.Price>({
       ...nulls("custom_unit_amount", "lookup_key", "nickname", "tiers_mode", "transform_quantity"),
+      metadata: {},
       ...params,
-      ...common(account, "price", params),
+      ...account.stamp("price"),
       object: "price",
       active: true,
       billing_scheme: "per_unit",
@@ -105,8 +100,9 @@ export const catalogueRoutes = [
     }
     return account.add<Stripe.Coupon>({
       ...nulls("amount_off", "currency", "duration_in_months", "max_redemptions", "name", "percent_off", "redeem_by"),
+      metadata: {},
       ...params,
-      ...common(account, "coupon", params),
+      ...account.stamp("coupon"),
       object: "coupon",
       times_redeemed: 0,
       valid: true,
@@ -119,12 +115,13 @@ export const catalogueRoutes = [
     account.add<Stripe.TaxRate>({
       ...nulls("country", "description", "effective_percentage", "flat_amount", "jurisdiction", "jurisdiction_level"),
       ...nulls("rate_type", "state", "tax_type"),
+      metadata: {},
       ...params,
-      ...common(account, "txr", params),
+      ...account.stamp("txr"),
       object: "tax_rate",
       active: true,
     }),
   ),
-  ...readRoutes("/v1/tax_rates", "tax_rate", active, (rate, params) => matches(rate.active, params.active)),
+  ...readRoutes("/v1/tax_rates", "tax_rate", active),
   archiveRoute("/v1/tax_rates", "tax_rate"),
 ];

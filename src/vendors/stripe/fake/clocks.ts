@@ -91,12 +91,10 @@ function readyClock(account: Account, id: string): Clock {
 export const clockRoutes = [
   route(`POST ${PATH}`, { frozen_time: count, name: text.optional() }, (account, { frozen_time, name = null }) =>
     account.add<Clock>({
-      id: account.newId("clock"),
+      ...account.stamp("clock"),
       object: KIND,
-      created: account.wallTime(),
       deletes_after: account.wallTime() + CLOCK_LIFE_SECONDS,
       frozen_time,
-      livemode: false,
       name,
       status: "ready",
       status_details: {},

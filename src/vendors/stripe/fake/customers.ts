@@ -45,13 +45,11 @@ function attach(account: Account, token: string, customer: string): Stripe.Payme
     throw invalid(`The ledgerdiff Stripe fake attaches only ${Object.values(testCards).join(", ")}.`, "payment_method");
   }
   const method = account.add<Stripe.PaymentMethod>({
-    id: account.newId("pm"),
+    ...account.stamp("pm"),
     object: "payment_method",
     billing_details: nulls("address", "email", "name", "phone", "tax_id"),
-    created: account.wallTime(),
     customer,
     customer_account: null,
-    livemode: false,
     metadata: {},
     type: "card",
   });
@@ -59,7 +57,7 @@ function attach(account: Account, token: string, customer: string): Stripe.Payme
   return method;
 }
 
-export function attachedMethod(account: Account, id: string, customer: string, param: string): string {
+export function attachedMethod(account: Account, id: string, customer: unknown, param: string): string {
   if (account.get("payment_method", id, param).customer === customer) return id;
   throw invalid(`The payment method ${id} is not attached to the customer.`, param);
 }
@@ -129,12 +127,10 @@ export const customerRoutes = [
     return account.add<Stripe.CustomerBalanceTransaction>({
       ...nulls("checkout_session", "credit_note", "customer_account", "description", "invoice", "metadata"),
       ...params,
-      id: account.newId("cbtxn"),
+      ...account.stamp("cbtxn", account.timeOf(customer)),
       object: "customer_balance_transaction",
-      created: account.timeOf(customer),
       customer: id,
       ending_balance: customer.balance,
-      livemode: false,
       type: "adjustment",
     });
   }),

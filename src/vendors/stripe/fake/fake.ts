@@ -11,7 +11,7 @@ import { meterRoutes } from "./meters.js";
 import { idempotencyKeys, type Middleware, type Reply, refusal } from "./middleware.js";
 import { list, parseForm, readParams, text } from "./params.js";
 import { refundRoutes } from "./refunds.js";
-import { expanded, matches, readRoutes } from "./route.js";
+import { expanded, readRoutes } from "./route.js";
 import { subscriptionRoutes } from "./subscriptions.js";
 
 /** On every reply, so that no client can mistake the fake for Stripe. */
@@ -28,7 +28,7 @@ const routes = [
   ...subscriptionRoutes,
   ...invoiceRoutes,
   ...refundRoutes,
-  ...readRoutes("/v1/events", "event", { type: text.optional() }, (event, params) => matches(event.type, params.type)),
+  ...readRoutes("/v1/events", "event", { type: text.optional() }),
 ];
 
 const patterns = routes.map((route) => ({ route, pattern: new RegExp(`^${route.name.replace(":id", "([^/]+)")}$`) }));

@@ -85,17 +85,8 @@ const unusedInvoiceFields = {
 
 /** What a line and the invoice item behind it have in common. */
 type DraftFields = Pick<Stripe.InvoiceItem, Shared> & Pick<Stripe.InvoiceLineItem, Shared>;
-type Shared =
-  | "amount"
-  | "description"
-  | "discountable"
-  | "discounts"
-  | "livemode"
-  | "metadata"
-  | "period"
-  | "pricing"
-  | "quantity"
-  | "quantity_decimal";
+type Shared = Exclude<keyof Stripe.InvoiceItem & keyof Stripe.InvoiceLineItem, Unshared>;
+type Unshared = "id" | "object" | "currency" | "invoice" | "parent";
 
 export function draftFields({ amount, description, period, price, proration, quantity }: Draft): DraftFields {
   const pricing: Stripe.InvoiceItem.Pricing & Stripe.InvoiceLineItem.Pricing = {

@@ -95,8 +95,7 @@ export const invoiceRoutes = [
   }),
   route("POST /v1/invoices/:id/pay", { payment_method: text.optional() }, (account, { payment_method }, id) => {
     const invoice = invoiceIn(account, id, "draft", "open");
-    const method =
-      payment_method && attachedMethod(account, payment_method, invoice.customer as string, "payment_method");
+    const method = payment_method && attachedMethod(account, payment_method, invoice.customer, "payment_method");
     if (invoice.status === "draft") finalize(account, invoice);
     const card = invoice.status === "open" ? collect(account, invoice, method) : "succeeds";
     if (card !== "succeeds") throw cardError(card);

@@ -4,7 +4,7 @@ import type { Account } from "./account.js";
 import { invalid } from "./api-error.js";
 import { count, text } from "./params.js";
 import { billedAs, type Draft, isMetered, type Period, wholePeriod } from "./proration.js";
-import { type Implemented, matches, readRoutes, route } from "./route.js";
+import { type Implemented, readRoutes, route } from "./route.js";
 
 const meterParams = {
   display_name: text,
@@ -36,21 +36,17 @@ export const meterRoutes = [
   route("POST /v1/billing/meters", meterParams, (account, params) =>
     account.add<Stripe.Billing.Meter>({
       ...params,
-      id: account.newId("mtr"),
+      ...account.stamp("mtr"),
       object: "billing.meter",
-      created: account.wallTime(),
       customer_mapping: { event_payload_key: "stripe_customer_id", type: "by_id" },
       event_time_window: null,
-      livemode: false,
       status: "active",
       status_transitions: { deactivated_at: null },
       updated: account.wallTime(),
       value_settings: { event_payload_key: "value" },
     }),
   ),
-  ...readRoutes("/v1/billing/meters", "billing.meter", { status: text.optional() }, (meter, params) =>
-    matches(meter.status, params.status),
-  ),
+  ...readRoutes("/v1/billing/meters", "billing.meter", { status: text.optional() }),
   route("POST /v1/billing/meters/:id/deactivate", {}, (account, _, id) =>
     Object.assign(account.get("billing.meter", id), {
       status: "inactive",

@@ -2,7 +2,7 @@ import type Stripe from "stripe";
 import { nulls } from "./account.js";
 import { ApiError, invalid } from "./api-error.js";
 import { count, metadata, text } from "./params.js";
-import { type Implemented, matches, readRoutes, route } from "./route.js";
+import { type Implemented, readRoutes, route } from "./route.js";
 
 const refundParams = {
   payment_intent: text,
@@ -39,10 +39,6 @@ export const refundRoutes = [
     account.emit("refund.created", refund);
     return refund;
   }),
-  ...readRoutes("/v1/refunds", "refund", { payment_intent: text.optional() }, (refund, params) =>
-    matches(refund.payment_intent, params.payment_intent),
-  ),
-  ...readRoutes("/v1/invoice_payments", "invoice_payment", { invoice: text.optional() }, (payment, params) =>
-    matches(payment.invoice, params.invoice),
-  ),
+  ...readRoutes("/v1/refunds", "refund", { payment_intent: text.optional() }),
+  ...readRoutes("/v1/invoice_payments", "invoice_payment", { invoice: text.optional() }),
 ];

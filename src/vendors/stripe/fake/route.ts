@@ -48,12 +48,12 @@ export function pageOf<T extends { id: string }>(
   return { object: "list", data, has_more: rest.length > limit, url };
 }
 
-/** Retrieving one object of a kind, and listing them newest first. */
+/** Retrieving one object of a kind, and listing them newest first. By default each filter is a field that must be equal. */
 export function readRoutes<K extends Kind, S extends z.ZodRawShape>(
   path: string,
   kind: K,
   filters: S,
-  keep: (object: Objects[K], params: Params<S>) => boolean = () => true,
+  keep: (object: Objects[K], params: Params<S>) => boolean = hasFields,
 ): Route[] {
   return [
     route(`GET ${path}/:id`, {}, (account, _, id) => account.get(kind, id)),
@@ -66,6 +66,9 @@ export function readRoutes<K extends Kind, S extends z.ZodRawShape>(
 
 /** A filter that was not given matches everything. */
 export const matches = <T>(value: unknown, wanted: T | undefined) => wanted === undefined || value === wanted;
+
+const hasFields = (object: object, wanted: object) =>
+  Object.entries(wanted).every(([name, value]) => name in paging || matches(Reflect.get(object, name), value));
 
 /** A copy of `value` with the id at the end of `path` replaced by its object. */
 export function expanded(account: Account, value: unknown, path: string[]): unknown {

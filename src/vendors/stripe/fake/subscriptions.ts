@@ -97,12 +97,7 @@ function settingsIn(account: Account, subscription: Stripe.Subscription, params:
   const changes: Partial<Stripe.Subscription> = { metadata: mergeMetadata(subscription.metadata, params.metadata) };
   if (collection_method) Object.assign(changes, { collection_method, days_until_due: null });
   if (method) {
-    changes.default_payment_method = attachedMethod(
-      account,
-      method,
-      subscription.customer as string,
-      "default_payment_method",
-    );
+    changes.default_payment_method = attachedMethod(account, method, subscription.customer, "default_payment_method");
   }
   if (cancel_at_period_end !== undefined) {
     changes.cancel_at_period_end = cancel_at_period_end;
