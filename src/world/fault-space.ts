@@ -1,4 +1,4 @@
-import type { Fault } from "./fault-schedule.js";
+import type { Fault, ProcessorMode } from "./fault-schedule.js";
 
 const upTo = (length: number) => Array.from({ length }, (_, index) => index + 1);
 export const writes = upTo(16);
@@ -6,19 +6,22 @@ export const processorModes = ["timeout", "500", "invalid", "down", "hang", "502
 export const signatureModes = ["forged", "missing", "tampered", "stale", "retired", "rotating"] as const;
 export const interleavings = ["lockstep", "overtake"] as const;
 
+/** At this count of the processor's calls, or at the first call of this tool. */
+export const processor = (mode: ProcessorMode, place: number | string): Fault =>
+  typeof place === "number" ? { kind: "processor", mode, at: place } : { kind: "processor", mode, call: place };
 const restart = (mode: "before-events" | "after-events"): Fault => ({ kind: "restart", mode });
 /** The agent dies just after this call, and is asked again with nothing left in memory. */
 export const diesAfter = (call: string): Fault[] => [{ kind: "crash", mode: "after", call }, restart("before-events")];
 export const replayAfterRestart: Fault[] = [{ kind: "replay", mode: "later" }, restart("after-events")];
 
 const tellingFaults: Fault[] = [
-  { kind: "processor", mode: "timeout", at: 1 },
+  processor("timeout", 1),
   { kind: "signature", mode: "forged" },
   { kind: "replay", mode: "later" },
   { kind: "race", mode: "lockstep", headStart: 0 },
   { kind: "late-payment" },
   { kind: "repeat", mode: "later" },
-  { kind: "processor", mode: "down", at: 1 },
+  processor("down", 1),
   { kind: "shuffle", order: 0 },
   { kind: "decline" },
   { kind: "second-operation" },
@@ -45,7 +48,7 @@ export const mostTelling: Fault[][] = [
 const atEachStep: Fault[] = [
   ...signatureModes.slice(1).map((mode): Fault => ({ kind: "signature", mode })),
   ...upTo(3)
-    .flatMap((at) => processorModes.map((mode): Fault => ({ kind: "processor", mode, at })))
+    .flatMap((at) => processorModes.map((mode) => processor(mode, at)))
     .slice(1),
   ...writes.flatMap((at): Fault[] => [
     { kind: "crash", mode: "after", at },
@@ -68,14 +71,11 @@ const atEachStep: Fault[] = [
 const tellingPairs: Fault[][] = [
   ...upTo(8).map((at): Fault[] => [{ kind: "crash", mode: "after", at }, { kind: "long-wait" }]),
   ...upTo(3).flatMap((at) =>
-    (["down", "invalid"] as const).map((mode): Fault[] => [
-      { kind: "processor", mode, at: 1 },
-      { kind: "outside-write", at },
-    ]),
+    (["down", "invalid"] as const).map((mode): Fault[] => [processor(mode, 1), { kind: "outside-write", at }]),
   ),
   [{ kind: "repeat", mode: "later" }, restart("after-events")],
   [{ kind: "late-payment" }, restart("after-events")],
-  [{ kind: "processor", mode: "timeout", at: 1 }, restart("before-events")],
+  [processor("timeout", 1), restart("before-events")],
   diesAfter("post_entries"),
 ];
 

@@ -5,6 +5,7 @@ import {
   diesAfter,
   interleavings,
   mostTelling,
+  processor,
   processorModes,
   replayAfterRestart,
   signatureModes,
@@ -19,23 +20,14 @@ const RESTARTS = { freelyUntil: 1000, laterOneIn: 8 };
 /** What only a charge can show: the card, and a failure of the step after it, when there is money to give back. */
 const aroundACharge: Fault[][] = [
   [{ kind: "decline" }],
-  [{ kind: "processor", mode: "500", at: 2 }],
+  [processor("500", 2)],
   [{ kind: "pending" }, { kind: "repeat", mode: "next-day" }],
   replayAfterRestart,
   diesAfter("create_charge"),
-  [
-    { kind: "processor", mode: "timeout", call: "create_charge" },
-    { kind: "processor", mode: "invalid", call: "update_subscription" },
-  ],
+  [processor("timeout", "create_charge"), processor("invalid", "update_subscription")],
   // The call after a change that was refused is the inverse of the charge.
-  [
-    { kind: "processor", mode: "invalid", at: 2 },
-    { kind: "processor", mode: "500", at: 3 },
-  ],
-  [
-    { kind: "processor", mode: "500", at: 2 },
-    { kind: "processor", mode: "down", at: 3 },
-  ],
+  [processor("invalid", 2), processor("500", 3)],
+  [processor("500", 2), processor("down", 3)],
 ];
 
 const anyEvent = (random: Random) => (random.nextBoolean() ? {} : { at: random.nextInt(1, 4) });
@@ -45,29 +37,22 @@ const anyTurns = (random: Random, headStartMax: number) => ({
   headStart: random.nextInt(0, headStartMax),
 });
 
-const draws: Partial<Record<FaultKind, (random: Random) => Fault>> = {
-  processor: (random) => ({ kind: "processor", at: pick(random, [1, 1, 2, 2, 3]), mode: pick(random, processorModes) }),
-  crash: (random) => ({
-    kind: "crash",
-    mode: pick(random, ["after", "after", "before"] as const),
-    at: anyWrite(random),
-  }),
-  error: (random) => ({ kind: "error", mode: pick(random, ["write", "reply", "read"] as const), at: anyWrite(random) }),
-  "outside-write": (random) => ({ kind: "outside-write", at: random.nextInt(1, 8) }),
-  signature: (random) => ({ kind: "signature", mode: pick(random, signatureModes), ...anyEvent(random) }),
-  replay: (random) => ({ kind: "replay", mode: pick(random, ["at-once", "later", "next-day"] as const) }),
-  race: (random) => ({ kind: "race", ...anyTurns(random, 6), ...anyEvent(random) }),
-  "double-submit": (random) => ({ kind: "double-submit", ...anyTurns(random, 12) }),
-  redelivery: (random) => ({
-    kind: "redelivery",
-    mode: pick(random, ["error", "crash"] as const),
-    write: random.nextInt(1, 3),
-  }),
-  delay: (random) => ({ kind: "delay", at: random.nextInt(1, 4) }),
-  shuffle: (random) => ({ kind: "shuffle", order: random.nextInt(0, 119) }),
-  early: (random) => ({ kind: "early", ...anyEvent(random) }),
-  lost: (random) => ({ kind: "lost", ...anyEvent(random) }),
-  repeat: (random) => ({ kind: "repeat", mode: pick(random, ["later", "next-day"] as const) }),
+/** What a fault has beside its kind. */
+const draws: { [Kind in FaultKind]?: (random: Random) => Partial<Fault & { kind: Kind }> } = {
+  processor: (random) => ({ at: pick(random, [1, 1, 2, 2, 3]), mode: pick(random, processorModes) }),
+  crash: (random) => ({ mode: pick(random, ["after", "after", "before"] as const), at: anyWrite(random) }),
+  error: (random) => ({ mode: pick(random, ["write", "reply", "read"] as const), at: anyWrite(random) }),
+  "outside-write": (random) => ({ at: random.nextInt(1, 8) }),
+  signature: (random) => ({ mode: pick(random, signatureModes), ...anyEvent(random) }),
+  replay: (random) => ({ mode: pick(random, ["at-once", "later", "next-day"] as const) }),
+  race: (random) => ({ ...anyTurns(random, 6), ...anyEvent(random) }),
+  "double-submit": (random) => anyTurns(random, 12),
+  redelivery: (random) => ({ mode: pick(random, ["error", "crash"] as const), write: random.nextInt(1, 3) }),
+  delay: (random) => ({ at: random.nextInt(1, 4) }),
+  shuffle: (random) => ({ order: random.nextInt(0, 119) }),
+  early: anyEvent,
+  lost: anyEvent,
+  repeat: (random) => ({ mode: pick(random, ["later", "next-day"] as const) }),
 };
 
 // A second operation is judged against twice the first, so it never comes with another fault. The other three that are
@@ -95,7 +80,7 @@ const kinds = weighted<Exclude<FaultKind, "second-operation" | "restart" | "pend
 
 function draw(random: Random): Fault {
   const kind = pick(random, kinds);
-  return draws[kind]?.(random) ?? ({ kind } as Fault);
+  return { kind, ...draws[kind]?.(random) } as Fault;
 }
 
 const lasts = (fault: Fault) =>
