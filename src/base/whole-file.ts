@@ -104,7 +104,7 @@ export function writeWhole(path: string, content: string | Uint8Array | Iterable
   }
 }
 
-function writing<T>(path: string, work: () => T): T {
+export function writing<T>(path: string, work: () => T): T {
   try {
     return work();
   } catch (error) {

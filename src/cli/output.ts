@@ -5,6 +5,7 @@ import { prepareToWrite, writeWhole } from "../base/whole-file.js";
 import type { Report } from "../checks/report.js";
 import type { Block } from "../report/blocks.js";
 import type { TerminalOptions } from "../report/terminal.js";
+import type { Watcher } from "../runs/execute-owned.js";
 import { Exit, exitCodes, interruption } from "./exit.js";
 import { printJson, withJson } from "./json-output.js";
 import type { ProjectOptions } from "./options.js";
@@ -71,14 +72,9 @@ export async function printReport(
   process.exitCode = exitCodes[report.verdict ?? (isRecordedShard ? "pass" : "inconclusive")];
 }
 
-interface Watcher {
-  signal: AbortSignal;
-  onProgress(report: Report): void;
-}
-
 /** Shows progress while `work` goes on. A signal aborts it, and the command then ends with `whenInterrupted`. */
 export async function watching<T>(
-  work: (watcher: Watcher) => Promise<T>,
+  work: (watcher: Required<Watcher>) => Promise<T>,
   whenInterrupted = "Interrupted.",
 ): Promise<T> {
   const signal = interruption();

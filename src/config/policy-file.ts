@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import * as z from "zod";
 import { readJsonFile } from "../base/json-file.js";
 import { quote } from "../base/suggest.js";
@@ -26,6 +27,9 @@ export function parsePolicyFile(value: unknown, source: string): Ruling[] {
 export function readPolicyFile(path: string): Ruling[] {
   return parsePolicyFile(readJsonFile(path), path);
 }
+
+/** The first ruling makes the file, so one that isn't there yet is empty. */
+export const rulingsIn = (path: string | undefined) => (path && existsSync(path) ? readPolicyFile(path) : []);
 
 /** Oldest first, with the fields in a fixed order, so that a new ruling is all that a diff shows. */
 export function formatPolicyFile(rulings: Ruling[]): string {

@@ -4,8 +4,7 @@ import { byName, openObject } from "../base/schema.js";
 import { UsageError } from "../base/usage-error.js";
 import { isRecord, jsonOrText } from "../base/values.js";
 import { findingSchema } from "../checks/finding.js";
-import type { Report } from "../checks/report.js";
-import { reportSchema } from "../checks/report.js";
+import { type Report, reportSchema } from "../checks/report.js";
 import type { RulingsAndFindings } from "../rulings/known.js";
 import { recordedScenario } from "../world/observation.js";
 
@@ -35,15 +34,7 @@ interface CallOptions {
   headers?: Record<string, string>;
 }
 
-export interface Client {
-  /** A GET, or a POST if there is a body. Every POST that we make is safe to repeat, so outages are retried. */
-  call<T extends Report>(path: string, options?: CallOptions): Promise<T>;
-  rulingsAndFindingsOf(comparison: string, branch: string): Promise<RulingsAndFindings>;
-  untilEnded(report: Report, onProgress?: (report: Report) => void): Promise<Report>;
-  linkTo(report: Report): string;
-}
-
-export function createClient(address: string, signal?: AbortSignal, as: keyof typeof PATIENCE_MS = "stranger"): Client {
+export function createClient(address: string, signal?: AbortSignal, as: keyof typeof PATIENCE_MS = "stranger") {
   const url = URL.canParse(address) ? new URL(address) : undefined;
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
     throw new UsageError(
@@ -87,10 +78,11 @@ export function createClient(address: string, signal?: AbortSignal, as: keyof ty
   }
 
   return {
-    call,
-    rulingsAndFindingsOf: (comparison, branch) =>
+    /** A GET, or a POST if there is a body. Every POST that we make is safe to repeat, so outages are retried. */
+    call: (path: string, options?: CallOptions) => call<Report>(path, options),
+    rulingsAndFindingsOf: (comparison: string, branch: string): Promise<RulingsAndFindings> =>
       call(`/api/baseline?${new URLSearchParams({ comparison, ...(branch && { branch }) })}`, {}, knowledgeOutline),
-    async untilEnded(first, onProgress) {
+    async untilEnded(first: Report, onProgress?: (report: Report) => void) {
       let report = first;
       while (report.run.status === "queued" || report.run.status === "running") {
         onProgress?.(report);
@@ -98,7 +90,7 @@ export function createClient(address: string, signal?: AbortSignal, as: keyof ty
       }
       return report;
     },
-    linkTo: (report) => `${base}/runs/${encodeURIComponent(report.run.id)}`,
+    linkTo: (report: Report) => `${base}/runs/${encodeURIComponent(report.run.id)}`,
   };
 }
 

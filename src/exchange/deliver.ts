@@ -13,15 +13,7 @@ import { branchOf, type RunRequest } from "../store/run-plan.js";
 import { packBundle } from "./bundle.js";
 import { checkedOutRevision } from "./ci.js";
 import { createClient } from "./client.js";
-import { shardOf } from "./sharding.js";
-
-/** As written on the command line. */
-export interface TransferOptions {
-  publish?: string;
-  shard?: string;
-  bundle?: string;
-  runKey?: string;
-}
+import { shardOf, type TransferOptions } from "./sharding.js";
 
 export interface Completed {
   report: Report;
@@ -77,10 +69,7 @@ export async function deliver(
     if (bundle) writeWhole(bundle, body);
     if (publish === undefined) return { report, notice: `Wrote ${bundle}` };
     const client = createClient(publish, signal, "known");
-    const received = await client.call<Report>("/api/uploads", {
-      body,
-      headers: { "Content-Type": "application/gzip" },
-    });
+    const received = await client.call("/api/uploads", { body, headers: { "Content-Type": "application/gzip" } });
     const notice = `Published at ${client.linkTo(received)}`;
     return { report: run.shard ? report : await client.untilEnded(received, onProgress), notice };
   } catch (error) {

@@ -1,5 +1,4 @@
 import { UsageError } from "../base/usage-error.js";
-import type { Report } from "../checks/report.js";
 import type { Config } from "../config/config.js";
 import type { Ruling } from "../rulings/ruling.js";
 import { chooseComparison, newId } from "../runs/create-run.js";
@@ -59,6 +58,6 @@ export async function mergePublished(
   { signal, onProgress }: Watcher,
 ): Promise<Completed> {
   const client = createClient(url, signal);
-  const closed = await client.call<Report>(`/api/runs/${sharedRunId(comparison, runKey)}/close`, { body: "" });
+  const closed = await client.call(`/api/runs/${sharedRunId(comparison, runKey)}/close`, { body: "" });
   return { report: await client.untilEnded(closed, onProgress), notice: `Published at ${client.linkTo(closed)}` };
 }

@@ -12,7 +12,7 @@ import { replay } from "../runs/one-off/replay.js";
 import { importRulings } from "../runs/triage/ruling-log.js";
 import { assertNotRetired, locateFinding } from "../runs/triage/standing.js";
 import type { Store } from "../store/database.js";
-import { MAIN, saveFinding } from "../store/findings.js";
+import { saveFinding } from "../store/findings.js";
 import { inProject } from "./project.js";
 
 export type Framework = "vitest" | "node";
@@ -71,18 +71,8 @@ export function replayRegression(
   return inProject({ config }, (project) => {
     const seen = { firstRunId: "", firstSeenAt: "", lastRunId: "", lastSeenAt: "" };
     const { id, comparison } = finding;
-    saveFinding(project.store, {
-      id,
-      comparison,
-      branch: MAIN,
-      passed: false,
-      returned: false,
-      hiddenBy: null,
-      asOf: "",
-      ...seen,
-      finding: { ...finding, detail: "", largest: { amount: 0, share: 0 } } as Finding,
-      scenarios,
-    });
+    const stored = { ...finding, detail: "", largest: { amount: 0, share: 0 } } as Finding;
+    saveFinding(project.store, { id, comparison, ...seen, finding: stored, scenarios });
     importRulings(project.store, rulings);
     // A test outlives the agents' names, and goes on asking its cases of whichever agents there are.
     return replay(project.store, project.config, { findingId: id }, { evenRetired: true });

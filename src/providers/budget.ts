@@ -5,15 +5,7 @@ import type { Observation } from "../world/observation.js";
 
 type Spender = Pick<AgentProfile, "name" | "provider">;
 
-export interface Spending {
-  /**
-   * Asks leave for one batch of calls, each of which must then be passed to `spend`. A string is why the run must
-   * stop. It waits while the calls in flight might use up the money, so never hold one batch while asking for another.
-   */
-  admit(agent: Spender, calls?: number): Promise<string | undefined>;
-  /** Also takes calls that were never admitted: those that a resumed run finds stored. */
-  spend(agent: Spender, observation: Observation): void;
-}
+export type Spending = ReturnType<typeof createSpending>;
 
 interface Account {
   calls: number;
@@ -30,7 +22,7 @@ interface Account {
 }
 
 /** Keeps a whole run within its budget. */
-export function createSpending(budget: Budget, nowMs = () => performance.now()): Spending {
+export function createSpending(budget: Budget, nowMs = () => performance.now()) {
   const { costUsdMax, callsMax = Number.POSITIVE_INFINITY, secondsMax } = budget;
   const startedMs = nowMs();
   const accounts = new Map<string, Account>();
@@ -104,13 +96,18 @@ export function createSpending(budget: Budget, nowMs = () => performance.now()):
   }
 
   return {
-    admit(agent, calls = 1) {
+    /**
+     * Asks leave for one batch of calls, each of which must then be passed to `spend`. A string is why the run must
+     * stop. It waits while the calls in flight might use up the money, so never hold one batch while asking for another.
+     */
+    admit(agent: Spender, calls = 1): Promise<string | undefined> {
       const account = accountOf(agent);
       account.waiting++;
       return account.turn(() => admit(agent, calls));
     },
 
-    spend(agent, { outcome, usage }) {
+    /** Also takes calls that were never admitted: those that a resumed run finds stored. */
+    spend(agent: Spender, { outcome, usage }: Observation): void {
       const account = accountOf(agent);
       if (account.inFlight > 0) account.inFlight--;
       else account.calls++;

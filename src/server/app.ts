@@ -7,7 +7,7 @@ import { guard } from "./access/guard.js";
 import { apiRoutes } from "./api/routes.js";
 import { UPLOAD_PATH } from "./api/uploads.js";
 import { pageRoutes } from "./pages/routes.js";
-import { problemOf, problemResponse, refusal } from "./problem.js";
+import { problemResponse, refusal } from "./problem.js";
 import type { AppEnv, Services } from "./services.js";
 
 const securityHeaders = Object.entries({
@@ -41,8 +41,8 @@ export function createApp(services: Services): Hono<AppEnv> {
   });
   app.route("/", apiRoutes(services));
   app.route("/", pageRoutes(services));
-  app.notFound((c) => problemResponse(c, problemOf(refusal(404, `There is no ${c.req.method} ${c.req.path}.`))));
-  app.onError((error, c) => problemResponse(c, problemOf(error)));
+  app.notFound((c) => problemResponse(refusal(404, `There is no ${c.req.method} ${c.req.path}.`), c));
+  app.onError(problemResponse);
   return app;
 }
 

@@ -10,28 +10,23 @@ export const refusal = (status: ContentfulStatusCode, message: string) => new HT
 
 export interface Problem {
   status: ContentfulStatusCode;
-  title: string;
   detail: string;
 }
 
 /** What the caller is told of an error. The text of an unexpected one goes to the log alone. */
 export function problemOf(error: Error): Problem {
-  const [status, detail] = classify(error);
-  return { status, title: STATUS_CODES[status] ?? "Error", detail };
-}
-
-function classify(error: Error): [ContentfulStatusCode, string] {
-  if (error instanceof HTTPException) return [error.status, error.message];
-  if (error.name === "RulingConflict") return [409, error.message];
-  if (isDiskFull(error)) return [507, DISK_FULL];
-  if (error instanceof UsageError) return [400, error.message];
-  return [500, "The service failed on this request. Its log has the cause."];
+  if (error instanceof HTTPException) return { status: error.status, detail: error.message };
+  if (error.name === "RulingConflict") return { status: 409, detail: error.message };
+  if (isDiskFull(error)) return { status: 507, detail: DISK_FULL };
+  if (error instanceof UsageError) return { status: 400, detail: error.message };
+  return { status: 500, detail: "The service failed on this request. Its log has the cause." };
 }
 
 /** As RFC 9457 lays it out. */
-export function problemResponse(c: Context, problem: Problem): Response {
-  if (problem.status === 401) c.header("WWW-Authenticate", "Bearer");
-  if (problem.status === 429) c.header("Retry-After", "30");
-  const body = JSON.stringify({ type: "about:blank", ...problem });
-  return c.body(body, problem.status, { "Content-Type": "application/problem+json" });
+export function problemResponse(error: Error, c: Context): Response {
+  const { status, detail } = problemOf(error);
+  if (status === 401) c.header("WWW-Authenticate", "Bearer");
+  if (status === 429) c.header("Retry-After", "30");
+  const body = JSON.stringify({ type: "about:blank", status, title: STATUS_CODES[status] ?? "Error", detail });
+  return c.body(body, status, { "Content-Type": "application/problem+json" });
 }

@@ -32,13 +32,7 @@ export interface ServeOptions {
   logLevel?: string;
 }
 
-export interface Service {
-  url: string;
-  /** Runs in progress stop at their checkpoint, and go on at the next start. The store stays open. */
-  close(): Promise<void>;
-}
-
-export async function serve(options: ServeOptions): Promise<Service> {
+export async function serve(options: ServeOptions) {
   const { store, config, host = "127.0.0.1", logLevel = "info" } = options;
   const log = pino({ level: logLevel, timestamp: pino.stdTimeFunctions.isoTime }, destination(2));
   const services = createServices({ store, config, log });
@@ -73,6 +67,7 @@ export async function serve(options: ServeOptions): Promise<Service> {
   ];
   return {
     url,
+    /** Runs in progress stop at their checkpoint, and go on at the next start. The store stays open. */
     async close() {
       server.close();
       server.closeAllConnections();

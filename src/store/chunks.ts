@@ -1,7 +1,7 @@
-import { and, eq, sql } from "drizzle-orm";
+import { and, eq, type Placeholder, sql } from "drizzle-orm";
 import { onceEach } from "../base/once-each.js";
 import type { Observation } from "../world/observation.js";
-import type { Store } from "./database.js";
+import { placeholders, type Store } from "./database.js";
 import { calls, chunks } from "./schema.js";
 
 /** Consecutive cases with their observations, packed. `first` is an index from 0. */
@@ -11,25 +11,19 @@ export interface Chunk {
   data: Buffer;
 }
 
-const { placeholder } = sql;
+const chunkAt = (runId: string | Placeholder, first: number | Placeholder) =>
+  and(eq(chunks.runId, runId), eq(chunks.first, first));
 
 /** A run of paid agents has a row for every call, where building the SQL each time would show. */
-function prepare(store: Store) {
-  const [runId, first] = [placeholder("runId"), placeholder("first")];
-  const chunk = { runId, first, count: placeholder("count"), data: placeholder("data") };
-  const call = { runId, key: placeholder("key"), observation: placeholder("observation") };
-  return {
-    saveChunk: store.insert(chunks).values(chunk).onConflictDoNothing().prepare(),
-    saveCall: store.insert(calls).values(call).onConflictDoNothing().prepare(),
-    readChunk: store
-      .select({ first: chunks.first, count: chunks.count, data: chunks.data })
-      .from(chunks)
-      .where(and(eq(chunks.runId, runId), eq(chunks.first, first)))
-      .prepare(),
-  };
-}
-
-const statementsOf = onceEach(prepare);
+const statementsOf = onceEach((store: Store) => ({
+  saveChunk: store.insert(chunks).values(placeholders(chunks)).onConflictDoNothing().prepare(),
+  saveCall: store.insert(calls).values(placeholders(calls)).onConflictDoNothing().prepare(),
+  readChunk: store
+    .select({ first: chunks.first, count: chunks.count, data: chunks.data })
+    .from(chunks)
+    .where(chunkAt(sql.placeholder("runId"), sql.placeholder("first")))
+    .prepare(),
+}));
 
 /** Saving a chunk again changes nothing. */
 export function saveChunk(store: Store, runId: string, chunk: Chunk): void {
@@ -37,11 +31,7 @@ export function saveChunk(store: Store, runId: string, chunk: Chunk): void {
 }
 
 export function deleteChunks(store: Store, runId: string, firsts: number[]): void {
-  for (const first of firsts)
-    store
-      .delete(chunks)
-      .where(and(eq(chunks.runId, runId), eq(chunks.first, first)))
-      .run();
+  for (const first of firsts) store.delete(chunks).where(chunkAt(runId, first)).run();
 }
 
 export function listChunks(store: Store, runId: string): Omit<Chunk, "data">[] {

@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import Database from "better-sqlite3";
+import { getTableColumns, type Placeholder, sql, type Table } from "drizzle-orm";
 import { type BetterSQLite3Database, drizzle } from "drizzle-orm/better-sqlite3";
 import { migrate } from "drizzle-orm/better-sqlite3/migrator";
 import { readMigrationFiles } from "drizzle-orm/migrator";
@@ -65,4 +66,10 @@ export function closeStore(store: Store): void {
 /** Takes the write lock first: a transaction that reads and then writes can't wait for another writer, and fails. */
 export function inTransaction<T>(store: Store, work: () => T): T {
   return store.$client.transaction(work).immediate();
+}
+
+/** For an insert that is prepared once: each column takes the field of its own name. */
+export function placeholders<T extends Table>(table: T) {
+  const pairs = Object.keys(getTableColumns(table)).map((name) => [name, sql.placeholder(name)]);
+  return Object.fromEntries(pairs) as Record<keyof T["$inferInsert"], Placeholder>;
 }

@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import Database from "better-sqlite3";
 import { fileError } from "../base/json-file.js";
 import { UsageError } from "../base/usage-error.js";
-import { fileBehind, scratchFolder } from "../base/whole-file.js";
+import { fileBehind, scratchFolder, writing } from "../base/whole-file.js";
 
 // A lock is SQLite's, on an empty file. The operating system frees it the moment its holder dies, and never before. A
 // lease could run out under a busy owner, and a process id can be reused or belong to another container.
@@ -31,7 +31,7 @@ export function whileLocked<T>(path: string, work: () => T): T {
   for (;;) {
     // Each holder removes the lock's file, so those who waited for that one start again. Keeping it open here stops a
     // later file from getting its number.
-    const awaited = openLockFile(lockPath);
+    const awaited = writing(lockPath, () => openSync(lockPath, "a"));
     const isCurrent = () => statSync(lockPath, { throwIfNoEntry: false })?.ino === fstatSync(awaited).ino;
     let release: (() => void) | undefined;
     try {
@@ -53,14 +53,6 @@ export function whileLocked<T>(path: string, work: () => T): T {
       release?.();
       closeSync(awaited);
     }
-  }
-}
-
-function openLockFile(lockPath: string): number {
-  try {
-    return openSync(lockPath, "a");
-  } catch (error) {
-    throw fileError("write", lockPath, error);
   }
 }
 

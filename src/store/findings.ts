@@ -1,8 +1,8 @@
 import { and, desc, eq, getTableColumns, sql } from "drizzle-orm";
 import { onceEach } from "../base/once-each.js";
 import type { FindingSummary, MismatchRow } from "../checks/finding.js";
-import type { Store } from "./database.js";
-import { when } from "./paging.js";
+import { placeholders, type Store } from "./database.js";
+import { is } from "./paging.js";
 import { findings, mismatches, rulings, runs } from "./schema.js";
 
 export type FindingRow = typeof findings.$inferSelect;
@@ -17,10 +17,7 @@ export function findingRows(store: Store, id: string): FindingRow[] {
 }
 
 export function listFindings(store: Store, comparison?: string, branch = MAIN): FindingRow[] {
-  const wanted = and(
-    eq(findings.branch, branch),
-    when(comparison, (name) => eq(findings.comparison, name)),
-  );
+  const wanted = and(eq(findings.branch, branch), is(findings.comparison, comparison));
   return store.select().from(findings).where(wanted).orderBy(findings.firstSeenAt, findings.id).all();
 }
 
@@ -48,7 +45,7 @@ const versionQuery = onceEach((store: Store) => {
 /** Changes whenever anything in the database does that a finding's status depends on. */
 export const evidenceVersion = (store: Store): string => versionQuery(store).get()?.text ?? "";
 
-export function saveFinding(store: Store, row: FindingRow): void {
+export function saveFinding(store: Store, row: typeof findings.$inferInsert): void {
   const { firstRunId, firstSeenAt, ...latest } = row;
   store
     .insert(findings)
@@ -58,20 +55,6 @@ export function saveFinding(store: Store, row: FindingRow): void {
 }
 
 export function saveMismatches(store: Store, runId: string, findingId: string, rows: MismatchRow[]): void {
-  const { placeholder } = sql;
-  const insert = store
-    .insert(mismatches)
-    .values({
-      runId,
-      findingId,
-      caseNumber: placeholder("caseNumber"),
-      caseId: placeholder("caseId"),
-      currency: placeholder("currency"),
-      cycleDays: placeholder("cycleDays"),
-      day: placeholder("day"),
-      gap: placeholder("gap"),
-    })
-    .onConflictDoNothing()
-    .prepare();
-  for (const row of rows) insert.run({ ...row });
+  const insert = store.insert(mismatches).values(placeholders(mismatches)).onConflictDoNothing().prepare();
+  for (const row of rows) insert.run({ ...row, runId, findingId });
 }

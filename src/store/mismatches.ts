@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { and, count, eq, gte, sql } from "drizzle-orm";
 import type { MismatchRow } from "../checks/finding.js";
 import type { Store } from "./database.js";
-import { cursorNumber, PAGE_ITEMS, type Page, type Paging, pageOf, when } from "./paging.js";
+import { cursorNumber, is, PAGE_ITEMS, type Page, type Paging, pageOf, when } from "./paging.js";
 import { mismatches } from "./schema.js";
 
 export interface MismatchFilter extends Paging {
@@ -74,16 +74,16 @@ function scan(store: Store, runId: string, filter: MismatchFilter): Page<Mismatc
       : sql`${caseNumber} ${sql.raw(operator)} ${place.caseNumber}`;
   const ahead = and(
     eq(mismatches.runId, runId),
-    when(filter.findingId, (value) => eq(findingId, value)),
+    is(findingId, filter.findingId),
     when(filter.cursor, (cursor) => {
       const [number = "", id = ""] = cursor.split(/:(.*)/);
       return compared(">", { findingId: id, caseNumber: cursorNumber(number) });
     }),
   );
   const wanted = and(
-    when(filter.currency, (value) => eq(currency, value)),
-    when(filter.cycleDays, (value) => eq(cycleDays, value)),
-    when(filter.day, (value) => eq(day, value)),
+    is(currency, filter.currency),
+    is(cycleDays, filter.cycleDays),
+    is(day, filter.day),
     when(filter.gapMin, (value) => gte(sql`abs(${gap})`, value)),
   );
   const places = store.select({ findingId, caseNumber }).from(mismatches).where(ahead).orderBy(findingId, caseNumber);

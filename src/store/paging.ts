@@ -1,4 +1,4 @@
-import type { SQL } from "drizzle-orm";
+import { eq, type SQL, type SQLWrapper } from "drizzle-orm";
 import { UsageError } from "../base/usage-error.js";
 
 export interface Paging {
@@ -17,6 +17,9 @@ export const PAGE_ITEMS = 25;
 
 export const when = <T>(value: T | undefined, condition: (value: T) => SQL | undefined) =>
   value === undefined ? undefined : condition(value);
+
+/** A value that is not given matches everything. */
+export const is = (column: SQLWrapper, value: unknown) => when(value, () => eq(column, value));
 
 /** `rows` holds one more than `limit` if there is another page. */
 export function pageOf<T>(rows: T[], limit: number, cursorAfter: (last: T) => string | number): Page<T> {

@@ -3,6 +3,7 @@ import { UsageError } from "../base/usage-error.js";
 import { features } from "../cases/features/index.js";
 import type { Report } from "../checks/report.js";
 import type { Store } from "./database.js";
+import { is, when } from "./paging.js";
 import type { RunDetails, RunPlan } from "./run-plan.js";
 import { runs } from "./schema.js";
 
@@ -37,12 +38,8 @@ export interface RunFilter {
 
 /** The newest run that finished with a verdict and meets the filter. */
 export function latestRun(store: Store, { comparison, before, onMain }: RunFilter): RunRow | undefined {
-  const wanted = and(
-    isJudged,
-    comparison === undefined ? undefined : eq(runs.comparison, comparison),
-    before === undefined ? undefined : lt(runs.number, before),
-    onMain && isOnMain,
-  );
+  const isEarlier = when(before, (number) => lt(runs.number, number));
+  const wanted = and(isJudged, is(runs.comparison, comparison), isEarlier, onMain && isOnMain);
   return store.select().from(runs).where(wanted).orderBy(desc(runs.number)).limit(1).get();
 }
 

@@ -1,10 +1,16 @@
 import { and, desc, eq, lt, type SQLWrapper, sql } from "drizzle-orm";
 import * as z from "zod";
 import { memory } from "../base/memory.js";
-import type { Revision, RunStatus, Verdict } from "../checks/report.js";
-import { runSummarySchema, totalsSchema, verdictSchema } from "../checks/report.js";
+import {
+  type Revision,
+  type RunStatus,
+  runSummarySchema,
+  totalsSchema,
+  type Verdict,
+  verdictSchema,
+} from "../checks/report.js";
 import type { Store } from "./database.js";
-import { cursorNumber, PAGE_ITEMS, type Page, type Paging, pageOf, when } from "./paging.js";
+import { cursorNumber, is, PAGE_ITEMS, type Page, type Paging, pageOf, when } from "./paging.js";
 import { runs } from "./schema.js";
 import { shards } from "./service-schema.js";
 
@@ -56,12 +62,10 @@ export function searchRuns(store: Store, filter: RunFilter = {}): Page<RunItem> 
   const { number, id, comparison, status, verdict } = runs;
   const wanted = and(
     when(filter.cursor, (cursor) => lt(number, cursorNumber(cursor))),
-    when(filter.comparison, (value) => eq(comparison, value)),
-    when(filter.status, (value) => eq(status, value)),
-    when(filter.verdict, (value) => eq(verdict, value)),
-    ...(["commit", "branch", "pullRequest"] as const).map((name) =>
-      when(filter[name], (value) => eq(field(runs.plan, name), value)),
-    ),
+    is(comparison, filter.comparison),
+    is(status, filter.status),
+    is(verdict, filter.verdict),
+    ...(["commit", "branch", "pullRequest"] as const).map((name) => is(field(runs.plan, name), filter[name])),
   );
   // In one snapshot, so that a run can't end or be pruned between the two reads.
   const items = store.$client.transaction(() => {

@@ -1,15 +1,12 @@
-import { once } from "node:events";
 import { type Command, Option } from "commander";
 import { limits } from "../../base/limits.js";
 import { prepareToWrite } from "../../base/whole-file.js";
-import type { Config } from "../../config/config.js";
-import type { Store } from "../../store/database.js";
-import { interruption } from "../exit.js";
 import { printJson } from "../json-output.js";
 import { readConfig, usingStore, withProject } from "../options.js";
 import { printReport, resumeAdvice, watching, withReports } from "../output.js";
 import { namedValue, portNumber, positiveNumber, wholeNumber } from "../parsers.js";
 import { estimated, type RunOptions, requestOf } from "../run-request.js";
+import { serveUntilInterrupted } from "./service/serve.js";
 
 export function register(program: Command): void {
   const command = program
@@ -81,15 +78,9 @@ async function run(name: string | undefined, options: RunOptions): Promise<void>
       resumeAdvice(runId, options),
     );
     await printReport(completed, options, options.publish !== undefined);
-    if (options.serve) await serveRun(store, config, runId, options.port);
+    if (!options.serve) return;
+    const greeting = (url: string) => `\nRead this run at ${url}/runs/${runId} (Ctrl-C stops the server)`;
+    await serveUntilInterrupted({ store, config, port: options.port, logLevel: "warn" }, greeting);
+    process.exitCode = 0;
   });
-}
-
-async function serveRun(store: Store, config: Config, runId: string, port?: number): Promise<void> {
-  const stopped = once(interruption(), "abort");
-  const service = await (await import("../../server/serve.js")).serve({ store, config, port, logLevel: "warn" });
-  console.log(`\nRead this run at ${service.url}/runs/${runId} (Ctrl-C stops the server)`);
-  await stopped;
-  await service.close();
-  process.exitCode = 0;
 }

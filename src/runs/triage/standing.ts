@@ -1,9 +1,9 @@
-import { existsSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { memory } from "../../base/memory.js";
 import { UsageError } from "../../base/usage-error.js";
 import { type Finding, type FindingSummary, isFailing } from "../../checks/finding.js";
 import type { Config } from "../../config/config.js";
-import { readPolicyFile } from "../../config/policy-file.js";
+import { rulingsIn } from "../../config/policy-file.js";
 import { anonymousFinding } from "../../rulings/anonymous.js";
 import { againstBaseline } from "../../rulings/baseline.js";
 import { mergeRulings, rulebookFor } from "../../rulings/rulebook.js";
@@ -36,12 +36,7 @@ type Row = Evidence & { comparison: string };
 function circumstancesOf({ store, config }: Sources, name: string, rows: Row[], runId?: string): Circumstances {
   const configured = config && Object.hasOwn(config.comparisons, name) ? config.comparisons[name] : undefined;
   const run = termsOfRun(store, name, runId);
-  const file = configured?.policyFile;
-  const log = mergeRulings(
-    approvedRulings(store),
-    file && existsSync(file) ? readPolicyFile(file) : [],
-    run?.rulings ?? [],
-  );
+  const log = mergeRulings(approvedRulings(store), rulingsIn(configured?.policyFile), run?.rulings ?? []);
   const isKept = (agent: { name: string }) =>
     runId || !configured || configured.agents.some((one) => one.name === agent.name);
   const agents = run?.agents.filter(isKept) ?? configured?.agents;

@@ -53,7 +53,7 @@ export function checkStillHasAccess(services: Services, c: Context<AppEnv>): voi
 
 function identify(services: Services, c: Context): Principal | undefined {
   const token = liveTokenOf(services, c);
-  if (token) return principalOf(token);
+  if (token) return { name: token.name, roles: token.roles, branchesOnly: token.branchesOnly, authenticated: true };
   if (bearerOf(c)) throw noSuchToken();
   // A proxy on this machine makes the whole network look local.
   const proxied = ["Forwarded", "X-Forwarded-For", "X-Real-IP"].some((name) => c.req.header(name));
@@ -62,8 +62,4 @@ function identify(services: Services, c: Context): Principal | undefined {
   const { secondApproval } = services.config.service;
   const roles: Principal["roles"] = secondApproval ? ["read", "trigger"] : ["read", "trigger", "rule"];
   return { name: "local", roles, authenticated: false, branchesOnly: false };
-}
-
-function principalOf({ name, roles, branchesOnly }: TokenRow): Principal {
-  return { name, roles, branchesOnly, authenticated: true };
 }

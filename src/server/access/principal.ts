@@ -1,4 +1,4 @@
-import type { Context, MiddlewareHandler } from "hono";
+import type { Context } from "hono";
 import type { AccessRole } from "../../store/service-schema.js";
 import { refusal } from "../problem.js";
 
@@ -26,13 +26,6 @@ export function principalWith(c: Context<AppEnv>, role: AccessRole): Principal {
   if (principal && can(principal, role)) return principal;
   if (principal?.authenticated) throw refusal(403, `The token "${principal.name}" lacks the role "${role}".`);
   throw refusal(401, `This needs a token with the role "${role}". Sign in, or send "Authorization: Bearer TOKEN".`);
-}
-
-export function requireRole(role: AccessRole): MiddlewareHandler<AppEnv> {
-  return (c, next) => {
-    principalWith(c, role);
-    return next();
-  };
 }
 
 export function checkMayRunOnMain(principal: Principal): void {

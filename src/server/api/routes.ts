@@ -1,9 +1,9 @@
 import { OpenAPIHono } from "@hono/zod-openapi";
 import * as z from "zod";
 import { packageVersion } from "../../package-path.js";
-import { problemOf, problemResponse, refusal } from "../problem.js";
+import { refusal } from "../problem.js";
 import { scheduleStates } from "../schedules.js";
-import { type AppEnv, requireRole, type Services } from "../services.js";
+import { type AppEnv, principalWith, type Services } from "../services.js";
 import { answer, describe, type Endpoint, get } from "./endpoint.js";
 import { findingEndpoints } from "./findings.js";
 import { rulingEndpoints } from "./rulings.js";
@@ -29,13 +29,14 @@ export function apiRoutes(services: Services): OpenAPIHono<AppEnv> {
   api.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
   const version = packageVersion();
   let document: object | undefined;
-  api.get("/api/openapi.json", requireRole("read"), (c) => {
+  api.get("/api/openapi.json", (c) => {
+    principalWith(c, "read");
     document ??= api.getOpenAPI31Document({ openapi: "3.1.0", info: { title: "ledgerdiff", version } });
     return c.json(document);
   });
-  api.all("/api/*", requireRole("read"), (c) => {
+  api.all("/api/*", (c) => {
+    principalWith(c, "read");
     throw refusal(404, `There is no ${c.req.method} ${c.req.path}. /api/openapi.json lists what there is.`);
   });
-  api.onError((error, c) => problemResponse(c, problemOf(error)));
   return api;
 }

@@ -1,5 +1,4 @@
 import { createHash } from "node:crypto";
-import { Hono } from "hono";
 import { stylesheet } from "../../report/html/stylesheet.js";
 import { appScript } from "./script.js";
 
@@ -13,11 +12,3 @@ export const assets = {
   style: asset(stylesheet, "css", "text/css"),
   script: asset(appScript, "js", "text/javascript"),
 };
-
-export function assetRoutes(): Hono {
-  const app = new Hono();
-  for (const { path, text, type } of Object.values(assets)) {
-    app.get(path, (c) => c.body(text, 200, { "Content-Type": type, "Cache-Control": "max-age=31536000, immutable" }));
-  }
-  return app;
-}

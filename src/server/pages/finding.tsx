@@ -1,4 +1,3 @@
-import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { type Finding, isFailing } from "../../checks/finding.js";
 import { findingView } from "../../report/finding-view.js";
 import { RunAgents } from "../../report/html/agent-name.js";
@@ -27,8 +26,8 @@ import { RunAgain } from "./runs.js";
 
 const QUEUE_MAX = 200;
 
-export function currentFindingPage({ c, services, id }: Visit) {
-  return findingPage(c, services, findingAt(services, id, c.req.query("run")));
+export function currentFindingPage(visit: Visit) {
+  return findingPage(visit, findingAt(visit.services, visit.id, visit.c.req.query("run")));
 }
 
 export function runFindingPage({ c, services, id, findingId }: Visit) {
@@ -60,18 +59,11 @@ function RunEvidence({ store, finding, run }: { store: Store; finding: Finding; 
 }
 
 /** A finding as it stands now, with the form that rules on it. */
-export function findingPage(
-  c: PageContext,
-  services: Services,
-  current: Located,
-  attempt?: Attempt,
-  status?: ContentfulStatusCode,
-) {
+export function findingPage({ c, services, principal }: Visit, current: Located, attempt?: Attempt) {
   const { store, config } = services;
   const { finding, run } = current;
   const view = findingView(finding, finding.casesRun ?? run?.totals.cases);
   const life = current.branch === MAIN ? current : undefined;
-  const principal = c.get("principal");
   const history = entriesAbout(readLog(services), finding);
   const saved = history.find(({ ruling }) => ruling.id === c.req.query("saved"));
   const queue = searchFindings(services, { statuses: needingAttention, limit: QUEUE_MAX }).items.map(({ id }) => id);
@@ -112,13 +104,7 @@ export function findingPage(
           <RunEvidence store={store} finding={finding} run={run} />
           <div class="stack-wide">
             <Proposals entries={history} principal={principal} />
-            <RulingPanel
-              services={services}
-              principal={principal}
-              current={current}
-              history={history}
-              attempt={attempt}
-            />
+            <RulingPanel {...{ services, principal, current, history, attempt }} />
             <Section title="History">
               <ol class="feed">
                 {history.toReversed().map((entry) => (
@@ -134,7 +120,7 @@ export function findingPage(
         </div>
       </RunAgents.Provider>
     </Page>,
-    status,
+    attempt?.status,
   );
 }
 

@@ -3,7 +3,7 @@ import { Icon } from "../../report/html/icon.js";
 import { LinkButton } from "../../report/html/parts.js";
 import type { AccessRole } from "../../store/service-schema.js";
 import { type AppEnv, principalWith, problemOf, refusal, type Services } from "../services.js";
-import { assetRoutes } from "./assets.js";
+import { assets } from "./assets.js";
 import { casePage, casesPage } from "./cases.js";
 import { comparePage } from "./compare.js";
 import { currentFindingPage, runFindingPage } from "./finding.js";
@@ -13,7 +13,7 @@ import { paths } from "./paths.js";
 import { providersPage } from "./providers.js";
 import { previewRuling, reviewRuling, saveRuling, withdrawRuling } from "./ruling/actions.js";
 import { cancelRun, downloadCsv, downloadReport, runPage } from "./run.js";
-import { runListPage, startRunFromForm } from "./runs.js";
+import { runsPage, startRunFromForm } from "./runs.js";
 import { signInRoutes } from "./sign-in.js";
 import { downloadPolicy, specificationPage } from "./specification.js";
 
@@ -28,7 +28,7 @@ const routes: Route[] = [
   ["post", "/rulings/:id/withdraw", "rule", withdrawRuling],
   ["get", "/specification", "read", specificationPage],
   ["get", "/specification/policy.json", "read", downloadPolicy],
-  ["get", "/runs", "read", runListPage],
+  ["get", "/runs", "read", runsPage],
   ["post", "/runs", "trigger", startRunFromForm],
   ["get", "/runs/compare", "read", comparePage],
   ["get", "/runs/:id", "read", runPage],
@@ -44,7 +44,9 @@ const routes: Route[] = [
 /** The triage app. It answers every GET outside /api, so it is mounted last. */
 export function pageRoutes(services: Services): Hono<AppEnv> {
   const app = new Hono<AppEnv>();
-  app.route("/", assetRoutes());
+  for (const { path, text, type } of Object.values(assets)) {
+    app.get(path, (c) => c.body(text, 200, { "Content-Type": type, "Cache-Control": "max-age=31536000, immutable" }));
+  }
   app.route("/", signInRoutes(services));
   for (const [method, path, role, handle] of routes) {
     app.on(method, path, (c) =>

@@ -11,6 +11,7 @@ import { runOutlines } from "../../store/browse.js";
 import { hasEnded } from "../../store/jobs.js";
 import { type RunItem, searchRuns } from "../../store/search.js";
 import type { AgentProfile } from "../../world/agent.js";
+import type { Problem } from "../problem.js";
 import { can, problemOf, type Services } from "../services.js";
 import { startRun } from "../start-run.js";
 import { Field, Filters, formOf, type Option, oneOf, Pager, plainOptions, Select, Submit } from "./controls.js";
@@ -28,11 +29,8 @@ function wholeNumber(form: URLSearchParams, name: string, min: number): number |
   throw new UsageError(`"${text}" won't do for the ${name}. Give a whole number from ${min}, or leave it empty.`);
 }
 
-export function runListPage({ c, services }: Visit) {
-  return runsPage(c, services, new URLSearchParams(c.req.query()));
-}
-
-export async function startRunFromForm({ c, services, principal }: Visit) {
+export async function startRunFromForm(visit: Visit) {
+  const { c, services, principal } = visit;
   const form = await formOf(c);
   try {
     const comparison = form.get("comparison") ?? undefined;
@@ -41,11 +39,11 @@ export async function startRunFromForm({ c, services, principal }: Visit) {
   } catch (error) {
     const problem = problemOf(error as Error);
     if (problem.status >= 500) throw error;
-    return runsPage(c, services, form, problem);
+    return runsPage(visit, form, problem);
   }
 }
 
-function runsPage(c: PageContext, services: Services, form: URLSearchParams, problem?: ReturnType<typeof problemOf>) {
+export function runsPage({ c, services }: Visit, form = new URLSearchParams(c.req.query()), problem?: Problem) {
   const { comparison, verdict, cursor } = c.req.query();
   const filter = { comparison: comparison || undefined, verdict: oneOf(verdicts, verdict), cursor };
   const { items, next } = searchRuns(services.store, filter);

@@ -1,6 +1,6 @@
 import { userInfo } from "node:os";
 import { UsageError } from "../../../base/usage-error.js";
-import { formatPolicyFile, readPolicyFile } from "../../../config/policy-file.js";
+import { formatPolicyFile, readPolicyFile, rulingsIn } from "../../../config/policy-file.js";
 import { describeRuling, logOf } from "../../../report/ruling-view.js";
 import { counted } from "../../../report/wording.js";
 import { anonymousRuling } from "../../../rulings/anonymous.js";
@@ -11,7 +11,7 @@ import { approvedRulings, listRulings } from "../../../store/rulings.js";
 import { configIfAny, type ProjectOptions, usingExistingStore, usingProject, usingStore } from "../../options.js";
 import { print } from "../../output.js";
 import type { LogOptions } from "./options.js";
-import { addToPolicyFile, policyFilesOf, rulingsIn } from "./policy-files.js";
+import { addToPolicyFile, policyFilesOf } from "./policy-files.js";
 
 export const authorOf = ({ author }: { author?: string }) =>
   author ?? (process.env.LEDGERDIFF_AUTHOR || userInfo().username);

@@ -10,6 +10,7 @@ import type { Role } from "../../../cases/request.js";
 import type { Finding } from "../../../checks/finding.js";
 import type { Config } from "../../../config/config.js";
 import { parseWith } from "../../../config/parse.js";
+import { rulingsIn } from "../../../config/policy-file.js";
 import { caseSchema } from "../../../config/schemas.js";
 import { dimensionNames } from "../../../policy/dimensions.js";
 import { type Block, listBlock } from "../../../report/blocks.js";
@@ -17,8 +18,7 @@ import { findingView } from "../../../report/finding-view.js";
 import { describeRuling } from "../../../report/ruling-view.js";
 import { counted, formatCount } from "../../../report/wording.js";
 import { mergeRulings } from "../../../rulings/rulebook.js";
-import type { Ruling } from "../../../rulings/ruling.js";
-import { entrySchema, forEachRole } from "../../../rulings/ruling.js";
+import { entrySchema, forEachRole, type Ruling } from "../../../rulings/ruling.js";
 import type { Limits, Preview, RulingIntent } from "../../../runs/library-types.js";
 import { previewRuling } from "../../../runs/triage/preview.js";
 import { draftRuling } from "../../../runs/triage/rule.js";
@@ -29,19 +29,14 @@ import { usingProject } from "../../options.js";
 import { print, projectFlags } from "../../output.js";
 import { authorOf } from "./log.js";
 import type { RulingOptions } from "./options.js";
-import { addToPolicyFile, policyFilesOf, rulingsIn } from "./policy-files.js";
+import { addToPolicyFile, policyFilesOf } from "./policy-files.js";
 
 type Unsigned<Intent> = Intent extends unknown ? Omit<Intent, "author" | "reason"> : never;
 type AnswerOptions = RulingOptions & Limits & Partial<Record<Role | "value" | "agent", string>>;
 
 function answerOf({ value, agent, cancellation, proration, rate, amount, share }: AnswerOptions) {
-  return {
-    kind: "decision",
-    value,
-    agent,
-    values: { cancellation, proration },
-    ceiling: { rate, amount, share },
-  } as const;
+  const values = { cancellation, proration };
+  return { kind: "decision", value, agent, values, ceiling: { rate, amount, share } } as const;
 }
 
 export function decide(target: string, options: AnswerOptions): Promise<void> {
@@ -104,14 +99,8 @@ async function make(options: RulingOptions, wish: Wish): Promise<void> {
     if (!options.preview) importRulings(store, filed, isTrusted ? "approved" : stateOfNew(given));
     const { inherits, ...wished } = wish(mergeRulings(approvedRulings(store), filed));
     const { comparison = wished.comparison, supersedes = [] } = options;
-    const ruling = draftRuling(store, config, {
-      ...wished,
-      author: authorOf(options),
-      reason,
-      comparison,
-      supersedes,
-      runId: options.run,
-    });
+    const intent = { ...wished, author: authorOf(options), reason, comparison, supersedes, runId: options.run };
+    const ruling = draftRuling(store, config, intent);
     ruling.example ??= inherits?.example;
     ruling.findingId ??= inherits?.findingId;
     if (!options.preview) return record(store, config, ruling, options);

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { prepareToWrite, writeWhole } from "../../../base/whole-file.js";
 import type { Config } from "../../../config/config.js";
-import { formatPolicyFile, readPolicyFile } from "../../../config/policy-file.js";
+import { formatPolicyFile, rulingsIn } from "../../../config/policy-file.js";
 import { mergeRulings } from "../../../rulings/rulebook.js";
 import type { Ruling } from "../../../rulings/ruling.js";
 import { whileLocked } from "../../../store/file-lock.js";
@@ -12,9 +12,6 @@ export function policyFilesOf(config: Config, given: string | undefined, compari
   const covered = Object.values(config.comparisons).filter(({ name }) => name === (comparison ?? name));
   return [...new Set((covered.length > 0 ? covered : [config.defaults]).flatMap(({ policyFile }) => policyFile ?? []))];
 }
-
-/** The first ruling makes the file, so one that isn't there yet is empty. */
-export const rulingsIn = (path: string) => (existsSync(path) ? readPolicyFile(path) : []);
 
 /** Adds to what the file has, so that no colleague's ruling is lost. Returns how many it added. */
 export function addToPolicyFile(path: string, rulings: Ruling[]): number {

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { type Command, Option } from "commander";
-import type { Report, Revision } from "../../../checks/report.js";
+import type { Revision } from "../../../checks/report.js";
 import { printJson } from "../../json-output.js";
 import { type OutputOptions, printReport, watching, withReports } from "../../output.js";
 import { namedValue, wholeNumber } from "../../parsers.js";
@@ -24,7 +24,7 @@ async function trigger(comparison: string | undefined, options: Options): Promis
   const headers = { "Idempotency-Key": encodeURIComponent(idempotencyKey ?? randomUUID()) };
   const report = await watching(async ({ signal, onProgress }) => {
     const client = createClient(url, signal);
-    const started = await client.call<Report>("/api/runs", { body, headers });
+    const started = await client.call("/api/runs", { body, headers });
     console.error(`The run is at ${client.linkTo(started)}`);
     const others = urls ? started.agents.filter(({ name }) => !Object.hasOwn(urls, name)) : [];
     for (const { name } of others) console.error(`"${name}" has no --preview, so it is tested as the service has it.`);

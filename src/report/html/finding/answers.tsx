@@ -1,6 +1,5 @@
 import type { Child } from "hono/jsx";
-import type { AgentView } from "../../example-view.js";
-import { totalNames } from "../../example-view.js";
+import { type AgentView, totalNames } from "../../example-view.js";
 import { capitalised, roleNames } from "../../wording.js";
 import { AgentName, useAgent } from "../agent-name.js";
 import { Badge, Facts, markedIf } from "../parts.js";

@@ -1,8 +1,7 @@
 import type { Finding, MismatchRow } from "../../../checks/finding.js";
 import type { AgentReport } from "../../../checks/report.js";
 import { describeCase } from "../../case-wording.js";
-import type { ExampleView } from "../../example-view.js";
-import { exampleView } from "../../example-view.js";
+import { type ExampleView, exampleView } from "../../example-view.js";
 import { findingView } from "../../finding-view.js";
 import { asDimension, counted, replayCommand } from "../../wording.js";
 import { Command, Fold, LinkButton, Section } from "../parts.js";

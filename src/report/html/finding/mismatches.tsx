@@ -1,8 +1,7 @@
 import { formatMoney } from "../../../billing/money.js";
 import type { Finding, MismatchRow } from "../../../checks/finding.js";
 import { formatCount } from "../../wording.js";
-import type { Column } from "../table.js";
-import { RowLink, Table } from "../table.js";
+import { type Column, RowLink, Table } from "../table.js";
 
 interface Props {
   finding: Finding;

@@ -1,5 +1,4 @@
-import type { FindingView } from "../../finding-view.js";
-import { losers } from "../../finding-view.js";
+import { type FindingView, losers } from "../../finding-view.js";
 import { capitalised } from "../../wording.js";
 import { Muted, Section } from "../parts.js";
 import { Table } from "../table.js";

@@ -4,8 +4,7 @@ import { intervalColumn, providerTable } from "../../providers.js";
 import { seriesClass } from "../agent-name.js";
 import { along } from "../format.js";
 import { Bullets } from "../parts.js";
-import type { Column } from "../table.js";
-import { Table } from "../table.js";
+import { type Column, Table } from "../table.js";
 
 /** By name, so that a provider keeps its colour when the ranking changes. */
 export function providerSeries(provider: string, rows: ProviderRow[]): string {

@@ -2,8 +2,7 @@ import type { PropertyResult, Report } from "../../../checks/report.js";
 import { runView } from "../../run-view.js";
 import { capitalised, counted, formatCount, listed } from "../../wording.js";
 import { Badge, Fold, Section } from "../parts.js";
-import type { Column } from "../table.js";
-import { Table } from "../table.js";
+import { type Column, Table } from "../table.js";
 
 function Result({ checked, failed }: PropertyResult) {
   if (checked === 0) return <Badge icon="dash">Not tested</Badge>;

@@ -4,8 +4,7 @@ import { answerText, type Dimension, dimensionNames, dimensions } from "../../..
 import { capitalised } from "../../wording.js";
 import { AgentName } from "../agent-name.js";
 import { Badge, Muted, markedIf, Section } from "../parts.js";
-import type { Column } from "../table.js";
-import { Table } from "../table.js";
+import { type Column, Table } from "../table.js";
 
 const conformances = {
   conforms: { label: "Follows the ruling", tone: "good", icon: "check" },

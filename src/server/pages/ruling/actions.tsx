@@ -18,14 +18,15 @@ export async function previewRuling({ c, services, id }: Visit) {
   return c.html(await previewOf(c, services, current, await formOf(c)));
 }
 
-export async function saveRuling({ c, services, principal, id }: Visit) {
+export async function saveRuling(visit: Visit) {
+  const { c, services, principal, id } = visit;
   const form = await formOf(c);
   const current = findingAt(services, id, c.req.query("run"));
   const history = entriesAbout(readLog(services), current.finding);
   const rival = history.findLast(({ ruling }) => !form.getAll("seen").includes(ruling.id));
-  if (rival) return findingPage(c, services, current, { form, problem: <Overtaken by={rival} /> }, 409);
+  if (rival) return findingPage(visit, current, { form, problem: <Overtaken by={rival} />, status: 409 });
   if (form.has("preview")) {
-    return findingPage(c, services, current, { form, preview: await previewOf(c, services, current, form) });
+    return findingPage(visit, current, { form, preview: await previewOf(c, services, current, form) });
   }
   try {
     const { request } = requestIn(services, form, current, history, reasonIn(form));
@@ -39,7 +40,7 @@ export async function saveRuling({ c, services, principal, id }: Visit) {
         <p>{error.message}</p>
       </Notice>
     );
-    return findingPage(c, services, current, { form, problem }, problemOf(error).status);
+    return findingPage(visit, current, { form, problem, status: problemOf(error).status });
   }
 }
 

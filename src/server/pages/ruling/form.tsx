@@ -10,6 +10,7 @@ import { describeCeiling, type LogEntry } from "../../../report/ruling-view.js";
 import { asDimension, capitalised, listed, roleNames } from "../../../report/wording.js";
 import { ceilingOf } from "../../../rulings/ceiling.js";
 import type { Located } from "../../../runs/triage/standing.js";
+import type { Problem } from "../../problem.js";
 import { REASON_LENGTH_MAX } from "../../rulings.js";
 import type { Services } from "../../services.js";
 import { Field, type Option, Select, Submit } from "../controls.js";
@@ -24,6 +25,7 @@ export interface Attempt {
   form: URLSearchParams;
   preview?: Child;
   problem?: Child;
+  status?: Problem["status"];
 }
 
 interface Props {

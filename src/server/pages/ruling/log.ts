@@ -1,10 +1,8 @@
-import { existsSync } from "node:fs";
 import type { Finding } from "../../../checks/finding.js";
-import { readPolicyFile } from "../../../config/policy-file.js";
+import { rulingsIn } from "../../../config/policy-file.js";
 import { dimensions } from "../../../policy/dimensions.js";
 import { describeCase } from "../../../report/case-wording.js";
-import type { LogEntry } from "../../../report/ruling-view.js";
-import { logOf } from "../../../report/ruling-view.js";
+import { type LogEntry, logOf } from "../../../report/ruling-view.js";
 import type { Ruling } from "../../../rulings/ruling.js";
 import type { Store } from "../../../store/database.js";
 import { findingRows } from "../../../store/findings.js";
@@ -14,7 +12,7 @@ import type { Services } from "../../services.js";
 /** Every ruling that a run would go by or that was put forward, oldest first. */
 export function readLog({ store, config }: Services): LogEntry[] {
   const files = new Set(Object.values(config.comparisons).map(({ policyFile }) => policyFile));
-  const filed = [...files].flatMap((path) => (path && existsSync(path) ? readPolicyFile(path) : []));
+  const filed = [...files].flatMap(rulingsIn);
   return logOf(listRulings(store), filed).sort((a, b) => Date.parse(a.ruling.at) - Date.parse(b.ruling.at));
 }
 
