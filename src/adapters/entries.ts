@@ -54,7 +54,8 @@ function readEntry(line: unknown): Entry | string {
   return entry;
 }
 
-function readAmount(amount: unknown): number | string | undefined {
+/** Undefined if it can't be stored. One that is left out is 0. */
+export function readAmount(amount: unknown): number | string | undefined {
   // Adding zero turns -0 into 0, as a trip through JSON would.
   if (typeof amount === "number") return Number.isFinite(amount) ? amount + 0 : undefined;
   if (amount === undefined) return 0;
@@ -63,9 +64,12 @@ function readAmount(amount: unknown): number | string | undefined {
 }
 
 function badAmount(side: string, amount: unknown, account: string): string {
-  const found = `has a ${side} of ${show(amount)} on ${account}.`;
-  if (amount === null) return `${found} JSON writes NaN and Infinity as null; for no amount, use 0 or leave it out.`;
-  if (typeof amount === "bigint") return `${found} Amounts stop at ${Number.MAX_SAFE_INTEGER}.`;
-  if (typeof amount === "number") return `${found} Look for a division by zero or a field that the request lacks.`;
-  return `${found} An amount is a number, or a decimal string where the chart says so.`;
+  return `has a ${side} of ${show(amount)} on ${account}. ${whyUnreadable(amount)}`;
+}
+
+export function whyUnreadable(amount: unknown): string {
+  if (amount === null) return "JSON writes NaN and Infinity as null; for no amount, use 0 or leave it out.";
+  if (typeof amount === "bigint") return `Amounts stop at ${Number.MAX_SAFE_INTEGER}.`;
+  if (typeof amount === "number") return "Look for a division by zero or a field that the request lacks.";
+  return "An amount is a number, or a decimal string where the chart says so.";
 }

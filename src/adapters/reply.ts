@@ -1,10 +1,12 @@
 import { asJson, isRecord, show } from "../base/values.js";
 import { codeFolder } from "../package-path.js";
 import type { Observation, TranscriptMessage, Usage } from "../world/observation.js";
+import { hasAmounts, misnamedAmount, readAmounts } from "./amounts.js";
 import { badReply, readEntries } from "./entries.js";
 
 const MESSAGE_CHARS_MAX = 2000;
-const SHAPES = 'Answer with "entries", a list of { account, debit, credit }, or with "error": { kind, message }.';
+const SHAPES =
+  'Answer with { credit, charge }, with { net }, with "entries", a list of { account, debit, credit }, or with "error": { kind, message }.';
 
 const UNREADABLE = Symbol("unreadable");
 
@@ -35,11 +37,16 @@ function readAnswer(reply: Record<string, unknown>, entriesOptional: boolean): O
   const { entries, error } = reply;
   if (UNREADABLE in reply) return badReply(String(reply[UNREADABLE]));
   if (error) return readError(error);
-  if (Array.isArray(entries)) return readEntries(entries);
   if (entries === undefined || entries === null) {
     if (entriesOptional) return readEntries([]);
-    return badReply(`The reply has no "entries": ${show(reply)}. ${SHAPES}`);
+    if (hasAmounts(reply)) return readAmounts(reply);
+    const field = misnamedAmount(reply);
+    const hint = field ? ` "${field}" is not read.` : "";
+    return badReply(`The reply has no "entries": ${show(reply)}. Nor has it amounts.${hint} ${SHAPES}`);
   }
+  if (!entriesOptional && hasAmounts(reply))
+    return badReply('The reply has both "entries" and amounts, and only one of them could be checked. Leave one out.');
+  if (Array.isArray(entries)) return readEntries(entries);
   return badReply(`"entries" is ${show(entries)}. It must be a list of { account, debit, credit }.`);
 }
 

@@ -1,10 +1,11 @@
 import type { Entry } from "../billing/entry.js";
-import { type Ledger, readLedger, slots } from "../billing/ledger.js";
+import { type Ledger, slots } from "../billing/ledger.js";
+import { type Given, readGiven, type StatedAmounts } from "../billing/stated.js";
 import type { Case } from "../cases/case.js";
 import type { Role } from "../cases/request.js";
 import type { Policy } from "../policy/dimensions.js";
 import { amountsIn, hasCharge, type Layout, layoutIn } from "../policy/layout.js";
-import { type Match, matchPolicy, predict, type Sample } from "../policy/match.js";
+import { asShown, isNet, type Match, matchPolicy, predict, type Sample, type Shows } from "../policy/match.js";
 import type { Amounts } from "../policy/model.js";
 import { possibleTimings } from "../policy/timing.js";
 import type { AgentProfile } from "../world/agent.js";
@@ -12,8 +13,10 @@ import type { FaultSchedule } from "../world/fault-schedule.js";
 import type { Trace } from "../world/trace.js";
 import { unmapped } from "./breakage.js";
 import type { DatedCase } from "./dated-case.js";
+import { sameTotals } from "./diff.js";
 import type { ExpectedOfAgent } from "./expectations.js";
 import type { Subject } from "./property.js";
+import { commonScope } from "./scope.js";
 
 /** Amounts that neither the agent's own policy nor the one that the rulings allow gives. */
 export interface Departure {
@@ -32,9 +35,10 @@ export class Answer implements Subject, Sample {
   readonly entries: Entry[];
   readonly trace: Trace | undefined;
   readonly ledger: Ledger;
-  readonly observed: Amounts;
-  // The judge fills in these three.
-  restIsUnknown = false;
+  readonly stated: StatedAmounts | undefined;
+  shows: Shows;
+  observed: Amounts;
+  // The judge fills in these two.
   brokeProperty = false;
   departure: Departure | undefined = undefined;
   private matched: Match | undefined = undefined;
@@ -42,16 +46,33 @@ export class Answer implements Subject, Sample {
   constructor(
     readonly expected: ExpectedOfAgent,
     readonly dated: DatedCase,
-    { entries, trace }: { entries: Entry[]; trace?: Trace | undefined },
+    given: Given & { trace?: Trace | undefined },
     readonly schedule: FaultSchedule | undefined = undefined,
   ) {
     this.agent = expected.profile;
     this.case = dated.case;
     this.role = expected.profile.role;
-    this.entries = entries;
-    this.trace = trace;
-    this.ledger = readLedger(entries, this.agent.chart, this.case.currencyDecimals);
-    this.observed = amountsIn(this, expected.fit.defers);
+    this.entries = given.entries;
+    this.trace = given.trace;
+    const { ledger, stated } = readGiven(given, this.agent.chart, this.case.currencyDecimals);
+    this.ledger = ledger;
+    this.stated = stated;
+    if (stated) this.shows = stated.isNet || expected.isNetAlone ? "net" : "lines";
+    else this.shows = expected.isNetAlone ? "net-and-tax" : "all";
+    this.observed = this.amounts(expected.fit.defers);
+  }
+
+  /** What it shows, if the agent does or doesn't settle credits in deferred revenue. */
+  amounts(defers: boolean): Amounts {
+    const { stated } = this;
+    const all = stated ? { credit: stated.credit, charge: stated.charge, tax: 0, carried: 0 } : amountsIn(this, defers);
+    return asShown(all, this.shows);
+  }
+
+  /** For a ledger that is broken. */
+  trustCreditAlone(): void {
+    this.shows = "credit";
+    this.observed = this.amounts(this.expected.fit.defers);
   }
 
   get place() {
@@ -65,7 +86,7 @@ export class Answer implements Subject, Sample {
   /** Whether even the credit can be trusted. If it can't, a property has said why. */
   get legible(): boolean {
     const { badAmount, unknownAccount, credit, totals } = this.ledger;
-    if (badAmount) return false;
+    if (badAmount || this.stated?.bad) return false;
     return credit !== 0 || (totals[slots.unused_time_credit + 1] === 0 && (!unknownAccount || unmapped(this) === 0));
   }
 
@@ -103,9 +124,18 @@ export class Answer implements Subject, Sample {
 
   /** What the agent would have answered, had it followed this policy. */
   under(policy: Policy): Amounts {
-    return predict(policy, this.terms, this.role);
+    return asShown(predict(policy, this.terms, this.role), this.shows);
   }
 }
+
+/** Whether one agent answered the same both times. */
+export function sameAnswer(one: Answer, other: Answer): boolean {
+  if (!one.stated && !other.stated) return sameTotals(one.ledger, other.ledger);
+  return commonScope(one.shows, other.shows).same(one.observed, other.observed);
+}
+
+/** Whether its credit is mixed with a charge, so that it can't be set beside another credit. */
+export const hidesCredit = (answer: Answer) => isNet(answer.shows) && hasCharge(answer.role, answer.case);
 
 /** Whether it has a charge, and no other answer to the case has one to compare it with. */
 export function hasOnlyCharge(answer: Answer, answers: Answer[]): boolean {

@@ -3,11 +3,12 @@ import { mirrorOf } from "../cases/mirror.js";
 import { hasCharge } from "../policy/layout.js";
 import type { Amounts } from "../policy/model.js";
 import { alike, clamps, type DueAndGiven, roundedAlike } from "./alike.js";
-import type { Answer, Departure } from "./answer.js";
+import { type Answer, type Departure, hidesCredit } from "./answer.js";
 import { SHARED } from "./cause.js";
 import { breaksByException } from "./conformance.js";
 import { dated } from "./dated-case.js";
 import type { Mismatches } from "./mismatches.js";
+import { followsCredit, netsAlike } from "./nets.js";
 import { ALL_AMOUNTS, CREDIT, distance, gapIn } from "./scope.js";
 import { waysOfAmounts } from "./ways.js";
 
@@ -48,13 +49,15 @@ export class Blaming {
   blame(answer: Answer, departure: Departure): Blame | undefined {
     const { mismatches, answers } = this;
     const { due, given } = departure;
-    const forCredit = departure.inCredit ? this.forCredit(answer) : undefined;
-    const forRest = departure.inRest ? this.forRest(answer, departure, forCredit) : undefined;
+    const forNet = answers.some(hidesCredit) ? this.forNet(answer) : undefined;
+    const forCredit = forNet ?? (departure.inCredit ? this.forCredit(answer) : undefined);
+    const forRest = forNet ?? (departure.inRest ? this.forRest(answer, departure, forCredit) : undefined);
     for (const blame of new Set([forCredit, forRest])) {
       if (!blame || (blame === "shared" && breaksByException(answer, mismatches))) continue;
       // The same amounts, but for the part that is somebody else's doing.
       const part = { ...(blame === forRest ? given : due), credit: (blame === forCredit ? given : due).credit };
-      const isCreditAlone = blame === forCredit && this.peersInRest(answer).length === 0 && answers.length > 1;
+      const isCreditAlone =
+        !forNet && blame === forCredit && this.peersInRest(answer).length === 0 && answers.length > 1;
       const isChargeAlone =
         blame === "own" && forCredit !== "own" && answer.expected.policy && part.charge !== due.charge;
       const details = {
@@ -81,6 +84,17 @@ export class Blaming {
   private whereRuleActs() {
     const { mismatches } = this;
     return mismatches.triggerFor(undefined, SHARED) ? mismatches.dated : dated(mirrorOf(mismatches.dated.case));
+  }
+
+  /** Where some agent gives only a net, the credit and the charge are blamed as one. */
+  private forNet(answer: Answer): Blame {
+    const peers = this.peersInRest(answer);
+    if (peers.some(({ departure }) => !departure)) return this.ownOrNobody();
+    const all = [answer, ...peers];
+    if (peers.length > 0) return this.amongDepartures(answer, all, netsAlike(all));
+    const cancellation = this.answers.find((other) => !hasCharge(other.role, other.case));
+    if (!cancellation || cancellation === answer) return this.unopposed(answer);
+    return followsCredit(answer, cancellation) ? this.unopposed(answer) : "own";
   }
 
   private forCredit(answer: Answer): Blame {

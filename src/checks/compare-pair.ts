@@ -1,13 +1,13 @@
 import { layoutDimensions } from "../policy/layout.js";
-import { predict, sameAmounts } from "../policy/match.js";
-import { type Answer, sharesOnlyCredit } from "./answer.js";
+import { isNet, predict, sameAmounts } from "../policy/match.js";
+import { type Answer, hidesCredit, sharesOnlyCredit } from "./answer.js";
 import { breakage } from "./breakage.js";
 import { ANY_FIELD } from "./cause.js";
 import { closeness } from "./conformance.js";
 import { differingFields, hasOtherFields, sameTotals } from "./diff.js";
 import type { Difference, ExpectedOfPair } from "./expectations.js";
 import type { Mismatches } from "./mismatches.js";
-import { ALL_AMOUNTS, CREDIT, gapIn, type Scope } from "./scope.js";
+import { CREDIT, commonScope, gapIn, NET, type Scope } from "./scope.js";
 import { waysOfAccounts } from "./ways.js";
 
 /** Two agents' answers to one case. */
@@ -20,9 +20,10 @@ export interface Pair {
 /** Finds the causes of what differs between two answers. An agent's departure from its own policy is in `blame.ts`. */
 export function comparePair(pair: Pair, mismatches: Mismatches): void {
   const { first, second } = pair;
-  const scope = first.restIsUnknown || second.restIsUnknown || sharesOnlyCredit(first, second) ? CREDIT : ALL_AMOUNTS;
-  compareAmounts(pair, scope, mismatches);
-  if (mismatches.expectations.compare === "net") return;
+  const scope = sharesOnlyCredit(first, second) ? CREDIT : commonScope(first.shows, second.shows);
+  if (scope === CREDIT && (hidesCredit(first) || hidesCredit(second))) comparePolicies(pair, mismatches);
+  else compareAmounts(pair, scope, mismatches);
+  if (mismatches.expectations.compare === "net" || first.stated || second.stated) return;
   compareAccounts(pair, mismatches);
   compareFields(pair, scope, mismatches);
 }
@@ -34,7 +35,8 @@ function compareAmounts(pair: Pair, scope: Scope, mismatches: Mismatches): void 
     mismatches.unexplained(undefined, "amounts", { gap: gapIn(scope, first.observed, second.observed) });
   } else if (closeness(first, scope) === "miss" || closeness(second, scope) === "miss") {
     // A charge that departs must not hide a question about the credit.
-    if (scope !== CREDIT) compareAmounts(pair, CREDIT, mismatches);
+    const lead = isNet(first.shows) || isNet(second.shows) ? NET : CREDIT;
+    if (scope !== CREDIT && scope !== lead) compareAmounts(pair, lead, mismatches);
   } else if (scope.same(first.due, second.due)) {
     // Only here does a slip cause the mismatch. Where the policies differ anyway, both agents may slip alike.
     for (const answer of [first, second]) {
@@ -42,6 +44,19 @@ function compareAmounts(pair: Pair, scope: Scope, mismatches: Mismatches): void 
     }
   } else if (!isPrescribed(pair, scope)) {
     raiseQuestions(pair, scope, mismatches);
+  }
+}
+
+/** A credit and a net have no amount in common. Each is held to its own policy, and the credits of those are compared. */
+function comparePolicies(pair: Pair, mismatches: Mismatches): void {
+  const { first, second, expected } = pair;
+  if (!expected.policies || expected.questions.length === 0) return;
+  if (closeness(first, CREDIT) === "miss" || closeness(second, CREDIT) === "miss") return;
+  const [one, other] = expected.policies;
+  if (CREDIT.same(predict(one, first.terms, first.role), predict(other, second.terms, second.role))) return;
+  for (const question of expected.questions) {
+    const worth = worthOf(question, pair, NET);
+    if (worth !== undefined) mismatches.question(question.dimension, worth);
   }
 }
 
@@ -74,7 +89,7 @@ function raiseQuestions(pair: Pair, scope: Scope, mismatches: Mismatches): void 
 }
 
 function compareAccounts({ expected, first, second }: Pair, mismatches: Mismatches): void {
-  const excused = first.restIsUnknown || second.restIsUnknown ? breakage(first) + breakage(second) : 0;
+  const excused = first.shows === "credit" || second.shows === "credit" ? breakage(first) + breakage(second) : 0;
   if (sharesOnlyCredit(first, second) || sameTotals(first.ledger, second.ledger, excused)) return;
   // Other amounts move other accounts, so only with equal ones must every difference have a cause here.
   const amountsAgree = sameAmounts(first.observed, second.observed);

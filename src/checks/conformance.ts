@@ -3,7 +3,7 @@ import { type Closeness, sameAmounts, sameRest } from "../policy/match.js";
 import type { Answer, Departure } from "./answer.js";
 import { breakage } from "./breakage.js";
 import type { Mismatches } from "./mismatches.js";
-import { ALL_AMOUNTS, CREDIT, gapIn, type Scope } from "./scope.js";
+import { ALL_AMOUNTS, CREDIT, gapIn, leadScope, type Scope } from "./scope.js";
 import { waysOfAccounts } from "./ways.js";
 
 // One agent, one answer and no peer: the check behind violations, a provider's score and a comparison of one agent.
@@ -12,20 +12,22 @@ const isMiss = ({ expected }: Answer, closeness: Closeness) =>
   closeness === "miss" || (closeness === "slip" && expected.fit.slips === "no");
 
 /** The amounts of an answer that can be trusted. */
-export const scopeOf = ({ restIsUnknown }: Answer) => (restIsUnknown ? CREDIT : ALL_AMOUNTS);
+export const scopeOf = ({ shows }: Answer) => (shows === "credit" ? CREDIT : ALL_AMOUNTS);
 
 /** How closely an agent kept to its yardstick. Without one, it can't have. */
 export function closeness(answer: Answer, scope: Scope = scopeOf(answer)): Closeness {
   const { credit = "miss", rest = "miss" } = answer.match ?? {};
-  const worst = scope === CREDIT || credit === "miss" || rest === "exact" ? credit : rest;
+  const isLead = scope === CREDIT || scope === leadScope(answer.shows);
+  const worst = isLead || credit === "miss" || rest === "exact" ? credit : rest;
   return isMiss(answer, worst) ? "miss" : worst;
 }
 
 export function departureOf(answer: Answer): Departure | undefined {
-  const { match, observed: given, restIsUnknown, expected } = answer;
+  const { match, observed: given, expected } = answer;
+  const restIsUnknown = answer.shows === "credit";
   if (!match || (match.credit === "exact" && match.rest === "exact" && !restIsUnknown)) return undefined;
   const due = match.expected;
-  let inCredit = isMiss(answer, match.credit);
+  let inCredit = isMiss(answer, match.credit) && due.credit !== given.credit;
   let inRest = isMiss(answer, match.rest) && !sameRest(due, given);
   if (restIsUnknown) {
     const excused = breakage(answer);
@@ -40,7 +42,7 @@ export function departureOf(answer: Answer): Departure | undefined {
 /** Names the rulings that an answer breaks by the accounts that it uses. */
 export function checkRuledAccounts(answer: Answer, mismatches: Mismatches): void {
   const { ruledLayout, ruled, fit, place } = answer.expected;
-  if (ruledLayout.length === 0 || (answer.restIsUnknown && breakage(answer) > 0)) return;
+  if (ruledLayout.length === 0 || answer.stated || (answer.shows === "credit" && breakage(answer) > 0)) return;
   const shown = answer.layout;
   for (const dimension of ruledLayout) {
     if (shown[dimension] === undefined || shown[dimension] === ruled[dimension]) continue;
@@ -54,7 +56,7 @@ export function checkRuledAmounts(answer: Answer, mismatches: Mismatches): void 
   const { policy, target, ruled, ruledAmounts, breaks, houseRule, place } = answer.expected;
   if (!policy || ruledAmounts.length === 0 || closeness(answer, CREDIT) === "miss") return;
   // A charge that departs must not hide a credit that breaks a ruling.
-  const scope = closeness(answer) === "miss" ? CREDIT : scopeOf(answer);
+  const scope = closeness(answer) === "miss" ? leadScope(answer.shows) : scopeOf(answer);
   const { observed, due: own } = answer;
   const right = breaks.length > 0 ? answer.under(target as Policy) : own;
   if (scope.same(observed, right)) return;

@@ -20,6 +20,8 @@ export interface ExpectedOfAgent extends AgentAnalysis {
   place: number;
   profile: AgentProfile;
   ruled: Partial<Policy>;
+  /** Only the net of its answers counts. */
+  isNetAlone: boolean;
   keeping: Keeping | undefined;
   /** The family that it is taken to follow, and that family made whole. Absent if it follows none. */
   family?: Family;
@@ -75,19 +77,21 @@ function expectedOfAgent(analysis: AgentAnalysis, place: number, criteria: Crite
     place,
     profile,
     ruled,
+    isNetAlone: criteria.compare === "net",
     keeping: profile.listsKept || writes.length + owes.length === 0 ? undefined : { writes, owes },
     breaks: [],
     ruledLayout: layoutDimensions.filter((dimension) => ruled[dimension] !== undefined),
     ruledAmounts: ruledOnAmounts(ruled),
     usualLayout: Object.fromEntries(layoutDimensions.map((name) => [name, ruled[name] ? undefined : fit.layout[name]])),
   };
-  const [family] = mostConforming(fit.policies, ruled);
+  const [family] = mostConforming(fit, ruled);
   if (!family) return unfitted;
   const policy = completePolicy(family, fit.layout, ruled);
   const target = completePolicy(ruled, policy);
   const broken = conflicts(policy, target);
   const matters =
-    broken.length > 0 && !changesNothing(policy, target, profile.role, probesFor(policy, criteria.settings));
+    broken.length > 0 &&
+    !changesNothing(policy, target, { role: profile.role, shows: fit.shows }, probesFor(policy, criteria.settings));
   const breaks = matters ? broken.map((dimension) => differenceOf(policy, target, dimension)) : [];
   return { ...unfitted, family, policy, target, yardstick: policy, breaks };
 }
@@ -111,9 +115,11 @@ function expectedOfPair(first: ExpectedOfAgent, second: ExpectedOfAgent, setting
   }));
   if (!first.policy || !second.policy) return { places, questions: [], layouts };
 
-  const families = (agent: ExpectedOfAgent) => mostConforming(agent.fit.policies, agent.ruled);
-  const roles = [first.profile.role, second.profile.role] as const;
-  const [one, other] = closestPolicies([families(first), families(second)], [...roles], () => probePool(settings));
+  const families = (agent: ExpectedOfAgent) => mostConforming(agent.fit, agent.ruled);
+  const outlook = ({ profile: { role }, fit: { shows } }: ExpectedOfAgent) => ({ role, shows });
+  const [one, other] = closestPolicies([families(first), families(second)], [outlook(first), outlook(second)], () =>
+    probePool(settings),
+  );
   const movesMoney = (name: Dimension) => name !== "settlement" || one[name] === "none" || other[name] === "none";
   const differing = conflicts(one, other).filter(movesMoney);
   const questions = differing.filter((name) => !isRuled(name)).map((name) => differenceOf(one, other, name));

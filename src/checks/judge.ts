@@ -1,6 +1,6 @@
 import { moneyOf } from "../cases/case.js";
 import type { Observation, Recorded } from "../world/observation.js";
-import { Answer, hasOnlyCharge } from "./answer.js";
+import { Answer, hasOnlyCharge, sameAnswer } from "./answer.js";
 import { type Blame, Blaming } from "./blame.js";
 import { breakage } from "./breakage.js";
 import { causeKey, isShared, type Mismatch } from "./cause.js";
@@ -8,12 +8,11 @@ import { comparePair } from "./compare-pair.js";
 import { checkRuledAccounts, checkRuledAmounts, departureOf } from "./conformance.js";
 import { checkOwn, countedChecks } from "./counted-checks.js";
 import { DatedCase } from "./dated-case.js";
-import { sameTotals } from "./diff.js";
 import type { Expectations, ExpectedOfAgent } from "./expectations.js";
 import { ledgerProperties, listPrice, soundnessProperties } from "./ledger-properties.js";
 import { Mismatches } from "./mismatches.js";
 import type { CheckResult, Property } from "./property.js";
-import { ALL_AMOUNTS, distance, gapIn } from "./scope.js";
+import { ALL_AMOUNTS, distance, gapIn, NET } from "./scope.js";
 import { checkUsualAccounts } from "./strays.js";
 import { waysOfEnding } from "./ways.js";
 import { asAskedProperties } from "./world/as-asked.js";
@@ -139,7 +138,7 @@ export class Judge {
     if (trials.length === 1) return this.read(agent, trials[0] as Observation, work);
     const answers = trials.flatMap((trial) => this.read(agent, trial, work) ?? []);
     const [first] = answers;
-    const other = answers.find((answer) => first && !sameTotals(answer.ledger, first.ledger));
+    const other = answers.find((answer) => first && !sameAnswer(answer, first));
     if (!first || !other) return first;
     const gap = gapIn(ALL_AMOUNTS, other.observed, first.observed);
     work.mismatches.unstable(agent.place, { gap, message: changeOfMind(first, other) });
@@ -159,11 +158,12 @@ export class Judge {
     const properties = this.properties[place] as Property[];
     for (let index = 0; index < properties.length; index++) {
       const property = properties[index] as Property;
+      if (answer.stated && !property.onAmounts && !property.stateful) continue;
       const isOwn = index >= ledgerProperties.length && index < ledgerProperties.length + this.own.length;
       const result = isOwn ? checkOwn(property, answer) : property.check(answer);
       if (!this.fails(place, index, result, work)) continue;
       answer.brokeProperty = true;
-      if (index < soundnessProperties.length) answer.restIsUnknown = true;
+      if (index < soundnessProperties.length) answer.trustCreditAlone();
       const ways = asAskedProperties.includes(property) ? waysOfEnding(answer, property.name) : undefined;
       const gap = property.stateful && !isOwn && !ways ? stakeUnderFaults(answer) : 0;
       const size = index < ledgerProperties.length ? sizeOfBreak(property, answer) : undefined;
@@ -208,6 +208,10 @@ function outcomeOf({ observations }: Recorded): Outcome {
 }
 
 function changeOfMind(...answers: [Answer, Answer]): string {
+  if (answers.some(({ shows }) => shows === "net")) {
+    const [one, another] = answers.map(({ case: subject, observed }) => moneyOf(subject, -NET.gain(observed) + 0));
+    return `It gave a net of ${one}; asked again, it gave ${another}.`;
+  }
   const [one, another] = answers.map(
     ({ case: subject, observed: { credit, charge } }) =>
       `${moneyOf(subject, credit)}${charge ? ` and charged ${moneyOf(subject, charge)}` : ""}`,

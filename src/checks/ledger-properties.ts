@@ -2,6 +2,7 @@ import { accountRoles } from "../billing/chart.js";
 import type { Entry } from "../billing/entry.js";
 import { isWholeAmount, minorUnits, netDebit, slots } from "../billing/ledger.js";
 import { fromDecimal } from "../billing/money.js";
+import type { BadAmount } from "../billing/stated.js";
 import { type Case, moneyOf, planTotal } from "../cases/case.js";
 import { hasCharge } from "../policy/layout.js";
 import { defineProperty, type Subject } from "./property.js";
@@ -20,10 +21,28 @@ function badAmountText({ agent, case: { currencyDecimals } }: Subject, entry: En
   return `${posted} Amounts are whole minor units${hint}`;
 }
 
+function badStatedText({ agent, case: { currencyDecimals } }: Subject, { name, given }: BadAmount): string {
+  const gave = `Gave a ${name} of ${JSON.stringify(given)}.`;
+  const read = minorUnits(given, agent.chart, currencyDecimals);
+  const meant = fromDecimal(String(given), currencyDecimals);
+  if (Math.abs(Number(given)) > Number.MAX_SAFE_INTEGER) return `${gave} That is too large to be counted exactly.`;
+  if (Number.isNaN(meant) && typeof given === "string") return `${gave} That is not a number.`;
+  if (read < 0 && name !== "net") return `${gave} A credit or a charge is never negative: only a net has a sign.`;
+  if (agent.chart.amounts === "decimal") return `${gave} This currency has ${currencyDecimals} decimal places.`;
+  const ifMajor = 'For major units, give the agent "chart": {"amounts":"decimal"}.';
+  if (typeof given === "string") return `${gave} Amounts are numbers of minor units, not text. ${ifMajor}`;
+  const hint = Number.isSafeInteger(meant) ? `did you mean ${meant}? ${ifMajor}` : "round it first.";
+  return `${gave} Amounts are whole minor units: ${hint}`;
+}
+
 const wholeAmounts = defineProperty({
   name: "whole-amounts",
   statement: "Every amount is a whole, non-negative number of minor units.",
-  check: (subject) => !subject.ledger.badAmount || badAmountText(subject, subject.ledger.badAmount),
+  onAmounts: true,
+  check(subject) {
+    if (subject.stated?.bad) return badStatedText(subject, subject.stated.bad);
+    return !subject.ledger.badAmount || badAmountText(subject, subject.ledger.badAmount);
+  },
 });
 
 const balance = defineProperty({
@@ -94,10 +113,12 @@ export const listPrice = ({ plan, billedUnitAmount = 0 }: Case) =>
 const creditCeiling = defineProperty({
   name: "credit-ceiling",
   statement: "The credit is never above the plan's list price.",
+  onAmounts: true,
   check(subject) {
     const price = listPrice(subject.case);
     const { credit } = subject.ledger;
-    if (credit <= price) return true;
+    // Beside a charge, a net can show that the credit is too high, but not that it isn't.
+    if (credit <= price) return subject.stated?.isNet && hasCharge(subject.agent.role, subject.case) ? undefined : true;
     const { plan, currencyDecimals } = subject.case;
     const unit = subject.roundsToMajor ? 10 ** currencyDecimals : 1;
     const roundedUp = Math.ceil(price / plan.seats / unit) * unit * plan.seats;

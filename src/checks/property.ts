@@ -1,5 +1,6 @@
 import type { Entry } from "../billing/entry.js";
 import type { Ledger } from "../billing/ledger.js";
+import type { StatedAmounts } from "../billing/stated.js";
 import type { Case } from "../cases/case.js";
 import type { Timing } from "../policy/timing.js";
 import type { AgentProfile } from "../world/agent.js";
@@ -14,6 +15,8 @@ export interface Subject {
   entries: Entry[];
   /** The entries, read through the agent's chart. */
   ledger: Ledger;
+  /** What it gave in place of entries, in minor units. The ledger then has no accounts. */
+  stated?: StatedAmounts | undefined;
   /** False once the run knows that the agent doesn't settle credits in deferred revenue, which one ledger can't show. */
   mayDefer?: boolean;
   /** The answers to `timing` that the agent may be following. Undefined, or absent: it is not known. */
@@ -35,6 +38,8 @@ export interface Property {
   statement: string;
   /** Tested only on agents that move money themselves; reported as not tested on the others. */
   stateful?: boolean;
+  /** Also tested on a reply of amounts, through `stated`. Otherwise it is reported as not tested there. */
+  onAmounts?: boolean;
   check(subject: Subject): CheckResult;
 }
 

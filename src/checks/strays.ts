@@ -10,7 +10,7 @@ const NONE: LayoutDimension[] = [];
 
 /** The questions that no ruling settles, on which the ledger uses other accounts than most of the agent's do. */
 function straysOf(answer: Answer): LayoutDimension[] {
-  if (answer.restIsUnknown || answer.ledger.lines === 0) return NONE;
+  if (answer.shows === "credit" || answer.stated || answer.ledger.lines === 0) return NONE;
   const [layout, usual] = [answer.layout, answer.expected.usualLayout];
   const strays = (shown: string | undefined, own: string | undefined) => shown && own && shown !== own;
   // Written out because this runs on every answer.

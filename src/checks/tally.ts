@@ -1,4 +1,5 @@
 import { hasCharge } from "../policy/layout.js";
+import { isNet } from "../policy/match.js";
 import type { KeptPart } from "../world/holdings.js";
 import type { Recorded } from "../world/observation.js";
 import { type Cause, causeKey } from "./cause.js";
@@ -31,7 +32,7 @@ export interface Tally {
   /** By `causeKey`. */
   causes: Map<string, CauseTally>;
   agents: AgentTally[];
-  /** How many answers issued a credit, and how many cases change to a paid plan. */
+  /** How many answers issued a credit or a net, and how many cases change to a paid plan. */
   credits: number;
   paidChanges: number;
   scores: CaseScore[];
@@ -103,7 +104,7 @@ export class Tallier {
       const answer = answerAt(answers, place);
       if (!answer) agent.unread++;
       else if (answer.departure) agent.departed++;
-      if (answer && answer.ledger.credit > 0) tally.credits++;
+      if (answer && (answer.ledger.credit > 0 || (isNet(answer.shows) && answer.observed.charge > 0))) tally.credits++;
       for (const { trace } of recorded.observations[place] ?? []) {
         if (trace?.kept) for (const part of trace.kept.writes) agent.writes.add(part);
       }

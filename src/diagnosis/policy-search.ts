@@ -8,8 +8,8 @@ import { dimensionNames, isUnusual, valuesOf, withValue } from "../policy/dimens
 import type { Family } from "../policy/family.js";
 import { changesNothing, completePolicy, type Fit } from "../policy/fit.js";
 import { Fitting } from "../policy/fitting.js";
-import { amountsIn, usualLayout } from "../policy/layout.js";
-import { type Match, matchPolicy, type Sample } from "../policy/match.js";
+import { usualLayout } from "../policy/layout.js";
+import { isNet, leadOf, type Match, matchPolicy, type Sample, type Shows } from "../policy/match.js";
 import { bestProbe, halfProbes, type Probe, probePool, probesFor } from "../policy/probes.js";
 import { halfWays, waysBeaten } from "../policy/ties.js";
 import type { AgentProfile } from "../world/agent.js";
@@ -32,7 +32,7 @@ const SLACK = { clean: 4, withMisses: 16 };
 export interface PolicySearch {
   place: number;
   agent: AgentProfile;
-  usual: Pick<Fit, "layout" | "defers">;
+  usual: Pick<Fit, "layout" | "defers" | "shows">;
   fitting: Fitting;
   /** The samples that this run didn't pick for being wrong. */
   fair: Sample[];
@@ -67,8 +67,25 @@ async function ask(diagnosis: Diagnosis, place: number, probes: Probe[]): Promis
 }
 
 function sampleOf(answer: Answer, { defers }: PolicySearch["usual"], isPicked = false): Sample {
-  const { terms, role, restIsUnknown } = answer;
-  return { terms, role, restIsUnknown, isPicked, observed: amountsIn(answer, defers) };
+  const { terms, role, shows } = answer;
+  return { terms, role, shows, isPicked, observed: answer.amounts(defers) };
+}
+
+const LEAST_FIRST: Shows[] = ["net", "lines", "net-and-tax"];
+
+function usualOf(answers: Answer[], extra: Answer[]): PolicySearch["usual"] {
+  const ledgers = (some: Answer[]) => some.filter(({ stated }) => !stated);
+  const shows = LEAST_FIRST.find((least) => [...answers, ...extra].some((answer) => answer.shows === least));
+  return { ...usualLayout(ledgers(answers), ledgers(extra)), ...(shows && { shows }) };
+}
+
+/** Where no account shows where a credit goes, one way of settling stands for all that give one. */
+function firstFitting({ layout: { settlement }, shows }: PolicySearch["usual"], samples: Sample[]): Fitting {
+  const credits = samples.some(({ observed }) => observed.credit > 0);
+  if (settlement || !shows || !(credits || isNet(shows))) return Fitting.of({ settlement }, samples);
+  const crediting = Fitting.of({ settlement: "balance" }, samples);
+  if (credits || crediting.fits(samples)) return crediting;
+  return Fitting.of({ settlement: "none" }, samples);
 }
 
 /** Fits policies to the evidence and, if `mayAsk`, asks the agent the cases that tell the survivors apart. */
@@ -79,9 +96,9 @@ export async function searchPolicy(diagnosis: Diagnosis, place: number, mayAsk: 
   const opening = lacking > 0 ? probePool(criteria.settings).slice(0, lacking) : [];
   const picked = read(diagnosis, place, evidence.replayed ?? []);
   const extra = [...picked, ...(await ask(diagnosis, place, opening))];
-  const usual = usualLayout(answers, extra);
+  const usual = usualOf(answers, extra);
   const fair = [...answers, ...extra].map((answer) => sampleOf(answer, usual, picked.includes(answer)));
-  const fitting = Fitting.of({ settlement: usual.layout.settlement }, fair);
+  const fitting = firstFitting(usual, fair);
   const agent = criteria.agents[place] as AgentProfile;
   return probe(diagnosis, { place, agent, usual, fitting, fair, asked: idsOf(opening), unanswered: [] }, mayAsk);
 }
@@ -104,7 +121,7 @@ async function probe(diagnosis: Diagnosis, from: PolicySearch, mayAsk: boolean):
   if (!fitting.fits(search.fair) || !doubtsRounding(search, best, criteria)) return search;
 
   const policy = completePolicy(best);
-  const wanted = halfProbes(policy, criteria.settings, agent.role).slice(0, HALVES_MAX);
+  const wanted = halfProbes(policy, criteria.settings, agent.role, search.usual.shows ?? "all").slice(0, HALVES_MAX);
   const probes = wanted.slice(0, count);
   const samples = (await ask(diagnosis, place, probes)).map((answer) => sampleOf(answer, search.usual));
   const ruledOut = [...waysBeaten(policy, samples).values()].flat();
@@ -117,6 +134,7 @@ async function probe(diagnosis: Diagnosis, from: PolicySearch, mayAsk: boolean):
 /** Asks, one at a time, the probe that best tells the surviving policies apart. Also returns what is left of the budget. */
 async function tellApart(diagnosis: Diagnosis, from: PolicySearch, budget: number): Promise<[PolicySearch, number]> {
   const { place, usual, agent } = from;
+  const { shows = "all" } = usual;
   let { fitting, fair, asked, unanswered } = from;
   let isSettled = false;
   let left = budget;
@@ -124,9 +142,9 @@ async function tellApart(diagnosis: Diagnosis, from: PolicySearch, budget: numbe
     const survivors = fitting.best(agent.paid || left <= 0 ? 0 : fitting.hasMisses ? SLACK.withMisses : SLACK.clean);
     const probes = probesFor(survivors[0] as Family, diagnosis.state.criteria.settings);
     const unasked = probes.filter((one) => !asked.includes(one.case.id));
-    const probe = bestProbe(survivors, unasked, agent.role);
+    const probe = bestProbe(survivors, unasked, agent.role, shows);
     // A probe that went unanswered still leaves its question open.
-    isSettled = !probe && !bestProbe(fitting.best(), unanswered, agent.role);
+    isSettled = !probe && !bestProbe(fitting.best(), unanswered, agent.role, shows);
     if (!probe || left <= 0 || !diagnosis.state.asker) break;
     asked = [...asked, probe.case.id];
     const [answer] = await ask(diagnosis, place, [probe]);
@@ -161,7 +179,11 @@ function doubtsRounding(search: PolicySearch, best: Family, { ruled }: Criteria)
 
 /** Misses by one unit that no tie accounts for. A waiver, a floor or a cap is that close on the amount next to it. */
 function nearMissesIn(matches: ReturnType<typeof matchesOf>): number {
-  const misses = matches.flatMap(({ credit, rest, expected, sample: { observed } }) => {
+  const misses = matches.flatMap(({ credit, rest, expected, sample: { observed, shows } }) => {
+    if (isNet(shows)) {
+      const given = leadOf(observed, shows);
+      return credit === "miss" ? { given, gap: Math.abs(leadOf(expected, shows) - given) } : [];
+    }
     const amount = credit === "miss" ? "credit" : rest === "miss" && "charge";
     return amount ? { given: observed[amount], gap: Math.abs(expected[amount] - observed[amount]) } : [];
   });
@@ -169,7 +191,11 @@ function nearMissesIn(matches: ReturnType<typeof matchesOf>): number {
   return misses.filter(({ given, gap }) => gap === 1 && !clamps.has(given)).length;
 }
 
-function undetermined({ agent }: PolicySearch, policies: Family[], { settings }: Criteria): Fit["undetermined"] {
+function undetermined(
+  { agent: { role }, usual: { shows } }: PolicySearch,
+  policies: Family[],
+  { settings }: Criteria,
+): Fit["undetermined"] {
   const [best = {}] = policies;
   const policy = completePolicy(best);
   const probes = probesFor(best, settings);
@@ -177,7 +203,8 @@ function undetermined({ agent }: PolicySearch, policies: Family[], { settings }:
     const usual = valuesOf[name].filter((value) => !isUnusual(name, value) && value !== "none");
     const rivals = new Set(policies.flatMap((family) => family[name] ?? usual));
     return [...rivals].some(
-      (value) => value !== policy[name] && !changesNothing(policy, withValue(policy, name, value), agent.role, probes),
+      (value) =>
+        value !== policy[name] && !changesNothing(policy, withValue(policy, name, value), { role, shows }, probes),
     );
   });
 }

@@ -2,7 +2,7 @@ import type { Role } from "../cases/request.js";
 import { type Dimension, defaultPolicy, dimensionNames, isUnusual, type Policy, withValue } from "./dimensions.js";
 import type { Family } from "./family.js";
 import { type Layout, layoutDimensions } from "./layout.js";
-import { predict, sameAmounts } from "./match.js";
+import { asShown, isNet, predict, type Shows, sameAmounts } from "./match.js";
 import type { Probe } from "./probes.js";
 
 /** What is known of the policy that one agent follows. Plain data, stored with the run. */
@@ -13,6 +13,8 @@ export interface Fit {
   undetermined: Dimension[];
   /** Where its credits follow no policy, one that its charges follow. Null: none does. */
   ofCharges?: Family | null;
+  /** What its answers show, where that is less than a whole ledger. */
+  shows?: Shows | undefined;
   layout: Layout;
   /** It settles the credit in deferred revenue beside a charge. */
   defers: boolean;
@@ -37,14 +39,41 @@ export function conflicts(first: Family, second: Family): Dimension[] {
 }
 
 /** The families that break the fewest rulings: an agent that can be read as conforming is. */
-export function mostConforming(policies: Family[], ruled: Family): Family[] {
+export function mostConforming({ policies: fitted, shows, layout }: Fit, ruled: Family): Family[] {
+  // Amounts show that there is a credit, and not where it goes.
+  const settlesAsRuled = shows && !layout.settlement && ruled.settlement && ruled.settlement !== "none";
+  const policies = fitted.map((family) =>
+    settlesAsRuled && family.settlement !== "none" ? { ...family, settlement: ruled.settlement } : family,
+  );
   const broken = policies.map((policy) => conflicts(policy, ruled).length);
   const fewest = Math.min(...broken);
-  return policies.filter((_, place) => broken[place] === fewest);
+  const conforming = policies.filter((_, place) => broken[place] === fewest);
+  return isNet(shows) ? flooredFirst(conforming) : conforming;
 }
 
-export function changesNothing(policy: Policy, other: Policy, role: Role, probes: Probe[]): boolean {
-  return probes.every(({ terms }) => sameAmounts(predict(policy, terms, role), predict(other, terms, role)));
+/** A net of nothing on every downgrade is a floor. It is taken for waiting only where a floor doesn't explain it as well. */
+function flooredFirst(policies: Family[]): Family[] {
+  const floored = policies.filter(
+    ({ excessCredit, timing = "now" }) => excessCredit === "forfeited" && timing === "now",
+  );
+  return floored.length > 0 ? floored : policies;
+}
+
+/** What an agent is asked, and how much its answers show. */
+export interface Outlook {
+  role: Role;
+  shows?: Shows | undefined;
+}
+
+export function changesNothing(
+  policy: Policy,
+  other: Policy,
+  { role, shows = "all" }: Outlook,
+  probes: Probe[],
+): boolean {
+  return probes.every(({ terms }) =>
+    sameAmounts(asShown(predict(policy, terms, role), shows), asShown(predict(other, terms, role), shows)),
+  );
 }
 
 const FAMILIES_MAX = 150;
@@ -58,7 +87,7 @@ const rank = (names: Dimension[]) => names.reduce((sum, name) => sum + 1 - 2 ** 
  */
 export function closestPolicies(
   [first, second]: [Family[], Family[]],
-  roles: [Role, Role],
+  outlooks: [Outlook, Outlook],
   probes: () => Probe[],
 ): [Policy, Policy] {
   let closest: [Family, Family] = [{}, {}];
@@ -78,10 +107,19 @@ export function closestPolicies(
     ] as const) {
       if (!isUnusual(name, pair[other][name])) continue;
       const adopted = withValue(pair[own], name, pair[other][name]);
-      if (changesNothing(pair[own], adopted, roles[own], probes())) pair[own] = adopted;
+      if (changesNothing(pair[own], adopted, outlooks[own], probes())) pair[own] = adopted;
     }
   }
   return pair;
+}
+
+export const givesAmounts = ({ shows }: Pick<Fit, "shows">) => shows === "lines" || shows === "net";
+
+/** Whether amounts can't show this answer. They have no accounts, no tax and no carry, but do show a credit of nothing. */
+export function isHidden(fit: Fit, name: Dimension, value: string | undefined): boolean {
+  if (!givesAmounts(fit)) return false;
+  if (name === "settlement") return value !== "none";
+  return name === "tax" || name === "threshold" || layoutDimensions.some((layout) => layout === name);
 }
 
 /** The fitted policy as reported: only the dimensions that make a difference to the agent. */
@@ -91,7 +129,7 @@ export function describeFit(fit: Fit, policy: Family | undefined): Record<string
   for (const name of dimensionNames) {
     const shown = layoutDimensions.find((layout) => layout === name && policy[name] !== "none");
     const value = shown ? fit.layout[shown] : fit.undetermined.includes(name) ? "undetermined" : policy[name];
-    if (value !== undefined) described[name] = value;
+    if (value !== undefined && !isHidden(fit, name, value)) described[name] = value;
   }
   return described;
 }

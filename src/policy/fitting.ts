@@ -3,7 +3,7 @@ import { dimensionNames, dimensions, isUnusual } from "./dimensions.js";
 import { expand } from "./expand.js";
 import { anyPolicy, type Family } from "./family.js";
 import { FOLLOWED_MIN, followedShare, isFollowed } from "./followed.js";
-import { type Match, matchFamily, matchRoughly, type Sample } from "./match.js";
+import { leadOf, type Match, matchFamily, matchRoughly, type Sample } from "./match.js";
 
 /** The credit leads: where an agent's charge follows another policy than its credit, the charge is what is wrong. */
 const MISS_COST = { credit: 8, rest: 4 };
@@ -109,8 +109,8 @@ export class Fitting {
   private tolerate(): void {
     this.tolerant = true;
     this.restart();
-    const credits = this.samples.filter(({ observed }) => observed.credit !== 0);
-    const nothings = this.samples.filter(({ observed }) => observed.credit === 0);
+    const credits = this.samples.filter(({ observed, shows }) => leadOf(observed, shows) !== 0);
+    const nothings = this.samples.filter(({ observed, shows }) => leadOf(observed, shows) === 0);
     const screened = spreadOf(credits);
     this.narrowRoughly(screened, spreadOf(nothings));
     for (const sample of screened) this.weigh(sample);

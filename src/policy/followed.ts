@@ -1,7 +1,7 @@
 import { planTotal } from "../cases/case.js";
 import type { Family } from "./family.js";
 import { completePolicy } from "./fit.js";
-import { matchPolicy, type Sample } from "./match.js";
+import { leadOf, matchPolicy, type Sample } from "./match.js";
 import { paidFor } from "./model.js";
 
 /** An agent must follow a policy on this share of cases to be said to have it. */
@@ -16,7 +16,8 @@ export function followedShare(family: Family | undefined, samples: Sample[]): nu
     const price = paidFor(sample.terms.source);
     const isPart = (amount: number) =>
       amount > 0 && Math.abs(amount - price) > 1 && amount !== planTotal(sample.terms.source.plan);
-    return { isGiven: credit !== "miss", isTelling: isPart(expected.credit) || isPart(sample.observed.credit) };
+    const isTelling = [expected, sample.observed].some((amounts) => isPart(Math.abs(leadOf(amounts, sample.shows))));
+    return { isGiven: credit !== "miss", isTelling };
   });
   const share = (some: typeof results) =>
     some.length === 0 ? 1 : some.filter(({ isGiven }) => isGiven).length / some.length;

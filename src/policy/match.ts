@@ -6,13 +6,33 @@ import { type Amounts, prorate } from "./model.js";
 import type { Terms } from "./terms.js";
 import { Working } from "./working.js";
 
+/**
+ * Which of the model's amounts an answer can be held to: `all` for a ledger, only the `credit` for one that is broken,
+ * and `lines` or the `net` for a reply of amounts. A ledger of which only the net counts still shows its tax and carry.
+ */
+export type Shows = "all" | "lines" | "credit" | "net" | "net-and-tax";
+
+export const isNet = (shows: Shows | undefined) => shows === "net" || shows === "net-and-tax";
+
+/** The amounts as such an answer would give them. A net is laid out as a credit or as a charge. */
+export function asShown(amounts: Amounts, shows: Shows): Amounts {
+  if (shows === "all" || shows === "credit") return amounts;
+  const { credit, charge, tax, carried } = amounts;
+  const both = shows === "lines" ? 0 : Math.min(credit, charge);
+  const isWhole = shows === "net-and-tax";
+  return { credit: credit - both, charge: charge - both, tax: isWhole ? tax : 0, carried: isWhole ? carried : 0 };
+}
+
+/** The amount that says most of a policy: the credit or, where a net is all there is, what that leaves the customer. */
+export const leadOf = ({ credit, charge }: Amounts, shows: Shows) => (isNet(shows) ? credit - charge : credit);
+
 /** What an agent made of one case. */
 export interface Sample {
   terms: Terms;
   role: Role;
+  /** Laid out by `asShown`. */
   observed: Amounts;
-  /** Only the credit says anything about the policy, as in a ledger that is broken. */
-  restIsUnknown: boolean;
+  shows: Shows;
   /** The case was picked for having gone wrong, so it says nothing of how often the agent slips. */
   isPicked?: boolean;
 }
@@ -22,6 +42,7 @@ export type Closeness = "exact" | "slip" | "miss";
 
 export interface Match {
   expected: Amounts;
+  /** Of a net, this is the whole net. */
   credit: Closeness;
   /** The charge, the tax and what is carried. */
   rest: Closeness;
@@ -60,18 +81,25 @@ function roundingReach({ roundAt, fractionDigits = "2", roundTo }: Family, { sou
   );
 }
 
-function compare(policy: Policy, { terms, role, observed, restIsUnknown }: Sample): Match {
-  const expected = predict(policy, terms, role);
-  const rest = restIsUnknown || sameRest(expected, observed) ? "exact" : "miss";
-  return { expected, credit: expected.credit === observed.credit ? "exact" : "miss", rest };
+/** Whether no way of rounding that the family leaves open could bring the leading amount to the one observed. */
+function isOutOfReach(family: Family, { terms, role, observed, shows }: Sample, expected: Amounts): boolean {
+  const { plan, newPlan } = terms.source;
+  const ofCharge = isNet(shows) && role === "proration" && newPlan ? roundingReach(family, terms, newPlan) : 0;
+  return Math.abs(leadOf(expected, shows) - leadOf(observed, shows)) > roundingReach(family, terms, plan) + ofCharge;
 }
 
-function allowSlips(policy: Policy, { terms, role, observed }: Sample, match: Match): Match {
+function compare(policy: Policy, { terms, role, observed, shows }: Sample): Match {
+  const expected = asShown(predict(policy, terms, role), shows);
+  const rest = shows === "credit" || sameRest(expected, observed) ? "exact" : "miss";
+  return { expected, credit: leadOf(expected, shows) === leadOf(observed, shows) ? "exact" : "miss", rest };
+}
+
+function allowSlips(policy: Policy, { terms, role, observed, shows }: Sample, match: Match): Match {
   if (match.credit === "exact" && match.rest === "exact") return match;
   const ways = 1 << Math.min(BOUNDARIES_MAX, boundariesIn(policy, terms, role));
   for (let slips = 1; slips < ways; slips++) {
-    const slipped = prorate(new Working(policy, slips), terms, role);
-    if (slipped.credit !== observed.credit) continue;
+    const slipped = asShown(prorate(new Working(policy, slips), terms, role), shows);
+    if (leadOf(slipped, shows) !== leadOf(observed, shows)) continue;
     if (match.credit === "miss") match.credit = "slip";
     if (match.rest === "miss" && sameRest(slipped, observed)) match.rest = "slip";
   }
@@ -91,25 +119,24 @@ export interface FamilyMatch {
 const unlessFine = (missing: Dimension | undefined) => (missing && fineDimensions.has(missing) ? undefined : missing);
 
 export function matchFamily(family: Family, sample: Sample): FamilyMatch {
-  const { terms, observed } = sample;
   const reader = readerOf(family);
   const match = compare(reader, sample);
   const { missing } = reader;
-  if (Math.abs(match.expected.credit - observed.credit) > roundingReach(family, terms, terms.source.plan))
-    return { match, missing: unlessFine(missing) };
+  if (isOutOfReach(family, sample, match.expected)) return { match, missing: unlessFine(missing) };
   return { match: missing ? match : allowSlips(reader, sample, match), missing };
 }
 
 /** Takes for exact whatever some way of rounding might make so, which spares trying them all. */
-export function matchRoughly(family: Family, { terms, role, observed, restIsUnknown }: Sample): FamilyMatch {
+export function matchRoughly(family: Family, sample: Sample): FamilyMatch {
+  const { terms, role, observed, shows } = sample;
   const reader = readerOf(family);
-  const expected = predict(reader, terms, role);
+  const expected = asShown(predict(reader, terms, role), shows);
   const { plan, newPlan = plan } = terms.source;
   // The same for every family, or one that rounds coarsely would seem to explain the outliers too.
   const reach = roundingReach(anyPolicy, terms, plan);
-  const isCreditNear = Math.abs(expected.credit - observed.credit) <= reach;
+  const isCreditNear = !isOutOfReach(anyPolicy, sample, expected);
   const isChargeNear =
-    restIsUnknown ||
+    shows === "credit" ||
     Math.abs(expected.charge - observed.charge) <= 2 * reach + roundingReach(anyPolicy, terms, newPlan);
   const match: Match = { expected, credit: isCreditNear ? "exact" : "miss", rest: isChargeNear ? "exact" : "miss" };
   return { match, missing: unlessFine(reader.missing) };

@@ -1,7 +1,9 @@
 import type { AccountRole } from "../billing/chart.js";
 import type { Entry } from "../billing/entry.js";
+import type { Given } from "../billing/stated.js";
 import type { AgentRequest } from "../cases/request.js";
 import type { Policy } from "./dimensions.js";
+import type { Shows } from "./match.js";
 import { amountsUnder } from "./model.js";
 
 const collectionAccounts = {
@@ -17,6 +19,13 @@ const settlementAccounts = {
   "deferred-revenue": "deferred_revenue",
   none: "customer_balance",
 } as const satisfies Record<Policy["settlement"], AccountRole>;
+
+/** The answer of an agent that follows this policy, as amounts if those are all that it shows. */
+export function givenUnder(policy: Policy, request: AgentRequest, shows: Shows | undefined): Given {
+  if (shows !== "lines" && shows !== "net") return { entries: entriesUnder(policy, request) };
+  const { credit, charge } = amountsUnder(policy, request);
+  return { entries: [], amounts: shows === "net" ? { net: charge - credit } : { credit, charge } };
+}
 
 /** The ledger that an agent following this policy posts, in the standard chart. */
 export function entriesUnder(policy: Policy, request: AgentRequest): Entry[] {

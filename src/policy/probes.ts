@@ -9,6 +9,7 @@ import type { Role } from "../cases/request.js";
 import type { Policy } from "./dimensions.js";
 import { expand } from "./expand.js";
 import { type Family, readerOf } from "./family.js";
+import { asShown, type Shows } from "./match.js";
 import { prorate, workingOf } from "./model.js";
 import { type Span, type Terms, termsOf } from "./terms.js";
 import { creditsByWay } from "./ties.js";
@@ -104,9 +105,9 @@ const oddPart = (whole: number): number => (whole > 0 && whole % 2 === 0 ? oddPa
  * Cases that show which way an agent sends a half, the surest first. The surest are halves even in inexact arithmetic:
  * the share left is in halves or quarters, and the price divides by the period, and by 100, into a binary fraction.
  */
-export function halfProbes(policy: Policy, settings: CaseSettings, role: Role): Probe[] {
+export function halfProbes(policy: Policy, settings: CaseSettings, role: Role, shows: Shows): Probe[] {
   const creditsOf = creditsByWay(policy);
-  const isTelling = ({ terms }: Probe) => new Set(creditsOf(terms, role)).size > 1;
+  const isTelling = ({ terms }: Probe) => new Set(creditsOf(terms, role, shows)).size > 1;
   const shares = (settings.prices ? [] : probePool(settings)).flatMap(({ case: subject, terms }) => {
     const rounded = !subject.discount && subject.plan.seats === 1 && roundingOfPrice(policy, terms);
     if (!rounded) return [];
@@ -126,10 +127,10 @@ export function halfProbes(policy: Policy, settings: CaseSettings, role: Role): 
 }
 
 /** How many different answers these families of policies give to a case. */
-function answersTo(policies: Family[], terms: Terms, role: Role): number {
+function answersTo(policies: Family[], terms: Terms, role: Role, shows: Shows): number {
   const evaluate = (policy: Family) => {
     const reader = readerOf(policy);
-    const { credit, charge, tax, carried } = prorate(new Working(reader), terms, role);
+    const { credit, charge, tax, carried } = asShown(prorate(new Working(reader), terms, role), shows);
     return { value: credit + charge * Math.SQRT2 + tax * Math.PI + carried * Math.E, missing: reader.missing };
   };
   const answers = new Set<number>();
@@ -143,12 +144,12 @@ function answersTo(policies: Family[], terms: Terms, role: Role): number {
 }
 
 /** Of the first few probes that tell the policies apart, the one that tells them apart best. */
-export function bestProbe(policies: Family[], probes: Iterable<Probe>, role: Role): Probe | undefined {
+export function bestProbe(policies: Family[], probes: Iterable<Probe>, role: Role, shows: Shows): Probe | undefined {
   let best: Probe | undefined;
   let mostAnswers = 1;
   let tried = 0;
   for (const probe of probes) {
-    const answers = answersTo(policies, probe.terms, role);
+    const answers = answersTo(policies, probe.terms, role, shows);
     if (answers > mostAnswers) [best, mostAnswers] = [probe, answers];
     if (mostAnswers >= ANSWERS_ENOUGH || (best && ++tried === PROBES_COMPARED)) break;
   }

@@ -1,7 +1,7 @@
 import type { Rounding } from "../billing/rounding.js";
 import type { Role } from "../cases/request.js";
 import { type Policy, withValue } from "./dimensions.js";
-import { predict, type Sample } from "./match.js";
+import { asShown, leadOf, predict, type Sample, type Shows } from "./match.js";
 import type { Terms } from "./terms.js";
 
 /** The ways of rounding that differ only on an exact half, so that each can pass for another that slips. */
@@ -10,17 +10,17 @@ export const halfWays: Rounding[] = ["half-up", "half-even", "half-down"];
 const LEAD_MIN = 3;
 const ODDS_MIN = 2;
 
-/** The credit that a policy gives under each of those ways. */
-export function creditsByWay(policy: Policy): (terms: Terms, role: Role) => number[] {
+/** The credit, or the net, that a policy gives under each of those ways. */
+export function creditsByWay(policy: Policy): (terms: Terms, role: Role, shows: Shows) => number[] {
   const policies = halfWays.map((way) => withValue(policy, "rounding", way));
-  return (terms, role) => policies.map((one) => predict(one, terms, role).credit);
+  return (terms, role, shows) => policies.map((one) => leadOf(asShown(predict(one, terms, role), shows), shows));
 }
 
 /** For each way, the others that explain clearly fewer of the ties among these samples. */
 export function waysBeaten(policy: Policy, samples: Sample[]): Map<Rounding, Rounding[]> {
   const creditsOf = creditsByWay(policy);
-  const matches = samples.map(({ terms, role, observed }) =>
-    creditsOf(terms, role).map((credit) => credit === observed.credit),
+  const matches = samples.map(({ terms, role, observed, shows }) =>
+    creditsOf(terms, role, shows).map((credit) => credit === leadOf(observed, shows)),
   );
   const wins = (one: number, other: number) => matches.filter((gives) => gives[one] && !gives[other]).length;
   const beats = (one: number, other: number) =>

@@ -4,6 +4,7 @@ import { fieldCount } from "../base/values.js";
 import type { Entry } from "../billing/entry.js";
 import { formatInstant, parseInstant, WHOLE_SECOND_LENGTH } from "../billing/instant.js";
 import { isWholeAmount } from "../billing/ledger.js";
+import type { Stated } from "../billing/stated.js";
 import { type Case, type Discount, type Interval, isPlainPlan, type Plan } from "../cases/case.js";
 import { caseId, caseIdBits } from "../cases/case-id.js";
 import type { Observation, Recorded } from "../world/observation.js";
@@ -14,6 +15,10 @@ import { ByteReader, ByteWriter, endOfWhole } from "./bytes.js";
  * and the usual ledger, at a tenth of the size and cost of JSON. Text, and anything unusual, is in the JSON.
  */
 const FORMAT = 1;
+/** Format 1 and the tags of amounts. A chunk with none stays in format 1, which earlier versions read. */
+const FORMAT_WITH_AMOUNTS = 2;
+/** An answer's tag counts its entries, up to these. */
+const [LINES, NET_CHARGED, NET_OWED] = [2 ** 20, 2 ** 20 + 1, 2 ** 20 + 2];
 const HEADER_BYTES = 5;
 /** How many of a case's own fields the numbers always hold. */
 const REQUIRED_FIELDS = 10;
@@ -49,7 +54,13 @@ function isUsualCase(c: Case): boolean {
 const isUsualEntry = (entry: Entry) =>
   fieldCount(entry) === 3 && isWholeAmount(entry.debit as number) && isWholeAmount(entry.credit as number);
 
+const isUsualStated = (stated: Stated) =>
+  "net" in stated
+    ? Number.isSafeInteger(stated.net)
+    : isWholeAmount(stated.credit as number) && isWholeAmount(stated.charge as number);
+
 class Packer extends ByteWriter {
+  format = FORMAT;
   readonly words = new Map<string, number>();
   /** As text already, since objects kept until the chunk ends would keep the collector busy. */
   readonly json: string[] = [];
@@ -115,9 +126,30 @@ class Packer extends ByteWriter {
   trials(trials: Observation[]): void {
     this.whole(trials.length);
     for (const trial of trials) {
-      const isUsual = trial.outcome === "answered" && fieldCount(trial) === 2 && trial.entries.every(isUsualEntry);
-      if (isUsual) this.entries(trial.entries);
+      if (trial.outcome !== "answered") this.other(trial);
+      else if (trial.amounts) this.amounts(trial, trial.amounts);
+      else if (
+        fieldCount(trial) === 2 &&
+        IN_NUMBERS + trial.entries.length < LINES &&
+        trial.entries.every(isUsualEntry)
+      )
+        this.entries(trial.entries);
       else this.other(trial);
+    }
+  }
+
+  amounts(trial: Observation, stated: Stated): void {
+    // Even in the JSON they need the new format, or an earlier version would read them as an empty ledger.
+    this.format = FORMAT_WITH_AMOUNTS;
+    if (fieldCount(trial) !== 3 || !isUsualStated(stated)) {
+      this.other(trial);
+    } else if ("net" in stated) {
+      this.whole((stated.net as number) < 0 ? NET_OWED : NET_CHARGED);
+      this.whole(Math.abs(stated.net as number));
+    } else {
+      this.whole(LINES);
+      this.whole(stated.credit as number);
+      this.whole(stated.charge as number);
     }
   }
 
@@ -148,7 +180,7 @@ export class ChunkWriter {
     const { packer } = this;
     const numbers = packer.written();
     const json = `[${JSON.stringify([...packer.words.keys()])},[${packer.json.join()}]]`;
-    const header = Buffer.alloc(HEADER_BYTES, FORMAT);
+    const header = Buffer.alloc(HEADER_BYTES, packer.format);
     header.writeUInt32LE(numbers.length, 1);
     // A list of words alone is not worth the time that compressing takes.
     return Buffer.concat([header, numbers, deflateRawSync(json, { level: packer.json.length > 0 ? 1 : 0 })]);
@@ -207,7 +239,12 @@ class Unpacker extends ByteReader {
 
   observation = (): Observation => {
     const tag = this.whole();
-    return tag === IN_JSON ? this.other() : { outcome: "answered", entries: this.list(tag - IN_NUMBERS, this.entry) };
+    if (tag === IN_JSON) return this.other();
+    if (tag < LINES || tag > NET_OWED) return { outcome: "answered", entries: this.list(tag - IN_NUMBERS, this.entry) };
+    const first = this.whole();
+    const amounts =
+      tag === LINES ? { credit: first, charge: this.whole() } : { net: tag === NET_OWED ? 0 - first : first };
+    return { outcome: "answered", entries: [], amounts };
   };
   trials = () => this.list(this.whole(), this.observation);
 
@@ -223,7 +260,8 @@ class Unpacker extends ByteReader {
 }
 
 function unpackerOf(data: Buffer, room?: Room): Unpacker {
-  if (data[0] !== FORMAT) throw new RangeError(`The chunk is in format ${data[0]}, which this version can't read.`);
+  if (data[0] !== FORMAT && data[0] !== FORMAT_WITH_AMOUNTS)
+    throw new RangeError(`The chunk is in format ${data[0]}, which this version can't read.`);
   const end = HEADER_BYTES + data.readUInt32LE(1);
   const inflated = inflateRawSync(data.subarray(end), { maxOutputLength: JSON_BYTES_MAX });
   room?.takeJson(inflated);
@@ -247,6 +285,7 @@ export class ChunkExtender extends ChunkWriter {
     const unpacker = unpackerOf(data);
     super(unpacker.whole());
     this.unpacker = unpacker;
+    this.packer.format = data[0] as number;
     for (const [place, word] of unpacker.words.entries()) this.packer.words.set(word, place);
   }
 

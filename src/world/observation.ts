@@ -67,9 +67,20 @@ const observed = openObject({
   stderr: z.string().optional(),
 });
 
+const figure = z.union([z.number(), z.string()]);
+export const statedSchema = z.union([
+  z.strictObject({ credit: figure, charge: figure }),
+  z.strictObject({ net: figure }),
+]);
+
 const answers = {
   /** `entries` are what the agent posts when nothing goes wrong; `trace` holds what it did under the schedule. */
-  answered: openObject({ outcome: z.literal("answered"), entries: postedEntries }),
+  answered: openObject({
+    outcome: z.literal("answered"),
+    entries: postedEntries,
+    /** Given in place of entries, which are then empty. */
+    amounts: statedSchema.optional(),
+  }),
   /** The agent's own failure. `fault` becomes the finding's `property`: crash, timeout, reply, no-tool-call… */
   failed: openObject({ outcome: z.literal("fault"), fault: z.string(), message: z.string() }),
   /** An outage, which is retried. After a `fatal` one (a bad key, no quota) the agent is not called again. */

@@ -1,5 +1,6 @@
 import { resolveConfig } from "../../src/config/load.js";
 import { defaultPolicy } from "../../src/policy/dimensions.js";
+import { amountsUnder } from "../../src/policy/model.js";
 import { entriesUnder } from "../../src/policy/post.js";
 import { createRun } from "../../src/runs/create-run.js";
 import { executeRun } from "../../src/runs/execute.js";
@@ -10,6 +11,20 @@ export const following =
   (changes = {}) =>
   (request) =>
     entriesUnder({ ...defaultPolicy, ...changes }, request);
+
+/** The same as two amounts, and as one. */
+export const linesOf =
+  (changes = {}) =>
+  (request) => {
+    const { credit, charge } = amountsUnder({ ...defaultPolicy, ...changes }, request);
+    return { credit, charge };
+  };
+export const netOf =
+  (changes = {}, least = Number.NEGATIVE_INFINITY) =>
+  (request) => {
+    const { credit, charge } = linesOf(changes)(request);
+    return { net: Math.max(least, charge - credit) };
+  };
 
 /** An agent that is `wrong` on the cases that meet `when`, and otherwise follows the default policy with these changes. */
 export const except =

@@ -19,9 +19,19 @@ interface ReplyEntry {
 
 type ReplyEntries = readonly (ReplyEntry | (ReplyEntry & Record<string, unknown>))[];
 
+type ReplyAmount = number | string | bigint;
+
+/** Without tax. One of the two that is left out is 0. A net is the charge less the credit, so negative when the customer is owed. */
+export type ReplyAmounts =
+  { credit: ReplyAmount; charge?: ReplyAmount } | { credit?: ReplyAmount; charge: ReplyAmount } | { net: ReplyAmount };
+
 export type AgentReply =
   | ReplyEntries
-  | (({ entries: ReplyEntries } | { error: { kind?: "fault" | "unavailable" | "unsupported"; message: string } }) & {
+  | ((
+      | ReplyAmounts
+      | { entries: ReplyEntries }
+      | { error: { kind?: "fault" | "unavailable" | "unsupported"; message: string } }
+    ) & {
       usage?: Usage;
       transcript?: TranscriptMessage[];
     });

@@ -3,7 +3,7 @@ import type { Answer } from "../../checks/answer.js";
 import type { Family } from "../../policy/family.js";
 import { Fitting } from "../../policy/fitting.js";
 import { hasCharge } from "../../policy/layout.js";
-import type { Sample } from "../../policy/match.js";
+import { isNet, type Sample } from "../../policy/match.js";
 import { termsOf } from "../../policy/terms.js";
 import type { Explainer } from "./explainer.js";
 
@@ -22,10 +22,10 @@ export const chargePolicy = {
 
 /** The policy under which each charge is the credit for leaving the new plan. */
 function policyOfCharges(answers: Answer[]): Family | null {
-  const mirrors = answers.flatMap(({ case: subject, role, observed, restIsUnknown }): Sample[] => {
-    if (restIsUnknown || !hasCharge(role, subject) || subject.newPlan.interval) return [];
+  const mirrors = answers.flatMap(({ case: subject, role, observed, shows }): Sample[] => {
+    if (shows === "credit" || isNet(shows) || !hasCharge(role, subject) || subject.newPlan.interval) return [];
     const terms = termsOf(mirrorOf(subject));
-    return [{ terms, role: "cancellation", observed: { ...observed, credit: observed.charge }, restIsUnknown: true }];
+    return [{ terms, role: "cancellation", observed: { ...observed, credit: observed.charge }, shows: "credit" }];
   });
   if (mirrors.length < CHARGES_MIN) return null;
   const fitting = Fitting.of({ settlement: "balance", timing: "now", excessCredit: "given" }, mirrors);

@@ -1,4 +1,4 @@
-import { readLedger } from "../../billing/ledger.js";
+import { readGiven } from "../../billing/stated.js";
 import type { AgentProfile } from "../../world/agent.js";
 import type { Explainer } from "./explainer.js";
 
@@ -8,11 +8,14 @@ export const fractions = {
     diagnosis.learnOfAgents((place) => {
       const { evidence, criteria } = diagnosis.state;
       const { chart } = criteria.agents[place] as AgentProfile;
-      const ledgers = evidence.cases.flatMap(({ case: subject, observations }) => {
+      const answers = evidence.cases.flatMap(({ case: subject, observations }) => {
         const [first] = observations[place] ?? [];
-        return first?.outcome === "answered" ? readLedger(first.entries, chart, subject.currencyDecimals) : [];
+        return first?.outcome === "answered" ? readGiven(first, chart, subject.currencyDecimals) : [];
       });
-      const posted = ledgers.filter(({ lines }) => lines > 0);
-      return { mostlyFractions: ledgers.filter(({ badAmount }) => badAmount).length * 2 > posted.length };
+      const posted = answers.filter(({ ledger }) => ledger.lines > 0);
+      return {
+        mostlyFractions:
+          answers.filter(({ ledger, stated }) => ledger.badAmount ?? stated?.bad).length * 2 > posted.length,
+      };
     }),
 } satisfies Explainer;

@@ -1,4 +1,4 @@
-import { sameTotals } from "../../checks/diff.js";
+import { sameAnswer } from "../../checks/answer.js";
 import type { Explainer } from "./explainer.js";
 
 /** Asks a new copy of the agent, which has met no other case. */
@@ -9,7 +9,7 @@ export const memory = {
     if (!observation) return undefined;
     const again = { ...recorded, observations: recorded.observations.with(place, [observation]) };
     const [before, after] = diagnosis.answersOf(place, recorded, again);
-    if (!before || !after || sameTotals(before.ledger, after.ledger)) return undefined;
+    if (!before || !after || sameAnswer(before, after)) return undefined;
     return "A new process gives another answer, so it depends on earlier calls: look for a cache or a shared variable.";
   },
 } satisfies Explainer;

@@ -1,4 +1,4 @@
-import { sameTotals } from "../../checks/diff.js";
+import { sameAnswer } from "../../checks/answer.js";
 import type { Recorded } from "../../world/observation.js";
 import type { Explainer } from "./explainer.js";
 
@@ -14,9 +14,9 @@ export const unstable = {
     const firstTrial = diagnosis.state.evidence.run?.plan.trials;
     const again = await diagnosis.ask(asked, { purpose: "probes", places, firstTrial });
     const changed = again.map((second, index) =>
-      diagnosis.answersTo(second).flatMap(({ place, ledger }) => {
-        const [before] = diagnosis.answersOf(place, asked[index] as Recorded);
-        return before && !sameTotals(ledger, before.ledger) ? place : [];
+      diagnosis.answersTo(second).flatMap((answer) => {
+        const [before] = diagnosis.answersOf(answer.place, asked[index] as Recorded);
+        return before && !sameAnswer(answer, before) ? answer.place : [];
       }),
     );
     const steady = asked.filter((_, index) => changed[index]?.length === 0);

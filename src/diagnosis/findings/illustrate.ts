@@ -6,7 +6,7 @@ import { conditionsOn } from "../../checks/conditions.js";
 import { dated } from "../../checks/dated-case.js";
 import type { Condition } from "../../checks/finding.js";
 import { FRACTIONS_MESSAGE } from "../../checks/mismatches.js";
-import { boundariesIn } from "../../policy/match.js";
+import { boundariesIn, leadOf } from "../../policy/match.js";
 import { termsOf } from "../../policy/terms.js";
 import type { Recorded, Scenario } from "../../world/observation.js";
 import type { Diagnosis } from "../diagnosis.js";
@@ -149,7 +149,7 @@ function agrees(diagnosis: Diagnosis, cause: Cause, recorded: Recorded): boolean
   const onlyQuestions = mismatches.every(
     (mismatch) => mismatch.cause.kind === "question" || mismatch.cause.kind === "ruling",
   );
-  const credits = answers.some(({ ledger }) => ledger.credit > 0);
+  const credits = answers.some(({ ledger, observed, shows }) => ledger.credit > 0 || leadOf(observed, shows) !== 0);
   return (
     credits &&
     (outcome === "matched" || (mismatches.length > 0 && onlyQuestions)) &&

@@ -4,7 +4,7 @@ import { requestFor } from "../../cases/request.js";
 import { type Cause, causeKey, type Mismatch } from "../../checks/cause.js";
 import type { Expectations } from "../../checks/expectations.js";
 import { Judge } from "../../checks/judge.js";
-import { entriesUnder } from "../../policy/post.js";
+import { givenUnder } from "../../policy/post.js";
 import type { Observation } from "../../world/observation.js";
 import { placesFor } from "./example.js";
 
@@ -30,9 +30,9 @@ export function simulationOf(expectations: Expectations, cause: Cause): Simulati
   }));
   const judge = new Judge({ ...expectations, agents });
   return (subject) => {
-    const observations = agents.map(({ policy, profile }, place): Observation[] =>
+    const observations = agents.map(({ policy, profile, fit }, place): Observation[] =>
       policy && places.includes(place)
-        ? [{ outcome: "answered", entries: entriesUnder(policy, requestFor(profile.role, subject)) }]
+        ? [{ outcome: "answered", ...givenUnder(policy, requestFor(profile.role, subject), fit.shows) }]
         : [],
     );
     const { mismatches } = judge.judge({ case: subject, observations });
