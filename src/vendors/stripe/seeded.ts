@@ -4,25 +4,17 @@ import { PlayEnded, ToolError, type VendorPort } from "../../world/play.js";
 import { observationOf } from "./answer.js";
 import { stripeClient } from "./client.js";
 import { ApiError } from "./fake/api-error.js";
-import { createStripeFake, type FakeOptions, type StripeFake } from "./fake/fake.js";
-import { type Listening, listen } from "./fake/listen.js";
+import { createStripeFake, type FakeOptions } from "./fake/fake.js";
+import { listen } from "./fake/listen.js";
 import { type Middleware, type Reply, refusal } from "./fake/middleware.js";
 import { SIMULATED_KEY } from "./key.js";
 import { Sandbox } from "./sandbox.js";
-import { type Script, scriptFor } from "./script.js";
-import { type Stage, setUp } from "./set-up.js";
+import { scriptFor } from "./script.js";
+import { setUp } from "./set-up.js";
 
 /** A fake that holds one case, and is from now on part of one pass through the world. */
-export interface Seeded {
-  fake: StripeFake;
-  sandbox: Sandbox;
-  stage: Stage;
-  script: Script;
-  /** Absent for a cancellation. */
-  newPrice: string | undefined;
-  /** The subscription as it is now, in words. */
-  words(): string;
-}
+export type Seeded = Awaited<ReturnType<typeof seed>>;
+export type FakeSeat = Awaited<ReturnType<typeof openFakeSeat>>;
 
 export interface SeedOptions extends Partial<Pick<StripeSettings, "billingMode" | "card">> {
   /** Which events are sent. By default, all that follow the setting up. */
@@ -30,15 +22,11 @@ export interface SeedOptions extends Partial<Pick<StripeSettings, "billingMode" 
 }
 
 /** The one address that a service knows, behind which each pass has a fake of its own. So passes must take turns. */
-export interface FakeSeat extends Listening {
-  seed(port: VendorPort, options: SeedOptions): Promise<Seeded>;
-}
-
-export async function openFakeSeat(listenPort: number | undefined): Promise<FakeSeat> {
+export async function openFakeSeat(listenPort: number | undefined) {
   let current = createStripeFake();
   return {
     ...(await listen((request) => current.fetch(request), listenPort)),
-    async seed(port, options) {
+    async seed(port: VendorPort, options: SeedOptions): Promise<Seeded> {
       const seeded = await seed(port, options).catch((error) => {
         throw new PlayEnded(observationOf(error));
       });
@@ -48,7 +36,7 @@ export async function openFakeSeat(listenPort: number | undefined): Promise<Fake
   };
 }
 
-async function seed(port: VendorPort, { sends, ...settings }: SeedOptions): Promise<Seeded> {
+async function seed(port: VendorPort, { sends, ...settings }: SeedOptions) {
   let settingUp = true;
   const onEvent = (event: Stripe.Event) => {
     if (!settingUp) port.setSubscription(words());
@@ -60,8 +48,10 @@ async function seed(port: VendorPort, { sends, ...settings }: SeedOptions): Prom
   const script = scriptFor(port.request);
   const { opening, start, offsetSeconds, target } = script;
   const stage = await setUp(sandbox, stripeSettings.parse(settings), opening, start, offsetSeconds);
+  // A cancellation has none.
   const newPrice = target && (await sandbox.price(target.plan, opening.currency, target.recurring));
 
+  /** The subscription as it is now, in words. */
   function words(): string {
     const { status, items, pending_update } = fake.account.get("subscription", stage.subscription.id);
     const plans = items.data.map(({ price, quantity }) => `${price.nickname} × ${quantity}`).join(" and ");

@@ -9,20 +9,6 @@ import { hasEnded } from "./fake/subscriptions.js";
 import { SIMULATED_KEY } from "./key.js";
 import { openFakeSeat, type Seeded } from "./seeded.js";
 
-/** What an agent is told as `context.stripe`. */
-export interface StripeContext {
-  baseURL: string;
-  apiKey: string;
-  customer: string;
-  subscription: string;
-  item: string;
-  price: string;
-  /** Absent for a cancellation. */
-  newPrice?: string;
-  /** The time on the customer's test clock, in seconds since 1970. */
-  prorationDate: number;
-}
-
 /** A user's own Stripe integration, reached as any other agent is, with the fake in the place of the world's processor. */
 export async function openStripeService(
   spec: AgentSpec,
@@ -43,7 +29,8 @@ export async function openStripeService(
   const vendor: Vendor = async (vendorPort) => {
     const seeded = await seat.seed(vendorPort, { billingMode });
     const { stage, script, newPrice } = seeded;
-    const stripe: StripeContext = {
+    // What an agent is told as `context.stripe`.
+    const stripe = {
       baseURL,
       apiKey: SIMULATED_KEY,
       customer: stage.customer,
@@ -51,6 +38,7 @@ export async function openStripeService(
       item: stage.item.id,
       price: stage.item.price.id,
       newPrice,
+      // The time on the customer's test clock, in seconds since 1970.
       prorationDate: stage.start + script.offsetSeconds,
     };
     return { context: { stripe }, judge: () => judgeItems(seeded), standing: () => standingOf(seeded) };

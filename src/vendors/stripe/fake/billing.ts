@@ -77,7 +77,7 @@ export function createInvoice(account: Account, billing: Billing, drafts: Draft[
 }
 
 /** Applies the customer's balance. A negative total becomes credit there, and nothing is refunded. */
-export function finalize(account: Account, invoice: Stripe.Invoice): void {
+export function finalize(account: Account, invoice: Stripe.Invoice): Stripe.Invoice {
   const customer = account.customerOf(invoice);
   const owed = invoice.total + customer.balance;
   invoice.amount_due = Math.max(owed, 0);
@@ -90,6 +90,7 @@ export function finalize(account: Account, invoice: Stripe.Invoice): void {
   invoice.effective_at = invoice.status_transitions.finalized_at = account.timeOf(customer);
   account.emit("invoice.finalized", invoice);
   if (invoice.amount_due === 0) markPaid(account, invoice);
+  return invoice;
 }
 
 /** What would happen if the invoice were charged now. No card at all is as good as a decline. */
@@ -151,16 +152,17 @@ function markPaid(account: Account, invoice: Stripe.Invoice): void {
 }
 
 /** Gives back the balance that the invoice took, and drops the pending update that waited for it. */
-export function voidInvoice(account: Account, invoice: Stripe.Invoice): void {
+export function voidInvoice(account: Account, invoice: Stripe.Invoice): Stripe.Invoice {
   const customer = account.customerOf(invoice);
   customer.balance += invoice.starting_balance - (invoice.ending_balance ?? 0);
   invoice.status = "void";
   invoice.status_transitions.voided_at = account.timeOf(customer);
   account.emit("invoice.voided", invoice);
   const subscription = subscriptionOf(account, invoice);
-  if (subscription?.latest_invoice !== invoice.id) return;
+  if (subscription?.latest_invoice !== invoice.id) return invoice;
   account.pendingUpdates.delete(subscription.id);
   const { status } = subscription;
   const after = status === "incomplete" ? "incomplete_expired" : status === "past_due" ? "active" : status;
   alter(account, subscription, { pending_update: null, status: after });
+  return invoice;
 }

@@ -1,5 +1,4 @@
 import Stripe from "stripe";
-import type { Fetch } from "../client.js";
 import { isTestKey } from "../key.js";
 import { Account, type AccountOptions } from "./account.js";
 import { ApiError, invalid } from "./api-error.js";
@@ -39,16 +38,8 @@ export interface FakeOptions extends AccountOptions {
   middleware?: Middleware;
 }
 
-export interface StripeFake {
-  account: Account;
-  /** The fake as a server's handler, for msw or a socket. */
-  fetch(request: Request): Promise<Response>;
-  /** The fake as a client's `fetch`, for an SDK in the same process. */
-  send: Fetch;
-}
-
 /** A stateful stand-in for the parts of Stripe Billing that a change of plan touches. `options` may be added to later. */
-export function createStripeFake(options: FakeOptions = {}): StripeFake {
+export function createStripeFake(options: FakeOptions = {}) {
   const account = new Account(options);
   const keys = idempotencyKeys(() => account.wallTime());
 
@@ -87,8 +78,11 @@ export function createStripeFake(options: FakeOptions = {}): StripeFake {
 
   return {
     account,
-    fetch: async (request) => respond(request.method, new URL(request.url), request.headers, await request.text()),
-    send: (url, init) =>
+    /** The fake as a server's handler, for msw or a socket. */
+    fetch: async (request: Request) =>
+      respond(request.method, new URL(request.url), request.headers, await request.text()),
+    /** The fake as a client's `fetch`, for an SDK in the same process. */
+    send: (url: string, init: RequestInit) =>
       respond(init.method ?? "GET", new URL(url), new Headers(init.headers), String(init.body ?? "")),
   };
 }

@@ -88,11 +88,7 @@ export const invoiceRoutes = [
     const drafts = params.pending_invoice_items_behavior === "include" ? pendingDrafts(account, billing) : [];
     return Object.assign(createInvoice(account, billing, drafts), { metadata: params.metadata ?? {} });
   }),
-  route("POST /v1/invoices/:id/finalize", {}, (account, _, id) => {
-    const invoice = invoiceIn(account, id, "draft");
-    finalize(account, invoice);
-    return invoice;
-  }),
+  route("POST /v1/invoices/:id/finalize", {}, (account, _, id) => finalize(account, invoiceIn(account, id, "draft"))),
   route("POST /v1/invoices/:id/pay", { payment_method: text.optional() }, (account, { payment_method }, id) => {
     const invoice = invoiceIn(account, id, "draft", "open");
     const method = payment_method && attachedMethod(account, payment_method, invoice.customer, "payment_method");
@@ -101,11 +97,7 @@ export const invoiceRoutes = [
     if (card !== "succeeds") throw cardError(card);
     return invoice;
   }),
-  route("POST /v1/invoices/:id/void", {}, (account, _, id) => {
-    const invoice = invoiceIn(account, id, "open");
-    voidInvoice(account, invoice);
-    return invoice;
-  }),
+  route("POST /v1/invoices/:id/void", {}, (account, _, id) => voidInvoice(account, invoiceIn(account, id, "open"))),
   route("GET /v1/invoices/:id/lines", paging, (account, params, id) =>
     pageOf(account.lines.get(id) ?? account.get("invoice", id).lines.data, params, `/v1/invoices/${id}/lines`),
   ),

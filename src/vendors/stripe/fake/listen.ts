@@ -6,15 +6,10 @@ import { ApiError } from "./api-error.js";
 
 const BODY_BYTES_MAX = 1024 * 1024;
 
-export interface Listening {
-  baseURL: string;
-  close(): Promise<void>;
-}
-
 const respond = (error: ApiError) => Response.json(error, { status: error.status });
 
 /** Serves a fake on loopback only. Port 0 takes any free one. */
-export async function listen(fetch: (request: Request) => Promise<Response>, port = 0): Promise<Listening> {
+export async function listen(fetch: (request: Request) => Promise<Response>, port = 0) {
   const tooLarge = new ApiError(413, `The ledgerdiff Stripe fake needs a Content-Length of at most ${BODY_BYTES_MAX}.`);
   const fits = ({ headers }: Request) =>
     !headers.has("Transfer-Encoding") && Number(headers.get("Content-Length")) <= BODY_BYTES_MAX;

@@ -28,25 +28,12 @@ export const changeParams = {
 type ChangeParams = z.infer<z.ZodObject<typeof changeParams>>;
 type Item = Stripe.SubscriptionItem;
 
-/** What a change would do. Working it out alters nothing, so a preview and an update can't differ. */
-export interface PlannedChange {
-  items: Item[];
-  anchor: number;
-  drafts: Draft[];
-  billed: Map<string, Billed>;
-  invoiceNow: boolean;
-}
-
 const licensed = (items: Item[]) => items.filter((item) => !isMetered(item));
 const isFree = (items: Item[]) => items.every((item) => listTotal(item) === 0);
 const isClassic = (subscription: Stripe.Subscription) => subscription.billing_mode.type === "classic";
 
 /** The lines for one whole period of these items. */
-export function planPeriod(
-  account: Account,
-  subscription: string,
-  items: Item[],
-): Pick<PlannedChange, "drafts" | "billed"> {
+export function planPeriod(account: Account, subscription: string, items: Item[]) {
   const coupon = account.coupons.get(subscription);
   const billed = new Map(licensed(items).map((item) => [item.id, billedAs(item, coupon, items)]));
   return { billed, drafts: [...billed].map(([id, rate]) => wholePeriod(id, rate, periodOf(items))) };
@@ -61,7 +48,8 @@ export function creditDrafts(account: Account, subscription: Stripe.Subscription
   });
 }
 
-export function planChange(account: Account, subscription: Stripe.Subscription, params: ChangeParams): PlannedChange {
+/** What a change would do. Working it out alters nothing, so a preview and an update can't differ. */
+export function planChange(account: Account, subscription: Stripe.Subscription, params: ChangeParams) {
   const now = account.timeOf(account.customerOf(subscription));
   const before = subscription.items.data;
   const period = periodOf(before);
