@@ -113,14 +113,8 @@ export class Courier {
     }
     // Stripe signs each delivery anew, so two copies of an event must not share a signature for being in one second.
     const signedAt = wallSeconds() - Math.max(0, BACKDATED_SECONDS - this.sent);
-    const {
-      copy,
-      awaitTurn,
-      isFirst,
-      manner,
-      webhookSecret,
-      webhook = signWebhook(event.body, [secret], signedAt),
-    } = sending;
+    const { copy, awaitTurn, isFirst, manner, webhookSecret } = sending;
+    const webhook = sending.webhook ?? signWebhook(event.body, [secret], signedAt);
     world.timeline.add(
       "delivery",
       `${copyLabel(sending)}Event ${event.number}, ${event.type}${manner ? `, ${manner}` : ""}`,

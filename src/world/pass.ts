@@ -12,7 +12,6 @@ import { Stage } from "./stage.js";
 import { Timeline } from "./timeline.js";
 import { addRefund, changeSubscription, settlePending } from "./tools/payments.js";
 import type { DurableState, Trace } from "./trace.js";
-import { vendorPort } from "./vendor-port.js";
 import { World } from "./world.js";
 
 const HOUR_SECONDS = 3600;
@@ -68,7 +67,7 @@ export class Pass {
 
   async play(): Promise<this> {
     const { world, stage, observer, plan } = this;
-    const vendor = this.options.vendor && (await this.options.vendor(vendorPort(stage)));
+    const vendor = this.options.vendor && (await this.options.vendor(stage.vendorPort()));
     stage.extraContext = vendor?.context;
     try {
       await observer.backstage("setup");

@@ -3,9 +3,10 @@ import { formatInstant } from "../billing/instant.js";
 import { toolsFor } from "./bind-tools.js";
 import { crashed, PlayEnded } from "./errors.js";
 import type { HandlerCall, HandlerTask } from "./handler-call.js";
-import type { Handlers, PlayOptions, WorldCall, WorldContext } from "./handlers.js";
+import type { Handlers, PlayOptions, VendorPort, WorldContext } from "./handlers.js";
 import { DEFAULT_SECRET } from "./signature.js";
 import { Switchboard } from "./switchboard.js";
+import { copy } from "./tools/define.js";
 import type { World } from "./world.js";
 
 const DEFAULT_PATIENCE_MS = 100;
@@ -68,9 +69,22 @@ export class Stage {
     }
   }
 
-  async vendorCall<Result>(call: WorldCall, commit: () => Result): Promise<Result> {
-    const by = this.running.at(-1);
-    return by ? this.switchboard.call(by, call, commit) : commit();
+  vendorPort(): VendorPort {
+    const { world, attemptId } = this;
+    return {
+      attemptId,
+      request: world.request,
+      call: async (call, commit) => {
+        const by = this.running.at(-1);
+        return by ? this.switchboard.call(by, call, commit) : commit();
+      },
+      declines: () => world.injector.declines(),
+      emit: (type, object, envelope) => world.emit(type, copy(object), envelope),
+      move: (movement) => world.movements.push(movement),
+      setSubscription(words) {
+        world.subscriptionWords = words;
+      },
+    };
   }
 
   private contextFor(by: HandlerCall): WorldContext {

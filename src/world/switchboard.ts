@@ -148,23 +148,15 @@ export class Switchboard {
     throw crashed();
   }
 
-  private fail(
-    by: HandlerCall,
-    { name, access }: WorldCall,
-    fault: Fault | undefined,
-    how: keyof typeof callErrors,
-  ): void {
+  private fail(by: HandlerCall, call: WorldCall, fault: Fault | undefined, how: keyof typeof callErrors): void {
     if (!fault) return;
-    this.world.injector.record(fault, access === "processor" ? name : undefined);
-    this.world.timeline.add("fault", `${copyLabel(by)}${name} ${callErrors[how]}`);
+    this.world.injector.record(fault, call.access === "processor" ? call.name : undefined);
+    this.world.timeline.add("fault", `${copyLabel(by)}${call.name} ${callErrors[how]}`);
     throw injected(503, "unavailable", "The service is briefly unavailable.");
   }
 
-  private note(
-    by: HandlerCall,
-    { name, idempotencyKey: key, parameters, tool }: WorldCall,
-    outcome: string | undefined,
-  ): void {
+  private note(by: HandlerCall, call: WorldCall, outcome: string | undefined): void {
+    const { name, idempotencyKey: key, parameters, tool } = call;
     let text = copyLabel(by) + name;
     if (tool?.asked) text += ` ${tool.asked(parameters as never, this.world)}`;
     if (key !== undefined) text += ` (key ${this.world.timeline.keyNumber(key)})`;
