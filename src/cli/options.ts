@@ -10,6 +10,8 @@ export interface ProjectOptions {
   db?: string;
 }
 
+type Work<T> = (store: Store) => T | Promise<T>;
+
 export function withConfig(command: Command): Command {
   return command.option("-c, --config <file>", "the configuration (default: ledgerdiff.config.* in this folder)");
 }
@@ -33,7 +35,7 @@ export function configIfAny(options: ProjectOptions): Promise<Config | undefined
 }
 
 /** Opens --db, or else the configuration's database, for as long as `work` takes. With --db, no configuration is read. */
-export async function usingStore<T>(options: ProjectOptions, work: (store: Store) => T | Promise<T>): Promise<T> {
+export async function usingStore<T>(options: ProjectOptions, work: Work<T>): Promise<T> {
   const path = options.db ?? (await readConfig(options)).database;
   const { closeStore, openStore } = await import("../store/database.js");
   const store = openStore(path === ":memory:" ? path : resolve(path));
@@ -45,10 +47,7 @@ export async function usingStore<T>(options: ProjectOptions, work: (store: Store
 }
 
 /** A mistyped --db must not be created, and then look like a database with nothing in it. */
-export async function usingExistingStore<T>(
-  options: ProjectOptions,
-  work: (store: Store) => T | Promise<T>,
-): Promise<T> {
+export async function usingExistingStore<T>(options: ProjectOptions, work: Work<T>): Promise<T> {
   const db = options.db ?? (await readConfig(options)).database;
   if (!existsSync(db)) throw new UsageError(`There is no database ${db}. Check --db, or start with: ledgerdiff run`);
   return usingStore({ db }, work);

@@ -1,10 +1,12 @@
 // Each function loads the engine when it is first called, so that importing "ledgerdiff" stays cheap for an agent.
+
 import type { Report } from "../checks/report.js";
+import type { ConfigInput } from "../config/config-schema.js";
 import type { CompareOptions, Project, ProjectOptions, Regression } from "../runs/library-types.js";
 
 /** Runs one comparison, and returns its report whatever the verdict. Nothing is stored unless `db` is given. */
 export async function compare(options?: CompareOptions): Promise<Report> {
-  return (await import("./compare.js")).compare(options);
+  return (await import("./project.js")).compare(options);
 }
 
 /** Like `compare`, but throws the findings as text unless the run passes. An inconclusive run throws too. */
@@ -31,4 +33,9 @@ export async function assertFixed(config: ProjectOptions["config"], regression: 
 /** For several runs, rulings and replays on one database. Close it when done. */
 export async function openProject(options?: ProjectOptions): Promise<Project> {
   return (await import("./project.js")).openProject(options);
+}
+
+/** Gives a `ledgerdiff.config.ts` its types. It is checked when it is read. */
+export function defineConfig(config: ConfigInput): ConfigInput {
+  return config;
 }

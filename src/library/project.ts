@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import * as z from "zod";
 import { limits } from "../base/limits.js";
+import type { Report } from "../checks/report.js";
 import { requireAgentFiles } from "../config/agent-files.js";
 import { baselineFindings } from "../config/baseline.js";
 import { loadConfig, resolveConfig } from "../config/load.js";
@@ -12,7 +13,7 @@ import { anonymousRuling } from "../rulings/anonymous.js";
 import { liveRulings } from "../rulings/rulebook.js";
 import { chooseComparison, createRun } from "../runs/create-run.js";
 import { executeRun } from "../runs/execute.js";
-import type { Project, ProjectOptions } from "../runs/library-types.js";
+import type { CompareOptions, Project, ProjectOptions } from "../runs/library-types.js";
 import { explainAgent } from "../runs/one-off/explain.js";
 import { replay } from "../runs/one-off/replay.js";
 import { previewRuling } from "../runs/triage/preview.js";
@@ -80,4 +81,18 @@ export async function inProject<T>(
   } finally {
     project.close();
   }
+}
+
+export function compare(options: CompareOptions = {}): Promise<Report> {
+  if (options.agents === undefined) {
+    const { config, directory, db, agents: _, ...run } = options;
+    return inProject({ config, directory, db }, (project) => project.run(run));
+  }
+  const { directory, db, comparison, casesFile, rulings, baseline, signal, onProgress, ...rest } = options;
+  const { commit, branch, pullRequest, ...config } = rest;
+  const names = Object.keys(config.agents ?? {});
+  if (names.length > 2) config.comparisons ??= { default: { agents: names } };
+  const cases = typeof config.cases === "number" && casesFile ? config.cases : undefined;
+  const run = { comparison, cases, casesFile, rulings, baseline, commit, branch, pullRequest, signal, onProgress };
+  return inProject({ config, directory, db }, (project) => project.run(run));
 }

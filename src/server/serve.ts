@@ -1,8 +1,9 @@
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
-import { destination, pino } from "pino";
+import { destination, type Logger, pino } from "pino";
 import { isLoopback } from "../adapters/http/loopback.js";
 import { UsageError } from "../base/usage-error.js";
 import type { Config } from "../config/config.js";
@@ -12,7 +13,6 @@ import { listTokens } from "../store/tokens.js";
 import { createApp } from "./app.js";
 import { notify } from "./notify.js";
 import { workQueue } from "./queue/queue.js";
-import { repeat } from "./repeat.js";
 import { checkSchedules, startDueRuns } from "./schedules.js";
 import { createServices } from "./services.js";
 import { webhookUrl } from "./webhook.js";
@@ -21,6 +21,7 @@ const DEFAULT_PORT = 4310;
 const SCHEDULE_PAUSE_MS = 1000;
 const NOTIFY_PAUSE_MS = 2000;
 const PRUNE_PAUSE_MS = 3_600_000;
+const PAUSE_AFTER_ERROR_MS = 30_000;
 
 export interface ServeOptions {
   store: Store;
@@ -85,5 +86,19 @@ async function listen(server: Server, host: string, port: number | undefined): P
     const { code, message } = error as NodeJS.ErrnoException;
     if (code === "EADDRINUSE" && port === undefined) return listen(server, host, 0);
     throw new UsageError(`Can't listen on ${host} (${message}). Choose another --port or --host.`);
+  }
+}
+
+/** Does a chore now and after each pause, until the signal aborts. A failure is logged and tried again later. */
+async function repeat(log: Logger, signal: AbortSignal, pauseMs: number, chore: () => Promise<void>) {
+  while (!signal.aborted) {
+    let nextMs = pauseMs;
+    try {
+      await chore();
+    } catch (err) {
+      if (!signal.aborted) log.error({ err }, "chore failed");
+      nextMs = Math.max(pauseMs, PAUSE_AFTER_ERROR_MS);
+    }
+    await sleep(nextMs, undefined, { signal }).catch(() => {});
   }
 }

@@ -22,13 +22,8 @@ export function runToShow(store: Store, id: string): RunRow | undefined {
   return version ? finished(store, version, () => findRun(store, id)) : findRun(store, id);
 }
 
-export interface RunOutline {
-  cases: number;
-  agents: AgentProfile[];
-}
-
 /** By id. A run that has been pruned is absent. */
-export function runOutlines(store: Store, ids: string[]): Map<string, RunOutline> {
+export function runOutlines(store: Store, ids: string[]) {
   const agents = sql`${runs.plan} -> 'agents'`.mapWith((text): AgentProfile[] => JSON.parse(text));
   const rows = store.select({ id: runs.id, totals: runs.totals, agents }).from(runs).where(inArray(runs.id, ids)).all();
   return new Map(rows.map(({ id, totals, agents }) => [id, { cases: totals.cases, agents }]));
@@ -48,7 +43,7 @@ const latestOnMain = onceEach((store: Store) =>
 export function latestAgents(store: Store, comparison: string) {
   const id = latestOnMain(store).get({ comparison })?.id;
   const run = id && runToShow(store, id);
-  return run ? { runId: run.id, at: run.createdAt, agents: reportOf(run).agents } : undefined;
+  return run ? { comparison, runId: run.id, at: run.createdAt, agents: reportOf(run).agents } : undefined;
 }
 
 /** The provider tables of the main branch's latest runs, oldest first. */

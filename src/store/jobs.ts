@@ -1,4 +1,4 @@
-import { and, eq, inArray, notInArray, sql } from "drizzle-orm";
+import { and, eq, gte, inArray, notInArray, sql } from "drizzle-orm";
 import type { RunStatus } from "../checks/report.js";
 import type { Store } from "./database.js";
 import { mismatches, runs } from "./schema.js";
@@ -89,4 +89,16 @@ export function listShards(store: Store, runId: string): { index: number; count:
 export function reopenRun(store: Store, runId: string): void {
   store.delete(mismatches).where(eq(mismatches.runId, runId)).run();
   store.update(runs).set({ status: "queued", verdict: null, report: null }).where(eq(runs.id, runId)).run();
+}
+
+/** The ids of the main branch's runs that came as bundles since this time, and were judged with cases missing. */
+export function shortRunsSince(store: Store, since: Date): string[] {
+  const wanted = and(
+    gte(runs.createdAt, since.toISOString()),
+    eq(runs.status, "finished"),
+    inArray(runs.id, store.select({ id: shards.runId }).from(shards)),
+    sql`${runs.plan} ->> 'onMain' and ${runs.totals} ->> 'cases' < ${runs.plan} ->> 'cases'`,
+  );
+  const rows = store.select({ id: runs.id }).from(runs).where(wanted).orderBy(runs.number).all();
+  return rows.map(({ id }) => id);
 }

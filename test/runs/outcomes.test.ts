@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { compare } from "../../src/library/compare.js";
+import { compare } from "../../src/library/project.js";
 import { createRun } from "../../src/runs/create-run.js";
 import { executeRun } from "../../src/runs/execute.js";
 import { mismatches } from "../../src/store/schema.js";

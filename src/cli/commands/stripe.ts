@@ -4,7 +4,7 @@ import { visible } from "../../base/visible.js";
 import { type Block, listBlock } from "../../report/blocks.js";
 import type { ConsumerCheck, StoryResult } from "../../vendors/stripe/consumer/check.js";
 import { DEFAULT_KEY_ENV } from "../../vendors/stripe/key.js";
-import type { SweptRun } from "../../vendors/stripe/sweep.js";
+import type { Sweep, SweptRun } from "../../vendors/stripe/sweep.js";
 import { exitCodes, interruption } from "../exit.js";
 import { withJson } from "../json-output.js";
 import { type OutputOptions, print } from "../output.js";
@@ -113,15 +113,7 @@ const sweptWords: Record<SweptRun["outcome"], string> = {
   failed: "could not be removed. Try again",
 };
 
-interface CleanupOptions extends OutputOptions {
-  run?: string;
-  idleMinutes: number;
-  dryRun?: boolean;
-  apiKeyEnv: string;
-  baseUrl?: string;
-}
-
-async function cleanUp(options: CleanupOptions) {
+async function cleanUp(options: OutputOptions & Sweep & { run?: string; baseUrl?: string }) {
   const { sweep } = await import("../../vendors/stripe/sweep.js");
   const runs = await sweep({ ...options, runId: options.run, baseURL: options.baseUrl });
   const rows = runs.map(({ runId, objects, outcome }) => ({

@@ -61,12 +61,15 @@ const noticeIcons: Record<Tone, IconName> = {
   bad: "alert",
 };
 
-export function Notice(props: PropsWithChildren<{ tone: Tone; title?: Child; role?: "alert" | "status" }>) {
+type NoticeProps = { tone: Tone; title?: Child; text?: string; role?: "alert" | "status" };
+
+export function Notice(props: PropsWithChildren<NoticeProps>) {
   return (
     <div class={`notice tone-${props.tone}`} role={props.role}>
       <Icon name={noticeIcons[props.tone]} />
       <div class="stack-tight">
         {props.title && <strong>{props.title}</strong>}
+        {props.text && <p>{props.text}</p>}
         {props.children}
       </div>
     </div>

@@ -1,5 +1,5 @@
+import { shortRunsSince } from "../../store/jobs.js";
 import { findRun } from "../../store/runs.js";
-import { shortRunsSince } from "../../store/short-runs.js";
 import type { Services } from "../services.js";
 import type { Notice, Told } from "./notice.js";
 

@@ -140,16 +140,11 @@ function OnBranch({ current: { branch, run } }: { current: Located }) {
 }
 
 function Saved({ entry: { ruling, state } }: { entry: LogEntry }) {
-  const proposed = state === "proposed";
-  return (
-    <Notice tone="good" role="status" title={`Ruling ${proposed ? "proposed" : "saved"}. ${whatItSays(ruling)}`}>
-      <p>
-        {proposed
-          ? "It counts once a second person approves it."
-          : `Every run${ruling.comparison ? ` of ${ruling.comparison}` : ""} from now on goes by it.`}
-      </p>
-    </Notice>
-  );
+  const [done, text] =
+    state === "proposed"
+      ? ["proposed", "It counts once a second person approves it."]
+      : ["saved", `Every run${ruling.comparison ? ` of ${ruling.comparison}` : ""} from now on goes by it.`];
+  return <Notice tone="good" role="status" title={`Ruling ${done}. ${whatItSays(ruling)}`} text={text} />;
 }
 
 /** A finding in an earlier run, or in a branch's. */

@@ -55,11 +55,7 @@ export function runsPage({ c, services }: Visit, form = new URLSearchParams(c.re
       <Heading title="Runs" actions={compare}>
         <p class="lede">A run gives the agents of one comparison the same cases, and compares their ledgers.</p>
       </Heading>
-      {problem && (
-        <Notice tone="bad" role="alert" title="The run was not started">
-          <p>{problem.detail}</p>
-        </Notice>
-      )}
+      {problem && <Notice tone="bad" role="alert" title="The run was not started" text={problem.detail} />}
       {can(c.get("principal"), "trigger") && <StartForm services={services} form={form} />}
       <div class="stack">
         <Filters>

@@ -5,7 +5,7 @@ import type { LogEntry } from "../../report/ruling-view.js";
 import { latestAgents } from "../../store/browse.js";
 import { can } from "../services.js";
 import { download, Page, type Visit } from "./layout.js";
-import { Clause, type Latest, StatedClause, statedIn } from "./ruling/clause.js";
+import { Clause, StatedClause, statedIn } from "./ruling/clause.js";
 import { HistoryItem, Proposals } from "./ruling/history.js";
 import { counts, readLog, whatItIsAbout } from "./ruling/log.js";
 
@@ -33,10 +33,7 @@ export function specificationPage({ c, services, principal }: Visit) {
   const { store, config } = services;
   const log = readLog(services);
   const stated = statedIn(config);
-  const latest: Latest[] = Object.keys(config.comparisons).flatMap((comparison) => {
-    const run = latestAgents(store, comparison);
-    return run ? [{ comparison, ...run }] : [];
-  });
+  const latest = Object.keys(config.comparisons).flatMap((comparison) => latestAgents(store, comparison) ?? []);
   const subjectOf = ({ ruling }: LogEntry) => whatItIsAbout(store, ruling, log);
   const inForce = log.filter((entry) => entry.state === "stands").sort((a, b) => order(a) - order(b));
   const file = log.some(counts) && (

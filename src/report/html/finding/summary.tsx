@@ -46,16 +46,8 @@ export function Summary({ view, children }: PropsWithChildren<{ view: FindingVie
         {stake?.sums && <Stat label="Summed over those cases" value={stake.sums.first} note={stake.sums.more} />}
         {children}
       </Stats>
-      {lead.length > 0 && (
-        <Notice tone={tone} title={lead.join(" ")}>
-          {when && <p>It happens {when}.</p>}
-        </Notice>
-      )}
-      {lapsed && (
-        <Notice tone="warn" title="It is no longer excused">
-          <p>{lapsed}</p>
-        </Notice>
-      )}
+      {lead.length > 0 && <Notice tone={tone} title={lead.join(" ")} text={when && `It happens ${when}.`} />}
+      {lapsed && <Notice tone="warn" title="It is no longer excused" text={lapsed} />}
     </>
   );
 }

@@ -80,11 +80,7 @@ export function Caveats({ report }: { report: Report }) {
           <pre>{breakdown.error}</pre>
         </Notice>
       )}
-      {simulated && (
-        <Notice tone="warn" title="Simulated">
-          <p>{simulated}</p>
-        </Notice>
-      )}
+      {simulated && <Notice tone="warn" title="Simulated" text={simulated} />}
       {caveats.map(({ tone, title, items }) => (
         <Notice tone={tone} title={title}>
           <Bullets items={items} />

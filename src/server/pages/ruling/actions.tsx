@@ -29,17 +29,13 @@ export async function saveRuling(visit: Visit) {
     return findingPage(visit, current, { form, preview: await previewOf(c, services, current, form) });
   }
   try {
-    const { request } = requestIn(services, form, current, history, reasonIn(form));
+    const { request } = requestIn(services, form, current, reasonIn(form));
     const made = makeRuling(services, principal, request);
     // The form's address ends in #rule, which a browser would keep unless given another fragment.
     return c.redirect(`${paths.current(current, "", { saved: made.id })}#content`, 303);
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
-    const problem = (
-      <Notice tone="bad" role="alert" title="Not saved">
-        <p>{error.message}</p>
-      </Notice>
-    );
+    const problem = <Notice tone="bad" role="alert" title="Not saved" text={error.message} />;
     return findingPage(visit, current, { form, problem, status: problemOf(error).status });
   }
 }
@@ -63,8 +59,7 @@ export async function withdrawRuling({ c, services, principal, id }: Visit) {
 
 async function previewOf(c: PageContext, services: Services, current: Located, form: URLSearchParams) {
   try {
-    const history = entriesAbout(readLog(services), current.finding);
-    const { draft, replaced } = requestIn(services, form, current, history, "preview");
+    const { draft, replaced } = requestIn(services, form, current, "preview");
     const effects = await preview(services, draft, c.req.raw.signal, current.run?.id);
     const isLeftOut = current.branch !== "" && !effects.runs.some(({ id }) => id === current.run?.id);
     return (

@@ -8,6 +8,7 @@ import { Conformance } from "../../../report/html/run/policies.js";
 import { describeValues, type LogEntry, whatItSays } from "../../../report/ruling-view.js";
 import { listed } from "../../../report/wording.js";
 import { needsReview } from "../../../rulings/rulebook.js";
+import type { latestAgents } from "../../../store/browse.js";
 import { findingRows } from "../../../store/findings.js";
 import { REASON_LENGTH_MAX } from "../../rulings.js";
 import type { Services } from "../../services.js";
@@ -19,12 +20,7 @@ import { whatItIsAbout } from "./log.js";
 type Values = Partial<Record<Role, string>>;
 
 /** A comparison's latest run on the main branch. */
-export interface Latest {
-  comparison: string;
-  runId: string;
-  at: string;
-  agents: AgentReport[];
-}
+export type Latest = NonNullable<ReturnType<typeof latestAgents>>;
 
 function byResult(agents: AgentReport[], dimension: Dimension, values: Values) {
   const names = new Map<AgentReport["conformance"][string], string[]>();

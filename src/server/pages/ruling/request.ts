@@ -2,13 +2,13 @@ import { UsageError } from "../../../base/usage-error.js";
 import { isWholeAmount } from "../../../billing/ledger.js";
 import { fromDecimal, toDecimal } from "../../../billing/money.js";
 import type { Finding } from "../../../checks/finding.js";
-import type { LogEntry } from "../../../report/ruling-view.js";
 import { overlaps, RulingConflict } from "../../../rulings/rulebook.js";
 import type { Ruling } from "../../../rulings/ruling.js";
 import { draftRuling } from "../../../runs/triage/rule.js";
 import type { Located } from "../../../runs/triage/standing.js";
 import { REASON_LENGTH_MAX, type RulingRequest } from "../../rulings.js";
 import type { Services } from "../../services.js";
+import { entriesAbout, readLog } from "./log.js";
 
 export function reasonIn(form: URLSearchParams): string {
   const reason = (form.get("reason") ?? "").replaceAll("\r\n", "\n").trim();
@@ -82,15 +82,9 @@ function draftOf({ store, config }: Services, request: RulingRequest): Ruling {
 }
 
 /** What the form asks for. It supersedes the rulings that it overlaps, but only those that the reviewer saw. */
-export function requestIn(
-  services: Services,
-  form: URLSearchParams,
-  current: Located,
-  history: LogEntry[],
-  reason: string,
-) {
+export function requestIn(services: Services, form: URLSearchParams, current: Located, reason: string) {
   const request = choiceIn(form, current, reason);
-  const seen = history.filter(
+  const seen = entriesAbout(readLog(services), current.finding).filter(
     ({ ruling, state }) => ["stands", "expired"].includes(state) && form.getAll("seen").includes(ruling.id),
   );
   const draft = draftOf(services, { ...request, supersedes: seen.map(({ ruling }) => ruling.id) });
