@@ -1,3 +1,4 @@
+import { chargeDimensions } from "../policy/dimensions.js";
 import { layoutDimensions } from "../policy/layout.js";
 import { isNet, predict, sameAmounts } from "../policy/match.js";
 import { type Answer, hidesCredit, sharesOnlyCredit } from "./answer.js";
@@ -7,7 +8,7 @@ import { closeness } from "./conformance.js";
 import { differingFields, hasOtherFields, sameTotals } from "./diff.js";
 import type { Difference, ExpectedOfPair } from "./expectations.js";
 import type { Mismatches } from "./mismatches.js";
-import { CREDIT, commonScope, gapIn, NET, type Scope } from "./scope.js";
+import { ALL_AMOUNTS, CREDIT, commonScope, gapIn, NET, type Scope } from "./scope.js";
 import { waysOfAccounts } from "./ways.js";
 
 /** Two agents' answers to one case. */
@@ -23,6 +24,7 @@ export function comparePair(pair: Pair, mismatches: Mismatches): void {
   const scope = sharesOnlyCredit(first, second) ? CREDIT : commonScope(first.shows, second.shows);
   if (scope === CREDIT && (hidesCredit(first) || hidesCredit(second))) comparePolicies(pair, mismatches);
   else compareAmounts(pair, scope, mismatches);
+  if (first.role !== second.role) askAboutCharge(pair, mismatches);
   if (mismatches.expectations.compare === "net" || first.stated || second.stated) return;
   compareAccounts(pair, mismatches);
   compareFields(pair, scope, mismatches);
@@ -60,6 +62,17 @@ function comparePolicies(pair: Pair, mismatches: Mismatches): void {
   }
 }
 
+/** The questions that only one of the two can be seen to answer. */
+function askAboutCharge(pair: Pair, mismatches: Mismatches): void {
+  const charging = pair.first.role === "proration" ? pair.first : pair.second;
+  for (const question of pair.expected.questions) {
+    if (!chargeDimensions.has(question.dimension) || charging.shows === "credit" || closeness(charging) === "miss")
+      continue;
+    const worth = worthOf(question, pair, ALL_AMOUNTS);
+    if (worth !== undefined) mismatches.question(question.dimension, worth);
+  }
+}
+
 /** Whether the rulings account for all that the two policies differ by. A borrowed yardstick differs by nothing else. */
 function isPrescribed({ expected: { policies, afterRulings }, second }: Pair, scope: Scope): boolean {
   return !policies || (!!afterRulings && scope.same(predict(afterRulings, second.terms, second.role), second.due));
@@ -74,7 +87,8 @@ function worthOf({ policies }: Difference, { first, second }: Pair, scope: Scope
 }
 
 function raiseQuestions(pair: Pair, scope: Scope, mismatches: Mismatches): void {
-  const { questions } = pair.expected;
+  const isMixed = pair.first.role !== pair.second.role;
+  const questions = pair.expected.questions.filter(({ dimension }) => !isMixed || !chargeDimensions.has(dimension));
   let isRaised = false;
   for (const question of questions) {
     const worth = worthOf(question, pair, scope);

@@ -1,5 +1,5 @@
 import type { CaseSettings } from "../cases/features/index.js";
-import { type Dimension, type Policy, withValue } from "../policy/dimensions.js";
+import { chargeDimensions, type Dimension, defaultPolicy, type Policy, withValue } from "../policy/dimensions.js";
 import type { Family } from "../policy/family.js";
 import { changesNothing, closestPolicies, completePolicy, conflicts, mostConforming } from "../policy/fit.js";
 import { type Layout, type LayoutDimension, layoutDimensions, ruledOnAmounts } from "../policy/layout.js";
@@ -105,6 +105,15 @@ function withYardstick(agent: ExpectedOfAgent, all: ExpectedOfAgent[]): Expected
   return { ...agent, yardstick, yardstickIsGuess: !borrowed };
 }
 
+/** An agent with no charge would otherwise agree with whatever its peer charges, and nobody would be asked. */
+function withChargeAnswers(policy: Policy, { profile }: ExpectedOfAgent, peer: ExpectedOfAgent): Policy {
+  if (profile.role !== "cancellation" || peer.profile.role === "cancellation") return policy;
+  return [...chargeDimensions].reduce(
+    (rest, name) => withValue(rest, name, (peer.ruled[name] && peer.policy?.[name]) ?? defaultPolicy[name]),
+    policy,
+  );
+}
+
 function expectedOfPair(first: ExpectedOfAgent, second: ExpectedOfAgent, settings: CaseSettings): ExpectedOfPair {
   const places: [number, number] = [first.place, second.place];
   const isRuled = (dimension: Dimension) =>
@@ -117,9 +126,10 @@ function expectedOfPair(first: ExpectedOfAgent, second: ExpectedOfAgent, setting
 
   const families = (agent: ExpectedOfAgent) => mostConforming(agent.fit, agent.ruled);
   const outlook = ({ profile: { role }, fit: { shows } }: ExpectedOfAgent) => ({ role, shows });
-  const [one, other] = closestPolicies([families(first), families(second)], [outlook(first), outlook(second)], () =>
+  const closest = closestPolicies([families(first), families(second)], [outlook(first), outlook(second)], () =>
     probePool(settings),
   );
+  const [one, other] = [withChargeAnswers(closest[0], first, second), withChargeAnswers(closest[1], second, first)];
   const movesMoney = (name: Dimension) => name !== "settlement" || one[name] === "none" || other[name] === "none";
   const differing = conflicts(one, other).filter(movesMoney);
   const questions = differing.filter((name) => !isRuled(name)).map((name) => differenceOf(one, other, name));

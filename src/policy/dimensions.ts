@@ -11,6 +11,8 @@ export interface DimensionDefinition {
   easilyMissed?: readonly string[];
   /** It moves an amount only by rounding, so it can't rescue a policy that is far off. */
   fine?: boolean;
+  /** Only a charge shows it, and its other answers are also common bugs. So they are asked about beside any agent. */
+  ofCharge?: boolean;
 }
 
 /** Every way in which two sound billing systems are known to differ. Earlier ones are preferred as explanations. */
@@ -180,6 +182,17 @@ export const dimensions = {
     question: "What do earlier credit notes on the invoice do to the credit?",
     answers: { subtract: "they are subtracted", cap: "they lower its ceiling", ignore: "nothing" },
   },
+  newPeriod: {
+    ofCharge: true,
+    question: "Does a change start a new period?",
+    answers: {
+      never: "no, it keeps the period",
+      always: "yes, and a whole period is charged",
+      upgrades: "only a move to a dearer plan does",
+      "from-free": "only a move from a free plan does",
+    },
+    unusual: ["always", "upgrades", "from-free"],
+  },
   intervalChange: {
     question: "What is charged when the new plan bills at another interval?",
     answers: {
@@ -246,6 +259,8 @@ export function withValue(policy: Policy, dimension: Dimension, value: string): 
 }
 
 export const fineDimensions = new Set(dimensionNames.filter((name) => "fine" in dimensions[name]));
+
+export const chargeDimensions = new Set(dimensionNames.filter((name) => "ofCharge" in dimensions[name]));
 
 /** What rulings settle, for each role. */
 export type Ruled = Record<Role, Partial<Policy>>;

@@ -4,7 +4,7 @@ import type { Policy } from "./dimensions.js";
 import { type Share, shareLeft } from "./share.js";
 import { type Terms, termsOf } from "./terms.js";
 import { applyThreshold } from "./threshold.js";
-import { waitsForPeriodEnd } from "./timing.js";
+import { startsNewPeriod, waitsForPeriodEnd } from "./timing.js";
 import { Working, type WorkingLine } from "./working.js";
 
 /** What a change comes to, in minor units. `credit` and `charge` are before tax. */
@@ -75,8 +75,9 @@ function prorateLines(working: Working, terms: Terms, credits: boolean, newTotal
   const atList = basis === "list" && working.policy.chargeBasis === "like-credit";
   const seats = source.newPlan?.seats ?? 1;
   const newPrice = atList ? newTotal * per : discounted(working, source, newTotal, per, seats);
+  const restarts = !newSpans && startsNewPeriod(working.policy.newPeriod, planTotal(source.plan), newTotal);
   const newPeriod = newSpans && working.policy.intervalChange;
-  if (newPeriod === "restart") {
+  if (restarts || newPeriod === "restart") {
     amounts.charge = working.round("Charge for a whole new period", newPrice, per, 1, 1, working.policy.rounding);
   } else if (newSpans && newPeriod && newPeriod !== "old-period") {
     amounts.charge = line(working, "Charge", source, newPrice, per, seats, shareLeft(working, newSpans[newPeriod]));

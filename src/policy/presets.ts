@@ -59,6 +59,7 @@ export const presets = {
       "A cancellation is taken to set `prorate`; without it Stripe gives no credit.",
       "This is the flexible billing mode. The classic mode credits today's price (`creditBasis: current`).",
       "An interval change was recorded only from monthly to yearly, seconds into the period. The classic mode restarts it.",
+      "A move from a free plan is taken to keep the period. The classic mode starts a new one (`newPeriod: from-free`).",
     ],
   ),
   recurly: preset(

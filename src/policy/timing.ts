@@ -8,6 +8,11 @@ export function waitsForPeriodEnd(timing: Timing, oldTotal: number, newTotal: nu
   return timing === "period-end" || (timing === "upgrades-now" && newTotal < oldTotal);
 }
 
+/** Of a change that keeps the billing interval. */
+export function startsNewPeriod(rule: Policy["newPeriod"], oldTotal: number, newTotal: number): boolean {
+  return rule === "always" || (rule === "upgrades" && newTotal > oldTotal) || (rule === "from-free" && oldTotal === 0);
+}
+
 /**
  * The timing of each family that an agent may be following; undefined where it is not known. A cancellation that waits
  * posts the same as one that credits nothing, so only a ruling tells those apart.

@@ -8,7 +8,7 @@ import type { Condition, Example, Finding } from "../../checks/finding.js";
 import { modelFailures } from "../../checks/model-failures.js";
 import type { Property } from "../../checks/property.js";
 import { SHARED_ACCOUNTS } from "../../checks/strays.js";
-import { answerText, type Dimension, dimensions } from "../../policy/dimensions.js";
+import { answerText, chargeDimensions, type Dimension, dimensions } from "../../policy/dimensions.js";
 import { layoutDimensions } from "../../policy/layout.js";
 import { pairsAsking } from "./example.js";
 
@@ -87,7 +87,11 @@ export function describe(cause: Cause, circumstances: Circumstances): Descriptio
         answers.set(agent.profile.name, answerOf(agent, dimension, policies?.[side]?.[dimension]));
       }
     }
-    const detail = `${[...answers].map(([name, value]) => `${name} says ${said(dimension, value)}`).join("; ")}.${worth}`;
+    const isMute = (name: string) =>
+      chargeDimensions.has(dimension) &&
+      expectations.agents.some(({ profile }) => profile.name === name && profile.role === "cancellation");
+    const says = (name: string) => (isMute(name) ? "has no charge, and is taken to say" : "says");
+    const detail = `${[...answers].map(([name, value]) => `${name} ${says(name)} ${said(dimension, value)}`).join("; ")}.${worth}`;
     const [stakeAgent] = answers.keys();
     return {
       kind: "question",
