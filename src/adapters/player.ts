@@ -46,7 +46,7 @@ export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Ven
 
   function play(agent: AgentHandlers, call: Call): Promise<Observation> {
     const usuallyWrites = () => {
-      usual ??= usualWrites(spec.role, call.attemptId, (example) => playOne(agent, example, undefined));
+      usual ??= usualWrites(spec.role, call, (example) => playOne(agent, example, undefined));
       return usual;
     };
     // A paid agent is not asked about the examples, since no budget would count those calls.

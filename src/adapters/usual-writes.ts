@@ -1,4 +1,5 @@
 import { completeCase } from "../cases/case.js";
+import { withDerived } from "../cases/derive.js";
 import { type Role, requestFor } from "../cases/request.js";
 import { workedExample } from "../cases/worked-example.js";
 import type { Call } from "../world/agent.js";
@@ -18,13 +19,13 @@ const downgrade = completeCase({
  */
 export async function usualWrites(
   role: Role,
-  attemptId: string,
+  { attemptId, request }: Call,
   play: (call: Call) => Promise<Observation>,
 ): Promise<KeptPart[]> {
   const writes: KeptPart[] = [];
   for (const example of role === "proration" ? [workedExample, downgrade] : [workedExample]) {
     const { trace } = await play({
-      request: requestFor(role, example),
+      request: requestFor(role, withDerived(example, request)),
       attemptId: `${attemptId}-${example.id}`,
       trial: 0,
     });

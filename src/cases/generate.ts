@@ -5,6 +5,7 @@ import { currencyDecimals } from "../billing/money.js";
 import { instantAt, localDay } from "../billing/zone.js";
 import { type Case, planAt } from "./case.js";
 import { caseId } from "./case-id.js";
+import { deriverFor } from "./derive.js";
 import { drawNewPlan } from "./draw-new-plan.js";
 import { drawEffectiveTime, drawPeriod } from "./draw-period.js";
 import { drawPrice } from "./draw-price.js";
@@ -30,6 +31,7 @@ export function caseDrawer(settings: CaseSettings): DrawCase {
   const usual = allFeatures.flatMap((feature) => (on.includes(feature) && feature.onByDefault && feature.draw) || []);
   const extras = on.flatMap(({ onByDefault, draw }) => (!onByDefault && draw) || []);
   const adjustments = allFeatures.flatMap((feature) => (on.includes(feature) && feature.adjust) || []);
+  const derive = deriverFor(settings);
 
   return (random, id, opening = OPENING_CASES) => {
     const edges = opening < OPENING_CASES ? { ...(openingEdges[opening] as Edges) } : drawEdges(random);
@@ -69,7 +71,7 @@ export function caseDrawer(settings: CaseSettings): DrawCase {
     for (const draw of usual) draw(random, draft, drawn);
     for (const draw of chooseExtras(random, edges, extras, opening)) draw(random, draft, drawn);
     for (const adjust of adjustments) adjust(random, draft);
-    return draft;
+    return derive ? derive(draft) : draft;
   };
 }
 

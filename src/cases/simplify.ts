@@ -2,6 +2,7 @@ import { addMonths, dayNumber } from "../billing/calendar.js";
 import { formatInstant } from "../billing/instant.js";
 import { instantAt } from "../billing/zone.js";
 import { type Case, completeCase, FREE, type Interval, intervalMonths, planAt } from "./case.js";
+import { rederived } from "./derive.js";
 import { simplerThan } from "./features/define.js";
 import { allFeatures, type CaseSettings, defaultIntervals, fieldFeatures } from "./features/index.js";
 import { type LocalForm, localForm } from "./local-form.js";
@@ -122,13 +123,22 @@ const newPlan: Simplification = (source, settings) => {
   return [...plans, ...(interval ? [sameInterval] : [])].map((plan) => ({ ...source, newPlan: plan }));
 };
 
+const keptInLine =
+  (simplify: Simplification): Simplification =>
+  (source, settings) =>
+    simplify(source, settings).map((variant) => rederived(variant, source));
+
 /** What a case can do without, whole fields first. Tried together at the start, since most bugs need none of it. */
 export const removals = [...new Set([...fieldFeatures, ...allFeatures])]
   .flatMap(({ remove }): Simplification[] => (remove ? [(source, settings) => remove(source, settings, retime)] : []))
-  .concat(newPlan);
+  .concat(newPlan)
+  .map(keptInLine);
 
 const roundings = allFeatures.flatMap(({ simplify = [] }) => simplify);
-export const simplifications: Simplification[] = [...removals, period, effectiveTime, day, price, ...roundings];
+export const simplifications: Simplification[] = [
+  ...removals,
+  ...[period, effectiveTime, day, price, ...roundings].map(keptInLine),
+];
 
 /** The case with everything removed that can be. */
 export function stripped(source: Case, settings: CaseSettings): Case {
@@ -142,7 +152,8 @@ export function* simpleVariants(source: Case, settings: CaseSettings, periodsMax
     const length = other.endDay - other.startDay;
     const days = new Set([19, 9, 14, 15, 24, 25, 4, 5, 0, 1, length - 1]);
     const dated = [...days].flatMap((daysIn) => (daysIn < length ? retime(source, { ...other, daysIn }) : []));
-    for (const unitAmount of prices) for (const variant of dated) yield priced(variant, unitAmount, settings);
+    for (const unitAmount of prices)
+      for (const variant of dated) yield rederived(priced(variant, unitAmount, settings), source);
   }
 }
 
@@ -157,5 +168,5 @@ export function neighbours(source: Case, settings: CaseSettings): Case[] {
     ...days.map((other) => retime(source, { daysIn: other })),
     ...periods.sort((a, b) => closeness(a) - closeness(b)).map((other) => retime(source, other)),
     ...price(source, settings).slice(0, 1),
-  ];
+  ].map((variant) => rederived(variant, source));
 }

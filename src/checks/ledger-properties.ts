@@ -107,8 +107,8 @@ const conservation = defineProperty({
   },
 });
 
-export const listPrice = ({ plan, billedUnitAmount = 0 }: Case) =>
-  Math.max(planTotal(plan), billedUnitAmount * plan.seats);
+export const listPrice = ({ plan, billedUnitAmount = 0, invoiced }: Case) =>
+  Math.max(planTotal(plan), billedUnitAmount * plan.seats, invoiced?.amount ?? 0);
 
 const creditCeiling = defineProperty({
   name: "credit-ceiling",

@@ -11,6 +11,13 @@ import type { Problem } from "./parse.js";
 
 const instantFields = fieldFeatures.filter(({ field, columns }) => columns[field]?.kind === "instant");
 const plainFields = fieldFeatures.filter((feature) => !instantFields.includes(feature));
+/** The instants within a field, each as that field and its key. */
+const innerInstants = plainFields.flatMap(({ field, columns }) =>
+  Object.entries(columns).flatMap(([path, { kind }]) =>
+    kind === "instant" ? { field, key: path.slice(field.length + 1) } : [],
+  ),
+);
+const completed = fieldFeatures.filter(({ complete }) => complete);
 
 const instantFixes = {
   spelling: 'Write a real date or instant, such as "2026-04-20" or "2026-04-20T09:30:00Z".',
@@ -42,9 +49,13 @@ export function finishCase(written: WrittenCase, problems: Problem[], clockZone?
   }));
   const given = written.effectiveAt === undefined ? undefined : instant(written.effectiveAt, "effectiveAt");
   const effectiveAt = given ?? history.at(-1)?.until ?? start;
-  const instants: Record<string, string> = {};
+  const instants: Record<string, unknown> = {};
   for (const { field } of instantFields)
     if (written[field] !== undefined) instants[field] = instant(written[field] as string, field);
+  for (const { field, key } of innerInstants) {
+    const group = (instants[field] ?? written[field]) as Record<string, string> | undefined;
+    if (group?.[key]) instants[field] = { ...group, [key]: instant(group[key], field, key) };
+  }
   if (problems.length > 0) return undefined;
 
   if (!isBefore(start, end)) return refuse(["period", "end"], `is ${end}. It must be after the start, ${start}.`);
@@ -81,10 +92,12 @@ export function finishCase(written: WrittenCase, problems: Problem[], clockZone?
     day: 0,
     currencyDecimals: written.currencyDecimals ?? currencyDecimals(customer.currency),
   };
-  const subject = completeCase(input);
+  let subject = completeCase(input);
   for (const { field } of plainFields)
     if (written[field] !== undefined) Object.assign(subject, { [field]: written[field] });
   Object.assign(subject, instants);
+  for (const { complete } of completed) complete?.(subject, given !== undefined);
+  if (subject.effectiveAt !== effectiveAt) subject = completeCase(subject);
 
   if (subject.cycleDays < 1 || subject.cycleDays > 2 * longestDays[interval]) {
     const fix = "Correct the dates or the interval.";

@@ -1,4 +1,6 @@
-import { withBorrowedMetadata } from "../cases/anonymous.js";
+import { isGenerated, withBorrowedMetadata } from "../cases/anonymous.js";
+import type { Case } from "../cases/case.js";
+import { rederived, withDerived } from "../cases/derive.js";
 import { type AgentAnalysis, type Analysis, blankAnalysis, type Criteria } from "../checks/analysis.js";
 import type { Answer } from "../checks/answer.js";
 import { type Cause, causeKey, type Mismatch } from "../checks/cause.js";
@@ -77,10 +79,24 @@ export class Diagnosis {
   /** Nothing comes back where the agents can't be called, or the budget is spent. */
   async ask(scenarios: Scenario[], asking: Asking = { purpose: "probes" }): Promise<Recorded[]> {
     const lenders = asking.purpose === "regression" ? [] : this.state.evidence.cases;
-    const asked = scenarios.map((one) => ({ ...one, case: withBorrowedMetadata(one.case, lenders) }));
+    const asked = scenarios.map((one) => ({
+      ...one,
+      case: withBorrowedMetadata(this.inLine(one.case, asking), lenders),
+    }));
     const answers = (await this.state.asker?.ask(asked, asking)) ?? [];
     if (asking.purpose === "probes") this.state.probed.push(...answers);
     return answers;
+  }
+
+  /** However a variant of a generated case was made, its derived fields follow the rest. A user's own stay as they are. */
+  private inLine(subject: Case, { purpose }: Asking): Case {
+    const { run, cases, replayed = [] } = this.state.evidence;
+    const mayBeOwn =
+      purpose === "regression" ||
+      !isGenerated(subject) ||
+      replayed.some((one) => one.case === subject) ||
+      (run?.plan.casesFile !== undefined && cases.some((one) => isGenerated(one.case)));
+    return withDerived(mayBeOwn ? subject : rederived(subject), this.state.criteria.settings);
   }
 
   answersTo(recorded: Recorded): Answer[] {

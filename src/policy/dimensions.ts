@@ -89,8 +89,9 @@ export const dimensions = {
       paid: "on what was paid",
       list: "on the list price",
       current: "on today's price less the discount, whatever was billed",
+      invoiced: "on the amount invoiced, spread over the span that it was for",
     },
-    unusual: ["current"],
+    unusual: ["current", "invoiced"],
   },
   settlement: {
     question: "Where does the credit for unused time go?",
@@ -113,8 +114,13 @@ export const dimensions = {
   },
   cap: {
     question: "Is there a ceiling on the credit?",
-    answers: { none: "no", period: "yes, one whole period", paid: "yes, what was paid" },
-    unusual: ["period", "paid"],
+    answers: {
+      none: "no",
+      period: "yes, one whole period",
+      paid: "yes, what was paid",
+      invoiced: "yes, the amount invoiced for the plan",
+    },
+    unusual: ["period", "paid", "invoiced"],
   },
   excessCredit: {
     question: "Is a credit given in full when it is more than the new plan's charge?",

@@ -142,6 +142,8 @@ export class Fitting {
     let explained = false;
     const keep = (policy: Family, cost: number, added: number) => {
       if ((!this.tolerant && added >= MISS_COST.rest) || this.ruledOut.has(policy.rounding)) return;
+      // With no invoice these only repeat other answers.
+      if (!sample.terms.source.invoiced && (policy.creditBasis === "invoiced" || policy.cap === "invoiced")) return;
       explained = true;
       next.push({ policy, cost: cost + added });
     };

@@ -58,19 +58,22 @@ const billedTotal = ({ plan, billedUnitAmount = plan.unitAmount }: Pick<Source, 
 
 function prorateLines(working: Working, terms: Terms, credits: boolean, newTotal: number, amounts: Amounts): void {
   const { source, newSpans } = terms;
-  const share = billedShare(working, terms);
   const per = perOf(source);
-  const basis = source.discount || source.billedUnitAmount !== undefined ? working.policy.creditBasis : "paid";
+  const basis = basisOf(working, terms);
+  const part = credits && basis === "invoiced" ? terms.invoicedPart : undefined;
+  let share = billedShare(working, part ?? terms);
 
   let price = 0;
   let earned = 0;
   if (credits) {
     const total = basis === "paid" ? billedTotal(source) : planTotal(source.plan);
-    price = basis === "list" ? total * per : discounted(working, source, total, per, source.plan.seats);
+    if (basis === "invoiced") price = working.note("The amount invoiced is", source.invoiced?.amount ?? 0) * per;
+    else price = basis === "list" ? total * per : discounted(working, source, total, per, source.plan.seats);
     earned = line(working, "Credit", source, price, per, source.plan.seats, share);
-    amounts.credit = limitCredit(working, source, earned);
+    amounts.credit = limitCredit(working, source, earned, basis);
   }
   if (newTotal === 0) return;
+  if (part) share = billedShare(working, terms);
 
   const atList = basis === "list" && working.policy.chargeBasis === "like-credit";
   const seats = source.newPlan?.seats ?? 1;
@@ -81,7 +84,7 @@ function prorateLines(working: Working, terms: Terms, credits: boolean, newTotal
     amounts.charge = working.round("Charge for a whole new period", newPrice, per, 1, 1, working.policy.rounding);
   } else if (newSpans && newPeriod && newPeriod !== "old-period") {
     amounts.charge = line(working, "Charge", source, newPrice, per, seats, shareLeft(working, newSpans[newPeriod]));
-  } else if (credits && working.policy.roundAt === "net") {
+  } else if (credits && !part && working.policy.roundAt === "net") {
     const net = lastRounding(working, "Difference", source, newPrice - price, per, share.left, share.of);
     amounts.charge = working.note("The credit plus the difference makes the charge", earned + net);
   } else {
@@ -89,7 +92,15 @@ function prorateLines(working: Working, terms: Terms, credits: boolean, newTotal
   }
 }
 
-function billedShare(working: Working, { span, afterTrial }: Terms): Share {
+/** It is read only where the bases differ. With no invoice in the case, what was invoiced is what was paid. */
+function basisOf({ policy }: Working, { source, invoicedPart }: Terms): Policy["creditBasis"] {
+  const { discount, billedUnitAmount, invoiced } = source;
+  const differs = invoiced && (invoicedPart || invoiced.amount !== planTotal(source.plan));
+  const basis = discount || billedUnitAmount !== undefined || differs ? policy.creditBasis : "paid";
+  return basis === "invoiced" && !invoiced ? "paid" : basis;
+}
+
+function billedShare(working: Working, { span, afterTrial }: Pick<Terms, "span" | "afterTrial">): Share {
   let share = shareLeft(working, span);
   if (afterTrial && working.policy.trial === "free") {
     working.note("Only the time after the trial counts; the trial itself earns", 0);
@@ -159,7 +170,7 @@ function lastRounding(
   return working.note(`${what}, rounded to whole units, is`, whole * unit);
 }
 
-function limitCredit(working: Working, source: Source, earned: number): number {
+function limitCredit(working: Working, source: Source, earned: number, basis: Policy["creditBasis"]): number {
   if (earned === 0) return 0;
   if (source.invoice) {
     const unpaid = working.policy.unpaidInvoice;
@@ -167,13 +178,22 @@ function limitCredit(working: Working, source: Source, earned: number): number {
     if (withheld) return working.note("The invoice was not paid, so the credit is", 0);
   }
   let credit = earned;
-  if (exceedsPaid(working.policy, source, credit) && working.policy.cap === "paid")
+  const { policy } = working;
+  const billed = source.invoiced?.amount;
+  if (billed !== undefined && credit > billed && policy.cap === "invoiced")
+    credit = working.note("Capped at the amount invoiced, the credit is", billed);
+  if (
+    exceedsPaid(policy, source, credit) &&
+    (policy.cap === "paid" || (policy.cap === "invoiced" && billed === undefined))
+  )
     credit = working.note("Capped at what was paid, the credit is", invoiced(working, source));
   const prior = source.priorCredit ?? 0;
-  const treatment = prior > 0 ? working.policy.priorCredits : "ignore";
+  const treatment = prior > 0 ? policy.priorCredits : "ignore";
   if (treatment === "ignore") return credit;
   if (treatment === "subtract") credit -= prior;
-  else if (exceedsPaid(working.policy, source, credit + prior)) credit = invoiced(working, source) - prior;
+  else if (billed !== undefined && (basis === "invoiced" || policy.cap === "invoiced"))
+    credit = Math.min(credit, billed - prior);
+  else if (exceedsPaid(policy, source, credit + prior)) credit = invoiced(working, source) - prior;
   return working.note("After the earlier credit notes the credit is", Math.max(0, credit));
 }
 

@@ -1,6 +1,7 @@
 import { onceEach } from "../base/once-each.js";
 import { DAY_SECONDS } from "../billing/calendar.js";
 import type { Case } from "../cases/case.js";
+import { rederived } from "../cases/derive.js";
 import { TOTAL_MAX } from "../cases/draw-price.js";
 import { wholeStep } from "../cases/draw-tie.js";
 import { type CaseSettings, defaultIntervals, featureDefinitions } from "../cases/features/index.js";
@@ -28,7 +29,10 @@ const PROBES_COMPARED = 8;
 const PLAIN_PROBES = 12;
 const HALVES = { cases: 4, prices: [1, 3, 5, 7] };
 
-const probeOf = (subject: Case): Probe => ({ case: subject, terms: termsOf(subject) });
+function probeOf(made: Case): Probe {
+  const subject = rederived(made);
+  return { case: subject, terms: termsOf(subject) };
+}
 
 const drawProbes = (settings: CaseSettings, length: number) =>
   Array.from({ length }, (_, index) => probeOf(caseAt(settings, PROBE_SEED, index)));

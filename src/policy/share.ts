@@ -1,5 +1,5 @@
 import { anchoredDay, civilDate, DAY_SECONDS } from "../billing/calendar.js";
-import type { Span } from "./terms.js";
+import { PART, type Span } from "./terms.js";
 import type { Working } from "./working.js";
 
 /** The part of a period that is left: `left / of`, in units of which `perDay` make a day. */
@@ -61,11 +61,13 @@ function overDivisor(
   months: number,
   unit: string,
 ): Share {
-  const { divisor } = working.policy;
+  const divisor = months === PART ? "actual" : working.policy.divisor;
   const nominal = divisor === "actual" ? undefined : nominalMonths(working, months);
   if (nominal === undefined) {
-    working.lines?.push({ kind: "time", left: actualLeft, of: actual, unit });
-    return { left: actualLeft, of: actual, perDay };
+    // An invoice may be for less than one unit of time.
+    const of = Math.max(1, actual);
+    working.lines?.push({ kind: "time", left: actualLeft, of, unit });
+    return { left: actualLeft, of, perDay };
   }
   // Counted in 52nds of a week or twelfths of a year where need be, which keeps every figure whole.
   const parts = (months === 0 ? 52 : 1) * (divisor === "365" ? 12 : 1);

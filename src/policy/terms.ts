@@ -1,4 +1,4 @@
-import { addMonths } from "../billing/calendar.js";
+import { addMonths, anchoredDay, civilDate } from "../billing/calendar.js";
 import { parseInstant } from "../billing/instant.js";
 import { instantAt, localDay, localTime } from "../billing/zone.js";
 import { type Case, type Interval, intervalMonths } from "../cases/case.js";
@@ -11,9 +11,12 @@ export interface Span {
   startDay: number;
   endDay: number;
   atDay: number;
-  /** 0 for a week. */
+  /** 0 for a week, and `PART` for a span that is only part of a period. */
   months: number;
 }
+
+/** Such a span has no nominal length, so it is always as long as it really is. */
+export const PART = -1;
 
 /** A case or a request, with its times read once for the many policies that will be tried on it. */
 export interface Terms {
@@ -21,6 +24,8 @@ export interface Terms {
   span: Span;
   /** From the end of a trial that is still running. */
   afterTrial: Span | undefined;
+  /** The span that was invoiced, where that is less than the period. */
+  invoicedPart: Pick<Terms, "span" | "afterTrial"> | undefined;
   /** The new plan's own period, had it begun on the last billing day or been running since this one began. */
   newSpans: Record<"keep-day" | "keep-start", Span> | undefined;
 }
@@ -42,24 +47,42 @@ export function termsOf(source: Terms["source"]): Terms {
   const { start, end, interval } = source.period;
   const span = spanOf(timeZone, parseInstant(start), parseInstant(end), parseInstant(source.effectiveAt), interval);
   const trialEnd = source.trialEndsAt === undefined ? span.start : parseInstant(source.trialEndsAt);
+  const afterTrial = trialEnd > span.at ? spanOf(timeZone, span.start, span.end, trialEnd, interval) : undefined;
   const newInterval = source.newPlan?.interval;
   return {
     source,
     span,
-    afterTrial: trialEnd > span.at ? spanOf(timeZone, span.start, span.end, trialEnd, interval) : undefined,
+    afterTrial,
+    invoicedPart: source.invoiced && partFrom(timeZone, parseInstant(source.invoiced.from), span, afterTrial),
     newSpans: newInterval && {
-      "keep-day": newSpan(timeZone, span, newInterval, false),
-      "keep-start": newSpan(timeZone, span, newInterval, true),
+      "keep-day": newSpan(source, span, newInterval, false),
+      "keep-start": newSpan(source, span, newInterval, true),
     },
   };
 }
 
-function newSpan(timeZone: string, span: Span, interval: Interval, fromStart: boolean): Span {
+function partFrom(timeZone: string, start: number, span: Span, afterTrial: Span | undefined): Terms["invoicedPart"] {
+  if (start === span.start) return undefined;
+  const part = { start, startDay: localDay(timeZone, start), months: PART };
+  return { span: { ...span, ...part }, afterTrial: afterTrial && { ...afterTrial, ...part } };
+}
+
+/** The day of the month on which it bills. Only the anchor shows that a period which began on the 28th bills on the 31st. */
+function billingDate({ billingAnchor, customer }: Terms["source"], { startDay, months }: Span): number {
+  const { year, month, day } = civilDate(startDay);
+  const date =
+    billingAnchor && months > 0 ? civilDate(localDay(customer.timeZone, parseInstant(billingAnchor))).day : day;
+  return anchoredDay(year, month, date) === startDay ? date : day;
+}
+
+function newSpan(source: Terms["source"], span: Span, interval: Interval, fromStart: boolean): Span {
+  const { timeZone } = source.customer;
+  const [{ year, month }, date] = [civilDate(span.startDay), billingDate(source, span)];
   const months = intervalMonths[interval];
   const weekly = months === 0 || (span.months === 0 && !fromStart);
   const step = fromStart && !weekly ? months : 1;
   const time = localTime(timeZone, span.start);
-  const billingDay = (count: number) => (weekly ? span.startDay + 7 * count : addMonths(span.startDay, count));
+  const billingDay = (count: number) => (weekly ? span.startDay + 7 * count : anchoredDay(year, month + count, date));
   let passed = 0;
   while (instantAt(timeZone, billingDay(passed + step), time) <= span.at) passed += step;
   const startDay = billingDay(passed);

@@ -76,6 +76,13 @@ export interface FieldFeature<Field extends string, Schema, Column extends strin
   ofOldPlan?: boolean;
   /** An agent that ledgerdiff drives, such as Stripe, may then ignore the field. Otherwise it skips such cases. */
   noBearingOnAmounts?: boolean;
+  /** Fills in what a user left out of the field. Unless `isDated`, it may move `effectiveAt` later. */
+  complete?(subject: C, isDated: boolean): void;
+  /** For a field that follows from the rest of the case: its value, and all that the value is made from. */
+  derive?(subject: C): z.output<Schema>;
+  dependsOn?(subject: C): unknown[];
+  /** Brings the other fields of a case that ledgerdiff made into line with the derived one. */
+  adjustOthers?(subject: C): void;
 }
 
 /** A field is in a case where it is set, and is removed by leaving it out, unless the definition says otherwise. */
@@ -89,6 +96,10 @@ export function fieldFeature<Field extends string, Schema extends z.ZodType, Col
   const without = (subject: C) => omit(subject, field);
   return { field, schema, isIn, without, remove: (source) => (isIn(source) ? [without(source)] : []), ...definition };
 }
+
+/** While its feature is on, such a field is in every case. See `derive.ts`. */
+export const derivedFeature: typeof fieldFeature = (field, schema, definition) =>
+  fieldFeature(field, schema, { without: undefined, remove: undefined, ...definition });
 
 export function omit<C>(subject: C, field: keyof C): C {
   const { [field]: _, ...rest } = subject;

@@ -1,12 +1,14 @@
 import type * as z from "zod";
 import type { CoreCase, Interval } from "../core.js";
 import { anchorTimes } from "./anchor-times.js";
+import { billingAnchors } from "./billing-anchors.js";
 import { currencies } from "./currencies.js";
 import type { CaseFeature, ColumnDefinition, FieldFeature, Lists } from "./define.js";
 import { discounts } from "./discounts.js";
 import { fractionalRates } from "./fractional-rates.js";
 import { history } from "./history.js";
 import { intervalChanges } from "./interval-changes.js";
+import { invoicedAmounts } from "./invoiced-amounts.js";
 import { metadata } from "./metadata.js";
 import { priceEdits } from "./price-edits.js";
 import { priorCredits } from "./prior-credits.js";
@@ -33,6 +35,8 @@ const generated = {
   threshold,
   priceEdits,
   fractionalRates,
+  billingAnchors,
+  invoicedAmounts,
 };
 /** These come only with a user's own cases. */
 const neverGenerated = [metadata];
@@ -54,6 +58,7 @@ export const allFeatures = [...new Set<CaseFeature<Case>>([...first, ...Object.v
 export const fieldFeatures = allFeatures.filter(
   (feature): feature is FieldFeature<keyof FeatureFields, z.ZodType, string, Case> => "field" in feature,
 );
+export const derivedFeatures = fieldFeatures.filter(({ derive }) => derive);
 export const featureSchemas = Object.fromEntries(
   fieldFeatures.map(({ field, schema }) => [field, schema.optional()]),
 ) as {

@@ -48,7 +48,8 @@ export function rowReader(columns: Column[], conventions: Conventions): (row: st
         if (cell === undefined && needed.has(field)) throw new CellError("Fill it in, or set caseFile.defaults.");
         if (cell === undefined) continue;
         let value = cellReaders[fields[field].kind](cell, { field, column, conventions, currency, decimals });
-        if (field === "period.end") value = exclusiveEnd(value as string, draft.period.start as string, conventions);
+        if (field === "period.end" || field === "invoiced.to")
+          value = exclusiveEnd(value as string, draft.period.start as string, conventions);
         if (value === fields[field].blank) continue;
         draft[group] ??= key ? {} : value;
         if (key) (draft[group] as Group)[key] = value;

@@ -1,4 +1,5 @@
 import { isGenerated, namesCustomer } from "../../cases/anonymous.js";
+import { withDerived } from "../../cases/derive.js";
 import { isCaseOf } from "../../cases/features/index.js";
 import { anonymousRuling, mayReplay } from "../../rulings/anonymous.js";
 import type { Known, KnownFinding } from "../../rulings/known.js";
@@ -45,19 +46,21 @@ export async function replayRegression(
     }))
     .filter(({ finding, scenarios }) => finding.example && scenarios.length > 0);
 
+  // A case may be older than a feature whose field the agents now read.
+  const asAsked = (scenario: Scenario) => ({ ...scenario, case: withDerived(scenario.case, plan.settings) });
   const wanted = [
     ...held.map(({ scenario }) => scenario),
     ...examples,
     ...findings.flatMap(({ scenarios }) => scenarios),
-  ];
+  ].map(asAsked);
   const distinct = [...new Map(wanted.map((scenario) => [scenarioKey(scenario), scenario])).values()];
   const all = asker ? await asker.ask(distinct, { purpose: "regression" }) : recorded;
   const answers = new Map(all.map((one) => [scenarioKey(one), one]));
   const answersTo = (scenarios: Scenario[]) =>
-    scenarios.flatMap((scenario) => answers.get(scenarioKey(scenario)) ?? []);
+    scenarios.flatMap((scenario) => answers.get(scenarioKey(asAsked(scenario))) ?? []);
   return {
     ruled: answersTo(examples),
-    held: held.map((one) => ({ ...one, recorded: answers.get(scenarioKey(one.scenario)) })),
+    held: held.map((one) => ({ ...one, recorded: answers.get(scenarioKey(asAsked(one.scenario))) })),
     findings: findings.map((row) => ({ ...row, replayed: answersTo(row.scenarios) })),
     all,
   };

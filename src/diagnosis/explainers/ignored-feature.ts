@@ -1,4 +1,5 @@
 import { withOwnId } from "../../cases/anonymous.js";
+import { rederived } from "../../cases/derive.js";
 import { featureDefinitions, features, featuresIn } from "../../cases/features/index.js";
 import { isShared } from "../../checks/cause.js";
 import type { Recorded } from "../../world/observation.js";
@@ -18,7 +19,9 @@ export const ignoredFeature = {
     for (const feature of features) {
       const { without } = featureDefinitions[feature];
       if (!without || !cases.every((one) => featuresIn(one.case).includes(feature))) continue;
-      const twins = await diagnosis.ask(tried.map((one) => ({ case: withOwnId(without(one.case)) })));
+      const twins = await diagnosis.ask(
+        tried.map((one) => ({ case: withOwnId(rederived(without(one.case), one.case)) })),
+      );
       if (twins.length === tried.length && twins.every(isSame))
         return `The answer is the same without "${feature}". If that is not meant to be handled, take it out of "cases.features".`;
     }

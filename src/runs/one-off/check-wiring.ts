@@ -4,6 +4,7 @@ import { isTimeout } from "../../adapters/reply.js";
 import { type AgentSpec, usesWorld } from "../../adapters/spec.js";
 import { readLedger } from "../../billing/ledger.js";
 import type { Case } from "../../cases/case.js";
+import { rederived, withDerived } from "../../cases/derive.js";
 import { type CaseSettings, type Feature, featuresIn } from "../../cases/features/index.js";
 import { caseAt } from "../../cases/generate.js";
 import { workedExample } from "../../cases/worked-example.js";
@@ -61,7 +62,7 @@ export async function checkWiring(spec: AgentSpec, options: WiringOptions): Prom
     return observations;
   };
   try {
-    const subject = exampleFor(options.settings);
+    const subject = withDerived(exampleFor(options.settings), options.settings);
     const [observation] = (await ask([subject])) as [Observation];
     const checks = await runChecks(ask, spec, options, subject, observation);
     const ok = checks.every(({ remarks }) => remarks.every(({ level }) => level === "note"));
@@ -100,8 +101,8 @@ async function runChecks(ask: Ask, spec: AgentSpec, options: WiringOptions, subj
   const credit = ({ entries }: typeof first, { currencyDecimals }: Case) =>
     readLedger(entries, spec.chart, currencyDecimals).credit;
   const variants: [Feature, Case, string][] = [
-    ["seats", { ...subject, plan: { ...subject.plan, seats: subject.plan.seats * 3 } }, "plan.seats"],
-    ["discounts", { ...subject, discount: { percent: 50 } }, "discount"],
+    ["seats", rederived({ ...subject, plan: { ...subject.plan, seats: subject.plan.seats * 3 } }), "plan.seats"],
+    ["discounts", rederived({ ...subject, discount: { percent: 50 } }), "discount"],
   ];
   for (const [feature, variant, field] of variants) {
     if (spec.paid || !features.includes(feature) || credit(first, subject) === 0) continue;

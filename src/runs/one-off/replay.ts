@@ -1,5 +1,6 @@
 import { UsageError } from "../../base/usage-error.js";
 import { anonymous, withBorrowedMetadata } from "../../cases/anonymous.js";
+import { withDerived } from "../../cases/derive.js";
 import type { Config } from "../../config/config.js";
 import { diagnose } from "../../diagnosis/diagnose.js";
 import { criteriaOf } from "../../diagnosis/earlier/criteria.js";
@@ -48,7 +49,8 @@ export async function replay(
 
   return withAgents(comparison, signal, async (caller) => {
     const trials = located?.finding.kind === "unstable" ? 8 : 1;
-    const replayed = await caller.ask(scenarios, { purpose: "regression", trials });
+    const asked = scenarios.map((one) => ({ ...one, case: withDerived(one.case, settings) }));
+    const replayed = await caller.ask(asked, { purpose: "regression", trials });
     // Naming a cause takes the agents' policies as they are today, so they are asked a few other cases too.
     const fitting = fittingCases(settings, effortFor(plan.agents).replayCases);
     const lent = fitting.map((one) => ({ case: withBorrowedMetadata(one.case, replayed) }));

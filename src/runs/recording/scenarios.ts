@@ -1,5 +1,6 @@
 import { UsageError } from "../../base/usage-error.js";
 import type { Case } from "../../cases/case.js";
+import { withDerived } from "../../cases/derive.js";
 import { type CaseSettings, features, featuresIn } from "../../cases/features/index.js";
 import type { Comparison } from "../../config/config.js";
 import type { RunPlan } from "../../store/run-plan.js";
@@ -10,7 +11,8 @@ import { generateScenarios, scenarioOf } from "./generated.js";
 
 async function* casesInFile(plan: RunPlan, comparison: Comparison): AsyncGenerator<CaseWithFaults> {
   const { readCases } = await import("../../config/case-file/read.js");
-  yield* readCases(plan.casesFile as string, comparison.caseFile, plan.seed);
+  for await (const subject of readCases(plan.casesFile as string, comparison.caseFile, plan.seed))
+    yield withDerived(subject, plan.settings);
 }
 
 /** Hands out a run's scenarios. Those of a cases file must be asked for in order. */

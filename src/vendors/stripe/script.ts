@@ -1,6 +1,7 @@
+import { isDeepStrictEqual } from "node:util";
 import { addMonths, DAY_SECONDS } from "../../billing/calendar.js";
 import { parseInstant } from "../../billing/instant.js";
-import { type Discount, type Interval, intervalMonths, type Plan } from "../../cases/case.js";
+import { type Case, type Discount, type Interval, intervalMonths, type Plan } from "../../cases/case.js";
 import { fieldFeatures } from "../../cases/features/index.js";
 import type { AgentRequest } from "../../cases/request.js";
 import { earlierChanges, lastStep, lifeOf } from "../../cases/steps.js";
@@ -86,8 +87,10 @@ const KNOWN = ["discount", "tax", "invoice", "billedUnitAmount", "threshold", "t
 
 function refuseInexpressible(request: AgentRequest): void {
   const { customer, currencyDecimals } = request;
-  for (const { field, label, noBearingOnAmounts } of fieldFeatures) {
+  for (const { field, label, noBearingOnAmounts, derive } of fieldFeatures) {
     if (request[field] === undefined || noBearingOnAmounts || KNOWN.includes(field)) continue;
+    // Stripe comes to such a value by itself. A user's own can't be given to it.
+    if (derive && isDeepStrictEqual(request[field], derive(request as Case))) continue;
     throw new Unsupported(`The Stripe adapter can't express ${label}.`);
   }
   if (request.threshold) throw new Unsupported("Stripe has no threshold below which a proration is carried.");

@@ -2,6 +2,7 @@ import { dayNumber } from "../../../billing/calendar.js";
 import { formatInstant, parseInstant } from "../../../billing/instant.js";
 import { instantAt, localTime } from "../../../billing/zone.js";
 import { type Case, completeCase, type Interval } from "../../../cases/case.js";
+import { rederived } from "../../../cases/derive.js";
 import { requestFor } from "../../../cases/request.js";
 import type { Finding, MismatchRow } from "../../../checks/finding.js";
 import type { AgentReport } from "../../../checks/report.js";
@@ -64,7 +65,7 @@ function movedCases(subject: Case): Case[] {
     const period = { start: at(0, billingTime), end: at(cycleDays, billingTime), interval };
     return Array.from({ length: cycleDays }, (_, daysIn) => {
       const effectiveAt = at(daysIn, daysIn === 0 ? Math.max(billingTime, changeTime) : changeTime);
-      return completeCase({ ...subject, period, effectiveAt });
+      return rederived(completeCase({ ...subject, period, effectiveAt }), subject);
     });
   });
 }
