@@ -4,6 +4,7 @@ export type {
   AgentContext,
   AgentFunction,
   AgentReply,
+  ReplyAmounts,
   StatefulAgent,
   StatefulContext,
 } from "./adapters/module/types.js";

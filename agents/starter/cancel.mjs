@@ -2,7 +2,7 @@
  * Cancels a subscription. Replace the body with a call to your own code.
  *
  * @param {import("ledgerdiff").CancelRequest} request
- * @returns {import("ledgerdiff").Entry[]} Amounts are whole minor units: 2999 is $29.99.
+ * @returns {import("ledgerdiff").AgentReply} Amounts are whole minor units: 2999 is $29.99.
  */
 export default function cancel({ plan, discount, cycleDays, day }) {
   // The day of the cancellation is given back.
@@ -15,8 +15,5 @@ export default function cancel({ plan, discount, cycleDays, day }) {
   const denominator = BigInt(10_000 * cycleDays);
   const credit = Number((numerator + denominator / 2n) / denominator);
 
-  return [
-    { account: "unused_time_credit", debit: credit, credit: 0 },
-    { account: "customer_balance", debit: 0, credit },
-  ];
+  return { credit };
 }

@@ -2,7 +2,7 @@
  * Moves a subscription to another plan. Replace the body with a call to your own code.
  *
  * @param {import("ledgerdiff").ChangeRequest} request
- * @returns {import("ledgerdiff").Entry[]} Amounts are whole minor units: 2999 is $29.99.
+ * @returns {import("ledgerdiff").AgentReply} Amounts are whole minor units: 2999 is $29.99.
  */
 export default function switchPlan({ plan, newPlan, discount, cycleDays, day }) {
   // The day of the change has been used.
@@ -14,13 +14,7 @@ export default function switchPlan({ plan, newPlan, discount, cycleDays, day }) 
     const halves = (2n * total * (10_000n - basisPointsOff) * BigInt(daysLeft)) / (10_000n * BigInt(cycleDays));
     return Number((halves + 1n) / 2n);
   };
-  const credit = prorate(plan);
-  const charge = prorate(newPlan);
 
-  return [
-    { account: "unused_time_credit", debit: credit, credit: 0 },
-    { account: "deferred_revenue", debit: 0, credit: charge },
-    { account: "cash", debit: Math.max(0, charge - credit), credit: 0 },
-    { account: "customer_balance", debit: 0, credit: Math.max(0, credit - charge) },
-  ];
+  // If your code has only one amount due, return { net }: the charge less the credit.
+  return { credit: prorate(plan), charge: prorate(newPlan) };
 }

@@ -1,6 +1,7 @@
 import { BRIEF_OUTAGE, retry } from "../base/retry.js";
 import { isRecord } from "../base/values.js";
 import type { Call } from "../world/agent.js";
+import { ReturnedAmounts } from "../world/handlers.js";
 import type { KeptPart } from "../world/holdings.js";
 import type { Observation, Usage } from "../world/observation.js";
 import {
@@ -13,6 +14,7 @@ import {
   type WorldContext,
 } from "../world/play.js";
 import { bearsOnKeeping } from "../world/trace.js";
+import { hasAmounts } from "./amounts.js";
 import { readReply, readThrow } from "./reply.js";
 import type { AgentSpec, Hook } from "./spec.js";
 import { usualWrites } from "./usual-writes.js";
@@ -94,7 +96,11 @@ export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Ven
             askedWaitMs: ({ waitMs }) => waitMs,
           })
         : once());
-      if (read.outcome === "answered") return hasEntries ? read.entries : reply;
+      if (read.outcome === "answered") {
+        if (!hasEntries) return reply;
+        if (!isRecord(reply) || !hasAmounts(reply)) return read.entries;
+        return new ReturnedAmounts(readReply({ ...reply, usage: undefined, transcript: undefined }));
+      }
       throw read.outcome === "fault" && read.fault === "crash" ? new Error(read.message) : new PlayEnded(read);
     }
     const hooked = <Reply>(handler: Handler | undefined) =>

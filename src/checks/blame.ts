@@ -17,10 +17,12 @@ import { waysOfAmounts } from "./ways.js";
 /** `nobody` is for agents that each depart in a way of their own, where none is known to be the odd one. */
 export type Blame = "own" | "shared" | "nobody";
 
-const chargeMessage = ({ role, case: subject }: Answer) =>
+const chargeMessage = ({ role, case: subject, stated }: Answer) =>
   hasCharge(role, subject)
     ? "Its credits follow one policy, and that policy gives another charge for the new plan here."
-    : "There is no new plan to pay for, yet it keeps an amount in deferred_revenue, as a charge would.";
+    : stated
+      ? "There is no new plan to pay for, yet it charges."
+      : "There is no new plan to pay for, yet it keeps an amount in deferred_revenue, as a charge would.";
 /** As a share of the price: more than the choice between two policies is worth, on all but the shortest periods. */
 const BEYOND_POLICIES = 0.25;
 /** A clamp's edge lies somewhere past the last amount that it was seen to act on. */

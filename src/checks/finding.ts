@@ -26,8 +26,12 @@ export type LedgerRow = z.infer<typeof ledgerRow>;
 
 const example = recordedScenario.extend({
   entries: byName(postedEntries),
-  /** Absent for an agent that gave no ledger. */
+  /** Absent for an agent that gave no answer. */
   amounts: byName(openObject({ ...creditAndCharge.shape, net: z.number() })),
+  /** For an agent that shows less than a whole ledger. A net is laid out in `amounts` as a credit or as a charge. */
+  shows: byName(z.enum(["lines", "net", "net-and-tax"])).optional(),
+  /** Beside such an agent, the amounts that were compared and differ. */
+  differs: z.array(z.enum(["credit", "charge", "net"])).optional(),
   /** What the policy that the rulings allow each agent gives. */
   due: byName(openObject(creditAndCharge.shape)).optional(),
   rows: z.array(ledgerRow),

@@ -1,4 +1,5 @@
 import { moneyOf } from "../cases/case.js";
+import { netOf } from "../policy/match.js";
 import type { Observation, Recorded } from "../world/observation.js";
 import { Answer, hasOnlyCharge, sameAnswer } from "./answer.js";
 import { type Blame, Blaming } from "./blame.js";
@@ -12,7 +13,7 @@ import type { Expectations, ExpectedOfAgent } from "./expectations.js";
 import { ledgerProperties, listPrice, soundnessProperties } from "./ledger-properties.js";
 import { Mismatches } from "./mismatches.js";
 import type { CheckResult, Property } from "./property.js";
-import { ALL_AMOUNTS, distance, gapIn, NET } from "./scope.js";
+import { ALL_AMOUNTS, distance, gapIn } from "./scope.js";
 import { checkUsualAccounts } from "./strays.js";
 import { waysOfEnding } from "./ways.js";
 import { asAskedProperties } from "./world/as-asked.js";
@@ -209,7 +210,7 @@ function outcomeOf({ observations }: Recorded): Outcome {
 
 function changeOfMind(...answers: [Answer, Answer]): string {
   if (answers.some(({ shows }) => shows === "net")) {
-    const [one, another] = answers.map(({ case: subject, observed }) => moneyOf(subject, -NET.gain(observed) + 0));
+    const [one, another] = answers.map(({ case: subject, observed }) => moneyOf(subject, netOf(observed)));
     return `It gave a net of ${one}; asked again, it gave ${another}.`;
   }
   const [one, another] = answers.map(

@@ -9,7 +9,7 @@ import { commonScope, NET } from "./scope.js";
 /** Two policies that round otherwise can be this far apart after one rule has acted on both. */
 const ROUNDING_SLACK = 2;
 
-function netOf({ due, observed }: Answer) {
+function sizeOf({ due, observed }: Answer) {
   const sign = Math.sign(NET.gain(due)) || Math.sign(NET.gain(observed));
   return { due: sign * NET.gain(due), given: sign * NET.gain(observed) };
 }
@@ -21,7 +21,7 @@ export function netsAlike([first, ...others]: Answer[]): boolean {
     const { same } = commonScope(first.shows, other.shows);
     if (same(first.observed, other.observed)) return true;
     const isOneWay = NET.gain(first.observed) * NET.gain(other.observed) > 0;
-    return isOneWay && !NET.same(first.due, other.due) && alike(netOf(first), netOf(other));
+    return isOneWay && !NET.same(first.due, other.due) && alike(sizeOf(first), sizeOf(other));
   });
 }
 

@@ -66,6 +66,8 @@ const agentReport = agentProfileSchema.extend({
    * to it is absent; one that the evidence leaves open is "undetermined".
    */
   policy: byName(z.string()).nullable(),
+  /** It answers with amounts and no entries: a credit and a charge, or only their net. */
+  gives: z.enum(["lines", "net"]).optional(),
   /** For each ruled dimension. `departs`: it conforms, but for cases where it follows no policy that the rulings allow. */
   conformance: byName(z.enum(["conforms", "violates", "departs", "not-checked", "does-not-apply"])),
   /** Why its calls errored or were skipped, commonest first. */

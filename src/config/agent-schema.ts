@@ -17,7 +17,7 @@ type Handler<Request = AgentRequest> = { run(request: Request, context: Stateful
 const path = z.string().min(1);
 
 const connections = {
-  module: path.describe("A JavaScript or TypeScript file whose default export returns the entries."),
+  module: path.describe("A JavaScript or TypeScript file whose default export returns the amounts or the entries."),
   function: z
     .custom<Handler>((value) => typeof value === "function", "must be a function. To name a file, use module.")
     .describe("The agent itself, in a JavaScript or TypeScript configuration or in the library."),

@@ -71,12 +71,15 @@ function sampleOf(answer: Answer, { defers }: PolicySearch["usual"], isPicked = 
   return { terms, role, shows, isPicked, observed: answer.amounts(defers) };
 }
 
-const LEAST_FIRST: Shows[] = ["net", "lines", "net-and-tax"];
+/** An agent that answers in several forms is held to the fullest. An answer of nothing may be in any. */
+const FULLEST_FIRST: Shows[] = ["all", "net-and-tax", "lines", "net"];
 
 function usualOf(answers: Answer[], extra: Answer[]): PolicySearch["usual"] {
   const ledgers = (some: Answer[]) => some.filter(({ stated }) => !stated);
-  const shows = LEAST_FIRST.find((least) => [...answers, ...extra].some((answer) => answer.shows === least));
-  return { ...usualLayout(ledgers(answers), ledgers(extra)), ...(shows && { shows }) };
+  const fullest = (some: Answer[]) => FULLEST_FIRST.find((form) => some.some(({ shows }) => shows === form));
+  const all = [...answers, ...extra];
+  const shows = fullest(all.filter(({ ledger }) => ledger.lines > 0)) ?? fullest(all);
+  return { ...usualLayout(ledgers(answers), ledgers(extra)), ...(shows && shows !== "all" && { shows }) };
 }
 
 /** Where no account shows where a credit goes, one way of settling stands for all that give one. */

@@ -116,7 +116,7 @@ export function closestPolicies(
 export const givesAmounts = ({ shows }: Pick<Fit, "shows">) => shows === "lines" || shows === "net";
 
 /** Whether amounts can't show this answer. They have no accounts, no tax and no carry, but do show a credit of nothing. */
-export function isHidden(fit: Fit, name: Dimension, value: string | undefined): boolean {
+export function isHidden(fit: Pick<Fit, "shows">, name: Dimension, value: string | undefined): boolean {
   if (!givesAmounts(fit)) return false;
   if (name === "settlement") return value !== "none";
   return name === "tax" || name === "threshold" || layoutDimensions.some((layout) => layout === name);

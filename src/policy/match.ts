@@ -23,6 +23,8 @@ export function asShown(amounts: Amounts, shows: Shows): Amounts {
   return { credit: credit - both, charge: charge - both, tax: isWhole ? tax : 0, carried: isWhole ? carried : 0 };
 }
 
+export const netOf = ({ credit, charge }: Pick<Amounts, "credit" | "charge">) => charge - credit;
+
 /** The amount that says most of a policy: the credit or, where a net is all there is, what that leaves the customer. */
 export const leadOf = ({ credit, charge }: Amounts, shows: Shows) => (isNet(shows) ? credit - charge : credit);
 

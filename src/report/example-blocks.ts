@@ -8,6 +8,7 @@ import { counted } from "./wording.js";
 
 const NO_LEDGER = "no ledger";
 const UNCOMPARED = "Unequal lines with no mark are not compared here, as a charge is not beside a cancellation.";
+const UNMARKED = "Unequal lines with no mark are not compared here.";
 const LINES_MAX = 80;
 
 /** One case, the ledgers side by side, and how each agent got there: under a finding, only as far as it bears on that. */
@@ -27,17 +28,29 @@ export function exampleBlocks(example: Example, finding?: Finding): Block[] {
   ];
 }
 
-function ledgerBlocks({ agents, ledgers: { rows, whenEmpty } }: ExampleView): Block[] {
+function ledgerBlocks({ agents, ledgers: { rows, whenEmpty, areSecondary } }: ExampleView): Block[] {
   if (!agents.some(({ posted }) => posted)) return [];
-  if (rows.length === 0) return [{ kind: "text", text: whenEmpty }];
+  if (rows.length === 0 && !areSecondary) return [{ kind: "text", text: whenEmpty }];
   const lines = rows.map(({ account, side, amounts, differs, fields }) => ({
-    cells: [account, side, ...agents.map(({ name, posted }) => (posted ? (amounts.get(name) ?? "-") : NO_LEDGER))],
+    cells: [
+      account,
+      side,
+      ...agents.map(({ name, posted }) => (posted ? (amounts.get(name) ?? (posted.hasLedger ? "-" : "")) : NO_LEDGER)),
+    ],
     mark: fields.length > 0 ? `differs: ${differs.join(", ")}` : differs[0] && "differs",
   }));
-  const totals = (agents.some(({ posted }) => posted?.charges) ? totalNames : []).map((total) => ({
-    cells: [`= ${total}`, "", ...agents.map(({ posted }) => posted?.[total].text ?? NO_LEDGER)],
+  const shown = totalNames.filter((total) => agents.some(({ posted }) => posted?.totals.includes(total)));
+  const totals = (areSecondary || shown.length > 1 ? shown : []).map((total) => ({
+    cells: [
+      ...(rows.length > 0 ? [`= ${total}`, ""] : [total]),
+      ...agents.map(({ posted }) =>
+        !posted ? NO_LEDGER : posted.isNetAlone && total !== "net" ? "" : posted[total].text,
+      ),
+    ],
+    mark: areSecondary && agents.some(({ posted }) => posted?.[total].differs) ? "differs" : undefined,
   }));
-  const header = ["Account", "Side", ...agents.map(({ name }) => name)];
+  const labels = rows.length > 0 ? ["Account", "Side"] : ["Amount"];
+  const header = [...labels, ...agents.map(({ name }) => name)];
   const valuesOf = (field: string) =>
     agents.map(({ name, entries }) => {
       const values = new Set(entries.map((entry) => JSON.stringify(entry[field]) ?? "absent"));
@@ -45,8 +58,10 @@ function ledgerBlocks({ agents, ledgers: { rows, whenEmpty } }: ExampleView): Bl
     });
   const fields = new Set(rows.flatMap((row) => row.fields));
   return [
-    { kind: "table", header, rows: [...lines, ...totals], numbersFrom: 2 },
-    ...(rows.some((row) => row.isUncompared) ? [{ kind: "text", text: UNCOMPARED, tone: "neutral" } as const] : []),
+    { kind: "table", header, rows: [...lines, ...totals], numbersFrom: labels.length },
+    ...(rows.some((row) => row.isUncompared)
+      ? [{ kind: "text", text: areSecondary ? UNMARKED : UNCOMPARED, tone: "neutral" } as const]
+      : []),
     ...[...fields].flatMap((field) => listBlock(`The field ${field}`, valuesOf(field))),
   ];
 }

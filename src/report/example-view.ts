@@ -1,6 +1,8 @@
 import type { Side } from "../billing/entry.js";
 import type { Example, Finding } from "../checks/finding.js";
 import { answerText } from "../policy/dimensions.js";
+import { givesAmounts } from "../policy/fit.js";
+import { isNet } from "../policy/match.js";
 import type { Observation } from "../world/observation.js";
 import { describeSchedule } from "../world/schedule.js";
 import { contrast, moneyIn } from "./case-wording.js";
@@ -39,31 +41,54 @@ function agentView(name: string, observation: Observation, example: Example, fin
     failure: observation.outcome === "answered" ? undefined : { ...observation, title: failures[observation.outcome] },
     arithmetic: example.arithmetic[name] ?? [],
     entries: example.entries[name] ?? [],
+    /** In place of entries, as it wrote them. */
+    stated: observation.outcome === "answered" ? observation.amounts : undefined,
     posted: postedBy(name, example),
   };
 }
 
 export const totalNames = ["credit", "charge", "net"] as const;
 
-/** Undefined if the agent gave no ledger. */
-function postedBy(name: string, { case: subject, amounts, rows }: Example) {
+const keepsLedger = ({ amounts, shows }: Example, name: string) =>
+  name in amounts && !givesAmounts({ shows: shows?.[name] });
+
+/** Undefined if the agent gave no answer. */
+function postedBy(name: string, example: Example) {
+  const { case: subject, amounts, rows, shows, differs } = example;
   const own = amounts[name];
   if (!own) return undefined;
   const money = moneyIn(subject);
   const all = Object.values(amounts);
   const sum = (side: Side) => rows.reduce((sum, row) => sum + (row.side === side ? (row.amounts[name] ?? 0) : 0), 0);
   return {
-    charges: own.charge !== 0,
-    credit: { text: money(own.credit), differs: all.some(({ credit }) => credit !== own.credit) },
+    hasLedger: keepsLedger(example, name),
+    /** Those worth showing. Only a net is known of some agents. */
+    totals: isNet(shows?.[name])
+      ? ["net" as const]
+      : totalNames.filter((total) => total === "credit" || own.charge !== 0 || differs?.includes(total)),
+    isNetAlone: isNet(shows?.[name]),
+    credit: {
+      text: money(own.credit),
+      differs: differs?.includes("credit") ?? all.some(({ credit }) => credit !== own.credit),
+    },
     // Only agents that charge are compared on the charge: a cancellation has none.
-    charge: { text: money(own.charge), differs: all.some(({ charge }) => charge !== 0 && charge !== own.charge) },
-    net: { text: money(own.net), differs: false },
+    charge: {
+      text: money(own.charge),
+      differs: differs?.includes("charge") ?? all.some(({ charge }) => charge !== 0 && charge !== own.charge),
+    },
+    net: { text: money(own.net), differs: differs?.includes("net") ?? false },
     sides: { debit: money(sum("debit")), credit: money(sum("credit")) },
   };
 }
 
-function ledgersOf({ case: subject, rows, amounts }: Example) {
+function ledgersOf(example: Example) {
+  const { case: subject, rows, amounts } = example;
+  const keepers = Object.keys(amounts).filter((name) => keepsLedger(example, name));
   return {
+    /** Every agent that answered gave amounts, so there are no accounts to show. */
+    areAbsent: keepers.length === 0 && Object.keys(amounts).length > 0,
+    /** Some agent is compared by its amounts, whatever its accounts. */
+    areSecondary: example.shows !== undefined,
     rows: rows.map(({ account, side, differs, amounts: posted }) => ({
       account,
       side,
@@ -72,7 +97,7 @@ function ledgersOf({ case: subject, rows, amounts }: Example) {
       differs,
       /** The fields that differ, but for the amount. */
       fields: differs.filter((field) => field !== "amount"),
-      isUncompared: differs.length === 0 && new Set(Object.keys(amounts).map((name) => posted[name])).size > 1,
+      isUncompared: differs.length === 0 && new Set(keepers.map((name) => posted[name])).size > 1,
     })),
     whenEmpty: "No agent posted anything on this case.",
   };
@@ -81,7 +106,7 @@ function ledgersOf({ case: subject, rows, amounts }: Example) {
 /** A finding's example beside the closest case on which it doesn't happen. */
 export function nearestView({ example, nearest, kind, shrunk, dimension }: Finding) {
   if (!nearest) return undefined;
-  const figure = ({ case: subject, amounts }: Example, name: string, total: "credit" | "charge") =>
+  const figure = ({ case: subject, amounts }: Example, name: string, total: (typeof totalNames)[number]) =>
     amounts[name] && moneyIn(subject)(amounts[name][total]);
   return {
     title: "The nearest case where it doesn't happen",
@@ -90,8 +115,8 @@ export function nearestView({ example, nearest, kind, shrunk, dimension }: Findi
     case: nearest.case,
     facts: contrast(example, nearest),
     results: Object.keys({ ...example.amounts, ...nearest.amounts }).flatMap((name) =>
-      (["credit", "charge"] as const)
-        .filter((total) => total === "credit" || example.amounts[name]?.charge || nearest.amounts[name]?.charge)
+      (isNet(example.shows?.[name] ?? nearest.shows?.[name]) ? (["net"] as const) : (["credit", "charge"] as const))
+        .filter((total) => total !== "charge" || example.amounts[name]?.charge || nearest.amounts[name]?.charge)
         .map((total) => ({
           label: `${name} ${total}s`,
           before: figure(example, name, total),

@@ -5,7 +5,7 @@ import { triggerText } from "../checks/conditions.js";
 import type { Ceiling } from "../checks/finding.js";
 import type { Dimension } from "../policy/dimensions.js";
 import { answerText } from "../policy/dimensions.js";
-import { pinnedCharge, pinnedLedger } from "../rulings/pins.js";
+import { pinnedAmounts, pinnedCharge } from "../rulings/pins.js";
 import { isExpired, liveRulings, mergeRulings } from "../rulings/rulebook.js";
 import type { Ruling, RulingOf } from "../rulings/ruling.js";
 import type { RulingRow } from "../store/rulings.js";
@@ -57,14 +57,15 @@ export function describeCeiling({ rate, amount, share, favours, answers = {}, er
 /** A sentence for each role that a pin speaks of. */
 function describePin(pin: RulingOf<"pin">): string {
   const money = (amount: number) => moneyOf(pin.example.case, amount);
-  const [cancellation, proration] = roles.map((role) => pinnedLedger(pin, role));
+  const [cancellation, proration] = roles.map((role) => pinnedAmounts(pin, role));
   const charge = pinnedCharge(pin);
   const change = [
-    proration && `a credit of ${money(proration.credit)}`,
+    proration &&
+      (proration.credit === undefined ? `a net of ${money(proration.net)}` : `a credit of ${money(proration.credit)}`),
     (charge || pin.charge === 0) && `a charge of ${money(charge ?? 0)}`,
   ].filter(Boolean);
   return [
-    cancellation && `For cancellations: a credit of ${money(cancellation.credit)}.`,
+    cancellation && `For cancellations: a credit of ${money(cancellation.credit ?? 0)}.`,
     change.length > 0 && `For plan changes: ${change.join(" and ")}.`,
   ]
     .filter(Boolean)

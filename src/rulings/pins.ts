@@ -7,23 +7,41 @@ import { type Role, roles } from "../cases/request.js";
 import { sameTotals } from "../checks/diff.js";
 import type { Policy, Ruled } from "../policy/dimensions.js";
 import { completePolicy } from "../policy/fit.js";
-import { amountsIn } from "../policy/layout.js";
+import { amountsIn, hasCharge } from "../policy/layout.js";
 import { predict } from "../policy/match.js";
 import { termsOf } from "../policy/terms.js";
 import type { RulingOf } from "./ruling.js";
 
 type Pin = RulingOf<"pin">;
 
+interface PinnedAmounts {
+  credit?: number;
+  charge?: number;
+  net: number;
+}
+
 export function pinnedLedger({ expected, example }: Pin, role: Role) {
   const entries = expected[role];
-  return entries && readLedger(entries, charts.standard, example.case.currencyDecimals);
+  return Array.isArray(entries) ? readLedger(entries, charts.standard, example.case.currencyDecimals) : undefined;
+}
+
+/** What a pin says of one role's amounts. A net beside a charge says nothing of the credit or the charge. */
+export function pinnedAmounts(pin: Pin, role: Role, defers = false): PinnedAmounts | undefined {
+  const { case: subject } = pin.example;
+  const [given, ledger] = [pin.expected[role], pinnedLedger(pin, role)];
+  if (!given) return undefined;
+  if ("net" in given) {
+    const { net } = given;
+    return hasCharge(role, subject) ? { net } : { credit: Math.max(0, -net), charge: Math.max(0, net), net };
+  }
+  const { credit = 0, charge = 0 } = ledger
+    ? amountsIn({ case: subject, role, ledger }, defers)
+    : (given as Partial<PinnedAmounts>);
+  return { credit, charge, net: charge - credit };
 }
 
 /** The right charge, where the pin says what that is. */
-export function pinnedCharge(pin: Pin, defers = false): number | undefined {
-  const ledger = pinnedLedger(pin, "proration");
-  return pin.charge ?? (ledger && amountsIn({ case: pin.example.case, role: "proration", ledger }, defers).charge);
-}
+export const pinnedCharge = (pin: Pin, defers = false) => pin.charge ?? pinnedAmounts(pin, "proration", defers)?.charge;
 
 /** Whether the rulings give the two roles different credits on this case, so that neither role's says what the other's is. */
 export function rolesDiffer(subject: Case, ruled: Ruled, otherwise: Partial<Policy> = {}): boolean {
@@ -51,6 +69,11 @@ export function pinsContradict(one: Pin, other: Pin, ruled: Ruled): boolean {
     new Set([one, other].flatMap((pin) => pinnedCharge(pin) ?? [])).size > 1
   )
     return true;
-  const credits = [first, second].map((byRole) => byRole.map((ledger, role) => (ledger ?? byRole[1 - role])?.credit));
-  return !rolesDiffer(one.example.case, ruled) && !isDeepStrictEqual(credits[0], credits[1]);
+  const amounts = [one, other].map((pin) => roles.map((role) => pinnedAmounts(pin, role)));
+  const differ = (values: (number | undefined)[]) => new Set(values.flatMap((value) => value ?? [])).size > 1;
+  const differIn = (name: keyof PinnedAmounts) =>
+    roles.some((_, at) => differ(amounts.map((byRole) => byRole[at]?.[name])));
+  if (differIn("credit") || differIn("net")) return true;
+  const creditsOf = (at: number) => amounts.map((byRole) => (byRole[at] ?? byRole[1 - at])?.credit);
+  return !rolesDiffer(one.example.case, ruled) && roles.some((_, at) => differ(creditsOf(at)));
 }

@@ -16,6 +16,19 @@ export const entrySchema: z.ZodType<Entry> = z.looseObject({
   credit: amount,
 });
 
+const whole = z.int().min(0);
+/** The right answer to a case, in minor units. */
+export type Pinned = Entry[] | { credit?: number; charge?: number } | { net: number };
+export const pinnedSchema: z.ZodType<Pinned> = z.union(
+  [
+    z.array(entrySchema),
+    z.strictObject({ credit: whole, charge: whole.optional() }),
+    z.strictObject({ charge: whole }),
+    z.strictObject({ net: z.int() }),
+  ],
+  { error: "must be a list of entries, { credit, charge } or { net }, in whole minor units." },
+);
+
 export const forEachRole = <T extends z.ZodType>(schema: T) =>
   z.strictObject({ cancellation: schema.optional(), proration: schema.optional() });
 
@@ -81,10 +94,10 @@ export function rulingSchemaWith(writtenCase: z.ZodType<Case>, instant: z.ZodTyp
     witnesses: z.array(scenario.extend({ amounts: witnessSchema.shape.amounts })),
   });
   const pin = common.extend({
-    /** The right entries for the example, in the standard chart, and the right charge where they have none. */
+    /** The right amounts for the example, or its entries in the standard chart, and the right charge where they have none. */
     kind: z.literal("pin"),
     example,
-    expected: forEachRole(z.array(entrySchema)),
+    expected: forEachRole(pinnedSchema),
     charge: z.int().min(0).optional(),
   });
   const withdrawal = common.extend({

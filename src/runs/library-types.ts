@@ -1,6 +1,5 @@
 // The library's types. Nothing here may import the store, whose declarations fail a check without `skipLibCheck`.
 
-import type { Entry } from "../billing/entry.js";
 import type { Case } from "../cases/case.js";
 import type { Role } from "../cases/request.js";
 import type { Ceiling, Example, Finding } from "../checks/finding.js";
@@ -8,7 +7,7 @@ import type { Report } from "../checks/report.js";
 import type { Config } from "../config/config.js";
 import type { ConfigInput } from "../config/config-schema.js";
 import type { Dimension } from "../policy/dimensions.js";
-import type { Ruling } from "../rulings/ruling.js";
+import type { Pinned, Ruling } from "../rulings/ruling.js";
 import type { RunRequest } from "../store/run-plan.js";
 import type { AgentProfile } from "../world/agent.js";
 import type { Scenario } from "../world/observation.js";
@@ -80,7 +79,7 @@ export type RulingIntent = {
   | { kind: "acceptance"; findingId: string; until: string; ceiling?: Limits }
   /** `charge` is the right charge for the example's new plan, where the agent that is right has none. */
   | { kind: "pin"; findingId: string; agent: string; charge?: number }
-  | { kind: "pin"; case: Case; expected: Partial<Record<Role, Entry[]>> }
+  | { kind: "pin"; case: Case; expected: Partial<Record<Role, Pinned>> }
   | { kind: "withdrawal"; supersedes: string[] }
 );
 
@@ -113,7 +112,11 @@ export interface Explanation {
   policy: Record<string, string> | null;
   /** The same in words. */
   answers: { dimension: Dimension; question: string; value: string; answer: string }[];
-  /** The cases asked, those that it gave a ledger for, and those where the ledger isn't the policy's. */
+  /** Where the best policy misses too many cases to be called the agent's. `missed` and `exceptions` are then its. */
+  nearest?: Explanation["answers"];
+  /** It answers with amounts and no entries: a credit and a charge, or only their net. */
+  gives?: "lines" | "net";
+  /** The cases asked, those that it answered, and those where the answer isn't the policy's. */
   cases: number;
   answered: number;
   missed: number;

@@ -2,12 +2,18 @@ import type { Chart } from "../billing/chart.js";
 import type { Entry } from "../billing/entry.js";
 import type { AgentRequest } from "../cases/request.js";
 import type { KeptPart, Standing } from "./holdings.js";
+import type { Observation } from "./observation.js";
 import type { WorldSettings } from "./settings.js";
 import type { Tool } from "./tools/define.js";
 import type { Tools } from "./tools.js";
 import type { DurableState, GateRecord, Movement } from "./trace.js";
 
 /** Made anew for each call of a handler: the world tells concurrent copies apart by whose tools they use. */
+/** Amounts that an operation returned, as they were read. They are its answer only if it posted nothing. */
+export class ReturnedAmounts {
+  constructor(readonly read: Observation) {}
+}
+
 export interface WorldContext {
   /** The same across retries of one operation. The pass under faults has its own. */
   attemptId: string;

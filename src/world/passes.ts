@@ -2,7 +2,7 @@ import type { Entry } from "../billing/entry.js";
 import type { Call } from "./agent.js";
 import { describeFault } from "./fault-kinds.js";
 import type { Fault } from "./fault-schedule.js";
-import type { Handlers, PlayOptions } from "./handlers.js";
+import { type Handlers, type PlayOptions, ReturnedAmounts } from "./handlers.js";
 import type { KeptPart } from "./holdings.js";
 import { placeFaults } from "./injector.js";
 import { keptIn, partsToWrite } from "./keeping.js";
@@ -66,14 +66,17 @@ export async function playPasses(handlers: Handlers, call: Call, options: PlayOp
   const posted = rehearsal.state.entries.slice(rehearsal.before.entries.length);
   const returned =
     posted.length === 0 && Array.isArray(rehearsal.requester.returned) ? (rehearsal.requester.returned as Entry[]) : [];
-  const entries = posted.length > 0 ? posted : returned;
+  const { returned: reply } = rehearsal.requester;
+  const stated = posted.length === 0 && reply instanceof ReturnedAmounts ? reply.read : undefined;
+  if (stated && stated.outcome !== "answered") return stated;
+  const answer = stated ?? ({ outcome: "answered", entries: posted.length > 0 ? posted : returned } as const);
   const touchesWorld = Boolean(rehearsal.stage.switchboard.writes > 0 || handlers.onWebhook || handlers.observe);
   const writes = await partsToWrite(rehearsal, touchesWorld, options);
-  if (!touchesWorld && writes.length === 0) return { outcome: "answered", entries };
+  if (!touchesWorld && writes.length === 0) return { ...answer };
 
-  const noLedger = posted.length === 0 && (returned.length > 0 || rehearsal.observer.hidesLedger);
-  if (!schedule)
-    return { outcome: "answered", entries, trace: traceOf(rehearsal, rehearsal, noLedger, writes, options) };
+  const noLedger =
+    posted.length === 0 && (returned.length > 0 || stated !== undefined || rehearsal.observer.hidesLedger);
+  if (!schedule) return { ...answer, trace: traceOf(rehearsal, rehearsal, noLedger, writes, options) };
 
   const playUnder = (faults: Fault[], name: string, recording: boolean) =>
     new Pass(handlers, options, { request, attemptId: `${attemptId}-${name}`, faults, recording, rehearsal }).play();
@@ -89,5 +92,5 @@ export async function playPasses(handlers: Handlers, call: Call, options: PlayOp
     const others = faults.filter(({ kind }) => kind !== "restart");
     if (!sameEnding(pass, await playUnder(others, "unrestarted", false))) trace.restartMattered = true;
   }
-  return { outcome: "answered", entries, trace };
+  return { ...answer, trace };
 }

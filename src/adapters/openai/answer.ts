@@ -2,11 +2,13 @@ import type { AgentRequest } from "../../cases/request.js";
 import { defaultPolicy } from "../../policy/dimensions.js";
 import { entriesUnder } from "../../policy/post.js";
 import type { Call } from "../../world/agent.js";
+import { ReturnedAmounts } from "../../world/handlers.js";
 import { keptParts, toolThatWrites } from "../../world/holdings.js";
 import type { Observation } from "../../world/observation.js";
 import { PlayEnded, playCall, ToolError, type WorldContext } from "../../world/play.js";
 import { bearsOnKeeping } from "../../world/trace.js";
 import type { AgentSpec } from "../spec.js";
+import { amountsGivenIn, amountsTool } from "./amounts-tool.js";
 import { Conversation } from "./conversation.js";
 import { type AskModel, excerpt } from "./exchange.js";
 import { ModelFailure, Outage } from "./failures.js";
@@ -28,22 +30,27 @@ export async function answerCall(
   let conversations = 0;
   let stopped: unknown;
 
-  async function converse(request: AgentRequest, context: WorldContext): Promise<void> {
+  async function converse(request: AgentRequest, context: WorldContext): Promise<ReturnedAmounts | undefined> {
     const underFaults = conversations++ > 0;
     const writes = watchWrites(context.tools);
-    const conversation = new Conversation(model, send, meter, { request, tools: writes.tools });
+    const mocks = { request, tools: writes.tools };
+    const conversation = new Conversation(model, send, meter, mocks);
     const lastWords = await conversation.run();
+    const [amounts, again] = amountsGivenIn(mocks);
+    const repeated = writes.repeated ?? (again && amountsTool.name);
     if (underFaults) {
       // Giving up on a tool's error is reporting failure, which the world retries. Its properties judge the rest.
       if (conversation.lastError) throw conversation.lastError;
-    } else if (writes.repeated) {
-      throw new ModelFailure("repeated-call", `The model called ${writes.repeated} again after it had succeeded.`);
-    } else if (!writes.posted) requireNothingDue(request, conversation.called, lastWords);
+    } else if (repeated) {
+      throw new ModelFailure("repeated-call", `The model called ${repeated} again after it had succeeded.`);
+    } else if (!writes.posted && !amounts) requireNothingDue(request, conversation.called, lastWords);
+    if (!model.tools.has(amountsTool.name)) return undefined;
+    return new ReturnedAmounts({ outcome: "answered", entries: [], amounts: amounts ?? { credit: 0, charge: 0 } });
   }
 
-  async function run(request: AgentRequest, context: WorldContext): Promise<void> {
+  async function run(request: AgentRequest, context: WorldContext): Promise<ReturnedAmounts | undefined> {
     try {
-      await converse(request, context);
+      return await converse(request, context);
     } catch (error) {
       if (error instanceof ToolError) throw error;
       // Kept aside, since the world would take anything else that is thrown for the agent failing, and retry it.

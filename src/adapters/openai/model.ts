@@ -2,9 +2,10 @@ import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { UsageError } from "../../base/usage-error.js";
 import type { SpecOf } from "../spec.js";
+import { amountsTool } from "./amounts-tool.js";
 import { type Dialect, dialectOf } from "./dialects.js";
 import { loadPricer, type Pricer } from "./price.js";
-import { bundledPrompt, instructions } from "./prompts.js";
+import { amountInstructions, bundledPrompt, instructions } from "./prompts.js";
 import { endpointOf } from "./settings.js";
 import { loadTools, type OfferedTool } from "./toolbox.js";
 
@@ -27,11 +28,12 @@ export async function loadModel(spec: SpecOf<"openai">): Promise<Model> {
   const dialect = dialectOf(endpointOf(settings));
   const tools = await loadTools(spec);
   const definitions = [...tools.values()].map(({ definition }) => definition);
+  const givesAmounts = tools.has(amountsTool.name);
   return {
     dialect,
     opening: [
-      { role: "system", content: await loadPrompt(spec) },
-      { role: "user", content: instructions[spec.role] },
+      { role: "system", content: await loadPrompt(spec, givesAmounts) },
+      { role: "user", content: (givesAmounts ? amountInstructions : instructions)[spec.role] },
     ],
     tools,
     // No temperature, seed or token cap is sent unless asked for: some provider refuses each of them.
@@ -42,8 +44,11 @@ export async function loadModel(spec: SpecOf<"openai">): Promise<Model> {
   };
 }
 
-async function loadPrompt({ name, role, directory, connection: { settings } }: SpecOf<"openai">): Promise<string> {
-  if (settings.prompt === undefined) return bundledPrompt(role, settings.calculator ?? false);
+async function loadPrompt(
+  { name, role, directory, connection: { settings } }: SpecOf<"openai">,
+  givesAmounts: boolean,
+): Promise<string> {
+  if (settings.prompt === undefined) return bundledPrompt(role, settings.calculator ?? false, givesAmounts);
   const path = resolve(directory, settings.prompt);
   const prompt = await readFile(path, "utf8").catch(() => "");
   if (prompt.trim()) return prompt;

@@ -20,13 +20,27 @@ const CALCULATOR = "Use the calculate tool for all arithmetic. Never work a figu
 
 const CLOSING = `Post all the lines in one call to post_entries, leaving out lines of zero; if none are left, post an empty list. Debits must equal credits. Use the "id" that get_subscription returned as the idempotencyKey. If the call fails, repeat it with the same key; once it has succeeded, never post again. Then reply with one short sentence.`;
 
+const AMOUNT_TASKS: Record<Role, string> = {
+  cancellation: "The customer is cancelling, so the charge is 0.",
+  proration: `The customer is moving to "newPlan". The charge is worked out like the credit, from the price of "newPlan".`,
+};
+
+const AMOUNTS_CLOSING =
+  "Give the credit and the charge in one call to give_amounts, even if both are 0. Then reply with one short sentence.";
+
 /** The bundled system prompt. It states the default policy, so that a model which differs from it has slipped. */
-export function bundledPrompt(role: Role, calculator: boolean): string {
-  return [OPENING, TASKS[role], ...(calculator ? [CALCULATOR] : []), CLOSING].join("\n\n");
+export function bundledPrompt(role: Role, calculator: boolean, givesAmounts = false): string {
+  const [task, closing] = givesAmounts ? [AMOUNT_TASKS[role], AMOUNTS_CLOSING] : [TASKS[role], CLOSING];
+  return [OPENING, task, ...(calculator ? [CALCULATOR] : []), closing].join("\n\n");
 }
 
 /** What the model is asked, whatever the system prompt. It learns the rest from its tools. */
 export const instructions: Record<Role, string> = {
   cancellation: "Cancel this customer's subscription, and post the ledger entries for it.",
   proration: "Change this customer's subscription to the new plan, and post the ledger entries for it.",
+};
+
+export const amountInstructions: Record<Role, string> = {
+  cancellation: "Cancel this customer's subscription, and give the amounts for it.",
+  proration: "Change this customer's subscription to the new plan, and give the amounts for it.",
 };

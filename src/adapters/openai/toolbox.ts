@@ -9,6 +9,7 @@ import { endsWithin } from "../../world/wall-clock.js";
 import { readEntries } from "../entries.js";
 import { importFile } from "../module/load.js";
 import { localTimeoutMs, type SpecOf } from "../spec.js";
+import { amountsTool, giveAmounts } from "./amounts-tool.js";
 import { calculate } from "./calculator.js";
 import type { ToolDefinition } from "./dialects.js";
 
@@ -50,6 +51,8 @@ export async function loadTools(spec: SpecOf<"openai">): Promise<Map<string, Off
     if (offered.has(name)) throw new UsageError(`Agent "${spec.name}" has two tools named "${name}". Keep one.`);
     offered.set(name, tool);
   }
+  if (offered.has(amountsTool.name) && offered.has("post_entries"))
+    throw new UsageError(`Agent "${spec.name}" has both ${amountsTool.name} and post_entries. Keep one.`);
   return offered;
 }
 
@@ -66,9 +69,10 @@ function fromZod(name: string, description: string, input: z.ZodType, run: Offer
 }
 
 function worldTool(spec: SpecOf<"openai">, name: string): OfferedTool {
+  if (name === amountsTool.name) return fromZod(name, amountsTool.description, amountsTool.input, giveAmounts);
   const found = worldTools.find((tool) => tool.name === name);
   if (!found) {
-    const names = worldTools.map((tool) => tool.name).join(", ");
+    const names = [...worldTools, amountsTool].map((tool) => tool.name).join(", ");
     throw new UsageError(`Agent "${spec.name}": "tools" lists "${name}". Give a module's path, or one of ${names}.`);
   }
   const tool = fromZod(name, found.description, found.input, (input, { tools }) => callTool(tools, name, input));

@@ -4,6 +4,7 @@ import { UsageError } from "../../base/usage-error.js";
 import { isRecord, jsonOrText, show } from "../../base/values.js";
 import type { Webhook } from "../../world/play.js";
 import { isSuccess } from "../../world/status.js";
+import { hasAmounts } from "../amounts.js";
 import { type HttpReply, retryAfterMsOf, TooLarge } from "../http/post.js";
 import { hiding, shownAddress } from "../http/secrets.js";
 import { Lost } from "../link.js";
@@ -73,14 +74,18 @@ export class Endpoint {
     let body = jsonOrText(exchange.text);
     this.hasAnswered ||= succeeded;
     // Entries are left as they came: a header such as a tenant's name may rightly appear in an account.
-    if (succeeded && (Array.isArray(body) || (isRecord(body) && body.entries && !body.transcript && !body.error)))
+    if (
+      succeeded &&
+      (Array.isArray(body) || (isRecord(body) && (body.entries || hasAmounts(body)) && !body.transcript && !body.error))
+    )
       return body;
     const text = this.hide(exchange.text);
-    const entries = isRecord(body) ? body.entries : undefined;
+    const { entries, credit, charge, net } = isRecord(body) ? body : ({} as Record<string, unknown>);
     body = jsonOrText(text);
     if (succeeded) {
       if (body === text) return text.trim() ? notJson(text) : {};
-      return entries && isRecord(body) ? { ...body, entries } : body;
+      const answer = Object.entries({ entries, credit, charge, net }).filter(([, value]) => value !== undefined);
+      return isRecord(body) ? { ...body, ...Object.fromEntries(answer) } : body;
     }
 
     const reply = isRecord(body) ? body : {};

@@ -46,6 +46,10 @@ function wiringBlocks({ agent, ok, example, checks }: Wiring, describeCase: (sub
     }));
     blocks.push({ kind: "table", header: ["As posted", "Debit", "Credit"], rows, numbersFrom: 1 });
   }
+  if (example.observation.outcome === "answered" && example.observation.amounts) {
+    const rows = Object.entries(example.observation.amounts).map(([name, amount]) => ({ cells: [name, `${amount}`] }));
+    blocks.push({ kind: "table", header: ["As given", "Amount"], rows, numbersFrom: 1 });
+  }
   const passed = checks.filter(({ remarks }) => remarks.length === 0).map(({ title }) => title);
   if (passed.length > 0) blocks.push({ kind: "list", title: "Passed", items: passed, tone: "good" });
   for (const { title, remarks, case: subject } of checks) {

@@ -18,24 +18,36 @@ export function register(program: Command): void {
 }
 
 function explanationBlocks(explanation: Explanation): Block[] {
-  const { agent, policy, answers, cases, answered, missed, exceptions, slips, problem } = explanation;
-  const fate =
-    answered === 0 ? "gave no ledger to explain" : policy ? "follows this policy" : "follows no known policy";
-  const items = answers.map(({ question, answer, dimension, value }) =>
+  const { agent, policy, answers, cases, answered, missed, exceptions, slips, problem, nearest, gives } = explanation;
+  const who = `${agent.name} (${agent.role})`;
+  const title =
+    answered === 0
+      ? `${who} gave no answer to explain`
+      : policy
+        ? `${who} follows this policy`
+        : `No known policy fits ${who}`;
+  const what = gives === "net" ? "net" : gives ? "amounts" : "ledger";
+  const items = (nearest ?? answers).map(({ question, answer, dimension, value }) =>
     value === "undetermined"
       ? `${question} Undetermined (${dimension})`
       : `${question} ${sentence(answer)} (${dimension}: ${value})`,
   );
   const remarks = [
-    policy && `That gives its ledger on ${answered - missed} of the ${answered} cases that it answered.`,
-    ...exceptions.map((when) => `It leaves the policy ${when}.`),
+    (policy || nearest) &&
+      `That gives its ${what} on ${nearest ? "only " : ""}${answered - missed} of the ${answered} cases that it answered.`,
+    ...exceptions.map((when) => `It leaves ${nearest ? "that" : "the"} policy ${when}.`),
+    !policy &&
+      answered > 0 &&
+      gives !== "net" &&
+      agent.role === "proration" &&
+      'If only its amount due is meant to be right, answer with { net } or set "compare": "net".',
     slips && "It is now and then one minor unit off, as floating-point code is.",
-    answered < cases && `It gave no ledger for ${cases - answered} of ${cases} cases${problem ? `: ${problem}` : "."}`,
+    answered < cases && `It gave no answer to ${cases - answered} of ${cases} cases${problem ? `: ${problem}` : "."}`,
     agent.simulated && "It is simulated: this says nothing of the real model or vendor.",
   ];
   return [
-    { kind: "heading", text: `${agent.name} (${agent.role}) ${fate}` },
-    ...listBlock("Its answers", items),
+    { kind: "heading", text: title },
+    ...listBlock(nearest ? "The nearest policy, which it does not follow" : "Its answers", items),
     ...remarks.flatMap((text): Block[] => (text ? [{ kind: "text", text }] : [])),
   ];
 }

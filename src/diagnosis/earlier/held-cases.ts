@@ -1,3 +1,4 @@
+import type { Entry } from "../../billing/entry.js";
 import { moneyOf } from "../../cases/case.js";
 import { alike } from "../../checks/alike.js";
 import type { Answer } from "../../checks/answer.js";
@@ -6,8 +7,11 @@ import { sameTotals } from "../../checks/diff.js";
 import type { ExpectedOfAgent } from "../../checks/expectations.js";
 import type { Witness } from "../../checks/finding.js";
 import { answerAt } from "../../checks/judge.js";
+import { defaultPolicy } from "../../policy/dimensions.js";
 import { hasCharge } from "../../policy/layout.js";
-import { pinnedCharge, pinnedLedger, rolesDiffer } from "../../rulings/pins.js";
+import { isNet, netOf, predict } from "../../policy/match.js";
+import { termsOf } from "../../policy/terms.js";
+import { pinnedAmounts, pinnedCharge, pinnedLedger, rolesDiffer } from "../../rulings/pins.js";
 import type { Ruling, RulingOf } from "../../rulings/ruling.js";
 import type { Recorded, Scenario } from "../../world/observation.js";
 import type { Diagnosis } from "../diagnosis.js";
@@ -41,19 +45,29 @@ function breachOfPin(
   const { case: subject } = pin.example;
   const { role } = agent.profile;
   const money = (amount: number) => moneyOf(subject, amount);
-  const own = pinnedLedger(pin, role);
-  const ledger = own ?? pinnedLedger(pin, role === "proration" ? "cancellation" : "proration");
+  const own = pinnedAmounts(pin, role, agent.fit.defers);
+  const pinned = own ?? pinnedAmounts(pin, role === "proration" ? "cancellation" : "proration");
+  if (!own && pinned?.credit === undefined) return undefined;
   const isApart = !own && rolesDiffer(subject, criteria.ruled, agent.yardstick);
+  const charge = hasCharge(role, subject) ? pinnedCharge(pin, agent.fit.defers) : own?.charge;
+
+  if (isNet(answer?.shows) || pinned?.credit === undefined) {
+    // What the pin leaves unsaid is as the agent's policy gives it.
+    const due = predict(agent.yardstick ?? defaultPolicy, termsOf(subject), role);
+    const net = own?.net ?? (charge ?? due.charge) - (isApart ? due.credit : (pinned?.credit ?? 0));
+    const gap = answer ? net - netOf(answer.observed) : 0;
+    return answer && gap === 0 ? undefined : { gap, message: `The right net is ${money(net)}.` };
+  }
   const ownAmounts = answer?.departure?.inCredit ? answer.due : answer?.observed;
-  const credit = (isApart ? ownAmounts?.credit : undefined) ?? ledger?.credit ?? 0;
+  const credit = (isApart ? ownAmounts?.credit : undefined) ?? pinned.credit;
   if (!answer || answer.observed.credit !== credit)
     return { gap: answer ? answer.observed.credit - credit : 0, message: `The right credit is ${money(credit)}.` };
 
-  const charge = hasCharge(role, subject) ? pinnedCharge(pin, agent.fit.defers) : undefined;
   if (charge !== undefined && answer.observed.charge !== charge)
     return { gap: charge - answer.observed.charge, message: `The right charge is ${money(charge)}.` };
-  if (!own || criteria.compare === "net" || sameTotals(answer.ledger, own)) return undefined;
-  const lines = (pin.expected[role] ?? []).map(
+  const ledger = pinnedLedger(pin, role);
+  if (!ledger || answer.stated || criteria.compare === "net" || sameTotals(answer.ledger, ledger)) return undefined;
+  const lines = (pin.expected[role] as Entry[]).map(
     ({ account, debit, credit }) => `${debit ? "debit" : "credit"} ${account} ${money(Number(debit || credit))}`,
   );
   return { gap: 0, message: `The right entries are: ${lines.join(", ")}.` };
@@ -74,7 +88,8 @@ function breachOfHouseRule(
     const due = answer?.match?.expected[name] ?? then.due;
     if (given !== undefined && (then.given === then.due ? given === due : alike(then, { due, given }))) continue;
     const gap = ((given ?? then.given) - then.given) * (name === "credit" ? 1 : -1);
-    return { gap, answer: HOUSE_RULE, message: `Under the house rule the ${name} is ${moneyOf(subject, then.given)}.` };
+    const [what, right] = isNet(answer?.shows) ? ["net", netOf(seen.given)] : [name, then.given];
+    return { gap, answer: HOUSE_RULE, message: `Under the house rule the ${what} is ${moneyOf(subject, right)}.` };
   }
   return undefined;
 }

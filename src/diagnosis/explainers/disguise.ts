@@ -1,6 +1,6 @@
 import { isShared } from "../../checks/cause.js";
 import { closeness } from "../../checks/conformance.js";
-import { CREDIT } from "../../checks/scope.js";
+import { CREDIT, leadScope } from "../../checks/scope.js";
 import { concede, disagreementsOf } from "../disagreements.js";
 import type { Explainer } from "./explainer.js";
 
@@ -19,7 +19,7 @@ export const disguise = {
         open.length > 0 ? from.answersOf(place, ...state.evidence.cases, ...state.samples, ...state.probed) : [];
       for (const disagreement of open) {
         const telling = answers.flatMap((answer) => {
-          const isOther = CREDIT.same(answer.under(disagreement.other), answer.observed);
+          const isOther = leadScope(answer.shows).same(answer.under(disagreement.other), answer.observed);
           return isOther === (closeness(answer, CREDIT) === "miss") ? { dated: answer.dated, isOther } : [];
         });
         const isDisguise = triggers.some(({ conditions }) => {

@@ -1,7 +1,8 @@
 import type { Answer } from "../../checks/answer.js";
 import { closeness } from "../../checks/conformance.js";
-import { ALL_AMOUNTS, CREDIT } from "../../checks/scope.js";
+import { ALL_AMOUNTS, CREDIT, leadScope } from "../../checks/scope.js";
 import { fineDimensions, isUnusual } from "../../policy/dimensions.js";
+import { leadOf } from "../../policy/match.js";
 import { concede, type Disagreement, disagreementsOf } from "../disagreements.js";
 import type { Explainer } from "./explainer.js";
 
@@ -31,21 +32,22 @@ export const nearMiss = {
 /** One unit too few is what rounding down gives on half of all cases. */
 function isPoorRounding(answers: Answer[], { dimension, isRuled }: Disagreement): boolean {
   if (!isRuled || !fineDimensions.has(dimension)) return false;
-  const credits = answers.filter(({ observed }) => observed.credit > 0);
+  const credits = answers.filter(({ observed, shows }) => leadOf(observed, shows) !== 0);
   const kept = credits.filter((answer) => closeness(answer, CREDIT) !== "miss");
   return credits.length >= 2 * DECIDED_MIN && kept.length < credits.length * ROUNDING_KEPT_MIN;
 }
 
 function isBorneOut(answers: Answer[], { dimension, other }: Disagreement): boolean {
   // A bug in the charge says nothing against an answer that shows in the credit. Tax shows in both.
-  const inCredit = dimension !== "tax" && answers.some((answer) => !CREDIT.same(answer.due, answer.under(other)));
-  const { same } = inCredit ? CREDIT : ALL_AMOUNTS;
+  const lead = leadScope(answers[0]?.shows ?? "all");
+  const inCredit = dimension !== "tax" && answers.some((answer) => !lead.same(answer.due, answer.under(other)));
+  const { same } = inCredit ? lead : ALL_AMOUNTS;
   const isKept = (answer: Answer) => closeness(answer, inCredit ? CREDIT : undefined) !== "miss";
   const keptShare = (some: Answer[]) => some.filter(isKept).length / Math.max(1, some.length);
   if (keptShare(answers) === 1) return true;
   const decides = (answer: Answer) => !same(answer.due, answer.under(other));
   const decided = answers.filter(decides);
-  const others = answers.filter((answer) => answer.observed.credit > 0 && !decides(answer));
+  const others = answers.filter((answer) => leadOf(answer.observed, answer.shows) !== 0 && !decides(answer));
   const hasOthers = others.length >= 2 * DECIDED_MIN;
 
   // Among many misses, some way of rounding always wins a case or two by luck.

@@ -1,6 +1,8 @@
 import type { AgentAnalysis } from "../../checks/analysis.js";
 import type { Answer } from "../../checks/answer.js";
+import { NET } from "../../checks/scope.js";
 import { answerText, dimensionNames, dimensions, isUnusual, valuesOf, withValue } from "../../policy/dimensions.js";
+import { isNet } from "../../policy/match.js";
 import type { Explainer } from "./explainer.js";
 
 /** Any answer gives a stray case or two by luck. */
@@ -17,7 +19,7 @@ export const otherAnswer = {
     const other = amount && exceptionIn(answers, amount);
     if (!other) return undefined;
     const { dimension, value } = other;
-    return `On these cases its ${amount} is as if it answered "${dimensions[dimension].question}" with "${answerText(dimension, value)}".`;
+    return `On these cases its ${isNet(answers[0]?.shows) ? "net" : amount} is as if it answered "${dimensions[dimension].question}" with "${answerText(dimension, value)}".`;
   },
 } satisfies Explainer;
 
@@ -30,7 +32,11 @@ export function exceptionIn(departing: Answer[], amount: "credit" | "charge" = "
     // Waiving a credit now and then is the commonest house rule, not another way of settling.
     if (isUnusual(dimension, value) || dimension === "settlement" || value === policy[dimension]) return false;
     const other = withValue(policy, dimension, value);
-    const given = departing.filter((answer) => answer.under(other)[amount] === answer.observed[amount]);
+    const given = departing.filter((answer) =>
+      isNet(answer.shows)
+        ? NET.same(answer.under(other), answer.observed)
+        : answer.under(other)[amount] === answer.observed[amount],
+    );
     return given.length >= departing.length * EXCEPTION.shareMin;
   });
 }

@@ -10,6 +10,7 @@ import type { Property } from "../../checks/property.js";
 import { SHARED_ACCOUNTS } from "../../checks/strays.js";
 import { answerText, chargeDimensions, type Dimension, dimensions } from "../../policy/dimensions.js";
 import { layoutDimensions } from "../../policy/layout.js";
+import { isNet, netOf } from "../../policy/match.js";
 import { pairsAsking } from "./example.js";
 
 /** The same for the same cause, whatever the seed and the order in which the agents are listed. */
@@ -59,15 +60,17 @@ function againstRuling(agent: ExpectedOfAgent | undefined, dimension: Dimension)
   return value && { dimension, value };
 }
 
-function sharedText({ case: subject, amounts, due = {} }: Example): string {
+function sharedText({ case: subject, amounts, due = {}, shows = {} }: Example): string {
   const departures = (["credit", "charge"] as const).flatMap((amount) =>
     Object.entries(due).flatMap(([name, owed]) => {
       const given = amounts[name]?.[amount] ?? 0;
       if (given === owed[amount]) return [];
+      if (isNet(shows[name]))
+        return `${name} nets ${moneyOf(subject, amounts[name]?.net ?? 0)} where its policy gives ${moneyOf(subject, netOf(owed))}`;
       return `${name} ${amount}s ${moneyOf(subject, given)} where its policy gives ${moneyOf(subject, owed[amount])}`;
     }),
   );
-  return `It is either a house rule or a bug that they share.${departures.length > 0 ? ` On the example, ${departures.join("; ")}.` : ""}`;
+  return `It is either a house rule or a bug that they share.${departures.length > 0 ? ` On the example, ${[...new Set(departures)].join("; ")}.` : ""}`;
 }
 
 const said = (dimension: Dimension, value: string) => `"${answerText(dimension, value)}"`;
@@ -226,8 +229,16 @@ function unexplainedText(
   }
   if (!agent) return { title: "The agents' amounts differ", detail: "Neither follows a known policy on these cases." };
   if (!agent.policy && expectations.agents.length === 1)
-    return { title: `${name} follows no known policy`, detail: "No policy gives most of its credits." };
+    return {
+      title: `${name} follows no known policy`,
+      detail: `No policy gives most of its ${isNet(agent.fit.shows) ? "nets" : "credits"}.`,
+    };
   if (expectations.agents.every(({ policy }) => !policy)) {
+    if (isNet(agent.fit.shows))
+      return {
+        title: `${name} gives a net that no policy gives`,
+        detail: "No rule that the agents share accounts for it.",
+      };
     return {
       title: `${name} charges what no policy gives`,
       detail: "The rule that the agents' credits share doesn't account for its charge.",
@@ -242,7 +253,8 @@ function unexplainedText(
 }
 
 /** Credits that are a power of ten apart are most likely in different units. */
-function scaleHint({ amounts }: Example): string {
+function scaleHint({ amounts, shows = {} }: Example): string {
+  if (Object.values(shows).some(isNet)) return "";
   const [low = 0, high = 0] = Object.values(amounts)
     .map(({ credit }) => credit)
     .sort((a, b) => a - b);

@@ -1,5 +1,5 @@
 import { moneyOf } from "../../cases/case.js";
-import { Answer, sharesOnlyCredit } from "../../checks/answer.js";
+import { Answer, hidesCredit, sharesOnlyCredit } from "../../checks/answer.js";
 import type { Cause } from "../../checks/cause.js";
 import { closeness } from "../../checks/conformance.js";
 import { dated } from "../../checks/dated-case.js";
@@ -8,6 +8,7 @@ import type { Expectations, ExpectedOfAgent, ExpectedOfPair } from "../../checks
 import type { Example } from "../../checks/finding.js";
 import { arithmeticOf } from "../../policy/arithmetic.js";
 import type { Dimension } from "../../policy/dimensions.js";
+import { isNet, netOf } from "../../policy/match.js";
 import type { Recorded } from "../../world/observation.js";
 
 export function pairsAsking({ pairs }: Expectations, dimension: Dimension): ExpectedOfPair[] {
@@ -34,12 +35,15 @@ function arithmeticFor(answer: Answer): string[] {
   const { expected, observed, due } = answer;
   if (!expected.policy) return [];
   const lines = arithmeticOf(expected.policy, answer.terms, answer.role);
+  if (hidesCredit(answer)) lines.push(`The charge less the credit is ${moneyOf(answer.case, netOf(due))}`);
   if (!answer.legible || closeness(answer) === "exact") return lines;
+  if (isNet(answer.shows) && netOf(observed) !== netOf(due))
+    return [...lines, `But its net is ${moneyOf(answer.case, netOf(observed))}`];
   const names = { credit: "a credit", charge: "a charge", tax: "tax", carried: "a carried amount" } as const;
   const posted = (Object.keys(names) as (keyof typeof names)[])
     .filter((name) => observed[name] !== due[name])
     .map((name) => `${names[name]} of ${moneyOf(answer.case, observed[name])}`);
-  return [...lines, `But it posted ${posted.join(" and ")}`];
+  return [...lines, `But it ${answer.stated ? "gave" : "posted"} ${posted.join(" and ")}`];
 }
 
 /** What the agent's amounts would be with only this question answered the other way. */
@@ -50,6 +54,8 @@ function otherAnswer(expectations: Expectations, answer: Answer, cause: Cause | 
   const policy = difference?.policies[pair ? pair.places.indexOf(answer.place) : 0];
   if (!policy) return [];
   const other = answer.under(policy);
+  if (isNet(answer.shows) && netOf(other) !== netOf(answer.due))
+    return [`With only this answer changed, the net would be ${moneyOf(answer.case, netOf(other))}`];
   const changed = (["credit", "charge"] as const).filter((name) => answer.due[name] !== other[name]);
   const amounts = changed.map((name) => `the ${name} would be ${moneyOf(answer.case, other[name])}`);
   return changed.length > 0 ? [`With only this answer changed, ${amounts.join(" and ")}`] : [];
@@ -57,6 +63,23 @@ function otherAnswer(expectations: Expectations, answer: Answer, cause: Cause | 
 
 const byName = <Item extends { expected: ExpectedOfAgent }, T>(items: Item[], read: (item: Item) => T) =>
   Object.fromEntries(items.map((item) => [item.expected.profile.name, read(item)]));
+
+/** What the answers that are less than a ledger show, and which amounts differ of those that two answers both give. */
+function partsShown(answers: Answer[]): Pick<Example, "shows" | "differs"> {
+  const parts = answers.flatMap(({ agent, shows }) =>
+    shows === "all" || shows === "credit" ? [] : [[agent.name, shows] as const],
+  );
+  if (parts.length === 0) return {};
+  const differing = (one: Answer, other: Answer): NonNullable<Example["differs"]> => {
+    const [ours, theirs, isApart] = [one.observed, other.observed, sharesOnlyCredit(one, other)];
+    if (isApart) return hidesCredit(one) || hidesCredit(other) || ours.credit === theirs.credit ? [] : ["credit"];
+    if (isNet(one.shows) || isNet(other.shows)) return netOf(ours) === netOf(theirs) ? [] : ["net"];
+    return (["credit", "charge"] as const).filter((name) => ours[name] !== theirs[name]);
+  };
+  const legible = answers.filter((answer) => answer.legible);
+  const differs = new Set(legible.flatMap((one) => legible.flatMap((other) => differing(one, other))));
+  return { shows: Object.fromEntries(parts), differs: [...differs] };
+}
 
 /** Lays out one case for people. Of an agent's trials it shows the first. */
 export function exampleOf(expectations: Expectations, recorded: Recorded, places?: number[], cause?: Cause): Example {
@@ -67,8 +90,11 @@ export function exampleOf(expectations: Expectations, recorded: Recorded, places
   const answers = shown.flatMap(({ expected, observation }) =>
     observation.outcome === "answered" ? new Answer(expected, dated(recorded.case), observation) : [],
   );
-  const creditOnly =
-    expectations.compare === "net" || answers.some((one) => sharesOnlyCredit(one, answers[0] as Answer));
+  const creditOnly = answers.some((one) => sharesOnlyCredit(one, answers[0] as Answer));
+  const ledgers = answers.filter(({ stated }) => !stated);
+  const rows = ledgerRows(ledgers, recorded.case.currencyDecimals, creditOnly, expectations.ignoreFields);
+  if (expectations.compare === "net")
+    for (const row of rows) row.differs = row.differs.filter((what) => what === "account");
   const measured = answers.filter(({ expected }) => expected.yardstick && !expected.yardstickIsGuess);
   return {
     case: recorded.case,
@@ -79,7 +105,8 @@ export function exampleOf(expectations: Expectations, recorded: Recorded, places
       const { credit, charge } = answer.expected.target ? answer.under(answer.expected.target) : answer.due;
       return { credit, charge };
     }),
-    rows: ledgerRows(answers, recorded.case.currencyDecimals, creditOnly, expectations.ignoreFields),
+    ...partsShown(answers),
+    rows,
     arithmetic: byName(answers, (answer) => [...arithmeticFor(answer), ...otherAnswer(expectations, answer, cause)]),
     observations: byName(shown, ({ observation }) => observation),
   };

@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { isTimeout } from "../../adapters/reply.js";
 import { type AgentSpec, usesWorld } from "../../adapters/spec.js";
-import { readLedger } from "../../billing/ledger.js";
 import type { Case } from "../../cases/case.js";
 import { rederived, withDerived } from "../../cases/derive.js";
 import { type CaseSettings, type Feature, featuresIn } from "../../cases/features/index.js";
@@ -16,6 +15,7 @@ import {
   diagnoseAmounts,
   diagnoseLedger,
   diagnoseWorld,
+  leadingAmount,
   type Remark,
   usualAmounts,
 } from "./wiring-remarks.js";
@@ -35,7 +35,9 @@ export interface Wiring {
   checks: WiringCheck[];
 }
 
-export interface WiringOptions extends Pick<ComparisonSettings, "settings" | "ignoreFields"> {
+export interface WiringOptions
+  extends Pick<ComparisonSettings, "settings" | "ignoreFields">,
+    Partial<Pick<ComparisonSettings, "compare">> {
   /** How many generated cases to try after the example. */
   cases: number;
   signal: AbortSignal;
@@ -91,15 +93,17 @@ async function runChecks(ask: Ask, spec: AgentSpec, options: WiringOptions, subj
   }
   passes("Answers the example", []);
   if (spec.stateful) passes("Uses the world", diagnoseWorld(first.trace));
-  if (!passes("Its accounts and amounts can be read", diagnoseLedger(spec, subject, first.entries))) return checks;
-  if (!passes("The amounts are plausible", diagnoseAmounts(spec, subject, first.entries))) return checks;
+  const isNetAlone = options.compare === "net";
+  const readable = `Its ${first.amounts ? "" : "accounts and "}amounts can be read`;
+  if (!passes(readable, diagnoseLedger(spec, subject, first))) return checks;
+  if (!passes("The amounts are plausible", diagnoseAmounts(spec, subject, first, isNetAlone))) return checks;
 
   const [again] = (await ask([subject])) as [Observation];
   if (!passes("Gives the same answer twice", compareRepeat(first, again, options.ignoreFields))) return checks;
 
   const { features, currencies } = options.settings;
-  const credit = ({ entries }: typeof first, { currencyDecimals }: Case) =>
-    readLedger(entries, spec.chart, currencyDecimals).credit;
+  const credit = (given: typeof first, about: Case) => leadingAmount(spec, about, given, isNetAlone).amount;
+  const { name: lead } = leadingAmount(spec, subject, first, isNetAlone);
   const variants: [Feature, Case, string][] = [
     ["seats", rederived({ ...subject, plan: { ...subject.plan, seats: subject.plan.seats * 3 } }), "plan.seats"],
     ["discounts", rederived({ ...subject, discount: { percent: 50 } }), "discount"],
@@ -107,7 +111,7 @@ async function runChecks(ask: Ask, spec: AgentSpec, options: WiringOptions, subj
   for (const [feature, variant, field] of variants) {
     if (spec.paid || !features.includes(feature) || credit(first, subject) === 0) continue;
     const [answer] = (await ask([{ ...variant, id: `c_${feature}` }])) as [Observation];
-    const text = `The credit doesn't change with ${field}. Unless that is its policy, read the field or take "${feature}" out of cases.features.`;
+    const text = `The ${lead} doesn't change with ${field}. Unless that is its policy, read the field or take "${feature}" out of cases.features.`;
     const ignored = answer.outcome === "answered" && credit(answer, variant) === credit(first, subject);
     passes(`Takes ${field} into account`, ignored ? [{ level: "note", text }] : describeFailure(answer), variant);
   }
@@ -115,7 +119,7 @@ async function runChecks(ask: Ask, spec: AgentSpec, options: WiringOptions, subj
     const inYen = { ...subject, id: "c_yen", customer: { ...subject.customer, currency: "JPY" }, currencyDecimals: 0 };
     const [answer] = (await ask([inYen])) as [Observation];
     const remarks =
-      answer.outcome === "answered" ? diagnoseAmounts(spec, inYen, answer.entries) : describeFailure(answer);
+      answer.outcome === "answered" ? diagnoseAmounts(spec, inYen, answer, isNetAlone) : describeFailure(answer);
     passes("Handles a currency without decimals", credit(first, subject) === 0 ? [] : remarks, inYen);
   }
 
@@ -124,8 +128,7 @@ async function runChecks(ask: Ask, spec: AgentSpec, options: WiringOptions, subj
   const cases = generated.slice(0, answers.length);
   const troubles = answers.flatMap((answer, index) => {
     const about = cases[index] as Case;
-    const remarks =
-      answer.outcome === "answered" ? diagnoseLedger(spec, about, answer.entries) : describeFailure(answer);
+    const remarks = answer.outcome === "answered" ? diagnoseLedger(spec, about, answer) : describeFailure(answer);
     return remarks.slice(0, 1).map((remark) => ({ remark, about }));
   });
   const worst = troubles.find(({ remark }) => remark.level === "problem") ?? troubles[0];
@@ -171,6 +174,9 @@ function exampleFor(settings: CaseSettings): Case {
 
 function compareRepeat(first: Observation & { outcome: "answered" }, again: Observation, ignored: string[]): Remark[] {
   if (again.outcome !== "answered") return describeFailure(again, "problem");
+  const hint = "If it remembers earlier calls, start clean for each context.attemptId.";
+  if (!isDeepStrictEqual(first.amounts, again.amounts))
+    return [{ level: "problem", text: `It gave other amounts the second time. ${hint}` }];
   const values = ({ entries }: typeof first, field: string) =>
     entries.map((entry) => JSON.stringify(entry[field])).sort();
   const fields = new Set([...first.entries, ...again.entries].flatMap(Object.keys));
@@ -179,7 +185,7 @@ function compareRepeat(first: Observation & { outcome: "answered" }, again: Obse
   );
   if (changed.length === 0) return [];
   const text = changed.some((field) => ["account", "debit", "credit"].includes(field))
-    ? "It posted other entries the second time. If it remembers earlier calls, start clean for each context.attemptId."
+    ? `It posted other entries the second time. ${hint}`
     : `These fields changed between two calls: ${changed.join(", ")}. If they are generated, list them in ignoreFields.`;
   return [{ level: "problem", text }];
 }

@@ -13,6 +13,9 @@ import { profileOf } from "../create-run.js";
 import type { Explanation } from "../library-types.js";
 import { chooseAgent } from "./choose-agent.js";
 
+/** A policy that misses more of the cases than this is only the nearest. */
+const MISSED_MAX = 0.1;
+
 /** The policy that one agent really implements, found by asking it. */
 export async function explainAgent(
   config: Config,
@@ -43,15 +46,19 @@ export async function explainAgent(
       const failures = recorded.observations.flat().filter((one) => one.outcome !== "answered");
       return judged.answers.length > 0 ? [] : [...failures, ...judged.mismatches].flatMap((one) => one.message ?? []);
     });
+    const inWords = (Object.entries(policy ?? {}) as [Dimension, string][]).map(([dimension, value]) => ({
+      dimension,
+      question: dimensions[dimension].question,
+      value,
+      answer: answerText(dimension, value),
+    }));
+    const isPoor = policy !== null && missed.length > answers.length * MISSED_MAX;
     return {
       agent,
-      policy,
-      answers: (Object.entries(policy ?? {}) as [Dimension, string][]).map(([dimension, value]) => ({
-        dimension,
-        question: dimensions[dimension].question,
-        value,
-        answer: answerText(dimension, value),
-      })),
+      policy: isPoor ? null : policy,
+      answers: isPoor ? [] : inWords,
+      ...(isPoor && { nearest: inWords }),
+      ...((fit.shows === "lines" || fit.shows === "net") && { gives: fit.shows }),
       cases: cases.length,
       answered: answers.length,
       missed: missed.length,

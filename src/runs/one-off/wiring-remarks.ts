@@ -1,10 +1,12 @@
-import type { Entry } from "../../billing/entry.js";
 import { chartSlots, readLedger, slots } from "../../billing/ledger.js";
 import { formatMoney } from "../../billing/money.js";
+import { type Given, readGiven } from "../../billing/stated.js";
 import type { Case } from "../../cases/case.js";
 import { type Role, requestFor } from "../../cases/request.js";
 import { soundnessProperties } from "../../checks/ledger-properties.js";
 import { defaultPolicy } from "../../policy/dimensions.js";
+import { amountsIn, hasCharge } from "../../policy/layout.js";
+import { netOf } from "../../policy/match.js";
 import { amountsUnder } from "../../policy/model.js";
 import type { AgentProfile } from "../../world/agent.js";
 import type { Observation } from "../../world/observation.js";
@@ -35,11 +37,13 @@ export function describeFailure(observation: Observation, declined: Remark["leve
 }
 
 /** The properties without which a ledger can't be read, and the chart that might mend them. */
-export function diagnoseLedger(agent: AgentProfile, subject: Case, entries: Entry[]): Remark[] {
+export function diagnoseLedger(agent: AgentProfile, subject: Case, given: Given): Remark[] {
   const { chart } = agent;
-  const ledger = readLedger(entries, chart, subject.currencyDecimals);
+  const { entries } = given;
+  const { ledger, stated } = readGiven(given, chart, subject.currencyDecimals);
   const remarks = soundnessProperties
-    .map(({ check }) => check({ agent, case: subject, entries, ledger, schedule: undefined, trace: undefined }))
+    .filter(({ onAmounts }) => onAmounts || !stated)
+    .map(({ check }) => check({ agent, case: subject, entries, ledger, stated, schedule: undefined, trace: undefined }))
     .filter((result) => typeof result === "string")
     .map(problem);
   const known = chartSlots(chart);
@@ -56,16 +60,53 @@ export function diagnoseLedger(agent: AgentProfile, subject: Case, entries: Entr
   return remarks;
 }
 
+/** The credit of an answer or, if that is all that counts of it, its net. */
+export function leadingAmount({ role, chart }: AgentProfile, subject: Case, given: Given, isNetAlone: boolean) {
+  const { ledger, stated } = readGiven(given, chart, subject.currencyDecimals);
+  const amounts = stated ?? amountsIn({ case: subject, role, ledger }, false);
+  return isNetAlone || stated?.isNet
+    ? { name: "net", amount: netOf(amounts) }
+    : { name: "credit", amount: ledger.credit };
+}
+
+/** Under this, two policies' nets can be many times each other, or have other signs. */
+const NET_SHARE_MIN = 0.1;
+
+function diagnoseNet(agent: AgentProfile, subject: Case, net: number): Remark[] {
+  const money = (amount: number) => formatMoney(amount, subject.customer.currency, subject.currencyDecimals);
+  const lines = usualAmounts(agent.role, subject);
+  const usual = netOf(lines);
+  if (usual === 0 || Math.abs(usual) < lines.credit * NET_SHARE_MIN) return [];
+  const found = `Its net reads as ${money(net)}, where about ${money(usual)} is usual.`;
+  const ratio = net / usual;
+  if (ratio < 0) return [problem(`${found} A net is the charge less the credit: negative when the customer is owed.`)];
+  if (ratio === 0 && usual < 0 && hasCharge(agent.role, subject))
+    return [note(`${found} Does it forfeit a credit beyond the charge?`)];
+  if (ratio === 0) return [problem(`${found} Unless it never prorates, return what the change comes to.`)];
+  if (ratio < 0.02 || ratio > 50) return [problem(`${found} ${unitFix(agent, subject, ratio)}`)];
+  return ratio < 0.7 || ratio > 1.4 ? [note(`${found} Is it counting the days left, and taking off the credit?`)] : [];
+}
+
+const unitFix = ({ chart }: AgentProfile, { currencyDecimals }: Case, ratio: number) =>
+  chart.amounts === "minor" && ratio < 1
+    ? `If it posts major units, ${DECIMAL_FIX}`
+    : `The request is in minor units with currencyDecimals ${currencyDecimals}, and its chart says that it posts ${chart.amounts} ones.`;
+
 /** Policies differ by a few percent; a factor of a hundred, or nothing at all, is wiring. */
-export function diagnoseAmounts({ role, chart }: AgentProfile, subject: Case, entries: Entry[]): Remark[] {
+export function diagnoseAmounts(agent: AgentProfile, subject: Case, given: Given, isNetAlone: boolean): Remark[] {
+  const lead = leadingAmount(agent, subject, given, isNetAlone);
+  if (lead.name === "net") return diagnoseNet(agent, subject, lead.amount);
+  const { role, chart } = agent;
   const { customer, currencyDecimals } = subject;
   const money = (amount: number) => formatMoney(amount, customer.currency, currencyDecimals);
-  const { credit, totals, lines } = readLedger(entries, chart, currencyDecimals);
+  const { ledger, stated } = readGiven(given, chart, currencyDecimals);
+  const { credit, totals, lines } = ledger;
   const usual = usualAmounts(role, subject);
   if (usual.credit === 0) return [];
   const expected = `where about ${money(usual.credit)} is usual`;
 
   if (credit === 0) {
+    if (stated) return [problem(`It gave no credit, ${expected}. If it has only one amount due, answer with { net }.`)];
     if (totals[slots.unused_time_credit + 1] && chart.issuingSide === "debit") {
       return [
         problem(
@@ -82,11 +123,7 @@ export function diagnoseAmounts({ role, chart }: AgentProfile, subject: Case, en
   }
   const ratio = credit / usual.credit;
   if (ratio < 0.02 || ratio > 50) {
-    const fix =
-      chart.amounts === "minor" && ratio < 1
-        ? `If it posts major units, ${DECIMAL_FIX}`
-        : `The request is in minor units with currencyDecimals ${currencyDecimals}, and its chart says that it posts ${chart.amounts} ones.`;
-    return [problem(`Its credit reads as ${money(credit)}, ${expected}. ${fix}`)];
+    return [problem(`Its credit reads as ${money(credit)}, ${expected}. ${unitFix(agent, subject, ratio)}`)];
   }
   const remarks: Remark[] = [];
   if (ratio < 0.7 || ratio > 1.4) {
@@ -94,10 +131,10 @@ export function diagnoseAmounts({ role, chart }: AgentProfile, subject: Case, en
       note(`Its credit is ${money(credit)}, ${expected}. Is it counting the days left, and not the days used?`),
     );
   }
-  if (usual.charge > 0 && !totals[slots.deferred_revenue + 1]) {
+  if (usual.charge > 0 && !(stated?.charge ?? totals[slots.deferred_revenue + 1])) {
     remarks.push(
       note(
-        `It credits nothing to deferred_revenue, where a charge of about ${money(usual.charge)} is usual. Is its role "cancellation"?`,
+        `It ${stated ? "charges nothing" : "credits nothing to deferred_revenue"}, where a charge of about ${money(usual.charge)} is usual. Is its role "cancellation"?`,
       ),
     );
   }

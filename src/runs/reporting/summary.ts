@@ -8,7 +8,7 @@ import type { Comparison } from "../../config/config.js";
 import type { Recheck } from "../../diagnosis/earlier/recheck.js";
 import type { Regression } from "../../diagnosis/earlier/regression.js";
 import type { Dimension } from "../../policy/dimensions.js";
-import { describeFit } from "../../policy/fit.js";
+import { describeFit, isHidden } from "../../policy/fit.js";
 import { layoutDimensions } from "../../policy/layout.js";
 import { needsReview } from "../../rulings/rulebook.js";
 import type { Ruling } from "../../rulings/ruling.js";
@@ -66,6 +66,7 @@ function conformanceOf(
       (one) => one.kind === "violation" && one.agent === name && one.dimension === dimension && one.status !== "fixed",
     );
     if (broken) return [dimension, "violates"];
+    if (isHidden(agent.fit, dimension, agent.ruled[dimension])) return [dimension, "not-checked"];
     const bears = agent.ruledAmounts.includes(dimension) && (!agent.policy || shown[dimension] !== undefined);
     if (departs && bears) return [dimension, "departs"];
     if (isUnchecked(agent, dimension)) return [dimension, "not-checked"];
@@ -79,6 +80,7 @@ export function agentReports(expectations: Expectations, tally: Tally, findings:
   return expectations.agents.map((agent, place) => ({
     ...agent.profile,
     policy: describeFit(agent.fit, agent.family),
+    ...((agent.fit.shows === "lines" || agent.fit.shows === "net") && { gives: agent.fit.shows }),
     conformance: conformanceOf(expectations, agent, tally, findings),
     problems: [...(tally.agents[place]?.problems.values() ?? [])]
       .sort((a, b) => b.count - a.count || (a.message < b.message ? -1 : 1))
@@ -126,12 +128,17 @@ export function reasonsOf({ plan, comparison, tally, agents, regression, recheck
   }
   if (tally.credits === 0 && errored + skipped < cases) {
     reasons.push(
-      "No agent issued a credit, so there was nothing to compare. A credit is a debit to unused_time_credit; " +
-        'if your books say it another way, give the agent a "chart".',
+      agents.every(({ gives }) => gives)
+        ? 'No agent issued a credit, so there was nothing to compare. Give it as "credit", or as a "net" below zero.'
+        : "No agent issued a credit, so there was nothing to compare. A credit is a debit to unused_time_credit; " +
+            'if your books say it another way, give the agent a "chart".',
     );
   }
-  for (const { name, policy, conformance } of tally.credits === 0 ? [] : agents) {
-    const unchecked = Object.keys(conformance).filter((dimension) => conformance[dimension] === "not-checked");
+  for (const { name, policy, conformance, gives } of tally.credits === 0 ? [] : agents) {
+    const unchecked = (Object.keys(conformance) as Dimension[]).filter(
+      // No run could check on amounts what they don't show, so that is only reported as not tested.
+      (dimension) => conformance[dimension] === "not-checked" && !isHidden({ shows: gives }, dimension, undefined),
+    );
     const why = policy ? "its answers leave it undetermined" : "it follows no known policy";
     // A house rule that leaves no policy to be found is what the agent is held to instead.
     if (unchecked.length > 0 && (policy || !regression.held.some(({ ruling }) => ruling.kind === "behaviour")))

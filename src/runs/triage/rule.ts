@@ -1,20 +1,21 @@
 import { suggest } from "../../base/suggest.js";
 import { UsageError } from "../../base/usage-error.js";
 import { charts } from "../../billing/chart.js";
-import type { Entry } from "../../billing/entry.js";
 import { readLedger } from "../../billing/ledger.js";
+import { readStated } from "../../billing/stated.js";
 import { hasMetadata, namesCustomer } from "../../cases/anonymous.js";
 import type { Case } from "../../cases/case.js";
 import { type Role, roles } from "../../cases/request.js";
-import { type Ceiling, type Finding, isFailing } from "../../checks/finding.js";
+import { type Ceiling, type Example, type Finding, isFailing } from "../../checks/finding.js";
 import type { Config } from "../../config/config.js";
 import { YEARS } from "../../config/instants.js";
 import { type Dimension, dimensionNames, valuesOf } from "../../policy/dimensions.js";
 import { hasCharge } from "../../policy/layout.js";
+import { isNet } from "../../policy/match.js";
 import { anonymousFinding } from "../../rulings/anonymous.js";
 import { ceilingOf, newsSince } from "../../rulings/ceiling.js";
 import { assertConsistent, rulebookFor } from "../../rulings/rulebook.js";
-import type { Recognition, Ruling, RulingBody } from "../../rulings/ruling.js";
+import { type Pinned, pinnedSchema, type Recognition, type Ruling, type RulingBody } from "../../rulings/ruling.js";
 import type { Store } from "../../store/database.js";
 import { MAIN } from "../../store/findings.js";
 import { approvedRulings } from "../../store/rulings.js";
@@ -172,21 +173,37 @@ function pinOf(
   { agents }: Config,
 ): RulingBody {
   const role = agents[agent]?.role;
-  const { amounts, rows, case: subject, due = {} } = example;
+  const { amounts, rows, case: subject, due = {}, shows = {}, observations } = example;
   if (!role || !Object.hasOwn(amounts, agent)) {
-    throw new UsageError(`"${agent}" gave no ledger for this example. ${suggest(agent, Object.keys(amounts))}`);
+    throw new UsageError(`"${agent}" gave no answer to this example. ${suggest(agent, Object.keys(amounts))}`);
   }
   const entries = rows.flatMap(({ account, side, amounts: { [agent]: amount } }) =>
     amount ? { account, debit: 0, credit: 0, [side]: amount } : [],
   );
+  const given = amounts[agent] as Example["amounts"][string];
+  const lines = { credit: given.credit, charge: given.charge };
+  const right = shows[agent] === "net" ? { net: given.net } : shows[agent] === "lines" ? lines : entries;
+  const seen = observations[agent];
+  if (
+    seen?.outcome === "answered" &&
+    seen.amounts &&
+    readStated(seen.amounts, agents[agent]?.chart ?? charts.standard, subject.currencyDecimals).bad
+  )
+    throw new UsageError(`Can't pin ${JSON.stringify(seen.amounts)}: those are not whole amounts.`);
   if (charge !== undefined && (role === "proration" || !hasCharge("proration", subject))) {
-    const why = role === "proration" ? `${agent}'s entries already say what it is` : "the example's new plan is free";
+    const why =
+      role === "proration"
+        ? `${agent}'s ${shows[agent] === "net" ? "net already holds it" : shows[agent] === "lines" ? "amounts already say what it is" : "entries already say what it is"}`
+        : "the example's new plan is free";
     throw new UsageError(`Leave out the charge: ${why}.`);
   }
   // A cancellation has no charge, so to side with it against a wrong charge is to side with the policy.
-  const owed = blamed !== undefined && blamed !== agent && role === "cancellation" ? due[blamed]?.charge : undefined;
+  const owed =
+    blamed !== undefined && blamed !== agent && role === "cancellation" && !isNet(shows[blamed])
+      ? due[blamed]?.charge
+      : undefined;
   const isChargeWrong = owed !== undefined && owed !== amounts[blamed as string]?.charge;
-  return { ...pin(subject, { [role]: entries }), charge: charge ?? (isChargeWrong ? owed : undefined) };
+  return { ...pin(subject, { [role]: right }), charge: charge ?? (isChargeWrong ? owed : undefined) };
 }
 
 function decision(intent: Extract<RulingIntent, { kind: "decision" }>, finding: Finding | undefined): RulingBody {
@@ -264,12 +281,18 @@ function chosenCeiling(finding: Finding, { rate, amount, share }: Limits = {}): 
 
 const percentAbove = (share: number) => `${Math.ceil(share * 1e4 - 1e-9) / 100}%`;
 
-function pin(subject: Case, expected: Partial<Record<Role, Entry[]>>): RulingBody & { kind: "pin" } {
-  const ledgers = roles.flatMap((role) =>
-    expected[role] ? readLedger(expected[role], charts.standard, subject.currencyDecimals) : [],
+function pin(subject: Case, expected: Partial<Record<Role, Pinned>>): RulingBody & { kind: "pin" } {
+  const answers = roles.flatMap((role) => (expected[role] ? [expected[role]] : []));
+  if (answers.length === 0)
+    throw new UsageError("A pin needs the right entries or amounts, for a cancellation, a proration or both.");
+  const unreadable = answers.find((answer) => !Array.isArray(answer) && !pinnedSchema.safeParse(answer).success);
+  if (unreadable)
+    throw new UsageError(
+      `Can't pin ${JSON.stringify(unreadable)}. Give { credit, charge } or { net }, in whole minor units.`,
+    );
+  const ledgers = answers.flatMap((answer) =>
+    Array.isArray(answer) ? readLedger(answer, charts.standard, subject.currencyDecimals) : [],
   );
-  if (ledgers.length === 0)
-    throw new UsageError("A pin needs the right entries, for a cancellation, a proration or both.");
   for (const { badAmount, unknownAccount, debits, credits } of ledgers) {
     const wrong = badAmount ?? unknownAccount;
     if (wrong)

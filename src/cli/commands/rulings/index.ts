@@ -46,16 +46,19 @@ export function register(program: Command): void {
 
   const pin = program
     .command("pin")
-    .description("add a case and its right entries to what every run replays first")
+    .description("add a case and its right answer to what every run replays first")
     .argument("[finding]", "pin this finding's example")
-    .option("--agent <name>", "with a finding: the agent whose entries are right")
+    .option("--agent <name>", "with a finding: the agent whose answer is right")
     .option(
       "--charge <n>",
       "with a cancellation agent: the right charge, in minor units (default: the policy's)",
       wholeNumber(0),
     )
     .addOption(
-      new Option("--file <file>", 'an incident, as JSON: {"case": …, "expected": {ROLE: entries}}').conflicts("agent"),
+      new Option(
+        "--file <file>",
+        'an incident, as JSON: {"case": …, "expected": {ROLE: amounts or entries}}',
+      ).conflicts("agent"),
     );
   withRuling(pin).action(async (id, options) => (await make()).pin(id, options));
 

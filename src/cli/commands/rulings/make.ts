@@ -18,7 +18,7 @@ import { findingView } from "../../../report/finding-view.js";
 import { describeRuling } from "../../../report/ruling-view.js";
 import { counted, formatCount } from "../../../report/wording.js";
 import { mergeRulings } from "../../../rulings/rulebook.js";
-import { entrySchema, forEachRole, type Ruling } from "../../../rulings/ruling.js";
+import { forEachRole, pinnedSchema, type Ruling } from "../../../rulings/ruling.js";
 import type { Limits, Preview, RulingIntent } from "../../../runs/library-types.js";
 import { previewRuling } from "../../../runs/triage/preview.js";
 import { draftRuling } from "../../../runs/triage/rule.js";
@@ -63,7 +63,7 @@ export function accept(findingId: string, options: RulingOptions & Limits & { un
   return make(options, () => ({ kind: "acceptance", findingId, until, ceiling: { rate, amount, share } }));
 }
 
-const incidentSchema = z.strictObject({ case: caseSchema, expected: forEachRole(z.array(entrySchema)) });
+const incidentSchema = z.strictObject({ case: caseSchema, expected: forEachRole(pinnedSchema) });
 
 export function pin(
   findingId: string | undefined,

@@ -1,5 +1,5 @@
 import type { Child } from "hono/jsx";
-import { type AgentView, totalNames } from "../../example-view.js";
+import type { AgentView } from "../../example-view.js";
 import { capitalised, roleNames } from "../../wording.js";
 import { AgentName, useAgent } from "../agent-name.js";
 import { Badge, Facts, markedIf } from "../parts.js";
@@ -39,8 +39,8 @@ export function Answer({ agent }: { agent: AgentView }) {
 
 function Amounts({ posted }: AgentView) {
   if (!posted) return <div class="amounts muted">No entries</div>;
-  const facts = (posted.charges ? totalNames : (["credit"] as const)).map((total): [string, Child] => [
-    `${capitalised(total)} posted`,
+  const facts = posted.totals.map((total): [string, Child] => [
+    `${capitalised(total)} ${posted.hasLedger ? "posted" : "given"}`,
     markedIf(posted[total].differs, posted[total].text),
   ]);
   return <Facts look="amounts" facts={facts} />;

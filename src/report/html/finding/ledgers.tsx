@@ -9,17 +9,28 @@ const sides: Side[] = ["debit", "credit"];
 
 /** The agents' journals side by side, as an accountant would lay them out, with what differs marked. */
 export function Ledgers({ view }: { view: ExampleView }) {
-  const { rows, whenEmpty } = view.ledgers;
+  const { rows, whenEmpty, areAbsent, areSecondary } = view.ledgers;
+  if (areAbsent) return null;
+  const stating = view.agents.filter(({ stated }) => stated).map(({ name }) => name);
   const silent = view.agents.filter(({ posted }) => !posted).map(({ name }) => name);
   const differs = rows.some((row) => row.differs.length > 0);
   const notes = [
     view.faults.length > 0 && "What each agent posts when nothing goes wrong.",
     silent.length > 0 && `${listed(silent)} gave no ledger.`,
-    differs ? "What differs is marked." : silent.length === 0 && "Nothing that is compared differs.",
+    stating.length > 0 && `${listed(stating)} gave amounts, and no accounts.`,
+    differs
+      ? "What differs is marked."
+      : areSecondary
+        ? "The amounts above are what is compared."
+        : silent.length === 0 && "Nothing that is compared differs.",
   ];
   return (
     <Section title="The ledgers" note={notes.filter(Boolean).join(" ")}>
-      {rows.length > 0 ? <Journals {...view} /> : <p class="card padded muted">{whenEmpty}</p>}
+      {rows.length > 0 ? (
+        <Journals {...view} agents={view.agents.filter(({ stated }) => !stated)} />
+      ) : (
+        <p class="card padded muted">{whenEmpty}</p>
+      )}
     </Section>
   );
 }
@@ -109,10 +120,10 @@ export function PostedLines({ view }: { view: ExampleView }) {
   const differing = new Set(view.ledgers.rows.flatMap((row) => row.differs));
   return (
     <div class="divided">
-      {view.agents.map(({ name, entries }) => (
+      {view.agents.map(({ name, entries, stated }) => (
         <div class="padded stack-tight">
           <AgentName name={name} brief />
-          {entries.map((entry) => (
+          {(stated ? [stated] : entries).map((entry) => (
             <div class="dotted">
               {Object.entries(entry).map(([field, value]) => (
                 <span>

@@ -7,6 +7,7 @@ import { requestFor } from "../../../cases/request.js";
 import type { Finding, MismatchRow } from "../../../checks/finding.js";
 import type { AgentReport } from "../../../checks/report.js";
 import { defaultPolicy, type Policy, withValue } from "../../../policy/dimensions.js";
+import { asShown, isNet } from "../../../policy/match.js";
 import { type Amounts, amountsUnder } from "../../../policy/model.js";
 import { asDimension } from "../../wording.js";
 
@@ -39,8 +40,10 @@ function gainByAnswer(finding: Finding, agents: AgentReport[]): ((subject: Case)
   const settled = Object.entries(agent.policy).filter(([, value]) => value !== "undetermined");
   const fitted: Policy = { ...defaultPolicy, ...Object.fromEntries(settled) };
   const [ours, theirs] = [withValue(fitted, dimension, own), withValue(fitted, dimension, other)];
-  const under = (policy: Policy, subject: Case) => amountsUnder(policy, requestFor(agent.role, subject));
-  if (under(ours, example.case).credit !== example.amounts[agent.name]?.credit) return;
+  const under = (policy: Policy, subject: Case) =>
+    asShown(amountsUnder(policy, requestFor(agent.role, subject)), example.shows?.[agent.name] ?? "all");
+  const [due, given] = [under(ours, example.case), example.amounts[agent.name]];
+  if (due.credit !== given?.credit || (isNet(example.shows?.[agent.name]) && due.charge !== given.charge)) return;
   const kept = ({ credit, charge, tax }: Amounts) => credit - charge - tax;
   return (subject) => kept(under(ours, subject)) - kept(under(theirs, subject));
 }

@@ -1,6 +1,7 @@
 import type { Child } from "hono/jsx";
 import type { AgentReport } from "../../../checks/report.js";
 import { answerText, type Dimension, dimensionNames, dimensions } from "../../../policy/dimensions.js";
+import { isHidden } from "../../../policy/fit.js";
 import { capitalised } from "../../wording.js";
 import { AgentName } from "../agent-name.js";
 import { Badge, Muted, markedIf, Section } from "../parts.js";
@@ -19,9 +20,10 @@ export function Conformance({ result }: { result: AgentReport["conformance"][str
   return <Badge {...look}>{label}</Badge>;
 }
 
-function policyAnswer({ policy }: AgentReport, dimension: Dimension): Child {
+function policyAnswer({ policy, gives }: AgentReport, dimension: Dimension): Child {
   const value = policy?.[dimension];
   if (value !== undefined && value !== "undetermined") return capitalised(answerText(dimension, value));
+  if (policy && isHidden({ shows: gives }, dimension, value)) return <Muted>Amounts don't show this</Muted>;
   return <Muted>{!policy ? "No known policy" : value ? "Undetermined" : "Makes no difference"}</Muted>;
 }
 
@@ -29,7 +31,7 @@ function policyAnswer({ policy }: AgentReport, dimension: Dimension): Child {
 function alike(agents: AgentReport[]): [AgentReport, ...AgentReport[]][] {
   const groups = new Map<string, [AgentReport, ...AgentReport[]]>();
   for (const agent of agents) {
-    const key = JSON.stringify([agent.policy, agent.conformance]);
+    const key = JSON.stringify([agent.policy, agent.conformance, agent.gives]);
     groups.set(key, [...(groups.get(key) ?? []), agent] as [AgentReport, ...AgentReport[]]);
   }
   return [...groups.values()];

@@ -4,6 +4,7 @@ import { roles } from "../../../cases/request.js";
 import { type Finding, isFailing } from "../../../checks/finding.js";
 import type { Config } from "../../../config/config.js";
 import { answerText, type Dimension, valuesOf } from "../../../policy/dimensions.js";
+import { isNet } from "../../../policy/match.js";
 import { moneyIn } from "../../../report/case-wording.js";
 import { answersGiven } from "../../../report/finding-view.js";
 import { describeCeiling, type LogEntry } from "../../../report/ruling-view.js";
@@ -173,15 +174,19 @@ function Acceptance({ finding, form }: { finding: Finding; form: URLSearchParams
 function Pins({ finding, form, config }: { finding: Finding; form: URLSearchParams; config: Config }) {
   const { example, agent } = finding;
   const money = moneyIn(example.case);
-  const due = agent === undefined ? undefined : example.due?.[agent]?.charge;
+  const due = agent === undefined || isNet(example.shows?.[agent]) ? undefined : example.due?.[agent]?.charge;
   return (
     <>
-      {Object.entries(example.amounts).map(([name, { credit, charge }]) => (
+      {Object.entries(example.amounts).map(([name, { credit, charge, net }]) => (
         <Choice
           form={form}
           value={`pin:${name}`}
           title={`${name} is right for this case`}
-          hint={`A credit of ${money(credit)}${charge ? ` and a charge of ${money(charge)}` : ""}`}
+          hint={
+            isNet(example.shows?.[name])
+              ? `A net of ${money(net)}`
+              : `A credit of ${money(credit)}${charge ? ` and a charge of ${money(charge)}` : ""}`
+          }
         >
           {due && config.agents[name]?.role === "cancellation" ? (
             <Field
