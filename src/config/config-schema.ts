@@ -33,6 +33,7 @@ export const propertySchema = z.strictObject({
   name,
   statement: text,
   stateful: z.boolean().optional(),
+  onAmounts: z.boolean().optional(),
   check: z.custom<Property["check"]>((value) => typeof value === "function", "must be a function of one answer."),
 });
 

@@ -75,7 +75,8 @@ test("workers and shards give amounts the same verdict", async () => {
 
 test("no report shows an account for amounts, nor a credit for a net", async () => {
   const folder = install(projectWith({ "a.mjs": answering(lines), "b.mjs": answering(net(1)) }));
-  const { stdout } = await ledgerdiff(folder, "run", "--html", "report.html", "--report", "report.json");
+  const { stdout } = await ledgerdiff(folder, "run", "--report", "report.json");
+  await ledgerdiff(folder, "report", "--html", "report.html");
   const [{ id }] = JSON.parse(readFileSync(join(folder, "report.json"), "utf8")).findings;
   const replayed = await ledgerdiff(folder, "replay", id);
   const page = readFileSync(join(folder, "report.html"), "utf8");

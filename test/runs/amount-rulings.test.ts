@@ -22,7 +22,8 @@ async function opened(agents, more = {}) {
     name,
     { role: name === "cancel" ? "cancellation" : "proration", function: (request) => agents[name](request) },
   ]);
-  const project = await openProject({ config: { agents: Object.fromEntries(entries), seed: 1, ...more } });
+  const comparisons = { default: { agents: Object.keys(agents) } };
+  const project = await openProject({ config: { agents: Object.fromEntries(entries), comparisons, seed: 1, ...more } });
   const run = () => project.run({ cases: 100 });
   const broken = async () =>
     (await run()).findings

@@ -13,6 +13,14 @@ const observations = [
   { ...answered({ account: "cash", debit: 1, credit: 0 }), usage: { costUsd: 0.01 } },
   { outcome: "fault", fault: "crash", message: "No." },
 ];
+const stated = [
+  { credit: 3000, charge: 0 },
+  { credit: 0, charge: Number.MAX_SAFE_INTEGER },
+  { credit: "29.99", charge: -1 },
+  { net: 0 },
+  { net: -Number.MAX_SAFE_INTEGER },
+  { net: 0.5 },
+].map((amounts) => ({ ...answered(), amounts }));
 
 test("every case and observation comes back as it went in", () => {
   const cases = [
@@ -25,6 +33,16 @@ test("every case and observation comes back as it went in", () => {
     observations: [[observations[index % 6]], observations.slice(0, index % 4)],
   }));
   expect(unpackChunk(packChunk(recorded))).toEqual(recorded);
+});
+
+test("amounts come back as they went in, and only a chunk that has them is in the newer format", () => {
+  const ledgers = packChunk([{ case: aCase(), observations: [observations] }]);
+  const extender = new ChunkExtender(ledgers);
+  const [recorded] = extender.take(1);
+  recorded.observations.push([...stated, { ...stated[0], latencyMs: 5 }]);
+  const both = extender.add([recorded]).finish();
+  expect([ledgers[0], both[0]]).toEqual([1, 2]);
+  expect(unpackChunk(both)).toEqual([recorded]);
 });
 
 test("a chunk that is cut short is refused", () => {

@@ -2,8 +2,8 @@ import { defaultFeatures } from "../../build/cases/features/index.js";
 import { caseAt } from "../../build/cases/generate.js";
 import { pick, randomAt } from "../../build/cases/random.js";
 import { defaultPolicy } from "../../build/policy/dimensions.js";
-import { predict, sameAmounts } from "../../build/policy/match.js";
-import { entriesUnder } from "../../build/policy/post.js";
+import { asShown, predict, sameAmounts } from "../../build/policy/match.js";
+import { givenUnder } from "../../build/policy/post.js";
 import { termsOf } from "../../build/policy/terms.js";
 import { compare } from "../../dist/index.js";
 
@@ -35,25 +35,41 @@ const weeks = Array.from({ length: 40_000 }, (_, index) => caseAt(weekly, 998, i
 const sample = [...cases, ...discounted, ...weeks].map(termsOf);
 
 /** The policies that give the same amounts as this one on every case of the sample. */
-function equivalents(policy, role) {
-  const amounts = sample.map((terms) => predict(policy, terms, role));
-  return policies.filter((other) => sample.every((terms, at) => sameAmounts(amounts[at], predict(other, terms, role))));
+function equivalents(policy, role, { shows, fixed }) {
+  const under = (one, terms) => asShown(predict(one, terms, role), shows);
+  const amounts = sample.map((terms) => under(policy, terms));
+  const all = policies.map((other) => ({ ...other, ...fixed }));
+  return all.filter((other) => sample.every((terms, at) => sameAmounts(amounts[at], under(other, terms))));
+}
+
+/** How both agents answer. A cancellation's floored net is always nothing, so that form has only plan changes. */
+export const forms = {
+  ledger: { shows: "all", fixed: {} },
+  net: { shows: "net", fixed: {} },
+  floored: { shows: "net", fixed: { excessCredit: "forfeited" }, role: "proration" },
+};
+
+function agentOf(policy, { shows }) {
+  return (request) => {
+    const { entries, amounts } = givenUnder(policy, request, shows);
+    return amounts ?? entries;
+  };
 }
 
 /** Runs the nth random pair of policies, and works out by brute force which questions it should raise. */
-export async function checkPair(index) {
+export async function checkPair(index, form = forms.ledger) {
   const random = randomAt(5, index);
-  const [first, second] = [pick(random, policies), pick(random, policies)];
-  const role = index % 4 === 0 ? "proration" : "cancellation";
+  const [first, second] = [0, 1].map(() => ({ ...pick(random, policies), ...form.fixed }));
+  const role = form.role ?? (index % 4 === 0 ? "proration" : "cancellation");
   const { findings } = await compare({
     agents: {
-      first: { role, function: (request) => entriesUnder(first, request) },
-      second: { role: "proration", function: (request) => entriesUnder(second, request) },
+      first: { role, function: agentOf(first, form) },
+      second: { role: "proration", function: agentOf(second, form) },
     },
     seed: index,
   });
-  const others = equivalents(second, "proration");
-  const sets = equivalents(first, role).flatMap((one) =>
+  const others = equivalents(second, "proration", form);
+  const sets = equivalents(first, role, form).flatMap((one) =>
     others.map((other) => names.filter((name) => one[name] !== other[name])),
   );
   const fewest = sets.reduce((least, set) => Math.min(least, set.length), names.length);

@@ -73,3 +73,13 @@ test.each([
     message: expect.stringContaining(words),
   });
 });
+
+test("a model with give_amounts answers with amounts, once, and is told of no accounts", async () => {
+  const settings = { tools: ["get_subscription", "give_amounts"] };
+  const give = (credit) => calling(toolCall("give_amounts", { credit, charge: 0 }));
+  const { observation, requests } = await observe([give(3000), saying("Done.")], settings);
+  expect(observation).toMatchObject({ outcome: "answered", entries: [], amounts: { credit: 3000, charge: 0 } });
+  expect(JSON.stringify(requests[0].body)).not.toMatch(/post_entries|unused_time_credit/);
+  expect((await observe([give(3000), give(1), saying("Done.")], settings)).observation.fault).toBe("repeated-call");
+  expect((await observe([saying("It is 30.00.")], settings)).observation.fault).toBe("no-tool-call");
+});
