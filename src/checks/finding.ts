@@ -141,6 +141,8 @@ export const findingSummarySchema = openObject({
   casesRun: count.optional(),
   /** The run's cases came from a file. */
   fromFile: z.boolean().optional(),
+  /** Its `stake` is summed over the user's own prices or cases, and so is worth showing. */
+  ownPrices: z.boolean().optional(),
   /** The generated features that its example has. */
   needs: z.array(z.enum(features)).optional(),
   favours: party.optional(),

@@ -4,7 +4,7 @@ import { describeCase } from "./case-wording.js";
 import { exampleBlocks } from "./example-blocks.js";
 import { exampleView, nearestView } from "./example-view.js";
 import type { FindingView } from "./finding-view.js";
-import { answersGiven, awaitsRuling, losers, losingSides } from "./finding-view.js";
+import { answersGiven, awaitsRuling, HOW_TO_GET_SUMS, losers, losingSides } from "./finding-view.js";
 import { counted, formatCount, listed, replayCommand } from "./wording.js";
 
 export interface CommandOptions {
@@ -42,7 +42,7 @@ export function findingBlocks(finding: Finding, view: FindingView, options: Comm
 
 /** Currencies can't be added up, and the first few give the scale. */
 function describeStake({ stake }: FindingView): string | undefined {
-  if (!stake?.sums) return stake && `${stake.gap} on one case: ${stake.who}.`;
+  if (!stake?.sums) return stake && `${stake.gap} on one case: ${stake.who}. ${HOW_TO_GET_SUMS}`;
   const { gap, premise, sums } = stake;
   const losses = losingSides.flatMap((side) => {
     const amounts = sums.byCurrency.flatMap((sum) => sum[side] ?? []);

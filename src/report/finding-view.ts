@@ -65,7 +65,7 @@ const FIRST_CURRENCY = "USD";
 export const losers = { customerLoses: "customers lose", businessLoses: "the business loses" };
 export const losingSides = ["customerLoses", "businessLoses"] as const;
 
-function stakeOf({ stake, stakeAgent, largest: { share } }: FindingSummary) {
+function stakeOf({ stake, stakeAgent, ownPrices, largest: { share } }: FindingSummary) {
   const stakes = stake
     .filter(({ customerLoses, businessLoses }) => customerLoses > 0 || businessLoses > 0)
     .sort((a, b) => Number(b.currency === FIRST_CURRENCY) - Number(a.currency === FIRST_CURRENCY));
@@ -77,12 +77,13 @@ function stakeOf({ stake, stakeAgent, largest: { share } }: FindingSummary) {
     gap: share > 0 ? `Up to ${formatPercent(Number(share.toPrecision(3)))} of the price` : "The smallest coin",
     who: (otherSide ? "either side can lose" : losers[side]) + (premise ? `, ${premise}` : ""),
     premise,
-    /** Every format leaves the sums out when this is undefined. */
-    sums: sumsOf(stakes),
+    /** Generated prices are often extreme, and sums of them would be taken for real losses. */
+    sums: ownPrices ? sumsOf(stakes) : undefined,
   };
 }
 
-/** These depend on how many cases were run and on their prices, which in generated cases are often extreme. */
+export const HOW_TO_GET_SUMS = "For sums, set cases.prices or run a cases file.";
+
 function sumsOf(stakes: Stake[]) {
   const [first, ...others] = stakes;
   if (!first) return undefined;

@@ -6,7 +6,7 @@ import { type Block, factsBlock, listBlock } from "./blocks.js";
 import type { CommandOptions } from "./finding-blocks.js";
 import { awaitsRuling, findingView } from "./finding-view.js";
 import { providerTable } from "./providers.js";
-import { describeTotals, OVERLAP_WARNING, runView } from "./run-view.js";
+import { describeTotals, overlapWarning, runView } from "./run-view.js";
 import { counted, describeRevision, formatCount, formatDuration, listed } from "./wording.js";
 
 /** Every finding on one line each, failing or not. */
@@ -105,7 +105,7 @@ export function nextSteps({ verdict, findings, totals }: Report, { flags }: Comm
     failing.length > 0 &&
       flags !== false &&
       `To live with a finding for a while: ledgerdiff accept ID --until 30d --reason TEXT ${flags?.trim() ?? ""}`,
-    failing.length > 1 && OVERLAP_WARNING,
+    overlapWarning(failing),
     verdict === "inconclusive" &&
       (totals.errored > 0
         ? "Make sure that each agent is reachable (ledgerdiff check), then run again."

@@ -1,6 +1,7 @@
-import { isFailing } from "../checks/finding.js";
+import { type FindingSummary, isFailing } from "../checks/finding.js";
 import type { Report, RunStatus, Totals, Verdict } from "../checks/report.js";
 import type { Tone } from "./blocks.js";
+import { findingView } from "./finding-view.js";
 import { counted, featureName, formatCount, kinds, listed } from "./wording.js";
 
 // What is said of a run. The terminal, Markdown and the pages only lay it out, and escape it.
@@ -50,7 +51,11 @@ export function describeVerdict({ run, verdict, findings }: Report): string {
   return `Fail: ${listed(counts)}`;
 }
 
-export const OVERLAP_WARNING = "One case can show several findings, so don't add up their cases or their money.";
+export function overlapWarning(findings: FindingSummary[]): string | false {
+  const money = findings.some((finding) => findingView(finding).stake?.sums) ? " or their money" : "";
+  return findings.length > 1 && `One case can show several findings, so don't add up their cases${money}.`;
+}
+
 const PROBLEMS_SHOWN = 3;
 
 export function runView({ run, totals, agents, reasons, notes, properties, features, providers }: Report) {

@@ -59,8 +59,8 @@ function answeredQuestions(findings: Finding[], { earlier }: Known): Finding[] {
     const isAnswered = finding.kind === "question" && finding.status === "ruled";
     // A service sends no example that has metadata, and a report needs one.
     if (!isAnswered || !breach || !finding.example || findings.some(({ id }) => id === finding.id)) return [];
-    const { cases, casesRun, rate, firstCase, stake, stakeAgent } = breach;
-    return { ...finding, cases, casesRun, rate, firstCase, stake, stakeAgent, shrinkCalls: 0 };
+    const { cases, casesRun, rate, firstCase, stake, stakeAgent, ownPrices } = breach;
+    return { ...finding, cases, casesRun, rate, firstCase, stake, stakeAgent, ownPrices, shrinkCalls: 0 };
   });
 }
 

@@ -43,6 +43,7 @@ export function aFinding(changes = {}) {
     shrunk: true,
     stake: [{ currency: "USD", decimals: 2, customerLoses: 0, businessLoses: 123456 }],
     stakeAgent: "cancel",
+    ownPrices: true,
     largest: { amount: 300, share: 0.03 },
     example: anExample(),
     ...changes,

@@ -19,6 +19,14 @@ describe.each(Object.entries(formats))("the %s report", (_, render) => {
     }
   });
 
+  test("shows no sum of generated prices, and says how to get one", () => {
+    const findings = ["f_1", "f_2"].map((id) => aFinding({ id, ownPrices: undefined }));
+    const text = render(aReport({ findings }));
+    expect(text).toContain("Up to 3% of the price");
+    expect(text).toContain("For sums, set cases.prices");
+    expect(text).not.toMatch(/1,234|Summed|their money/);
+  });
+
   test("says what limits the verdict, in the same words as the others", () => {
     const agents = ["a", "b", "c"].map((name) => anAgent(name, "proration", { simulated: true }));
     const text = render(aReport({ agents, notes: ["Two rows were repeats."], reasons: ["No credit was read."] }));

@@ -1,3 +1,5 @@
+import { isGenerated } from "../../cases/anonymous.js";
+import { caseIdBits } from "../../cases/case-id.js";
 import { featuresIn } from "../../cases/features/index.js";
 import { type Cause, causeKey, FLOATING_POINT, isShared } from "../../checks/cause.js";
 import type { CauseTally } from "../../checks/cause-tally.js";
@@ -38,6 +40,9 @@ export async function assembleFindings(diagnosis: Diagnosis, run: RunCases, know
   const { comparison, casesFile } = run.plan;
   const names = criteria.agents.map(({ name }) => name);
   const fromFile = casesFile !== undefined;
+  // A recording of generated cases is a cases file too.
+  const isDrawn = ({ case: subject }: Recorded) => isGenerated(subject) && caseIdBits(subject.id) !== undefined;
+  const ownPrices = criteria.settings.prices !== undefined || (fromFile && !state.evidence.cases.every(isDrawn));
   const probed = extentsOnProbes(diagnosis);
   const result: Findings = { findings: [], scenarios: {}, rows: {} };
   for (const counted of causes) {
@@ -70,6 +75,7 @@ export async function assembleFindings(diagnosis: Diagnosis, run: RunCases, know
       casesRun: tally.totals.cases,
       rate,
       fromFile: fromFile || undefined,
+      ownPrices: ownPrices || undefined,
       needs: fromFile ? undefined : featuresIn(recorded.case).filter((one) => criteria.settings.features.includes(one)),
       firstCase: counted.rows[0]?.caseNumber ?? null,
       shrinkCalls: calls,

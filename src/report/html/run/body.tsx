@@ -1,7 +1,7 @@
 import type { Finding } from "../../../checks/finding.js";
 import type { Report } from "../../../checks/report.js";
 import { findingView } from "../../finding-view.js";
-import { OVERLAP_WARNING, runView } from "../../run-view.js";
+import { overlapWarning, runView } from "../../run-view.js";
 import { counted } from "../../wording.js";
 import { FindingItem, FindingList } from "../finding/list.js";
 import { Empty, Section } from "../parts.js";
@@ -25,7 +25,7 @@ export function RunBody({ report, findingHref }: { report: Report; findingHref: 
           </Section>
         )}
         {findings.length > 0 && (
-          <Section title={counted(findings.length, "finding")} note={findings.length > 1 && OVERLAP_WARNING}>
+          <Section title={counted(findings.length, "finding")} note={overlapWarning(findings)}>
             <FindingList>
               {findings.map((finding) => (
                 <FindingItem view={findingView(finding, totals.cases)} href={findingHref(finding)} />
