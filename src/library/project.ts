@@ -56,7 +56,7 @@ export async function openProject(options: ProjectOptions = {}): Promise<Project
       currentFindings({ store, config }, comparison).flatMap(({ finding }) =>
         finding.status === "retired" ? [] : finding,
       ),
-    explain: (agent) => explainAgent(config, agent),
+    explain: (agent, { against } = {}) => explainAgent(config, agent, { against }),
     replay: (target) => replay(store, config, target),
     preview: async (intent) => previewRuling(store, config, draftRuling(store, config, intent), intent.runId),
     rule(intent) {

@@ -39,7 +39,8 @@ export interface Project {
   run(options?: RunOptions): Promise<Report>;
   /** Those of the main branch, each with its status today. */
   findings(comparison?: string): Finding[];
-  explain(agent: string): Promise<Explanation>;
+  /** `against` names a preset, to learn where the agent differs from that vendor. */
+  explain(agent: string, options?: { against?: string }): Promise<Explanation>;
   replay(target: ReplayTarget): Promise<Replay>;
   /** What a ruling would settle and break, with no agent call. */
   preview(intent: RulingIntent): Promise<Preview>;
@@ -127,6 +128,30 @@ export interface Explanation {
   /** The first reason for which it gave no ledger. */
   problem?: string;
   calls: number;
+  against?: PresetComparison;
+}
+
+export interface PresetComparison {
+  preset: string;
+  vendor: string;
+  /** Only those that change an amount. Null: the agent follows no known policy. */
+  differences: PresetDifference[] | null;
+  /** The agent may differ on these too. */
+  undetermined: Dimension[];
+  /** What the vendor's sources leave open. */
+  unconfirmed: string[];
+}
+
+export interface PresetDifference {
+  dimension: Dimension;
+  question: string;
+  value: string;
+  answer: string;
+  vendorValue: string;
+  vendorAnswer: string;
+  /** Of the vendor's answer: a source states it, it follows from a source's figures, or no source has it. */
+  grounds: "confirmed" | "inferred" | "assumed";
+  source?: string;
 }
 
 /** All that it takes to recognise a finding again, with no database. */

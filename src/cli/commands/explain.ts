@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { type Block, listBlock } from "../../report/blocks.js";
+import { presetBlocks } from "../../report/preset-blocks.js";
 import type { Explanation } from "../../runs/library-types.js";
 import { exitCodes } from "../exit.js";
 import { withJson } from "../json-output.js";
@@ -7,11 +8,16 @@ import { readConfig, withProject } from "../options.js";
 import { type OutputOptions, print, watching } from "../output.js";
 
 export function register(program: Command): void {
-  const command = program.command("explain <agent>").description("say which policy one agent really follows");
-  withJson(withProject(command)).action(async (name: string, options: OutputOptions) => {
+  const command = program
+    .command("explain <agent>")
+    .description("say which policy one agent really follows")
+    .option("--against <preset>", "say where it differs from a vendor's, such as stripe");
+  withJson(withProject(command)).action(async (name: string, options: OutputOptions & { against?: string }) => {
     const config = await readConfig(options);
     const { explainAgent } = await import("../../runs/one-off/explain.js");
-    const explanation = await watching((watcher) => explainAgent(config, name, watcher));
+    const explanation = await watching((watcher) =>
+      explainAgent(config, name, { ...watcher, against: options.against }),
+    );
     await print(options, explanation, () => explanationBlocks(explanation));
     if (explanation.answered === 0) process.exitCode = exitCodes.inconclusive;
   });
@@ -49,6 +55,7 @@ function explanationBlocks(explanation: Explanation): Block[] {
     { kind: "heading", text: title },
     ...listBlock(nearest ? "The nearest policy, which it does not follow" : "Its answers", items),
     ...remarks.flatMap((text): Block[] => (text ? [{ kind: "text", text }] : [])),
+    ...(explanation.against ? presetBlocks(agent.name, explanation.against, missed === 0 && answered === cases) : []),
   ];
 }
 

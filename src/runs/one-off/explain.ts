@@ -11,6 +11,7 @@ import { fittingCases } from "../../policy/probes.js";
 import { withAgents } from "../calling/with-agents.js";
 import { profileOf } from "../create-run.js";
 import type { Explanation } from "../library-types.js";
+import { againstPreset, presetNamed } from "./against-preset.js";
 import { chooseAgent } from "./choose-agent.js";
 
 /** A policy that misses more of the cases than this is only the nearest. */
@@ -20,9 +21,10 @@ const MISSED_MAX = 0.1;
 export async function explainAgent(
   config: Config,
   name: string,
-  { signal }: { signal?: AbortSignal } = {},
+  { signal, against }: { signal?: AbortSignal; against?: string } = {},
 ): Promise<Explanation> {
   const { spec, comparison } = chooseAgent(config, name);
+  const preset = against === undefined ? undefined : presetNamed(against);
   const { settings, ignoreFields, compare } = comparison;
   const agent = profileOf(spec);
   const ruled = { cancellation: {}, proration: {} };
@@ -66,6 +68,7 @@ export async function explainAgent(
       slips: fit.slips === "seen",
       problem: problems[0],
       calls: Object.values(caller.calls).reduce((sum, count) => sum + count, 0),
+      against: preset && againstPreset(preset, diagnosis.expectations.agents[0] as ExpectedOfAgent, settings, !!policy),
     };
   });
 }
