@@ -9,7 +9,7 @@ const chargeCheck = {
 };
 
 /** Every check that a report counts, in the report's order. */
-export function countedChecks(own: Property[]): Pick<Property, "name" | "statement" | "stateful">[] {
+export function countedChecks(own: Property[]): Omit<Property, "check">[] {
   const ofPairs = worldPairProperties.map((property) => ({ ...property, stateful: true }));
   return [...ledgerProperties, ...own, ...worldProperties, ...ofPairs, chargeCheck];
 }

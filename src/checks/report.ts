@@ -57,6 +57,8 @@ const propertyResult = openObject({
   failed: count,
   /** The agents on which no case tested it. */
   notTested: z.array(z.string()),
+  /** False where no run of these agents and features could test it. Summaries then leave it out. */
+  applies: z.boolean().optional(),
 });
 export type PropertyResult = z.infer<typeof propertyResult>;
 

@@ -1,4 +1,3 @@
-import { countedChecks } from "../checks/counted-checks.js";
 import { type Finding, isFailing } from "../checks/finding.js";
 import type { AgentReport, PropertyResult, Report } from "../checks/report.js";
 import type { ProviderReport } from "../checks/scores.js";
@@ -41,15 +40,10 @@ function runFacts(report: Report): Block {
   const { run, totals, agents } = report;
   const { planned, tested, untested, notVaried, simulated } = runView(report);
   const duration = run.durationMs === undefined ? "" : `, in ${formatDuration(run.durationMs)}`;
-  const needState = agents.some(({ stateful }) => stateful) ? [] : countedChecks([]).filter(({ stateful }) => stateful);
-  const inReach = untested.map(({ name }) => name).filter((name) => !needState.some((check) => check.name === name));
-  const outOfReach = untested.length - inReach.length;
   const notTested = [
-    inReach.join(", "),
+    untested.map(({ name }) => name).join(", "),
     ...partlyTested(tested),
     ...rulingsWith("not-checked", agents),
-    outOfReach > 0 &&
-      `${counted(outOfReach, "property", "properties")} of subscriptions, webhooks, retries and rollback (no agent is stateful)`,
   ];
   const held = tested.filter(({ failed }) => failed === 0).map(({ name }) => name);
   const broken = tested

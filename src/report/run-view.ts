@@ -1,5 +1,6 @@
+import { countedChecks } from "../checks/counted-checks.js";
 import { type FindingSummary, isFailing } from "../checks/finding.js";
-import type { Report, RunStatus, Totals, Verdict } from "../checks/report.js";
+import type { PropertyResult, Report, RunStatus, Totals, Verdict } from "../checks/report.js";
 import type { Tone } from "./blocks.js";
 import { findingView } from "./finding-view.js";
 import { counted, featureName, formatCount, kinds, listed } from "./wording.js";
@@ -69,6 +70,9 @@ export function runView({ run, totals, agents, reasons, notes, properties, featu
     { title: "Calls without an answer", items: problems, tone: "warn" },
     { title: "Worth knowing", items: notes, tone: "neutral" },
   ];
+  // A report of 0.1.0 doesn't say what applies.
+  const needState = agents.some(({ stateful }) => stateful) ? [] : countedChecks([]).filter(({ stateful }) => stateful);
+  const applies = ({ name, applies }: PropertyResult) => applies ?? !needState.some((check) => check.name === name);
   const simulated = agents.filter((agent) => agent.simulated).map(({ name }) => name);
   const faked = simulated.length === agents.length && agents.length > 2 ? "every agent" : listed(simulated);
   return {
@@ -80,7 +84,7 @@ export function runView({ run, totals, agents, reasons, notes, properties, featu
     caveats: caveats.filter(({ items }) => items.length > 0),
     providers: providers?.rows.length ? providers : undefined,
     tested: properties.filter(({ checked }) => checked > 0),
-    untested: properties.filter(({ checked }) => checked === 0),
+    untested: properties.filter((property) => property.checked === 0 && applies(property)),
     varied: features.varied.map(featureName),
     notVaried: features.notVaried.map(featureName),
   };

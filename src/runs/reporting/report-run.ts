@@ -77,7 +77,7 @@ export async function reportRun(judged: Judged, startedMs: number): Promise<Repo
     notes,
     totals: tally.totals,
     agents,
-    properties: propertyResults(expectations, comparison, tally),
+    properties: propertyResults(expectations, comparison, tally, plan.settings),
     findings,
     extraCalls,
   };

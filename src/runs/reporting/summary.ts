@@ -1,9 +1,13 @@
+import { usesWorld } from "../../adapters/spec.js";
+import type { CaseSettings } from "../../cases/features/index.js";
 import { causeKey, FLOATING_POINT, isShared } from "../../checks/cause.js";
 import { countedChecks } from "../../checks/counted-checks.js";
 import type { Expectations, ExpectedOfAgent } from "../../checks/expectations.js";
 import { type Finding, isFailing } from "../../checks/finding.js";
+import type { Property } from "../../checks/property.js";
 import type { AgentReport, PropertyResult } from "../../checks/report.js";
 import type { AgentTally, Tally } from "../../checks/tally.js";
+import { asAskedProperties } from "../../checks/world/as-asked.js";
 import type { Comparison } from "../../config/config.js";
 import type { Recheck } from "../../diagnosis/earlier/recheck.js";
 import type { Regression } from "../../diagnosis/earlier/regression.js";
@@ -17,13 +21,33 @@ import type { RunPlan } from "../../store/run-plan.js";
 const PROBLEMS_SHOWN = 5;
 const count = (value: number) => value.toLocaleString("en-US");
 
+/** The user's own properties always apply: they were written for these agents. */
+function applies(
+  { name, stateful, onAmounts }: Omit<Property, "check">,
+  { agents }: Expectations,
+  comparison: Comparison,
+  { features }: CaseSettings,
+): boolean {
+  const isAmong = (properties: Property[]) => properties.some((property) => property.name === name);
+  if (name === "charge" || isAmong(comparison.properties)) return true;
+  if (stateful)
+    return (
+      agents.some(({ profile }) => profile.stateful) ||
+      (isAmong(asAskedProperties) && comparison.agents.some(usesWorld))
+    );
+  if (name === "carry" && !features.includes("threshold")) return false;
+  return onAmounts === true || agents.some(({ fit }) => fit.shows !== "lines" && fit.shows !== "net");
+}
+
 export function propertyResults(
   expectations: Expectations,
   comparison: Comparison,
   { agents }: Tally,
+  settings: CaseSettings,
 ): PropertyResult[] {
   const charging = expectations.agents.filter(({ profile }) => profile.role === "proration").length;
-  return countedChecks(comparison.properties).flatMap(({ name, statement }, check) => {
+  return countedChecks(comparison.properties).flatMap((property, check) => {
+    const { name, statement } = property;
     // Two proration agents have their charges compared with each other instead.
     if (name === "charge" && charging !== 1) return [];
     const sum = (of: "checked" | "failed") => agents.reduce((total, agent) => total + (agent[of][check] ?? 0), 0);
@@ -36,6 +60,7 @@ export function propertyResults(
       checked: sum("checked"),
       failed: sum("failed"),
       notTested: untested.map(({ profile }) => profile.name),
+      applies: sum("checked") > 0 || applies(property, expectations, comparison, settings),
     };
   });
 }

@@ -204,7 +204,7 @@ describe("only what an agent keeps is held, when it", () => {
     const result = await run(agentThat("await change();"), { agent: { stateful: false, tools: true } });
     expect(result).toMatchObject(passes([SUBSCRIPTION]));
     const { stdout } = await ledgerdiff(result.folder, "run", "--cases-file", "cases.json");
-    expect(stdout.replace(/\s+/g, " ")).toContain(`${worldProperties.length} properties of subscriptions, webhooks`);
+    expect(stdout).toMatch(/Not tested +access-as-asked; on peer: subscription-as-asked\n/);
   });
 
   test("suspends a customer whose invoice is unpaid", async () => {
