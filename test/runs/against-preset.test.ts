@@ -4,7 +4,7 @@ import { defaultFeatures } from "../../src/cases/features/index.js";
 import { presetNames, presets } from "../../src/policy/presets.js";
 import { explainAgent } from "../../src/runs/one-off/explain.js";
 import { folderWith, ledgerdiff, repository } from "../support/cli.js";
-import { following, project } from "../support/run.js";
+import { creditOff, except, following, project } from "../support/run.js";
 
 async function differences(agent, against, settings = {}) {
   const explanation = await explainAgent(project(following(), agent, settings).config, "switch", { against });
@@ -35,6 +35,12 @@ test("a difference that can't change an amount on these cases is left out", asyn
 
 test("an agent with no policy is not said to agree", async () => {
   expect(await differences(({ day }) => ({ credit: day * 7, charge: 1 }), "stripe")).toBeUndefined();
+});
+
+test("nor is one that keeps to the vendor's on only some cases", async () => {
+  const stripe = presets.stripe.policy.proration;
+  const agent = except(({ plan }) => plan.seats > 1, creditOff(50, stripe), stripe);
+  expect(await differences(agent, "stripe")).toBeUndefined();
 });
 
 test("the command needs no entry for the preset, and suggests the nearest name", async () => {

@@ -68,7 +68,9 @@ export async function explainAgent(
       slips: fit.slips === "seen",
       problem: problems[0],
       calls: Object.values(caller.calls).reduce((sum, count) => sum + count, 0),
-      against: preset && againstPreset(preset, diagnosis.expectations.agents[0] as ExpectedOfAgent, settings, !!policy),
+      against:
+        preset &&
+        againstPreset(preset, diagnosis.expectations.agents[0] as ExpectedOfAgent, settings, !!policy && !isPoor),
     };
   });
 }
