@@ -45,7 +45,7 @@ export const presets = {
     "Stripe",
     [
       { values: { timeUnit: "second", divisor: "actual", roundAt: "line", creditBasis: "paid" }, source: STRIPE },
-      { values: { settlement: "balance", unpaidInvoice: "credit" }, source: STRIPE },
+      { values: { settlement: "balance", unpaidInvoice: "credit", newPeriod: "never" }, source: STRIPE },
       { values: { rounding: "half-up" }, source: STRIPE, inferred: true },
       {
         values: { intervalChange: "keep-start" },
@@ -119,7 +119,7 @@ export const presets = {
       { values: { unpaidInvoice: "open-only", tax: "line", intervalChange: "keep-day" }, source: LAGO },
       { values: { effectiveDay: "used" }, role: "cancellation", source: LAGO },
       {
-        values: { effectiveDay: "unused", timing: "upgrades-now" },
+        values: { effectiveDay: "unused", timing: "upgrades-now", newPeriod: "never" },
         role: "proration",
         source: "getlago.com/docs/guide/subscriptions/upgrades-downgrades",
       },
@@ -137,7 +137,13 @@ export const presets = {
         source: `${KILL_BILL}, InvoiceDateUtils.java and KillBillMoney.java`,
       },
       {
-        values: { effectiveDay: "unused", settlement: "balance", priorCredits: "cap", intervalChange: "keep-day" },
+        values: {
+          effectiveDay: "unused",
+          settlement: "balance",
+          priorCredits: "cap",
+          newPeriod: "never",
+          intervalChange: "keep-day",
+        },
         source: `${KILL_BILL}, the beatrix integration tests`,
       },
     ],
@@ -154,7 +160,7 @@ export const presets = {
         source: "github.com/polarsource/polar, subscription/update.py",
       },
       {
-        values: { creditBasis: "current", settlement: "balance", intervalChange: "restart" },
+        values: { creditBasis: "current", settlement: "balance", newPeriod: "never", intervalChange: "restart" },
         role: "proration",
         source: "github.com/polarsource/polar, test_service_prorations.py and proration.mdx",
       },

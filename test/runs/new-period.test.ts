@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { presets } from "../../src/policy/presets.js";
 import { except, following, project, summary } from "../support/run.js";
 
 const total = ({ unitAmount, seats }) => unitAmount * seats;
@@ -51,6 +52,12 @@ test("a ruling for a new period settles it, and one against makes it a violation
   expect(summary(await under("always"))).toEqual([]);
   expect(summary(await under("never"))).toEqual(["violation newPeriod switch open"]);
   expect(summary(await under("always", keeps))).toEqual(["violation newPeriod switch open"]);
+});
+
+test("under a vendor's policy, two agents that both do it don't pass", async () => {
+  const agent = following({ ...presets.stripe.policy.proration, newPeriod: "always" });
+  const report = await project(agent, agent, { policy: "stripe", cancelWith: { role: "proration" } }).run();
+  expect(summary(report)).toEqual(["violation newPeriod cancel open", "violation newPeriod switch open"]);
 });
 
 test("it doesn't take the blame for a question about the credit, or hide one", async () => {
