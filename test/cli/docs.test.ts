@@ -46,7 +46,8 @@ test.each(["configuration.md", "case-files.md", "cli.md", "library.md"])("the ex
 });
 
 test("the reference has every command, option of run, setting and column", () => {
-  const missing = (name, words) => words.filter((word) => !page(name).includes(`\`${word}`));
+  const missing = (name, words) =>
+    words.filter((word) => !page(name).includes(`\`${word}`)).map((word) => `docs/${name} lacks \`${word}\``);
   const { commands } = createProgram();
   const runOptions = commands.find((command) => command.name() === "run").options.map(({ long }) => long);
   expect(missing("cli.md", [...commands.map((command) => command.name()), ...runOptions])).toEqual([]);

@@ -1,3 +1,4 @@
+import { readEntries } from "../../src/adapters/entries.js";
 import { charts } from "../../src/billing/chart.js";
 import { defaultFeatures } from "../../src/cases/features/index.js";
 import { caseAt } from "../../src/cases/generate.js";
@@ -10,7 +11,7 @@ export function comparisonOf(functions, { roles = ["cancellation", "proration"],
   const agents = functions.map((_, place) => ({ name: `agent${place}`, role: roles[place], chart: charts.standard }));
   const observe = (place, subject, afresh) => {
     const reply = functions[place](requestFor(roles[place], subject), { afresh });
-    return Array.isArray(reply) ? { outcome: "answered", entries: reply } : reply;
+    return Array.isArray(reply) ? readEntries(reply) : reply;
   };
   const record = (subject, places) => ({
     case: subject,
