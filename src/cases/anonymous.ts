@@ -1,15 +1,27 @@
 import { digest } from "../base/digest.js";
+import { accountRoles } from "../billing/chart.js";
 import type { Case } from "./case.js";
 
 const ANONYMOUS = "anonymous";
 /** Stands in a copy for the metadata, so that the copy is never taken for a whole case. */
 const WITHHELD = "withheld";
+/** Stands in a text for a value of the metadata. */
+export const QUOTED = "[metadata]";
 const GENERATED = "cus_1";
+/** The customer of a CSV row that names none. */
+const UNNAMED = "customer";
 /** A shorter id can't be told from an amount or a word, and is replaced only where it stands alone. */
 const SEARCHED_LENGTH_MIN = 5;
 /** No id is longer, and a much longer pattern would be refused. */
 const SEARCHED_LENGTH_MAX = 1000;
 
+/** A value of the metadata that is too short to be searched for still counts as a word, from this length. */
+const WORD_LENGTH_MIN = 3;
+
+/** The names in a ledger that are ours, whatever the metadata holds. */
+const LEDGER_WORDS = new Set<string>([...accountRoles, "account", "debit", "credit", "amount"]);
+/** Under these keys, every name and value is an agent's own. */
+const POSTED_KEY = /^(entries|outsideEntries|account|differs|who|what|why|other)$/;
 /** Where an agent's own words are. Elsewhere, an id such as "Upgrade" in other letters is more likely a word of ours. */
 const QUOTING_KEY = /memo|description|message|detail|failure|stderr|text|content/i;
 
@@ -30,18 +42,39 @@ export function anonymous(subject: Case): Case {
   return withOwnId({ ...subject, customer, ...(hasMetadata(subject) && { metadata: WITHHELD }) });
 }
 
+const escaped = (text: string) => text.slice(0, SEARCHED_LENGTH_MAX).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
 /** The values in some metadata that can be recognised where an agent quotes them. */
-export function quotableIn(metadata: unknown): string[] {
+function quotableIn(metadata: unknown): string[] {
   if (typeof metadata === "object") return Object.values(metadata ?? {}).flatMap(quotableIn);
   const text = typeof metadata === "string" || typeof metadata === "number" ? String(metadata) : "";
-  return text.length >= SEARCHED_LENGTH_MIN && text !== WITHHELD ? [text] : [];
+  const lengthMin = /\p{L}/u.test(text) ? WORD_LENGTH_MIN : SEARCHED_LENGTH_MIN;
+  return text.length >= lengthMin && text !== WITHHELD ? [text] : [];
 }
 
-/** Agents whose every case has metadata may fail without it, so a generated case borrows that of one of those. */
-export function withBorrowedMetadata(subject: Case, lenders: { case: Case }[]): Case {
-  if (lenders.length === 0 || !lenders.every((one) => hasMetadata(one.case)) || !isGenerated(subject)) return subject;
-  const place = Number.parseInt(digest(subject.id, 8), 16) % lenders.length;
-  return { ...subject, metadata: lenders[place]?.case.metadata };
+/** An agent's text, with `mark` wherever it quotes a value of the metadata. */
+export function unquoted(text: string, metadata: unknown, mark = QUOTED): string {
+  if (metadata === undefined || LEDGER_WORDS.has(text)) return text;
+  const lower = text.toLowerCase();
+  const patterns = quotableIn(metadata)
+    .filter((value) => lower.includes(value.slice(0, SEARCHED_LENGTH_MAX).toLowerCase()))
+    .sort((a, b) => b.length - a.length)
+    .map((value) => (value.length < SEARCHED_LENGTH_MIN ? `(?<!\\p{L})${escaped(value)}(?!\\p{L})` : escaped(value)));
+  return patterns.length > 0 ? text.replace(new RegExp([escaped(mark), ...patterns].join("|"), "giu"), mark) : text;
+}
+
+/** Gives a generated case the metadata of one of these cases, and always of the same one. */
+export function lendingFrom(lenders: Case[]): (subject: Case) => Case {
+  return (subject) => {
+    if (lenders.length === 0 || !isGenerated(subject)) return subject;
+    return { ...subject, metadata: lenders[Number.parseInt(digest(subject.id, 8), 16) % lenders.length]?.metadata };
+  };
+}
+
+/** Agents that get metadata with most of their cases may fail without it. */
+export function lendersAmong(cases: { case: Case }[]): Case[] {
+  const lenders = cases.map((one) => one.case).filter(hasMetadata);
+  return lenders.length * 2 > cases.length ? lenders : [];
 }
 
 /** A copy of some data with each of these cases made anonymous, and their ids and metadata taken out of any quotation. */
@@ -49,30 +82,36 @@ export function withoutIds<T>(data: T, cases: Case[]): T {
   const real = cases.filter(namesCustomer);
   if (real.length === 0) return data;
   const ids = real.flatMap(({ id, customer }) => [id, id.replace(/#\d+$/, ""), customer.id]);
-  const patterns = (texts: string[], inAnyCase: (id: string) => boolean) =>
-    texts
-      .filter((id) => id.length >= SEARCHED_LENGTH_MIN)
+  const patterns = (inAnyCase: (id: string) => boolean) =>
+    ids
+      .filter((id) => id.length >= SEARCHED_LENGTH_MIN && id !== UNNAMED)
       .sort((a, b) => b.length - a.length)
-      .map(
-        (id) =>
-          new RegExp(
-            id.slice(0, SEARCHED_LENGTH_MAX).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"),
-            inAnyCase(id) ? "giu" : "gu",
-          ),
-      );
-  const inQuotes = patterns([...ids, ...new Set(real.flatMap(({ metadata }) => quotableIn(metadata)))], () => true);
-  const elsewhere = patterns(ids, (id) => !/^[a-z]+$/i.test(id));
-  const scrub = (text: string, key = "") =>
-    (QUOTING_KEY.test(key) ? inQuotes : elsewhere).reduce((rest, id) => rest.replace(id, ANONYMOUS), text);
-  const copy = (value: unknown, key: string): unknown => {
+      .map((id) => new RegExp(escaped(id), inAnyCase(id) ? "giu" : "gu"));
+  const [inQuotes, elsewhere] = [patterns(() => true), patterns((id) => !/^[a-z]+$/i.test(id))];
+  const metadata = real.some(hasMetadata) ? real.map((one) => one.metadata) : undefined;
+  const scrub = (text: string, key: string, isPosted: boolean) => {
+    const isQuote = QUOTING_KEY.test(key);
+    const rest = (isQuote ? inQuotes : elsewhere).reduce((left, id) => left.replace(id, ANONYMOUS), text);
+    return isQuote || isPosted ? unquoted(rest, metadata) : rest;
+  };
+  const copy = (value: unknown, key: string, isPosted: boolean): unknown => {
     if (real.includes(value as Case)) return anonymous(value as Case);
     // A model's transcript holds the whole request.
-    if ((key === "transcript" || key === "metadata") && real.some(hasMetadata)) return undefined;
+    if ((key === "transcript" || key === "metadata") && metadata) return undefined;
     if (typeof value === "string")
-      return /id$|customer|subscription/i.test(key) && ids.includes(value) ? ANONYMOUS : scrub(value, key);
-    if (Array.isArray(value)) return value.map((item) => copy(item, key));
+      return /id$|customer|subscription/i.test(key) && ids.includes(value) ? ANONYMOUS : scrub(value, key, isPosted);
+    if (typeof value === "number" && isPosted && !LEDGER_WORDS.has(key))
+      return unquoted(String(value), metadata) === QUOTED ? QUOTED : value;
+    if (Array.isArray(value)) return value.map((item) => copy(item, key, isPosted));
     if (typeof value !== "object" || value === null) return value;
-    return Object.fromEntries(Object.entries(value).map(([name, item]) => [scrub(name), copy(item, name)]));
+    // An example's entries are by agent, and an agent's name stays.
+    const hasOwnNames = isPosted && !(key === "entries" && Object.values(value).every(Array.isArray));
+    return Object.fromEntries(
+      Object.entries(value).map(([name, item]) => [
+        scrub(name, "", hasOwnNames),
+        copy(item, name, isPosted || POSTED_KEY.test(name)),
+      ]),
+    );
   };
-  return copy(data, "") as T;
+  return copy(data, "", false) as T;
 }

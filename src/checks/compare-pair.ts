@@ -1,3 +1,4 @@
+import { unquoted } from "../cases/anonymous.js";
 import { chargeDimensions } from "../policy/dimensions.js";
 import { layoutDimensions } from "../policy/layout.js";
 import { isNet, predict, sameAmounts } from "../policy/match.js";
@@ -128,7 +129,9 @@ function compareAccounts({ expected, first, second }: Pair, mismatches: Mismatch
 function compareFields({ first, second }: Pair, scope: Scope, mismatches: Mismatches): void {
   const { ignoreFields, fleetingFields } = mismatches.expectations;
   if (!hasOtherFields(first.entries, ignoreFields) && !hasOtherFields(second.entries, ignoreFields)) return;
-  for (const field of differingFields([first, second], scope === CREDIT, ignoreFields)) {
+  for (const name of differingFields([first, second], scope === CREDIT, ignoreFields)) {
+    // A finding's subject outlives the run.
+    const field = unquoted(name, first.dated.case.metadata);
     const isFleeting = fleetingFields && !fleetingFields.but.includes(field);
     mismatches.unexplained(undefined, `field:${isFleeting ? ANY_FIELD : field}`);
   }

@@ -117,7 +117,12 @@ export function conditionHolds({ name, value }: Condition, subject: Case, span: 
 /** Every condition that holds on one or more of the cases, in order of preference. */
 export function conditionsOn(cases: { case: Case; span: Span }[]): Condition[] {
   return Object.entries(definitions).flatMap(([name, definition]) =>
-    [...new Set(cases.flatMap((one) => definition.values(one.case, one.span)))]
+    [
+      ...new Set(
+        definition.valuesAmong?.(cases.map((one) => one.case)) ??
+          cases.flatMap((one) => definition.values(one.case, one.span)),
+      ),
+    ]
       .map((value) => (value === undefined ? { name } : { name, value }))
       .filter((condition) => cases.some((one) => conditionHolds(condition, one.case, one.span))),
   );

@@ -1,4 +1,4 @@
-import { quotableIn } from "../cases/anonymous.js";
+import { unquoted } from "../cases/anonymous.js";
 import { type Case, planTotal } from "../cases/case.js";
 import type { Mismatch } from "./cause.js";
 
@@ -44,18 +44,14 @@ export const priceOf = ({ plan, newPlan }: Case) => Math.max(1, planTotal(plan),
 export function errorKind(message: string, subject: Case): string {
   const { id, customer, period, plan, newPlan, history } = subject;
   const plans = [plan, newPlan, ...history.map((held) => held.plan)].map((one) => one.id);
-  const own = new Set([
-    ...quotableIn(subject.metadata),
-    id,
-    ...Object.values(customer),
-    period.interval,
-    newPlan.interval,
-    ...plans,
-  ]);
+  const own = new Set([id, ...Object.values(customer), period.interval, newPlan.interval, ...plans]);
   const spaced = [...own].filter((value) => value && /[^\w/-]/.test(value)) as string[];
   const [line = ""] = message.split("\n");
   return spaced
-    .reduce((text, value) => text.replaceAll(value, "#"), line.slice(0, 4 * ERROR_CHARS_MAX))
+    .reduce(
+      (text, value) => text.replaceAll(value, "#"),
+      unquoted(line, subject.metadata, "#").slice(0, 4 * ERROR_CHARS_MAX),
+    )
     .replace(/[{[].*/, "#")
     .replace(/[\w/\\-]+/g, (word) =>
       own.has(word) || own.has(word.toUpperCase()) || /[\d/\\]/.test(word) ? "#" : word,

@@ -1,3 +1,4 @@
+import { unquoted } from "../cases/anonymous.js";
 import { hasCharge } from "../policy/layout.js";
 import { isNet } from "../policy/match.js";
 import type { KeptPart } from "../world/holdings.js";
@@ -132,7 +133,7 @@ export class Tallier {
     for (const trial of trials) {
       if (trial.outcome === "answered" || (trial.outcome === "fault" && !this.judge.isOutage(place, trial))) continue;
       const outcome = trial.outcome === "unsupported" ? "skipped" : "errored";
-      addProblem(agent, { outcome, message: trial.message, count: 1 });
+      addProblem(agent, { outcome, message: unquoted(trial.message, subject.metadata), count: 1 });
     }
   }
 }

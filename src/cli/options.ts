@@ -16,6 +16,11 @@ export function withConfig(command: Command): Command {
   return command.option("-c, --config <file>", "the configuration (default: ledgerdiff.config.* in this folder)");
 }
 
+/** For a command that makes up its cases. */
+export function withLenders(command: Command): Command {
+  return command.option("--cases-file <file>", "give the generated cases the metadata of this file's");
+}
+
 /** Adds --config and --db. */
 export function withProject(command: Command): Command {
   return withConfig(command).option("--db <file>", "the database (default: .ledgerdiff/ledgerdiff.db)");

@@ -1,4 +1,4 @@
-import { isGenerated, withBorrowedMetadata } from "../cases/anonymous.js";
+import { isGenerated, lendersAmong, lendingFrom } from "../cases/anonymous.js";
 import type { Case } from "../cases/case.js";
 import { rederived, withDerived } from "../cases/derive.js";
 import { type AgentAnalysis, type Analysis, blankAnalysis, type Criteria } from "../checks/analysis.js";
@@ -78,10 +78,10 @@ export class Diagnosis {
 
   /** Nothing comes back where the agents can't be called, or the budget is spent. */
   async ask(scenarios: Scenario[], asking: Asking = { purpose: "probes" }): Promise<Recorded[]> {
-    const lenders = asking.purpose === "regression" ? [] : this.state.evidence.cases;
+    const lend = lendingFrom(asking.purpose === "regression" ? [] : lendersAmong(this.state.evidence.cases));
     const asked = scenarios.map((one) => ({
       ...one,
-      case: withBorrowedMetadata(this.inLine(one.case, asking), lenders),
+      case: lend(this.inLine(one.case, asking)),
     }));
     const answers = (await this.state.asker?.ask(asked, asking)) ?? [];
     if (asking.purpose === "probes") this.state.probed.push(...answers);

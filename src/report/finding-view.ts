@@ -1,4 +1,5 @@
 import { formatMoney } from "../billing/money.js";
+import { valuesBehind } from "../cases/features/metadata.js";
 import type { FindingStatus, FindingSummary, Stake } from "../checks/finding.js";
 import { isFailing } from "../checks/finding.js";
 import type { Tone } from "./blocks.js";
@@ -20,9 +21,10 @@ export type FindingView = ReturnType<typeof findingView>;
 
 /** `casesRun` is the size of the run that saw it, where that is known. */
 export function findingView(finding: FindingSummary, casesRun = finding.casesRun) {
-  const { kind, status, title, detail, trigger, agent, answers } = finding;
+  const { kind, status, title, detail, trigger, agent, answers, example } = finding;
   // A question's detail only lists its answers, which are shown beside each agent.
-  const lead = kind === "question" ? [] : [detail];
+  const values = example ? valuesBehind(finding.conditions ?? finding.ceiling?.when ?? [], example.case) : [];
+  const lead = kind === "question" ? [] : [detail, ...values.map((value) => `On the example, ${value}.`)];
   const tone: Tone = status === "fixed" ? "neutral" : kind === "violation" ? "bad" : "warn";
   return {
     title,
@@ -32,7 +34,7 @@ export function findingView(finding: FindingSummary, casesRun = finding.casesRun
     lead,
     tone,
     /** The same for a list, which has no room for the answers. */
-    digest: lead.join(" ") || detail,
+    digest: detail,
     /** The trigger, unless the title has it. */
     when: trigger && !title.includes(trigger) ? trigger : undefined,
     status: { name: status, text: describeStatus(finding), tone: statusTones[status] },

@@ -1,5 +1,6 @@
 import { type Finding, isFailing } from "../checks/finding.js";
 import type { Report } from "../checks/report.js";
+import { withoutMetadata } from "../rulings/anonymous.js";
 import { printable } from "./blocks.js";
 import type { CommandOptions } from "./finding-blocks.js";
 import { findingView } from "./finding-view.js";
@@ -18,7 +19,8 @@ interface TestCase {
 const NOT_TESTED = { tag: "skipped", message: "No case tested it." } as const;
 
 /** It has a failure or an error exactly when the run did not pass, and what was not tested is skipped. */
-export function renderJunit(report: Report, options: CommandOptions = {}): string {
+export function renderJunit(whole: Report, options: CommandOptions = {}): string {
+  const report = withoutMetadata(whole);
   const { run, findings } = report;
   const tests = [
     runTest(report),

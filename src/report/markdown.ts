@@ -1,5 +1,6 @@
 import { isFailing } from "../checks/finding.js";
 import type { Report } from "../checks/report.js";
+import { withoutMetadata } from "../rulings/anonymous.js";
 import { type Block, printable } from "./blocks.js";
 import { type CommandOptions, findingBlocks } from "./finding-blocks.js";
 import { findingView } from "./finding-view.js";
@@ -12,7 +13,8 @@ const LENGTH_MAX = 60_000;
 const TABLE_ROWS_MAX = 50;
 
 /** The verdict and the list of findings first, then each failing finding folded away, as far as a comment has room. */
-export function renderMarkdown(report: Report, options: CommandOptions = {}): string {
+export function renderMarkdown(whole: Report, options: CommandOptions = {}): string {
+  const report = withoutMetadata(whole);
   const { findings, totals } = report;
   let text = toMarkdown([
     { kind: "heading", text: `ledgerdiff ${report.run.comparison}. ${describeVerdict(report)}` },

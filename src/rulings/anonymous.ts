@@ -11,10 +11,17 @@ import type { Ruling } from "./ruling.js";
 /** Begins the part of a finding's detail that is about one of the user's own cases. */
 export const OWN_CASE = " On your case ";
 
+const casesOf = ({ example, nearest, witnesses = [] }: Finding) =>
+  [example, nearest, ...witnesses].flatMap((scenario) => scenario?.case ?? []);
+
 export function anonymousFinding(finding: Finding): Finding {
-  const { example, nearest, witnesses = [], detail } = finding;
-  const cases = [example, nearest, ...witnesses].flatMap((scenario) => scenario?.case ?? []);
-  return withoutIds({ ...finding, detail: detail.split(OWN_CASE)[0] as string }, cases);
+  return withoutIds({ ...finding, detail: finding.detail.split(OWN_CASE)[0] as string }, casesOf(finding));
+}
+
+/** For what CI keeps and posts. A finding with metadata is shown as the inbox shows it. */
+export function withoutMetadata(report: Report): Report {
+  const findings = report.findings.map((one) => (casesOf(one).some(hasMetadata) ? anonymousFinding(one) : one));
+  return { ...report, findings };
 }
 
 const mayLeave = (scenario: Scenario) => !hasMetadata(scenario.case);

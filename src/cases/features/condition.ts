@@ -11,6 +11,8 @@ export interface ConditionDefinition<C = CoreCase, T = Times> {
   text(value: Value | undefined): string;
   /** The values worth trying on a case that shows the finding. */
   values(subject: C, times: T): (Value | undefined)[];
+  /** Those that can be told only from all of its cases together. */
+  valuesAmong?(subjects: C[]): Value[];
 }
 
 export const flag = <C = CoreCase, T = Times>(text: string, holds: Read<C, T, boolean>): ConditionDefinition<C, T> => ({

@@ -3,7 +3,7 @@ import type { Case } from "../../cases/case.js";
 import type { Block } from "../../report/blocks.js";
 import type { Wiring } from "../../runs/one-off/check-wiring.js";
 import { withJson } from "../json-output.js";
-import { readConfig, withConfig } from "../options.js";
+import { readConfig, withConfig, withLenders } from "../options.js";
 import { type OutputOptions, print, watching } from "../output.js";
 import { wholeNumber } from "../parsers.js";
 
@@ -12,21 +12,23 @@ const PAID_CASES = 2;
 const PRINTED_LINES_MAX = 12;
 
 export function register(program: Command): void {
-  withJson(withConfig(program.command("check <agent>")))
+  withJson(withLenders(withConfig(program.command("check <agent>"))))
     .description("try one agent on a few cases, and say what is wrong with its wiring")
     .option(
       "--cases <n>",
       `generated cases to try (default: ${CASES}, or ${PAID_CASES} if its calls are paid)`,
       wholeNumber(0, 10_000),
     )
-    .action(async (name: string, options: OutputOptions & { cases?: number }) => {
+    .action(async (name: string, options: OutputOptions & { cases?: number; casesFile?: string }) => {
       const config = await readConfig(options);
       const { chooseAgent } = await import("../../runs/one-off/choose-agent.js");
       const { checkWiring } = await import("../../runs/one-off/check-wiring.js");
+      const { lendersIn } = await import("../../runs/one-off/lenders.js");
       const { describeCase } = await import("../../report/case-wording.js");
       const { spec, comparison } = chooseAgent(config, name);
       const cases = options.cases ?? (spec.paid ? PAID_CASES : CASES);
-      const wiring = await watching(({ signal }) => checkWiring(spec, { ...comparison, cases, signal }));
+      const lenders = await lendersIn(options.casesFile, comparison.caseFile);
+      const wiring = await watching(({ signal }) => checkWiring(spec, { ...comparison, cases, lenders, signal }));
       // A cancellation agent is never told of the new plan.
       const asAsked = (one: Case) =>
         spec.role === "proration" ? one : { ...one, newPlan: { id: "", unitAmount: 0, seats: 0 } };

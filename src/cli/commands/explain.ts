@@ -4,7 +4,7 @@ import { presetBlocks } from "../../report/preset-blocks.js";
 import type { Explanation } from "../../runs/library-types.js";
 import { exitCodes } from "../exit.js";
 import { withJson } from "../json-output.js";
-import { readConfig, withProject } from "../options.js";
+import { readConfig, withLenders, withProject } from "../options.js";
 import { type OutputOptions, print, watching } from "../output.js";
 
 export function register(program: Command): void {
@@ -12,15 +12,17 @@ export function register(program: Command): void {
     .command("explain <agent>")
     .description("say which policy one agent really follows")
     .option("--against <preset>", "say where it differs from a vendor's, such as stripe");
-  withJson(withProject(command)).action(async (name: string, options: OutputOptions & { against?: string }) => {
-    const config = await readConfig(options);
-    const { explainAgent } = await import("../../runs/one-off/explain.js");
-    const explanation = await watching((watcher) =>
-      explainAgent(config, name, { ...watcher, against: options.against }),
-    );
-    await print(options, explanation, () => explanationBlocks(explanation));
-    if (explanation.answered === 0) process.exitCode = exitCodes.inconclusive;
-  });
+  withJson(withLenders(withProject(command))).action(
+    async (name: string, options: OutputOptions & { against?: string; casesFile?: string }) => {
+      const config = await readConfig(options);
+      const { explainAgent } = await import("../../runs/one-off/explain.js");
+      const explanation = await watching((watcher) =>
+        explainAgent(config, name, { ...watcher, against: options.against, casesFile: options.casesFile }),
+      );
+      await print(options, explanation, () => explanationBlocks(explanation));
+      if (explanation.answered === 0) process.exitCode = exitCodes.inconclusive;
+    },
+  );
 }
 
 function explanationBlocks(explanation: Explanation): Block[] {

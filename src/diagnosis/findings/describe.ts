@@ -1,4 +1,5 @@
 import { digest } from "../../base/digest.js";
+import { QUOTED } from "../../cases/anonymous.js";
 import { moneyOf } from "../../cases/case.js";
 import { ANY_FIELD, type Cause, FLOATING_POINT, type Mismatch, SHARED } from "../../checks/cause.js";
 import { triggerText } from "../../checks/conditions.js";
@@ -218,7 +219,9 @@ function unexplainedText(
     const field = subject.slice("field:".length);
     return {
       title: `The agents' lines differ in "${field}"`,
-      detail: `If "${field}" is generated or doesn't matter, add it to "ignoreFields" in the configuration.`,
+      detail: field.includes(QUOTED)
+        ? "Its name quotes the case's metadata. Give it one name, and put what changes in its value."
+        : `If "${field}" is generated or doesn't matter, add it to "ignoreFields" in the configuration.`,
     };
   }
   if (subject === "accounts") {

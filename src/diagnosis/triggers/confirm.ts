@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { withOwnId } from "../../cases/anonymous.js";
+import { lendersAmong, lendingFrom, withOwnId } from "../../cases/anonymous.js";
 import type { Case } from "../../cases/case.js";
+import { isOnMetadata } from "../../cases/features/metadata.js";
 import { neighbours } from "../../cases/simplify.js";
 import { sharesOnlyCredit } from "../../checks/answer.js";
 import type { Cause } from "../../checks/cause.js";
@@ -59,7 +60,8 @@ export async function confirmedTriggers(diagnosis: Diagnosis, search: Search): P
   const varied = failing.length < FAILING_ENOUGH ? failing.slice(0, effort.varied) : [];
   await ask(varied.flatMap((one) => neighbours(one.case, criteria.settings).map(withOwnId)));
 
-  const fresh = new FreshCases(criteria.settings);
+  const fresh = new FreshCases(criteria.settings, lendingFrom(lendersAmong(evidence.cases)));
+  const [failedBefore, passedBefore] = [failing.length, passing.length];
   const tested = new Set<string>();
   const testsOf = (trigger: Condition[]) => [
     ...fresh.take(effort.inside, (one) => one.meets(...trigger)),
@@ -86,7 +88,12 @@ export async function confirmedTriggers(diagnosis: Diagnosis, search: Search): P
     await ask(cases);
     suspects = triggers();
   }
-  return suspects;
+  // Metadata goes with all else that a customer has, such as an id. It is to blame only if it brings the bug along.
+  const isRefuted = (trigger: Condition[]) =>
+    trigger.some(isOnMetadata) &&
+    passing.slice(passedBefore).some((one) => one.meets(...trigger)) &&
+    !failing.slice(failedBefore).some((one) => one.meets(...trigger));
+  return suspects.filter((trigger) => !isRefuted(trigger));
 }
 
 /** Other conditions that every failing case meets, and that rule out most of the passing cases that this one does. */

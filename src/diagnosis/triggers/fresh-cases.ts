@@ -11,12 +11,15 @@ const DRAWN_MAX = 16_000;
 export class FreshCases {
   private readonly drawn: (DatedCase | undefined)[] = [];
 
-  constructor(private readonly settings: CaseSettings) {}
+  constructor(
+    private readonly settings: CaseSettings,
+    private readonly lend = (subject: Case) => subject,
+  ) {}
 
   take(count: number, isWanted: (one: DatedCase) => boolean): Case[] {
     const taken: Case[] = [];
     for (let index = 0; index < DRAWN_MAX && taken.length < count; index++) {
-      if (index === this.drawn.length) this.drawn.push(dated(caseAt(this.settings, PROBE_SEED + 1, index)));
+      if (index === this.drawn.length) this.drawn.push(dated(this.lend(caseAt(this.settings, PROBE_SEED + 1, index))));
       const one = this.drawn[index];
       if (!one || !isWanted(one)) continue;
       taken.push(one.case);

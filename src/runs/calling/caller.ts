@@ -197,7 +197,7 @@ export class Caller implements Asker {
           return true;
         }
         task.observation = observation;
-        if (purpose === "cases" || isOutage) health.note(observation);
+        if (purpose === "cases" || isOutage) health.note(observation, task.scenario.case);
         if (task.key && !isOutage) this.journal?.save(task.key, observation);
         return false;
       });

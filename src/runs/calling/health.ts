@@ -1,3 +1,5 @@
+import { unquoted } from "../../cases/anonymous.js";
+import type { Case } from "../../cases/case.js";
 import type { Observation } from "../../world/observation.js";
 
 /** A run opens with edge cases. This is more of them than one bug could fail in a row. */
@@ -33,12 +35,12 @@ export class Health {
   }
 
   /** Takes each call's last observation, after any retries. */
-  note(observation: Observation): void {
+  note(observation: Observation, subject?: Case): void {
     this.calls++;
     if (observation.outcome === "unavailable") {
       this.outages++;
       if (observation.fatal || ++this.outagesInARow >= SILENT_CALLS) {
-        this.down ??= `Agent "${this.name}" is unavailable: ${observation.message}`;
+        this.down ??= `Agent "${this.name}" is unavailable: ${unquoted(observation.message, subject?.metadata)}`;
       }
       return;
     }

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { isTimeout } from "../../adapters/reply.js";
 import { type AgentSpec, usesWorld } from "../../adapters/spec.js";
+import { lendingFrom } from "../../cases/anonymous.js";
 import type { Case } from "../../cases/case.js";
 import { rederived, withDerived } from "../../cases/derive.js";
 import { type CaseSettings, type Feature, featuresIn } from "../../cases/features/index.js";
@@ -40,11 +41,14 @@ export interface WiringOptions
     Partial<Pick<ComparisonSettings, "compare">> {
   /** How many generated cases to try after the example. */
   cases: number;
+  /** The cases whose metadata those borrow. */
+  lenders?: Case[];
   signal: AbortSignal;
 }
 
 type Ask = (cases: Case[]) => Promise<Observation[]>;
 
+const NO_METADATA = "If it needs request.metadata, give --cases-file with cases that have some.";
 const SEED = 1;
 const BATCH_MAX = 4;
 const SEARCH_CASES_MAX = 1000;
@@ -64,7 +68,9 @@ export async function checkWiring(spec: AgentSpec, options: WiringOptions): Prom
     return observations;
   };
   try {
-    const subject = withDerived(exampleFor(options.settings), options.settings);
+    const [lender] = options.lenders ?? [];
+    const example = { ...exampleFor(options.settings), ...(lender && { metadata: lender.metadata }) };
+    const subject = withDerived(example, options.settings);
     const [observation] = (await ask([subject])) as [Observation];
     const checks = await runChecks(ask, spec, options, subject, observation);
     const ok = checks.every(({ remarks }) => remarks.every(({ level }) => level === "note"));
@@ -85,9 +91,12 @@ async function runChecks(ask: Ask, spec: AgentSpec, options: WiringOptions, subj
   if (first.outcome !== "answered") {
     const wantsTools = !usesWorld(spec) && /tools|mcpUrl|get_subscription|post_entries/.test(first.message);
     const text = 'Its context has no tools unless it is marked "tools": true or "stateful": true.';
+    const mayWantMetadata =
+      !wantsTools && !options.lenders?.length && first.outcome === "fault" && first.fault === "crash";
     passes("Answers the example", [
       ...describeFailure(first, "problem"),
       ...(wantsTools ? [{ level: "note", text } as const] : []),
+      ...(mayWantMetadata ? [{ level: "note", text: NO_METADATA } as const] : []),
     ]);
     return checks;
   }
@@ -123,7 +132,8 @@ async function runChecks(ask: Ask, spec: AgentSpec, options: WiringOptions, subj
     passes("Handles a currency without decimals", credit(first, subject) === 0 ? [] : remarks, inYen);
   }
 
-  const generated = Array.from({ length: options.cases }, (_, index) => caseAt(options.settings, SEED, index));
+  const lend = lendingFrom(options.lenders ?? []);
+  const generated = Array.from({ length: options.cases }, (_, index) => lend(caseAt(options.settings, SEED, index)));
   const answers = await ask(generated);
   const cases = generated.slice(0, answers.length);
   const troubles = answers.flatMap((answer, index) => {

@@ -1,3 +1,4 @@
+import { lendingFrom } from "../../cases/anonymous.js";
 import { triggerText } from "../../checks/conditions.js";
 import { closeness } from "../../checks/conformance.js";
 import type { ExpectedOfAgent } from "../../checks/expectations.js";
@@ -13,6 +14,7 @@ import { profileOf } from "../create-run.js";
 import type { Explanation } from "../library-types.js";
 import { againstPreset, presetNamed } from "./against-preset.js";
 import { chooseAgent } from "./choose-agent.js";
+import { lendersIn } from "./lenders.js";
 
 /** A policy that misses more of the cases than this is only the nearest. */
 const MISSED_MAX = 0.1;
@@ -21,7 +23,7 @@ const MISSED_MAX = 0.1;
 export async function explainAgent(
   config: Config,
   name: string,
-  { signal, against }: { signal?: AbortSignal; against?: string } = {},
+  { signal, against, casesFile }: { signal?: AbortSignal; against?: string; casesFile?: string } = {},
 ): Promise<Explanation> {
   const { spec, comparison } = chooseAgent(config, name);
   const preset = against === undefined ? undefined : presetNamed(against);
@@ -29,9 +31,11 @@ export async function explainAgent(
   const agent = profileOf(spec);
   const ruled = { cancellation: {}, proration: {} };
   const criteria = { agents: [agent], settings, ruled, own: [], wantsPolicies: true, ignoreFields, compare };
+  const lend = lendingFrom(await lendersIn(casesFile, comparison.caseFile));
 
   return withAgents({ ...comparison, agents: [spec] }, signal, async (caller) => {
-    const cases = await caller.ask(fittingCases(settings, effortFor([agent]).explainCases), { purpose: "cases" });
+    const fitting = fittingCases(settings, effortFor([agent]).explainCases).map((one) => ({ case: lend(one.case) }));
+    const cases = await caller.ask(fitting, { purpose: "cases" });
     const diagnosis = await diagnose({ cases }, criteria, caller);
     const { fit, family } = diagnosis.expectations.agents[0] as ExpectedOfAgent;
     const answers = diagnosis.answersOf(0, ...cases);

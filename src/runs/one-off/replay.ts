@@ -1,6 +1,9 @@
+import { isDeepStrictEqual } from "node:util";
 import { UsageError } from "../../base/usage-error.js";
-import { anonymous, withBorrowedMetadata } from "../../cases/anonymous.js";
+import { anonymous, hasMetadata, lendersAmong, lendingFrom } from "../../cases/anonymous.js";
 import { withDerived } from "../../cases/derive.js";
+import { SHARED } from "../../checks/cause.js";
+import type { Example, Finding } from "../../checks/finding.js";
 import type { Config } from "../../config/config.js";
 import { diagnose } from "../../diagnosis/diagnose.js";
 import { criteriaOf } from "../../diagnosis/earlier/criteria.js";
@@ -9,6 +12,7 @@ import { recheck } from "../../diagnosis/earlier/recheck.js";
 import { effortFor } from "../../diagnosis/effort.js";
 import { describe, findingId } from "../../diagnosis/findings/describe.js";
 import { exampleOf, placesFor } from "../../diagnosis/findings/example.js";
+import { FITTED_CASES } from "../../diagnosis/sources.js";
 import { fittingCases } from "../../policy/probes.js";
 import { givenTo, mayReplay } from "../../rulings/anonymous.js";
 import type { Store } from "../../store/database.js";
@@ -18,8 +22,19 @@ import { withAgents } from "../calling/with-agents.js";
 import { chooseComparison, profileOf } from "../create-run.js";
 import { knownAfter } from "../known.js";
 import type { Replay, ReplayTarget } from "../library-types.js";
-import { storedCase } from "../stored-cases.js";
+import { firstCases, storedCase } from "../stored-cases.js";
 import { assertNotRetired, locateFinding } from "../triage/standing.js";
+
+/** A fit to a few customers' metadata may take their bug for a policy, but the same amounts are the same bug. */
+function departsAsBefore({ subject, status, example }: Finding, today: Example): boolean {
+  return (
+    (subject === "amounts" || subject === SHARED) &&
+    status !== "ruled" &&
+    hasMetadata(today.case) &&
+    anonymous(today.case).id === anonymous(example.case).id &&
+    Object.entries(example.amounts).every(([name, amounts]) => isDeepStrictEqual(today.amounts[name], amounts))
+  );
+}
 
 /** Asks today's agents a stored case again. Nothing is stored. */
 export async function replay(
@@ -52,9 +67,20 @@ export async function replay(
     const asked = scenarios.map((one) => ({ ...one, case: withDerived(one.case, settings) }));
     const replayed = await caller.ask(asked, { purpose: "regression", trials });
     // Naming a cause takes the agents' policies as they are today, so they are asked a few other cases too.
-    const fitting = fittingCases(settings, effortFor(plan.agents).replayCases);
-    const lent = fitting.map((one) => ({ case: withBorrowedMetadata(one.case, replayed) }));
-    const others = await caller.ask(lent, { purpose: "cases" });
+    const { replayCases } = effortFor(plan.agents);
+    // Under one tenant's metadata, that tenant's bug would pass for the policy. So the run's own cases come first.
+    const ofRun = run?.plan.casesFile && replayCases > 0 ? firstCases(store, run.id, FITTED_CASES) : [];
+    const mayRefit =
+      ofRun.some((one) => hasMetadata(one.case)) &&
+      ofRun.every((one) => mayReplay(givenTo(one, run?.plan.agents ?? []), plan.agents));
+    const lend = lendingFrom(lendersAmong(replayed));
+    const fitting = mayRefit
+      ? ofRun.map((one) => one.case)
+      : fittingCases(settings, replayCases).map((one) => lend(one.case));
+    const others = await caller.ask(
+      fitting.map((subject) => ({ case: subject })),
+      { purpose: "cases" },
+    );
     const diagnosis = await diagnose({ cases: [...others, ...replayed] }, criteriaOf(plan, comparison, known), caller);
 
     const finding = located && { ...located.finding, agents: names };
@@ -70,9 +96,15 @@ export async function replay(
     ];
     const ownMismatch = (recorded: Recorded) =>
       mismatchesOn(recorded).find(({ cause }) => findingId(comparison.name, names, cause) === finding?.id);
+    const isUnchanged = (recorded: Recorded) =>
+      finding !== undefined &&
+      !ownMismatch(recorded) &&
+      departsAsBefore(finding, exampleOf(diagnosis.expectations, recorded));
     const isWrong = (recorded: Recorded) =>
       finding
-        ? ownMismatch(recorded) !== undefined || recheck(diagnosis, finding, [recorded]).result !== "passed"
+        ? ownMismatch(recorded) !== undefined ||
+          isUnchanged(recorded) ||
+          recheck(diagnosis, finding, [recorded]).result !== "passed"
         : diagnosis.judge.judge(recorded).outcome === "mismatched" ||
           mismatchesOn(recorded).some(({ cause }) => cause.kind === "pin");
     const isAnswered = (recorded: Recorded) =>
@@ -96,7 +128,9 @@ export async function replay(
       });
       return { id: findingId(comparison.name, names, mismatch.cause), title, detail };
     });
+    const standing = finding &&
+      isUnchanged(recorded) && [{ id: finding.id, title: finding.title, detail: finding.detail }];
     const stands = isAnswered(recorded) && isWrong(recorded) ? true : replayed.every(isAnswered) ? false : undefined;
-    return { comparison: comparison.name, example, stands, causes };
+    return { comparison: comparison.name, example, stands, causes: standing || causes };
   });
 }

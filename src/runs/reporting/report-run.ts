@@ -17,7 +17,7 @@ import { knownOf } from "../known.js";
 import type { Sweep } from "../recording/sweep.js";
 import { firstCases } from "../stored-cases.js";
 import { saveRun } from "./save-run.js";
-import { agentReports, notesOf, propertyResults, reasonsOf } from "./summary.js";
+import { agentReports, notesOf, propertyResults, reasonsOf, unreplayedNotes } from "./summary.js";
 
 /** A run whose cases have all been judged. */
 export interface Judged {
@@ -60,6 +60,7 @@ export async function reportRun(judged: Judged, startedMs: number): Promise<Repo
   const { expectations } = diagnosis;
   const agents = agentReports(expectations, tally, findings);
   const notes = notesOf(expectations, tally, findings, known.live, rechecks);
+  notes.push(...unreplayedNotes(known, regression, findings));
   const unraised = unseen
     .flatMap((recorded) => diagnosis.judge.judge(recorded).mismatches)
     .flatMap(({ cause }) => (cause.kind === "question" ? cause.dimension : []))
@@ -73,7 +74,7 @@ export async function reportRun(judged: Judged, startedMs: number): Promise<Repo
   const { cases: _, ...extraCalls } = caller?.calls ?? { cases: 0, regression: 0, probes: 0, shrinking: 0 };
   const draft: Report = {
     ...reportOf(row),
-    reasons: reasonsOf({ plan, comparison, tally, agents, regression, rechecks, stopped: caller?.stopped }),
+    reasons: reasonsOf({ plan, comparison, tally, agents, regression, rechecks, stopped: caller?.stopped, diagnosis }),
     notes,
     totals: tally.totals,
     agents,

@@ -1,4 +1,5 @@
 import { usesWorld } from "../../adapters/spec.js";
+import { hasMetadata } from "../../cases/anonymous.js";
 import type { CaseSettings } from "../../cases/features/index.js";
 import { causeKey, FLOATING_POINT, isShared } from "../../checks/cause.js";
 import { countedChecks } from "../../checks/counted-checks.js";
@@ -9,11 +10,13 @@ import type { AgentReport, PropertyResult } from "../../checks/report.js";
 import type { AgentTally, Tally } from "../../checks/tally.js";
 import { asAskedProperties } from "../../checks/world/as-asked.js";
 import type { Comparison } from "../../config/config.js";
+import type { Diagnosis } from "../../diagnosis/diagnosis.js";
 import type { Recheck } from "../../diagnosis/earlier/recheck.js";
 import type { Regression } from "../../diagnosis/earlier/regression.js";
 import type { Dimension } from "../../policy/dimensions.js";
 import { describeFit, isHidden } from "../../policy/fit.js";
 import { layoutDimensions } from "../../policy/layout.js";
+import type { Known } from "../../rulings/known.js";
 import { needsReview } from "../../rulings/rulebook.js";
 import type { Ruling } from "../../rulings/ruling.js";
 import type { RunPlan } from "../../store/run-plan.js";
@@ -122,10 +125,24 @@ export interface Shortfall {
   rechecks: Recheck[];
   /** Why the caller stopped, if it did. */
   stopped: string | undefined;
+  diagnosis: Diagnosis;
+}
+
+/** Why an agent's answer to a question was not found out. */
+function whyUndetermined({ state: { probed, evidence } }: Diagnosis, place: number): string {
+  const unanswered = probed.filter(
+    ({ observations }) => observations[place]?.[0] && observations[place][0].outcome !== "answered",
+  );
+  if (unanswered.length === 0) return "its answers leave it undetermined";
+  const lackMetadata =
+    evidence.cases.some((one) => hasMetadata(one.case)) && !unanswered.some((one) => hasMetadata(one.case));
+  const advice = lackMetadata ? ". Probes have metadata only if most of the run's first cases do" : "";
+  return `it is undetermined, as ${count(unanswered.length)} of the probes that would tell went unanswered${advice}`;
 }
 
 /** What keeps a run from passing even with no failing finding: whatever was meant to be tested and wasn't. */
-export function reasonsOf({ plan, comparison, tally, agents, regression, rechecks, stopped }: Shortfall): string[] {
+export function reasonsOf(shortfall: Shortfall): string[] {
+  const { plan, comparison, tally, agents, regression, rechecks, stopped, diagnosis } = shortfall;
   const { cases, errored, skipped } = tally.totals;
   const reasons: string[] = [];
   if (cases < plan.cases) {
@@ -159,12 +176,12 @@ export function reasonsOf({ plan, comparison, tally, agents, regression, recheck
             'if your books say it another way, give the agent a "chart".',
     );
   }
-  for (const { name, policy, conformance, gives } of tally.credits === 0 ? [] : agents) {
+  for (const [place, { name, policy, conformance, gives }] of tally.credits === 0 ? [] : agents.entries()) {
     const unchecked = (Object.keys(conformance) as Dimension[]).filter(
       // No run could check on amounts what they don't show, so that is only reported as not tested.
       (dimension) => conformance[dimension] === "not-checked" && !isHidden({ shows: gives }, dimension, undefined),
     );
-    const why = policy ? "its answers leave it undetermined" : "it follows no known policy";
+    const why = policy ? whyUndetermined(diagnosis, place) : "it follows no known policy";
     // A house rule that leaves no policy to be found is what the agent is held to instead.
     if (unchecked.length > 0 && (policy || !regression.held.some(({ ruling }) => ruling.kind === "behaviour")))
       reasons.push(`The ruling on ${unchecked.join(", ")} could not be checked on "${name}": ${why}.`);
@@ -185,6 +202,20 @@ export function reasonsOf({ plan, comparison, tally, agents, regression, recheck
     );
   }
   return reasons;
+}
+
+/** An open finding whose cases may not be replayed in this run is neither in its report nor gone. */
+export function unreplayedNotes({ earlier }: Known, regression: Regression, findings: Finding[]): string[] {
+  const tested = new Set([...findings, ...regression.findings.map((row) => row.finding)].map(({ id }) => id));
+  const ids = earlier.flatMap(({ finding }) =>
+    finding.fromFile && isFailing(finding) && finding.property !== "pinned-case" && !tested.has(finding.id)
+      ? finding.id
+      : [],
+  );
+  if (ids.length === 0) return [];
+  return [
+    `Still open, and not tested by this run: ${ids.join(", ")}. Run the cases file that showed ${ids.length > 1 ? "them" : "it"} again.`,
+  ];
 }
 
 export function notesOf(
