@@ -85,7 +85,8 @@ function usualOf(answers: Answer[], extra: Answer[]): PolicySearch["usual"] {
 /** Where no account shows where a credit goes, one way of settling stands for all that give one. */
 function firstFitting({ layout: { settlement }, shows }: PolicySearch["usual"], samples: Sample[]): Fitting {
   const credits = samples.some(({ observed }) => observed.credit > 0);
-  if (settlement || !shows || !(credits || isNet(shows))) return Fitting.of({ settlement }, samples);
+  const mayHideCredits = isNet(shows) && samples.some(({ role }) => role === "proration");
+  if (settlement || !shows || !(credits || mayHideCredits)) return Fitting.of({ settlement }, samples);
   const crediting = Fitting.of({ settlement: "balance" }, samples);
   if (credits || crediting.fits(samples)) return crediting;
   return Fitting.of({ settlement: "none" }, samples);
@@ -222,7 +223,10 @@ export function fitOf(search: PolicySearch, criteria: Criteria): Fit {
   const nearMisses = nearMissesIn(matches);
   // An agent that slips may as well round in any way that its ties don't speak against.
   const ways = slips > nearMisses * 2 ? rivalWays(search, best) : [];
-  const policies = [...found, ...ways.flatMap((rounding) => found.map((family) => ({ ...family, rounding })))];
+  // A cancellation's net is always nothing under a floor too, which would take every way of prorating to find.
+  const mayBeFloored = isNet(usual.shows) && search.agent.role === "cancellation" && best.settlement === "none";
+  const floored: Family[] = mayBeFloored ? [{ ...best, settlement: "balance", excessCredit: "forfeited" }] : [];
+  const policies = [...found, ...floored, ...ways.flatMap((rounding) => found.map((family) => ({ ...family, rounding })))];
   const unasked: Fit["undetermined"] = ways.length > 0 && !search.halves?.isComplete ? ["rounding"] : [];
   return {
     ...usual,

@@ -76,8 +76,10 @@ const fineProbes = onceEach((settings: CaseSettings) => {
 
 /** The pool, and the cases that only this policy needs to be told from those nearest to it. */
 export function probesFor(policy: Family, settings: CaseSettings): Probe[] {
-  // A rounded daily rate swallows small differences, and a share of 365 days never ends in a half.
-  const hidesRounding = policy.roundAt === "daily-rate" || policy.divisor === "365";
+  // A rounded daily rate swallows small differences, and a share of 365 days never ends in a half. A forfeited credit
+  // leaves only the upgrades to go by.
+  const hidesRounding =
+    policy.roundAt === "daily-rate" || policy.divisor === "365" || policy.excessCredit === "forfeited";
   return [...probePool(settings), ...tieProbes(policy, settings), ...(hidesRounding ? fineProbes(settings) : [])];
 }
 

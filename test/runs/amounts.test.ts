@@ -48,10 +48,28 @@ describe.each([
     expect(agentOf(report, "switch").policy).toMatchObject({ excessCredit: "forfeited", timing: "now" });
   });
 
+  test.each(["lines", "net"])("%s show that a change starts a new period", async (form) => {
+    const report = await run(forms[form](), forms[form]({ newPeriod: "always" }), roles);
+    expect(summary(report)).toEqual(["question newPeriod open"]);
+  });
+
+  test("a floor on the first agent's net is the same question", async () => {
+    expect(summary(await run(netOf({}, 0), netOf(), roles))).toEqual(["question excessCredit open"]);
+  });
+
   test("two floored nets pass", async () => {
     const report = await run(netOf({}, 0), netOf({}, 0), roles);
     expect([report.verdict, summary(report)]).toEqual(["pass", []]);
   });
+});
+
+test("nets that never go below zero conform to a ruling that gives them, whichever it is", async () => {
+  const waiting = await run(netOf({}, 0), netOf({ timing: "upgrades-now" }), { policy: { timing: "upgrades-now" } });
+  const never = { settlement: "none" };
+  const uncredited = await run(netOf(never), netOf(never), { policy: never });
+  expect([summary(waiting), summary(uncredited)]).toEqual([[], []]);
+  const ruled = await run(netOf({}, 0), netOf({}, 0), { policy: { excessCredit: "given", settlement: "balance" } });
+  expect(summary(ruled)).toEqual(["violation excessCredit cancel open", "violation excessCredit switch open"]);
 });
 
 test("lines whose credit stops at the charge forfeit the excess", async () => {
