@@ -226,7 +226,11 @@ export function fitOf(search: PolicySearch, criteria: Criteria): Fit {
   // A cancellation's net is always nothing under a floor too, which would take every way of prorating to find.
   const mayBeFloored = isNet(usual.shows) && search.agent.role === "cancellation" && best.settlement === "none";
   const floored: Family[] = mayBeFloored ? [{ ...best, settlement: "balance", excessCredit: "forfeited" }] : [];
-  const policies = [...found, ...floored, ...ways.flatMap((rounding) => found.map((family) => ({ ...family, rounding })))];
+  const policies = [
+    ...found,
+    ...floored,
+    ...ways.flatMap((rounding) => found.map((family) => ({ ...family, rounding }))),
+  ];
   const unasked: Fit["undetermined"] = ways.length > 0 && !search.halves?.isComplete ? ["rounding"] : [];
   return {
     ...usual,

@@ -42,16 +42,16 @@ export function conflicts(first: Family, second: Family): Dimension[] {
 export function mostConforming({ policies: fitted, shows, layout }: Fit, ruled: Family): Family[] {
   // Amounts show that there is a credit, and not where it goes.
   const settlesAsRuled = shows && !layout.settlement && ruled.settlement && ruled.settlement !== "none";
-  const policies = fitted.map((family) =>
+  const waitsOrWithholds = (ruled.timing ?? "now") !== "now" || ruled.settlement === "none";
+  const policies = (isNet(shows) && !waitsOrWithholds ? flooredFirst(fitted) : fitted).map((family) =>
     settlesAsRuled && family.settlement !== "none" ? { ...family, settlement: ruled.settlement } : family,
   );
   const broken = policies.map((policy) => conflicts(policy, ruled).length);
   const fewest = Math.min(...broken);
-  const conforming = policies.filter((_, place) => broken[place] === fewest);
-  return isNet(shows) ? flooredFirst(conforming) : conforming;
+  return policies.filter((_, place) => broken[place] === fewest);
 }
 
-/** A net of nothing on every downgrade is a floor. It is taken for waiting only where a floor doesn't explain it as well. */
+/** A net of nothing on every downgrade is a floor. It is taken for waiting only if a ruling or its answers say so. */
 function flooredFirst(policies: Family[]): Family[] {
   const floored = policies.filter(
     ({ excessCredit, timing = "now" }) => excessCredit === "forfeited" && timing === "now",
