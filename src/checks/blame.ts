@@ -9,7 +9,7 @@ import { breaksByException } from "./conformance.js";
 import { dated } from "./dated-case.js";
 import type { Mismatches } from "./mismatches.js";
 import { followsCredit, netsAlike } from "./nets.js";
-import { ALL_AMOUNTS, CREDIT, distance, gapIn } from "./scope.js";
+import { ALL_AMOUNTS, CREDIT, distance, gapIn, NET } from "./scope.js";
 import { waysOfAmounts } from "./ways.js";
 
 // Every departure counts toward some finding. A peer can't excuse one: it only decides whether it is shared.
@@ -91,12 +91,16 @@ export class Blaming {
   /** Where some agent gives only a net, the credit and the charge are blamed as one. */
   private forNet(answer: Answer): Blame {
     const peers = this.peersInRest(answer);
-    if (peers.some(({ departure }) => !departure)) return this.ownOrNobody();
+    const keepers = peers.filter(({ departure }) => !departure);
+    // Lines that are off alike cancel out, so a net can't show whether its agent has them too.
+    const isUnseen = keepers.every(hidesCredit) && !hidesCredit(answer) && NET.same(answer.due, answer.observed);
+    if (keepers.length > 0) return isUnseen ? this.unopposed(answer) : this.ownOrNobody();
     const all = [answer, ...peers];
     if (peers.length > 0) return this.amongDepartures(answer, all, netsAlike(all));
     const cancellation = this.answers.find((other) => !hasCharge(other.role, other.case));
     if (!cancellation || cancellation === answer) return this.unopposed(answer);
-    return followsCredit(answer, cancellation) ? this.unopposed(answer) : "own";
+    if (!followsCredit(answer, cancellation)) return "own";
+    return answer.expected.mirrorsCharges ? "shared" : this.unopposed(answer);
   }
 
   private forCredit(answer: Answer): Blame {

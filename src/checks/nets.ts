@@ -1,6 +1,6 @@
 import type { Policy } from "../policy/dimensions.js";
 import { predict } from "../policy/match.js";
-import { alike } from "./alike.js";
+import { alike, type DueAndGiven } from "./alike.js";
 import type { Answer } from "./answer.js";
 import { commonScope, NET } from "./scope.js";
 
@@ -25,13 +25,20 @@ export function netsAlike([first, ...others]: Answer[]): boolean {
   });
 }
 
-/** Whether a net departs as it would if its credit were the cancellation's, and its charge were right or off in that way. */
-export function followsCredit(answer: Answer, cancellation: Answer): boolean {
-  if (!cancellation.departure || answer.observed.tax !== answer.due.tax) return false;
+/** The charge in a net, if its credit departs by as much as the cancellation's does. */
+export function chargeIn(answer: Answer, cancellation: Answer): DueAndGiven {
   const lines = predict(answer.expected.yardstick as Policy, answer.terms, answer.role);
+  const credit = lines.credit + cancellation.observed.credit - cancellation.due.credit;
+  return { due: lines.charge, given: credit - NET.gain(answer.observed) };
+}
+
+/** Whether a net departs only in its credit, as the cancellation does, or in its charge too by the same rule. */
+export function followsCredit(answer: Answer, cancellation: Answer): boolean {
+  if (answer.observed.tax !== answer.due.tax || answer.observed.carried !== answer.due.carried) return false;
+  if (answer.expected.mirrorsCharges) return true;
+  if (!cancellation.departure) return false;
+  const charge = chargeIn(answer, cancellation);
   const credit = { due: cancellation.due.credit, given: cancellation.observed.credit };
-  const isApart = credit.due !== lines.credit;
-  const given = credit.given + lines.credit - credit.due - NET.gain(answer.observed);
-  if (Math.abs(given - lines.charge) <= (isApart ? ROUNDING_SLACK : 0)) return true;
-  return alike(credit, { due: lines.charge, given });
+  const isApart = credit.due !== charge.due + NET.gain(answer.due);
+  return Math.abs(charge.given - charge.due) <= (isApart ? ROUNDING_SLACK : 0) || alike(credit, charge);
 }

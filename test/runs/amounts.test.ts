@@ -80,7 +80,7 @@ test("lines whose credit stops at the charge forfeit the excess", async () => {
 test.each(["lines", "net"])(
   "%s raise no question of accounts, tax or thresholds, and hold no ledger property",
   async (form) => {
-    const books = { settlement: "refund", collection: "receivable", netting: "gross", tax: "net" };
+    const books = { settlement: "refund", collection: "receivable", netting: "net", tax: "net" };
     const cases = { features: features.filter((name) => ["tax", "threshold", "unpaidInvoices"].includes(name)) };
     const report = await run(following(books), forms[form](), { ...SWITCH, cases, policy: books });
     expect([report.verdict, summary(report)]).toEqual(["pass", []]);
@@ -98,6 +98,19 @@ test.each(["lines", "net"])("%s break a ruling as a ledger does, and only that o
   expect(summary(report)).toEqual(["violation effectiveDay switch open"]);
   expect(agentOf(report, "cancel").conformance.effectiveDay).toBe("conforms");
   expect(agentOf(report, "switch").conformance.settlement).not.toBe("violates");
+});
+
+test.each([
+  ["a cancellation's net", netOf, {}],
+  ["a switch's lines", linesOf, SWITCH],
+])("a rule on each amount that a net shares with %s is only noted", async (_, form, roles) => {
+  const waived = (request) => {
+    const [credit, charge] = Object.values(linesOf()(request)).map((amount) => (amount < 100 ? 0 : amount));
+    return { credit, charge };
+  };
+  const asNet = (request) => ({ net: waived(request).charge - waived(request).credit });
+  const { verdict, findings } = await run(form === netOf ? asNet : waived, asNet, roles);
+  expect([verdict, ...new Set(findings.map(({ kind }) => kind))]).toEqual(["pass", "shared"]);
 });
 
 test("a rule that a cancellation shares with a net doesn't excuse that net's own charges", async () => {

@@ -1,7 +1,9 @@
 import { withOwnId } from "../../cases/anonymous.js";
 import { mirrorOf } from "../../cases/mirror.js";
+import { hidesCredit } from "../../checks/answer.js";
 import { sharesCredit } from "../../checks/blame.js";
 import { isShared } from "../../checks/cause.js";
+import { chargeIn } from "../../checks/nets.js";
 import type { Recorded } from "../../world/observation.js";
 import type { Explainer } from "./explainer.js";
 
@@ -14,17 +16,22 @@ export const mirroredCharge = {
       return sharesCredit(answers) || mismatches.some(({ cause }) => isShared(cause));
     };
     const answerTo = (recorded: Recorded | undefined) => recorded && diagnosis.answersOf(place, recorded)[0];
+    const chargeOn = (recorded: Recorded) => {
+      const answer = answerTo(recorded);
+      if (!answer || !hidesCredit(answer)) return answer && { due: answer.due.charge, given: answer.observed.charge };
+      const cancellation = diagnosis.answersTo(recorded).find(({ role }) => role === "cancellation");
+      return cancellation && chargeIn(answer, cancellation);
+    };
     const offInCharge = cases.filter((recorded) => {
-      const departure = answerTo(recorded)?.departure;
-      return (
-        departure && departure.given.charge !== departure.due.charge && (!departure.inCredit || isSharedOn(recorded))
-      );
+      const [answer, charge] = [answerTo(recorded), chargeOn(recorded)];
+      if (!answer?.departure || charge?.given === charge?.due) return false;
+      return !answer.departure.inCredit || hidesCredit(answer) || isSharedOn(recorded);
     });
     const asked = offInCharge.filter((one) => !one.case.newPlan.interval).slice(0, diagnosis.effort().confirmations);
     const mirrors = await diagnosis.ask(asked.map((recorded) => ({ case: withOwnId(mirrorOf(recorded.case)) })));
     const mirrored = asked.filter((recorded, index) => {
       const mirror = mirrors[index];
-      return mirror && answerTo(mirror)?.observed.credit === answerTo(recorded)?.observed.charge && isSharedOn(mirror);
+      return mirror && answerTo(mirror)?.observed.credit === chargeOn(recorded)?.given && isSharedOn(mirror);
     });
     // Where most are not mirrored, the agent has a bug of its own besides.
     if (mirrored.length === 0 || mirrored.length * 2 < asked.length)
