@@ -11,6 +11,12 @@ const NET_ERROR_MAX = 1e-4;
 export const hasAmounts = ({ credit, charge, net }: Record<string, unknown>) =>
   credit !== undefined || charge !== undefined || net !== undefined;
 
+/** An agent with tools may return whatever it likes, such as the processor's charge. Only figures are taken for amounts. */
+export const hasFigures = ({ credit, charge, net }: Record<string, unknown>) =>
+  [credit, charge, net].some(
+    (one) => typeof one === "number" || typeof one === "bigint" || (typeof one === "string" && /^-?[\d.]+$/.test(one)),
+  );
+
 /** A field that seems meant as one of the amounts. */
 export function misnamedAmount(reply: Record<string, unknown>): string | undefined {
   for (const field in reply) {

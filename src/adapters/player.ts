@@ -14,7 +14,7 @@ import {
   type WorldContext,
 } from "../world/play.js";
 import { bearsOnKeeping } from "../world/trace.js";
-import { hasAmounts } from "./amounts.js";
+import { hasFigures } from "./amounts.js";
 import { readReply, readThrow } from "./reply.js";
 import type { AgentSpec, Hook } from "./spec.js";
 import { usualWrites } from "./usual-writes.js";
@@ -98,7 +98,7 @@ export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Ven
         : once());
       if (read.outcome === "answered") {
         if (!hasEntries) return reply;
-        if (!isRecord(reply) || !hasAmounts(reply)) return read.entries;
+        if (!isRecord(reply) || !hasFigures(reply)) return read.entries;
         return new ReturnedAmounts(readReply({ ...reply, usage: undefined, transcript: undefined }));
       }
       throw read.outcome === "fault" && read.fault === "crash" ? new Error(read.message) : new PlayEnded(read);

@@ -121,3 +121,19 @@ test("explain says first that no policy fits one amount due given as a charge, a
   const explained = JSON.parse((await ledgerdiff(folder, "explain", "b", "--json")).stdout);
   expect(explained).toMatchObject({ missed: 0, policy: { excessCredit: "forfeited", timing: "now" } });
 });
+
+test("what an agent with tools returns is no answer unless it is a figure", async () => {
+  const posting = `${PART}export default async (r, { tools }) => {
+    const credit = part(r.plan, r);
+    const entries = [{ account: "unused_time_credit", debit: credit }, { account: "customer_balance", credit }];
+    if (credit > 0) await tools.post_entries({ entries });
+    return credit > 0 ? { credit: 1 } : { charge: null };
+  };`;
+  const tooled = { role: "cancellation", module: "./a.mjs", tools: true };
+  const report = await reportOf(
+    projectWith({ "a.mjs": posting, "b.mjs": answering(lines) }, { a: tooled }),
+    "--cases",
+    "100",
+  );
+  expect([report.verdict, report.agents.map(({ gives }) => gives)]).toEqual(["pass", [undefined, "lines"]]);
+});
