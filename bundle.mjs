@@ -54,7 +54,7 @@ const { output } = await build({
         { name: "zod", test: /node_modules[\\/]zod[\\/](?!.*compile)/ },
         group("judge", "checks/tally", "store/pack", "runs/recording/generated", "runs/calling/call"),
         group("commands", "cli/program"),
-        group("engine", "exchange/local-run", "config/load", "adapters/module/agent", "config/agent-files"),
+        group("engine", "runs/execute-owned", "config/load", "adapters/module/agent", "config/agent-files"),
       ],
     },
   },

@@ -53,7 +53,7 @@ export interface Criteria {
   settings: CaseSettings;
   ruled: Ruled;
   /** The departures that a reviewer has ruled on. */
-  behaviours?: { cause: Unexplained; intended: boolean }[];
+  behaviours?: { cause: Unexplained; intended: boolean; rulingId: string; isUnfailing?: boolean }[];
   /** By agent, the parts that an earlier finding is about. */
   owed?: KeptPart[][];
   /** The user's own properties. */

@@ -4,6 +4,7 @@ import { type Given, readGiven, type StatedAmounts } from "../billing/stated.js"
 import type { Case } from "../cases/case.js";
 import type { Role } from "../cases/request.js";
 import type { Policy } from "../policy/dimensions.js";
+import type { Edit } from "../policy/edits/edit.js";
 import { amountsIn, hasCharge, type Layout, layoutIn } from "../policy/layout.js";
 import { asShown, isNet, type Match, matchPolicy, predict, type Sample, type Shows } from "../policy/match.js";
 import type { Amounts } from "../policy/model.js";
@@ -38,7 +39,9 @@ export class Answer implements Subject, Sample {
   readonly stated: StatedAmounts | undefined;
   shows: Shows;
   observed: Amounts;
-  // The judge fills in these two.
+  // The judge fills in these three.
+  /** The edits that it takes for the agent's policy to give this answer. It then has no departure. */
+  made: Edit[] | undefined = undefined;
   brokeProperty = false;
   departure: Departure | undefined = undefined;
   private matched: Match | undefined = undefined;
@@ -122,9 +125,9 @@ export class Answer implements Subject, Sample {
     return this.match?.expected ?? this.observed;
   }
 
-  /** What the agent would have answered, had it followed this policy. */
-  under(policy: Policy): Amounts {
-    return asShown(predict(policy, this.terms, this.role), this.shows);
+  /** What the agent would have answered, had it followed this policy and made these edits. */
+  under(policy: Policy, edits?: Edit[]): Amounts {
+    return asShown(predict(policy, this.terms, this.role, edits?.length ? edits : undefined), this.shows);
   }
 }
 

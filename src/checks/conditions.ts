@@ -106,6 +106,7 @@ const definitions: Record<string, ConditionDefinition<Case, Span>> = {
   dayLikeMonth: flag("the change falls on one of the first twelve days of a month", (_, s) => civilDate(s.atDay).day <= 12),
   fractionalRate,
   percent,
+  cheaper: flag("the new plan costs less", (c) => newTotal(c) < total(c)),
   plan: equal((value) => `the plan is "${value}"`, (c) => c.plan.id),
 };
 

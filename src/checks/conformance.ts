@@ -14,8 +14,9 @@ const isMiss = ({ expected }: Answer, closeness: Closeness) =>
 /** The amounts of an answer that can be trusted. */
 export const scopeOf = ({ shows }: Answer) => (shows === "credit" ? CREDIT : ALL_AMOUNTS);
 
-/** How closely an agent kept to its yardstick. Without one, it can't have. */
+/** How closely an agent kept to its yardstick, its edits aside. Without one, it can't have. */
 export function closeness(answer: Answer, scope: Scope = scopeOf(answer)): Closeness {
+  if (answer.made) return "exact";
   const { credit = "miss", rest = "miss" } = answer.match ?? {};
   const isLead = scope === CREDIT || scope === leadScope(answer.shows);
   const worst = isLead || credit === "miss" || rest === "exact" ? credit : rest;
@@ -25,7 +26,7 @@ export function closeness(answer: Answer, scope: Scope = scopeOf(answer)): Close
 export function departureOf(answer: Answer): Departure | undefined {
   const { match, observed: given, expected } = answer;
   const restIsUnknown = answer.shows === "credit";
-  if (!match || (match.credit === "exact" && match.rest === "exact" && !restIsUnknown)) return undefined;
+  if (!match || answer.made || (match.credit === "exact" && match.rest === "exact" && !restIsUnknown)) return undefined;
   const due = match.expected;
   let inCredit = isMiss(answer, match.credit) && due.credit !== given.credit;
   let inRest = isMiss(answer, match.rest) && !sameRest(due, given);
@@ -57,7 +58,8 @@ export function checkRuledAmounts(answer: Answer, mismatches: Mismatches): void 
   if (!policy || ruledAmounts.length === 0 || closeness(answer, CREDIT) === "miss") return;
   // A charge that departs must not hide a credit that breaks a ruling.
   const scope = closeness(answer) === "miss" ? leadScope(answer.shows) : scopeOf(answer);
-  const { observed, due: own } = answer;
+  const { due: own } = answer;
+  const observed = answer.made ? own : answer.observed;
   const right = breaks.length > 0 ? answer.under(target as Policy) : own;
   if (scope.same(observed, right)) return;
   if (scope.same(own, right)) {

@@ -1,5 +1,6 @@
 import type { CaseSettings } from "../cases/features/index.js";
 import { chargeDimensions, type Dimension, defaultPolicy, type Policy, withValue } from "../policy/dimensions.js";
+import { type Edit, sameEdit, selectionsOf } from "../policy/edits/edit.js";
 import type { Family } from "../policy/family.js";
 import { changesNothing, closestPolicies, completePolicy, conflicts, mostConforming } from "../policy/fit.js";
 import { type Layout, type LayoutDimension, layoutDimensions, ruledOnAmounts } from "../policy/layout.js";
@@ -7,7 +8,8 @@ import { probePool, probesFor } from "../policy/probes.js";
 import type { AgentProfile } from "../world/agent.js";
 import type { Keeping } from "../world/holdings.js";
 import type { AgentAnalysis, Analysis, Criteria } from "./analysis.js";
-import { causeKey } from "./cause.js";
+import { causeKey, type Unexplained } from "./cause.js";
+import type { Condition } from "./finding.js";
 
 /** A dimension on which two policies differ. */
 export interface Difference {
@@ -32,6 +34,12 @@ export interface ExpectedOfAgent extends AgentAnalysis {
   yardstick?: Policy;
   /** Nothing that any agent did bears the yardstick out. */
   yardstickIsGuess?: boolean;
+  /** Every selection of its edits. */
+  selections: Edit[][];
+  /** For each of its edits that all the other agents make too, the form that it has in their shared finding. */
+  commonEdits: (Edit | undefined)[];
+  /** The edits that it is ruled to make, and where. */
+  houseRules: { edit: Edit; conditions: Condition[]; rulingId: string }[];
   /** Where its policy differs from its target. */
   breaks: Difference[];
   /** The ruled dimensions that show in a ledger's accounts, and those that move its amounts. */
@@ -58,6 +66,8 @@ export interface Expectations extends Omit<Analysis, "agents">, Pick<Criteria, "
   pairs: ExpectedOfPair[];
   /** The keys of the causes that are ruled to be intended. */
   intended: string[];
+  /** Findings from earlier runs that have no edit. They keep their cases, and so their ids, when one is found. */
+  unedited: Unexplained[];
   /** Agreeing is no longer enough: what the agents share must be allowed too. */
   holdsShared: boolean;
 }
@@ -67,7 +77,17 @@ const differenceOf = (one: Policy, other: Policy, dimension: Dimension): Differe
   policies: [withValue(one, dimension, other[dimension]), withValue(other, dimension, one[dimension])],
 });
 
-function expectedOfAgent(analysis: AgentAnalysis, place: number, criteria: Criteria): ExpectedOfAgent {
+/** A cancellation has no charge, so an edit of its credit is also that edit of both lines. */
+function commonForm(edit: Edit, all: AgentAnalysis[], profiles: AgentProfile[]): Edit | undefined {
+  const forms = all.map(({ fit }) => fit.edits?.find((one) => sameEdit({ ...one, line: edit.line }, edit)));
+  const common = forms.find((_, place) => profiles[place]?.role === "proration") ?? forms[0];
+  const isCommon = (form: Edit | undefined, place: number) =>
+    form && (profiles[place]?.role === "proration" ? sameEdit(form, common) : common?.line !== "charge");
+  return all.length > 1 && forms.every(isCommon) ? common : undefined;
+}
+
+function expectedOfAgent(all: AgentAnalysis[], place: number, criteria: Criteria): ExpectedOfAgent {
+  const analysis = all[place] as AgentAnalysis;
   const { fit, writes = [] } = analysis;
   const profile = criteria.agents[place] as AgentProfile;
   const ruled = criteria.ruled[profile.role];
@@ -79,6 +99,12 @@ function expectedOfAgent(analysis: AgentAnalysis, place: number, criteria: Crite
     ruled,
     isNetAlone: criteria.compare === "net",
     keeping: profile.listsKept || writes.length + owes.length === 0 ? undefined : { writes, owes },
+    selections: selectionsOf(fit.edits ?? []),
+    commonEdits: (fit.edits ?? []).map((edit) => commonForm(edit, all, criteria.agents)),
+    houseRules: (criteria.behaviours ?? []).flatMap(
+      ({ cause: { agent = place, edit, conditions }, rulingId, ...ruling }) =>
+        edit && agent === place && ruling.intended && ruling.isUnfailing ? { edit, conditions, rulingId } : [],
+    ),
     breaks: [],
     ruledLayout: layoutDimensions.filter((dimension) => ruled[dimension] !== undefined),
     ruledAmounts: ruledOnAmounts(ruled),
@@ -145,12 +171,22 @@ function expectedOfPair(first: ExpectedOfAgent, second: ExpectedOfAgent, setting
 
 export function expectationsOf(analysis: Analysis, criteria: Criteria): Expectations {
   const { settings, ignoreFields, compare, behaviours = [] } = criteria;
-  const fitted = analysis.agents.map((agent, place) => expectedOfAgent(agent, place, criteria));
+  const fitted = analysis.agents.map((_, place) => expectedOfAgent(analysis.agents, place, criteria));
   const agents = analysis.blank ? fitted : fitted.map((agent) => withYardstick(agent, fitted));
   const pairs = agents.flatMap((second) =>
     agents.slice(0, second.place).map((first) => expectedOfPair(first, second, settings)),
   );
   const intended = behaviours.flatMap(({ cause, intended }) => (intended ? causeKey(cause) : []));
   const holdsShared = agents.some(({ ruledAmounts }) => ruledAmounts.length > 0) || intended.length < behaviours.length;
-  return { ...analysis, agents, pairs, intended, holdsShared, ignoreFields, compare };
+  const earlier = [...(criteria.knownTriggers ?? []), ...(criteria.unpatterned ?? []).map(({ cause }) => cause)];
+  return {
+    ...analysis,
+    agents,
+    pairs,
+    unedited: earlier.filter(({ edit }) => !edit),
+    intended,
+    holdsShared,
+    ignoreFields,
+    compare,
+  };
 }

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { byName, count, idSchema, openObject } from "../base/schema.js";
 import { features } from "../cases/features/index.js";
+import { editSchema } from "../policy/edits/schema.js";
 import { observationSchema, postedEntries, recordedScenario, type Scenario } from "../world/observation.js";
 import { findingStatuses } from "./statuses.js";
 
@@ -123,6 +124,12 @@ export const findingSummarySchema = openObject({
   trigger: z.string().optional(),
   /** The same as data, by which it is recognised again. */
   conditions: z.array(openObject(conditionSchema.shape)).optional(),
+  /** What the agent does, as a clause that has predicted fresh cases: "as if the period ended one second earlier". */
+  asIf: z.string().optional(),
+  /** The same as data. */
+  edit: editSchema.optional(),
+  /** The edit was made on every case that meets the conditions, so that a house rule can require it there. */
+  isUnfailing: z.boolean().optional(),
   /** What an unexplained finding is about: "credit", "charge", "ledger", "field:memo"… */
   subject: z.string().optional(),
   /** How many of the run's cases show it: 0 when only a probe or a replayed case does. */

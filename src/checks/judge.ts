@@ -9,6 +9,7 @@ import { comparePair } from "./compare-pair.js";
 import { checkRuledAccounts, checkRuledAmounts, departureOf } from "./conformance.js";
 import { checkOwn, countedChecks } from "./counted-checks.js";
 import { DatedCase } from "./dated-case.js";
+import { blameEdits, checkHouseRules, editsIn } from "./edited.js";
 import type { Expectations, ExpectedOfAgent } from "./expectations.js";
 import { ledgerProperties, listPrice, soundnessProperties } from "./ledger-properties.js";
 import { Mismatches } from "./mismatches.js";
@@ -84,9 +85,14 @@ export class Judge {
       const answer = this.readTrials(agent, work);
       if (answer) answers.push(answer);
     }
-    for (const answer of answers) answer.departure = departureOf(answer);
     for (const answer of answers) {
-      const blame = answer.departure && new Blaming(answers, mismatches).blame(answer, answer.departure);
+      answer.made = editsIn(answer);
+      answer.departure = departureOf(answer);
+    }
+    for (const answer of answers) {
+      const blame = answer.made
+        ? blameEdits(answer, answers, mismatches)
+        : answer.departure && new Blaming(answers, mismatches).blame(answer, answer.departure);
       if (answer.expected.yardstick && hasOnlyCharge(answer, answers)) this.countCharge(answer, blame, work);
     }
     for (const expected of expectations.pairs) {
@@ -98,6 +104,7 @@ export class Judge {
     for (const answer of answers) {
       checkRuledAccounts(answer, mismatches);
       checkRuledAmounts(answer, mismatches);
+      checkHouseRules(answer, mismatches);
     }
     for (const answer of answers) checkUsualAccounts(answer, answers, mismatches);
     const { found } = mismatches;

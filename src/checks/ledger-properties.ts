@@ -99,7 +99,9 @@ const conservation = defineProperty({
     }
     if (ledger.credit === 0) return true;
     const revenue = 0 - netDebit(ledger, slots.deferred_revenue);
-    if (hasCharge(agent.role, subject.case) || (revenue >= 0 && revenue <= ledger.credit + residual)) return true;
+    // On a change, what is kept in deferred revenue is a charge, whether or not one was due.
+    const isCharge = hasCharge(agent.role, subject.case) || (agent.role === "proration" && revenue > 0);
+    if (isCharge || (revenue >= 0 && revenue <= ledger.credit + residual)) return true;
     return (
       `There is no new plan to pay for, yet deferred_revenue moves by ${money(subject, revenue)} ` +
       `beside a credit of ${money(subject, ledger.credit)}.`

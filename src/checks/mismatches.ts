@@ -1,6 +1,7 @@
 import { onceEach } from "../base/once-each.js";
 import type { Dimension } from "../policy/dimensions.js";
-import { type Cause, FLOATING_POINT, type Mismatch, SHARED } from "./cause.js";
+import { type Edit, editKey, sameEdit } from "../policy/edits/edit.js";
+import { type Cause, FLOATING_POINT, type Mismatch, SHARED, type Unexplained } from "./cause.js";
 import type { DatedCase } from "./dated-case.js";
 import type { Expectations } from "./expectations.js";
 
@@ -36,6 +37,21 @@ export class Mismatches {
     this.add(this.kept({ kind: "ruling", agent, dimension }, dimension, agent), details);
   }
 
+  pin(agent: number, rulingId: string, details: Details): void {
+    this.add(this.kept({ kind: "pin", agent, rulingId }, rulingId, agent), details);
+  }
+
+  /** A departure that an edit gives. */
+  edited(agent: number | undefined, subject: string, edit: Edit, details: Details): Cause {
+    const { triggers, unedited } = this.expectations;
+    const isMet = (known: Unexplained) =>
+      known.agent === agent && known.subject === subject && this.dated.meets(...known.conditions);
+    const trigger = triggers.find((known) => sameEdit(known.edit, edit) && isMet(known));
+    if (!trigger && unedited.some(isMet)) return this.unexplained(agent, subject, { ...details, edit });
+    const rest = { kind: "unexplained" as const, agent, subject, conditions: [], edit };
+    return this.add(trigger ?? this.kept(rest, subject + editKey(edit), agent), { ...details, edit });
+  }
+
   unstable(agent: number, details: Details): Cause {
     return this.add(this.kept({ kind: "unstable", agent }, "", agent), details);
   }
@@ -47,10 +63,10 @@ export class Mismatches {
     else this.violation(agent, FLOATING_POINT, { gap, message: SLIP_MESSAGE });
   }
 
-  /** The first known trigger that the case meets. */
+  /** The first known trigger with no edit that the case meets. */
   triggerFor(agent: number | undefined, subject: string, dated = this.dated): Cause | undefined {
     return this.expectations.triggers.find(
-      (known) => known.agent === agent && known.subject === subject && dated.meets(...known.conditions),
+      (known) => !known.edit && known.agent === agent && known.subject === subject && dated.meets(...known.conditions),
     );
   }
 
@@ -84,9 +100,9 @@ export class Mismatches {
   }
 
   /** A cause that is met twice on a case keeps its first details, its greater size and all its ways. */
-  private add(cause: Cause, { gap, size, ways, message, answer, isError }: Details): Cause {
+  private add(cause: Cause, { gap, size, ways, message, answer, isError, edit }: Details): Cause {
     const earlier = this.found.find((mismatch) => mismatch.cause === cause);
-    if (!earlier) this.found.push({ cause, gap, size, ways, message, answer, isError, symptomOf: undefined });
+    if (!earlier) this.found.push({ cause, gap, size, ways, message, answer, isError, edit, symptomOf: undefined });
     else if (size !== undefined) earlier.size = Math.max(size, earlier.size ?? 0);
     if (earlier && ways) earlier.ways = [...new Set([...(earlier.ways ?? []), ...ways])];
     return cause;

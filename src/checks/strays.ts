@@ -34,6 +34,9 @@ export function checkUsualAccounts(answer: Answer, answers: Answer[], mismatches
   // Where it posts as its peers usually do, its other cases are the odd ones. A wrong amount moves the accounts too.
   const isOwn = (name: LayoutDimension) =>
     !shared.includes(name) && !peers.some(({ expected }) => expected.usualLayout[name] === answer.layout[name]);
-  if (strays.some(isOwn) && (agents.length === 1 || (hasOnlyCharge(answer, answers) && !answer.departure)))
+  if (
+    strays.some(isOwn) &&
+    (agents.length === 1 || (hasOnlyCharge(answer, answers) && !answer.departure && !answer.made))
+  )
     mismatches.unexplained(answer.place, "accounts", details);
 }

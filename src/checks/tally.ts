@@ -104,7 +104,7 @@ export class Tallier {
       const agent = tally.agents[place] as AgentTally;
       const answer = answerAt(answers, place);
       if (!answer) agent.unread++;
-      else if (answer.departure) agent.departed++;
+      else if (answer.departure || answer.made) agent.departed++;
       if (answer && (answer.ledger.credit > 0 || (isNet(answer.shows) && answer.observed.charge > 0))) tally.credits++;
       for (const { trace } of recorded.observations[place] ?? []) {
         if (trace?.kept) for (const part of trace.kept.writes) agent.writes.add(part);

@@ -3,12 +3,12 @@ import { causeKey, isShared } from "../checks/cause.js";
 import { Diagnosis } from "./diagnosis.js";
 import { kinOf } from "./explainers/explainer.js";
 import { explain, review } from "./explainers/index.js";
-import { type Fitted, fitAgents, refit } from "./fit.js";
+import { type Fitted, fitAgents, fitEdits, refit } from "./fit.js";
 import { type Asker, type Evidence, type RunCases, SAMPLES_MAX, samplesOf } from "./sources.js";
 
 /** A large run is looked into after this many cases, which spares judging all of it twice for anything but the rarest bug. */
 const SURVEY_CASES = 1024;
-const ROUNDS_MAX = 6;
+const ROUNDS_MAX = 8;
 
 /** `explained` marks the causes that the explainers have had, with how many cases, so that none gets the same twice. */
 type Progress = Fitted & { explained: string[] };
@@ -33,7 +33,10 @@ async function judgeAndLearn(from: Progress, run: RunCases, cases: number, round
   // Each step works from the tally, so it is taken only while that is still true.
   let next = { ...from, diagnosis: review(judged) };
   if (judgeAlike(next.diagnosis, judged)) next = { ...next, ...(await refit(next, run)) };
+  if (judgeAlike(next.diagnosis, judged)) next = { ...next, ...(await fitEdits(next)) };
   if (judgeAlike(next.diagnosis, judged)) next = await explainLeftovers(next, run);
+  // Looking for a trigger may have turned up enough cases to show an edit.
+  if (judgeAlike(next.diagnosis, judged)) next = { ...next, ...(await fitEdits(next)) };
   return judgeAlike(next.diagnosis, judged) ? next : judgeAndLearn(next, run, cases, round + 1);
 }
 

@@ -109,7 +109,9 @@ export class Diagnosis {
   }
 
   departsInCredit(recorded: Recorded): boolean {
-    return this.answersTo(recorded).some(({ departure }) => departure?.inCredit);
+    return this.answersTo(recorded).some(
+      ({ departure, made, due, observed }) => departure?.inCredit || (made && due.credit !== observed.credit),
+    );
   }
 
   mismatchOf(cause: Cause, recorded: Recorded): Mismatch | undefined {

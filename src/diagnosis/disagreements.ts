@@ -26,8 +26,15 @@ export function disagreementsOf({ pairs }: Expectations, { place, breaks }: Expe
  * If the policy then explains too little, it has none.
  */
 export function concede(diagnosis: Diagnosis, place: number, { dimension, other }: Disagreement, answers: Answer[]) {
+  const samples = answers.map(({ terms, role, shows, observed, made }) => ({
+    terms,
+    role,
+    shows,
+    observed,
+    edits: made,
+  }));
   return diagnosis.learnOfAgents((at, { fit }) => {
     const policies = fit.policies.map((family) => ({ ...family, [dimension]: other[dimension] }));
-    return at === place && { fit: { ...fit, policies: isFollowed(policies[0], answers) ? policies : [] } };
+    return at === place && { fit: { ...fit, policies: isFollowed(policies[0], samples) ? policies : [] } };
   });
 }

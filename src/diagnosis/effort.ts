@@ -6,6 +6,10 @@ const limits = {
   explainCases: { free: 400, paid: 12 },
   replayCases: { free: 96, paid: 0 },
   policyProbes: { free: 48, paid: 8 },
+  /** Edits and questions: fresh cases on which one shows, very expensive ones, and cases that tell it from its rivals. */
+  editTests: { free: 5, paid: 2 },
+  dearTests: { free: 4, paid: 1 },
+  rivalTests: { free: 6, paid: 1 },
   /** An explainer's check of its guess. */
   confirmations: { free: 48, paid: 3 },
   /** Triggers: cases `inside` a suspect, `beside` it with one condition unmet, and for each rival or hunch. */

@@ -1,5 +1,6 @@
 import { caseAt } from "../cases/generate.js";
 import { isShared, type Unexplained } from "../checks/cause.js";
+import { searchForEdits, testDisagreements } from "./as-if/fit-edits.js";
 import type { Diagnosis } from "./diagnosis.js";
 import { review } from "./explainers/index.js";
 import { mirroredCharge } from "./explainers/mirrored-charge.js";
@@ -36,6 +37,17 @@ async function fitOnce(start: Diagnosis): Promise<Fitted> {
   return { diagnosis: adopt(diagnosis, searches), searches, weighed: [] };
 }
 
+/** Agents with a charge come first, since an edit of both lines is then tried first on the others. */
+export async function fitEdits(fitted: Fitted): Promise<Fitted> {
+  let { diagnosis, searches } = fitted;
+  for (const { place } of searches.toSorted((a, b) => b.agent.role.localeCompare(a.agent.role))) {
+    const before = searches[place] as PolicySearch;
+    searches = searches.with(place, await searchForEdits(diagnosis, before));
+    if (searches[place]?.hypothesis !== before.hypothesis) diagnosis = adopt(diagnosis, searches);
+  }
+  return { ...fitted, diagnosis, searches };
+}
+
 function needsMoreCases(diagnosis: Diagnosis, { plan }: RunCases): boolean {
   const { evidence, criteria } = diagnosis.state;
   const isShort = plan.cases < FITTED_CASES && evidence.cases.length === plan.cases;
@@ -52,6 +64,12 @@ function needsMoreCases(diagnosis: Diagnosis, { plan }: RunCases): boolean {
  * the same causes as a large one. So free agents that leave their policies are asked those that would come next.
  */
 export async function fitAgents(start: Diagnosis): Promise<Fitted> {
+  const fitted = await fitPolicies(start);
+  await testDisagreements(fitted.diagnosis);
+  return fitEdits(fitted);
+}
+
+async function fitPolicies(start: Diagnosis): Promise<Fitted> {
   const first = await fitOnce(start);
   const { evidence } = start.state;
   if (!evidence.run || !needsMoreCases(first.diagnosis, evidence.run)) return first;
@@ -76,7 +94,7 @@ export async function refit(fitted: Fitted, run: RunCases): Promise<Fitted> {
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .flatMap(([, counted]) => {
       const { cause } = counted;
-      if (cause.kind !== "unexplained" || (cause.subject !== "amounts" && !isShared(cause))) return [];
+      if (cause.kind !== "unexplained" || cause.edit || (cause.subject !== "amounts" && !isShared(cause))) return [];
       const cases = samplesOf(run, counted, REFIT_CASES).filter((one) => !weighed.includes(one.case.id));
       weighed.push(...cases.map((one) => one.case.id));
       const later = cases.filter((one) => evidence.cases.every((first) => first.case.id !== one.case.id));

@@ -14,6 +14,7 @@ import { bestProbe, halfProbes, type Probe, probePool, probesFor } from "../poli
 import { halfWays, waysBeaten } from "../policy/ties.js";
 import type { AgentProfile } from "../world/agent.js";
 import type { Recorded } from "../world/observation.js";
+import { type Hypothesis, readingOf } from "./as-if/hypothesis.js";
 import type { Diagnosis } from "./diagnosis.js";
 
 /** Exact halves, asked on top of the probes. A paid agent is asked only as many as its probes have left over. */
@@ -33,12 +34,16 @@ export interface PolicySearch {
   place: number;
   agent: AgentProfile;
   usual: Pick<Fit, "layout" | "defers" | "shows">;
+  /** The edits that the agent makes, with the policy under which they were found. */
+  hypothesis?: Hypothesis | undefined;
   fitting: Fitting;
   /** The samples that this run didn't pick for being wrong. */
   fair: Sample[];
   /** The ids of the probes that were asked. */
   asked: string[];
   unanswered: Probe[];
+  /** How many answers were off the policy when edits were last looked for. */
+  offAtSearch?: number;
   /** No probe is left that would tell the best policies apart. */
   isSettled?: boolean;
   /** Its answers to exact halves, which are too alike to be weighed with the rest, and the ways that they rule out. */
@@ -66,9 +71,27 @@ async function ask(diagnosis: Diagnosis, place: number, probes: Probe[]): Promis
   return read(diagnosis, place, await diagnosis.ask(scenarios, { purpose: "probes", places: [place] }));
 }
 
-function sampleOf(answer: Answer, { defers }: PolicySearch["usual"], isPicked = false): Sample {
+function sampleOf(
+  answer: Answer,
+  { usual, hypothesis }: Pick<PolicySearch, "usual" | "hypothesis">,
+  isPicked = false,
+): Sample {
   const { terms, role, shows } = answer;
-  return { terms, role, shows, isPicked, observed: answer.amounts(defers) };
+  const sample = { terms, role, shows, isPicked, observed: answer.amounts(usual.defers) };
+  return { ...sample, edits: hypothesis && readingOf(hypothesis, sample).edits };
+}
+
+export function samplesIn(diagnosis: Diagnosis, { place, usual }: PolicySearch, cases: Recorded[]): Sample[] {
+  return read(diagnosis, place, cases).map((answer) => sampleOf(answer, { usual }));
+}
+
+/** Starts over, with the edits that the agent was found to make. `probes` are the answers that showed them. */
+export function searchWithEdits(diagnosis: Diagnosis, from: PolicySearch, hypothesis: Hypothesis, probes: Sample[]) {
+  const edited = (sample: Sample) => ({ ...sample, edits: readingOf(hypothesis, sample).edits });
+  const isNew = ({ terms }: Sample) => from.fitting.samples.every((one) => one.terms.source.id !== terms.source.id);
+  const picked = probes.filter(isNew).map((sample) => ({ ...sample, isPicked: true }));
+  const fitting = firstFitting(from.usual, [...from.fitting.samples, ...picked].map(edited));
+  return probe(diagnosis, { ...from, hypothesis, fitting, fair: from.fair.map(edited), halves: undefined }, true);
 }
 
 /** An agent that answers in several forms is held to the fullest. An answer of nothing may be in any. */
@@ -101,7 +124,7 @@ export async function searchPolicy(diagnosis: Diagnosis, place: number, mayAsk: 
   const picked = read(diagnosis, place, evidence.replayed ?? []);
   const extra = [...picked, ...(await ask(diagnosis, place, opening))];
   const usual = usualOf(answers, extra);
-  const fair = [...answers, ...extra].map((answer) => sampleOf(answer, usual, picked.includes(answer)));
+  const fair = [...answers, ...extra].map((answer) => sampleOf(answer, { usual }, picked.includes(answer)));
   const fitting = firstFitting(usual, fair);
   const agent = criteria.agents[place] as AgentProfile;
   return probe(diagnosis, { place, agent, usual, fitting, fair, asked: idsOf(opening), unanswered: [] }, mayAsk);
@@ -110,7 +133,7 @@ export async function searchPolicy(diagnosis: Diagnosis, place: number, mayAsk: 
 /** Cases that the fit didn't explain may only have been the first to tell two policies apart. */
 export async function searchFurther(diagnosis: Diagnosis, search: PolicySearch, cases: Recorded[]) {
   if (!search.fitting.fits(search.fair)) return search;
-  const samples = read(diagnosis, search.place, cases).map((answer) => sampleOf(answer, search.usual, true));
+  const samples = read(diagnosis, search.place, cases).map((answer) => sampleOf(answer, search, true));
   return probe(diagnosis, { ...search, fitting: samples.reduce((one, next) => one.with(next), search.fitting) }, true);
 }
 
@@ -127,7 +150,7 @@ async function probe(diagnosis: Diagnosis, from: PolicySearch, mayAsk: boolean):
   const policy = completePolicy(best);
   const wanted = halfProbes(policy, criteria.settings, agent.role, search.usual.shows ?? "all").slice(0, HALVES_MAX);
   const probes = wanted.slice(0, count);
-  const samples = (await ask(diagnosis, place, probes)).map((answer) => sampleOf(answer, search.usual));
+  const samples = (await ask(diagnosis, place, probes)).map((answer) => sampleOf(answer, search));
   const ruledOut = [...waysBeaten(policy, samples).values()].flat();
   const halves = { samples, ruledOut, isComplete: samples.length === wanted.length };
   const next = { ...search, halves, asked: [...search.asked, ...idsOf(probes)], fitting: fitting.without(ruledOut) };
@@ -152,7 +175,7 @@ async function tellApart(diagnosis: Diagnosis, from: PolicySearch, budget: numbe
     if (!probe || left <= 0 || !diagnosis.state.asker) break;
     asked = [...asked, probe.case.id];
     const [answer] = await ask(diagnosis, place, [probe]);
-    if (answer) [fair, fitting] = [[...fair, sampleOf(answer, usual)], fitting.with(sampleOf(answer, usual))];
+    if (answer) [fair, fitting] = [[...fair, sampleOf(answer, from)], fitting.with(sampleOf(answer, from))];
     else [unanswered, left] = [[...unanswered, probe], left - UNANSWERED_COST];
   }
   return [{ ...from, fitting, fair, asked, unanswered, isSettled }, left];
@@ -235,6 +258,7 @@ export function fitOf(search: PolicySearch, criteria: Criteria): Fit {
   return {
     ...usual,
     policies,
+    edits: search.hypothesis?.edits,
     undetermined: search.isSettled ? unasked : undetermined(search, policies, criteria),
     slips: nearMisses * 2 > slips ? "no" : slips > 0 ? "seen" : "possible",
   };

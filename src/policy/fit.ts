@@ -1,5 +1,6 @@
 import type { Role } from "../cases/request.js";
 import { type Dimension, defaultPolicy, dimensionNames, isUnusual, type Policy, withValue } from "./dimensions.js";
+import type { Edit } from "./edits/edit.js";
 import type { Family } from "./family.js";
 import { type Layout, layoutDimensions } from "./layout.js";
 import { asShown, isNet, predict, type Shows, sameAmounts } from "./match.js";
@@ -9,6 +10,8 @@ import type { Probe } from "./probes.js";
 export interface Fit {
   /** Families of policies that explain it equally well, plainest first. None: it follows no known policy. */
   policies: Family[];
+  /** What it does otherwise than those policies, always or on some cases. Each has predicted fresh answers. */
+  edits?: Edit[] | undefined;
   /** Dimensions that some case would settle, had the agent been asked it. */
   undetermined: Dimension[];
   /** Where its credits follow no policy, one that its charges follow. Null: none does. */

@@ -1,6 +1,7 @@
 import type { Plan } from "../cases/case.js";
 import type { Role } from "../cases/request.js";
 import { type Dimension, fineDimensions, type Policy } from "./dimensions.js";
+import type { Edit } from "./edits/edit.js";
 import { anyPolicy, type Family, readerOf } from "./family.js";
 import { type Amounts, prorate } from "./model.js";
 import type { Terms } from "./terms.js";
@@ -35,6 +36,8 @@ export interface Sample {
   /** Laid out by `asShown`. */
   observed: Amounts;
   shows: Shows;
+  /** Those that the agent is taken to have made on this case. */
+  edits?: Edit[] | undefined;
   /** The case was picked for having gone wrong, so it says nothing of how often the agent slips. */
   isPicked?: boolean;
 }
@@ -55,14 +58,14 @@ const BOUNDARIES_MAX = 4;
 export const sameRest = (a: Amounts, b: Amounts) => a.charge === b.charge && a.tax === b.tax && a.carried === b.carried;
 export const sameAmounts = (a: Amounts, b: Amounts) => a.credit === b.credit && sameRest(a, b);
 
-export function predict(policy: Policy, terms: Terms, role: Role): Amounts {
-  return prorate(new Working(policy), terms, role);
+export function predict(policy: Policy, terms: Terms, role: Role, edits?: Edit[]): Amounts {
+  return prorate(new Working(policy), terms, role, edits);
 }
 
 /** How many of the case's roundings fall where floating-point code could go either way. */
-export function boundariesIn(policy: Policy, terms: Terms, role: Role): number {
+export function boundariesIn(policy: Policy, terms: Terms, role: Role, edits?: Edit[]): number {
   const working = new Working(policy, 0);
-  prorate(working, terms, role);
+  prorate(working, terms, role, edits);
   return working.boundaries;
 }
 
@@ -90,17 +93,17 @@ function isOutOfReach(family: Family, { terms, role, observed, shows }: Sample, 
   return Math.abs(leadOf(expected, shows) - leadOf(observed, shows)) > roundingReach(family, terms, plan) + ofCharge;
 }
 
-function compare(policy: Policy, { terms, role, observed, shows }: Sample): Match {
-  const expected = asShown(predict(policy, terms, role), shows);
+export function compare(policy: Policy, { terms, role, observed, shows, edits }: Sample): Match {
+  const expected = asShown(predict(policy, terms, role, edits), shows);
   const rest = shows === "credit" || sameRest(expected, observed) ? "exact" : "miss";
   return { expected, credit: leadOf(expected, shows) === leadOf(observed, shows) ? "exact" : "miss", rest };
 }
 
-function allowSlips(policy: Policy, { terms, role, observed, shows }: Sample, match: Match): Match {
+export function allowSlips(policy: Policy, { terms, role, observed, shows, edits }: Sample, match: Match): Match {
   if (match.credit === "exact" && match.rest === "exact") return match;
-  const ways = 1 << Math.min(BOUNDARIES_MAX, boundariesIn(policy, terms, role));
+  const ways = 1 << Math.min(BOUNDARIES_MAX, boundariesIn(policy, terms, role, edits));
   for (let slips = 1; slips < ways; slips++) {
-    const slipped = asShown(prorate(new Working(policy, slips), terms, role), shows);
+    const slipped = asShown(prorate(new Working(policy, slips), terms, role, edits), shows);
     if (leadOf(slipped, shows) !== leadOf(observed, shows)) continue;
     if (match.credit === "miss") match.credit = "slip";
     if (match.rest === "miss" && sameRest(slipped, observed)) match.rest = "slip";
@@ -130,9 +133,9 @@ export function matchFamily(family: Family, sample: Sample): FamilyMatch {
 
 /** Takes for exact whatever some way of rounding might make so, which spares trying them all. */
 export function matchRoughly(family: Family, sample: Sample): FamilyMatch {
-  const { terms, role, observed, shows } = sample;
+  const { terms, role, observed, shows, edits } = sample;
   const reader = readerOf(family);
-  const expected = asShown(predict(reader, terms, role), shows);
+  const expected = asShown(predict(reader, terms, role, edits), shows);
   const { plan, newPlan = plan } = terms.source;
   // The same for every family, or one that rounds coarsely would seem to explain the outliers too.
   const reach = roundingReach(anyPolicy, terms, plan);

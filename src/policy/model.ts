@@ -1,6 +1,9 @@
 import { planTotal } from "../cases/case.js";
 import type { AgentRequest, Role } from "../cases/request.js";
 import type { Policy } from "./dimensions.js";
+import type { Edit } from "./edits/edit.js";
+import { Editor } from "./edits/editor.js";
+import { type Line, lines, type Slot } from "./edits/slots.js";
 import { type Share, shareLeft } from "./share.js";
 import { type Terms, termsOf } from "./terms.js";
 import { applyThreshold } from "./threshold.js";
@@ -18,35 +21,89 @@ export interface Amounts {
 }
 
 type Source = Terms["source"];
+type Figures = Record<Line, Partial<Record<Slot, number>>>;
 
-export function amountsUnder(policy: Policy, request: AgentRequest): Amounts {
-  return prorate(new Working(policy), termsOf(request), request.operation === "cancel" ? "cancellation" : "proration");
+const CREDIT_ALONE = ["credit"] as const;
+
+export function amountsUnder(policy: Policy, request: AgentRequest, edits?: Edit[]): Amounts {
+  const role = request.operation === "cancel" ? "cancellation" : "proration";
+  return prorate(new Working(policy), termsOf(request), role, edits);
+}
+
+/** The amounts, with the figures that an edit could change on the way to each line. */
+export function figuresOf(policy: Policy, terms: Terms, role: Role, edits: Edit[]) {
+  const figures: Figures = { credit: {}, charge: {} };
+  return { amounts: prorate(new Working(policy), terms, role, edits, figures), figures };
 }
 
 /** The arithmetic of one case, line by line. */
 export function workingOf(policy: Policy, terms: Terms, role: Role): WorkingLine[] {
-  const lines: WorkingLine[] = [];
-  prorate(new Working(policy, undefined, lines), terms, role);
-  return lines;
+  const written: WorkingLine[] = [];
+  prorate(new Working(policy, undefined, written), terms, role);
+  return written;
 }
 
-/** The one model of proration: every policy is a way through this function. */
-export function prorate(working: Working, terms: Terms, role: Role): Amounts {
+/** The one model of proration: every policy, with or without edits, is a way through this function. */
+export function prorate(working: Working, terms: Terms, role: Role, edits?: Edit[], figures?: Figures): Amounts {
+  const { tax, threshold } = terms.source;
+  const amounts = { credit: 0, charge: 0, tax: 0, carried: threshold?.carried ?? 0 };
+  const editors = edits && editedLines(working, terms, role, amounts, { edits, figures });
+  if (edits ? !editors : !takesEffect(working, terms, role, amounts)) return amounts;
+  if (amounts.credit > amounts.charge && working.policy.excessCredit === "forfeited")
+    amounts.credit = working.note("Held to the charge, the credit is", amounts.charge);
+  if (tax) applyTax(working, tax, amounts, editors);
+  if (threshold) amounts.carried = carry(working, threshold, amounts);
+  return amounts;
+}
+
+/** Works out the credit and the charge, unless the change waits for the end of the period. */
+function takesEffect(working: Working, terms: Terms, role: Role, amounts: Amounts): boolean {
   const { source } = terms;
   const newTotal = role === "proration" && source.newPlan ? planTotal(source.newPlan) : 0;
-  const amounts = { credit: 0, charge: 0, tax: 0, carried: source.threshold?.carried ?? 0 };
   if (waitsForPeriodEnd(working.policy.timing, planTotal(source.plan), newTotal)) {
     working.note("The change waits for the end of the period, so the credit is", 0);
-    return amounts;
+    return false;
   }
   const credits = working.policy.settlement !== "none";
   if (!credits) working.note("Unused time is not credited, so the credit is", 0);
   if (credits || newTotal > 0) prorateLines(working, terms, credits, newTotal, amounts);
-  if (amounts.credit > amounts.charge && working.policy.excessCredit === "forfeited")
-    amounts.credit = working.note("Held to the charge, the credit is", amounts.charge);
-  if (source.tax) applyTax(working, source.tax, amounts);
-  if (source.threshold) amounts.carried = carry(working, source.threshold, amounts);
-  return amounts;
+  return true;
+}
+
+/** Works out each line on its own, from the case as its edits leave it. Returns nothing if the change waits. */
+function editedLines(
+  working: Working,
+  terms: Terms,
+  role: Role,
+  amounts: Amounts,
+  editing: { edits: Edit[]; figures?: Figures },
+) {
+  const { policy } = working;
+  const editors: Editor[] = [];
+  let isNow = false;
+  for (const line of role === "proration" ? lines : CREDIT_ALONE) {
+    const editor = new Editor(editing.edits, line, terms, policy, editing.figures?.[line]);
+    const given = { credit: 0, charge: 0, tax: 0, carried: 0 };
+    working.editor = editor;
+    working.policy = editor.policy;
+    isNow = takesEffect(working, editor.terms, role, given) || isNow;
+    working.editor = undefined;
+    working.policy = policy;
+    editor.otherLine = line === "credit" ? given.charge : given.credit;
+    amounts[line] = editor.figure("amount", given[line]);
+    editors.push(editor);
+    if (line === "charge" || role === "cancellation")
+      editNet(amounts, editor.figure("net", amounts.charge - amounts.credit), editor.waivesNet);
+  }
+  return isNow ? editors : undefined;
+}
+
+/** A net that is waived takes both lines with it. Otherwise the line that made it too large is cut. */
+function editNet(amounts: Amounts, net: number, isWaived: boolean): void {
+  const { credit, charge } = amounts;
+  if (net === charge - credit) return;
+  const kept = isWaived ? 0 : Math.min(credit, charge);
+  [amounts.credit, amounts.charge] = [kept + Math.max(0, -net), kept + Math.max(0, net)];
 }
 
 /** Prices are kept as multiples of 1/per, so that a percentage off stays exact. */
@@ -66,9 +123,10 @@ function prorateLines(working: Working, terms: Terms, credits: boolean, newTotal
   let price = 0;
   let earned = 0;
   if (credits) {
-    const total = basis === "paid" ? billedTotal(source) : planTotal(source.plan);
+    const total = working.figure("credit", "total", basis === "paid" ? billedTotal(source) : planTotal(source.plan));
     if (basis === "invoiced") price = working.note("The amount invoiced is", source.invoiced?.amount ?? 0) * per;
     else price = basis === "list" ? total * per : discounted(working, source, total, per, source.plan.seats);
+    price = working.figure("credit", "paid", price, per);
     earned = line(working, "Credit", source, price, per, source.plan.seats, share);
     amounts.credit = limitCredit(working, source, earned, basis);
   }
@@ -77,13 +135,16 @@ function prorateLines(working: Working, terms: Terms, credits: boolean, newTotal
 
   const atList = basis === "list" && working.policy.chargeBasis === "like-credit";
   const seats = source.newPlan?.seats ?? 1;
-  const newPrice = atList ? newTotal * per : discounted(working, source, newTotal, per, seats);
+  const total = working.figure("charge", "total", newTotal);
+  const afterDiscount = atList ? total * per : discounted(working, source, total, per, seats);
+  const newPrice = working.figure("charge", "paid", afterDiscount, per);
   const restarts = !newSpans && startsNewPeriod(working.policy.newPeriod, planTotal(source.plan), newTotal);
   const newPeriod = newSpans && working.policy.intervalChange;
   if (restarts || newPeriod === "restart") {
-    amounts.charge = working.round("Charge for a whole new period", newPrice, per, 1, 1, working.policy.rounding);
+    amounts.charge = working.roundLast("Charge for a whole new period", newPrice, per, 1, 1, working.policy.rounding);
   } else if (newSpans && newPeriod && newPeriod !== "old-period") {
-    amounts.charge = line(working, "Charge", source, newPrice, per, seats, shareLeft(working, newSpans[newPeriod]));
+    share = editedShare(working, shareLeft(working, newSpans[newPeriod]));
+    amounts.charge = line(working, "Charge", source, newPrice, per, seats, share);
   } else if (credits && !part && working.policy.roundAt === "net") {
     const net = lastRounding(working, "Difference", source, newPrice - price, per, share.left, share.of);
     amounts.charge = working.note("The credit plus the difference makes the charge", earned + net);
@@ -107,7 +168,16 @@ function billedShare(working: Working, { span, afterTrial }: Pick<Terms, "span" 
     const paid = afterTrial.at >= span.end ? { ...share, left: 0 } : shareLeft(working, afterTrial, true);
     if (paid.left * share.of < share.left * paid.of) share = paid;
   }
+  share = editedShare(working, share);
   return share.left > share.of && working.policy.cap === "period" ? { ...share, left: share.of } : share;
+}
+
+function editedShare({ editor }: Working, share: Share): Share {
+  if (!editor) return share;
+  const { perDay } = share;
+  const length = editor.figure("length", share.of, perDay);
+  const left = editor.figure("left", Math.max(0, share.left + length - share.of), perDay);
+  return { left, of: Math.max(1, editor.figure("of", length, perDay)), perDay };
 }
 
 /** In multiples of 1/per. */
@@ -122,7 +192,11 @@ function discounted(working: Working, { discount }: Source, total: number, per: 
     return total * (per - off);
   }
   if (rounded === "seat") {
-    return per * seats * working.round("Discounted seat", total / seats, 1, per - off, per, working.earlyRounding());
+    return (
+      per *
+      seats *
+      working.round("Discounted seat", Math.round(total / (seats || 1)), 1, per - off, per, working.earlyRounding())
+    );
   }
   if (rounded === "price")
     return per * working.round("Discounted price", total, 1, per - off, per, working.earlyRounding());
@@ -163,7 +237,7 @@ function lastRounding(
 ) {
   const rounding = working.policy.rounding;
   if (source.currencyDecimals === 0 || working.policy.roundTo === "minor") {
-    return working.round(what, price, per, left, of, rounding);
+    return working.roundLast(what, price, per, left, of, rounding);
   }
   const unit = 10 ** source.currencyDecimals;
   const whole = new Working(working.policy).round(what, price, per * unit, left, of, rounding);
@@ -220,22 +294,28 @@ export function paidFor(source: Pick<Source, "discount" | "plan" | "billedUnitAm
     : Math.round((billed * (100 - discount.percent)) / 100);
 }
 
-function applyTax(working: Working, { percent, inclusive }: NonNullable<Source["tax"]>, amounts: Amounts): void {
+function applyTax(working: Working, tax: Source["tax"], amounts: Amounts, editors: Editor[] | undefined): void {
   const method = working.policy.tax;
   if (method === "none") return;
-  const per = Number.isInteger(percent) ? 100 : 1e6;
-  const rate = Math.round((percent * per) / 100);
-  const taxOn = (what: string, amount: number) =>
-    amount && working.round(what, amount, 1, rate, inclusive ? per + rate : per, working.policy.rounding);
-  if (method === "net" && !inclusive) {
-    amounts.tax = taxOn("Tax on the difference", amounts.charge - amounts.credit);
+  const [ofCredit, ofCharge] = [editors?.[0], editors?.at(-1)];
+  const taxOf = (editor: Editor | undefined) => (editor ? editor.terms.source.tax : tax);
+  const taxOn = (what: string, amount: number, editor: Editor | undefined) => {
+    const { percent = 0, inclusive = false } = taxOf(editor) ?? {};
+    const per = Number.isInteger(percent) ? 100 : 1e6;
+    const rate = Math.round((percent * per) / 100);
+    const of = inclusive && !editor?.taxesGross ? per + rate : per;
+    return amount && working.round(what, amount, 1, rate, of, working.policy.rounding);
+  };
+  if (method === "net" && !tax?.inclusive && taxOf(ofCredit)?.percent === taxOf(ofCharge)?.percent) {
+    amounts.tax = taxOn("Tax on the difference", amounts.charge - amounts.credit, ofCredit);
     return;
   }
-  const [onCredit, onCharge] = [taxOn("Tax on the credit", amounts.credit), taxOn("Tax on the charge", amounts.charge)];
-  amounts.tax = onCharge - onCredit;
-  if (!inclusive) return;
-  amounts.credit = working.note("Without its tax the credit is", amounts.credit - onCredit);
-  amounts.charge -= onCharge;
+  const onCredit = taxOn("Tax on the credit", amounts.credit, ofCredit);
+  const onCharge = taxOn("Tax on the charge", amounts.charge, ofCharge);
+  amounts.tax = (editors?.[1]?.figure("tax", onCharge) ?? onCharge) - (ofCredit?.figure("tax", onCredit) ?? onCredit);
+  if (taxOf(ofCredit)?.inclusive)
+    amounts.credit = working.note("Without its tax the credit is", amounts.credit - onCredit);
+  if (taxOf(ofCharge)?.inclusive) amounts.charge -= onCharge;
 }
 
 function carry(

@@ -3,6 +3,7 @@ import type { Entry } from "../billing/entry.js";
 import type { Given } from "../billing/stated.js";
 import type { AgentRequest } from "../cases/request.js";
 import type { Policy } from "./dimensions.js";
+import type { Edit } from "./edits/edit.js";
 import type { Shows } from "./match.js";
 import { amountsUnder } from "./model.js";
 
@@ -21,15 +22,15 @@ const settlementAccounts = {
 } as const satisfies Record<Policy["settlement"], AccountRole>;
 
 /** The answer of an agent that follows this policy, as amounts if those are all that it shows. */
-export function givenUnder(policy: Policy, request: AgentRequest, shows: Shows | undefined): Given {
-  if (shows !== "lines" && shows !== "net") return { entries: entriesUnder(policy, request) };
-  const { credit, charge } = amountsUnder(policy, request);
+export function givenUnder(policy: Policy, request: AgentRequest, shows: Shows | undefined, edits?: Edit[]): Given {
+  if (shows !== "lines" && shows !== "net") return { entries: entriesUnder(policy, request, edits) };
+  const { credit, charge } = amountsUnder(policy, request, edits);
   return { entries: [], amounts: shows === "net" ? { net: charge - credit } : { credit, charge } };
 }
 
 /** The ledger that an agent following this policy posts, in the standard chart. */
-export function entriesUnder(policy: Policy, request: AgentRequest): Entry[] {
-  const { credit, charge, tax, carried } = amountsUnder(policy, request);
+export function entriesUnder(policy: Policy, request: AgentRequest, edits?: Edit[]): Entry[] {
+  const { credit, charge, tax, carried } = amountsUnder(policy, request, edits);
   const held = carried - (request.threshold?.carried ?? 0);
   const net = charge - credit + tax - held;
   const defers = policy.settlement === "deferred-revenue";

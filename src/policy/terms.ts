@@ -43,9 +43,15 @@ function spanOf(timeZone: string, start: number, end: number, at: number, interv
 }
 
 export function termsOf(source: Terms["source"]): Terms {
+  const { start, end } = source.period;
+  return retimed(source, parseInstant(start), parseInstant(end), parseInstant(source.effectiveAt));
+}
+
+/** The case as it would be with its period and its change at these instants. */
+export function retimed(source: Terms["source"], start: number, end: number, at: number): Terms {
   const { timeZone } = source.customer;
-  const { start, end, interval } = source.period;
-  const span = spanOf(timeZone, parseInstant(start), parseInstant(end), parseInstant(source.effectiveAt), interval);
+  const { interval } = source.period;
+  const span = spanOf(timeZone, start, end, at, interval);
   const trialEnd = source.trialEndsAt === undefined ? span.start : parseInstant(source.trialEndsAt);
   const afterTrial = trialEnd > span.at ? spanOf(timeZone, span.start, span.end, trialEnd, interval) : undefined;
   const newInterval = source.newPlan?.interval;

@@ -1,5 +1,7 @@
 import { type Rounding, scale } from "../billing/rounding.js";
 import type { Policy } from "./dimensions.js";
+import type { Editor } from "./edits/editor.js";
+import type { Line, Slot } from "./edits/slots.js";
 
 export type WorkingLine =
   | { kind: "time"; left: number; of: number; unit: string }
@@ -21,10 +23,12 @@ const FLOAT_ERROR = 2 ** -50;
 export class Working {
   /** How many roundings fell where floating-point code could go either way. Counted only while `slips` is set. */
   boundaries = 0;
+  /** Set while one line is worked out with edits. */
+  editor: Editor | undefined = undefined;
 
   /** Bit n of `slips` sends the nth of those roundings the other way. `lines` collects the arithmetic. */
   constructor(
-    readonly policy: Policy,
+    public policy: Policy,
     private readonly slips?: number,
     readonly lines?: WorkingLine[],
   ) {}
@@ -48,6 +52,19 @@ export class Working {
     const result = this.rounded(whole, 1, left, of, rounding);
     this.lines?.push({ kind: "share", what: "Share", base: whole, left, of, result, rounding });
     return result;
+  }
+
+  /** A figure of one line, counted in `parts` of its unit, as any edits leave it. */
+  figure(line: Line, slot: Slot, given: number, parts = 1): number {
+    return this.editor?.line === line ? this.editor.figure(slot, given, parts) : given;
+  }
+
+  /** A line's last rounding, which an edit may scale or make coarser. */
+  roundLast(what: string, amount: number, per: number, left: number, of: number, rounding: Rounding): number {
+    if (!this.editor) return this.round(what, amount, per, left, of, rounding);
+    const edited = this.editor.lastRounding();
+    const parts = of * edited.per * edited.step;
+    return edited.step * this.round(what, amount, per, left * edited.by, parts, edited.rounding ?? rounding);
   }
 
   note(what: string, result: number): number {

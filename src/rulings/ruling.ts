@@ -6,6 +6,7 @@ import type { Case } from "../cases/case.js";
 import { roles } from "../cases/request.js";
 import { ceilingSchema, conditionSchema, witnessSchema } from "../checks/finding.js";
 import { type Dimension, dimensionNames, valuesOf } from "../policy/dimensions.js";
+import { editSchema } from "../policy/edits/schema.js";
 import { recordedScenario, type Scenario } from "../world/observation.js";
 
 const text = z.string().min(1).max(10_000);
@@ -36,6 +37,7 @@ export const recognitionSchema = z.strictObject({
   agent: text.optional(),
   subject: z.string(),
   conditions: z.array(conditionSchema),
+  edit: editSchema.optional(),
 });
 /** How an unexplained or a shared finding is told from others of its agent. */
 export type Recognition = z.infer<typeof recognitionSchema>;
@@ -89,6 +91,8 @@ export function rulingSchemaWith(writtenCase: z.ZodType<Case>, instant: z.ZodTyp
     kind: z.literal("behaviour"),
     findingId: text,
     intended: z.boolean(),
+    /** The agents must make its edit on every case that meets its conditions. */
+    isUnfailing: z.boolean().optional(),
     recognisedBy: recognitionSchema,
     ceiling: ceilingSchema,
     witnesses: z.array(scenario.extend({ amounts: witnessSchema.shape.amounts })),

@@ -121,6 +121,8 @@ export interface Explanation {
   cases: number;
   answered: number;
   missed: number;
+  /** What it does otherwise than the policy, such as "as if there were one seat". Those cases are not `missed`. */
+  asIf: string[];
   /** When it leaves the policy, where there is a pattern: "only when…". */
   exceptions: string[];
   /** It is now and then a unit off, as floating-point code is. */
@@ -158,7 +160,7 @@ export interface PresetDifference {
 export interface Regression {
   finding: Pick<
     Finding,
-    "id" | "kind" | "comparison" | "agents" | "agent" | "dimension" | "property" | "subject" | "conditions"
+    "id" | "kind" | "comparison" | "agents" | "agent" | "dimension" | "property" | "subject" | "conditions" | "edit"
   >;
   scenarios: Scenario[];
   /** Those that it breaks. */

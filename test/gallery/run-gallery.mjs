@@ -24,7 +24,9 @@ export function runFault(fault, options) {
   return compareAgents(agentWith(), agentWith(fault.steps), settings);
 }
 
-export const causeOf = (finding) => finding.dimension ?? finding.property ?? finding.kind;
+/** A departure that also breaks a property is still the departure. */
+export const causeOf = (finding) =>
+  (finding.subject && "unexplained") ?? finding.dimension ?? finding.property ?? finding.kind;
 
 /** The finding that names the fault, and those that name something else, name it again or blame the correct agent. */
 export function grade({ causes, also }, { findings }) {

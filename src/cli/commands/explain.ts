@@ -32,7 +32,7 @@ function explanationBlocks(explanation: Explanation): Block[] {
     answered === 0
       ? `${who} gave no answer to explain`
       : policy
-        ? `${who} follows this policy`
+        ? `${who} follows this policy${explanation.asIf.length > 0 ? ", with changes of its own" : ""}`
         : `No known policy fits ${who}`;
   const what = gives === "net" ? "net" : gives ? "amounts" : "ledger";
   const items = (nearest ?? answers).map(({ question, answer, dimension, value }) =>
@@ -56,6 +56,7 @@ function explanationBlocks(explanation: Explanation): Block[] {
   return [
     { kind: "heading", text: title },
     ...listBlock(nearest ? "The nearest policy, which it does not follow" : "Its answers", items),
+    ...listBlock("What it does otherwise", explanation.asIf.map(sentence)),
     ...remarks.flatMap((text): Block[] => (text ? [{ kind: "text", text }] : [])),
     ...(explanation.against ? presetBlocks(agent.name, explanation.against, missed === 0 && answered === cases) : []),
   ];

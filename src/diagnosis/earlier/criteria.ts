@@ -15,7 +15,12 @@ type Settings = Pick<Criteria, "ignoreFields" | "compare"> & { properties: Crite
 export function criteriaOf(plan: Plan, { ignoreFields, compare, properties }: Settings, known: Known): Criteria {
   const behaviours = known.live.flatMap((ruling) =>
     ruling.kind === "behaviour"
-      ? causeOf(plan, ruling.recognisedBy).map((cause) => ({ cause, intended: ruling.intended }))
+      ? causeOf(plan, ruling.recognisedBy).map((cause) => ({
+          cause,
+          intended: ruling.intended,
+          rulingId: ruling.id,
+          isUnfailing: ruling.isUnfailing,
+        }))
       : [],
   );
   return {
@@ -32,9 +37,9 @@ export function criteriaOf(plan: Plan, { ignoreFields, compare, properties }: Se
   };
 }
 
-function causeOf({ agents }: Plan, { agent: name, subject, conditions }: Partial<Recognition>): Unexplained[] {
+function causeOf({ agents }: Plan, { agent: name, subject, conditions, edit }: Partial<Recognition>): Unexplained[] {
   const agent = name === undefined ? undefined : agents.findIndex((profile) => profile.name === name);
-  return subject && conditions && agent !== -1 ? [{ kind: "unexplained", agent, subject, conditions }] : [];
+  return subject && conditions && agent !== -1 ? [{ kind: "unexplained", agent, subject, conditions, edit }] : [];
 }
 
 /** The triggers by which earlier findings, those that were ruled on and a baseline's are recognised again. */
@@ -45,7 +50,9 @@ function knownTriggers(plan: Plan, known: Known): Unexplained[] {
     // A finding that still stands comes before one that only used to, whose trigger may overlap it.
     ...known.earlier.toSorted((a, b) => Number(a.passed) - Number(b.passed)).map(({ finding }) => finding),
   ];
-  const triggers = earlier.flatMap((one) => causeOf(plan, one)).filter(({ conditions }) => conditions.length > 0);
+  const triggers = earlier
+    .flatMap((one) => causeOf(plan, one))
+    .filter(({ conditions, edit }) => conditions.length > 0 || edit);
   return [...new Map(triggers.map((trigger) => [JSON.stringify(trigger), trigger])).values()];
 }
 
@@ -62,7 +69,7 @@ function knownUnpatterned(plan: Plan, known: Known): Unpatterned[] {
   return excused.flatMap(({ ceiling, example, witnesses = [], ...recognition }) => {
     const cases = (witnesses.length > 0 ? witnesses : [example]).flatMap((scenario) => scenario?.case ?? []);
     return causeOf(plan, recognition).flatMap((cause) =>
-      cause.conditions.length > 0 ? [] : { cause, ceiling, cases },
+      cause.conditions.length > 0 || cause.edit ? [] : { cause, ceiling, cases },
     );
   });
 }

@@ -2,7 +2,7 @@ import type { Entry } from "../../billing/entry.js";
 import { moneyOf } from "../../cases/case.js";
 import { alike } from "../../checks/alike.js";
 import type { Answer } from "../../checks/answer.js";
-import { causeKey, type Mismatch } from "../../checks/cause.js";
+import { causeKey, HOUSE_RULE, type Mismatch } from "../../checks/cause.js";
 import { sameTotals } from "../../checks/diff.js";
 import type { ExpectedOfAgent } from "../../checks/expectations.js";
 import type { Witness } from "../../checks/finding.js";
@@ -15,7 +15,6 @@ import { pinnedAmounts, pinnedCharge, pinnedLedger, rolesDiffer } from "../../ru
 import type { Ruling, RulingOf } from "../../rulings/ruling.js";
 import type { Recorded, Scenario } from "../../world/observation.js";
 import type { Diagnosis } from "../diagnosis.js";
-import { HOUSE_RULE } from "../findings/describe.js";
 
 /** A case whose answer a ruling gives: a pin's, or a witness of a house rule. */
 export interface HeldCase {
@@ -58,7 +57,7 @@ function breachOfPin(
     const gap = answer ? net - netOf(answer.observed) : 0;
     return answer && gap === 0 ? undefined : { gap, message: `The right net is ${money(net)}.` };
   }
-  const ownAmounts = answer?.departure?.inCredit ? answer.due : answer?.observed;
+  const ownAmounts = answer?.departure?.inCredit || answer?.made ? answer.due : answer?.observed;
   const credit = (isApart ? ownAmounts?.credit : undefined) ?? pinned.credit;
   if (!answer || answer.observed.credit !== credit)
     return { gap: answer ? answer.observed.credit - credit : 0, message: `The right credit is ${money(credit)}.` };

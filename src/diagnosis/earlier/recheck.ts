@@ -37,7 +37,8 @@ function answersAsBefore(diagnosis: Diagnosis, { agent, example }: Finding, repl
 export function recheck(diagnosis: Diagnosis, finding: Finding, replayed: Recorded[]): Recheck {
   const names = diagnosis.state.criteria.agents.map(({ name }) => name);
   const agent = names.indexOf(finding.agent ?? "");
-  const isOfLedger = finding.kind === "violation" && !finding.dimension && finding.property !== FLOATING_POINT;
+  const isOfLedger =
+    finding.kind === "violation" && !finding.dimension && !finding.subject && finding.property !== FLOATING_POINT;
   const isOfKeeping = Object.values<string | undefined>(propertyOfPart).includes(finding.property);
   const idOf = ({ cause }: Mismatch) => findingId(finding.comparison, names, cause);
   const mayHide = ({ cause }: Mismatch, isLegible: boolean) => {
@@ -51,7 +52,7 @@ export function recheck(diagnosis: Diagnosis, finding: Finding, replayed: Record
     )
       return true;
     if (isOfLedger) return !isLegible;
-    if (cause.kind === "violation") return !isLegible || finding.kind !== "violation";
+    if (cause.kind === "violation") return !isLegible || finding.kind !== "violation" || !!finding.subject;
     // A bug that was copied into the peer still stands. One that was mended under a house rule does not.
     return (
       !isShared(cause) || finding.kind === "shared" || (agent >= 0 && answersAsBefore(diagnosis, finding, replayed))

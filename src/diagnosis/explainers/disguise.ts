@@ -12,7 +12,7 @@ export const disguise = {
     for (const agent of expectations.agents) {
       const { place } = agent;
       const triggers = expectations.triggers.filter(
-        (one) => (one.agent === place && one.subject === "amounts") || isShared(one),
+        (one) => !one.edit && ((one.agent === place && one.subject === "amounts") || isShared(one)),
       );
       const open = triggers.length > 0 ? disagreementsOf(expectations, agent) : [];
       const answers =
@@ -20,7 +20,9 @@ export const disguise = {
       for (const disagreement of open) {
         const telling = answers.flatMap((answer) => {
           const isOther = leadScope(answer.shows).same(answer.under(disagreement.other), answer.observed);
-          return isOther === (closeness(answer, CREDIT) === "miss") ? { dated: answer.dated, isOther } : [];
+          return !answer.made && isOther === (closeness(answer, CREDIT) === "miss")
+            ? { dated: answer.dated, isOther }
+            : [];
         });
         const isDisguise = triggers.some(({ conditions }) => {
           const outside = telling.filter(({ dated }) => !dated.meets(...conditions));

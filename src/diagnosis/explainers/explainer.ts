@@ -1,5 +1,6 @@
 import { causeKey, type Unexplained } from "../../checks/cause.js";
 import type { CauseTally } from "../../checks/cause-tally.js";
+import { sameEdit } from "../../policy/edits/edit.js";
 import type { Recorded } from "../../world/observation.js";
 import type { Diagnosis } from "../diagnosis.js";
 
@@ -22,7 +23,12 @@ export interface Explainer {
 /** Whether it is about the same thing as the leftover, under a trigger that this run found or under none. */
 export function isKin({ state }: Diagnosis, other: Unexplained, leftover: Unexplained): boolean {
   const isKnown = state.criteria.knownTriggers?.some((known) => causeKey(known) === causeKey(other));
-  return other.agent === leftover.agent && other.subject === leftover.subject && !isKnown;
+  return (
+    other.agent === leftover.agent &&
+    other.subject === leftover.subject &&
+    sameEdit(other.edit, leftover.edit) &&
+    !isKnown
+  );
 }
 
 export function kinOf(diagnosis: Diagnosis, leftover: Unexplained): CauseTally[] {

@@ -3,8 +3,8 @@ import type { Explainer } from "./explainer.js";
 
 /** Asks a new copy of the agent, which has met no other case. */
 export const memory = {
-  async remark(diagnosis, { cause: { agent: place, subject }, cases: [recorded] }) {
-    if (subject !== "amounts" || place === undefined || !recorded) return undefined;
+  async remark(diagnosis, { cause: { agent: place, subject, edit }, cases: [recorded] }) {
+    if (subject !== "amounts" || place === undefined || !recorded || edit) return undefined;
     const observation = await diagnosis.state.asker?.askAfresh(place, recorded);
     if (!observation) return undefined;
     const again = { ...recorded, observations: recorded.observations.with(place, [observation]) };

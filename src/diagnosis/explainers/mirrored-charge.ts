@@ -9,8 +9,8 @@ import type { Explainer } from "./explainer.js";
 
 /** A charge off the agent's policy is part of a house rule if all agents would credit just as much for leaving that plan. */
 export const mirroredCharge = {
-  async explain(diagnosis, { cause: { agent: place, subject }, cases }) {
-    if (place === undefined || subject !== "amounts") return { diagnosis, cases };
+  async explain(diagnosis, { cause: { agent: place, subject, edit }, cases }) {
+    if (place === undefined || subject !== "amounts" || edit) return { diagnosis, cases };
     const isSharedOn = (recorded: Recorded) => {
       const { answers, mismatches } = diagnosis.judge.judge(recorded);
       return sharesCredit(answers) || mismatches.some(({ cause }) => isShared(cause));

@@ -11,7 +11,7 @@ const EXCEPTION = { casesMin: 4, shareMin: 0.85 };
 /** An agent that leaves its policy may only be answering one question another way. */
 export const otherAnswer = {
   async remark(diagnosis, { cause, cases }) {
-    if (cause.subject !== "amounts" || cause.agent === undefined) return undefined;
+    if (cause.subject !== "amounts" || cause.agent === undefined || cause.edit) return undefined;
     const answers = diagnosis.answersOf(cause.agent, ...cases);
     const amount = (["credit", "charge"] as const).find((name) =>
       answers.some((one) => one.due[name] !== one.observed[name]),

@@ -2,6 +2,7 @@ import { causeKey, isShared } from "../../checks/cause.js";
 import { dated } from "../../checks/dated-case.js";
 import type { Recorded } from "../../world/observation.js";
 import { confirmedTriggers } from "../triggers/confirm.js";
+import { triggersOfEdit } from "../triggers/of-edit.js";
 import { apartFromKnown } from "../triggers/unpatterned.js";
 import { type Explainer, isKin, kinOf } from "./explainer.js";
 
@@ -11,6 +12,12 @@ export const trigger = {
     const { agent, subject } = leftover;
     const { tally, analysis, criteria } = diagnosis.state;
     const kin = kinOf(diagnosis, leftover);
+    const others = analysis.triggers.filter((other) => !isKin(diagnosis, other, leftover));
+    if (leftover.edit) {
+      const found = cases.length > 0 ? await triggersOfEdit(diagnosis, leftover) : [];
+      const triggers = [...others, ...found.map((conditions) => ({ ...leftover, conditions }))];
+      return { diagnosis: diagnosis.learn({ triggers }), cases: [] };
+    }
     // A house rule is best told by the credit, which every agent gives.
     const departsInCredit = (recorded: Recorded) => diagnosis.departsInCredit(recorded);
     const isTelling = isShared(leftover) && cases.some(departsInCredit) ? departsInCredit : undefined;
@@ -31,7 +38,6 @@ export const trigger = {
     const isCutUp = isShared(leftover) && left.length > 0;
     if (found.length === 0 && !isCutUp) return { diagnosis, cases };
     const sought = { leftover, kin, failing, casesRun: tally.totals.cases };
-    const others = analysis.triggers.filter((other) => !isKin(diagnosis, other, leftover));
     const added = apartFromKnown(isCutUp ? [] : found, sought, criteria.unpatterned ?? [])
       .map((conditions) => ({ ...leftover, conditions }))
       .filter((one) => others.every((other) => causeKey(other) !== causeKey(one)));

@@ -9,6 +9,7 @@ const REMAINDER_MIN = 3;
 /** Asks again. An agent that changes its answer is unstable, and only the cases on which it doesn't are left. */
 export const unstable = {
   async explain(diagnosis, { cause, cases }) {
+    if (cause.edit) return { diagnosis, cases };
     const places = cause.agent === undefined ? undefined : [cause.agent];
     const asked = cases.slice(0, Math.min(ASKED_MAX, diagnosis.effort(places).confirmations));
     const firstTrial = diagnosis.state.evidence.run?.plan.trials;

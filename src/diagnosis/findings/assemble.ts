@@ -6,6 +6,7 @@ import type { CauseTally } from "../../checks/cause-tally.js";
 import { dated } from "../../checks/dated-case.js";
 import { type Finding, findingKinds } from "../../checks/finding.js";
 import type { Tally } from "../../checks/tally.js";
+import { type Edit, sameEdit } from "../../policy/edits/edit.js";
 import { OWN_CASE } from "../../rulings/anonymous.js";
 import { favouredBy, rateOf } from "../../rulings/ceiling.js";
 import type { Known } from "../../rulings/known.js";
@@ -14,11 +15,13 @@ import type { Diagnosis } from "../diagnosis.js";
 import { remarkOn } from "../explainers/index.js";
 import type { RunCases } from "../sources.js";
 import { confirmedTriggers } from "../triggers/confirm.js";
+import { isAlwaysMade } from "../triggers/of-edit.js";
 import { describe, findingId } from "./describe.js";
 import { exampleOf, placesFor } from "./example.js";
 import { type Illustration, illustrate } from "./illustrate.js";
 import { casesToKeep, witnessesOf } from "./kept-cases.js";
 import { extentsOnProbes, newCeiling } from "./new-ceiling.js";
+import { isKnown, isOnlySymptom, withCreditOverPrice } from "./over-price.js";
 import type { ShownCause } from "./shown-causes.js";
 
 /** The findings in the order of a report and, by id, what is stored beside each. */
@@ -45,7 +48,10 @@ export async function assembleFindings(diagnosis: Diagnosis, run: RunCases, know
   const ownPrices = criteria.settings.prices !== undefined || (fromFile && !state.evidence.cases.every(isDrawn));
   const probed = extentsOnProbes(diagnosis);
   const result: Findings = { findings: [], scenarios: {}, rows: {} };
-  for (const counted of causes) {
+  const overPrice = causes.filter((one) =>
+    isOnlySymptom(one, isKnown(findingId(comparison, names, one.cause), run, known)),
+  );
+  for (const counted of causes.filter((one) => !overPrice.includes(one))) {
     const { cause, cases, extent, samples, extremes, breach } = counted;
     const start =
       (isShared(cause) && samples.find((one) => diagnosis.departsInCredit(one))) || (samples[0] as Recorded);
@@ -56,7 +62,10 @@ export async function assembleFindings(diagnosis: Diagnosis, run: RunCases, know
     const places = placesFor(expectations, cause);
     const example = exampleOf(expectations, tellingTrialsFirst(diagnosis, cause, recorded), places, cause);
     const mismatch = breach ?? diagnosis.mismatchOf(cause, recorded);
-    const { kind, ...words } = describe(cause, { expectations, own: criteria.own, example, mismatch, trigger, rate });
+    const edit = editBehind(diagnosis, cause, samples);
+    const isUnfailing = cause.kind === "unexplained" && cause.edit && isAlwaysMade(diagnosis, cause) ? true : undefined;
+    const circumstances = { expectations, own: criteria.own, example, mismatch, trigger, rate, edit, isUnfailing };
+    const { kind, ...words } = describe(cause, circumstances);
     const remark = cause.kind === "unexplained" && (await remarkOn(diagnosis, { cause, cases: samples }));
     if (remark) words.detail += ` ${remark}`;
     const onOwnCase = fromFile && cases > 0 && recorded !== start && diagnosis.mismatchOf(cause, start)?.message;
@@ -71,6 +80,7 @@ export async function assembleFindings(diagnosis: Diagnosis, run: RunCases, know
       comparison,
       agents: names,
       ...words,
+      isUnfailing,
       cases,
       casesRun: tally.totals.cases,
       rate,
@@ -89,6 +99,8 @@ export async function assembleFindings(diagnosis: Diagnosis, run: RunCases, know
       example,
       nearest: nearest && exampleOf(expectations, nearest, places),
     };
+    const symptom = overPrice.find(({ symptomOf }) => symptomOf?.has(causeKey(cause)));
+    if (symptom) Object.assign(finding, withCreditOverPrice(finding, symptom));
     const seen = { counted, finding, probed: probed.get(causeKey(cause)), onExample: mismatch, trigger };
     result.findings.push({ ...finding, ceiling: newCeiling(diagnosis, run, known, seen) });
     result.scenarios[finding.id] = kept.map((one) => ({ case: one.case, schedule: one.schedule }));
@@ -99,17 +111,26 @@ export async function assembleFindings(diagnosis: Diagnosis, run: RunCases, know
   return result;
 }
 
+/** An earlier finding that has no edit of its own is said to be one if that gives nearly all its cases. */
+function editBehind(diagnosis: Diagnosis, cause: Cause, samples: Recorded[]): Edit | undefined {
+  if (cause.kind !== "unexplained" || cause.edit) return cause.kind === "unexplained" ? cause.edit : undefined;
+  const edits = samples.map((recorded) => diagnosis.mismatchOf(cause, recorded)?.edit);
+  return edits.find((edit) => edits.filter((other) => sameEdit(other, edit)).length >= 0.95 * edits.length);
+}
+
 async function triggerOf(diagnosis: Diagnosis, cause: Cause, failing: Recorded[], rate: number) {
-  if (cause.kind === "unexplained") return cause.conditions;
+  // An edit that is always made has no conditions, but may still make a difference on some cases only.
+  const isAlways = cause.kind === "unexplained" && cause.edit && cause.conditions.length === 0;
+  if (cause.kind === "unexplained" && !isAlways) return cause.conditions;
   const isException = cause.kind === "ruling" && failing.some((one) => diagnosis.mismatchOf(cause, one)?.answer);
   const isOfCases = cause.kind === "violation" && cause.property !== FLOATING_POINT && !failing[0]?.schedule;
-  if (!isException && !isOfCases) return [];
+  if (!isException && !isOfCases && !isAlways) return [];
   const shows = (other: Cause) => causeKey(other) === causeKey(cause);
   const triggers = await confirmedTriggers(diagnosis, { failing, shows, rate: Math.max(rate, 0.5) });
   const [trigger = []] = triggers.length === 1 ? triggers : [];
   const meeting = diagnosis.state.evidence.cases.filter((one) => dated(one.case).meets(...trigger));
   const showing = meeting.filter((one) => diagnosis.mismatchOf(cause, one));
-  return showing.length >= TRIGGER_SHARE_MIN * meeting.length ? trigger : [];
+  return showing.length >= TRIGGER_SHARE_MIN * (isAlways ? 0.5 : 1) * meeting.length ? trigger : [];
 }
 
 /** The causes that it only followed from. A bug with no pattern now and then lands where a floating-point slip would. */

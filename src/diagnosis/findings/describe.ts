@@ -1,7 +1,7 @@
 import { digest } from "../../base/digest.js";
 import { QUOTED } from "../../cases/anonymous.js";
 import { moneyOf } from "../../cases/case.js";
-import { ANY_FIELD, type Cause, FLOATING_POINT, type Mismatch, SHARED } from "../../checks/cause.js";
+import { ANY_FIELD, type Cause, FLOATING_POINT, HOUSE_RULE, type Mismatch, SHARED } from "../../checks/cause.js";
 import { triggerText } from "../../checks/conditions.js";
 import { countedChecks } from "../../checks/counted-checks.js";
 import type { Expectations, ExpectedOfAgent } from "../../checks/expectations.js";
@@ -10,6 +10,8 @@ import { modelFailures } from "../../checks/model-failures.js";
 import type { Property } from "../../checks/property.js";
 import { SHARED_ACCOUNTS } from "../../checks/strays.js";
 import { answerText, chargeDimensions, type Dimension, dimensions } from "../../policy/dimensions.js";
+import { type Edit, editKey } from "../../policy/edits/edit.js";
+import { editText } from "../../policy/edits/wording.js";
 import { layoutDimensions } from "../../policy/layout.js";
 import { isNet, netOf } from "../../policy/match.js";
 import { pairsAsking } from "./example.js";
@@ -20,7 +22,15 @@ export function findingId(comparison: string, names: string[], cause: Cause): st
   const conditions =
     cause.kind === "unexplained" ? cause.conditions.map(({ name, value }) => [name, value]).sort() : [];
   const { dimension, property, rulingId, subject } = cause as Partial<Record<string, string>>;
-  return `f_${digest([comparison, cause.kind, names.toSorted(), agent, dimension ?? property ?? rulingId ?? subject, conditions], 10)}`;
+  const parts = [
+    comparison,
+    cause.kind,
+    names.toSorted(),
+    agent,
+    dimension ?? property ?? rulingId ?? subject,
+    conditions,
+  ];
+  return `f_${digest(cause.kind === "unexplained" && cause.edit ? [...parts, editKey(cause.edit)] : parts, 10)}`;
 }
 
 export interface Circumstances {
@@ -30,6 +40,9 @@ export interface Circumstances {
   /** The cause's mismatch on the example. */
   mismatch: Mismatch | undefined;
   trigger: Condition[];
+  /** The edit that gives its cases, and whether it was made wherever the trigger holds. */
+  edit?: Edit | undefined;
+  isUnfailing?: boolean;
   /** Undefined for a single case, of which no pattern is known. */
   rate: number | undefined;
 }
@@ -52,9 +65,6 @@ function answerOf(agent: ExpectedOfAgent, dimension: Dimension, fitted: string |
   if (shown) return agent.fit.layout[shown] ?? "undetermined";
   return agent.fit.undetermined.includes(dimension) ? "undetermined" : (fitted ?? "undetermined");
 }
-
-/** Marks the mismatch of a case that a house rule holds, as against a pinned one. */
-export const HOUSE_RULE = "house-rule";
 
 function againstRuling(agent: ExpectedOfAgent | undefined, dimension: Dimension): Finding["against"] {
   const value = agent?.ruled[dimension];
@@ -171,10 +181,12 @@ export function describe(cause: Cause, circumstances: Circumstances): Descriptio
       };
     }
     case "unexplained": {
-      const { subject, conditions } = cause;
-      const { title, detail } = unexplainedText(subject, agent, circumstances);
+      const { subject, conditions, edit } = cause;
+      const asIf = circumstances.edit && editText(circumstances.edit);
+      const { title, detail } = asIf ? editedText(asIf, name, example) : unexplainedText(subject, agent, circumstances);
       const pattern =
         when ??
+        (circumstances.isUnfailing ? "wherever that makes a difference" : undefined) ??
         (rate === undefined
           ? "on this case"
           : rate > 0.4
@@ -184,13 +196,23 @@ export function describe(cause: Cause, circumstances: Circumstances): Descriptio
         kind: subject === SHARED ? "shared" : "unexplained",
         ...blamed,
         title: `${title}, ${pattern}.`,
-        detail: detail + (subject === SHARED ? "" : worth) + scaleHint(example),
+        detail: detail + (subject === SHARED ? "" : worth) + (asIf ? "" : scaleHint(example)),
+        asIf,
+        edit,
         subject,
         conditions,
         trigger: pattern,
       };
     }
   }
+}
+
+function editedText(asIf: string, name: string | undefined, example: Example): { title: string; detail: string } {
+  const who = name ? `${name} works` : "The agents all work";
+  const title = asIf.startsWith("as if")
+    ? `${who} ${asIf}`
+    : `In ${name ? `${name}'s` : "all the agents'"} answers ${asIf}`;
+  return { title, detail: name ? "With that one change, its policy gives its answers." : sharedText(example) };
 }
 
 function unexplainedText(

@@ -4,11 +4,14 @@ import type { Cause } from "../../checks/cause.js";
 import { closeness } from "../../checks/conformance.js";
 import { dated } from "../../checks/dated-case.js";
 import { ledgerRows } from "../../checks/diff.js";
+import { editsIn } from "../../checks/edited.js";
 import type { Expectations, ExpectedOfAgent, ExpectedOfPair } from "../../checks/expectations.js";
 import type { Example } from "../../checks/finding.js";
 import { arithmeticOf } from "../../policy/arithmetic.js";
 import type { Dimension } from "../../policy/dimensions.js";
+import { editText } from "../../policy/edits/wording.js";
 import { isNet, netOf } from "../../policy/match.js";
+import type { Amounts } from "../../policy/model.js";
 import type { Recorded } from "../../world/observation.js";
 
 export function pairsAsking({ pairs }: Expectations, dimension: Dimension): ExpectedOfPair[] {
@@ -33,9 +36,22 @@ export function placesFor(expectations: Expectations, cause: Cause): number[] | 
 
 function arithmeticFor(answer: Answer): string[] {
   const { expected, observed, due } = answer;
-  if (!expected.policy) return [];
-  const lines = arithmeticOf(expected.policy, answer.terms, answer.role);
+  const { policy } = expected;
+  if (!policy) return [];
+  const lines = arithmeticOf(policy, answer.terms, answer.role);
   if (hidesCredit(answer)) lines.push(`The charge less the credit is ${moneyOf(answer.case, netOf(due))}`);
+  const edited = (answer.made ?? []).map((edit, at, made) => {
+    const [before, after] = [at, at + 1].map((count) => answer.under(policy, made.slice(0, count))) as [
+      Amounts,
+      Amounts,
+    ];
+    const changed = (["credit", "charge", "tax"] as const).filter((name) => before[name] !== after[name]);
+    const amounts = isNet(answer.shows)
+      ? [`the net ${moneyOf(answer.case, netOf(after))}`]
+      : changed.map((name) => `the ${name} ${moneyOf(answer.case, after[name])}`);
+    return `But ${editText(edit).replace(/^as if/, "it works as if")}, which makes ${amounts.join(" and ")}`;
+  });
+  if (edited.length > 0) return [...lines, ...edited];
   if (!answer.legible || closeness(answer) === "exact") return lines;
   if (isNet(answer.shows) && netOf(observed) !== netOf(due))
     return [...lines, `But its net is ${moneyOf(answer.case, netOf(observed))}`];
@@ -90,6 +106,7 @@ export function exampleOf(expectations: Expectations, recorded: Recorded, places
   const answers = shown.flatMap(({ expected, observation }) =>
     observation.outcome === "answered" ? new Answer(expected, dated(recorded.case), observation) : [],
   );
+  for (const answer of answers) answer.made = editsIn(answer);
   const creditOnly = answers.some((one) => sharesOnlyCredit(one, answers[0] as Answer));
   const ledgers = answers.filter(({ stated }) => !stated);
   const rows = ledgerRows(ledgers, recorded.case.currencyDecimals, creditOnly, expectations.ignoreFields);

@@ -42,7 +42,7 @@ export function witnessesOf(diagnosis: Diagnosis, cause: Unexplained, cases: Rec
   return cases.map((recorded) => {
     const departing = diagnosis
       .answersTo(recorded)
-      .filter(({ departure, place }) => departure && (cause.agent ?? place) === place);
+      .filter(({ departure, made, place }) => (departure || made) && (cause.agent ?? place) === place);
     const amounts = departing.map(({ agent, due, observed }) => [
       agent.name,
       { due: pair(due), given: pair(observed) },

@@ -2,14 +2,21 @@ import { charts } from "../../billing/chart.js";
 import type { Case } from "../../cases/case.js";
 import { requestFor } from "../../cases/request.js";
 import { type Cause, causeKey, type Mismatch } from "../../checks/cause.js";
+import { dated } from "../../checks/dated-case.js";
 import type { Expectations } from "../../checks/expectations.js";
 import { Judge } from "../../checks/judge.js";
+import { type Edit, sameEdit } from "../../policy/edits/edit.js";
 import { givenUnder } from "../../policy/post.js";
 import type { Observation } from "../../world/observation.js";
 import { placesFor } from "./example.js";
 
 /** The cause on a case, and how many others the case has beside it. Undefined if it doesn't have this one. */
 export type Simulation = (subject: Case) => { mismatch: Mismatch; others: number } | undefined;
+
+function mayBeMade({ triggers }: Expectations, edit: Edit, subject: Case): boolean {
+  const own = triggers.filter((known) => sameEdit(known.edit && { ...known.edit, line: edit.line }, edit));
+  return own.length === 0 || own.some(({ conditions }) => dated(subject).meets(...conditions));
+}
 
 /**
  * A question or a broken ruling follows from the fitted policies, so the model can stand in for the agents while an
@@ -30,11 +37,11 @@ export function simulationOf(expectations: Expectations, cause: Cause): Simulati
   }));
   const judge = new Judge({ ...expectations, agents });
   return (subject) => {
-    const observations = agents.map(({ policy, profile, fit }, place): Observation[] =>
-      policy && places.includes(place)
-        ? [{ outcome: "answered", ...givenUnder(policy, requestFor(profile.role, subject), fit.shows) }]
-        : [],
-    );
+    const observations = agents.map(({ policy, profile, fit }, place): Observation[] => {
+      if (!policy || !places.includes(place)) return [];
+      const edits = fit.edits?.filter((edit) => mayBeMade(expectations, edit, subject));
+      return [{ outcome: "answered", ...givenUnder(policy, requestFor(profile.role, subject), fit.shows, edits) }];
+    });
     const { mismatches } = judge.judge({ case: subject, observations });
     const mismatch = mismatches.find((one) => causeKey(one.cause) === causeKey(cause));
     return mismatch && { mismatch, others: mismatches.length - 1 };

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { lendersAmong, lendingFrom, withOwnId } from "../../cases/anonymous.js";
+import { withOwnId } from "../../cases/anonymous.js";
 import type { Case } from "../../cases/case.js";
 import { isOnMetadata } from "../../cases/features/metadata.js";
 import { neighbours } from "../../cases/simplify.js";
@@ -60,7 +60,7 @@ export async function confirmedTriggers(diagnosis: Diagnosis, search: Search): P
   const varied = failing.length < FAILING_ENOUGH ? failing.slice(0, effort.varied) : [];
   await ask(varied.flatMap((one) => neighbours(one.case, criteria.settings).map(withOwnId)));
 
-  const fresh = new FreshCases(criteria.settings, lendingFrom(lendersAmong(evidence.cases)));
+  const fresh = new FreshCases(diagnosis);
   const [failedBefore, passedBefore] = [failing.length, passing.length];
   const tested = new Set<string>();
   const testsOf = (trigger: Condition[]) => [
@@ -97,7 +97,12 @@ export async function confirmedTriggers(diagnosis: Diagnosis, search: Search): P
 }
 
 /** Other conditions that every failing case meets, and that rule out most of the passing cases that this one does. */
-function rivalsOf(kept: Condition[], dropped: Condition, failing: DatedCase[], passing: DatedCase[]): Condition[] {
+export function rivalsOf(
+  kept: Condition[],
+  dropped: Condition,
+  failing: DatedCase[],
+  passing: DatedCase[],
+): Condition[] {
   const ruledOut = passing.filter((one) => one.meets(...kept) && !one.meets(dropped));
   const covered = failing.filter((one) => one.meets(...kept, dropped));
   return conditionsOn(covered.slice(0, 1)).filter(

@@ -1,12 +1,17 @@
 import { lendingFrom } from "../../cases/anonymous.js";
+import type { Answer } from "../../checks/answer.js";
 import { triggerText } from "../../checks/conditions.js";
 import { closeness } from "../../checks/conformance.js";
+import { leavesOut } from "../../checks/edited.js";
 import type { ExpectedOfAgent } from "../../checks/expectations.js";
 import type { Config } from "../../config/config.js";
+import { whenMade } from "../../diagnosis/as-if/soundness.js";
 import { diagnose } from "../../diagnosis/diagnose.js";
 import { effortFor } from "../../diagnosis/effort.js";
 import { findTriggers } from "../../diagnosis/triggers/suspects.js";
 import { answerText, type Dimension, dimensions } from "../../policy/dimensions.js";
+import type { Edit } from "../../policy/edits/edit.js";
+import { editText } from "../../policy/edits/wording.js";
 import { describeFit } from "../../policy/fit.js";
 import { fittingCases } from "../../policy/probes.js";
 import { withAgents } from "../calling/with-agents.js";
@@ -18,6 +23,18 @@ import { lendersIn } from "./lenders.js";
 
 /** A policy that misses more of the cases than this is only the nearest. */
 const MISSED_MAX = 0.1;
+
+/** With when it is made, if that is not always. */
+function editInWords(edit: Edit, answers: Answer[]): string {
+  const made = answers.filter((answer) => answer.made?.includes(edit));
+  const triggers = whenMade({ made, lapsed: answers.filter((answer) => leavesOut(answer, edit)) });
+  const when =
+    triggers
+      ?.filter((conditions) => conditions.length > 0)
+      .map(triggerText)
+      .join(", or ") ?? "on some cases";
+  return editText(edit) + (when && `, ${when}`);
+}
 
 /** The policy that one agent really implements, found by asking it. */
 export async function explainAgent(
@@ -68,6 +85,7 @@ export async function explainAgent(
       cases: cases.length,
       answered: answers.length,
       missed: missed.length,
+      asIf: (fit.edits ?? []).map((edit) => editInWords(edit, answers)),
       exceptions: triggers.map(triggerText),
       slips: fit.slips === "seen",
       problem: problems[0],

@@ -124,6 +124,7 @@ export async function replay(
         example,
         mismatch,
         trigger,
+        edit: mismatch.edit,
         rate: undefined,
       });
       return { id: findingId(comparison.name, names, mismatch.cause), title, detail };

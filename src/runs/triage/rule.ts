@@ -127,8 +127,8 @@ function bodyOf(intent: RulingIntent, located: Located, config: Config): RulingB
   }
 }
 
-const recognitionOf = ({ agent, subject, conditions }: Finding) =>
-  subject && conditions ? { agent, subject, conditions } : undefined;
+const recognitionOf = ({ agent, subject, conditions, edit }: Finding) =>
+  subject && conditions ? { agent, subject, conditions, edit } : undefined;
 
 const nothingToAccept: Partial<Record<Finding["status"], string>> = {
   ruled: "has been ruled on, and fails no run. If an agent breaks the ruling, accept that violation",
@@ -161,6 +161,7 @@ function behaviour({ value, ceiling }: Extract<RulingIntent, { kind: "decision" 
     kind: "behaviour",
     findingId: finding.id,
     intended: value === "intended",
+    isUnfailing: finding.isUnfailing,
     recognisedBy: recognitionOf(finding) as Recognition,
     ceiling: chosenCeiling(finding, ceiling),
     witnesses: value === "intended" && !needsOwnIds(located) ? (finding.witnesses ?? []) : [],

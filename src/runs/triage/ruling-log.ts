@@ -84,8 +84,8 @@ export function movedRulings(
       const moved = { ...ruling, ...fresh(), comparison: to, supersedes: [ruling.id] };
       if (moved.kind !== "behaviour") return moved;
       const names = Object.keys(moved.chartVersions ?? {});
-      const { agent, subject, conditions } = moved.recognisedBy;
+      const { agent, ...recognition } = moved.recognisedBy;
       const place = agent === undefined ? undefined : names.indexOf(agent);
-      return { ...moved, findingId: findingId(to, names, { kind: "unexplained", agent: place, subject, conditions }) };
+      return { ...moved, findingId: findingId(to, names, { kind: "unexplained", agent: place, ...recognition }) };
     });
 }

@@ -1,0 +1,90 @@
+import { moneyOf } from "../cases/case.js";
+import type { Policy } from "../policy/dimensions.js";
+import { type Edit, sameEdit } from "../policy/edits/edit.js";
+import { type Match, matchPolicy, sameAmounts } from "../policy/match.js";
+import type { Answer } from "./answer.js";
+import type { Blame } from "./blame.js";
+import { HOUSE_RULE, SHARED } from "./cause.js";
+import { scopeOf } from "./conformance.js";
+import type { Mismatches } from "./mismatches.js";
+import { distance, gapIn } from "./scope.js";
+import { waysOfAmounts } from "./ways.js";
+
+// An answer that the agent's policy gives only with some of its confirmed edits has one mismatch for each of them.
+
+const rankOf = ({ credit, rest }: Match) =>
+  credit === "miss" || rest === "miss" ? 2 : Number(credit === "slip" || rest === "slip");
+
+/** The fewest of the agent's edits under which its policy comes nearer to the answer than it does alone. */
+export function editsIn(answer: Answer): Edit[] | undefined {
+  const { policy, selections } = answer.expected;
+  if (selections.length === 0 || !policy) return undefined;
+  const { terms, role, shows, observed } = answer;
+  let [made, rank] = [undefined as Edit[] | undefined, rankOf(answer.match as Match)];
+  for (const edits of selections) {
+    if (rank === 0) break;
+    const edited = rankOf(matchPolicy(policy, { terms, role, shows, observed, edits }));
+    if (edited < rank) [made, rank] = [edits, edited];
+  }
+  return made;
+}
+
+/** Whether the answer would be another, had the agent also made this edit. */
+export function leavesOut(answer: Answer, edit: Edit): boolean {
+  const { made = [], expected } = answer;
+  if (!expected.policy || answer.departure || made.some((one) => sameEdit(one, edit))) return false;
+  const withIt = answer.under(expected.policy, [...made, edit]);
+  return !scopeOf(answer).same(withIt, answer.observed) && !sameAmounts(withIt, answer.under(expected.policy, made));
+}
+
+/**
+ * An edit is shared if every agent is known to make it, and none leaves it out on this case. Returns who is
+ * blamed for the charge, if that is edited.
+ */
+export function blameEdits(answer: Answer, answers: Answer[], mismatches: Mismatches): Blame | undefined {
+  let forCharge: Blame | undefined;
+  const { made = [], expected, place } = answer;
+  const policy = expected.policy as Policy;
+  const given = answer.under(policy, made);
+  for (const edit of made) {
+    const common = expected.commonEdits[expected.fit.edits?.findIndex((one) => sameEdit(one, edit)) ?? -1];
+    const isMadeBy = ({ made: others = [] }: Answer) =>
+      others.some((other) => sameEdit({ ...other, line: edit.line }, edit));
+    const isShared = common && answers.every((peer) => isMadeBy(peer) || !leavesOut(peer, common));
+    const due = answer.under(
+      policy,
+      made.filter((other) => other !== edit),
+    );
+    const details = {
+      gap: gapIn(scopeOf(answer), given, due),
+      size: distance(given, due),
+      ways: waysOfAmounts(due, given),
+    };
+    if (given.charge !== due.charge && forCharge !== "own") forCharge = isShared ? "shared" : "own";
+    if (isShared && "dimension" in edit && (expected.ruled[edit.dimension] ?? edit.value) !== edit.value) {
+      mismatches.ruling(place, edit.dimension, { gap: details.gap, answer: edit.value });
+      continue;
+    }
+    const own =
+      answer.role === "cancellation" && !("slot" in edit && edit.slot === "net")
+        ? { ...edit, line: "credit" as const }
+        : edit;
+    const cause = isShared
+      ? mismatches.edited(undefined, SHARED, common, details)
+      : mismatches.edited(place, "amounts", own, details);
+    if (given.credit > due.credit) mismatches.symptom(place, "credit-ceiling", cause);
+  }
+  return forCharge;
+}
+
+/** An edit that is ruled to be intended must be made wherever its trigger holds. */
+export function checkHouseRules(answer: Answer, mismatches: Mismatches): void {
+  for (const { edit, conditions, rulingId } of answer.expected.houseRules) {
+    if (!answer.dated.meets(...conditions) || !leavesOut(answer, edit)) continue;
+    const due = answer.under(answer.expected.policy as Policy, [...(answer.made ?? []), edit]);
+    const line = due.credit === answer.observed.credit ? "charge" : "credit";
+    const message = `Under the house rule the ${line} is ${moneyOf(answer.case, due[line])}.`;
+    const gap = gapIn(scopeOf(answer), answer.observed, due);
+    mismatches.pin(answer.place, rulingId, { gap, message, answer: HOUSE_RULE });
+  }
+}

@@ -1,0 +1,118 @@
+import { distance } from "../../checks/scope.js";
+import { type Dimension, defaultPolicy, dimensionNames, isUnusual, type Policy } from "../../policy/dimensions.js";
+import { type Edit, editKey, selectionsOf } from "../../policy/edits/edit.js";
+import { slotNames } from "../../policy/edits/slots.js";
+import { allowSlips, compare, type Match, type Sample } from "../../policy/match.js";
+import { bitsOf } from "./constants.js";
+
+/** What an agent may be doing: it follows a policy, and makes each of some edits always or on some cases. */
+export interface Hypothesis {
+  policy: Policy;
+  edits: Edit[];
+}
+
+/** What costs nothing to suppose. */
+export interface Priors {
+  /** The peers' policies, and the ruled one. */
+  policies: Partial<Policy>[];
+  /** The keys of the edits that earlier runs, or this one, have confirmed. */
+  edits: Set<string>;
+}
+
+/** The best hypothesis is the shortest description of the answers. These are the lengths of its parts, in bits. */
+const BITS = {
+  defaultValue: 1,
+  value: 4,
+  rareValue: 7,
+  edit: 12,
+  knownEdit: 3,
+  quantity: 2,
+  lapse: 6,
+  lapsesMax: 16,
+  slip: 3,
+  miss: 8,
+};
+
+export const isRare = (name: Dimension, value: string) => isUnusual(name, value) || value === "half-down";
+
+export const hasRare = (policy: Policy) => dimensionNames.some((name) => isRare(name, policy[name]));
+
+function editBits(edit: Edit, priors: Priors): number {
+  if (priors.edits.has(editKey(edit))) return BITS.knownEdit;
+  const bits = BITS.edit + (edit.line ? 0.5 : 0);
+  if (!("slot" in edit)) return bits + ("dimension" in edit && isRare(edit.dimension, edit.value) ? 2 : 0);
+  return bits + bitsOf(edit) + (edit.of ? BITS.quantity : 0) + 0.1 + slotNames.indexOf(edit.slot) / 100;
+}
+
+export function priorBits({ policy, edits }: Hypothesis, priors: Priors): number {
+  let bits = edits.reduce((sum, edit) => sum + editBits(edit, priors), 0);
+  for (const name of dimensionNames) {
+    const likely = priors.policies.flatMap((usual) => usual[name] ?? []);
+    const value = policy[name];
+    if (likely.includes(value)) continue;
+    if (value !== defaultPolicy[name]) bits += isRare(name, value) ? BITS.rareValue : BITS.value;
+    else if (likely.length > 0) bits += BITS.defaultValue;
+  }
+  return bits;
+}
+
+export const isExact = ({ credit, rest }: Match) => credit === "exact" && rest === "exact";
+export const isMiss = ({ credit, rest }: Match) => credit === "miss" || rest === "miss";
+
+export function matchWith(policy: Policy, { terms, role, shows, observed }: Sample, made: Edit[]): Match {
+  const sample = { terms, role, shows, observed, edits: made.length > 0 ? made : undefined };
+  const match = compare(policy, sample);
+  // Looking for slips takes longest, and most guesses are too far off for one.
+  const isNear =
+    distance(match.expected, observed) <= 2 + terms.source.plan.seats + (observed.credit + observed.charge) / 1e4;
+  return isNear ? allowSlips(policy, sample, match) : match;
+}
+
+/** The most of the edits under which the policy gives the answer. If there are none, those that come nearest. */
+export function readingOf({ policy, edits }: Hypothesis, sample: Sample, choices = choicesOf(edits)) {
+  let nearest = { edits, bits: Number.POSITIVE_INFINITY, isMiss: true };
+  for (const choice of choices) {
+    const match = matchWith(policy, sample, choice);
+    if (isExact(match)) return { edits: choice, bits: 0, isMiss: false };
+    const bits = isMiss(match) ? BITS.miss + Math.log2(1 + distance(match.expected, sample.observed)) : BITS.slip;
+    if (bits < nearest.bits) nearest = { edits: choice, bits, isMiss: isMiss(match) };
+  }
+  return nearest;
+}
+
+const choicesOf = (edits: Edit[]) => [...selectionsOf(edits).reverse(), []];
+
+/** The length of the description. It gives up once that is over `limit`. */
+export function costOf(hypothesis: Hypothesis, samples: Sample[], priors: Priors, limit = Infinity): number {
+  const { edits } = hypothesis;
+  const choices = choicesOf(edits);
+  const lapses = edits.map(() => 0);
+  let bits = priorBits(hypothesis, priors);
+  for (const sample of samples) {
+    if (bits > limit) return Infinity;
+    const reading = readingOf(hypothesis, sample, choices);
+    bits += reading.bits;
+    if (reading.edits.length === edits.length) continue;
+    for (const [at, edit] of edits.entries()) if (!reading.edits.includes(edit)) (lapses[at] as number)++;
+  }
+  return lapses.reduce((sum, count) => sum + Math.min(BITS.lapsesMax, count * BITS.lapse), bits);
+}
+
+/** The samples on which an edit makes the answer, those on which it would have and didn't, and those that are missed. */
+export function recordOf<S extends Sample>(hypothesis: Hypothesis, edit: Edit, samples: S[]) {
+  const record = { made: [] as S[], lapsed: [] as S[], missed: [] as S[] };
+  for (const sample of samples) {
+    const { edits, isMiss: missed, bits } = readingOf(hypothesis, sample);
+    if (missed) record.missed.push(sample);
+    else if (!edits.includes(edit)) record.lapsed.push(sample);
+    else {
+      const without = matchWith(
+        hypothesis.policy,
+        sample,
+        edits.filter((other) => other !== edit),
+      );
+      if (bits === 0 ? !isExact(without) : isMiss(without)) record.made.push(sample);
+    }
+  }
+  return record;
+}

@@ -1,0 +1,228 @@
+import { DAY_SECONDS } from "../../billing/calendar.js";
+import { roundings } from "../../billing/rounding.js";
+import { dimensionNames, type Policy, valuesOf } from "../../policy/dimensions.js";
+import { type Edit, editKey, type FigureEdit } from "../../policy/edits/edit.js";
+import { type QuantityName, quantities, quantityNames } from "../../policy/edits/quantities.js";
+import { type Line, lines, type Slot, type SlotKind, slotNames, slots } from "../../policy/edits/slots.js";
+import { variants } from "../../policy/edits/variants.js";
+import { layoutDimensions } from "../../policy/layout.js";
+import { asShown, isNet, netOf, predict, type Sample } from "../../policy/match.js";
+import { type Amounts, figuresOf } from "../../policy/model.js";
+import { commonDivisor, type Range, sharedConstants, simplestIn } from "./constants.js";
+
+// Guesses at the edit behind some answers. A constant is not guessed: each answer is solved for the figure that gives it.
+
+/** A policy with the edits that it is already taken to make. `slack` is how far its rounding may be from the agent's. */
+export interface Base {
+  policy: Policy;
+  edits: Edit[];
+  slack: number;
+}
+
+/** An answer, beside what the base makes of its case. */
+type Worked = ReturnType<typeof figuresOf> & { sample: Sample };
+
+/** One answer, with a figure as the model has it and the values of it that would give the answer. */
+interface Solved {
+  sample: Sample;
+  figure: number;
+  range: Range;
+  otherLine: number;
+}
+
+/** In how many parts a figure is solved for, and how far from the model's it may be. */
+const SOLVING: Record<SlotKind, { per: number; reach(figure: number, target: number): number }> = {
+  count: { per: 1, reach: (figure) => 10 * figure + 1000 },
+  time: { per: 1, reach: () => 400 * DAY_SECONDS },
+  days: { per: 1000, reach: () => 1000 },
+  money: { per: 1, reach: (figure, target) => 1000 * (Math.abs(figure) + Math.abs(target)) },
+  percent: { per: 100, reach: () => 100 },
+};
+const STEPS: Partial<Record<Slot, [by: number, of?: QuantityName][]>> = {
+  seats: [[5], [10]],
+  at: [
+    [1, "days"],
+    [1, "hours"],
+  ],
+  end: [[1, "days"]],
+  start: [[1, "days"]],
+  left: [[1], [5], [7], [10], [15], [30]],
+  percentOff: [[1], [5], [10]],
+  taxRate: [[1]],
+};
+const MONEY_STEPS: [number, QuantityName?][] = [
+  [5],
+  [10],
+  [25],
+  [50],
+  [100],
+  [1000],
+  [1, "major"],
+  [5, "major"],
+  [10, "major"],
+];
+
+function targetOf(amounts: Amounts, { shows }: Sample, slot: Slot, line: Line | undefined): number {
+  if (isNet(shows) || slot === "net") return netOf(amounts);
+  return slot === "taxRate" || slot === "tax" ? amounts.tax : amounts[line ?? "credit"];
+}
+
+function solve(
+  { policy, edits, slack }: Base,
+  { sample, amounts, figures }: Worked,
+  slot: Slot,
+  line: Line | undefined,
+): Solved[] {
+  const { terms, role, shows, observed } = sample;
+  const figure = figures[slot === "net" && role === "proration" ? "charge" : (line ?? "credit")][slot];
+  const target = targetOf(observed, sample, slot, line);
+  if (figure === undefined || targetOf(asShown(amounts, shows), sample, slot, line) === target) return [];
+  const { per, reach } = SOLVING[slots[slot]];
+  const given = (by: number) => {
+    const trial = predict(policy, terms, role, [...edits, { slot, op: "set", by, per, line }]);
+    return targetOf(asShown(trial, shows), sample, slot, line);
+  };
+  const far = Math.min(2 ** 50, reach(figure, target));
+  const [least, most] = [slot === "net" ? figure - far : Math.max(0, figure - far), figure + far].map((end) =>
+    Math.round(end * per),
+  ) as Range;
+  const direction = Math.sign(given(most) - given(least));
+  /** The first value at which the answer has come as far as `goal`. */
+  const reaching = (goal: number, from: number) => {
+    let [low, high] = [from, most + 1];
+    while (low < high) {
+      const middle = Math.floor((low + high) / 2);
+      if (direction * given(middle) >= goal) high = middle;
+      else low = middle + 1;
+    }
+    return low;
+  };
+  if (direction === 0) return [];
+  const first = reaching(direction * target - slack, least);
+  const last = reaching(direction * target + slack + 1, first) - 1;
+  const otherLine = amounts[line === "charge" ? "credit" : "charge"];
+  return first > last ? [] : [{ sample, figure, range: [first / per, last / per], otherLine }];
+}
+
+/** The edits of one figure that would take it into the range on many of the answers. */
+function* fitting(solved: Solved[], slot: Slot, line: Line | undefined, countMin: number): Generator<FigureEdit> {
+  const kind = slots[slot];
+  /** `offset` and `unit` say how the operand's constant follows from the figure that is wanted. */
+  const constants = (
+    decimals: number,
+    measure: (one: Solved) => [offset: number, unit: number | undefined],
+    pad = 0,
+  ) => {
+    const ranges = solved.flatMap((one): Range[] => {
+      const [offset, unit] = measure(one);
+      const ends = unit ? [(one.range[0] - pad - offset) / unit, (one.range[1] + pad - offset) / unit] : [];
+      return unit ? [[Math.min(...ends), Math.max(...ends)]] : [];
+    });
+    return sharedConstants(ranges, decimals, countMin);
+  };
+  const read = (of: QuantityName | undefined, { sample, otherLine }: Solved) =>
+    of
+      ? quantities[of].read({ source: sample.terms.source, span: sample.terms.span, line: line ?? "credit", otherLine })
+      : 1;
+  const measures = quantityNames.filter((name) => quantities[name].kind === kind);
+
+  for (const of of kind === "time" ? measures : [undefined, ...measures]) {
+    const { isUnit = !of, divisible } = of ? quantities[of] : {};
+    const decimals = divisible ? 3 : kind === "percent" || (isUnit && of && kind === "money") ? 2 : 0;
+    const isAllowed = ({ by, per }: { by: number; per: number }) =>
+      isUnit || divisible || (per === 1 && Math.abs(by) <= 2);
+    const pad = decimals > 0 && kind === "money" ? 0.99 : 0;
+    for (const constant of constants(decimals, (one) => [one.figure, read(of, one)], pad).filter(isAllowed))
+      if (constant.by !== 0) yield { slot, op: "add", ...constant, of };
+    for (const constant of constants(decimals, (one) => [0, read(of, one)], pad).filter(isAllowed)) {
+      // Whatever else comes to nothing takes the amount with it.
+      if ((constant.by === 0 && (of || !["amount", "net", "tax"].includes(slot))) || kind === "time") continue;
+      for (const op of ["set", "atMost", "atLeast"] as const) yield { slot, op, ...constant, of };
+    }
+  }
+  if (kind === "time") return;
+  for (const constant of constants(4, (one) => [0, one.figure], kind === "money" ? 0.99 : 0.5)) {
+    if (constant.by <= 0 || constant.by === constant.per) continue;
+    if (slot === "amount" || slot === "paid") yield { slot: "exact", op: "scale", ...constant };
+    for (const rounding of [undefined, ...roundings]) yield { slot, op: "scale", ...constant, rounding };
+  }
+}
+
+/** A waiver's bound lies above the greatest figure that came to nothing, and no higher than the least that was kept. */
+function* waivers(all: Worked[], line: Line | undefined): Generator<FigureEdit> {
+  for (const slot of line ? (["amount", "left", "total"] as const) : (["net"] as const)) {
+    for (const of of slots[slot] === "money" ? ([undefined, "major"] as const) : [undefined]) {
+      const sized = all.flatMap(({ sample: { terms, observed }, amounts, figures }) => {
+        const size = Math.abs(figures[line ?? "charge"][slot] ?? 0) / (of ? 10 ** terms.source.currencyDecimals : 1);
+        const isNothing = (some: Amounts) => (line ? some[line] === 0 : some.credit === some.charge);
+        return size > 0 && !isNothing(amounts) ? { size, isWaived: isNothing(observed) } : [];
+      });
+      const kept = Math.min(...sized.flatMap(({ size, isWaived }) => (isWaived ? [] : size)));
+      const waived = Math.max(...sized.flatMap(({ size, isWaived }) => (isWaived && size < kept ? size : [])));
+      const bound = waived > 0 && Number.isFinite(kept) && simplestIn([waived * 1.000001, kept], of ? 2 : 0);
+      if (bound) yield { slot, op: "waive", ...bound, of };
+    }
+  }
+}
+
+function* steps(missed: Sample[], line: Line): Generator<FigureEdit> {
+  const common = commonDivisor(missed.map(({ observed }) => observed[line]));
+  for (const slot of slotNames) {
+    const ofMoney = slots[slot] === "money" ? [...MONEY_STEPS, ...(common > 1 ? [[common]] : [])] : [];
+    for (const [by, of] of (STEPS[slot] ?? ofMoney) as [number, QuantityName?][]) {
+      for (const rounding of ["half-up", "down", "up"] as const) yield { slot, op: "step", by, of, rounding };
+      if (slot === "exact") yield { slot, op: "step", by, of };
+    }
+  }
+}
+
+/** The edits that have no constant to solve for. */
+function* listed({ policy }: Base): Generator<Edit> {
+  for (const variant of Object.keys(variants)) yield { variant };
+  for (const dimension of dimensionNames.filter((name) => !layoutDimensions.some((layout) => layout === name))) {
+    for (const value of valuesOf[dimension]) if (value !== policy[dimension]) yield { dimension, value };
+  }
+  for (const of of quantityNames.filter((name) => quantities[name].kind === "factor")) {
+    for (const slot of ["exact", "amount", "total"] as const) yield { slot, op: "scale", by: 1, of };
+  }
+  for (const of of quantityNames.filter((name) => quantities[name].kind === "time" && !quantities[name].isUnit)) {
+    for (const slot of of === "offset" ? [] : (["at", "end", "start"] as const)) {
+      for (const op of ["set", "atMost", "atLeast"] as const) yield { slot, op, by: 1, of };
+    }
+  }
+  yield { slot: "paid", op: "step", by: 1 };
+}
+
+/** Edits that may give the `missed` answers, each for one line and for both. `samples` has the agent's other answers too. */
+export function propose(base: Base, missed: Sample[], samples: Sample[]): Edit[] {
+  const [{ role, shows }] = missed as [Sample];
+  const own = role === "cancellation" ? (["credit"] as const) : lines;
+  const work = (sample: Sample) => ({ sample, ...figuresOf(base.policy, sample.terms, role, base.edits) });
+  const worked = missed.map(work);
+  const hasWaived = missed.some(
+    ({ observed }) => observed.credit === 0 || (observed.charge === 0 && role === "proration"),
+  );
+  const all = hasWaived ? samples.map(work) : [];
+  const proposed: Edit[] = [...listed(base), ...waivers(all, undefined)];
+  for (const line of role === "proration" ? [...own, undefined] : own) {
+    if (line) proposed.push(...steps(missed, line), ...waivers(all, line));
+    for (const slot of slotNames) {
+      // One figure for both lines makes sense only where they share it.
+      const isShared = slot === "net" || (isNet(shows) && (slots[slot] === "time" || slots[slot] === "days"));
+      if (slot === "exact" || (line ? slot === "net" : !isShared)) continue;
+      const solved = worked.flatMap((one) => solve(base, one, slot, line));
+      proposed.push(...fitting(solved, slot, line, Math.max(Math.min(2, missed.length), solved.length * 0.3)));
+    }
+  }
+  const scoped = proposed.flatMap((edit): Edit[] => {
+    if ("slot" in edit && edit.slot === "net") return role === "proration" ? [edit] : [];
+    return [...(role === "proration" ? [edit] : []), ...own.map((line) => ({ ...edit, line }))];
+  });
+  return [...new Map(scoped.map(tidy).map((edit) => [editKey(edit), edit])).values()];
+}
+
+/** As it is stored, with nothing that goes without saying. */
+const tidy = (edit: Edit): Edit =>
+  Object.fromEntries(
+    Object.entries(edit).filter(([name, value]) => value !== undefined && (name !== "per" || value !== 1)),
+  ) as Edit;

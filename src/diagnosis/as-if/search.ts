@@ -1,0 +1,151 @@
+import { distance } from "../../checks/scope.js";
+import { dimensionNames, type Policy, valuesOf, withValue } from "../../policy/dimensions.js";
+import { type Edit, editKey, sameEdit } from "../../policy/edits/edit.js";
+import { layoutDimensions } from "../../policy/layout.js";
+import { leadOf, type Sample } from "../../policy/match.js";
+import { costOf, type Hypothesis, matchWith, type Priors, priorBits, readingOf, recordOf } from "./hypothesis.js";
+import { propose } from "./propose.js";
+
+/** How many answers are solved for constants, and how many missed and other answers rank the guesses. */
+const SAMPLES = { solved: 9, missed: 24, others: 24 };
+const EDITS_MAX = 3;
+/** How many guesses of a round have their policy fitted again, how many of those get a further edit, and how many are kept. */
+const BEAM = { refitted: 4, extended: 2, kept: 12 };
+/** Guesses this close to the best, in bits, are its rivals. */
+export const RIVAL_BITS = 12;
+
+export interface Ranked extends Hypothesis {
+  cost: number;
+}
+
+/** The policies to start from, the edits to try first, and what is likely. */
+export interface Start {
+  policies: Policy[];
+  edits: Edit[];
+  priors: Priors;
+}
+
+/** Up to `count` of the items, evenly spread. */
+function spread<T>(items: T[], count: number): T[] {
+  if (items.length <= count) return items;
+  return Array.from({ length: count }, (_, at) => items[Math.round((at * (items.length - 1)) / (count - 1))] as T);
+}
+
+const bySize = (samples: Sample[]) => {
+  const size = ({ observed, shows }: Sample) => Math.abs(leadOf(observed, shows)) + observed.charge;
+  return samples.toSorted((a, b) => size(a) - size(b));
+};
+
+const movedDimensions = dimensionNames.filter((name) => !layoutDimensions.some((layout) => layout === name));
+
+/** The policies one step away. A rounded share comes with its digits, since neither alone is any nearer. */
+function neighboursOf(policy: Policy): Policy[] {
+  const inFractions = valuesOf.fractionDigits.map((digits) =>
+    withValue({ ...policy, roundAt: "fraction" }, "fractionDigits", digits),
+  );
+  const single = movedDimensions.flatMap((name) =>
+    valuesOf[name].flatMap((value) => (value === policy[name] ? [] : withValue(policy, name, value))),
+  );
+  return [...single, ...inFractions];
+}
+
+/** Changes one dimension at a time for as long as that shortens the description. */
+function refitted(from: Ranked, samples: Sample[], priors: Priors): Ranked {
+  let best = from;
+  for (let before: Ranked | undefined; before !== best; ) {
+    before = best;
+    for (const policy of neighboursOf(before.policy)) {
+      const cost = costOf({ policy, edits: from.edits }, samples, priors, best.cost);
+      if (cost < best.cost - 1e-6) best = { policy, edits: from.edits, cost };
+    }
+  }
+  return best;
+}
+
+/** The best guesses that add one edit to a hypothesis. */
+function extensions(from: Hypothesis, samples: Sample[], ranking: Sample[], start: Start): Ranked[] {
+  const { policy } = from;
+  const missed = ranking.filter((sample) => readingOf(from, sample).bits > 0);
+  if (missed.length === 0) return [];
+  const steady = from.edits.filter((edit) => recordOf(from, edit, ranking).lapsed.length === 0);
+  const solved = spread(bySize(missed), SAMPLES.solved);
+  const isRough = missed.length * 3 > ranking.length * 2;
+  const slacks = isRough ? [0, 1] : [0];
+  const proposed = [
+    ...start.edits,
+    ...slacks.flatMap((slack) => propose({ policy, edits: steady, slack }, solved, samples)),
+  ];
+
+  // Most guesses come near none of the answers, and are dropped after a few.
+  const gaps = solved.map((sample) => distance(matchWith(policy, sample, steady).expected, sample.observed));
+  const comesNear = (edit: Edit) =>
+    solved.some((sample, at) => {
+      const gap = distance(matchWith(policy, sample, [...steady, edit]).expected, sample.observed);
+      return gap === 0 || gap * 20 < (gaps[at] as number);
+    });
+  const ranked: Ranked[] = [];
+  const ordered = [...missed, ...ranking.filter((sample) => !missed.includes(sample))];
+  let limit = costOf(from, ranking, start.priors) + RIVAL_BITS + 12;
+  for (const edit of new Map(proposed.map((one) => [editKey(one), one])).values()) {
+    if (from.edits.some((other) => sameEdit(other, edit)) || !comesNear(edit)) continue;
+    const edits = [...from.edits, edit];
+    const cost = costOf({ policy, edits }, ordered, start.priors, limit);
+    if (cost > limit) continue;
+    ranked.push({ policy, edits, cost });
+    limit = Math.min(limit, cost * 1.5 + RIVAL_BITS);
+  }
+  return ranked;
+}
+
+/** An agent that gives one answer on some cases and another on the rest can be described from either. */
+function inverted({ policy, edits }: Hypothesis): Hypothesis[] {
+  return edits.flatMap((edit, at) => {
+    if (!("dimension" in edit) || edit.line) return [];
+    const { dimension, value } = edit;
+    return {
+      policy: withValue(policy, dimension, value),
+      edits: edits.with(at, { dimension, value: policy[dimension] }),
+    };
+  });
+}
+
+const cheapestFirst = (some: Ranked[]) => some.toSorted((a, b) => a.cost - b.cost);
+const keyOf = ({ policy, edits }: Hypothesis) => JSON.stringify([policy, edits.map(editKey).sort()]);
+const distinct = (some: Ranked[]) => [...new Map(some.map((one) => [keyOf(one), one])).values()];
+
+/**
+ * The simplest hypotheses with edits, the best first. The guesses are made from `missed`, and from a few of the answers
+ * that the agent's policy gives, so that the rest of the samples are a fair test of them.
+ */
+export function searchEdits(samples: Sample[], missed: Sample[], others: Sample[], start: Start): Ranked[] {
+  const { priors } = start;
+  const ranking = [...spread(bySize(missed), SAMPLES.missed), ...spread(bySize(others), SAMPLES.others)];
+  const isPerfect = (one: Ranked | undefined) => one && ranking.every((sample) => !readingOf(one, sample).isMiss);
+  const found: Ranked[] = [];
+  let parents: Hypothesis[] = start.policies.map((policy) => ({ policy, edits: [] }));
+  for (let depth = 0; depth < EDITS_MAX; depth++) {
+    const guesses: Ranked[] = [];
+    for (const parent of parents) {
+      guesses.push(...extensions(parent, samples, ranking, start));
+      const [best] = cheapestFirst(guesses);
+      if (best && isPerfect(best) && priorBits({ ...best, edits: [] }, priors) === 0) break;
+    }
+    const ranked = cheapestFirst(guesses);
+    const fitted = ranked.slice(0, BEAM.refitted).map((guess) => refitted(guess, ranking, priors));
+    // An edit that came near under a poor policy may be outdone by its like under the better one.
+    const [{ policy } = { policy: undefined }] = cheapestFirst(fitted);
+    const moved = policy
+      ? ranked.slice(0, 40).map(({ edits }) => ({ policy, edits, cost: costOf({ policy, edits }, ranking, priors) }))
+      : [];
+    const turned = ranked
+      .slice(0, BEAM.kept)
+      .flatMap(inverted)
+      .map((one) => ({ ...one, cost: costOf(one, ranking, priors) }));
+    const round = cheapestFirst(distinct([...turned, ...fitted, ...moved, ...ranked.slice(0, BEAM.kept)]));
+    const toBeat = Math.min(...(found.length > 0 ? found : parents).map((one) => costOf(one, ranking, priors)));
+    found.push(...round.slice(0, BEAM.kept));
+    if (isPerfect(round[0])) break;
+    parents = round.slice(0, BEAM.extended).filter(({ cost }) => cost < toBeat - RIVAL_BITS);
+  }
+  return cheapestFirst(found.map((one) => ({ ...one, cost: costOf(one, samples, priors) })));
+}

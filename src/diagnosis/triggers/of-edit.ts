@@ -1,0 +1,105 @@
+import type { Case } from "../../cases/case.js";
+import { causeKey, type Unexplained } from "../../checks/cause.js";
+import { type DatedCase, dated } from "../../checks/dated-case.js";
+import { leavesOut } from "../../checks/edited.js";
+import type { Condition } from "../../checks/finding.js";
+import { type Edit, sameEdit } from "../../policy/edits/edit.js";
+import { asShown, predict, sameAmounts } from "../../policy/match.js";
+import type { Recorded } from "../../world/observation.js";
+import { FreshTests } from "../as-if/fresh-tests.js";
+import type { Diagnosis } from "../diagnosis.js";
+import { rivalsOf } from "./confirm.js";
+import { findTriggers } from "./suspects.js";
+
+// When an edit is made. Cases on which it would change nothing are left out, so few are needed to tell.
+
+/** So many of the run's cases are looked at, which costs no call. */
+const RUN_CASES = 1024;
+/** On how many cases each side of a condition must have been seen. */
+const SEEN_MIN = { inside: 8, beside: 4, perRival: 2 };
+/** Only an edit that was made this often, and never left out, is required by a house rule. */
+const UNFAILING_MIN = 12;
+
+function casesAtHand({ state: { evidence, samples, probed } }: Diagnosis): Recorded[] {
+  const { cases, run } = evidence;
+  const later = Array.from(
+    { length: Math.max(0, Math.min(RUN_CASES, run?.plan.cases ?? 0) - cases.length) },
+    (_, at) => cases.length + at + 1,
+  );
+  const all = [...cases, ...(run?.casesNumbered(later) ?? []), ...samples, ...probed];
+  return [...new Map(all.map((one) => [one.case.id, one])).values()];
+}
+
+/** The cases on which the cause's agents made its edit, and those on which they left it out. */
+function sorted(diagnosis: Diagnosis, { agent, edit }: Unexplained, cases: Recorded[]) {
+  const sides = { made: [] as DatedCase[], leftOut: [] as DatedCase[] };
+  for (const recorded of cases) {
+    const answers = diagnosis.answersTo(recorded).filter(({ place }) => (agent ?? place) === place);
+    const isMade = answers.some(({ made }) => made?.some((one) => sameEdit({ ...one, line: edit?.line }, edit)));
+    if (answers.some((answer) => leavesOut(answer, edit as Edit))) sides.leftOut.push(dated(recorded.case));
+    else if (isMade) sides.made.push(dated(recorded.case));
+  }
+  return sides;
+}
+
+export function isAlwaysMade(diagnosis: Diagnosis, cause: Unexplained): boolean {
+  const { made, leftOut } = sorted(diagnosis, cause, casesAtHand(diagnosis));
+  const meeting = (some: DatedCase[]) => some.filter((one) => one.meets(...cause.conditions)).length;
+  return meeting(leftOut) === 0 && meeting(made) >= UNFAILING_MIN;
+}
+
+/** The triggers of the leftover's edit, tested on fresh cases wherever those at hand are too few. */
+export async function triggersOfEdit(diagnosis: Diagnosis, leftover: Unexplained): Promise<Condition[][]> {
+  const { agent, edit } = leftover;
+  const { criteria, tally } = diagnosis.state;
+  const atHand = casesAtHand(diagnosis);
+  const { made, leftOut } = sorted(diagnosis, leftover, atHand);
+  // Cases under a trigger that is already known belong to that finding.
+  const known = (criteria.knownTriggers ?? []).filter(
+    (one) => causeKey({ ...one, conditions: [] }) === causeKey(leftover),
+  );
+  const isOpen = (one: DatedCase) => !known.some(({ conditions }) => one.meets(...conditions));
+  const failing = made.filter(isOpen);
+  const places = agent === undefined ? undefined : [agent];
+  const effort = diagnosis.effort(places);
+  const fresh = new FreshTests(diagnosis, new Set(atHand.map((one) => one.case.id)));
+  const wouldShow = ({ terms }: DatedCase) =>
+    diagnosis.expectations.agents.some(({ place, policy, profile: { role }, fit: { shows = "all" } }) => {
+      const under = (edits?: Edit[]) => policy && asShown(predict(policy, terms, role, edits), shows);
+      const [edited, plain] = [under([edit as Edit]), under()];
+      return (agent ?? place) === place && edited && plain && !sameAmounts(edited, plain);
+    });
+  const lacking = (count: number, isWanted: (one: DatedCase) => boolean): Case[] => {
+    const missing = count - [...failing, ...leftOut].filter(isWanted).length;
+    return fresh.take(Math.min(missing, effort.editTests * 2), (one) => isWanted(one) && isOpen(one) && wouldShow(one));
+  };
+  const testsOf = (trigger: Condition[]) => [
+    ...lacking(SEEN_MIN.inside, (one) => one.meets(...trigger)),
+    ...trigger.flatMap((dropped) => {
+      const kept = trigger.filter((condition) => condition !== dropped);
+      const beside =
+        (...added: Condition[]) =>
+        (one: DatedCase) =>
+          one.meets(...kept, ...added) && !one.meets(dropped);
+      const rivals = effort.perRival > 0 ? rivalsOf(kept, dropped, failing, leftOut) : [];
+      return [
+        ...lacking(SEEN_MIN.beside, beside()),
+        ...rivals.flatMap((rival) => lacking(SEEN_MIN.perRival, beside(rival))),
+      ];
+    }),
+  ];
+
+  const rate = Math.min(0.5, (tally.causes.get(causeKey(leftover))?.cases ?? 0) / tally.totals.cases);
+  const suspects = () => (leftOut.length * 50 <= failing.length ? [] : findTriggers(failing, leftOut, rate));
+  let triggers = suspects();
+  for (let round = 0; round < effort.triggerRounds; round++) {
+    const tests = triggers.flatMap(testsOf).map((subject) => ({ case: subject }));
+    const answered = sorted(diagnosis, leftover, await diagnosis.ask(tests, { purpose: "probes", places }));
+    if (answered.made.length + answered.leftOut.length === 0) break;
+    failing.push(...answered.made);
+    leftOut.push(...answered.leftOut);
+    triggers = suspects();
+  }
+  // One edit is not cut into pieces that leave some of it over.
+  return failing.every((one) => triggers.some((when) => one.meets(...when))) ? triggers : [];
+}

@@ -1,0 +1,41 @@
+import type { Rounding } from "../../billing/rounding.js";
+import type { Dimension } from "../dimensions.js";
+import type { QuantityName } from "./quantities.js";
+import type { Line, Slot } from "./slots.js";
+
+/** `waive` makes nothing of what is less than the operand, and `step` rounds to a multiple of it. */
+export const operations = ["add", "set", "scale", "atMost", "atLeast", "waive", "step"] as const;
+
+/** A change to one figure. Its operand is `by ÷ per`, times a quantity of the case if it names one. */
+export interface FigureEdit {
+  slot: Slot;
+  op: (typeof operations)[number];
+  by: number;
+  per?: number;
+  of?: QuantityName;
+  /** For a result that is not whole. Default: as the policy rounds. */
+  rounding?: Rounding;
+}
+
+/**
+ * One thing that an agent does otherwise than its policy: it changes a figure, does one of the things in `variants.ts`,
+ * or takes another answer to a question. With a `line` it does so only in the credit, or only in the charge.
+ */
+export type Edit = (FigureEdit | { variant: string } | { dimension: Dimension; value: string }) & { line?: Line };
+
+/** The same for the same edit, however its fields are ordered. Empty for none. */
+export function editKey(edit: Edit | undefined): string {
+  if (!edit) return "";
+  const { slot, op, by, per, of, rounding, variant, dimension, value, line } = edit as Record<string, unknown>;
+  return [slot ?? variant ?? dimension, op ?? value, by, per, of, rounding, line].join();
+}
+
+export const sameEdit = (one: Edit | undefined, other: Edit | undefined) =>
+  one === other || editKey(one) === editKey(other);
+
+/** Every selection of one or more edits, the smallest first. */
+export function selectionsOf(edits: Edit[]): Edit[][] {
+  const all: Edit[][] = [[]];
+  for (const edit of edits) all.push(...all.map((others) => [...others, edit]));
+  return all.slice(1).sort((a, b) => a.length - b.length);
+}

@@ -1,0 +1,155 @@
+import { DAY_SECONDS } from "../../billing/calendar.js";
+import { type Rounding, scale } from "../../billing/rounding.js";
+import { instantAt, localDay } from "../../billing/zone.js";
+import type { Dimension, Policy } from "../dimensions.js";
+import { retimed, type Span, type Terms } from "../terms.js";
+import type { Edit, FigureEdit } from "./edit.js";
+import { type Place, quantities } from "./quantities.js";
+import { type Line, type Slot, slots } from "./slots.js";
+import { variants } from "./variants.js";
+
+/** A factor that is read from a case is exact in these parts. */
+const FACTOR_PARTS = 1e6;
+
+const BEFORE_ARITHMETIC = new Set<Slot>(["start", "end", "at", "seats", "price", "percentOff", "taxRate"]);
+
+const answering = (policy: Policy, dimension: Dimension, value: string) =>
+  new Proxy(policy, { get: (own, name: Dimension) => (name === dimension ? value : own[name]) });
+
+/** Makes some edits in one line of one case. The model hands it each figure, and goes on with what it gets back. */
+export class Editor implements Place {
+  readonly source: Terms["source"];
+  readonly span: Span;
+  /** Tax that a price includes is worked out as if it were added to it. */
+  readonly taxesGross: boolean = false;
+  otherLine: number | undefined = undefined;
+  /** It reads through to the agent's, since fitting learns from which dimensions are read. */
+  readonly policy: Policy;
+  /** The case with the edits that are made before any arithmetic. */
+  readonly terms: Terms;
+  private readonly figures: FigureEdit[] = [];
+
+  /** `seen` collects each figure as the edits leave it. */
+  constructor(
+    edits: Edit[],
+    readonly line: Line,
+    terms: Terms,
+    policy: Policy,
+    private readonly seen?: Partial<Record<Slot, number>>,
+  ) {
+    this.source = terms.source;
+    this.span = terms.span;
+    this.policy = policy;
+    this.terms = terms;
+    for (const edit of edits) {
+      if ((edit.line ?? line) !== line) continue;
+      if ("slot" in edit) this.figures.push(edit);
+      else if ("dimension" in edit) this.policy = answering(this.policy, edit.dimension, edit.value);
+      else {
+        this.figures.push(...(variants[edit.variant]?.figures ?? []));
+        this.taxesGross ||= !!variants[edit.variant]?.taxesGross;
+        this.terms = variants[edit.variant]?.terms?.(this.terms) ?? this.terms;
+      }
+    }
+    if (seen || this.figures.some(({ slot }) => BEFORE_ARITHMETIC.has(slot))) this.terms = this.edited(this.terms);
+  }
+
+  private edited(terms: Terms): Terms {
+    const { span } = terms;
+    let { source } = terms;
+    const { discount, tax } = source;
+    const plan = this.line === "credit" ? source.plan : source.newPlan;
+    if (plan && (this.line === "credit" || plan.unitAmount > 0)) {
+      const [seats, unitAmount] = [this.figure("seats", plan.seats), this.figure("price", plan.unitAmount)];
+      if (seats !== plan.seats || unitAmount !== plan.unitAmount)
+        source = { ...source, [this.line === "credit" ? "plan" : "newPlan"]: { ...plan, seats, unitAmount } };
+    }
+    if (discount && "percent" in discount) {
+      const percent = Math.min(100, this.figure("percentOff", discount.percent));
+      if (percent !== discount.percent) source = { ...source, discount: { percent } };
+    }
+    const rate = tax && this.figure("taxRate", tax.percent);
+    if (tax && rate !== tax.percent) source = { ...source, tax: { ...tax, percent: rate as number } };
+
+    const [start, end, at] = [
+      this.figure("start", span.start),
+      this.figure("end", span.end),
+      this.figure("at", span.at),
+    ];
+    if (start === span.start && end === span.end && at === span.at)
+      return { source, span, afterTrial: terms.afterTrial, invoicedPart: terms.invoicedPart, newSpans: terms.newSpans };
+    const last = Math.max(end, start + 1);
+    return retimed(source, start, last, Math.min(last, Math.max(start, at)));
+  }
+
+  get waivesNet(): boolean {
+    return this.figures.some(({ slot, op }) => slot === "net" && op === "waive");
+  }
+
+  /** A figure that is counted in `parts` of its slot's unit, after the edits. */
+  figure(slot: Slot, given: number, parts = 1): number {
+    let figure = given;
+    for (const edit of this.figures) if (edit.slot === slot) figure = this.apply(edit, figure, parts);
+    if (slots[slot] !== "percent") figure = Math.round(figure);
+    if (slot !== "net") figure = Math.max(0, figure);
+    if (this.seen) this.seen[slot] = figure / parts;
+    return figure;
+  }
+
+  /** How the last rounding of a line is edited: by what it is first multiplied, and to what it is rounded. */
+  lastRounding(): { by: number; per: number; step: number; rounding: Rounding | undefined } {
+    const edited = { by: 1, per: 1, step: 1, rounding: undefined as Rounding | undefined };
+    for (const edit of this.figures) {
+      const operand = edit.slot === "exact" ? this.operandOf(edit) : undefined;
+      if (operand === undefined) continue;
+      if (edit.op === "step") [edited.step, edited.rounding] = [Math.max(1, Math.round(operand)), edit.rounding];
+      else if (edit.op === "scale") {
+        const [by, per] = this.fraction(edit, operand);
+        [edited.by, edited.per] = [edited.by * by, edited.per * per];
+      }
+    }
+    return edited;
+  }
+
+  private operandOf({ by, per = 1, of }: FigureEdit): number | undefined {
+    const quantity = of ? quantities[of].read(this) : 1;
+    return quantity === undefined ? undefined : (quantity * by) / per;
+  }
+
+  private fraction({ by, per = 1, of }: FigureEdit, operand: number): [number, number] {
+    if (!of) return [by, per];
+    return Number.isInteger(operand) ? [operand, 1] : [Math.round(operand * FACTOR_PARTS), FACTOR_PARTS];
+  }
+
+  private apply(edit: FigureEdit, figure: number, parts: number): number {
+    const value = this.operandOf(edit);
+    if (value === undefined) return figure;
+    const rounding = () => edit.rounding ?? this.policy.rounding;
+    if (edit.op === "scale") return scale(Math.round(figure), ...this.fraction(edit, value), rounding());
+    const isFraction = slots[edit.slot] === "money" && !Number.isInteger(value * parts);
+    const operand = isFraction ? scale(Math.round(value * parts * 1e4), 1, 1e4, rounding()) : value * parts;
+    switch (edit.op) {
+      case "add":
+        return figure + operand;
+      case "set":
+        return operand;
+      case "atMost":
+        return Math.min(figure, operand);
+      case "atLeast":
+        // A minimum is for what is due at all. On a net it may be a floor below nothing.
+        return figure === 0 && operand > 0 ? 0 : Math.max(figure, operand);
+      case "waive":
+        return Math.abs(figure) < operand ? 0 : figure;
+      case "step":
+        return slots[edit.slot] === "time" && operand === DAY_SECONDS
+          ? this.midnight(figure, rounding() === "up")
+          : scale(Math.round(figure), 1, Math.max(1, Math.round(operand)), rounding()) *
+              Math.max(1, Math.round(operand));
+    }
+  }
+
+  private midnight(instant: number, isNext: boolean): number {
+    const { timeZone } = this.source.customer;
+    return instantAt(timeZone, isNext ? localDay(timeZone, instant - 1) + 1 : localDay(timeZone, instant), 0);
+  }
+}

@@ -1,0 +1,106 @@
+import { DAY_SECONDS } from "../../billing/calendar.js";
+import { offsetSeconds } from "../../billing/zone.js";
+import type { Case } from "../../cases/case.js";
+import { type Feature, featureDefinitions, features } from "../../cases/features/index.js";
+import { type Span, type Terms, termsOf } from "../terms.js";
+import type { FigureEdit } from "./edit.js";
+import type { QuantityName } from "./quantities.js";
+
+/** Something that billing code does which takes more than changing one figure. */
+interface Variant {
+  /** As it follows "as if". */
+  text: string;
+  /** The case as the code takes it. */
+  terms?(terms: Terms): Terms;
+  figures?: FigureEdit[];
+  taxesGross?: boolean;
+}
+
+const changed = (change: (source: Case) => Partial<Case> | undefined) => (terms: Terms) => {
+  const changes = change(terms.source as Case);
+  return changes ? termsOf({ ...terms.source, ...changes }) : terms;
+};
+const noDiscount = (kind: string) =>
+  changed(({ discount }) => (discount && kind in discount ? { discount: undefined } : undefined));
+const less = (slot: FigureEdit["slot"], of: QuantityName): FigureEdit => ({ slot, op: "add", by: -1, of });
+const times = (slot: FigureEdit["slot"], of: QuantityName): FigureEdit => ({ slot, op: "scale", by: 1, of });
+
+/** Reads the dates of the listed instants with another offset from UTC. */
+const datedBy =
+  (offset: (timeZone: string, span: Span, instant: number) => number, ...which: ("start" | "end" | "at")[]) =>
+  (terms: Terms): Terms => {
+    const span = { ...terms.span };
+    for (const name of which) {
+      const instant = terms.span[name];
+      span[`${name}Day`] = Math.floor(
+        (instant + offset(terms.source.customer.timeZone, terms.span, instant)) / DAY_SECONDS,
+      );
+    }
+    return { ...terms, span };
+  };
+const flipped = (timeZone: string, _: Span, instant: number) => -offsetSeconds(timeZone, instant);
+const doubled = (timeZone: string, _: Span, instant: number) => 2 * offsetSeconds(timeZone, instant);
+const frozen = (timeZone: string, { start }: Span) => offsetSeconds(timeZone, start);
+
+/** Lengths of time are read off the customer's clocks, so that a day on which they change has 24 hours. */
+function onWallClock(terms: Terms): Terms {
+  const wall = (instant: number) => instant + offsetSeconds(terms.source.customer.timeZone, instant);
+  const { span } = terms;
+  return { ...terms, span: { ...span, start: wall(span.start), end: wall(span.end), at: wall(span.at) } };
+}
+
+/** Where a server's clock is often set. */
+const SERVER_ZONES = `America/Los_Angeles America/Chicago America/New_York America/Sao_Paulo Europe/London Europe/Berlin
+  Asia/Kolkata Asia/Singapore Asia/Tokyo Australia/Sydney`.split(/\s+/);
+
+const NOTHING_OF: Partial<Record<Feature, string>> = {
+  discounts: "there were no discount",
+  trials: "there were no trial",
+  intervalChanges: "the new plan billed at the same interval",
+  priceEdits: "today's price had been billed",
+};
+const ignoring = features.flatMap((feature): [string, Variant][] => {
+  const { without, label } = featureDefinitions[feature];
+  const terms = ({ source }: Terms) => {
+    const { newPlan = source.plan } = source;
+    return termsOf({ ...without?.({ ...source, newPlan }), ...(!source.newPlan && { newPlan: undefined }) } as Case);
+  };
+  return without && feature !== "seats"
+    ? [[`no-${feature}`, { text: NOTHING_OF[feature] ?? `there were no ${label}`, terms }]]
+    : [];
+});
+
+/** Stored rulings refer to these by name, so never rename one. */
+// biome-ignore format: a table, one variant a line
+export const variants: Record<string, Variant> = {
+  ...Object.fromEntries(ignoring),
+  "no-fixed-discount": { text: "there were no discount, where it is a fixed amount", terms: noDiscount("amount") },
+  "no-percent-discount": { text: "there were no discount, where it is a percentage", terms: noDiscount("percent") },
+  "discount-twice": { text: "the discount were taken off twice", figures: [times("paid", "kept"), less("paid", "amountOff")] },
+  "percent-twice": { text: "a percentage discount were taken off twice", figures: [times("paid", "kept")] },
+  "fixed-discount-last": { text: "a fixed discount came off in full after prorating", terms: noDiscount("amount"), figures: [less("amount", "amountOff")] },
+  "percent-last": { text: "a percentage discount came off after prorating and rounding", terms: noDiscount("percent"), figures: [times("amount", "kept")] },
+  "discount-last": { text: "the discount came off after prorating and rounding", terms: changed(() => ({ discount: undefined })), figures: [times("amount", "kept"), less("amount", "amountOff")] },
+  "whole-discount-last": { text: "the whole discount came off after prorating, so that the time used is priced at list", terms: changed(() => ({ discount: undefined })), figures: [less("amount", "discountOff")] },
+  "fixed-discount-each-seat": { text: "a fixed discount came off each seat", terms: noDiscount("amount"), figures: [less("total", "amountOffEachSeat")] },
+  "percent-as-minor": { text: "a percentage discount were that many minor units", terms: noDiscount("percent"), figures: [less("total", "percentAsMinor")] },
+  "percent-as-major": { text: "a percentage discount were that many whole currency units", terms: noDiscount("percent"), figures: [less("total", "percentAsMajor")] },
+  "percent-paid": { text: "a discount's percentage were the share to pay", terms: noDiscount("percent"), figures: [times("exact", "taken")] },
+  "prior-credit-first": { text: "earlier credit notes came off the price before prorating", terms: changed(() => ({ priorCredit: undefined })), figures: [less("paid", "priorCredit")] },
+  "tax-added": { text: "prices never included tax", terms: changed(({ tax }) => tax && { tax: { ...tax, inclusive: false } }) },
+  "tax-included": { text: "prices always included tax", terms: changed(({ tax }) => tax && { tax: { ...tax, inclusive: true } }) },
+  "tax-on-gross": { text: "tax that a price includes were its rate of the whole price", taxesGross: true },
+  "whole-period": { text: "the whole period were left", figures: [{ slot: "left", op: "set", by: 1, of: "periodDays" }] },
+  "time-used": { text: "the time used were the time left", figures: [{ slot: "left", op: "scale", by: -1 }, { slot: "left", op: "add", by: 1, of: "periodDays" }] },
+  "offset-flipped": { text: "the customer's offset from UTC had the opposite sign", terms: datedBy(flipped, "start", "end", "at") },
+  "change-offset-flipped": { text: "the change were dated with the opposite sign on the customer's offset from UTC", terms: datedBy(flipped, "at") },
+  "change-offset-twice": { text: "the change were dated with the customer's offset from UTC added twice", terms: datedBy(doubled, "at") },
+  "offset-frozen": { text: "the customer's offset from UTC stayed as it was when the period began", terms: datedBy(frozen, "end", "at") },
+  "change-offset-frozen": { text: "the change were dated with the offset from UTC that the customer had when the period began", terms: datedBy(frozen, "at") },
+  "end-offset-frozen": { text: "the period's end were dated with the offset from UTC that the customer had when it began", terms: datedBy(frozen, "end") },
+  "change-in-utc": { text: "the change, but not the period, were dated in UTC", terms: datedBy(() => 0, "at") },
+  "period-in-utc": { text: "the period, but not the change, were dated in UTC", terms: datedBy(() => 0, "start", "end") },
+  "end-in-utc": { text: "the period's end alone were dated in UTC", terms: datedBy(() => 0, "end") },
+  ...Object.fromEntries(SERVER_ZONES.map((zone) => [`in-${zone}`, { text: `days were counted in ${zone}`, terms: datedBy((_, __, instant) => offsetSeconds(zone, instant), "start", "end", "at") }])),
+  "wall-clock": { text: "every day had 24 hours, even when the clocks change", terms: onWallClock },
+};
