@@ -24,6 +24,8 @@ interface State {
   tally: Tally;
 }
 
+const RUN_CASES_AT_HAND = 1024;
+
 const isSame = (one: unknown, other: unknown) =>
   one === other || JSON.stringify(one || undefined) === JSON.stringify(other || undefined);
 
@@ -97,6 +99,25 @@ export class Diagnosis {
       replayed.some((one) => one.case === subject) ||
       (run?.plan.casesFile !== undefined && cases.some((one) => isGenerated(one.case)));
     return withDerived(mayBeOwn ? subject : rederived(subject), this.state.criteria.settings);
+  }
+
+  /** Every case that has been looked at, with the run's own up to `runCases`. */
+  casesAtHand(runCases = RUN_CASES_AT_HAND): Recorded[] {
+    const {
+      evidence: { cases, replayed = [], run },
+      samples,
+      probed,
+    } = this.state;
+    const length = Math.max(0, Math.min(runCases, run?.plan.cases ?? 0) - cases.length);
+    const later = run?.casesNumbered(Array.from({ length }, (_, at) => cases.length + at + 1)) ?? [];
+    const byId = new Map<string, Recorded>();
+    // The same probe may have been asked of each agent on its own.
+    for (const one of [...cases, ...later, ...replayed, ...samples, ...probed]) {
+      const first = byId.get(one.case.id)?.observations;
+      const observations = one.observations.map((trials, place) => (first?.[place]?.length ? first[place] : trials));
+      byId.set(one.case.id, first ? { ...one, observations } : one);
+    }
+    return [...byId.values()];
   }
 
   answersTo(recorded: Recorded): Answer[] {

@@ -7,6 +7,7 @@ const limits = {
   replayCases: { free: 96, paid: 0 },
   policyProbes: { free: 48, paid: 8 },
   /** Edits and questions: fresh cases on which one shows, very expensive ones, and cases that tell it from its rivals. */
+  editAttempts: { free: 3, paid: 2 },
   editTests: { free: 5, paid: 2 },
   dearTests: { free: 4, paid: 1 },
   rivalTests: { free: 6, paid: 1 },

@@ -92,18 +92,18 @@ function editedLines(
     editor.otherLine = line === "credit" ? given.charge : given.credit;
     amounts[line] = editor.figure("amount", given[line]);
     editors.push(editor);
-    if (line === "charge" || role === "cancellation")
-      editNet(amounts, editor.figure("net", amounts.charge - amounts.credit), editor.waivesNet);
+    if (line === "charge" || role === "cancellation") editNet(amounts, editor);
   }
   return isNow ? editors : undefined;
 }
 
-/** A net that is waived takes both lines with it. Otherwise the line that made it too large is cut. */
-function editNet(amounts: Amounts, net: number, isWaived: boolean): void {
+/** Where the net changes, the line that made it too large is cut. */
+function editNet(amounts: Amounts, editor: Editor): void {
   const { credit, charge } = amounts;
-  if (net === charge - credit) return;
-  const kept = isWaived ? 0 : Math.min(credit, charge);
-  [amounts.credit, amounts.charge] = [kept + Math.max(0, -net), kept + Math.max(0, net)];
+  const net = editor.figure("net", charge - credit);
+  const kept = editor.keepsLines(charge - credit, net) ? Math.min(credit, charge) : 0;
+  amounts.credit = kept + Math.max(0, -net);
+  amounts.charge = kept + Math.max(0, net);
 }
 
 /** Prices are kept as multiples of 1/per, so that a percentage off stays exact. */

@@ -1,74 +1,28 @@
 import type { Case } from "../../cases/case.js";
-import type { Unexplained } from "../../checks/cause.js";
 import type { DatedCase } from "../../checks/dated-case.js";
-import type { ExpectedOfAgent } from "../../checks/expectations.js";
-import { defaultPolicy, dimensionNames, type Policy, withValue } from "../../policy/dimensions.js";
 import { type Edit, editKey } from "../../policy/edits/edit.js";
-import { completePolicy } from "../../policy/fit.js";
 import { asShown, predict, type Sample, sameAmounts } from "../../policy/match.js";
 import type { Diagnosis } from "../diagnosis.js";
 import { type PolicySearch, samplesIn } from "../policy-search.js";
 import { FreshTests } from "./fresh-tests.js";
-import { costOf, type Hypothesis, isRare, readingOf, recordOf } from "./hypothesis.js";
-import { type Ranked, RIVAL_BITS, type Start, searchEdits } from "./search.js";
-import { newEdits, whenMade } from "./soundness.js";
+import { costOf, type Hypothesis, readingOf, recordOf } from "./hypothesis.js";
+import { RIVAL_BITS, searchEdits } from "./search.js";
+import { sifted, whenMade } from "./soundness.js";
+import { type Start, startOf } from "./start.js";
 
-const ATTEMPTS_MAX = 3;
 const RIVALS_MAX = 6;
+/** How many of the best hypotheses are sifted for junk. */
+const SIFTED_MAX = 6;
 /** With this many answers off the policy, every other one is kept from the search, to test what it finds. */
 const HELD_OUT_FROM = 8;
 /** On how many answers that the search never saw an edit must show before it is named. */
 const CONFIRMED_MIN = 4;
 
-const USUAL_STARTS: Partial<Policy>[] = [{}, { effectiveDay: "unused" }, { timeUnit: "second" }];
-
-/** The edits of earlier findings and of the other agents, as causes. */
-function knownEdits({ state, expectations }: Diagnosis, place: number): Unexplained[] {
-  const earlier = (state.criteria.knownTriggers ?? []).filter(({ edit, agent }) => edit && (agent ?? place) === place);
-  const own = expectations.agents[place]?.fit.edits ?? [];
-  return [
-    ...earlier,
-    ...own.map((edit) => ({ kind: "unexplained" as const, agent: place, subject: "amounts", conditions: [], edit })),
-  ];
-}
-
-function startOf(diagnosis: Diagnosis, search: PolicySearch, own: Policy | undefined): Start & { nearby: number } {
-  const { agents } = diagnosis.expectations;
-  const { ruled, fit } = agents[search.place] as ExpectedOfAgent;
-  const peers = agents.filter(({ place }) => place !== search.place);
-  const usual = [...peers.flatMap(({ policy }) => policy ?? []), ...USUAL_STARTS].map((policy) =>
-    completePolicy(policy, ruled),
-  );
-  // A rare answer may only be the nearest that a policy comes to an edit.
-  const undone = dimensionNames.flatMap((name) =>
-    own && isRare(name, own[name])
-      ? withValue(own, name, usual[0]?.[name] === own[name] ? defaultPolicy[name] : (usual[0] ?? defaultPolicy)[name])
-      : [],
-  );
-  const settlement = fit.layout.settlement ?? "balance";
-  const policies = [
-    ...(own ? [own] : []),
-    ...undone,
-    ...usual.map((policy) => withValue(policy, "settlement", settlement)),
-  ];
-  const edits = [
-    ...knownEdits(diagnosis, search.place).map(({ edit }) => edit as Edit),
-    ...peers.flatMap((peer) => peer.fit.edits ?? []),
-  ];
-  const likely = [ruled, { settlement }, ...peers.flatMap(({ policy }) => policy ?? [])];
-  return {
-    policies: [...new Map(policies.map((policy) => [JSON.stringify(policy), policy])).values()],
-    nearby: new Set(policies.slice(0, 2 + undone.length).map((policy) => JSON.stringify(policy))).size,
-    edits,
-    priors: { policies: likely, edits: new Set(edits.map(editKey)) },
-  };
-}
-
 /** Cases on which the new edits would show, some of them very expensive, and cases that tell the rivals from the best. */
 function testsOf(
   diagnosis: Diagnosis,
   place: number,
-  [best, ...rivals]: [Ranked, ...Ranked[]],
+  [best, ...rivals]: [Hypothesis, ...Hypothesis[]],
   edits: Edit[],
   samples: Sample[],
 ): Case[] {
@@ -115,6 +69,34 @@ async function isRepeatable(diagnosis: Diagnosis, search: PolicySearch, made: Sa
   );
 }
 
+/** The best hypothesis that has no junk, with its rivals and the answers that had no part in finding it. */
+function bestGuess(samples: Sample[], start: Start) {
+  const { current, plainer, known, priors } = start;
+  const isOff = (hypothesis: Hypothesis) => (one: Sample) => readingOf(hypothesis, one).bits > 0;
+  const missed = samples.filter(isOff(current));
+  const off = missed.length > 0 ? missed : samples.filter((one) => plainer.some((plain) => isOff(plain)(one)));
+  const unseen = new Set(off.filter((_, at) => off.length >= HELD_OUT_FROM && at % 2 === 1));
+  const [seen, others] = [off.filter((one) => !unseen.has(one)), samples.filter((one) => !off.includes(one))];
+  const ranked = searchEdits(samples, seen, others, start, missed.length > 0 ? undefined : 1);
+
+  const asItIs = costOf(current, samples, priors);
+  const keyOf = ({ edits }: Hypothesis) => edits.map(editKey).sort().join(" ");
+  const tried = ranked.filter((one, at) => ranked.findIndex((other) => keyOf(other) === keyOf(one)) === at);
+  let best: (ReturnType<typeof sifted> & { cost: number }) | undefined;
+  for (const one of tried.slice(0, SIFTED_MAX)) {
+    if (one.cost > (best?.cost ?? asItIs + RIVAL_BITS)) break;
+    const sound = sifted(one, samples, known);
+    const cost = sound.edits.length === one.edits.length ? one.cost : costOf(sound, samples, priors);
+    const isNews = sound.edits.length > 0 && keyOf(sound) !== keyOf(current);
+    if (isNews && cost < (best?.cost ?? asItIs + (sound.fresh.length > 0 ? RIVAL_BITS : 0))) best = { ...sound, cost };
+  }
+  if (!best) return undefined;
+  const { cost, edits } = best;
+  const near = ranked.filter((one) => Math.abs(one.cost - cost) <= RIVAL_BITS && one.edits.length === edits.length);
+  const rivals = [...(asItIs < cost + 3 * RIVAL_BITS ? [current] : []), ...near].slice(0, RIVALS_MAX);
+  return { best, rivals, unseen };
+}
+
 /**
  * The simplest edits under which a policy gives an agent's answers, if that is simpler than its own policy with its
  * misses. An edit is returned only once it has predicted answers that the search never saw.
@@ -124,70 +106,37 @@ export async function findEdits(
   search: PolicySearch,
   atHand: Sample[],
   now: Hypothesis | undefined,
-) {
-  const start = startOf(diagnosis, search, now?.policy);
-  const known = knownEdits(diagnosis, search.place);
-  // A policy that gives most answers exactly is the right one to start from.
-  const isMostlyRight = now && atHand.filter((one) => readingOf(now, one).isMiss).length * 4 < atHand.length;
-  if (isMostlyRight) start.policies = start.policies.slice(0, start.nearby);
-  const current = now ?? { policy: start.policies[0] as Policy, edits: [] };
-  const reference =
-    start.policies[now && atHand.every((one) => readingOf(now, one).bits === 0) ? 1 : 0] ?? current.policy;
+): Promise<Hypothesis | undefined> {
+  const { place } = search;
+  const start = startOf(diagnosis, place, atHand, now);
   let samples = atHand;
-  for (
-    let attempt = 0;
-    attempt < Math.min(ATTEMPTS_MAX, diagnosis.effort([search.place]).triggerRounds + 1);
-    attempt++
-  ) {
-    const isOff = (one: Sample) =>
-      readingOf(current, one).bits > 0 || readingOf({ policy: reference, edits: [] }, one).bits > 0;
-    const off = samples.filter(isOff);
-    const unseen = new Set(
-      off.filter((one, at) => off.length >= HELD_OUT_FROM && at % 2 === 1 && atHand.includes(one)),
-    );
-    const ranked = searchEdits(
-      samples,
-      off.filter((one) => !unseen.has(one)),
-      samples.filter((one) => !off.includes(one)),
-      start,
-    );
-    const asItIs = { ...current, cost: costOf(current, samples, start.priors) };
-    const near = ranked.filter(({ cost }) => cost <= Math.min(asItIs.cost, ranked[0]?.cost ?? 0) + RIVAL_BITS);
-    const best = near.find((one) => newEdits(one, samples, known));
-    if (!best) return undefined;
-    const edits = newEdits(best, samples, known) as Edit[];
-    if (edits.length === 0) return best.cost < asItIs.cost ? best : undefined;
-
-    const rivals = [
-      ...(asItIs.cost < best.cost + 3 * RIVAL_BITS ? [asItIs] : []),
-      ...near.filter((one) => one !== best),
-    ].slice(0, RIVALS_MAX);
-    const tests = testsOf(diagnosis, search.place, [best, ...rivals], edits, samples).map((subject) => ({
+  for (let attempt = 0; attempt < diagnosis.effort([place]).editAttempts; attempt++) {
+    const guess = bestGuess(samples, start);
+    if (!guess || guess.best.fresh.length === 0) return guess?.best;
+    const { best, rivals, unseen } = guess;
+    const tests = testsOf(diagnosis, place, [best, ...rivals], best.fresh, samples).map((subject) => ({
       case: subject,
     }));
-    const answers = samplesIn(
-      diagnosis,
-      search,
-      await diagnosis.ask(tests, { purpose: "probes", places: [search.place] }),
-    );
+    const answers = samplesIn(diagnosis, search, await diagnosis.ask(tests, { purpose: "probes", places: [place] }));
     samples = [...samples, ...answers];
+
     const cost = (one: Hypothesis) => costOf(one, samples, start.priors);
-    const isOutdone = rivals.some((rival) => cost(rival) < cost(best) - 1e-6 && newEdits(rival, samples, known));
+    const isSound = (one: Hypothesis) => sifted(one, samples, start.known).edits.length === one.edits.length;
+    const bestCost = cost(best);
+    const better = rivals.filter((rival) => cost(rival) < bestCost - 1e-6 && isSound(rival));
     const missed = answers.filter((one) => readingOf(best, one).isMiss).length;
-    const isLast = attempt === ATTEMPTS_MAX - 1;
-    if (missed === 0 && [best, ...rivals].every((one) => cost(asItIs) <= cost(one))) return undefined;
+    if (missed === 0 && better.length === 1 && better[0] === start.current) return undefined;
     // Another bug may strike a fresh case too, but first it gets its chance to be explained.
-    if (isOutdone || !newEdits(best, samples, known) || missed > (attempt > 0 ? answers.length / 5 : 0)) {
-      if (answers.length === 0 || isLast) return undefined;
-      continue;
+    if (better.length === 0 && missed <= (attempt > 0 ? answers.length / 4 : 0) && isSound(best)) {
+      for (const edit of best.fresh) {
+        const record = recordOf(best, edit, samples);
+        if (record.made.filter((one) => unseen.has(one) || answers.includes(one)).length < CONFIRMED_MIN)
+          return undefined;
+        if (!whenMade(record) && !(await isRepeatable(diagnosis, search, record.made))) return undefined;
+      }
+      return bestCost < cost(start.current) ? best : undefined;
     }
-    for (const edit of edits) {
-      const record = recordOf(best, edit, samples);
-      const shown = record.made.filter((one) => unseen.has(one) || answers.includes(one));
-      if (shown.length < CONFIRMED_MIN) return undefined;
-      if (!whenMade(record) && !(await isRepeatable(diagnosis, search, record.made))) return undefined;
-    }
-    return best;
+    if (answers.length === 0) return undefined;
   }
   return undefined;
 }

@@ -1,7 +1,7 @@
 import { dimensionNames } from "../../policy/dimensions.js";
-import { editKey } from "../../policy/edits/edit.js";
 import { completePolicy } from "../../policy/fit.js";
 import { asShown, predict, sameAmounts } from "../../policy/match.js";
+import type { Recorded } from "../../world/observation.js";
 import type { Diagnosis } from "../diagnosis.js";
 import { disagreementsOf } from "../disagreements.js";
 import { type PolicySearch, samplesIn, searchWithEdits } from "../policy-search.js";
@@ -11,6 +11,8 @@ import { isRare, readingOf } from "./hypothesis.js";
 
 /** A search that had this many answers off the policy, and found nothing, would find nothing in more of them. */
 const OFF_ENOUGH = 16;
+/** Once an edit is found, more answers than this must still be off for another to be sought. */
+const STRAYS_MAX = 2;
 
 /** Asks each agent that differs from a peer or a ruling some very expensive cases that turn on the difference. */
 export async function testDisagreements(diagnosis: Diagnosis): Promise<void> {
@@ -39,14 +41,12 @@ export async function testDisagreements(diagnosis: Diagnosis): Promise<void> {
 
 /** Looks for edits where the agent's policy misses answers, or has a rare value that an edit could pass for. */
 export async function searchForEdits(diagnosis: Diagnosis, search: PolicySearch): Promise<PolicySearch> {
-  const { evidence, samples, probed } = diagnosis.state;
   const { agents } = diagnosis.expectations;
   const agent = agents[search.place];
   if (!agent || agent.unstable || agent.mostlyFractions) return search;
-  const cases = [...evidence.cases, ...(evidence.replayed ?? []), ...samples, ...probed];
-  const atHand = samplesIn(diagnosis, search, [...new Map(cases.map((one) => [one.case.id, one])).values()]).filter(
-    ({ shows }) => shows !== "credit",
-  );
+  const samplesOf = (cases: Recorded[]) =>
+    samplesIn(diagnosis, search, cases).filter(({ shows }) => shows !== "credit");
+  let atHand = samplesOf(diagnosis.casesAtHand(0));
   const [family] = search.fitting.fits(search.fair) ? search.fitting.best() : [];
   const peers = agents.flatMap(({ place, policy }) => (place !== search.place && policy) || []);
   const now = family && {
@@ -55,14 +55,14 @@ export async function searchForEdits(diagnosis: Diagnosis, search: PolicySearch)
   };
   const off = atHand.filter((sample) => !now || readingOf(now, sample).isMiss).length;
   const hasRare =
-    now && dimensionNames.some((name) => isRare(name, now.policy[name]) && agent.ruled[name] !== now.policy[name]);
+    family && dimensionNames.some((name) => isRare(name, family[name] ?? "") && agent.ruled[name] !== family[name]);
   const { offAtSearch = hasRare ? -1 : 0 } = search;
   if (atHand.length === 0 || off <= offAtSearch || offAtSearch >= OFF_ENOUGH) return search;
+  // A rare bug is told from its look-alikes by the run's later cases, which cost no call.
+  if (off > 0 && off < 4 * OFF_ENOUGH) atHand = samplesOf(diagnosis.casesAtHand());
 
   const found = await findEdits(diagnosis, search, atHand, now);
-  const keys = (edits = [] as NonNullable<typeof found>["edits"]) => edits.map(editKey).sort().join(" ");
-  if (!found || keys(found.edits) === keys(now?.edits)) return { ...search, offAtSearch: off };
-  const shown = samplesIn(diagnosis, search, [...samples, ...diagnosis.state.probed]);
-  const offAfter = atHand.filter((sample) => readingOf(found, sample).isMiss).length;
-  return searchWithEdits(diagnosis, { ...search, offAtSearch: offAfter }, found, shown);
+  if (!found) return { ...search, offAtSearch: off };
+  const shown = samplesOf([...diagnosis.state.samples, ...diagnosis.state.probed]);
+  return searchWithEdits(diagnosis, { ...search, offAtSearch: STRAYS_MAX }, found, shown);
 }

@@ -2,7 +2,8 @@ import { distance } from "../../checks/scope.js";
 import { type Dimension, defaultPolicy, dimensionNames, isUnusual, type Policy } from "../../policy/dimensions.js";
 import { type Edit, editKey, selectionsOf } from "../../policy/edits/edit.js";
 import { slotNames } from "../../policy/edits/slots.js";
-import { allowSlips, compare, type Match, type Sample } from "../../policy/match.js";
+import type { Family } from "../../policy/family.js";
+import { allowSlips, compare, type Match, type Sample, sameAmounts } from "../../policy/match.js";
 import { bitsOf } from "./constants.js";
 
 /** What an agent may be doing: it follows a policy, and makes each of some edits always or on some cases. */
@@ -14,7 +15,7 @@ export interface Hypothesis {
 /** What costs nothing to suppose. */
 export interface Priors {
   /** The peers' policies, and the ruled one. */
-  policies: Partial<Policy>[];
+  policies: Family[];
   /** The keys of the edits that earlier runs, or this one, have confirmed. */
   edits: Set<string>;
 }
@@ -98,21 +99,22 @@ export function costOf(hypothesis: Hypothesis, samples: Sample[], priors: Priors
   return lapses.reduce((sum, count) => sum + Math.min(BITS.lapsesMax, count * BITS.lapse), bits);
 }
 
-/** The samples on which an edit makes the answer, those on which it would have and didn't, and those that are missed. */
-export function recordOf<S extends Sample>(hypothesis: Hypothesis, edit: Edit, samples: S[]) {
-  const record = { made: [] as S[], lapsed: [] as S[], missed: [] as S[] };
+/**
+ * Where an edit makes a difference: the samples on which it was `made`, those on which it `lapsed`, and those that are
+ * `missed` either way. `misses` counts all that the hypothesis misses.
+ */
+export function recordOf(hypothesis: Hypothesis, edit: Edit, samples: Sample[]) {
+  const record = { made: [] as Sample[], lapsed: [] as Sample[], missed: [] as Sample[], misses: 0 };
+  const choices = choicesOf(hypothesis.edits);
   for (const sample of samples) {
-    const { edits, isMiss: missed, bits } = readingOf(hypothesis, sample);
-    if (missed) record.missed.push(sample);
-    else if (!edits.includes(edit)) record.lapsed.push(sample);
-    else {
-      const without = matchWith(
-        hypothesis.policy,
-        sample,
-        edits.filter((other) => other !== edit),
-      );
-      if (bits === 0 ? !isExact(without) : isMiss(without)) record.made.push(sample);
-    }
+    const { edits, isMiss: missed, bits } = readingOf(hypothesis, sample, choices);
+    const others = edits.filter((other) => other !== edit);
+    const match = (some: Edit[]) => matchWith(hypothesis.policy, sample, some);
+    if (missed) {
+      record.misses++;
+      if (!sameAmounts(match(others).expected, match([...others, edit]).expected)) record.missed.push(sample);
+    } else if (!edits.includes(edit)) record.lapsed.push(sample);
+    else if (bits === 0 ? !isExact(match(others)) : isMiss(match(others))) record.made.push(sample);
   }
   return record;
 }

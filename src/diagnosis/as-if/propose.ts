@@ -12,7 +12,7 @@ import { commonDivisor, type Range, sharedConstants, simplestIn } from "./consta
 
 // Guesses at the edit behind some answers. A constant is not guessed: each answer is solved for the figure that gives it.
 
-/** A policy with the edits that it is already taken to make. `slack` is how far its rounding may be from the agent's. */
+/** A policy with the edits that it is already taken to make. `slack` is the share by which it may miss. */
 export interface Base {
   policy: Policy;
   edits: Edit[];
@@ -50,6 +50,8 @@ const STEPS: Partial<Record<Slot, [by: number, of?: QuantityName][]>> = {
   percentOff: [[1], [5], [10]],
   taxRate: [[1]],
 };
+// biome-ignore format: pairs of numerator and denominator
+const COMMON_FACTORS = [[21, 20], [11, 10], [23, 20], [6, 5], [5, 4], [19, 20], [9, 10], [4, 5], [1, 2]] as const;
 const MONEY_STEPS: [number, QuantityName?][] = [
   [5],
   [10],
@@ -98,8 +100,9 @@ function solve(
     return low;
   };
   if (direction === 0) return [];
-  const first = reaching(direction * target - slack, least);
-  const last = reaching(direction * target + slack + 1, first) - 1;
+  const within = Math.ceil(Math.abs(target) * slack);
+  const first = reaching(direction * target - within, least);
+  const last = reaching(direction * target + within + 1, first) - 1;
   const otherLine = amounts[line === "charge" ? "credit" : "charge"];
   return first > last ? [] : [{ sample, figure, range: [first / per, last / per], otherLine }];
 }
@@ -183,7 +186,7 @@ function* listed({ policy }: Base): Generator<Edit> {
     for (const value of valuesOf[dimension]) if (value !== policy[dimension]) yield { dimension, value };
   }
   for (const of of quantityNames.filter((name) => quantities[name].kind === "factor")) {
-    for (const slot of ["exact", "amount", "total"] as const) yield { slot, op: "scale", by: 1, of };
+    for (const slot of ["exact", "amount", "total", "percentOff"] as const) yield { slot, op: "scale", by: 1, of };
   }
   for (const of of quantityNames.filter((name) => quantities[name].kind === "time" && !quantities[name].isUnit)) {
     for (const slot of of === "offset" ? [] : (["at", "end", "start"] as const)) {
@@ -191,6 +194,9 @@ function* listed({ policy }: Base): Generator<Edit> {
     }
   }
   yield { slot: "paid", op: "step", by: 1 };
+  // A markup is hard to solve for where an early rounding moves every amount.
+  for (const [by, per] of COMMON_FACTORS)
+    for (const slot of ["exact", "net"] as const) yield { slot, op: "scale", by, per };
 }
 
 /** Edits that may give the `missed` answers, each for one line and for both. `samples` has the agent's other answers too. */

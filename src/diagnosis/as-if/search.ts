@@ -5,24 +5,21 @@ import { layoutDimensions } from "../../policy/layout.js";
 import { leadOf, type Sample } from "../../policy/match.js";
 import { costOf, type Hypothesis, matchWith, type Priors, priorBits, readingOf, recordOf } from "./hypothesis.js";
 import { propose } from "./propose.js";
+import type { Start } from "./start.js";
 
 /** How many answers are solved for constants, and how many missed and other answers rank the guesses. */
 const SAMPLES = { solved: 9, missed: 24, others: 24 };
-const EDITS_MAX = 3;
+/** Under a policy that may round otherwise than the agent, an amount counts as given within this share of it. */
+const ROUGH_SLACK = 0.001;
+/** How many edits one search adds, and how many an agent may have in all. */
+const [DEPTH_MAX, EDITS_MAX] = [2, 4];
 /** How many guesses of a round have their policy fitted again, how many of those get a further edit, and how many are kept. */
-const BEAM = { refitted: 4, extended: 2, kept: 12 };
+const BEAM = { refitted: 4, extended: 2, moved: 60, kept: 10 };
 /** Guesses this close to the best, in bits, are its rivals. */
 export const RIVAL_BITS = 12;
 
 export interface Ranked extends Hypothesis {
   cost: number;
-}
-
-/** The policies to start from, the edits to try first, and what is likely. */
-export interface Start {
-  policies: Policy[];
-  edits: Edit[];
-  priors: Priors;
 }
 
 /** Up to `count` of the items, evenly spread. */
@@ -68,11 +65,12 @@ function extensions(from: Hypothesis, samples: Sample[], ranking: Sample[], star
   const missed = ranking.filter((sample) => readingOf(from, sample).bits > 0);
   if (missed.length === 0) return [];
   const steady = from.edits.filter((edit) => recordOf(from, edit, ranking).lapsed.length === 0);
-  const solved = spread(bySize(missed), SAMPLES.solved);
-  const isRough = missed.length * 3 > ranking.length * 2;
-  const slacks = isRough ? [0, 1] : [0];
+  const isRough = missed.length >= SAMPLES.missed * 0.8;
+  // Rounding counts for least in the dearer answers.
+  const solved = spread(bySize(missed).slice(isRough ? missed.length >> 2 : 0), SAMPLES.solved);
+  const slacks = isRough ? [0, ROUGH_SLACK] : [0];
   const proposed = [
-    ...start.edits,
+    ...start.likely,
     ...slacks.flatMap((slack) => propose({ policy, edits: steady, slack }, solved, samples)),
   ];
 
@@ -109,6 +107,16 @@ function inverted({ policy, edits }: Hypothesis): Hypothesis[] {
   });
 }
 
+/** One guess for each constant, since the same one turns up in several figures and roundings. */
+function unlike(guesses: Ranked[]): Ranked[] {
+  const kindOf = ({ edits }: Ranked) => {
+    const edit = edits.at(-1) as Edit;
+    return "slot" in edit ? [edit.op, edit.by, edit.per, edit.of].join() : editKey({ ...edit, line: undefined });
+  };
+  const seen = new Set<string>();
+  return guesses.filter((guess) => !seen.has(kindOf(guess)) && seen.add(kindOf(guess)));
+}
+
 const cheapestFirst = (some: Ranked[]) => some.toSorted((a, b) => a.cost - b.cost);
 const keyOf = ({ policy, edits }: Hypothesis) => JSON.stringify([policy, edits.map(editKey).sort()]);
 const distinct = (some: Ranked[]) => [...new Map(some.map((one) => [keyOf(one), one])).values()];
@@ -117,13 +125,19 @@ const distinct = (some: Ranked[]) => [...new Map(some.map((one) => [keyOf(one), 
  * The simplest hypotheses with edits, the best first. The guesses are made from `missed`, and from a few of the answers
  * that the agent's policy gives, so that the rest of the samples are a fair test of them.
  */
-export function searchEdits(samples: Sample[], missed: Sample[], others: Sample[], start: Start): Ranked[] {
+export function searchEdits(
+  samples: Sample[],
+  missed: Sample[],
+  others: Sample[],
+  start: Start,
+  depthMax = DEPTH_MAX,
+): Ranked[] {
   const { priors } = start;
   const ranking = [...spread(bySize(missed), SAMPLES.missed), ...spread(bySize(others), SAMPLES.others)];
   const isPerfect = (one: Ranked | undefined) => one && ranking.every((sample) => !readingOf(one, sample).isMiss);
   const found: Ranked[] = [];
-  let parents: Hypothesis[] = start.policies.map((policy) => ({ policy, edits: [] }));
-  for (let depth = 0; depth < EDITS_MAX; depth++) {
+  let { parents } = start;
+  for (let depth = 0; depth < Math.min(depthMax, EDITS_MAX - start.current.edits.length); depth++) {
     const guesses: Ranked[] = [];
     for (const parent of parents) {
       guesses.push(...extensions(parent, samples, ranking, start));
@@ -131,11 +145,15 @@ export function searchEdits(samples: Sample[], missed: Sample[], others: Sample[
       if (best && isPerfect(best) && priorBits({ ...best, edits: [] }, priors) === 0) break;
     }
     const ranked = cheapestFirst(guesses);
-    const fitted = ranked.slice(0, BEAM.refitted).map((guess) => refitted(guess, ranking, priors));
+    const fitted = unlike(ranked)
+      .slice(0, BEAM.refitted)
+      .map((guess) => refitted(guess, ranking, priors));
     // An edit that came near under a poor policy may be outdone by its like under the better one.
     const [{ policy } = { policy: undefined }] = cheapestFirst(fitted);
     const moved = policy
-      ? ranked.slice(0, 40).map(({ edits }) => ({ policy, edits, cost: costOf({ policy, edits }, ranking, priors) }))
+      ? ranked
+          .slice(0, BEAM.moved)
+          .map(({ edits }) => ({ policy, edits, cost: costOf({ policy, edits }, ranking, priors) }))
       : [];
     const turned = ranked
       .slice(0, BEAM.kept)

@@ -11,18 +11,29 @@ import { type Hypothesis, hasRare, matchWith, recordOf } from "./hypothesis.js";
 
 // Enough edits, each made "sometimes", would describe anything. These are the tests that keep such junk from being named.
 
-/** Of the answers that are off the policy, an edit must give this share: one that is always made, and one that is not. */
-const GIVEN_MIN = { always: 0.8, sometimes: 0.85 };
 /** The share of cases on which an edit may fail to show where it is said to, for the sake of a stray answer. */
 const LAPSES_MAX = 0.05;
+/** Where an edit should show, it must give this share of the answers. Another bug may strike the rest. */
+const GIVEN_MIN = 0.8;
+/** An edit that leaves other answers unexplained must give this many itself, and this share of all that are off. */
+const PART_MIN = { count: 8, share: 0.15 };
 
 export const datedOf = ({ terms }: Sample) => dated(terms.source as Case);
 
 /** When an edit is made: always, under any of some triggers, or (undefined) with no pattern. */
-export function whenMade({ made, lapsed }: Record<"made" | "lapsed", Sample[]>): Condition[][] | undefined {
-  if (lapsed.length <= LAPSES_MAX * made.length) return [[]];
+export function whenMade({
+  made,
+  lapsed,
+  missed = [],
+}: Record<"made" | "lapsed", Sample[]> & { missed?: Sample[] }): Condition[][] | undefined {
+  const isAccurate = made.length >= GIVEN_MIN * (made.length + missed.length);
+  if (lapsed.length <= LAPSES_MAX * made.length && isAccurate) return [[]];
   const [acting, idle] = [made.map(datedOf), lapsed.map(datedOf)];
-  const triggers = findTriggers(acting, idle, Math.min(0.5, made.length / (made.length + lapsed.length)));
+  const triggers = findTriggers(
+    acting,
+    [...idle, ...missed.map(datedOf)],
+    Math.min(0.5, made.length / (made.length + lapsed.length)),
+  );
   const meeting = (cases: typeof acting) => cases.filter((one) => triggers.some((when) => one.meets(...when))).length;
   const isExact =
     meeting(acting) >= (1 - LAPSES_MAX) * acting.length && meeting(idle) <= 2 * LAPSES_MAX * acting.length;
@@ -37,40 +48,64 @@ function holdsAgain(edit: Edit, { made, missed }: ReturnType<typeof recordOf>, k
   });
 }
 
-/** The edits of a hypothesis that are not known yet. Undefined if any of its edits is junk. */
-export function newEdits(hypothesis: Hypothesis, samples: Sample[], known: Unexplained[]): Edit[] | undefined {
+const isNothing = ({ observed }: Sample, { line }: Edit) =>
+  (line ? observed[line] : observed.credit + observed.charge) === 0;
+
+/** Many edits bring an amount to nothing, and only those that say so are true to it. */
+function hidesNothing(edit: Edit, made: Sample[]): boolean {
+  const saysSo =
+    "dimension" in edit || ("slot" in edit && (edit.op === "waive" || (edit.op === "set" && edit.by === 0)));
+  return !saysSo && made.filter((sample) => isNothing(sample, edit)).length > GIVEN_MIN * made.length;
+}
+
+/** When the edit is made, if it has earned its place. Null: with no pattern. */
+function earned(
+  hypothesis: Hypothesis,
+  edit: Edit,
+  record: ReturnType<typeof recordOf>,
+): Condition[][] | null | undefined {
+  const { made, missed, misses } = record;
+  const isWhole = misses <= 3 * LAPSES_MAX * made.length;
+  const isLargePart = made.length >= PART_MIN.count && made.length >= PART_MIN.share * (made.length + misses);
+  if (made.length < 2 || !(isWhole || isLargePart) || hidesNothing(edit, made)) return undefined;
+  const when = whenMade(record);
+  if (when) {
+    const spoilt = missed.filter((sample) => when.some((conditions) => datedOf(sample).meets(...conditions)));
+    // Another answer on every case is another policy.
+    const isPolicy = when[0]?.length === 0 && "dimension" in edit && (!edit.line || made[0]?.role === "cancellation");
+    return !isPolicy && made.length >= GIVEN_MIN * (made.length + spoilt.length) ? when : undefined;
+  }
+  // With no pattern to hold it to, it must be the whole story, and more than the unit that any unknown rounding is off.
+  const others = hypothesis.edits.filter((other) => other !== edit);
+  const isOfRounding = (one: Sample) =>
+    distance(matchWith(hypothesis.policy, one, others).expected, one.observed) <= ROUNDING_GAP;
+  return missed.length > LAPSES_MAX * made.length || hasRare(hypothesis.policy) || made.every(isOfRounding)
+    ? undefined
+    : null;
+}
+
+/** The hypothesis without its junk, and those of its edits that are not known yet. */
+export function sifted(
+  hypothesis: Hypothesis,
+  samples: Sample[],
+  known: Unexplained[],
+): Hypothesis & { fresh: Edit[] } {
   const fresh: Edit[] = [];
-  let [unpatterned, sometimes] = [0, 0];
-  const conditional = new Set<string>();
+  const marks: string[][] = [];
+  const junk: Edit[] = [];
   for (const edit of hypothesis.edits) {
     const record = recordOf(hypothesis, edit, samples);
     if (holdsAgain(edit, record, known)) continue;
-    const { made, missed } = record;
-    const when = whenMade(record);
-    const isAlways = when?.[0]?.length === 0;
-    const others = hypothesis.edits.filter((other) => other !== edit);
-    const isOfRounding = (one: Sample) =>
-      distance(matchWith(hypothesis.policy, one, others).expected, one.observed) <= ROUNDING_GAP;
-    if (made.length < 2 || made.length < GIVEN_MIN[isAlways ? "always" : "sometimes"] * (made.length + missed.length))
-      return undefined;
-    // Another answer on every case is another policy.
-    if (isAlways && "dimension" in edit && (!edit.line || samples[0]?.role === "cancellation")) return undefined;
-    // A unit more or less, now and then, is what any unknown way of rounding looks like.
-    if (!when && made.every(isOfRounding)) return undefined;
-    // With no pattern to hold it to, it must be the whole story.
-    if (!when && (missed.length > LAPSES_MAX * made.length || hasRare(hypothesis.policy))) return undefined;
-    if (!when) unpatterned++;
+    const when = earned(hypothesis, edit, record);
+    (when === undefined ? junk : fresh).push(edit);
+    if (when === undefined || when?.[0]?.length === 0) continue;
     // Two edits of one figure, or under one condition, are pieces of a rule that we have no words for.
-    const marks = isAlways
-      ? []
-      : [
-          ...(when ?? []).flat().map(({ name }) => name),
-          "slot" in edit ? `${edit.slot} ${edit.op} ${edit.line}` : editKey(edit),
-        ];
-    if (marks.some((mark) => conditional.has(mark))) return undefined;
-    for (const mark of marks) conditional.add(mark);
-    if (!isAlways) sometimes++;
-    fresh.push(edit);
+    const figure = "slot" in edit ? `${edit.slot} ${edit.op} ${edit.line}` : editKey(edit);
+    const own = when ? [figure, ...when.flat().map(({ name }) => name)] : [];
+    if (marks.some((other) => other.length * own.length === 0 || other.some((mark) => own.includes(mark))))
+      return { ...hypothesis, edits: [], fresh: [] };
+    marks.push(own);
   }
-  return unpatterned > 0 && sometimes > 1 ? undefined : fresh;
+  if (junk.length === 0) return { ...hypothesis, fresh };
+  return sifted({ ...hypothesis, edits: hypothesis.edits.filter((edit) => edit !== junk.at(-1)) }, samples, known);
 }

@@ -13,22 +13,10 @@ import { findTriggers } from "./suspects.js";
 
 // When an edit is made. Cases on which it would change nothing are left out, so few are needed to tell.
 
-/** So many of the run's cases are looked at, which costs no call. */
-const RUN_CASES = 1024;
 /** On how many cases each side of a condition must have been seen. */
 const SEEN_MIN = { inside: 8, beside: 4, perRival: 2 };
 /** Only an edit that was made this often, and never left out, is required by a house rule. */
 const UNFAILING_MIN = 12;
-
-function casesAtHand({ state: { evidence, samples, probed } }: Diagnosis): Recorded[] {
-  const { cases, run } = evidence;
-  const later = Array.from(
-    { length: Math.max(0, Math.min(RUN_CASES, run?.plan.cases ?? 0) - cases.length) },
-    (_, at) => cases.length + at + 1,
-  );
-  const all = [...cases, ...(run?.casesNumbered(later) ?? []), ...samples, ...probed];
-  return [...new Map(all.map((one) => [one.case.id, one])).values()];
-}
 
 /** The cases on which the cause's agents made its edit, and those on which they left it out. */
 function sorted(diagnosis: Diagnosis, { agent, edit }: Unexplained, cases: Recorded[]) {
@@ -43,7 +31,7 @@ function sorted(diagnosis: Diagnosis, { agent, edit }: Unexplained, cases: Recor
 }
 
 export function isAlwaysMade(diagnosis: Diagnosis, cause: Unexplained): boolean {
-  const { made, leftOut } = sorted(diagnosis, cause, casesAtHand(diagnosis));
+  const { made, leftOut } = sorted(diagnosis, cause, diagnosis.casesAtHand());
   const meeting = (some: DatedCase[]) => some.filter((one) => one.meets(...cause.conditions)).length;
   return meeting(leftOut) === 0 && meeting(made) >= UNFAILING_MIN;
 }
@@ -52,7 +40,7 @@ export function isAlwaysMade(diagnosis: Diagnosis, cause: Unexplained): boolean 
 export async function triggersOfEdit(diagnosis: Diagnosis, leftover: Unexplained): Promise<Condition[][]> {
   const { agent, edit } = leftover;
   const { criteria, tally } = diagnosis.state;
-  const atHand = casesAtHand(diagnosis);
+  const atHand = diagnosis.casesAtHand();
   const { made, leftOut } = sorted(diagnosis, leftover, atHand);
   // Cases under a trigger that is already known belong to that finding.
   const known = (criteria.knownTriggers ?? []).filter(

@@ -22,6 +22,7 @@ export class Editor implements Place {
   readonly span: Span;
   /** Tax that a price includes is worked out as if it were added to it. */
   readonly taxesGross: boolean = false;
+  readonly netsLines: boolean = false;
   otherLine: number | undefined = undefined;
   /** It reads through to the agent's, since fitting learns from which dimensions are read. */
   readonly policy: Policy;
@@ -46,9 +47,13 @@ export class Editor implements Place {
       if ("slot" in edit) this.figures.push(edit);
       else if ("dimension" in edit) this.policy = answering(this.policy, edit.dimension, edit.value);
       else {
-        this.figures.push(...(variants[edit.variant]?.figures ?? []));
-        this.taxesGross ||= !!variants[edit.variant]?.taxesGross;
-        this.terms = variants[edit.variant]?.terms?.(this.terms) ?? this.terms;
+        const { figures = [], answers = {}, terms: edited, taxesGross, netsLines } = variants[edit.variant] ?? {};
+        this.figures.push(...figures);
+        this.terms = edited?.(this.terms) ?? this.terms;
+        this.taxesGross ||= !!taxesGross;
+        this.netsLines ||= !!netsLines;
+        for (const [name, value] of Object.entries(answers))
+          this.policy = answering(this.policy, name as Dimension, value as string);
       }
     }
     if (seen || this.figures.some(({ slot }) => BEFORE_ARITHMETIC.has(slot))) this.terms = this.edited(this.terms);
@@ -82,8 +87,11 @@ export class Editor implements Place {
     return retimed(source, start, last, Math.min(last, Math.max(start, at)));
   }
 
-  get waivesNet(): boolean {
-    return this.figures.some(({ slot, op }) => slot === "net" && op === "waive");
+  /** Whether there are still a credit and a charge, and not only their net. A net that is waived takes both with it. */
+  keepsLines(net: number, edited: number): boolean {
+    return (
+      !this.netsLines && (net === edited || !this.figures.some(({ slot, op }) => slot === "net" && op === "waive"))
+    );
   }
 
   /** A figure that is counted in `parts` of its slot's unit, after the edits. */

@@ -1,4 +1,4 @@
-import { anchoredDay, civilDate, DAY_SECONDS, dayNumber } from "../../billing/calendar.js";
+import { addMonths, anchoredDay, civilDate, DAY_SECONDS, dayNumber } from "../../billing/calendar.js";
 import { parseInstant } from "../../billing/instant.js";
 import { instantAt, localTime, offsetSeconds } from "../../billing/zone.js";
 import { type Plan, planTotal } from "../../cases/case.js";
@@ -75,6 +75,7 @@ const table = {
   startMonth: value("days", "the days in the calendar month in which the period starts", ({ span }) => daysIn(span.startDay, "month")),
   endMonth: value("days", "the days in the calendar month in which the period ends", ({ span }) => daysIn(span.endDay, "month")),
   monthBefore: value("days", "the days in the calendar month before the period's", ({ span }) => daysIn(span.startDay, "month", -1)),
+  backFromEnd: value("days", "the days in one interval counted back from the period's end", ({ span: { endDay, months } }) => (months > 0 ? endDay - addMonths(endDay, -months) : undefined)),
   changeYear: value("days", "the days in the calendar year of the change", ({ span }) => daysIn(span.atDay, "year")),
   restOfMonth: value("days", "the days after the change in its calendar month", ({ span }) => daysIn(span.atDay, "month") - civilDate(span.atDay).day),
   monthFromChange: value("days", "the days from the change to the end of its calendar month", ({ span }) => daysIn(span.atDay, "month") - civilDate(span.atDay).day + 1),

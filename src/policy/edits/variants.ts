@@ -1,8 +1,10 @@
 import { DAY_SECONDS } from "../../billing/calendar.js";
+import { parseInstant } from "../../billing/instant.js";
 import { offsetSeconds } from "../../billing/zone.js";
 import type { Case } from "../../cases/case.js";
 import { type Feature, featureDefinitions, features } from "../../cases/features/index.js";
-import { type Span, type Terms, termsOf } from "../terms.js";
+import type { Policy } from "../dimensions.js";
+import { type Terms, termsOf } from "../terms.js";
 import type { FigureEdit } from "./edit.js";
 import type { QuantityName } from "./quantities.js";
 
@@ -13,7 +15,11 @@ interface Variant {
   /** The case as the code takes it. */
   terms?(terms: Terms): Terms;
   figures?: FigureEdit[];
+  /** Answers that it gives, whatever the policy says. */
+  answers?: Partial<Policy>;
   taxesGross?: boolean;
+  /** Only the difference between the charge and the credit is given. */
+  netsLines?: boolean;
 }
 
 const changed = (change: (source: Case) => Partial<Case> | undefined) => (terms: Terms) => {
@@ -27,20 +33,23 @@ const times = (slot: FigureEdit["slot"], of: QuantityName): FigureEdit => ({ slo
 
 /** Reads the dates of the listed instants with another offset from UTC. */
 const datedBy =
-  (offset: (timeZone: string, span: Span, instant: number) => number, ...which: ("start" | "end" | "at")[]) =>
+  (offset: (timeZone: string, terms: Terms, instant: number) => number, ...which: ("start" | "end" | "at")[]) =>
   (terms: Terms): Terms => {
     const span = { ...terms.span };
     for (const name of which) {
       const instant = terms.span[name];
-      span[`${name}Day`] = Math.floor(
-        (instant + offset(terms.source.customer.timeZone, terms.span, instant)) / DAY_SECONDS,
-      );
+      span[`${name}Day`] = Math.floor((instant + offset(terms.source.customer.timeZone, terms, instant)) / DAY_SECONDS);
     }
-    return { ...terms, span };
+    const part = terms.invoicedPart;
+    const days = { atDay: span.atDay, endDay: span.endDay };
+    return { ...terms, span, invoicedPart: part && { ...part, span: { ...part.span, ...days } } };
   };
-const flipped = (timeZone: string, _: Span, instant: number) => -offsetSeconds(timeZone, instant);
-const doubled = (timeZone: string, _: Span, instant: number) => 2 * offsetSeconds(timeZone, instant);
-const frozen = (timeZone: string, { start }: Span) => offsetSeconds(timeZone, start);
+const flipped = (timeZone: string, _: Terms, instant: number) => -offsetSeconds(timeZone, instant);
+const doubled = (timeZone: string, _: Terms, instant: number) => 2 * offsetSeconds(timeZone, instant);
+const frozen = (timeZone: string, { span }: Terms) => offsetSeconds(timeZone, span.start);
+
+const ofAnchor = (timeZone: string, { span, source }: Terms) =>
+  offsetSeconds(timeZone, source.billingAnchor ? parseInstant(source.billingAnchor) : span.start);
 
 /** Lengths of time are read off the customer's clocks, so that a day on which they change has 24 hours. */
 function onWallClock(terms: Terms): Terms {
@@ -87,6 +96,10 @@ export const variants: Record<string, Variant> = {
   "percent-as-major": { text: "a percentage discount were that many whole currency units", terms: noDiscount("percent"), figures: [less("total", "percentAsMajor")] },
   "percent-paid": { text: "a discount's percentage were the share to pay", terms: noDiscount("percent"), figures: [times("exact", "taken")] },
   "prior-credit-first": { text: "earlier credit notes came off the price before prorating", terms: changed(() => ({ priorCredit: undefined })), figures: [less("paid", "priorCredit")] },
+  "fixed-discount-from-net": { text: "a fixed discount came off the amount due in full, even below nothing", terms: noDiscount("amount"), figures: [less("net", "amountOff")] },
+  "one-line": { text: "only the difference between the charge and the credit were given", netsLines: true },
+  "difference-rounded": { text: "only the difference between the plans were prorated, as one line", answers: { roundAt: "net" }, netsLines: true },
+  "difference-cut": { text: "only the difference between the plans were prorated, as one line, and cut toward zero", answers: { roundAt: "net", rounding: "down" }, netsLines: true },
   "tax-added": { text: "prices never included tax", terms: changed(({ tax }) => tax && { tax: { ...tax, inclusive: false } }) },
   "tax-included": { text: "prices always included tax", terms: changed(({ tax }) => tax && { tax: { ...tax, inclusive: true } }) },
   "tax-on-gross": { text: "tax that a price includes were its rate of the whole price", taxesGross: true },
@@ -98,6 +111,7 @@ export const variants: Record<string, Variant> = {
   "offset-frozen": { text: "the customer's offset from UTC stayed as it was when the period began", terms: datedBy(frozen, "end", "at") },
   "change-offset-frozen": { text: "the change were dated with the offset from UTC that the customer had when the period began", terms: datedBy(frozen, "at") },
   "end-offset-frozen": { text: "the period's end were dated with the offset from UTC that the customer had when it began", terms: datedBy(frozen, "end") },
+  "change-offset-of-anchor": { text: "the change were dated with the offset from UTC that the customer had at the billing anchor", terms: datedBy(ofAnchor, "at") },
   "change-in-utc": { text: "the change, but not the period, were dated in UTC", terms: datedBy(() => 0, "at") },
   "period-in-utc": { text: "the period, but not the change, were dated in UTC", terms: datedBy(() => 0, "start", "end") },
   "end-in-utc": { text: "the period's end alone were dated in UTC", terms: datedBy(() => 0, "end") },

@@ -95,6 +95,7 @@ function supposition(edit: FigureEdit): string {
   if (slot === "seats" && op === "add" && !of) return `there were ${operand} ${by > 0 ? "more" : "fewer"}`;
   if (slot === "left" && op === "add" && !of)
     return `the change came ${operand} ${by > 0 ? "earlier" : "later"}, leaving ${operand} ${by > 0 ? "more" : "less"}`;
+  if (slot === "of" && op === "set" && of) return `it divided by ${operand}`;
   const kept = { of: ", with as many days left", length: ", with as many days used" }[slot as string];
   return `${NOUNS[slot]} were ${outcome(edit)}${kept && op === "set" && !of ? " long" : ""}${kept ?? ""}`;
 }

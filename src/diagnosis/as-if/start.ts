@@ -1,0 +1,65 @@
+import type { Unexplained } from "../../checks/cause.js";
+import type { ExpectedOfAgent } from "../../checks/expectations.js";
+import { defaultPolicy, dimensionNames, type Policy, withValue } from "../../policy/dimensions.js";
+import { type Edit, editKey } from "../../policy/edits/edit.js";
+import { completePolicy } from "../../policy/fit.js";
+import { isNet, type Sample } from "../../policy/match.js";
+import type { Diagnosis } from "../diagnosis.js";
+import { type Hypothesis, isRare, type Priors, readingOf } from "./hypothesis.js";
+
+const USUAL: Partial<Policy>[] = [{}, { effectiveDay: "unused" }, { timeUnit: "second" }];
+
+/** Where the search for one agent's edits begins. */
+export interface Start {
+  /** What it is taken to do so far, and the hypotheses to add edits to. */
+  current: Hypothesis;
+  parents: Hypothesis[];
+  /** Its policy without the rare answers, which may only be the nearest that a policy comes to an edit. */
+  plainer: Hypothesis[];
+  /** The edits of its earlier findings and those that it is already known to make, as causes. */
+  known: Unexplained[];
+  /** Those, and the other agents' edits. */
+  likely: Edit[];
+  priors: Priors;
+}
+
+export function startOf(
+  { expectations, state }: Diagnosis,
+  place: number,
+  samples: Sample[],
+  now: Hypothesis | undefined,
+): Start {
+  const { ruled, fit } = expectations.agents[place] as ExpectedOfAgent;
+  const peers = expectations.agents.filter((agent) => agent.place !== place);
+  const theirs = peers.flatMap(({ policy }) => policy ?? []);
+  // A net that is never below nothing has a floor.
+  const isFloored = isNet(fit.shows) && samples.every(({ observed }) => observed.credit === 0);
+  const shown = {
+    settlement: fit.layout.settlement ?? "balance",
+    excessCredit: isFloored ? "forfeited" : undefined,
+  } as const;
+  const usual = [...theirs, ...USUAL].map((policy) => ({ policy: completePolicy(shown, policy, ruled), edits: [] }));
+  const current = now ?? (usual[0] as Hypothesis);
+  const plainer = dimensionNames.flatMap((name) => {
+    const value = [theirs[0]?.[name], defaultPolicy[name]].find((other) => other && !isRare(name, other)) as string;
+    return now && isRare(name, now.policy[name]) ? { ...now, policy: withValue(now.policy, name, value) } : [];
+  });
+  // A policy that gives most answers exactly is the right one to start from, unless a peer's makes a simpler story.
+  const isMostlyRight = now && samples.filter((one) => readingOf(now, one).isMiss).length * 4 < samples.length;
+  const others = current.edits.length > 0 ? [] : isMostlyRight ? usual.slice(0, Math.min(1, theirs.length)) : usual;
+  const parents = new Map([current, ...plainer, ...others].map((one) => [JSON.stringify(one), one]));
+
+  const known: Unexplained[] = [
+    ...(state.criteria.knownTriggers ?? []).filter(({ edit, agent }) => edit && (agent ?? place) === place),
+    ...current.edits.map((edit) => ({
+      kind: "unexplained" as const,
+      agent: place,
+      subject: "amounts",
+      conditions: [],
+      edit,
+    })),
+  ];
+  const likely = [...known.map(({ edit }) => edit as Edit), ...peers.flatMap((peer) => peer.fit.edits ?? [])];
+  const priors = { policies: [ruled, shown, ...theirs], edits: new Set(likely.map(editKey)) };
+  return { current, parents: [...parents.values()], plainer, known, likely, priors };
+}
