@@ -60,6 +60,8 @@ export interface Criteria {
   own: Property[];
   /** The triggers of earlier findings, which are kept as they are. */
   knownTriggers?: Unexplained[];
+  /** The ids of earlier findings of departures, by `causeKey`. */
+  knownIds?: Record<string, string>;
   unpatterned?: Unpatterned[];
   /** A paid agent is probed for its policy even if nothing speaks against it. */
   wantsPolicies?: boolean;

@@ -66,8 +66,11 @@ export interface Expectations extends Omit<Analysis, "agents">, Pick<Criteria, "
   pairs: ExpectedOfPair[];
   /** The keys of the causes that are ruled to be intended. */
   intended: string[];
-  /** Findings from earlier runs that have no edit. They keep their cases, and so their ids, when one is found. */
-  unedited: Unexplained[];
+  /**
+   * Earlier findings that take every departure which meets their conditions, whatever edit gives it, and leave it to
+   * their ceilings. An edit that is always made, or that a house rule requires, takes only its own.
+   */
+  catchAlls: Unexplained[];
   /** Agreeing is no longer enough: what the agents share must be allowed too. */
   holdsShared: boolean;
 }
@@ -179,11 +182,15 @@ export function expectationsOf(analysis: Analysis, criteria: Criteria): Expectat
   const intended = behaviours.flatMap(({ cause, intended }) => (intended ? causeKey(cause) : []));
   const holdsShared = agents.some(({ ruledAmounts }) => ruledAmounts.length > 0) || intended.length < behaviours.length;
   const earlier = [...(criteria.knownTriggers ?? []), ...(criteria.unpatterned ?? []).map(({ cause }) => cause)];
+  const exact = behaviours.flatMap((one) => (one.intended && one.isUnfailing ? causeKey(one.cause) : []));
+  const catchAlls = earlier.filter(
+    (cause) => !cause.edit || (cause.conditions.length > 0 && !exact.includes(causeKey(cause))),
+  );
   return {
     ...analysis,
     agents,
     pairs,
-    unedited: earlier.filter(({ edit }) => !edit),
+    catchAlls,
     intended,
     holdsShared,
     ignoreFields,

@@ -1,7 +1,7 @@
 import { onceEach } from "../base/once-each.js";
 import type { Dimension } from "../policy/dimensions.js";
 import { type Edit, editKey, sameEdit } from "../policy/edits/edit.js";
-import { type Cause, FLOATING_POINT, type Mismatch, SHARED, type Unexplained } from "./cause.js";
+import { type Cause, causeKey, FLOATING_POINT, type Mismatch, SHARED, type Unexplained } from "./cause.js";
 import type { DatedCase } from "./dated-case.js";
 import type { Expectations } from "./expectations.js";
 
@@ -43,11 +43,11 @@ export class Mismatches {
 
   /** A departure that an edit gives. */
   edited(agent: number | undefined, subject: string, edit: Edit, details: Details): Cause {
-    const { triggers, unedited } = this.expectations;
+    const { triggers, catchAlls } = this.expectations;
     const isMet = (known: Unexplained) =>
       known.agent === agent && known.subject === subject && this.dated.meets(...known.conditions);
     const trigger = triggers.find((known) => sameEdit(known.edit, edit) && isMet(known));
-    if (!trigger && unedited.some(isMet)) return this.unexplained(agent, subject, { ...details, edit });
+    if (!trigger && catchAlls.some(isMet)) return this.unexplained(agent, subject, { ...details, edit });
     const rest = { kind: "unexplained" as const, agent, subject, conditions: [], edit };
     return this.add(trigger ?? this.kept(rest, subject + editKey(edit), agent), { ...details, edit });
   }
@@ -63,10 +63,13 @@ export class Mismatches {
     else this.violation(agent, FLOATING_POINT, { gap, message: SLIP_MESSAGE });
   }
 
-  /** The first known trigger with no edit that the case meets. */
+  /** The first known trigger that the case meets, of those that aren't for one edit alone. */
   triggerFor(agent: number | undefined, subject: string, dated = this.dated): Cause | undefined {
-    return this.expectations.triggers.find(
-      (known) => !known.edit && known.agent === agent && known.subject === subject && dated.meets(...known.conditions),
+    const { triggers, catchAlls } = this.expectations;
+    const isOpen = (known: Unexplained) => !known.edit || catchAlls.some((one) => causeKey(one) === causeKey(known));
+    return triggers.find(
+      (known) =>
+        known.agent === agent && known.subject === subject && isOpen(known) && dated.meets(...known.conditions),
     );
   }
 

@@ -50,7 +50,7 @@ export class Diagnosis {
     return this.judge.expectations;
   }
 
-  with(changes: Partial<Pick<State, "evidence" | "samples" | "tally">>): Diagnosis {
+  with(changes: Partial<Pick<State, "criteria" | "evidence" | "samples" | "tally">>): Diagnosis {
     return new Diagnosis({ ...this.state, ...changes }, this.judge);
   }
 

@@ -43,7 +43,9 @@ function explanationBlocks(explanation: Explanation): Block[] {
   const remarks = [
     (policy || nearest) &&
       `That gives its ${what} on ${nearest ? "only " : ""}${answered - missed} of the ${answered} cases that it answered.`,
-    ...exceptions.map((when) => `It leaves ${nearest ? "that" : "the"} policy ${when}.`),
+    ...exceptions
+      .filter((when) => !explanation.asIf.join().includes(when))
+      .map((when) => `It leaves ${nearest ? "that" : "the"} policy ${when}.`),
     !policy &&
       answered > 0 &&
       gives !== "net" &&

@@ -83,7 +83,9 @@ function bestGuess(samples: Sample[], start: Start) {
   const keyOf = ({ edits }: Hypothesis) => edits.map(editKey).sort().join(" ");
   const tried = ranked.filter((one, at) => ranked.findIndex((other) => keyOf(other) === keyOf(one)) === at);
   let best: (ReturnType<typeof sifted> & { cost: number }) | undefined;
-  for (const one of tried.slice(0, SIFTED_MAX)) {
+  // What a much better guess explains too, even one that is junk, is not explained by a worse one.
+  const leaderOf = ({ edits }: Hypothesis) => ranked.find((other) => other.edits.length === edits.length)?.cost ?? 0;
+  for (const one of tried.filter((one) => one.cost <= leaderOf(one) + 3 * RIVAL_BITS).slice(0, SIFTED_MAX)) {
     if (one.cost > (best?.cost ?? asItIs + RIVAL_BITS)) break;
     const sound = sifted(one, samples, known);
     const cost = sound.edits.length === one.edits.length ? one.cost : costOf(sound, samples, priors);

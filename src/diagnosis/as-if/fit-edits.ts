@@ -58,8 +58,12 @@ export async function searchForEdits(diagnosis: Diagnosis, search: PolicySearch)
     family && dimensionNames.some((name) => isRare(name, family[name] ?? "") && agent.ruled[name] !== family[name]);
   const { offAtSearch = hasRare ? -1 : 0 } = search;
   if (atHand.length === 0 || off <= offAtSearch || offAtSearch >= OFF_ENOUGH) return search;
-  // A rare bug is told from its look-alikes by the run's later cases, which cost no call.
-  if (off > 0 && off < 4 * OFF_ENOUGH) atHand = samplesOf(diagnosis.casesAtHand());
+  // A rare bug is told from its look-alikes by the run's later cases, so it waits until those have been recorded.
+  const { evidence, tally } = diagnosis.state;
+  if (now && off > 0 && off < 4 * OFF_ENOUGH) {
+    if (evidence.run && tally.totals.cases === 0) return search;
+    atHand = samplesOf(diagnosis.casesAtHand());
+  }
 
   const found = await findEdits(diagnosis, search, atHand, now);
   if (!found) return { ...search, offAtSearch: off };

@@ -52,6 +52,7 @@ const STEPS: Partial<Record<Slot, [by: number, of?: QuantityName][]>> = {
 };
 // biome-ignore format: pairs of numerator and denominator
 const COMMON_FACTORS = [[21, 20], [11, 10], [23, 20], [6, 5], [5, 4], [19, 20], [9, 10], [4, 5], [1, 2]] as const;
+const OF_BOTH_LINES = ["timing", "excessCredit", "threshold"];
 const MONEY_STEPS: [number, QuantityName?][] = [
   [5],
   [10],
@@ -221,7 +222,10 @@ export function propose(base: Base, missed: Sample[], samples: Sample[]): Edit[]
     }
   }
   const scoped = proposed.flatMap((edit): Edit[] => {
-    if ("slot" in edit && edit.slot === "net") return role === "proration" ? [edit] : [];
+    const isOfBoth =
+      "slot" in edit ? edit.slot === "net" : "dimension" in edit && OF_BOTH_LINES.includes(edit.dimension);
+    if ("dimension" in edit && isOfBoth) return [edit];
+    if (isOfBoth) return role === "proration" ? [edit] : [];
     return [...(role === "proration" ? [edit] : []), ...own.map((line) => ({ ...edit, line }))];
   });
   return [...new Map(scoped.map(tidy).map((edit) => [editKey(edit), edit])).values()];

@@ -5,7 +5,7 @@ import { ROUNDING_GAP } from "../../checks/extent.js";
 import type { Condition } from "../../checks/finding.js";
 import { distance } from "../../checks/scope.js";
 import { type Edit, editKey, sameEdit } from "../../policy/edits/edit.js";
-import type { Sample } from "../../policy/match.js";
+import { isNet, type Sample } from "../../policy/match.js";
 import { findTriggers } from "../triggers/suspects.js";
 import { type Hypothesis, hasRare, matchWith, recordOf } from "./hypothesis.js";
 
@@ -48,8 +48,8 @@ function holdsAgain(edit: Edit, { made, missed }: ReturnType<typeof recordOf>, k
   });
 }
 
-const isNothing = ({ observed }: Sample, { line }: Edit) =>
-  (line ? observed[line] : observed.credit + observed.charge) === 0;
+const isNothing = ({ observed, shows }: Sample, { line }: Edit) =>
+  (line && !isNet(shows) ? observed[line] : observed.credit + observed.charge) === 0;
 
 /** Many edits bring an amount to nothing, and only those that say so are true to it. */
 function hidesNothing(edit: Edit, made: Sample[]): boolean {

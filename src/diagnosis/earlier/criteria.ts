@@ -1,11 +1,11 @@
 import type { Criteria, Unpatterned } from "../../checks/analysis.js";
-import type { Unexplained } from "../../checks/cause.js";
+import { causeKey, type Unexplained } from "../../checks/cause.js";
 import { propertyOfPart } from "../../checks/world/kept.js";
 import { ceilingOf } from "../../rulings/ceiling.js";
 import type { Known } from "../../rulings/known.js";
 import type { Recognition } from "../../rulings/ruling.js";
 import { type KeptPart, keptParts } from "../../world/holdings.js";
-import { findingId } from "../findings/describe.js";
+import { findingId } from "../findings/ids.js";
 import type { RunOutline } from "../sources.js";
 
 type Plan = Pick<RunOutline, "comparison" | "agents" | "settings" | "baseline" | "onMain">;
@@ -23,6 +23,7 @@ export function criteriaOf(plan: Plan, { ignoreFields, compare, properties }: Se
         }))
       : [],
   );
+  const recognised = recognitions(plan, known);
   return {
     agents: plan.agents,
     settings: plan.settings,
@@ -30,7 +31,8 @@ export function criteriaOf(plan: Plan, { ignoreFields, compare, properties }: Se
     behaviours,
     owed: owedParts(plan, known),
     own: properties,
-    knownTriggers: knownTriggers(plan, known),
+    knownTriggers: recognised.flatMap(([, cause]) => (cause.conditions.length > 0 || cause.edit ? cause : [])),
+    knownIds: Object.fromEntries(recognised.toReversed().map(([id, cause]) => [causeKey(cause), id])),
     unpatterned: knownUnpatterned(plan, known),
     ignoreFields,
     compare,
@@ -42,18 +44,19 @@ function causeOf({ agents }: Plan, { agent: name, subject, conditions, edit }: P
   return subject && conditions && agent !== -1 ? [{ kind: "unexplained", agent, subject, conditions, edit }] : [];
 }
 
-/** The triggers by which earlier findings, those that were ruled on and a baseline's are recognised again. */
-function knownTriggers(plan: Plan, known: Known): Unexplained[] {
-  const earlier: Partial<Recognition>[] = [
-    ...known.live.flatMap((ruling) => ("recognisedBy" in ruling && ruling.recognisedBy) || []),
+/** How earlier findings, those that were ruled on and a baseline's are recognised again, each with its id. */
+function recognitions(plan: Plan, known: Known): [id: string, Unexplained][] {
+  const earlier: (Partial<Recognition> & { id: string })[] = [
+    ...known.live.flatMap((ruling) =>
+      "recognisedBy" in ruling && ruling.recognisedBy ? { ...ruling.recognisedBy, id: ruling.findingId } : [],
+    ),
     ...(plan.baseline ?? []),
     // A finding that still stands comes before one that only used to, whose trigger may overlap it.
     ...known.earlier.toSorted((a, b) => Number(a.passed) - Number(b.passed)).map(({ finding }) => finding),
   ];
-  const triggers = earlier
-    .flatMap((one) => causeOf(plan, one))
-    .filter(({ conditions, edit }) => conditions.length > 0 || edit);
-  return [...new Map(triggers.map((trigger) => [JSON.stringify(trigger), trigger])).values()];
+  const byId = new Map<string, Unexplained>();
+  for (const one of earlier) for (const cause of byId.has(one.id) ? [] : causeOf(plan, one)) byId.set(one.id, cause);
+  return [...byId];
 }
 
 function knownUnpatterned(plan: Plan, known: Known): Unpatterned[] {

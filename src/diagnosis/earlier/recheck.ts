@@ -8,7 +8,7 @@ import type { Dimension } from "../../policy/dimensions.js";
 import type { Known } from "../../rulings/known.js";
 import type { Recorded } from "../../world/observation.js";
 import type { Diagnosis } from "../diagnosis.js";
-import { findingId } from "../findings/describe.js";
+import { idOf } from "../findings/ids.js";
 import type { Regression } from "./regression.js";
 
 /** What became of an earlier finding that the run didn't meet. */
@@ -40,7 +40,7 @@ export function recheck(diagnosis: Diagnosis, finding: Finding, replayed: Record
   const isOfLedger =
     finding.kind === "violation" && !finding.dimension && !finding.subject && finding.property !== FLOATING_POINT;
   const isOfKeeping = Object.values<string | undefined>(propertyOfPart).includes(finding.property);
-  const idOf = ({ cause }: Mismatch) => findingId(finding.comparison, names, cause);
+  const idFor = ({ cause }: Mismatch) => idOf(diagnosis, finding.comparison, cause);
   const mayHide = ({ cause }: Mismatch, isLegible: boolean) => {
     if (cause.kind !== "question" && agent >= 0 && (cause.agent ?? agent) !== agent) return false;
     if (cause.kind === "question" || cause.kind === "ruling") return cause.dimension === finding.dimension;
@@ -62,13 +62,13 @@ export function recheck(diagnosis: Diagnosis, finding: Finding, replayed: Record
   let other: Recheck | undefined;
   for (const recorded of replayed) {
     const { mismatches, answers } = diagnosis.judge.judge(recorded);
-    if (mismatches.some((one) => idOf(one) === finding.id)) return { finding, result: "stands" };
+    if (mismatches.some((one) => idFor(one) === finding.id)) return { finding, result: "stands" };
     // A recording made by 0.1.0 doesn't say how the subscription and the access ended.
     const trace = answerAt(answers, agent)?.trace;
     if (isOfKeeping && trace && !trace.kept) return { finding, result: "unanswered" };
     const isLegible = names.every((_, place) => answerAt(answers, place) || (agent >= 0 && place !== agent));
     const hider = mismatches.find((one) => mayHide(one, isLegible));
-    if (hider) other = { finding, result: "hidden", by: idOf(hider) };
+    if (hider) other = { finding, result: "hidden", by: idFor(hider) };
     else if (!isLegible) return { finding, result: "unanswered" };
   }
   return other ?? { finding, result: "passed" };

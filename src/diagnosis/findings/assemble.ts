@@ -4,7 +4,7 @@ import { featuresIn } from "../../cases/features/index.js";
 import { type Cause, causeKey, FLOATING_POINT, isShared } from "../../checks/cause.js";
 import type { CauseTally } from "../../checks/cause-tally.js";
 import { dated } from "../../checks/dated-case.js";
-import { type Finding, findingKinds } from "../../checks/finding.js";
+import { type Condition, type Finding, findingKinds } from "../../checks/finding.js";
 import type { Tally } from "../../checks/tally.js";
 import { type Edit, sameEdit } from "../../policy/edits/edit.js";
 import { OWN_CASE } from "../../rulings/anonymous.js";
@@ -16,8 +16,9 @@ import { remarkOn } from "../explainers/index.js";
 import type { RunCases } from "../sources.js";
 import { confirmedTriggers } from "../triggers/confirm.js";
 import { isAlwaysMade } from "../triggers/of-edit.js";
-import { describe, findingId } from "./describe.js";
+import { describe } from "./describe.js";
 import { exampleOf, placesFor } from "./example.js";
+import { findingId, idsFor } from "./ids.js";
 import { type Illustration, illustrate } from "./illustrate.js";
 import { casesToKeep, witnessesOf } from "./kept-cases.js";
 import { extentsOnProbes, newCeiling } from "./new-ceiling.js";
@@ -30,6 +31,8 @@ export interface Findings {
   /** The cases that must pass before it counts as fixed. */
   scenarios: Record<string, Scenario[]>;
   rows: Record<string, CauseTally["rows"]>;
+  /** By `causeKey`. */
+  ids: Record<string, string>;
 }
 
 const SLIPS_BY_CHANCE = 0.05;
@@ -47,23 +50,35 @@ export async function assembleFindings(diagnosis: Diagnosis, run: RunCases, know
   const isDrawn = ({ case: subject }: Recorded) => isGenerated(subject) && caseIdBits(subject.id) !== undefined;
   const ownPrices = criteria.settings.prices !== undefined || (fromFile && !state.evidence.cases.every(isDrawn));
   const probed = extentsOnProbes(diagnosis);
-  const result: Findings = { findings: [], scenarios: {}, rows: {} };
   const overPrice = causes.filter((one) =>
     isOnlySymptom(one, isKnown(findingId(comparison, names, one.cause), run, known)),
   );
-  for (const counted of causes.filter((one) => !overPrice.includes(one))) {
-    const { cause, cases, extent, samples, extremes, breach } = counted;
+  const triggered: (ShownCause & { trigger: Condition[] })[] = [];
+  for (const one of causes.filter((one) => !overPrice.includes(one)))
+    triggered.push({
+      ...one,
+      trigger: await triggerOf(diagnosis, one.cause, one.samples, rateOf(one, tally.totals.cases)),
+    });
+  const ids = idsFor(
+    diagnosis,
+    comparison,
+    triggered.toSorted((a, b) => b.cases - a.cases),
+  );
+  const idOf = (cause: Cause) => ids[causeKey(cause)] ?? findingId(comparison, names, cause);
+  const result: Findings = { findings: [], scenarios: {}, rows: {}, ids };
+  for (const counted of triggered) {
+    const { cause, cases, extent, samples, extremes, breach, trigger } = counted;
     const start =
       (isShared(cause) && samples.find((one) => diagnosis.departsInCredit(one))) || (samples[0] as Recorded);
     const rate = rateOf(counted, tally.totals.cases);
-    const trigger = await triggerOf(diagnosis, cause, samples, rate);
     const asItIs: Illustration = { recorded: start, shrunk: false, nearest: undefined, calls: 0 };
     const { recorded, shrunk, nearest, calls } = breach ? asItIs : await illustrate(diagnosis, cause, start, trigger);
     const places = placesFor(expectations, cause);
     const example = exampleOf(expectations, tellingTrialsFirst(diagnosis, cause, recorded), places, cause);
     const mismatch = breach ?? diagnosis.mismatchOf(cause, recorded);
     const edit = editBehind(diagnosis, cause, samples);
-    const isUnfailing = cause.kind === "unexplained" && cause.edit && isAlwaysMade(diagnosis, cause) ? true : undefined;
+    const isUnfailing =
+      cause.kind === "unexplained" && edit && isAlwaysMade(diagnosis, { ...cause, edit }) ? true : undefined;
     const circumstances = { expectations, own: criteria.own, example, mismatch, trigger, rate, edit, isUnfailing };
     const { kind, ...words } = describe(cause, circumstances);
     const remark = cause.kind === "unexplained" && (await remarkOn(diagnosis, { cause, cases: samples }));
@@ -72,9 +87,9 @@ export async function assembleFindings(diagnosis: Diagnosis, run: RunCases, know
     if (onOwnCase && onOwnCase !== mismatch?.message) words.detail += `${OWN_CASE}${start.case.id}: ${onOwnCase}`;
     const kept = await casesToKeep(diagnosis, cause, recorded, [...samples, ...extremes]);
     const isDeparture = cause.kind === "unexplained" && (isShared(cause) || cause.agent !== undefined);
-    const sources = sourcesOf(counted, tally).map((source) => findingId(comparison, names, source));
+    const sources = sourcesOf(counted, tally).map(idOf);
     const finding: Finding = {
-      id: findingId(comparison, names, cause),
+      id: idOf(cause),
       kind,
       status: "open",
       comparison,
@@ -111,9 +126,8 @@ export async function assembleFindings(diagnosis: Diagnosis, run: RunCases, know
   return result;
 }
 
-/** An earlier finding that has no edit of its own is said to be one if that gives nearly all its cases. */
+/** The edit that gives nearly all its cases. An earlier finding may have had another, or none. */
 function editBehind(diagnosis: Diagnosis, cause: Cause, samples: Recorded[]): Edit | undefined {
-  if (cause.kind !== "unexplained" || cause.edit) return cause.kind === "unexplained" ? cause.edit : undefined;
   const edits = samples.map((recorded) => diagnosis.mismatchOf(cause, recorded)?.edit);
   return edits.find((edit) => edits.filter((other) => sameEdit(other, edit)).length >= 0.95 * edits.length);
 }

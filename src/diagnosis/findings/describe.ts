@@ -1,4 +1,3 @@
-import { digest } from "../../base/digest.js";
 import { QUOTED } from "../../cases/anonymous.js";
 import { moneyOf } from "../../cases/case.js";
 import { ANY_FIELD, type Cause, FLOATING_POINT, HOUSE_RULE, type Mismatch, SHARED } from "../../checks/cause.js";
@@ -10,28 +9,11 @@ import { modelFailures } from "../../checks/model-failures.js";
 import type { Property } from "../../checks/property.js";
 import { SHARED_ACCOUNTS } from "../../checks/strays.js";
 import { answerText, chargeDimensions, type Dimension, dimensions } from "../../policy/dimensions.js";
-import { type Edit, editKey } from "../../policy/edits/edit.js";
+import type { Edit } from "../../policy/edits/edit.js";
 import { editText } from "../../policy/edits/wording.js";
 import { layoutDimensions } from "../../policy/layout.js";
 import { isNet, netOf } from "../../policy/match.js";
 import { pairsAsking } from "./example.js";
-
-/** The same for the same cause, whatever the seed and the order in which the agents are listed. */
-export function findingId(comparison: string, names: string[], cause: Cause): string {
-  const agent = cause.kind === "question" || cause.agent === undefined ? undefined : names[cause.agent];
-  const conditions =
-    cause.kind === "unexplained" ? cause.conditions.map(({ name, value }) => [name, value]).sort() : [];
-  const { dimension, property, rulingId, subject } = cause as Partial<Record<string, string>>;
-  const parts = [
-    comparison,
-    cause.kind,
-    names.toSorted(),
-    agent,
-    dimension ?? property ?? rulingId ?? subject,
-    conditions,
-  ];
-  return `f_${digest(cause.kind === "unexplained" && cause.edit ? [...parts, editKey(cause.edit)] : parts, 10)}`;
-}
 
 export interface Circumstances {
   expectations: Expectations;
@@ -181,8 +163,9 @@ export function describe(cause: Cause, circumstances: Circumstances): Descriptio
       };
     }
     case "unexplained": {
-      const { subject, conditions, edit } = cause;
-      const asIf = circumstances.edit && editText(circumstances.edit);
+      const { subject, conditions } = cause;
+      const { edit } = circumstances;
+      const asIf = edit && editText(edit);
       const { title, detail } = asIf ? editedText(asIf, name, example) : unexplainedText(subject, agent, circumstances);
       const pattern =
         when ??

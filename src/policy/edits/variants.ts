@@ -36,12 +36,13 @@ const datedBy =
   (offset: (timeZone: string, terms: Terms, instant: number) => number, ...which: ("start" | "end" | "at")[]) =>
   (terms: Terms): Terms => {
     const span = { ...terms.span };
-    for (const name of which) {
-      const instant = terms.span[name];
-      span[`${name}Day`] = Math.floor((instant + offset(terms.source.customer.timeZone, terms, instant)) / DAY_SECONDS);
-    }
+    const dayOf = (instant: number) =>
+      Math.floor((instant + offset(terms.source.customer.timeZone, terms, instant)) / DAY_SECONDS);
+    for (const name of which) span[`${name}Day`] = dayOf(span[name]);
     const part = terms.invoicedPart;
-    const days = { atDay: span.atDay, endDay: span.endDay };
+    // What was invoiced after an earlier change is dated as that change was.
+    const from = part && which.includes("at") && { startDay: dayOf(part.span.start) };
+    const days = { atDay: span.atDay, endDay: span.endDay, ...from };
     return { ...terms, span, invoicedPart: part && { ...part, span: { ...part.span, ...days } } };
   };
 const flipped = (timeZone: string, _: Terms, instant: number) => -offsetSeconds(timeZone, instant);

@@ -24,16 +24,15 @@ import { lendersIn } from "./lenders.js";
 /** A policy that misses more of the cases than this is only the nearest. */
 const MISSED_MAX = 0.1;
 
-/** With when it is made, if that is not always. */
-function editInWords(edit: Edit, answers: Answer[]): string {
+function whenMadeIn(answers: Answer[], edit: Edit) {
   const made = answers.filter((answer) => answer.made?.includes(edit));
-  const triggers = whenMade({ made, lapsed: answers.filter((answer) => leavesOut(answer, edit)) });
-  const when =
-    triggers
-      ?.filter((conditions) => conditions.length > 0)
-      .map(triggerText)
-      .join(", or ") ?? "on some cases";
-  return editText(edit) + (when && `, ${when}`);
+  return whenMade({ made, lapsed: answers.filter((answer) => leavesOut(answer, edit)) });
+}
+
+function editInWords({ edit, when }: { edit: Edit; when: ReturnType<typeof whenMade> }): string {
+  return (
+    editText(edit) + (when?.[0]?.length === 0 ? "" : `, ${when?.map(triggerText).join(", or ") ?? "on some cases"}`)
+  );
 }
 
 /** The policy that one agent really implements, found by asking it. */
@@ -63,6 +62,7 @@ export async function explainAgent(
       kept.map((one) => one.dated),
       missed.length / Math.max(1, answers.length),
     );
+    const edited = (fit.edits ?? []).map((edit) => ({ edit, when: whenMadeIn(answers, edit) }));
     const policy = describeFit(fit, family);
     const problems = cases.flatMap((recorded) => {
       const judged = diagnosis.judge.judge(recorded);
@@ -85,8 +85,10 @@ export async function explainAgent(
       cases: cases.length,
       answered: answers.length,
       missed: missed.length,
-      asIf: (fit.edits ?? []).map((edit) => editInWords(edit, answers)),
-      exceptions: triggers.map(triggerText),
+      asIf: edited.map(editInWords),
+      exceptions: [...triggers, ...edited.flatMap(({ when }) => when ?? [])]
+        .filter((when) => when.length > 0)
+        .map(triggerText),
       slips: fit.slips === "seen",
       problem: problems[0],
       calls: Object.values(caller.calls).reduce((sum, count) => sum + count, 0),

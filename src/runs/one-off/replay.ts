@@ -10,8 +10,9 @@ import { criteriaOf } from "../../diagnosis/earlier/criteria.js";
 import { brokenHolds, heldCases } from "../../diagnosis/earlier/held-cases.js";
 import { recheck } from "../../diagnosis/earlier/recheck.js";
 import { effortFor } from "../../diagnosis/effort.js";
-import { describe, findingId } from "../../diagnosis/findings/describe.js";
+import { describe } from "../../diagnosis/findings/describe.js";
 import { exampleOf, placesFor } from "../../diagnosis/findings/example.js";
+import { idOf } from "../../diagnosis/findings/ids.js";
 import { FITTED_CASES } from "../../diagnosis/sources.js";
 import { fittingCases } from "../../policy/probes.js";
 import { givenTo, mayReplay } from "../../rulings/anonymous.js";
@@ -95,7 +96,7 @@ export async function replay(
       ).map(({ mismatch }) => mismatch),
     ];
     const ownMismatch = (recorded: Recorded) =>
-      mismatchesOn(recorded).find(({ cause }) => findingId(comparison.name, names, cause) === finding?.id);
+      mismatchesOn(recorded).find(({ cause }) => idOf(diagnosis, comparison.name, cause) === finding?.id);
     const isUnchanged = (recorded: Recorded) =>
       finding !== undefined &&
       !ownMismatch(recorded) &&
@@ -127,7 +128,7 @@ export async function replay(
         edit: mismatch.edit,
         rate: undefined,
       });
-      return { id: findingId(comparison.name, names, mismatch.cause), title, detail };
+      return { id: idOf(diagnosis, comparison.name, mismatch.cause), title, detail };
     });
     const standing = finding &&
       isUnchanged(recorded) && [{ id: finding.id, title: finding.title, detail: finding.detail }];

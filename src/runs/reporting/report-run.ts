@@ -48,13 +48,14 @@ export async function reportRun(judged: Judged, startedMs: number): Promise<Repo
   );
   const unpinned = others.filter((recorded) => !pinned.has(scenarioKey(recorded)));
   const causes = shownCauses(diagnosis, sweep, unpinned, regression.held);
-  const { findings: seen, scenarios, rows } = await assembleFindings(diagnosis, sweep, known, causes);
+  const { findings: seen, scenarios, rows, ids } = await assembleFindings(diagnosis, sweep, known, causes);
+  const named = diagnosis.with({ criteria: { ...diagnosis.state.criteria, knownIds: ids } });
   // A run whose shards came again has asked the very cases on which it saw its own findings.
   const earlier = regression.findings.map((row) => {
     const again = row.lastRunId === runId && row.finding.firstCase ? sweep.casesNumbered([row.finding.firstCase]) : [];
     return again.length > 0 ? { ...row, scenarios: again, replayed: again } : row;
   });
-  const rechecks = isComplete ? await recheckEarlier(diagnosis, { ...regression, findings: earlier }, known, seen) : [];
+  const rechecks = isComplete ? await recheckEarlier(named, { ...regression, findings: earlier }, known, seen) : [];
   const findings = [...seen, ...rechecks.flatMap((checked) => asReported(checked, seen))];
 
   const { expectations } = diagnosis;

@@ -1,6 +1,6 @@
 import { UsageError } from "../../base/usage-error.js";
 import type { Config } from "../../config/config.js";
-import { findingId } from "../../diagnosis/findings/describe.js";
+import { findingId } from "../../diagnosis/findings/ids.js";
 import { contradicts, liveRulings, overlaps, RulingConflict } from "../../rulings/rulebook.js";
 import type { Ruling } from "../../rulings/ruling.js";
 import { inTransaction, type Store } from "../../store/database.js";
