@@ -157,6 +157,12 @@ export function* simpleVariants(source: Case, settings: CaseSettings, periodsMax
   }
 }
 
+/** The case with its change at each other round time of day. */
+export function atOtherTimes(source: Case): Case[] {
+  const times = [0, 12 * 3600, 6 * 3600, 18 * 3600].filter((time) => time !== localForm(source).effectiveTime);
+  return times.map((time) => rederived(retime(source, { effectiveTime: time }), source));
+}
+
 /** Cases one small step away: with one thing removed, a day later or earlier, in another period, at another price. */
 export function neighbours(source: Case, settings: CaseSettings): Case[] {
   const { daysIn, interval } = localForm(source);

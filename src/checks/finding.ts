@@ -25,6 +25,17 @@ const ledgerRow = openObject({
 /** One account and side, across the agents. */
 export type LedgerRow = z.infer<typeof ledgerRow>;
 
+const apart = openObject({
+  /** The agent whose policy all are taken to follow, but for this cause. */
+  basis: z.string(),
+  amounts: byName(openObject({ ...creditAndCharge.shape, net: z.number(), tax: z.number(), carried: z.number() })),
+  arithmetic: byName(z.array(z.string())),
+  /** The other causes that move the amounts. One that is a finding of the same run has an `id`. */
+  others: z.array(openObject({ id: idSchema.optional(), title: z.string() })),
+});
+/** Each agent's amounts with every other cause taken out. They are worked out, not observed. */
+export type Apart = z.infer<typeof apart>;
+
 const example = recordedScenario.extend({
   entries: byName(postedEntries),
   /** Absent for an agent that gave no answer. */
@@ -38,6 +49,8 @@ const example = recordedScenario.extend({
   rows: z.array(ledgerRow),
   /** The agent's fitted policy worked through on this case, one step a line. */
   arithmetic: byName(z.array(z.string())),
+  /** Only where other causes than the finding's move the amounts too. */
+  apart: apart.optional(),
   /** In full, with any failure, trace and transcript. */
   observations: byName(observationSchema),
 });

@@ -1,5 +1,6 @@
 import type { Example, Finding } from "../checks/finding.js";
 import type { TranscriptMessage } from "../world/observation.js";
+import type { ApartView } from "./apart-view.js";
 import { type Block, listBlock } from "./blocks.js";
 import { caseFacts } from "./case-wording.js";
 import type { AgentView, ExampleView } from "./example-view.js";
@@ -20,11 +21,27 @@ export function exampleBlocks(example: Example, finding?: Finding): Block[] {
     ...(finding ? [{ kind: "text", text: `${view.title}:` } as const] : []),
     { kind: "facts", facts: caseFacts(view.case) },
     ...listBlock("Faults injected", view.faults),
-    ...ledgerBlocks(view),
-    ...(isAboutConduct ? [] : view.agents).flatMap(({ name, arithmetic }) =>
+    ...(view.apart ? apartBlocks(view.apart, view) : ledgerBlocks(view)),
+    ...(isAboutConduct || view.apart ? [] : view.agents).flatMap(({ name, arithmetic }) =>
       listBlock(`How ${name}'s policy works it out`, arithmetic),
     ),
     ...(blamed ? [blamed] : view.agents).flatMap((agent) => conductBlocks(agent, finding === undefined)),
+  ];
+}
+
+function apartBlocks({ title, premise, figures, rest, arithmetic }: ApartView, view: ExampleView): Block[] {
+  const names = Object.keys(arithmetic);
+  const rows = figures.map(({ figure, texts, differs }) => ({
+    cells: [figure, ...names.map((name) => texts.get(name) ?? "")],
+    mark: differs ? "differs" : undefined,
+  }));
+  const posted: Block[] = [{ kind: "text", text: "As posted, with every cause:" }, ...ledgerBlocks(view)];
+  return [
+    { kind: "text", text: `${title}, ${premise}:` },
+    { kind: "table", header: ["Amount", ...names], rows, numbersFrom: 1 },
+    { kind: "text", text: rest },
+    ...names.flatMap((name) => listBlock(`How ${name} would work it out`, arithmetic[name] ?? [])),
+    ...(view.ledgers.areAbsent ? [] : posted),
   ];
 }
 

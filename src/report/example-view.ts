@@ -5,6 +5,7 @@ import { givesAmounts } from "../policy/fit.js";
 import { isNet } from "../policy/match.js";
 import type { Observation } from "../world/observation.js";
 import { describeSchedule } from "../world/schedule.js";
+import { apartView } from "./apart-view.js";
 import { contrast, moneyIn } from "./case-wording.js";
 import { asDimension } from "./wording.js";
 
@@ -22,6 +23,8 @@ export function exampleView(example: Example, finding?: Finding) {
     /** Those that were injected, in words. */
     faults: example.schedule ? describeSchedule(example.schedule) : [],
     agents: Object.entries(example.observations).map(([name, seen]) => agentView(name, seen, example, finding)),
+    /** It comes before what the agents really gave. */
+    apart: finding && apartView(example),
     ledgers: ledgersOf(example),
   };
 }
@@ -106,12 +109,15 @@ function ledgersOf(example: Example) {
 /** A finding's example beside the closest case on which it doesn't happen. */
 export function nearestView({ example, nearest, kind, shrunk, dimension }: Finding) {
   if (!nearest) return undefined;
-  const figure = ({ case: subject, amounts }: Example, name: string, total: (typeof totalNames)[number]) =>
-    amounts[name] && moneyIn(subject)(amounts[name][total]);
+  const figure = ({ case: subject, amounts, apart }: Example, name: string, total: (typeof totalNames)[number]) => {
+    const shown = apart?.amounts[name] ?? amounts[name];
+    return shown && moneyIn(subject)(shown[total]);
+  };
   return {
     title: "The nearest case where it doesn't happen",
     /** It helps most where the cause has no name, or where shrinking has left little else that differs. */
     isClue: kind === "unexplained" || kind === "shared" || (shrunk && !dimension),
+    caveat: example.apart || nearest.apart ? "The amounts are worked out with every other cause taken out." : undefined,
     case: nearest.case,
     facts: contrast(example, nearest),
     results: Object.keys({ ...example.amounts, ...nearest.amounts }).flatMap((name) =>

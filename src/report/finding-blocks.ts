@@ -59,15 +59,20 @@ function nearestBlocks(finding: Finding): Block[] {
   if (!nearest?.isClue) return [];
   const changes = nearest.facts.flatMap(({ label, before, after }) => (before === after ? [] : `${label}: ${after}`));
   const results = nearest.results.flatMap(({ label, after }) => (after ? `${label} ${after}` : []));
-  const items = [...(changes.length > 0 ? changes : [describeCase(nearest.case)]), results.join("; ")];
+  const items = [
+    ...(changes.length > 0 ? changes : [describeCase(nearest.case)]),
+    results.join("; "),
+    nearest.caveat ?? "",
+  ];
   return listBlock(nearest.title, items.filter(Boolean));
 }
 
 function commandBlocks(finding: Finding, { flags = "" }: CommandOptions): Block[] {
   if (flags === false) return [];
   const choices = { question: answersGiven(finding).map(({ value }) => value), shared: ["intended", "wrong"] };
-  const { id, kind } = finding;
-  const values = (kind === "question" || kind === "shared") && awaitsRuling(finding) ? choices[kind] : [];
+  const { id, kind, asIf } = finding;
+  const ofEdit = kind === "unexplained" && asIf ? ["intended"] : [];
+  const values = !awaitsRuling(finding) ? [] : kind === "question" || kind === "shared" ? choices[kind] : ofEdit;
   const line = (purpose: string, command: string) => ({ purpose, command: `${command} ${flags.trim()}`.trim() });
   const answers = values.map((value) => line("Answer", `ledgerdiff rule ${id} --value ${value} --reason TEXT`));
   return [{ kind: "commands", commands: [line("Replay", replayCommand(finding)), ...answers] }];

@@ -17,19 +17,23 @@ const statusTones: Record<FindingStatus, Tone> = {
   retired: "neutral",
 };
 
+const ONE_CHANGE = "No known policy does this, but it has predicted fresh cases";
+
 export type FindingView = ReturnType<typeof findingView>;
 
 /** `casesRun` is the size of the run that saw it, where that is known. */
 export function findingView(finding: FindingSummary, casesRun = finding.casesRun) {
-  const { kind, status, title, detail, trigger, agent, answers, example } = finding;
+  const { kind, status, title, detail, asIf, trigger, agent, answers, example } = finding;
   // A question's detail only lists its answers, which are shown beside each agent.
   const values = example ? valuesBehind(finding.conditions ?? finding.ceiling?.when ?? [], example.case) : [];
   const lead = kind === "question" ? [] : [detail, ...values.map((value) => `On the example, ${value}.`)];
+  const isNamed = kind === "unexplained" && asIf !== undefined;
   const tone: Tone = status === "fixed" ? "neutral" : kind === "violation" ? "bad" : "warn";
   return {
     title,
-    kind: kinds[kind],
-    headline: `${kinds[kind].name}: ${title}`,
+    kind: isNamed ? { ...kinds[kind], meaning: ONE_CHANGE } : kinds[kind],
+    /** A title that says what the agent does is not put under "Unexplained". */
+    headline: isNamed ? title : `${kinds[kind].name}: ${title}`,
     /** The sentences that come first under the title. */
     lead,
     tone,

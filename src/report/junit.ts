@@ -64,7 +64,8 @@ function findingTest(finding: Finding, { totals }: Report, options: CommandOptio
   if (finding.status === "fixed") return test;
   if (!isFailing(finding)) return { ...test, result: { tag: "skipped", message: status.text } };
   const body = renderFinding(finding, { ...options, casesRun: totals.cases });
-  return { ...test, result: { tag: "failure", message: digest, body } };
+  // Some viewers show only the message, and the detail of an edit means little without its title.
+  return { ...test, result: { tag: "failure", message: finding.asIf ? `${finding.title} ${digest}` : digest, body } };
 }
 
 /** A property that failed gets no test here: its findings have theirs, and know whether it has been accepted. */

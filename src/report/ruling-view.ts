@@ -2,7 +2,7 @@ import { moneyOf } from "../cases/core.js";
 import type { Role } from "../cases/request.js";
 import { roles } from "../cases/request.js";
 import { triggerText } from "../checks/conditions.js";
-import type { Ceiling } from "../checks/finding.js";
+import type { Ceiling, FindingSummary } from "../checks/finding.js";
 import type { Dimension } from "../policy/dimensions.js";
 import { answerText } from "../policy/dimensions.js";
 import { pinnedAmounts, pinnedCharge } from "../rulings/pins.js";
@@ -52,6 +52,17 @@ export function describeCeiling({ rate, amount, share, favours, answers = {}, er
   ]
     .filter(Boolean)
     .join(", ");
+}
+
+/** What later runs would do about a finding, were it ruled to be intended. */
+export function describeIntended({ asIf, agent, conditions = [], isUnfailing }: FindingSummary): string {
+  if (!asIf) return "A house rule, which later runs enforce";
+  const rule = asIf.startsWith("as if") ? `working ${asIf}` : `answers in which ${asIf}`;
+  const when = conditions.length > 0 ? `, ${triggerText(conditions)}` : "";
+  const who = agent ?? "every agent";
+  return isUnfailing
+    ? `A house rule. Later runs hold ${who} to ${rule}${when || ", on every case"}`
+    : `A house rule. Later runs allow ${who} ${rule}${when}, and require it only on this finding's stored cases`;
 }
 
 /** A sentence for each role that a pin speaks of. */

@@ -16,8 +16,8 @@ import { remarkOn } from "../explainers/index.js";
 import type { RunCases } from "../sources.js";
 import { confirmedTriggers } from "../triggers/confirm.js";
 import { isAlwaysMade } from "../triggers/of-edit.js";
+import { examplesOf, nameOthers } from "./apart.js";
 import { describe } from "./describe.js";
-import { exampleOf, placesFor } from "./example.js";
 import { findingId, idsFor } from "./ids.js";
 import { type Illustration, illustrate } from "./illustrate.js";
 import { casesToKeep, witnessesOf } from "./kept-cases.js";
@@ -72,9 +72,14 @@ export async function assembleFindings(diagnosis: Diagnosis, run: RunCases, know
       (isShared(cause) && samples.find((one) => diagnosis.departsInCredit(one))) || (samples[0] as Recorded);
     const rate = rateOf(counted, tally.totals.cases);
     const asItIs: Illustration = { recorded: start, shrunk: false, nearest: undefined, calls: 0 };
-    const { recorded, shrunk, nearest, calls } = breach ? asItIs : await illustrate(diagnosis, cause, start, trigger);
-    const places = placesFor(expectations, cause);
-    const example = exampleOf(expectations, tellingTrialsFirst(diagnosis, cause, recorded), places, cause);
+    const {
+      recorded,
+      shrunk,
+      nearest: near,
+      calls,
+    } = breach ? asItIs : await illustrate(diagnosis, cause, start, trigger);
+    const telling = tellingTrialsFirst(diagnosis, cause, recorded);
+    const { example, nearest } = examplesOf(diagnosis, comparison, cause, telling, near);
     const mismatch = breach ?? diagnosis.mismatchOf(cause, recorded);
     const edit = editBehind(diagnosis, cause, samples);
     const isUnfailing =
@@ -112,7 +117,7 @@ export async function assembleFindings(diagnosis: Diagnosis, run: RunCases, know
       symptomOf: sources.length > 0 ? sources.sort() : undefined,
       witnesses: isDeparture ? witnessesOf(diagnosis, cause, kept) : undefined,
       example,
-      nearest: nearest && exampleOf(expectations, nearest, places),
+      nearest,
     };
     const symptom = overPrice.find(({ symptomOf }) => symptomOf?.has(causeKey(cause)));
     if (symptom) Object.assign(finding, withCreditOverPrice(finding, symptom));
@@ -121,6 +126,7 @@ export async function assembleFindings(diagnosis: Diagnosis, run: RunCases, know
     result.scenarios[finding.id] = kept.map((one) => ({ case: one.case, schedule: one.schedule }));
     result.rows[finding.id] = counted.rows;
   }
+  nameOthers(result.findings);
   const order = ({ kind }: Finding) => findingKinds.indexOf(kind);
   result.findings.sort((a, b) => order(a) - order(b) || b.cases - a.cases || (a.id < b.id ? -1 : 1));
   return result;

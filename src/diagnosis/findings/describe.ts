@@ -66,13 +66,21 @@ function sharedText({ case: subject, amounts, due = {}, shows = {} }: Example): 
   return `It is either a house rule or a bug that they share.${departures.length > 0 ? ` On the example, ${[...new Set(departures)].join("; ")}.` : ""}`;
 }
 
+/** An edit may be worth more or less beside the agent's other edits than in the amounts that the example shows first. */
+function gapApart({ apart }: Example): number | undefined {
+  const [one, other] = Object.values(apart?.amounts ?? {});
+  if (!one || !other || !one.charge !== !other.charge) return undefined;
+  return one.net + one.tax - other.net - other.tax;
+}
+
 const said = (dimension: Dimension, value: string) => `"${answerText(dimension, value)}"`;
 const lowerFirst = (text: string) => text.charAt(0).toLowerCase() + text.slice(1);
 
 /** Puts a cause into words, with the fields that its kind of finding has. */
 export function describe(cause: Cause, circumstances: Circumstances): Description {
   const { expectations, own, example, mismatch, trigger, rate } = circumstances;
-  const worth = mismatch?.gap ? ` That is worth ${moneyOf(example.case, Math.abs(mismatch.gap))} on the example.` : "";
+  const gap = (mismatch?.edit && gapApart(example)) || mismatch?.gap;
+  const worth = gap ? ` That is worth ${moneyOf(example.case, Math.abs(gap))} on the example.` : "";
 
   if (cause.kind === "question") {
     const { dimension } = cause;

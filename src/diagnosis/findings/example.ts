@@ -8,10 +8,10 @@ import { editsIn } from "../../checks/edited.js";
 import type { Expectations, ExpectedOfAgent, ExpectedOfPair } from "../../checks/expectations.js";
 import type { Example } from "../../checks/finding.js";
 import { arithmeticOf } from "../../policy/arithmetic.js";
-import type { Dimension } from "../../policy/dimensions.js";
+import type { Dimension, Policy } from "../../policy/dimensions.js";
+import { type Edit, sameEdit } from "../../policy/edits/edit.js";
 import { editText } from "../../policy/edits/wording.js";
 import { isNet, netOf } from "../../policy/match.js";
-import type { Amounts } from "../../policy/model.js";
 import type { Recorded } from "../../world/observation.js";
 
 export function pairsAsking({ pairs }: Expectations, dimension: Dimension): ExpectedOfPair[] {
@@ -34,23 +34,28 @@ export function placesFor(expectations: Expectations, cause: Cause): number[] | 
   return [agent, ...peers.slice(0, 1).map(({ place }) => place)].sort((a, b) => a - b);
 }
 
-function arithmeticFor(answer: Answer): string[] {
+/** A step for each edit. The finding's own is not spelt out, since its title has done that. */
+export function editSteps(answer: Answer, policy: Policy, edits: Edit[], cause: Cause | undefined): string[] {
+  const own = cause?.kind === "unexplained" && (cause.agent ?? answer.place) === answer.place ? cause.edit : undefined;
+  return edits.map((edit, at) => {
+    const [before, after] = [answer.under(policy, edits.slice(0, at)), answer.under(policy, edits.slice(0, at + 1))];
+    const changed = (["credit", "charge", "tax"] as const).filter((name) => before[name] !== after[name]);
+    const amounts = isNet(answer.shows)
+      ? [`the net ${moneyOf(answer.case, netOf(after))}`]
+      : changed.map((name) => `the ${name} ${moneyOf(answer.case, after[name])}`);
+    const result = amounts.length > 0 ? `makes ${amounts.join(" and ")}` : "changes neither line";
+    if (own && sameEdit({ ...edit, line: own.line }, own)) return `But what this finding describes ${result}`;
+    return `But ${editText(edit).replace(/^as if/, "it works as if")}, which ${result}`;
+  });
+}
+
+function arithmeticFor(answer: Answer, cause: Cause | undefined): string[] {
   const { expected, observed, due } = answer;
   const { policy } = expected;
   if (!policy) return [];
   const lines = arithmeticOf(policy, answer.terms, answer.role);
   if (hidesCredit(answer)) lines.push(`The charge less the credit is ${moneyOf(answer.case, netOf(due))}`);
-  const edited = (answer.made ?? []).map((edit, at, made) => {
-    const [before, after] = [at, at + 1].map((count) => answer.under(policy, made.slice(0, count))) as [
-      Amounts,
-      Amounts,
-    ];
-    const changed = (["credit", "charge", "tax"] as const).filter((name) => before[name] !== after[name]);
-    const amounts = isNet(answer.shows)
-      ? [`the net ${moneyOf(answer.case, netOf(after))}`]
-      : changed.map((name) => `the ${name} ${moneyOf(answer.case, after[name])}`);
-    return `But ${editText(edit).replace(/^as if/, "it works as if")}, which makes ${amounts.join(" and ")}`;
-  });
+  const edited = editSteps(answer, policy, answer.made ?? [], cause);
   if (edited.length > 0) return [...lines, ...edited];
   if (!answer.legible || closeness(answer) === "exact") return lines;
   if (isNet(answer.shows) && netOf(observed) !== netOf(due))
@@ -124,7 +129,10 @@ export function exampleOf(expectations: Expectations, recorded: Recorded, places
     }),
     ...partsShown(answers),
     rows,
-    arithmetic: byName(answers, (answer) => [...arithmeticFor(answer), ...otherAnswer(expectations, answer, cause)]),
+    arithmetic: byName(answers, (answer) => [
+      ...arithmeticFor(answer, cause),
+      ...otherAnswer(expectations, answer, cause),
+    ]),
     observations: byName(shown, ({ observation }) => observation),
   };
 }

@@ -1,6 +1,6 @@
 import { withOwnId } from "../../cases/anonymous.js";
 import type { Case } from "../../cases/case.js";
-import { neighbours, simpleVariants } from "../../cases/simplify.js";
+import { neighbours } from "../../cases/simplify.js";
 import { type Cause, FLOATING_POINT } from "../../checks/cause.js";
 import { conditionsOn } from "../../checks/conditions.js";
 import { dated } from "../../checks/dated-case.js";
@@ -11,8 +11,9 @@ import { termsOf } from "../../policy/terms.js";
 import type { Recorded, Scenario } from "../../world/observation.js";
 import type { Diagnosis } from "../diagnosis.js";
 import { placesFor } from "./example.js";
+import { isolated } from "./isolate.js";
 import { shrink } from "./shrink.js";
-import { type Simulation, simulationOf } from "./simulate.js";
+import { exampleSimulationOf, type Simulation } from "./simulate.js";
 
 /** A cause's smallest case, and the closest one that doesn't have it. */
 export interface Illustration {
@@ -24,6 +25,8 @@ export interface Illustration {
 
 /** Each of these costs a whole timeout. */
 const HANGING_CALLS_MAX = 10;
+/** The model has already picked those on which the edit changes nothing. */
+const EDIT_NEIGHBOURS_MAX = 3;
 
 export async function illustrate(
   diagnosis: Diagnosis,
@@ -50,12 +53,14 @@ export async function illustrate(
     return recorded && diagnosis.mismatchOf(cause, recorded) ? recorded : undefined;
   };
 
-  const simulation = simulationOf(expectations, cause);
+  const simulation = exampleSimulationOf(expectations, cause, start.case);
+  const isEdit = simulation !== undefined && cause.kind === "unexplained";
   const mayShow = freeTest(diagnosis, cause, trigger, simulation);
   let smallest: Recorded | undefined;
   if (asker && simulation) {
     const small = await shrink({ case: start.case }, { settings, shows: () => true, mayShow, variantsMax: 1 });
-    smallest = (await confirm({ case: isolated(small.case, diagnosis, simulation) })) ?? (await confirm(small));
+    const alone = await isolated(small.case, diagnosis, simulation);
+    for (const subject of new Set([alone ?? small.case, small.case])) smallest ??= await confirm({ case: subject });
   }
   // A bug that comes and goes would send shrinking after whichever case it next happened to strike.
   const outcomes = (start.observations[cause.kind === "question" ? -1 : (cause.agent ?? -1)] ?? []).map(
@@ -89,7 +94,8 @@ export async function illustrate(
   if (smallest && !needsFaults) {
     const close = neighbours(recorded.case, settings);
     const unlike = close.filter((subject) => !mayShow(subject));
-    for (const subject of (unlike.length > 0 || simulation ? unlike : close).slice(0, effort.neighbours)) {
+    const triesMax = Math.min(effort.neighbours, isEdit ? EDIT_NEIGHBOURS_MAX : Number.POSITIVE_INFINITY);
+    for (const subject of (unlike.length > 0 || simulation ? unlike : close).slice(0, triesMax)) {
       const answer = await ask({ case: subject });
       if (answer && agrees(diagnosis, cause, answer)) nearest = answer;
       if (nearest) break;
@@ -98,7 +104,8 @@ export async function illustrate(
   return {
     recorded,
     shrunk: smallest !== undefined,
-    nearest: nearest ?? (simulation || needsFaults ? undefined : closestInEvidence(diagnosis, cause, recorded)),
+    nearest:
+      nearest ?? ((simulation && !isEdit) || needsFaults ? undefined : closestInEvidence(diagnosis, cause, recorded)),
     calls,
   };
 }
@@ -133,14 +140,6 @@ function freeTest({ expectations }: Diagnosis, cause: Cause, trigger: Condition[
     floats?.policy
       ? boundariesIn(floats.policy, termsOf(subject), floats.profile.role) > 0
       : dated(subject).meets(...trigger);
-}
-
-/** A case as simple on which no other question muddies the amounts, if there is one. */
-function isolated(subject: Case, { state }: Diagnosis, simulation: Simulation): Case {
-  for (const variant of simulation(subject)?.others === 0 ? [] : simpleVariants(subject, state.criteria.settings, 1)) {
-    if (simulation(variant)?.others === 0) return variant;
-  }
-  return subject;
 }
 
 /** Free of this cause, and of anything else that the run can't name, with a credit to show for it. */

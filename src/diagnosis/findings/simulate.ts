@@ -8,13 +8,16 @@ import { Judge } from "../../checks/judge.js";
 import { type Edit, sameEdit } from "../../policy/edits/edit.js";
 import { givenUnder } from "../../policy/post.js";
 import type { Observation } from "../../world/observation.js";
+import { alsoMoving } from "./apart.js";
 import { placesFor } from "./example.js";
 
-/** The cause on a case, and how many others the case has beside it. Undefined if it doesn't have this one. */
+/** The cause on a case, and how many others move its amounts. Undefined if it doesn't have this one. */
 export type Simulation = (subject: Case) => { mismatch: Mismatch; others: number } | undefined;
 
-function mayBeMade({ triggers }: Expectations, edit: Edit, subject: Case): boolean {
-  const own = triggers.filter((known) => sameEdit(known.edit && { ...known.edit, line: edit.line }, edit));
+function mayBeMade({ triggers }: Expectations, place: number, edit: Edit, subject: Case): boolean {
+  const own = triggers.filter(
+    (known) => (known.agent ?? place) === place && sameEdit(known.edit && { ...known.edit, line: edit.line }, edit),
+  );
   return own.length === 0 || own.some(({ conditions }) => dated(subject).meets(...conditions));
 }
 
@@ -29,6 +32,21 @@ export function simulationOf(expectations: Expectations, cause: Cause): Simulati
   if (breaker && breaker.policy?.[cause.dimension] === breaker.ruled[cause.dimension]) return undefined;
   const places = cause.kind === "ruling" ? [cause.agent] : placesFor(expectations, cause);
   if (!places?.every((place) => expectations.agents[place]?.policy)) return undefined;
+  return simulating(expectations, cause, places);
+}
+
+/**
+ * The same for an example, which shows a peer too. An edit can be simulated as well, provided that the model gives it on
+ * a case that is known to show it.
+ */
+export function exampleSimulationOf(expectations: Expectations, cause: Cause, known: Case): Simulation | undefined {
+  const places = placesFor(expectations, cause) ?? expectations.agents.map(({ place }) => place);
+  if (cause.kind !== "unexplained") return simulationOf(expectations, cause) && simulating(expectations, cause, places);
+  const simulation = simulating(expectations, cause, places);
+  return simulation(known)?.mismatch.edit ? simulation : undefined;
+}
+
+function simulating(expectations: Expectations, cause: Cause, places: number[]): Simulation {
   const agents = expectations.agents.map((agent) => ({
     ...agent,
     profile: { ...agent.profile, chart: charts.standard, stateful: false },
@@ -39,11 +57,11 @@ export function simulationOf(expectations: Expectations, cause: Cause): Simulati
   return (subject) => {
     const observations = agents.map(({ policy, profile, fit }, place): Observation[] => {
       if (!policy || !places.includes(place)) return [];
-      const edits = fit.edits?.filter((edit) => mayBeMade(expectations, edit, subject));
+      const edits = fit.edits?.filter((edit) => mayBeMade(expectations, place, edit, subject));
       return [{ outcome: "answered", ...givenUnder(policy, requestFor(profile.role, subject), fit.shows, edits) }];
     });
     const { mismatches } = judge.judge({ case: subject, observations });
     const mismatch = mismatches.find((one) => causeKey(one.cause) === causeKey(cause));
-    return mismatch && { mismatch, others: mismatches.length - 1 };
+    return mismatch && { mismatch, others: alsoMoving(mismatches, cause).length };
   };
 }

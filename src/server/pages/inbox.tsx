@@ -86,7 +86,7 @@ export function inboxPage({ c, services }: Visit) {
         <Pager c={c} next={next} />
         {items.length > 0 && (
           <div class="spread">
-            <p class="small muted">Sums are over the cases tested. Findings overlap, so don't add them up.</p>
+            <p class="small muted">One case can show several findings, so don't add them up.</p>
             <KeyHints hints={{ j: "next", k: "previous", Enter: "open", "/": "search" }} />
           </div>
         )}

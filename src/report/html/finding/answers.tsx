@@ -1,12 +1,14 @@
 import type { Child } from "hono/jsx";
+import type { ApartView } from "../../apart-view.js";
 import type { AgentView } from "../../example-view.js";
 import { capitalised, roleNames } from "../../wording.js";
 import { AgentName, useAgent } from "../agent-name.js";
 import { Badge, Facts, markedIf } from "../parts.js";
 
-/** One agent's answer and arithmetic. */
-export function Answer({ agent }: { agent: AgentView }) {
-  const { name, blame, answer, failure, arithmetic } = agent;
+/** One agent's answer and arithmetic: with `apart`, those of the finding's own cause alone. */
+export function Answer({ agent, apart }: { agent: AgentView; apart?: ApartView | undefined }) {
+  const { name, blame, answer, failure } = agent;
+  const arithmetic = apart?.arithmetic[name] ?? agent.arithmetic;
   const role = useAgent(name)?.role;
   const text = failure?.title ?? answer;
   return (
@@ -32,9 +34,16 @@ export function Answer({ agent }: { agent: AgentView }) {
       ) : (
         <p class="muted">No known policy accounts for its amounts, so there is no arithmetic to show.</p>
       )}
-      <Amounts {...agent} />
+      {apart?.arithmetic[name] ? <AmountsApart name={name} apart={apart} /> : <Amounts {...agent} />}
     </div>
   );
+}
+
+function AmountsApart({ name, apart }: { name: string; apart: ApartView }) {
+  const facts = apart.figures.flatMap(({ figure, texts, differs }): [string, Child][] =>
+    texts.has(name) ? [[`${capitalised(figure)}, by this cause alone`, markedIf(differs, texts.get(name))]] : [],
+  );
+  return <Facts look="amounts" facts={facts} />;
 }
 
 function Amounts({ posted }: AgentView) {

@@ -4,7 +4,7 @@ import { describeCase } from "../../case-wording.js";
 import { type ExampleView, exampleView } from "../../example-view.js";
 import { findingView } from "../../finding-view.js";
 import { asDimension, counted, replayCommand } from "../../wording.js";
-import { Command, Fold, LinkButton, Section } from "../parts.js";
+import { Command, Fold, LinkButton, Notice, Section } from "../parts.js";
 import { Answer } from "./answers.js";
 import { Ledgers, PostedLines } from "./ledgers.js";
 import { DifferenceMap } from "./map.js";
@@ -27,9 +27,10 @@ export function CaseEvidence({ view, note }: { view: ExampleView; note?: string 
       <Section title={view.title} note={note}>
         <div class="sides">
           {view.agents.map((agent) => (
-            <Answer agent={agent} />
+            <Answer agent={agent} apart={view.apart} />
           ))}
         </div>
+        {view.apart && <Notice tone="neutral" text={`These are ${view.apart.premise}. ${view.apart.rest}`} />}
         <Period subject={view.case} />
       </Section>
       <Ledgers view={view} />

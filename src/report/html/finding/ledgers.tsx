@@ -16,12 +16,13 @@ export function Ledgers({ view }: { view: ExampleView }) {
   const differs = rows.some((row) => row.differs.length > 0);
   const notes = [
     view.faults.length > 0 && "What each agent posts when nothing goes wrong.",
+    view.apart && "As posted, with every cause.",
     silent.length > 0 && `${listed(silent)} gave no ledger.`,
     stating.length > 0 && `${listed(stating)} gave amounts, and no accounts.`,
     differs
       ? "What differs is marked."
       : areSecondary
-        ? "The amounts above are what is compared."
+        ? `The amounts ${view.apart ? "" : "above "}are what is compared.`
         : silent.length === 0 && "Nothing that is compared differs.",
   ];
   return (

@@ -1,13 +1,13 @@
 import { dayNumber } from "../../../billing/calendar.js";
 import { formatInstant, parseInstant } from "../../../billing/instant.js";
-import { instantAt, localTime } from "../../../billing/zone.js";
+import { instantAt, localDay, localTime } from "../../../billing/zone.js";
 import { type Case, completeCase, type Interval } from "../../../cases/case.js";
 import { rederived } from "../../../cases/derive.js";
 import { requestFor } from "../../../cases/request.js";
 import type { Finding, MismatchRow } from "../../../checks/finding.js";
 import type { AgentReport } from "../../../checks/report.js";
 import { defaultPolicy, type Policy, withValue } from "../../../policy/dimensions.js";
-import { asShown, isNet } from "../../../policy/match.js";
+import { asShown } from "../../../policy/match.js";
 import { type Amounts, amountsUnder } from "../../../policy/model.js";
 import { asDimension } from "../../wording.js";
 
@@ -26,51 +26,64 @@ const periods: [cycleDays: number, interval: Interval, year: number, month: numb
 ];
 
 /**
- * What the customer gains on a case by `stakeAgent`'s answer, against the other answer. Undefined unless the agent's
- * fitted policy gives what it really posted on the example.
+ * What the customer gains on a case by `stakeAgent`'s answer against the other, under one agent's fitted policy.
+ * Undefined unless that policy gives the example's amounts, and the answer makes a difference there.
  */
-function gainByAnswer(finding: Finding, agents: AgentReport[]): ((subject: Case) => number) | undefined {
-  const { example, answers = {}, stakeAgent } = finding;
+function gainByAnswer(finding: Finding, agent: AgentReport): ((subject: Case) => number) | undefined {
+  const { example, answers = {}, stakeAgent = "" } = finding;
   const dimension = asDimension(finding.dimension);
-  const agent = agents.find(({ name }) => name === stakeAgent);
-  const own = answers[stakeAgent ?? ""];
-  const other = Object.values(answers).find((value) => value !== own);
-  if (!dimension || !agent?.policy || !own || !other || [own, other].includes("undetermined")) return;
+  const own = answers[stakeAgent];
+  const other = [answers[agent.name], ...Object.values(answers)].find((value) => value && value !== own);
+  if (!dimension || !agent.policy || !own || !other || [own, other].includes("undetermined")) return;
 
   const settled = Object.entries(agent.policy).filter(([, value]) => value !== "undetermined");
   const fitted: Policy = { ...defaultPolicy, ...Object.fromEntries(settled) };
   const [ours, theirs] = [withValue(fitted, dimension, own), withValue(fitted, dimension, other)];
   const under = (policy: Policy, subject: Case) =>
     asShown(amountsUnder(policy, requestFor(agent.role, subject)), example.shows?.[agent.name] ?? "all");
-  const [due, given] = [under(ours, example.case), example.amounts[agent.name]];
-  if (due.credit !== given?.credit || (isNet(example.shows?.[agent.name]) && due.charge !== given.charge)) return;
+  const due = under(answers[agent.name] === own ? ours : theirs, example.case);
+  const given = (example.apart ?? example).amounts[agent.name];
+  if (due.credit !== given?.credit || due.charge !== given.charge) return;
   const kept = ({ credit, charge, tax }: Amounts) => credit - charge - tax;
-  return (subject) => kept(under(ours, subject)) - kept(under(theirs, subject));
+  const gain = (subject: Case) => kept(under(ours, subject)) - kept(under(theirs, subject));
+  return gain(example.case) === 0 ? undefined : gain;
 }
 
-/** The customer's gain with the example moved to each day of each period. Undefined if the answer changes no amount. */
-export function computedPoints(finding: Finding, agents: AgentReport[]): Point[] | undefined {
-  const { case: subject } = finding.example;
-  const gain = gainByAnswer(finding, agents);
+/** The customer's gain with the example moved to each day of each period, and the agent whose policy it is worked from. */
+export function computedMap(finding: Finding, agents: AgentReport[]): { basis: string; points: Point[] } | undefined {
+  const { case: subject, apart, amounts } = finding.example;
   // Earlier changes and trials are tied to their own dates, and can't be moved with the rest.
-  if (!gain || subject.history.length > 0 || subject.trialEndsAt !== undefined) return;
-  const points = movedCases(subject).map((moved) => ({ cycleDays: moved.cycleDays, day: moved.day, gap: gain(moved) }));
-  return points.some(({ gap }) => gap !== 0) ? points : undefined;
+  if (subject.history.length > 0 || subject.trialEndsAt !== undefined) return undefined;
+  for (const basis of apart ? [apart.basis] : Object.keys(amounts)) {
+    const agent = agents.find(({ name }) => name === basis);
+    const gain = agent && gainByAnswer(finding, agent);
+    if (!gain) continue;
+    const points = movedCases(subject).map((one) => ({ cycleDays: one.cycleDays, day: one.day, gap: gain(one) }));
+    return { basis, points };
+  }
+  return undefined;
 }
 
+/** The row of the example's length is the example's own period, and its cell the example itself. */
 function movedCases(subject: Case): Case[] {
   const { timeZone } = subject.customer;
   const timeOf = (instant: string) => localTime(timeZone, parseInstant(instant));
   const [billingTime, changeTime] = [timeOf(subject.period.start), timeOf(subject.effectiveAt)];
-  return periods.flatMap(([cycleDays, interval, year, month]) => {
-    const at = (daysIn: number, time: number) =>
-      formatInstant(instantAt(timeZone, dayNumber(year, month, 1) + daysIn, time));
-    const period = { start: at(0, billingTime), end: at(cycleDays, billingTime), interval };
+  const at = (day: number, time: number) => formatInstant(instantAt(timeZone, day, time));
+  const eachDay = (period: Case["period"], cycleDays: number) => {
+    const firstDay = localDay(timeZone, parseInstant(period.start));
     return Array.from({ length: cycleDays }, (_, daysIn) => {
-      const effectiveAt = at(daysIn, daysIn === 0 ? Math.max(billingTime, changeTime) : changeTime);
+      const effectiveAt = at(firstDay + daysIn, daysIn === 0 ? Math.max(billingTime, changeTime) : changeTime);
       return rederived(completeCase({ ...subject, period, effectiveAt }), subject);
     });
+  };
+  const others = periods.flatMap(([cycleDays, interval, year, month]) => {
+    const first = dayNumber(year, month, 1);
+    const period = { start: at(first, billingTime), end: at(first + cycleDays, billingTime), interval };
+    return cycleDays === subject.cycleDays ? [] : eachDay(period, cycleDays);
   });
+  const own = eachDay(subject.period, subject.cycleDays).map((one) => (one.day === subject.day ? subject : one));
+  return [...others, ...own];
 }
 
 export const MAP_COLUMNS = 31;

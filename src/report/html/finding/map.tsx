@@ -6,7 +6,7 @@ import { moneyIn } from "../../case-wording.js";
 import { counted, formatCount } from "../../wording.js";
 import { along } from "../format.js";
 import { Section } from "../parts.js";
-import { type Cell, cellRows, computedPoints, MAP_COLUMNS, type Point } from "./map-cells.js";
+import { type Cell, cellRows, computedMap, MAP_COLUMNS, type Point } from "./map-cells.js";
 
 const ROW_HEIGHT = 19;
 const AXIS_HEIGHT = 18;
@@ -26,11 +26,11 @@ interface Source {
   shade(gaps: number[]): Shade;
 }
 
-function computed(points: Point[], { example, stakeAgent }: Finding): Source {
+function computed({ points, basis }: { points: Point[]; basis: string }, { example, stakeAgent }: Finding): Source {
   const money = moneyIn(example.case);
   return {
     points,
-    note: `Worked out, not observed: the case above moved to each day of each period, under the policy that ${stakeAgent} was found to follow, with one answer and then the other. A stronger colour is a wider gap.`,
+    note: `Worked out, not observed: the case above moved to each day of each period, under the policy that ${basis} was found to follow, with one answer and then the other. What other findings add is left out. A stronger colour is a wider gap.`,
     labels: {
       gains: `Customer is better off with ${stakeAgent}'s answer`,
       loses: `Customer is worse off with ${stakeAgent}'s answer`,
@@ -45,11 +45,13 @@ function computed(points: Point[], { example, stakeAgent }: Finding): Source {
   };
 }
 
-function observed(points: Point[], { cases }: Finding): Source {
+function observed(points: Point[], { cases, example }: Finding): Source {
+  const { cycleDays, day } = example.case;
+  const hasExample = points.length === 0 || points.some((one) => one.cycleDays === cycleDays && one.day === day);
   const which = points.length < cases ? `${formatCount(points.length)} of the` : "the";
   return {
-    points,
-    note: `Observed: ${which} ${counted(cases, "case")} that showed it in this run. A stronger colour is more cases.`,
+    points: hasExample ? points : [...points, { cycleDays, day, gap: 0 }],
+    note: `Observed: ${which} ${counted(cases, "case")} that showed it in this run${hasExample ? "" : ", and the case above"}. A stronger colour is more cases.`,
     labels: { differs: "Seen here", same: "Not seen, or not tested" },
     shade: ({ length }) => ({ kind: length ? "differs" : "same", size: length, text: counted(length, "case") }),
   };
@@ -58,7 +60,7 @@ function observed(points: Point[], { cases }: Finding): Source {
 /** A grid with a row for each length of period, and a column for each day on which the change can fall. */
 export function DifferenceMap(props: { finding: Finding; agents: AgentReport[]; mismatches: Point[] }) {
   const { finding, agents, mismatches } = props;
-  const worked = computedPoints(finding, agents);
+  const worked = computedMap(finding, agents);
   const source = worked ? computed(worked, finding) : observed(mismatches, finding);
   if (source.points.length === 0) return null;
   const rows = cellRows(source.points).map((row) => row.map((cell) => ({ ...cell, ...source.shade(cell.gaps) })));

@@ -11,7 +11,10 @@ export function Nearest({ finding }: { finding: Finding }) {
   const results = nearest.results.map((result) => ({ ...result, isResult: true }));
   const shown = (text = "No ledger") => capitalised(text);
   return (
-    <Section title={nearest.title} note="What sets the two apart is marked: that is the clue.">
+    <Section
+      title={nearest.title}
+      note={`What sets the two apart is marked: that is the clue. ${nearest.caveat ?? ""}`.trim()}
+    >
       <Table
         rows={[...facts, ...results]}
         rowClass={({ isResult }) => (isResult ? "result" : undefined)}

@@ -7,7 +7,7 @@ import { answerText, type Dimension, valuesOf } from "../../../policy/dimensions
 import { isNet } from "../../../policy/match.js";
 import { moneyIn } from "../../../report/case-wording.js";
 import { answersGiven } from "../../../report/finding-view.js";
-import { describeCeiling, type LogEntry } from "../../../report/ruling-view.js";
+import { describeCeiling, describeIntended, type LogEntry } from "../../../report/ruling-view.js";
 import { asDimension, capitalised, listed, roleNames } from "../../../report/wording.js";
 import { ceilingOf } from "../../../rulings/ceiling.js";
 import type { Located } from "../../../runs/triage/standing.js";
@@ -63,8 +63,9 @@ export function RulingForm({ services: { config }, current, history, attempt }: 
       <fieldset class="stack-tight">
         <legend class="unseen">Your ruling</legend>
         {dimension && <Decisions finding={finding} dimension={dimension} form={form} />}
+        {finding.witnesses && finding.asIf && <Behaviours finding={finding} form={form} />}
         {finding.kind === "unexplained" && <Pins finding={finding} form={form} config={config} />}
-        {finding.witnesses && <Behaviours form={form} shared={finding.kind === "shared"} />}
+        {finding.witnesses && !finding.asIf && <Behaviours finding={finding} form={form} />}
         {(isFailing({ status: finding.status }) || finding.status === "accepted") && (
           <Acceptance finding={finding} form={form} />
         )}
@@ -142,10 +143,11 @@ function Decisions({ finding, dimension, form }: { finding: Finding; dimension: 
   );
 }
 
-function Behaviours({ form, shared }: { form: URLSearchParams; shared: boolean }) {
+function Behaviours({ finding, form }: { finding: Finding; form: URLSearchParams }) {
+  const shared = finding.kind === "shared";
   return (
     <>
-      <Choice form={form} value="value:intended" title="It is intended" hint="A house rule, which later runs enforce" />
+      <Choice form={form} value="value:intended" title="It is intended" hint={describeIntended(finding)} />
       {shared && <Choice form={form} value="value:wrong" title="It is wrong" hint="Runs fail until it is mended" />}
     </>
   );

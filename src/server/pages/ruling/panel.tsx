@@ -7,7 +7,7 @@ import { RulingForm } from "./form.js";
 
 type Props = Parameters<typeof RulingForm>[0] & { principal: Principal | undefined };
 
-function advice({ status, kind, agent = "the agent", dimension }: Finding): string {
+function advice({ status, kind, agent = "the agent", dimension, asIf }: Finding): string {
   if (status === "fixed")
     return "Its stored cases were run again and passed. It returns to the inbox if it comes back.";
   if (status === "retired")
@@ -16,6 +16,7 @@ function advice({ status, kind, agent = "the agent", dimension }: Finding): stri
   if (status === "accepted") return "It fails no run until the acceptance ends, or it grows.";
   if (kind === "question") return "Which answer is right? Later runs will enforce it.";
   if (kind === "shared") return "Is it intended? Later runs will hold the agents to your answer.";
+  if (kind === "unexplained" && asIf) return `Is it intended? If not, an engineer needs to fix ${agent}.`;
   if (kind === "unexplained") return "Which agent is right? Later runs will check it.";
   return `An engineer needs to fix ${agent}. Until then you can accept it${dimension ? ", or change the ruling" : ""}.`;
 }
