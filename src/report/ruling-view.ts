@@ -62,7 +62,7 @@ export function describeIntended({ asIf, agent, conditions = [], isUnfailing }: 
   const who = agent ?? "every agent";
   return isUnfailing
     ? `A house rule. Later runs hold ${who} to ${rule}${when || ", on every case"}`
-    : `A house rule. Later runs allow ${who} ${rule}${when}, and require it only on this finding's stored cases`;
+    : `A house rule. Later runs accept ${rule}${when}. They require it of ${who} only on this finding's stored cases`;
 }
 
 /** A sentence for each role that a pin speaks of. */

@@ -91,3 +91,11 @@ test("an edit's example is found on the model, in few calls", async () => {
   expect(fee.example.apart).toBeUndefined();
   expect(fee.shrinkCalls).toBeLessThanOrEqual(10);
 });
+
+test("the nearest case to a shared edit has the amounts that the agents gave there", async () => {
+  const inYen = (request) => (request.customer.currency === "JPY" ? withFee({}) : linesOf())(request);
+  const { findings } = await project(inYen, inYen).run({ cases: 1000 });
+  const { nearest, shrinkCalls } = findings.find(({ asIf }) => asIf);
+  expect(nearest.apart).toBeUndefined();
+  expect(shrinkCalls).toBeLessThanOrEqual(10);
+});

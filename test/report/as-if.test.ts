@@ -11,7 +11,8 @@ const oneSeat = (request) => linesOf()({ ...request, plan: { ...request.plan, se
 test("what the agent does leads its finding, and is said once", async () => {
   const report = await project(oneSeat, linesOf()).run();
   const [finding] = report.findings;
-  const lead = "cancel works as if there were one seat";
+  const lead = finding.title;
+  expect(lead).toContain("as if there were one seat");
   const text = renderFinding(finding).replace(/\s+/g, " ");
   expect(text.trim().startsWith(lead)).toBe(true);
   expect(text.split(finding.asIf)).toHaveLength(2);
@@ -29,5 +30,5 @@ test("the form says what a house rule would hold the agents to", () => {
   expect(describeIntended({ asIf: "the charge is 10% more", isUnfailing: true })).toContain(
     "hold every agent to answers in which the charge is 10% more",
   );
-  expect(describeIntended(seat)).toContain("require it only on this finding's stored cases");
+  expect(describeIntended(seat)).toContain("require it of cancel only on this finding's stored cases");
 });

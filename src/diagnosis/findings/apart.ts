@@ -1,6 +1,5 @@
 import type { Answer } from "../../checks/answer.js";
 import { type Cause, causeKey, FLOATING_POINT, type Mismatch } from "../../checks/cause.js";
-import { scopeOf } from "../../checks/conformance.js";
 import type { Apart, Example, Finding } from "../../checks/finding.js";
 import { arithmeticOf } from "../../policy/arithmetic.js";
 import { netOf } from "../../policy/match.js";
@@ -8,7 +7,7 @@ import type { Recorded } from "../../world/observation.js";
 import type { Diagnosis } from "../diagnosis.js";
 import { describe, findingId } from "./describe.js";
 import { editSteps, exampleOf, placesFor } from "./example.js";
-import { type StandIns, standInsFor } from "./stand-ins.js";
+import { areAsGiven, type StandIns, standInsFor, withoutEdit } from "./stand-ins.js";
 
 // Where other causes also move an example's amounts, the share of its own is set apart.
 
@@ -39,11 +38,11 @@ export function examplesOf(diagnosis: Diagnosis, comparison: string, cause: Caus
   const mismatch = mismatches.find((one) => causeKey(one.cause) === causeKey(cause));
   const standIns = mismatch && standInsFor(expectations, mismatch, answers);
 
-  const laidOut = (recorded: Recorded, about?: Cause): Example => {
+  const laidOut = (recorded: Recorded, standIns: StandIns | undefined, about?: Cause): Example => {
     const example = exampleOf(expectations, recorded, places, about);
     const judgement = standIns && judged(recorded);
-    const share = judgement && shareOf(standIns, judgement.answers, example, about);
-    if (!share) return example;
+    if (!judgement || areAsGiven(standIns, judgement.answers)) return example;
+    const share = shareOf(standIns, judgement.answers, example, about);
     const others = alsoMoving(judgement.mismatches, cause).map((other) => {
       const trigger = other.cause.kind === "unexplained" ? other.cause.conditions : [];
       const circumstances = { expectations, own: state.criteria.own, example, trigger, rate: undefined };
@@ -52,24 +51,24 @@ export function examplesOf(diagnosis: Diagnosis, comparison: string, cause: Caus
     });
     return { ...example, apart: { basis: names[standIns.basis] as string, ...share, others } };
   };
-  return { example: laidOut(shown, cause), nearest: near && laidOut(near) };
+  return {
+    example: laidOut(shown, standIns, cause),
+    nearest: near && laidOut(near, standIns && withoutEdit(standIns, mismatch?.edit)),
+  };
 }
 
-/** Undefined if that is what the agents gave anyway. */
 function shareOf(standIns: StandIns, answers: Answer[], example: Example, cause: Cause | undefined) {
   const share: Pick<Apart, "amounts" | "arithmetic"> = { amounts: {}, arithmetic: {} };
-  let isOther = false;
   for (const answer of answers) {
     const { name } = answer.agent;
     const { policy, edits = [] } = standIns.at(answer.place);
     const amounts = policy ? answer.under(policy, edits) : answer.observed;
-    isOther ||= !scopeOf(answer).same(amounts, answer.observed);
     share.amounts[name] = { ...amounts, net: netOf(amounts) };
     share.arithmetic[name] = policy
       ? [...arithmeticOf(policy, answer.terms, answer.role), ...editSteps(answer, policy, edits, cause)]
       : (example.arithmetic[name] ?? []);
   }
-  return isOther ? share : undefined;
+  return share;
 }
 
 /** Calls the other causes what the report does. One that only the example has is no finding, and loses its id. */

@@ -13,7 +13,7 @@ const PRICE_MAX = 100_000;
 /** A case about as simple as `small` on which no other cause moves the amounts, if the model knows one. It costs no call. */
 export async function isolated(small: Case, { state }: Diagnosis, simulation: Simulation): Promise<Case | undefined> {
   const { settings } = state.criteria;
-  const isAlone = (subject: Case) => simulation(subject)?.others === 0;
+  const isAlone = (subject: Case) => simulation(subject)?.isAlone() === true;
   if (isAlone(small)) return small;
   for (const variant of simpleVariants(small, settings, PERIODS_MAX)) if (isAlone(variant)) return variant;
   for (const timed of atOtherTimes(small))

@@ -10,9 +10,10 @@ import { givenUnder } from "../../policy/post.js";
 import type { Observation } from "../../world/observation.js";
 import { alsoMoving } from "./apart.js";
 import { placesFor } from "./example.js";
+import { areAsGiven, standInsFor } from "./stand-ins.js";
 
-/** The cause on a case, and how many others move its amounts. Undefined if it doesn't have this one. */
-export type Simulation = (subject: Case) => { mismatch: Mismatch; others: number } | undefined;
+/** The cause on a case, and whether no other moves its amounts. Undefined if it doesn't have this one. */
+export type Simulation = (subject: Case) => { mismatch: Mismatch; isAlone(): boolean } | undefined;
 
 function mayBeMade({ triggers }: Expectations, place: number, edit: Edit, subject: Case): boolean {
   const own = triggers.filter(
@@ -60,8 +61,15 @@ function simulating(expectations: Expectations, cause: Cause, places: number[]):
       const edits = fit.edits?.filter((edit) => mayBeMade(expectations, place, edit, subject));
       return [{ outcome: "answered", ...givenUnder(policy, requestFor(profile.role, subject), fit.shows, edits) }];
     });
-    const { mismatches } = judge.judge({ case: subject, observations });
+    const { mismatches, answers } = judge.judge({ case: subject, observations });
     const mismatch = mismatches.find((one) => causeKey(one.cause) === causeKey(cause));
-    return mismatch && { mismatch, others: alsoMoving(mismatches, cause).length };
+    if (!mismatch) return undefined;
+    const isAlone = () => {
+      if (alsoMoving(mismatches, cause).length > 0) return false;
+      // Two causes may cancel out, and a ruling may set the roles apart. Neither leaves a mismatch.
+      const standIns = standInsFor(judge.expectations, mismatch, answers);
+      return !standIns || areAsGiven(standIns, answers);
+    };
+    return { mismatch, isAlone };
   };
 }

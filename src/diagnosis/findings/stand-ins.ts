@@ -1,5 +1,6 @@
 import type { Answer } from "../../checks/answer.js";
 import { type Cause, FLOATING_POINT, isShared, type Mismatch } from "../../checks/cause.js";
+import { scopeOf } from "../../checks/conformance.js";
 import type { Expectations } from "../../checks/expectations.js";
 import type { Policy } from "../../policy/dimensions.js";
 import { type Edit, sameEdit } from "../../policy/edits/edit.js";
@@ -9,7 +10,7 @@ import { pairsAsking } from "./example.js";
 /** What an agent is taken to do once every other cause is out of the way. Without a policy, what it really did. */
 export interface StandIn {
   policy?: Policy;
-  edits?: Edit[];
+  edits?: Edit[] | undefined;
 }
 
 /** The agents as they would be if they differed by one cause, and in all else followed the policy of the `basis`. */
@@ -31,6 +32,19 @@ export function standInsFor(expectations: Expectations, { cause, edit }: Mismatc
       ? cause.subject === "amounts"
       : cause.kind === "violation" && cause.property === FLOATING_POINT;
   return isOfAmounts ? oneApart(blamed, {}, { policy }) : undefined;
+}
+
+/** Whether the agents gave what their stand-ins would, so that there is nothing to set apart. */
+export function areAsGiven(standIns: StandIns, answers: Answer[]): boolean {
+  return answers.every((answer) => {
+    const { policy, edits } = standIns.at(answer.place);
+    return !policy || scopeOf(answer).same(answer.under(policy, edits), answer.observed);
+  });
+}
+
+/** For a case on which the edit is not made. */
+export function withoutEdit({ basis, at }: StandIns, edit: Edit | undefined): StandIns {
+  return { basis, at: (place) => ({ ...at(place), edits: at(place).edits?.filter((one) => one !== edit) }) };
 }
 
 const oneApart = ({ place: basis }: Answer, own: StandIn, others: StandIn): StandIns => ({
