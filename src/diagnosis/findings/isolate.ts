@@ -9,6 +9,8 @@ import type { Simulation } from "./simulate.js";
 const PERIODS_MAX = 3;
 /** Beyond this a price is hard to work with by hand, and a simple case with its share set apart is the better example. */
 const PRICE_MAX = 100_000;
+/** Below this the other causes are only lost in rounding, and so is much of this one. */
+const PRICE_MIN = 999;
 
 /** A case about as simple as `small` on which no other cause moves the amounts, if the model knows one. It costs no call. */
 export async function isolated(small: Case, { state }: Diagnosis, simulation: Simulation): Promise<Case | undefined> {
@@ -24,6 +26,7 @@ export async function isolated(small: Case, { state }: Diagnosis, simulation: Si
   const shrunk = await shrink({ case: seen.case }, { settings, shows: () => true, mayShow: isAlone, variantsMax: 1 });
   const needed = featuresIn(small);
   const isSimple =
+    shrunk.case.plan.unitAmount >= Math.min(PRICE_MIN, small.plan.unitAmount) &&
     shrunk.case.plan.unitAmount <= Math.max(PRICE_MAX, small.plan.unitAmount) &&
     featuresIn(shrunk.case).every((feature) => needed.includes(feature));
   return isSimple ? shrunk.case : undefined;
