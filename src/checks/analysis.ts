@@ -1,6 +1,6 @@
 import type { Case } from "../cases/case.js";
 import type { CaseSettings } from "../cases/features/index.js";
-import type { Dimension, Ruled } from "../policy/dimensions.js";
+import type { Ruled } from "../policy/dimensions.js";
 import { type Fit, noFit } from "../policy/fit.js";
 import type { AgentProfile } from "../world/agent.js";
 import type { KeptPart } from "../world/holdings.js";
@@ -14,8 +14,6 @@ export interface AgentAnalysis {
   fit: Fit;
   /** On some cases it leaves its policy together with another agent: a rule of the house that the model lacks. */
   houseRule?: boolean;
-  /** The one other answer that gives nearly all of those cases, if there is one. */
-  exception?: { dimension: Dimension; value: string };
   /** Where its charge leaves the policy, its credit for the same plan would too. */
   mirrorsCharges?: boolean;
   /** Most of its amounts aren't whole minor units, so those that happen to be can't be taken at their word. */

@@ -5,7 +5,6 @@ import type { Amounts } from "../policy/model.js";
 import { alike, clamps, type DueAndGiven, roundedAlike } from "./alike.js";
 import { type Answer, type Departure, hidesCredit } from "./answer.js";
 import { SHARED } from "./cause.js";
-import { breaksByException } from "./conformance.js";
 import { dated } from "./dated-case.js";
 import type { Mismatches } from "./mismatches.js";
 import { followsCredit, netsAlike } from "./nets.js";
@@ -55,7 +54,7 @@ export class Blaming {
     const forCredit = forNet ?? (departure.inCredit ? this.forCredit(answer) : undefined);
     const forRest = forNet ?? (departure.inRest ? this.forRest(answer, departure, forCredit) : undefined);
     for (const blame of new Set([forCredit, forRest])) {
-      if (!blame || (blame === "shared" && breaksByException(answer, mismatches))) continue;
+      if (!blame) continue;
       // The same amounts, but for the part that is somebody else's doing.
       const part = { ...(blame === forRest ? given : due), credit: (blame === forCredit ? given : due).credit };
       const isCreditAlone =

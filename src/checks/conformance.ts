@@ -1,4 +1,4 @@
-import { type Policy, withValue } from "../policy/dimensions.js";
+import type { Policy } from "../policy/dimensions.js";
 import { type Closeness, sameAmounts, sameRest } from "../policy/match.js";
 import type { Answer, Departure } from "./answer.js";
 import { breakage } from "./breakage.js";
@@ -58,6 +58,7 @@ export function checkRuledAmounts(answer: Answer, mismatches: Mismatches): void 
   if (!policy || ruledAmounts.length === 0 || closeness(answer, CREDIT) === "miss") return;
   // A charge that departs must not hide a credit that breaks a ruling.
   const scope = closeness(answer) === "miss" ? leadScope(answer.shows) : scopeOf(answer);
+  if (answer.made && scope.same(answer.observed, answer.under(target as Policy, answer.made))) return;
   const { due: own } = answer;
   const observed = answer.made ? own : answer.observed;
   const right = breaks.length > 0 ? answer.under(target as Policy) : own;
@@ -73,14 +74,4 @@ export function checkRuledAmounts(answer: Answer, mismatches: Mismatches): void 
   });
   const together = () => breaks.map(({ dimension }) => ({ dimension, gap: gapIn(scope, own, right) }));
   for (const { dimension, gap } of alone.length > 0 ? alone : together()) mismatches.ruling(place, dimension, { gap });
-}
-
-/** Whether a departure that the agents share is another answer to a ruled question, which it then breaks. */
-export function breaksByException(answer: Answer, mismatches: Mismatches): boolean {
-  const { policy, exception, ruled, place } = answer.expected;
-  if (!policy || !exception || (ruled[exception.dimension] ?? exception.value) === exception.value) return false;
-  const { dimension, value } = exception;
-  if (!scopeOf(answer).same(answer.under(withValue(policy, dimension, value)), answer.observed)) return false;
-  mismatches.ruling(place, dimension, { gap: gapIn(ALL_AMOUNTS, answer.observed, answer.due), answer: value });
-  return true;
 }

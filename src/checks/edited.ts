@@ -2,12 +2,12 @@ import { moneyOf } from "../cases/case.js";
 import type { Policy } from "../policy/dimensions.js";
 import { type Edit, sameEdit } from "../policy/edits/edit.js";
 import { type Match, matchPolicy, sameAmounts } from "../policy/match.js";
-import type { Answer } from "./answer.js";
+import { type Answer, sharesOnlyCredit } from "./answer.js";
 import type { Blame } from "./blame.js";
 import { HOUSE_RULE, SHARED } from "./cause.js";
 import { scopeOf } from "./conformance.js";
 import type { Mismatches } from "./mismatches.js";
-import { distance, gapIn } from "./scope.js";
+import { CREDIT, commonScope, distance, gapIn } from "./scope.js";
 import { waysOfAmounts } from "./ways.js";
 
 // An answer that the agent's policy gives only with some of its confirmed edits has one mismatch for each of them.
@@ -27,6 +27,15 @@ export function editsIn(answer: Answer): Edit[] | undefined {
     if (edited < rank) [made, rank] = [edits, edited];
   }
   return made;
+}
+
+/** Whether every peer gives the same amounts, and no edit of its own accounts for them. The edit is then no one agent's. */
+export function isAlsoUnexplained(answer: Answer, answers: Answer[]): boolean {
+  const isAlike = (peer: Answer) => {
+    const scope = sharesOnlyCredit(answer, peer) ? CREDIT : commonScope(answer.shows, peer.shows);
+    return peer.departure && scope.same(peer.observed, answer.observed) && !scope.same(answer.due, answer.observed);
+  };
+  return answers.length > 1 && answers.every((peer) => peer === answer || isAlike(peer));
 }
 
 /** Whether the answer would be another, had the agent also made this edit. */

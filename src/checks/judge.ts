@@ -9,7 +9,7 @@ import { comparePair } from "./compare-pair.js";
 import { checkRuledAccounts, checkRuledAmounts, departureOf } from "./conformance.js";
 import { checkOwn, countedChecks } from "./counted-checks.js";
 import { DatedCase } from "./dated-case.js";
-import { blameEdits, checkHouseRules, editsIn } from "./edited.js";
+import { blameEdits, checkHouseRules, editsIn, isAlsoUnexplained } from "./edited.js";
 import type { Expectations, ExpectedOfAgent } from "./expectations.js";
 import { ledgerProperties, listPrice, soundnessProperties } from "./ledger-properties.js";
 import { Mismatches } from "./mismatches.js";
@@ -87,6 +87,11 @@ export class Judge {
     }
     for (const answer of answers) {
       answer.made = editsIn(answer);
+      answer.departure = departureOf(answer);
+    }
+    for (const answer of answers) {
+      if (!answer.made || !isAlsoUnexplained(answer, answers)) continue;
+      answer.made = undefined;
       answer.departure = departureOf(answer);
     }
     for (const answer of answers) {

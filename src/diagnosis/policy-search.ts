@@ -254,12 +254,14 @@ export function fitOf(search: PolicySearch, criteria: Criteria): Fit {
     ...floored,
     ...ways.flatMap((rounding) => found.map((family) => ({ ...family, rounding }))),
   ];
+  // An edit can hide a dimension on every probe, and each answer is still held to the ruled value.
+  const isMasked = search.hypothesis && search.asked.length > 0 && search.unanswered.length === 0;
   const unasked: Fit["undetermined"] = ways.length > 0 && !search.halves?.isComplete ? ["rounding"] : [];
   return {
     ...usual,
     policies,
     edits: search.hypothesis?.edits,
-    undetermined: search.isSettled ? unasked : undetermined(search, policies, criteria),
+    undetermined: search.isSettled || isMasked ? unasked : undetermined(search, policies, criteria),
     slips: nearMisses * 2 > slips ? "no" : slips > 0 ? "seen" : "possible",
   };
 }

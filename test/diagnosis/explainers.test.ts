@@ -99,9 +99,6 @@ const tables = {
     ["a new copy answers otherwise", sound, (r, { afresh }) => (afresh ? sound : except(hasHistory, oddlyOff))(r), says("earlier calls")],
     ["a new copy answers the same", sound, except(hasHistory, oddlyOff), "nothing"],
   ]],
-  otherAnswer: [remark, [
-    ["another answer on some cases", sound, except(hasHistory, following({ effectiveDay: "unused" })), says("no, so it earns a credit")],
-  ]],
 };
 
 test("every explainer has a table", () => {

@@ -100,8 +100,7 @@ describe("what no policy explains", () => {
     (request) =>
       following(unused)({
         ...request,
-        discount: undefined,
-        plan: { ...request.plan, unitAmount: Math.floor(request.plan.unitAmount * 0.9) },
+        plan: { ...request.plan, unitAmount: Math.floor((request.plan.unitAmount * 9) / 10) },
       }),
     unused,
   );
@@ -138,8 +137,8 @@ describe("what no policy explains", () => {
 
   test("a fault that is another answer to one question says so", async () => {
     const { findings } = await project(except(holdsLeapDay, following(unused)), right, inUtc).run();
-    expect(findings.map(({ detail }) => detail).join()).toContain(
-      'its credit is as if it answered "Does the day of the change count as used?" with "no, so it earns a credit"',
+    expect(findings.map(({ asIf }) => asIf).join()).toContain(
+      'the credit is as if it answered "Does the day of the change count as used?" with "no, so it earns a credit"',
     );
   });
 

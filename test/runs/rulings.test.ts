@@ -79,7 +79,7 @@ describe("a decision", () => {
 
   test("is not kept by two agents that follow no policy", async () => {
     const halving = (request) =>
-      right({ ...request, plan: { ...request.plan, unitAmount: request.plan.unitAmount >>> 2 } });
+      right({ ...request, plan: { ...request.plan, unitAmount: Math.floor(request.plan.unitAmount / 4) } });
     const unknown = await project(halving, halving, { policy: { rounding: "half-up" } }).run();
     expect(unknown).toMatchObject({ verdict: "fail", findings: [{ kind: "shared" }] });
   });

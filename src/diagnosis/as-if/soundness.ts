@@ -75,6 +75,7 @@ function earned(
     const isPolicy = when[0]?.length === 0 && "dimension" in edit && (!edit.line || made[0]?.role === "cancellation");
     return !isPolicy && made.length >= GIVEN_MIN * (made.length + spoilt.length) ? when : undefined;
   }
+  if ("dimension" in edit) return undefined;
   // With no pattern to hold it to, it must be the whole story, and more than the unit that any unknown rounding is off.
   const others = hypothesis.edits.filter((other) => other !== edit);
   const isOfRounding = (one: Sample) =>

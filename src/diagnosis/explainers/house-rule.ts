@@ -4,7 +4,6 @@ import { sharesCredit } from "../../checks/blame.js";
 import { isShared } from "../../checks/cause.js";
 import { answerAt } from "../../checks/judge.js";
 import type { Explainer } from "./explainer.js";
-import { exceptionIn } from "./other-answer.js";
 
 /** Learns which agents depart together, so that a case on which only one of them shows it is taken for the same. */
 export const houseRule = {
@@ -20,7 +19,6 @@ export const houseRule = {
     const clamps = clampsIn(credits);
     return diagnosis.learn({ clamps: clamps.length > 0 ? clamps : undefined }).learnOfAgents((place) => ({
       houseRule: shared.some((answers) => answerAt(answers, place)),
-      exception: exceptionIn(credits.flatMap((answers) => answerAt(answers, place) ?? [])),
     }));
   },
 } satisfies Explainer;

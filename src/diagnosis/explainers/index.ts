@@ -9,7 +9,6 @@ import { ignoredFeature } from "./ignored-feature.js";
 import { memory } from "./memory.js";
 import { mirroredCharge } from "./mirrored-charge.js";
 import { nearMiss } from "./near-miss.js";
-import { otherAnswer } from "./other-answer.js";
 import { timeouts } from "./timeouts.js";
 import { trigger } from "./trigger.js";
 import { unstable } from "./unstable.js";
@@ -30,7 +29,6 @@ export const explainers: Record<string, Explainer> = {
   trigger,
   ignoredFeature,
   memory,
-  otherAnswer,
 };
 
 export function review(diagnosis: Diagnosis): Diagnosis {

@@ -5,8 +5,9 @@ import { arithmeticOf } from "../../policy/arithmetic.js";
 import { netOf } from "../../policy/match.js";
 import type { Recorded } from "../../world/observation.js";
 import type { Diagnosis } from "../diagnosis.js";
-import { describe, findingId } from "./describe.js";
+import { describe } from "./describe.js";
 import { editSteps, exampleOf, placesFor } from "./example.js";
+import { findingId } from "./ids.js";
 import { areAsGiven, type StandIns, standInsFor, withoutEdit } from "./stand-ins.js";
 
 // Where other causes also move an example's amounts, the share of its own is set apart.
