@@ -1,6 +1,6 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
 import type { Tools, Webhook, WorldContext } from "ledgerdiff";
-import { grantAccess, type Operation, Refused } from "./operation.js";
+import { grantAccess, type Operation, owing, Refused } from "./operation.js";
 
 const TOLERANCE_SECONDS = 300;
 
@@ -54,6 +54,7 @@ export class Listener {
   async apply(event: BillingEvent): Promise<void> {
     if (event.type === "invoice.paid") await this.onPaid();
     else if (event.type.startsWith("customer.subscription.")) await this.onSubscription(event);
+    else if (event.type === "refund.failed") await this.bookFailedRefund(event);
     else if (event.data.object.origin === "dashboard") await this.bookOutsideRefund(event);
     else if (event.type === "charge.succeeded" || event.type === "refund.created") await this.sendReceipt(event);
   }
@@ -79,6 +80,10 @@ export class Listener {
       { account: "cash", debit: 0, credit: amount },
     ];
     await this.tools.post_entries({ idempotencyKey: data.object.id, entries });
+  }
+
+  async bookFailedRefund({ data: { object } }: BillingEvent): Promise<void> {
+    await this.tools.post_entries({ idempotencyKey: `failed:${object.id}`, entries: owing(Number(object.amount)) });
   }
 
   async sendReceipt({ data }: BillingEvent): Promise<void> {

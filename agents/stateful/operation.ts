@@ -1,4 +1,4 @@
-import type { AgentRequest, Entry, Tools, WorldContext } from "ledgerdiff";
+import type { AgentRequest, Entry, Plan, Tools, WorldContext } from "ledgerdiff";
 
 const TRIES_MAX = 3;
 
@@ -7,8 +7,19 @@ export class Refused extends Error {}
 
 export type Outcome = { failed: string } | { refundOwed: boolean };
 
+type Subscription = Awaited<ReturnType<Tools["retrieve_subscription"]>>;
+
+const isSamePlan = (one: Plan, other: Plan) =>
+  one.id === other.id && one.seats === other.seats && one.unitAmount === other.unitAmount;
+
 export const reversed = (entries: Entry[]) =>
   entries.map((line) => ({ ...line, debit: line.credit, credit: line.debit }));
+
+/** Turns a refund that was booked as paid into one that is owed. */
+export const owing = (amount: number): Entry[] => [
+  { account: "cash", debit: amount, credit: 0 },
+  { account: "customer_balance", debit: 0, credit: amount },
+];
 
 /** From the subscription as it is now, never from an event, which may be old. */
 export async function grantAccess(tools: Tools): Promise<void> {
@@ -25,6 +36,8 @@ export class Operation {
   readonly tools: Tools;
   /** What to collect from the card; negative, to refund. */
   readonly net: number;
+  /** The subscription as the first attempt found it. */
+  found!: Subscription;
 
   constructor(
     readonly request: AgentRequest,
@@ -41,7 +54,11 @@ export class Operation {
   }
 
   async run(): Promise<void> {
-    await this.tools.insert_record({ key: this.key("asked") });
+    const asked = await this.tools.insert_record({
+      key: this.key("asked"),
+      value: await this.tools.retrieve_subscription(),
+    });
+    this.found = asked.value as Subscription;
     // The handler of invoice.paid finds that record, and carries on from here.
     if (await this.awaitsPayment()) return;
     const outcome = await this.once("outcome", () => this.decide());
@@ -62,12 +79,30 @@ export class Operation {
 
   async decide(): Promise<Outcome> {
     try {
+      await this.claim();
       await this.forward();
     } catch (error) {
       if (error instanceof Refused) return { failed: error.message };
       throw error;
     }
     return { refundOwed: this.net < 0 && !(await this.refund("refund", -this.net)) };
+  }
+
+  get claimKey(): string {
+    return `${this.found.id}:version-${this.found.version}`;
+  }
+
+  /** The amounts hold only for the plan that the request names, so one operation alone may start from each version. */
+  async claim(): Promise<void> {
+    if (!isSamePlan(this.found.plan, this.request.plan))
+      throw new Refused("The plan has changed since this was asked.");
+    const { value } = await this.tools.insert_record({ key: this.claimKey, value: this.request.id });
+    if (value !== this.request.id) throw new Refused("Another change is under way.");
+  }
+
+  async release(): Promise<void> {
+    const { value } = await this.tools.get_record({ key: this.claimKey });
+    if (value === this.request.id) await this.tools.delete_record({ key: this.claimKey });
   }
 
   async forward(): Promise<void> {
@@ -80,14 +115,19 @@ export class Operation {
 
   async finish(refundOwed: boolean): Promise<void> {
     if (refundOwed) await this.recordOwed(-this.net);
-    await grantAccess(this.tools);
+    await this.grantAccess();
     await this.meter();
+  }
+
+  grantAccess(): Promise<void> {
+    return grantAccess(this.tools);
   }
 
   async undo(): Promise<void> {
     await this.withdrawNotification();
     await this.reverseEntries();
     await this.reverseCharge();
+    await this.release();
   }
 
   async approve(): Promise<void> {
@@ -119,10 +159,7 @@ export class Operation {
   }
 
   recordOwed(amount: number): Promise<void> {
-    return this.post("owed", [
-      { account: "cash", debit: amount, credit: 0 },
-      { account: "customer_balance", debit: 0, credit: amount },
-    ]);
+    return this.post("owed", owing(amount));
   }
 
   async notify(): Promise<void> {
@@ -171,8 +208,7 @@ export class Operation {
     const change = newPlan ? { plan: newPlan } : { status: "canceled" as const };
     const isMade = async () => {
       const { status, plan } = await this.tools.retrieve_subscription();
-      if (!newPlan) return status === "canceled";
-      return plan.id === newPlan.id && plan.seats === newPlan.seats && plan.unitAmount === newPlan.unitAmount;
+      return newPlan ? isSamePlan(plan, newPlan) : status === "canceled";
     };
     return this.atProcessor("change", isMade, (idempotencyKey) =>
       this.tools.update_subscription({ idempotencyKey, ...change }),

@@ -17,6 +17,7 @@ import { bearsOnKeeping } from "../world/trace.js";
 import { hasFigures } from "./amounts.js";
 import { readReply, readThrow } from "./reply.js";
 import type { AgentSpec, Hook } from "./spec.js";
+import { searchFor } from "./step-search.js";
 import { usualWrites } from "./usual-writes.js";
 import { startWorldServer } from "./world-server.js";
 
@@ -122,7 +123,14 @@ export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Ven
     const observation = await playCall(
       forWorld(agent),
       { ...call, attemptId, schedule },
-      { settings: spec.world, chart: spec.chart, vendor, usuallyWrites, onWrite: () => writes++ },
+      {
+        settings: spec.world,
+        chart: spec.chart,
+        vendor,
+        usuallyWrites,
+        search: searchFor(spec, call),
+        onWrite: () => writes++,
+      },
     );
     if (observation.outcome !== "unavailable") unfinished.delete(call.attemptId);
     else if (!hasAnswered && !vendor && writes === 0) unfinished.set(call.attemptId, earlier);

@@ -67,7 +67,7 @@ export function caseDrawer(settings: CaseSettings): DrawCase {
       day,
       currencyDecimals: currencyDecimals(currency),
     };
-    const drawn = { edges, period, intervals };
+    const drawn = { edges, period, intervals, prices };
     for (const draw of usual) draw(random, draft, drawn);
     for (const draw of chooseExtras(random, edges, extras, opening)) draw(random, draft, drawn);
     for (const adjust of adjustments) adjust(random, draft);

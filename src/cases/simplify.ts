@@ -66,7 +66,7 @@ function priced(source: Case, unitAmount: number, { prices }: CaseSettings): Cas
   const repriced = { ...source, plan };
   // An upgrade stays an upgrade, and a change at one price stays at one price.
   const direction = Math.sign(newPlan.unitAmount - source.plan.unitAmount);
-  if (newPlan.id === source.plan.id) repriced.newPlan = { ...plan, seats: newPlan.seats };
+  if (newPlan.id === source.plan.id && !newPlan.interval) repriced.newPlan = { ...plan, seats: newPlan.seats };
   else if (
     !prices &&
     newPlan.unitAmount > 0 &&
@@ -115,12 +115,13 @@ const newPlan: Simplification = (source, settings) => {
   const { unitAmount: current } = source.newPlan;
   const round = settings.prices?.slice(0, 3) ?? [15_000, 1500, Number(current.toPrecision(1))];
   const amounts = simplerThan(current, [0, ...round]);
+  // The same plan at another interval stays so: without the interval, it would be no change at all.
+  const isIntervalOnly = interval !== undefined && sameInterval.id === source.plan.id;
+  const id = isIntervalOnly ? source.plan.id : "pro";
   const plans = amounts.map((unitAmount) =>
-    unitAmount === 0
-      ? FREE
-      : { ...source.newPlan, ...planAt("pro", unitAmount, source.newPlan.seats, settings.prices) },
+    unitAmount === 0 ? FREE : { ...source.newPlan, ...planAt(id, unitAmount, source.newPlan.seats, settings.prices) },
   );
-  return [...plans, ...(interval ? [sameInterval] : [])].map((plan) => ({ ...source, newPlan: plan }));
+  return [...plans, ...(interval && !isIntervalOnly ? [sameInterval] : [])].map((newPlan) => ({ ...source, newPlan }));
 };
 
 const keptInLine =

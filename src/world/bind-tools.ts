@@ -26,7 +26,7 @@ const unbound = worldTools.map((tool) => {
     }
     const parameters = parsed.data;
     const made = { name, access, idempotencyKey: parameters.idempotencyKey as string | undefined, parameters, tool };
-    return switchboard.call(by, made, () => tool.handler(parameters, world, by.role === "webhook"));
+    return switchboard.call(by, made, () => tool.handler(parameters, world, by));
   }
   return { name, call };
 });

@@ -1,3 +1,4 @@
+import { parseInstant } from "../billing/instant.js";
 import { agentFailure, messageOf } from "./errors.js";
 import { badSignatures } from "./fault-kinds.js";
 import type { BadSignature, Fault } from "./fault-schedule.js";
@@ -19,6 +20,7 @@ export interface WorldEvent {
   number: number;
   type: string;
   body: string;
+  isOptional?: boolean | undefined;
 }
 
 interface Sending extends Omit<HandlerTask, "role"> {
@@ -41,8 +43,12 @@ export class Courier {
 
   async genuine(event: WorldEvent, sending: Sending = {}): Promise<number> {
     const { status, troubled } = await this.send(event, sending);
-    if (isRefusal(status) && !troubled) this.deliveries.push({ event: event.type, as: "genuine", status });
+    if (isRefusal(status) && !troubled) this.notAccepted(event, status);
     return status;
+  }
+
+  notAccepted({ type, isOptional }: WorldEvent, status: number): void {
+    if (!isOptional) this.deliveries.push({ event: type, as: "genuine", status });
   }
 
   /** The agent's secret is neither the first nor the last, which is where a careless parser looks. */
@@ -133,7 +139,8 @@ export class Courier {
 
 export function eventBody({ world }: Stage, type: string, object: unknown, envelope?: object): object {
   const id = world.newId(type === "ping" ? "evt_ping" : "evt");
-  return { id, object: "event", type, created: world.nowSeconds, livemode: false, data: { object }, ...envelope };
+  const created = world.injector.fire("same-second") ? parseInstant(world.request.effectiveAt) : world.nowSeconds;
+  return { id, object: "event", type, created, livemode: false, data: { object }, ...envelope };
 }
 
 function statusOf(reply: number | { status: number } | undefined): number {

@@ -1,4 +1,4 @@
-import type { BadSignature, Fault, FaultKind, Gap, Interleaving, ProcessorMode } from "./fault-schedule.js";
+import type { BadSignature, Fault, FaultKind, Gap, Interleaving, ProcessorMode, Route } from "./fault-schedule.js";
 
 export const processorFailures: Record<ProcessorMode, string> = {
   "500": "answers 500 without committing, and repeats that answer for the key",
@@ -26,10 +26,16 @@ export const callErrors = {
 
 const event = (at: number | undefined) => (at === undefined ? "Every event" : `Event ${at}`);
 
-function turns({ mode, headStart }: { mode: Interleaving; headStart: number }): string {
-  const start = headStart === 0 ? "" : `after ${headStart} of the first copy's calls, `;
-  return start + (mode === "lockstep" ? "the copies take turns" : "the second copy overtakes");
+function turns({ mode, headStart }: { mode: Interleaving; headStart: number }, one = "copy", both = "copies"): string {
+  const start = headStart === 0 ? "" : `after ${headStart} of the first ${one}'s calls, `;
+  return start + (mode === "lockstep" ? `the ${both} take turns` : `the second ${one} overtakes`);
 }
+
+const routes: Record<Route, string> = {
+  onward: "changes plan again",
+  back: "goes back to the first plan",
+  "back-and-forth": "goes back to the first plan, and makes the same change again",
+};
 
 const descriptions: { [Kind in FaultKind]: (fault: Fault & { kind: Kind }) => string } = {
   processor: (fault) =>
@@ -61,7 +67,24 @@ const descriptions: { [Kind in FaultKind]: (fault: Fault & { kind: Kind }) => st
   "double-submit": (fault) => `The operation is asked for twice at once: ${turns(fault)}.`,
   "second-operation": () => "The customer then does the same with a second, identical subscription.",
   denial: () => "The approver says no.",
+  "next-change": ({ mode }) => `The customer then ${routes[mode]}.`,
+  overlap: (fault) => `Before the change is made, the customer asks for another: ${turns(fault, "request", "two")}.`,
+  resubscribe: () => "The customer subscribes again before the event for the cancellation arrives.",
+  "same-second": () => "All events are created in the same second.",
+  "twin-events": () => "Each payment is announced by two kinds of event.",
+  "refund-fails": () => "A day after it was accepted, the refund fails.",
+  "each-step": ({ mode }) => `Each of the agent's steps meets a fault in turn${mode ? ` (${mode})` : ""}.`,
 };
+
+/** These are judged against an ending of their own, or stand for whole schedules, so no other fault goes with them. */
+export const loneKinds = [
+  "second-operation",
+  "next-change",
+  "overlap",
+  "resubscribe",
+  "twin-events",
+  "each-step",
+] as const satisfies FaultKind[];
 
 export const faultKinds = Object.keys(descriptions) as FaultKind[];
 

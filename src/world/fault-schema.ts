@@ -1,7 +1,8 @@
 import * as z from "zod";
-import { faultKinds } from "./fault-kinds.js";
+import { stepFaults } from "./each-step.js";
+import { faultKinds, loneKinds } from "./fault-kinds.js";
 import type { Fault } from "./fault-schedule.js";
-import { interleavings, processorModes, signatureModes } from "./fault-space.js";
+import { interleavings, processorModes, routes, signatureModes } from "./fault-space.js";
 
 const FAULTS_MAX = 8;
 const processorCalls = ["create_charge", "create_refund", "update_subscription"] as const;
@@ -38,7 +39,10 @@ const fault = z.discriminatedUnion(
     of(["early", "lost"], anyEvent),
     of(["shuffle"], { order: z.int().min(0) }),
     of(["repeat"], { mode: z.enum(["later", "next-day"]) }),
-    of(["double-submit"], turns),
+    of(["double-submit", "overlap"], turns),
+    of(["next-change"], { mode: z.enum(routes) }),
+    of(["each-step"], { mode: z.enum(stepFaults).optional() }),
+    of(["resubscribe", "same-second", "twin-events", "refund-fails"], {}),
     of(["decline", "pending", "denial", "late-payment", "long-wait", "outside-refund", "second-operation"], {}),
   ],
   { error: (issue) => (issue.code === "invalid_union" ? unknownKind(issue.input) : undefined) },
@@ -48,7 +52,7 @@ const fault = z.discriminatedUnion(
 export const faultsSchema = z
   .array(fault)
   .max(FAULTS_MAX)
-  .refine(
-    (faults) => faults.length === 1 || faults.every(({ kind }) => kind !== "second-operation"),
-    'Give "second-operation" alone: it is judged against twice the first operation.',
-  );
+  .superRefine((faults, context) => {
+    const lone = faults.length > 1 && loneKinds.find((kind) => faults.some((fault) => fault.kind === kind));
+    if (lone) context.addIssue(`Give "${lone}" alone: it can't be judged beside another fault.`);
+  });

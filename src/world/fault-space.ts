@@ -1,10 +1,11 @@
 import type { Fault, ProcessorMode } from "./fault-schedule.js";
 
-const upTo = (length: number) => Array.from({ length }, (_, index) => index + 1);
+export const upTo = (length: number) => Array.from({ length }, (_, index) => index + 1);
 export const writes = upTo(16);
 export const processorModes = ["timeout", "500", "invalid", "down", "hang", "502"] as const;
 export const signatureModes = ["forged", "missing", "tampered", "stale", "retired", "rotating"] as const;
 export const interleavings = ["lockstep", "overtake"] as const;
+export const routes = ["onward", "back", "back-and-forth"] as const;
 
 /** At this count of the processor's calls, or at the first call of this tool. */
 export const processor = (mode: ProcessorMode, place: number | string): Fault =>
@@ -79,4 +80,36 @@ const tellingPairs: Fault[][] = [
   diesAfter("post_entries"),
 ];
 
-export const systematicFaults: Fault[][] = [...mostTelling, ...atEachStep.map((fault) => [fault]), ...tellingPairs];
+/** The two changes of an `overlap`, one after the other. */
+export const inARow: Fault = { kind: "next-change", mode: "onward" };
+
+/** More than one operation, and what a processor says after the first word on a payment. */
+export const beyondOneOperation: Fault[][] = [
+  [{ kind: "next-change", mode: "back-and-forth" }],
+  [{ kind: "overlap", mode: "overtake", headStart: 1 }],
+  [{ kind: "resubscribe" }],
+  [{ kind: "refund-fails" }, { kind: "replay", mode: "at-once" }],
+  [{ kind: "twin-events" }],
+  [inARow],
+  [{ kind: "same-second" }],
+  [{ kind: "overlap", mode: "lockstep", headStart: 0 }],
+  [{ kind: "same-second" }, { kind: "shuffle", order: 0 }],
+];
+
+export const eachStep: Fault[] = [{ kind: "each-step" }];
+
+/** These need money to move one way, so they go to opening cases that are upgrades (11, 13, 21) or a downgrade (53). */
+const aimed: Record<number, Fault[]> = {
+  11: [{ kind: "next-change", mode: "back-and-forth" }],
+  13: eachStep,
+  21: [{ kind: "overlap", mode: "overtake", headStart: 1 }],
+  53: eachStep,
+};
+
+const inOrder = [...mostTelling, ...atEachStep.map((fault) => [fault]), ...tellingPairs, ...beyondOneOperation];
+
+/** Recordings and model replies are found by their schedule, so add to the end, and move as few as can be. */
+export const systematicFaults: Fault[][] = [
+  ...inOrder.map((faults, index) => aimed[index] ?? faults),
+  ...inOrder.filter((_, index) => index in aimed),
+];

@@ -1,10 +1,21 @@
+import type { AgentRequest } from "../cases/request.js";
 import type { AwaitTurn } from "./interleave.js";
+
+/** One thing that the customer asks for. */
+export interface Operation {
+  request: AgentRequest;
+  attemptId: string;
+}
 
 /** Why a handler is being called. `backstage` is setup, observe or teardown: no faults, and no timeline. */
 export interface HandlerTask {
   role: "operation" | "webhook" | "backstage";
-  /** Set for each of two copies that run at once. */
+  /** Which one is asked for. Any other handler is told of the world's. */
+  operation?: Operation | undefined;
+  /** Set for each of two copies that run at once, or of two requests. */
   copy?: 1 | 2 | undefined;
+  /** The other of the two is another request. */
+  hasRival?: boolean | undefined;
   awaitTurn?: AwaitTurn | undefined;
   /** The first plain delivery of its event. */
   isFirst?: boolean | undefined;
@@ -24,4 +35,5 @@ export interface HandlerCall extends HandlerTask {
   abandon(reason: Error): void;
 }
 
-export const copyLabel = ({ copy }: Pick<HandlerTask, "copy">) => (copy ? `[copy ${copy}] ` : "");
+export const copyLabel = ({ copy, hasRival }: Pick<HandlerTask, "copy" | "hasRival">) =>
+  copy ? `[${hasRival ? "request" : "copy"} ${copy}] ` : "";

@@ -8,12 +8,12 @@ import type { Tool } from "./tools/define.js";
 import type { Tools } from "./tools.js";
 import type { DurableState, GateRecord, Movement } from "./trace.js";
 
-/** Made anew for each call of a handler: the world tells concurrent copies apart by whose tools they use. */
 /** Amounts that an operation returned, as they were read. They are its answer only if it posted nothing. */
 export class ReturnedAmounts {
   constructor(readonly read: Observation) {}
 }
 
+/** Made anew for each call of a handler: the world tells concurrent copies apart by whose tools they use. */
 export interface WorldContext {
   /** The same across retries of one operation. The pass under faults has its own. */
   attemptId: string;
@@ -109,6 +109,8 @@ export interface PlayOptions {
   vendor?: Vendor | undefined;
   /** What the agent writes on other cases. Asked only when it has left something alone on this one. */
   usuallyWrites?: (() => Awaitable<KeptPart[]>) | undefined;
+  /** Lets a play try further schedules, as `each-step` does, and keep the one that `breaks` a property. */
+  search?: { breaks(observation: Observation): Awaitable<boolean>; hasTime?(): boolean } | undefined;
   /** Told of each call of a tool that writes. */
   onWrite?: (() => void) | undefined;
 }

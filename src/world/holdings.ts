@@ -14,6 +14,9 @@ export type HeldPlan = Pick<Plan, "id"> & Partial<Plan>;
 export type Standing =
   { status: "canceled" } | { status: "active"; plan: HeldPlan; endsWithPeriod?: true; inArrears?: true };
 
+export const isPlan = (held: HeldPlan, { id, unitAmount, seats }: Plan) =>
+  held.id === id && (held.unitAmount ?? unitAmount) === unitAmount && (held.seats ?? seats) === seats;
+
 export function describePlan({ id, seats, unitAmount }: HeldPlan, currencyDecimals: number): string {
   const price = unitAmount === undefined ? undefined : toDecimal(unitAmount, currencyDecimals);
   const known = [seats, price].filter((detail) => detail !== undefined).join(" × ");

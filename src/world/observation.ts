@@ -11,8 +11,9 @@ import type { Trace } from "./trace.js";
 export const postedEntries = z.array(outlineOf<Entry>(openObject({ account: z.string() })));
 
 const words = z.string().nullish();
+const movements = z.array(openObject({ kind: z.string(), amount: z.number() }));
 const durable = openObject({
-  movements: z.array(openObject({ kind: z.string(), amount: z.number() })),
+  movements,
   subscription: z.string(),
   notifications: z.array(openObject({ kind: z.string() })),
   approvals: z.array(openObject({ who: words, what: words, when: words, why: words, decision: words })),
@@ -27,6 +28,8 @@ const standing = z
   ])
   .optional();
 const holdings = openObject({ atProcessor: standing, inOwnBooks: standing, access: words });
+const effect = openObject({ entries: postedEntries, movements, subscription: z.string(), access: words });
+const laterChange = openObject({ newPlan: heldPlan, alone: effect, afterTheFirst: effect.optional(), failure: words });
 
 const trace = outlineOf<Trace>(
   openObject({
@@ -38,6 +41,7 @@ const trace = outlineOf<Trace>(
     expected: durable,
     state,
     failure: z.string().optional(),
+    later: z.array(laterChange).optional(),
     outsideEntries: postedEntries.optional(),
   }),
 );

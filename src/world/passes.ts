@@ -1,29 +1,21 @@
 import type { Entry } from "../billing/entry.js";
 import type { Call } from "./agent.js";
+import { schedulesAtEachStep } from "./each-step.js";
 import { describeFault } from "./fault-kinds.js";
 import type { Fault } from "./fault-schedule.js";
+import { inARow } from "./fault-space.js";
+import type { Operation } from "./handler-call.js";
 import { type Handlers, type PlayOptions, ReturnedAmounts } from "./handlers.js";
 import type { KeptPart } from "./holdings.js";
 import { placeFaults } from "./injector.js";
 import { keptIn, partsToWrite } from "./keeping.js";
+import { laterChanges, rehearseLater } from "./later-changes.js";
 import type { Observation } from "./observation.js";
 import { Pass } from "./pass.js";
+import { searchSteps } from "./search-steps.js";
+import { suits } from "./suits.js";
 import { outsideEntries } from "./switchboard.js";
 import type { Trace } from "./trace.js";
-
-/** Leaves out a fault that this agent has no way to meet, so that it is reported as not tested instead of failing. */
-function suits(fault: Fault, handlers: Handlers, { settings, vendor }: PlayOptions, rehearsal: Pass): boolean {
-  if (settings?.without?.includes(fault.kind)) return false;
-  // A vendor, or an agent's own database, was set up with one subscription.
-  if (fault.kind === "second-operation") return !vendor && !handlers.setup && !handlers.observe;
-  const { readsInvoice, writesOnEvent, worksLate } = rehearsal.stage.switchboard.habits;
-  // A restarted copy's tools close when its handler returns, so background work would fail and look like a restart bug.
-  if (fault.kind === "restart") return handlers.restarted !== undefined && !worksLate;
-  if (fault.kind === "outside-refund") return !vendor && settings?.booksOutsideRefunds === true;
-  if (fault.kind !== "late-payment") return true;
-  const listens = writesOnEvent || handlers.observe !== undefined || rehearsal.state.movements.length > 0;
-  return !vendor && (readsInvoice || (handlers.onWebhook !== undefined && listens));
-}
 
 function traceOf(pass: Pass, rehearsal: Pass, noLedger: boolean, writes: KeptPart[], options: PlayOptions): Trace {
   const { settings = {} } = options;
@@ -34,7 +26,7 @@ function traceOf(pass: Pass, rehearsal: Pass, noLedger: boolean, writes: KeptPar
   const trace: Trace = { timeline, fired, deliveries: pass.courier.deliveries, before, expected, state: pass.state };
   const timesIn = ({ sender }: Pass, type: string) => sender.types.filter((other) => other === type).length;
   if (pass.requester.failure !== undefined) trace.failure = pass.requester.failure;
-  if (pass.entriesBeforePayment !== undefined) trace.entriesBeforePayment = pass.entriesBeforePayment;
+  if (pass.driver.entriesBeforePayment !== undefined) trace.entriesBeforePayment = pass.driver.entriesBeforePayment;
   if (pass.sender.reordered) trace.reordered = true;
   if (pass.sender.types.some((type) => timesIn(pass, type) > timesIn(rehearsal, type))) trace.extraEvents = true;
   if (pass.stage.switchboard.processor.refusedAnInverse(rehearsal.stage.switchboard.processor))
@@ -61,9 +53,8 @@ const sameEnding = (first: Pass, second: Pass) =>
 /** One pass without faults, which gives the entries, and one under the schedule, which gives the trace. */
 export async function playPasses(handlers: Handlers, call: Call, options: PlayOptions): Promise<Observation> {
   const { request, attemptId, schedule } = call;
-  const plan = { request, attemptId, faults: [], recording: !schedule, rehearsal: undefined };
-  const rehearsal = await new Pass(handlers, options, plan).play();
-  const posted = rehearsal.state.entries.slice(rehearsal.before.entries.length);
+  const rehearsal = await new Pass(handlers, options, { request, attemptId, faults: [], recording: !schedule }).play();
+  const { posted } = rehearsal;
   const returned =
     posted.length === 0 && Array.isArray(rehearsal.requester.returned) ? (rehearsal.requester.returned as Entry[]) : [];
   const { returned: reply } = rehearsal.requester;
@@ -78,19 +69,39 @@ export async function playPasses(handlers: Handlers, call: Call, options: PlayOp
     posted.length === 0 && (returned.length > 0 || stated !== undefined || rehearsal.observer.hidesLedger);
   if (!schedule) return { ...answer, trace: traceOf(rehearsal, rehearsal, noLedger, writes, options) };
 
-  const playUnder = (faults: Fault[], name: string, recording: boolean) =>
-    new Pass(handlers, options, { request, attemptId: `${attemptId}-${name}`, faults, recording, rehearsal }).play();
-  const placed = placeFaults(schedule.faults, rehearsal.world.injector.counts);
-  const faults = placed.filter((fault) => suits(fault, handlers, options, rehearsal));
-  const pass = await playUnder(faults, "faults", true);
-  const { injector, timeline } = pass.world;
-  for (const fault of placed) {
-    if (!injector.met(fault)) timeline.add("note", `This fault never arose: ${describeFault(fault)}`);
+  const suitsAgent = (fault: Fault) => suits(fault, handlers, options, rehearsal);
+  const playAlone = (operation: Operation) =>
+    new Pass(handlers, options, { ...operation, faults: [], recording: false }).play();
+
+  async function observe(placed: Fault[], name: string): Promise<Observation & { trace: Trace }> {
+    const faults = placed.filter(suitsAgent);
+    const later = await rehearseLater(faults[0], rehearsal, playAlone);
+    const plan = { request, attemptId: `${attemptId}-${name}`, faults, recording: true, rehearsal, later };
+    const pass = await new Pass(handlers, options, plan).play();
+    const { injector, timeline } = pass.world;
+    for (const fault of placed) {
+      if (!injector.met(fault)) timeline.add("note", `This fault never arose: ${describeFault(fault)}`);
+    }
+    const trace = traceOf(pass, rehearsal, noLedger, writes, options);
+    if (later.length > 0) trace.later = laterChanges(pass, later);
+    if (injector.has("restart") && !sameEnding(pass, rehearsal)) {
+      const others = faults.filter(({ kind }) => kind !== "restart");
+      const unrestarted = { ...plan, attemptId: `${attemptId}-unrestarted`, faults: others, recording: false };
+      if (!sameEnding(pass, await new Pass(handlers, options, unrestarted).play())) trace.restartMattered = true;
+    }
+    return { ...answer, trace };
   }
-  const trace = traceOf(pass, rehearsal, noLedger, writes, options);
-  if (injector.has("restart") && !sameEnding(pass, rehearsal)) {
-    const others = faults.filter(({ kind }) => kind !== "restart");
-    if (!sameEnding(pass, await playUnder(others, "unrestarted", false))) trace.restartMattered = true;
+
+  const { counts } = rehearsal.world.injector;
+  const [first] = schedule.faults;
+  if (first?.kind === "each-step" && options.search && suitsAgent(first)) {
+    const schedules = schedulesAtEachStep(first.mode, (steps) => counts[steps]).filter((one) => one.every(suitsAgent));
+    const found = await searchSteps(schedules, observe, options.search);
+    if (found) return found;
   }
-  return { ...answer, trace };
+  const observation = await observe(placeFaults(schedule.faults, counts), "faults");
+  if (first?.kind !== "overlap" || !(await options.search?.breaks(observation))) return observation;
+  // If the two changes also go wrong one after the other, the overlap is not the cause.
+  const control = await observe([inARow], "in-a-row");
+  return (await options.search?.breaks(control)) ? control : observation;
 }

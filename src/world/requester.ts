@@ -1,65 +1,83 @@
 import { agentFailure, messageOf } from "./errors.js";
-import { copyLabel, type HandlerTask } from "./handler-call.js";
+import type { Fault } from "./fault-schedule.js";
+import { copyLabel, type HandlerTask, type Operation } from "./handler-call.js";
+import { describePlan } from "./holdings.js";
 import { interleave } from "./interleave.js";
 import type { Observer } from "./observe.js";
 import type { Stage } from "./stage.js";
 
-/** Asks the agent for the operation, and keeps how it answered. Each way of asking gives whether it succeeded. */
+/** Asks the agent for one operation, and keeps how it answered. */
 export class Requester {
   /** Some attempt has succeeded. */
   succeeded = false;
+  /** No retry is due: the last attempt succeeded, as did any copy beside it, or the retries have run out. */
+  finished = false;
   returned: unknown;
   /** What the agent last threw, if no attempt has succeeded. */
   failure: string | undefined;
   /** `idle`: it returned without writing, though nothing had happened that could tell it to wait. */
   firstEffort: "wrote" | "idle" | "other" | undefined;
+  /** How many payments the agent had made when the world changed the subscription in the agent's place. */
+  announcedAfter: number | undefined;
 
   constructor(
     private readonly stage: Stage,
     private readonly observer: Observer,
-    /** With no faults, a throw is the agent's own failure, and ends the play. */
-    private readonly mayFail: boolean,
+    readonly operation: Operation,
+    /** The same request in a pass without faults. Undefined when this is it: a throw then ends the play. */
+    readonly rehearsal: Requester | undefined,
   ) {}
 
-  async first(): Promise<boolean> {
+  /** A `rival` is another request, which the schedule has in flight at the same time. */
+  async first(rival?: Requester): Promise<void> {
     const { switchboard, handlers, world } = this.stage;
     const { calls, writes } = switchboard;
-    const finished = await this.onceOrTwice();
+    const fault = world.injector.due(rival ? "overlap" : "double-submit");
+    if (fault) await this.together(rival ?? this, fault);
+    else await this.attempt({});
     const hadNoReason = world.injector.fired.length === 0 || (switchboard.calls === calls && !handlers.observe);
-    this.firstEffort ??= switchboard.writes > writes ? "wrote" : finished && hadNoReason ? "idle" : "other";
-    return finished;
+    this.firstEffort = switchboard.writes > writes ? "wrote" : this.finished && hadNoReason ? "idle" : "other";
   }
 
-  again(): Promise<boolean> {
-    return this.attempt({ role: "operation", isRetry: true });
+  async again(): Promise<void> {
+    await this.attempt({ isRetry: true });
   }
 
-  private async onceOrTwice(): Promise<boolean> {
-    const { injector } = this.stage.world;
-    const fault = injector.due("double-submit");
-    if (!fault) return this.attempt({ role: "operation" });
+  private async together(other: Requester, fault: Fault & { kind: "overlap" | "double-submit" }): Promise<void> {
+    const hasRival = other !== this;
     const start = (copy: 1 | 2, awaitTurn: HandlerTask["awaitTurn"]) =>
-      this.attempt({ role: "operation", copy, awaitTurn });
+      (copy === 1 ? this : other).attempt({ copy, hasRival, awaitTurn });
     const { results } = await interleave(start, fault, this.stage.patienceMs);
-    injector.record(fault);
-    return results.every(Boolean);
+    this.stage.world.injector.record(fault);
+    if (!hasRival) this.finished = results.every(Boolean);
   }
 
-  private async attempt(task: HandlerTask): Promise<boolean> {
+  private async attempt(manner: Omit<HandlerTask, "role">): Promise<boolean> {
     const { world, handlers } = this.stage;
-    const { timeline, request } = world;
-    const label = copyLabel(task);
+    const { timeline } = world;
+    const { operation } = this;
+    const label = copyLabel(manner);
     const start = timeline.steps.length;
-    timeline.add("delivery", `${label}The agent is asked to ${request.operation}${task.isRetry ? " again" : ""}`);
-    const ending = await this.stage.invoke(task, (context) => handlers.run(world.copyRequest(), context));
-    if (!ending.ok && !this.mayFail) throw agentFailure("crash", messageOf(ending.error));
-    if (!task.copy) await this.observer.glance();
+    timeline.add("delivery", `${label}The agent is asked to ${this.asked()}${manner.isRetry ? " again" : ""}`);
+    const ending = await this.stage.invoke({ role: "operation", operation, ...manner }, (context) =>
+      handlers.run(world.copyRequest(operation), context),
+    );
+    if (!ending.ok && !this.rehearsal) throw agentFailure("crash", messageOf(ending.error));
+    if (!manner.copy) await this.observer.glance();
     const thrown = ending.ok ? undefined : world.scrub(messageOf(ending.error));
     timeline.add("reply", `${label}The operation ${ending.ok ? "returns" : `fails: ${thrown}`}`);
-    if (task.isRetry) timeline.foldRepeat(start);
+    if (manner.isRetry) timeline.foldRepeat(start);
     if (ending.ok) this.returned = ending.value;
+    this.finished = ending.ok;
     this.succeeded ||= ending.ok;
     this.failure = this.succeeded ? undefined : thrown;
     return ending.ok;
+  }
+
+  /** A report shows the case, but not the requests that come after it. */
+  private asked(): string {
+    const { operation, plan, newPlan, currencyDecimals } = this.operation.request;
+    if (this.operation === this.stage.world.first || !newPlan) return operation;
+    return `${operation} from ${describePlan(plan, currencyDecimals)} to ${describePlan(newPlan, currencyDecimals)}`;
   }
 }

@@ -1,8 +1,11 @@
 import type { Random } from "fast-check";
 import { pick, randomAt, weighted } from "../cases/random.js";
+import type { loneKinds } from "./fault-kinds.js";
 import type { Fault, FaultKind } from "./fault-schedule.js";
 import {
+  beyondOneOperation,
   diesAfter,
+  eachStep,
   interleavings,
   mostTelling,
   processor,
@@ -15,6 +18,8 @@ import {
 
 const SCHEDULE_STREAM = 41;
 const EARLY_SCHEDULES = 300;
+/** It costs as much as fifty other schedules. Early on it goes to upgrades, which a list of prices or a file may open without. */
+const EACH_STEP_EVERY = { early: 50, later: 1000 };
 const RESTARTS = { freelyUntil: 1000, laterOneIn: 8 };
 
 /** What only a charge can show: the card, and a failure of the step after it, when there is money to give back. */
@@ -55,9 +60,10 @@ const draws: { [Kind in FaultKind]?: (random: Random) => Partial<Fault & { kind:
   repeat: (random) => ({ mode: pick(random, ["later", "next-day"] as const) }),
 };
 
-// A second operation is judged against twice the first, so it never comes with another fault. The other three that are
-// left out come in the pairs in which they can show something.
-const kinds = weighted<Exclude<FaultKind, "second-operation" | "restart" | "pending" | "outside-refund">>({
+/** These come only in the pairs in which they can show something. */
+type Paired = "restart" | "pending" | "outside-refund" | "refund-fails" | "same-second";
+
+const kinds = weighted<Exclude<FaultKind, (typeof loneKinds)[number] | Paired>>({
   processor: 6,
   crash: 5,
   error: 4,
@@ -103,16 +109,28 @@ export function sampleFaults(seed: number, index: number, isUpgrade: boolean): F
   return mayRestart ? faults : faults.filter(({ kind }) => kind !== "restart");
 }
 
+/** Each in its turn. Two requests meet at any point of the first. */
+function drawBeyond(random: Random, turn: number): Fault[] {
+  const faults = beyondOneOperation[turn % beyondOneOperation.length] as Fault[];
+  return faults.map((fault) => (fault.kind === "overlap" ? { ...fault, headStart: random.nextInt(0, 12) } : fault));
+}
+
+const repeatable = systematicFaults.filter((faults) => faults !== eachStep);
+
 /** Pairs, and single faults again: the systematic ones each met only one case, which may have moved no money. */
 function drawFaults(random: Random, index: number, isUpgrade: boolean): Fault[] {
+  const isEarly = index < EARLY_SCHEDULES;
+  if (isEarly ? isUpgrade && index % EACH_STEP_EVERY.early === 0 : index % EACH_STEP_EVERY.later === 0) return eachStep;
   // Early cases repeat the faults that find the most bugs, and later ones explore.
-  const every = index < EARLY_SCHEDULES ? 2 : 5;
-  const leftForACharge = isUpgrade && index < EARLY_SCHEDULES && index % 4 !== 0;
+  const every = isEarly ? 2 : 5;
+  const leftForACharge = isUpgrade && isEarly && index % 4 !== 0;
   if (index % every === 0 && !leftForACharge) return mostTelling[(index / every) % mostTelling.length] as Fault[];
+  const beyondEvery = isEarly ? 4 : 20;
+  if (index % beyondEvery === 1 && !leftForACharge) return drawBeyond(random, Math.floor(index / beyondEvery));
   const aimed = isUpgrade ? pick(random, aroundACharge) : undefined;
   const sort = random.nextInt(0, 9);
-  if (aimed && (index < EARLY_SCHEDULES || sort < 3)) return aimed;
-  if (sort < 2) return pick(random, systematicFaults);
+  if (aimed && (isEarly || sort < 3)) return aimed;
+  if (sort < 2) return pick(random, repeatable);
   const first = aimed?.[0] ?? draw(random);
   const crashes = first.kind === "crash" || first.kind === "redelivery";
   if (crashes && random.nextInt(0, 3) === 0) return [first, { kind: "restart", mode: "before-events" }];

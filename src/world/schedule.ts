@@ -1,7 +1,8 @@
 import { type Case, planTotal } from "../cases/case.js";
+import { schedulesAtEachStep, stepFaults } from "./each-step.js";
 import { describeFault } from "./fault-kinds.js";
 import type { Fault, FaultSchedule } from "./fault-schedule.js";
-import { systematicFaults } from "./fault-space.js";
+import { inARow, systematicFaults } from "./fault-space.js";
 import { sampleFaults } from "./sampled-faults.js";
 
 /**
@@ -15,6 +16,7 @@ export function scheduleAt(seed: number, index: number, aimedAt?: Case): FaultSc
 
 const below = (value: number, from: number) => Array.from({ length: value - from }, (_, index) => from + index);
 const EVENTS_TRIED = 5;
+const STEPS_TRIED = 100;
 
 function simplerFaults(fault: Fault): Fault[] {
   const simpler: Fault[] = [];
@@ -28,6 +30,9 @@ function simplerFaults(fault: Fault): Fault[] {
   if ((fault.kind === "replay" || fault.kind === "repeat") && fault.mode === "next-day") {
     simpler.push({ ...fault, mode: "later" });
   }
+  if (fault.kind === "next-change" && fault.mode === "back-and-forth") simpler.push({ ...fault, mode: "back" });
+  if (fault.kind === "overlap") simpler.unshift(inARow);
+  if (fault.kind === "each-step" && !fault.mode) simpler.push(...stepFaults.map((mode) => ({ ...fault, mode })));
   return simpler;
 }
 
@@ -35,7 +40,9 @@ function simplerFaults(fault: Fault): Fault[] {
 export function simplerSchedules({ faults }: FaultSchedule): FaultSchedule[] {
   const fewer = faults.map((_, dropped) => faults.toSpliced(dropped, 1));
   const simpler = faults.flatMap((fault, index) => simplerFaults(fault).map((other) => faults.with(index, other)));
-  return [...(faults.length > 1 ? [[]] : []), ...fewer, ...simpler].map((faults) => ({ faults }));
+  const [first] = faults;
+  const oneStep = first?.kind === "each-step" && first.mode ? schedulesAtEachStep(first.mode, () => STEPS_TRIED) : [];
+  return [...(faults.length > 1 ? [[]] : []), ...fewer, ...simpler, ...oneStep].map((faults) => ({ faults }));
 }
 
 /** One sentence for each fault. */

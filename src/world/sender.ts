@@ -2,11 +2,12 @@ import { type Courier, eventBody, type WorldEvent } from "./courier.js";
 import type { Gap } from "./fault-schedule.js";
 import type { Stage } from "./stage.js";
 import { isRefusal, isSuccess } from "./status.js";
+import { withTwins } from "./twin-events.js";
 import { endsWithin } from "./wall-clock.js";
 
 /** The processor's webhook queue: decides when each event goes out, and sends it again until it is accepted. */
 export class Sender {
-  /** The type of every event that happened. */
+  /** The type of every event that happened, without its twin. */
   readonly types: string[] = [];
   reordered = false;
   /** Replays that wait until all else has settled. */
@@ -57,9 +58,7 @@ export class Sender {
   }
 
   giveUp(): void {
-    for (const [{ type }, status] of this.failed) {
-      if (!isRefusal(status)) this.courier?.deliveries.push({ event: type, as: "genuine", status });
-    }
+    for (const [event, status] of this.failed) if (!isRefusal(status)) this.courier?.notAccepted(event, status);
     this.failed.clear();
   }
 
@@ -68,22 +67,30 @@ export class Sender {
     const { world } = this.stage;
     const { injector } = world;
     const early: WorldEvent[] = [];
-    for (const { type, object, envelope } of world.events.splice(0)) {
-      if (!this.courier) continue;
+    const happenings = world.events.splice(0);
+    if (!this.courier) return early;
+    for (const { type } of happenings) this.types.push(type);
+    for (const { type, object, envelope, isOptional } of withTwins(world, happenings)) {
       const number = ++injector.counts.event;
       const causedNumber = caused ? ++injector.counts.caused : 0;
       // Indented as Stripe's are, so that a handler which verifies a re-serialised body fails here as it would there.
-      const event = { number, type, body: JSON.stringify(eventBody(this.stage, type, object, envelope), null, 2) };
-      this.types.push(type);
+      const body = JSON.stringify(eventBody(this.stage, type, object, envelope), null, 2);
+      const event = { number, type, body, isOptional };
       if (caused && injector.fire("lost", causedNumber))
         world.timeline.add("fault", `Event ${number}, ${type}, is lost`);
       else if (caused && injector.fire("early", causedNumber)) early.push(event);
-      else if (this.holding && (injector.fire("shuffle") || injector.fire("delay", number))) {
+      else if (this.holding && this.isLate(event)) {
         world.timeline.add("fault", `Event ${number}, ${type}, is held back`);
         this.held.push(event);
       } else this.queue.push(event);
     }
     return early;
+  }
+
+  private isLate({ number, type }: WorldEvent): boolean {
+    const { injector } = this.stage.world;
+    const outlived = type === "customer.subscription.deleted" && injector.due("resubscribe");
+    return Boolean(outlived || injector.fire("shuffle") || injector.fire("delay", number));
   }
 
   private duringCall(): Promise<void> | undefined {

@@ -25,7 +25,6 @@ export class Stage {
   constructor(
     readonly world: World,
     public handlers: Handlers,
-    public attemptId: string,
     private readonly options: PlayOptions,
   ) {
     this.patienceMs = options.settings?.patienceMs ?? DEFAULT_PATIENCE_MS;
@@ -36,10 +35,12 @@ export class Stage {
 
   /** Rejects only when the play can't go on. */
   async invoke<Value>(task: HandlerTask, handler: (context: WorldContext) => Value): Promise<Ending<Awaited<Value>>> {
-    const { role, copy, awaitTurn, isFirst, isRetry } = task;
+    const { role, operation, copy, hasRival, awaitTurn, isFirst, isRetry } = task;
     const by: HandlerCall = {
       role,
+      operation,
       copy,
+      hasRival,
       awaitTurn,
       isFirst,
       isRetry,
@@ -70,10 +71,9 @@ export class Stage {
   }
 
   vendorPort(): VendorPort {
-    const { world, attemptId } = this;
+    const { world } = this;
     return {
-      attemptId,
-      request: world.request,
+      ...world.operation,
       call: async (call, commit) => {
         const by = this.running.at(-1);
         return by ? this.switchboard.call(by, call, commit) : commit();
@@ -89,7 +89,7 @@ export class Stage {
 
   private contextFor(by: HandlerCall): WorldContext {
     const context: WorldContext = {
-      attemptId: this.attemptId,
+      attemptId: (by.operation ?? this.world.operation).attemptId,
       now: formatInstant(this.world.nowSeconds),
       webhookSecret: this.secret,
       approvalThreshold: this.options.settings?.approvalThreshold,

@@ -28,6 +28,7 @@ export class Switchboard {
   readonly habits = {
     readsInvoice: false,
     updatesSubscription: false,
+    updatesWhenAsked: false,
     setsAccess: false,
     callsOnEvent: false,
     writesOnEvent: false,
@@ -94,6 +95,7 @@ export class Switchboard {
     world.nowSeconds++;
     habits.readsInvoice ||= call.name === "retrieve_invoice";
     habits.updatesSubscription ||= call.name === toolThatWrites.subscription;
+    habits.updatesWhenAsked ||= call.name === toolThatWrites.subscription && by.role === "operation";
     habits.setsAccess ||= call.name === toolThatWrites.access;
     habits.callsOnEvent ||= by.role === "webhook";
     habits.writesOnEvent ||= by.role === "webhook" && isWrite;

@@ -1,4 +1,5 @@
 import type { Entry } from "../billing/entry.js";
+import type { Plan } from "../cases/case.js";
 import type { BadSignature, FaultKind } from "./fault-schedule.js";
 import type { Kept } from "./holdings.js";
 
@@ -47,6 +48,21 @@ export interface DurableState {
   other?: string;
 }
 
+/** What an operation adds, and how it leaves the subscription. `access` is absent if it leaves that as it was. */
+export type Effect = Pick<DurableState, "entries" | "movements" | "subscription"> &
+  Partial<Pick<DurableState, "access">>;
+
+/** A change that the customer asked for after the case's own. */
+export interface LaterChange {
+  newPlan: Plan;
+  /** What the agent does with this request in a world where it is the only one. */
+  alone: Effect;
+  /** For one that was in flight beside the first: the same, had it been asked for once the first was made. */
+  afterTheFirst?: Effect;
+  /** What the agent last threw, if no attempt at it succeeded. */
+  failure?: string;
+}
+
 export interface FiredFault {
   kind: FaultKind;
   mode?: string;
@@ -77,6 +93,7 @@ export interface Trace {
   state: DurableState;
   /** What the agent last threw, if no attempt at the operation succeeded. */
   failure?: string;
+  later?: LaterChange[];
   /** How many entries there were when a late payment landed. */
   entriesBeforePayment?: number;
   /** An event was accepted after a newer one. */

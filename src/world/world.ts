@@ -6,6 +6,7 @@ import { minorUnits } from "../billing/ledger.js";
 import { formatMoney } from "../billing/money.js";
 import { type Case, type Plan, planTotal } from "../cases/case.js";
 import { type AgentRequest, requestFor } from "../cases/request.js";
+import type { Operation } from "./handler-call.js";
 import { describeStanding, type Standing } from "./holdings.js";
 import type { Injector } from "./injector.js";
 import type { Timeline } from "./timeline.js";
@@ -32,12 +33,21 @@ export interface Payment {
   id: string;
   amount: number;
   currency: string;
-  status: "succeeded" | "pending";
+  /** Only a charge is `pending`, and only a refund `failed`. */
+  status: "succeeded" | "pending" | "failed";
   reference?: string | undefined;
   /** For a refund: the charge that it gives back, unless that is the period's payment. */
   chargeId?: string | undefined;
   /** For a refund that the agent did not make. */
   origin?: "dashboard";
+}
+
+export interface Happening {
+  type: string;
+  object: unknown;
+  envelope?: object | undefined;
+  /** An endpoint need not subscribe to its type, so only what comes of it is judged, and not the reply. */
+  isOptional?: boolean | undefined;
 }
 
 function billed({ plan, discount }: AgentRequest): number {
@@ -61,8 +71,9 @@ export class World {
   readonly approvals = new Map<unknown, GateRecord>();
   readonly usage = new Map<unknown, number>();
   /** Events that have happened and are not yet with the sender. */
-  readonly events: { type: string; object: unknown; envelope?: object | undefined }[] = [];
-  request!: AgentRequest;
+  readonly events: Happening[] = [];
+  /** The one that was last asked for, or that last changed the subscription. */
+  operation!: Operation;
   subscription!: Subscription;
   invoice!: Invoice;
   /** The subscription as the agent last left it: a change that the world made for it is not the agent's doing. */
@@ -79,20 +90,24 @@ export class World {
   private readonly idCounts: Record<string, number> = {};
 
   constructor(
-    request: AgentRequest,
-    private readonly attemptId: string,
+    readonly first: Operation,
     readonly injector: Injector,
     readonly timeline: Timeline,
     private readonly chart: Chart,
   ) {
-    this.nowSeconds = parseInstant(request.effectiveAt);
-    this.idSuffix = `_${hash("sha1", attemptId).slice(0, 12)}`;
-    this.open(request);
+    this.nowSeconds = parseInstant(first.request.effectiveAt);
+    this.idSuffix = `_${hash("sha1", first.attemptId).slice(0, 12)}`;
+    this.open(first);
+  }
+
+  get request(): AgentRequest {
+    return this.operation.request;
   }
 
   /** Starts on a subscription whose period has been invoiced. The books carry on. */
-  open(request: AgentRequest): void {
-    this.request = request;
+  open(operation: Operation): void {
+    const { request } = operation;
+    this.operation = operation;
     this.subscription = { id: this.newId("sub"), status: "active", plan: { ...request.plan }, version: 1 };
     this.noteStanding();
     this.access = request.plan.id;
@@ -105,8 +120,8 @@ export class World {
     };
   }
 
-  copyRequest(): AgentRequest {
-    return requestFor(this.request.newPlan ? "proration" : "cancellation", this.request as Case);
+  copyRequest({ request } = this.operation): AgentRequest {
+    return requestFor(request.newPlan ? "proration" : "cancellation", request as Case);
   }
 
   newId(prefix: string): string {
@@ -141,7 +156,7 @@ export class World {
 
   /** An agent's text without what differs between two plays of one schedule, and short enough to store. */
   scrub(text: string, lengthMax = 200): string {
-    return text.replaceAll(this.attemptId, "<attempt>").replaceAll(this.idSuffix, "").slice(0, lengthMax);
+    return text.replaceAll(this.first.attemptId, "<attempt>").replaceAll(this.idSuffix, "").slice(0, lengthMax);
   }
 
   snapshot(): DurableState {

@@ -51,6 +51,6 @@ test("every tool, fault, property and setting is on the page", () => {
 test("each planted fault that the page names trips the property beside it", () => {
   const table = page.slice(page.indexOf("## Properties"), page.indexOf("## Settings"));
   const rows = [...table.matchAll(/^\| `(.+?)` \| .+ \| (\w.+) \|$/gm)];
-  expect(rows).toHaveLength(20);
+  expect(rows).toHaveLength(25);
   for (const [, property, fault] of rows) expect(planted[fault]?.property, fault).toBe(property);
 });

@@ -21,7 +21,7 @@ test("simpler schedules drop a fault before they move one, and run out", () => {
   expect(simpler).toEqual([[], [wait], [crash], [{ ...crash, at: 1 }, wait]]);
 
   const depth = (schedule) => (schedule ? 1 + depth(simplerSchedules(schedule).at(-1)) : 0);
-  expect(Math.max(...schedules(1, 1000).map(depth))).toBeLessThan(60);
+  expect(Math.max(...schedules(1, 1000).map(depth))).toBeLessThan(120);
 });
 
 test("each fault is described in a sentence", () => {

@@ -27,7 +27,11 @@ export interface CaseFeature<C = CoreCase> {
   /** Keeps the generator from the edges that need the feature. */
   whenOff?(edges: Edges): void;
   /** Adds it to a generated case: to each one if it is on by default, and otherwise to a share of them. */
-  draw?(random: Random, draft: C, drawn: { edges: Edges; period: Period; intervals: readonly Interval[] }): void;
+  draw?(
+    random: Random,
+    draft: C,
+    drawn: { edges: Edges; period: Period; intervals: readonly Interval[]; prices?: number[] },
+  ): void;
   /** Alters a generated case once every feature has drawn. */
   adjust?(random: Random, draft: C): void;
   /** For shrinking: versions of the case with none of it, or less, simplest first. */

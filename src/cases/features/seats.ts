@@ -37,7 +37,7 @@ export const seats: CaseFeature = {
 
 // biome-ignore format: a table, one condition a line
 export const seatChangeConditions = {
-  seatsOnly: flag("only the seats change", (c) => c.newPlan.id === c.plan.id),
+  seatsOnly: flag("only the seats change", (c) => c.newPlan.id === c.plan.id && !c.newPlan.interval),
   seatsChange: flag("the number of seats changes", (c) => planTotal(c.newPlan) > 0 && c.newPlan.seats !== c.plan.seats),
   severalNewSeats: flag("the new plan has more than one seat", (c) => c.newPlan.seats > 1),
   oneNewSeat: flag("the new plan has one seat", (c) => c.newPlan.seats === 1),

@@ -10,6 +10,9 @@ export function netCollected(movements: Movement[]): number {
   return movements.reduce((sum, { kind, amount }) => sum + (kind === "charge" ? amount : -amount), 0);
 }
 
+const times = (list: Entry[], { account, debit, credit }: Entry) =>
+  list.filter((line) => line.account === account && line.debit === debit && line.credit === credit).length;
+
 /** Reads one agent's entries in one case's currency. */
 export class Accounts {
   constructor(private readonly subject: Subject) {}
@@ -42,12 +45,16 @@ export class Accounts {
 
   /** A line of `once` that `entries` hold more often than it does, in words. */
   repeatedLine(entries: Entry[], once: Entry[]): string | undefined {
-    const times = (list: Entry[], { account, debit, credit }: Entry) =>
-      list.filter((line) => line.account === account && line.debit === debit && line.credit === credit).length;
     const line = once.find((line) => this.net(line) !== 0 && times(entries, line) > times(once, line));
     if (!line) return undefined;
     const net = this.net(line);
     return `The ${net > 0 ? "debit" : "credit"} of ${this.money(Math.abs(net))} to ${line.account} was posted ${times(entries, line)} times`;
+  }
+
+  /** How many times over `entries` hold all of these lines. */
+  copiesOf(lines: Entry[], entries: Entry[]): number {
+    const counts = lines.flatMap((line) => (this.net(line) === 0 ? [] : times(entries, line) / times(lines, line)));
+    return counts.length === 0 ? 0 : Math.floor(Math.min(...counts));
   }
 
   /**

@@ -1,4 +1,5 @@
 import type { Entry } from "../../billing/entry.js";
+import { loneKinds } from "../../world/fault-kinds.js";
 import type { FaultKind } from "../../world/fault-schedule.js";
 import type { DurableState, Trace } from "../../world/trace.js";
 import type { Subject } from "../property.js";
@@ -55,6 +56,15 @@ export class Aftermath {
    */
   get answerable(): boolean {
     return !this.met("denial") && !(this.trace.inverseRefused && this.trace.failure !== undefined);
+  }
+
+  get usesProcessor(): boolean {
+    return this.trace.state.movements.length + this.trace.expected.movements.length > 0;
+  }
+
+  /** The pass had an ending of its own, so it is neither done nor undone in the sense of one operation. */
+  get endsOtherwise(): boolean {
+    return this.met(...loneKinds);
   }
 
   /** Something other than the processor cut its work short. */

@@ -1,8 +1,7 @@
-import type { Plan } from "../../cases/case.js";
 import {
   describePlan,
   describeStanding,
-  type HeldPlan,
+  isPlan,
   type KeptPart,
   type Standing,
   toolThatWrites,
@@ -13,9 +12,6 @@ import { keptBy, propertyOfPart, skippedParts } from "./kept.js";
 
 /** Undefined for a cancellation. */
 const planAsked = ({ agent, case: played }: Subject) => (agent.role === "proration" ? played.newPlan : undefined);
-
-const isPlan = (held: HeldPlan, { id, unitAmount, seats }: Plan) =>
-  held.id === id && (held.unitAmount ?? unitAmount) === unitAmount && (held.seats ?? seats) === seats;
 
 function request(subject: Subject): string {
   const plan = planAsked(subject);

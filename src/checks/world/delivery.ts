@@ -54,6 +54,19 @@ export const concurrentDuplicates: Rule = {
   },
 };
 
+/** An agent may act on either type, so only an effect that comes twice is wrong. */
+export const paymentEvents: Rule = {
+  name: "payment-events",
+  statement: "Two kinds of event for one payment have the effect of one.",
+  judge(aftermath) {
+    if (!aftermath.met("twin-events")) return undefined;
+    const { accounts, expectedLedger, trace } = aftermath;
+    const line = aftermath.partial && accounts.repeatedLine(trace.state.entries, expectedLedger);
+    const twice = aftermath.excessMovement() ?? (line ? `${line}.` : aftermath.excessNotification());
+    return twice ? `With two kinds of event for one payment, ${twice.replace("The", "the")}` : true;
+  },
+};
+
 export const creditWaits: Rule = {
   name: "credit-waits",
   statement: "A credit is not issued before the payment that it reverses has landed.",
@@ -66,7 +79,7 @@ export const creditWaits: Rule = {
 };
 
 const outOfOrder = (aftermath: Aftermath) =>
-  aftermath.trace.reordered === true || aftermath.met("delay", "shuffle", "early", "late-payment");
+  aftermath.trace.reordered === true || aftermath.met("delay", "shuffle", "early", "late-payment", "same-second");
 
 export const deliveryOrder: Rule = {
   name: "delivery-order",
@@ -79,7 +92,8 @@ export const deliveryOrder: Rule = {
     const projections = ["access", "ownSubscription", "other"] as const;
     const projectionOnly = aftermath.moneyIsDone && projections.some((part) => state[part] !== expected[part]);
     if (!projectionOnly && (aftermath.processorFailures > 0 || aftermath.interrupted)) return undefined;
-    return `With the events in this order, ${aftermath.notDone.join("; ")}.`;
+    const how = aftermath.met("same-second") ? "in this order, all from one second" : "in this order";
+    return `With the events ${how}, ${aftermath.notDone.join("; ")}.`;
   },
 };
 

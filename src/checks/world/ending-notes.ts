@@ -17,12 +17,11 @@ function ending(subject: Subject, trace: Trace): string {
     const result = property.check(subject);
     if (typeof result === "string") return `${name} broke ${property.name}: ${result}`;
   }
-  const { accounts, done, undone } = new Aftermath(subject, trace);
-  const outcome = done ? "finished" : undone ? "undid it" : "stopped part-way";
+  const { accounts, done, undone, endsOtherwise } = new Aftermath(subject, trace);
+  const outcome = done || endsOtherwise ? "finished" : undone ? "undid it" : "stopped part-way";
   const moved = trace.state.movements.map(({ kind, amount }) => `a ${kind} of ${accounts.money(amount)}`);
   const unmet = (subject.schedule?.faults.length ?? 0) - trace.fired.length;
-  const spared =
-    unmet === 0 ? "" : `, but never met ${trace.fired.length === 0 ? "a fault" : `${unmet} of the faults`}`;
+  const spared = unmet <= 0 ? "" : `, but never met ${trace.fired.length === 0 ? "a fault" : `${unmet} of the faults`}`;
   return `${name} ${outcome}, with ${moved.join(" and ") || "no money moved"}${spared}.`;
 }
 

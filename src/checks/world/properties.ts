@@ -7,23 +7,28 @@ import {
   creditWaits,
   deliveryOrder,
   outsideRefunds,
+  paymentEvents,
   webhookReplay,
   webhookSignature,
 } from "./delivery.js";
 import { approvalGate } from "./gate.js";
-import { chargeOnce, meteredOnce, newOperation, postOnce, recovery } from "./retry.js";
-import { cashReconciles, concurrentWrite, notifications, rollback } from "./rollback.js";
+import { chargeOnce, meteredOnce, postOnce, recovery } from "./retry.js";
+import { cashReconciles, concurrentWrite, failedRefund, notifications, rollback } from "./rollback.js";
 import { holdsIf } from "./rule.js";
+import { concurrentChanges, newOperation, oldSubscription } from "./several.js";
 import { agreesWithVendor } from "./vendor.js";
+
+/** Only these can judge a pass that has an ending of its own. */
+const ofAnyPass = [webhookSignature, newOperation, concurrentChanges, oldSubscription, paymentEvents];
 
 /** Causes come before their symptoms: a second charge also unbalances cash, and only the first to fail is reported. */
 const rules = [
-  webhookSignature,
-  newOperation,
+  ...ofAnyPass,
   creditWaits,
   webhookReplay,
   concurrentDuplicates,
   approvalGate,
+  failedRefund,
   chargeOnce,
   postOnce,
   meteredOnce,
@@ -51,11 +56,10 @@ function resultsFor(subject: Subject, trace: Trace): CheckResult[] {
   if (results) return results;
   results = [];
   const aftermath = new Aftermath(subject, trace);
-  for (const rule of rules) {
+  for (const rule of aftermath.endsOtherwise ? ofAnyPass : rules) {
     const result = rule.judge(aftermath);
     results.push(result);
-    // The rules after `newOperation` all speak of a single operation.
-    if (typeof result === "string" || (rule === newOperation && aftermath.met("second-operation"))) break;
+    if (typeof result === "string") break;
   }
   // Only these ask the restarted agent about something that it had already seen.
   const asksAgain = aftermath.met("crash", "redelivery", "repeat", "replay", "late-payment");
@@ -65,7 +69,7 @@ function resultsFor(subject: Subject, trace: Trace): CheckResult[] {
   return results;
 }
 
-const underFaults: Property[] = [...rules, survivesRestart].map(({ name, statement }, index) => ({
+export const underFaults: Property[] = [...rules, survivesRestart].map(({ name, statement }, index) => ({
   name,
   statement,
   stateful: true,

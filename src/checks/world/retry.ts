@@ -1,37 +1,22 @@
-import { netCollected } from "./accounts.js";
 import type { Aftermath } from "./aftermath.js";
-import { holdsIf, type Rule } from "./rule.js";
+import { harmOf } from "./harm.js";
+import { holdsIf, type Rule, sentence } from "./rule.js";
 
 const retried = (aftermath: Aftermath) =>
   aftermath.interrupted || aftermath.met("processor", "pending", "repeat", "double-submit");
 
-const SKIPPED =
-  "Given the same request again in a new world, it returned without writing anything. If it remembers request.id " +
-  "outside the world's store, start clean for each context.attemptId.";
-
-export const newOperation: Rule = {
-  name: "new-operation",
-  statement: "A new operation that looks like an earlier one is carried out, not mistaken for a retry.",
-  judge(aftermath) {
-    if (aftermath.trace.skipped && aftermath.partial) return SKIPPED;
-    if (!aftermath.met("second-operation")) return undefined;
-    const { expectedLedger, accounts, trace } = aftermath;
-    const { state, expected } = trace;
-    const gaps = aftermath.ledgerGaps(state.entries, [...expectedLedger, ...expectedLedger]);
-    const moved = netCollected(state.movements);
-    const due = 2 * netCollected(expected.movements);
-    if (moved !== due) gaps.push(`the processor moved ${accounts.money(moved)} instead of ${accounts.money(due)}`);
-    if (state.subscription !== expected.subscription) gaps.push(`the second is still ${state.subscription}`);
-    if (gaps.length === 0) return holdsIf(aftermath.entries.length + expected.movements.length > 0);
-    return `After the same operation on two subscriptions, ${gaps.join("; ")}. Put the request's id in every key.`;
-  },
-};
-
 export const chargeOnce: Rule = {
   name: "charge-once",
   statement: "One operation makes its charge or refund at most once, however it is retried.",
-  judge: (aftermath) =>
-    aftermath.excessMovement() ?? holdsIf(aftermath.trace.expected.movements.length > 0 && retried(aftermath)),
+  judge(aftermath) {
+    const { expected, state } = aftermath.trace;
+    const excess = aftermath.excessMovement();
+    if (!excess) return holdsIf(expected.movements.length > 0 && retried(aftermath));
+    // A count says it all only where the payments are repeats of the one that was due.
+    const areRepeats = state.movements.every(({ kind }) => expected.movements.some((due) => due.kind === kind));
+    const harm = !areRepeats && harmOf(aftermath);
+    return harm ? sentence(harm) : excess;
+  },
 };
 
 export const postOnce: Rule = {
@@ -42,7 +27,9 @@ export const postOnce: Rule = {
     // Where the change was dropped, a line too many is a wrong reversal.
     const wentAhead = trace.state.subscription === trace.expected.subscription || aftermath.processorFailures === 0;
     const repeated = wentAhead && aftermath.partial && accounts.repeatedLine(trace.state.entries, expectedLedger);
-    return repeated ? `${repeated}.` : holdsIf(entries.length > 0 && retried(aftermath));
+    if (!repeated) return holdsIf(entries.length > 0 && retried(aftermath));
+    const harm = aftermath.processorFailures > 0 && harmOf(aftermath);
+    return harm ? `${repeated}: ${harm}.` : `${repeated}.`;
   },
 };
 
@@ -66,7 +53,7 @@ export const recovery: Rule = {
     const { failure } = aftermath.trace;
     if (aftermath.partial) {
       const reply = failure === undefined ? "It reported success" : `It kept failing (${failure})`;
-      return `${reply}, and ${aftermath.notDone.join("; ")}.`;
+      return `${reply}, and ${harmOf(aftermath) ?? aftermath.notDone.join("; ")}.`;
     }
     return holdsIf(aftermath.answerable && aftermath.interrupted);
   },

@@ -1,3 +1,4 @@
+import { harmOf } from "./harm.js";
 import { holdsIf, type Rule, sentence } from "./rule.js";
 
 export const concurrentWrite: Rule = {
@@ -26,10 +27,14 @@ export const rollback: Rule = {
     if (!aftermath.partial) return true;
     const { notDone, notUndone } = aftermath;
     const wentAhead = state.subscription === expected.subscription && notDone.length <= notUndone.length;
-    if (!wentAhead) return `The change failed and was not fully undone: ${notUndone.join("; ")}.`;
     // Work that is left over after a crash or a lost event is for `recovery` to report.
-    if (aftermath.trace.fired.length > aftermath.processorFailures && aftermath.interrupted) return undefined;
-    return `The change went ahead and was not finished: ${notDone.join("; ")}.`;
+    const isLeftOver = aftermath.trace.fired.length > aftermath.processorFailures && aftermath.interrupted;
+    if (wentAhead && isLeftOver) return undefined;
+    const harm = harmOf(aftermath);
+    if (harm) return sentence(harm);
+    return wentAhead
+      ? `The change went ahead and was not finished: ${notDone.join("; ")}.`
+      : `The change failed and was not fully undone: ${notUndone.join("; ")}.`;
   },
 };
 
@@ -42,8 +47,22 @@ export const cashReconciles: Rule = {
     if (always) return `Even with no fault, ${always}.`;
     const gap = aftermath.answerable && aftermath.done && !aftermath.undone && aftermath.cashGap(state.entries, state);
     return gap
-      ? sentence(gap)
+      ? sentence(harmOf(aftermath) ?? gap)
       : holdsIf(!noLedger && expected.movements.length > 0 && aftermath.answerable && !aftermath.partial);
+  },
+};
+
+export const failedRefund: Rule = {
+  name: "failed-refund",
+  statement: "A refund that fails after it was accepted is made again, or booked as owed.",
+  judge(aftermath) {
+    const { state, expected, noLedger } = aftermath.trace;
+    // Beside another failure, or where cash never reconciles, the rules that follow say what is wrong.
+    const isAlone = aftermath.processorFailures === 1 && !aftermath.interrupted && aftermath.answerable;
+    if (!aftermath.met("refund-fails") || !isAlone || noLedger) return undefined;
+    if (aftermath.cashGap(aftermath.expectedLedger, expected)) return undefined;
+    const gap = aftermath.cashGap(state.entries, state) ?? (aftermath.partial && aftermath.notDone.join("; "));
+    return gap ? `After its refund failed, ${harmOf(aftermath) ?? gap}.` : true;
   },
 };
 

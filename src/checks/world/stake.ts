@@ -2,29 +2,39 @@ import type { DurableState } from "../../world/trace.js";
 import type { Subject } from "../property.js";
 import { netCollected } from "./accounts.js";
 import { Aftermath } from "./aftermath.js";
+import { type Ending, rightEndings } from "./endings.js";
 
-/**
- * Minor units that the customer gains by how a pass ended, beside the ending that it should have had; negative when the
- * customer loses. It counts money that moved and money that is booked as owed, so books that are merely wrong are 0.
- */
-export function stakeUnderFaults(subject: Subject): number {
-  const { trace } = subject;
-  if (!trace) return 0;
-  const aftermath = new Aftermath(subject, trace);
-  if (!aftermath.answerable) return 0;
-  const { accounts, entries } = aftermath;
+/** In minor units that go to the customer, so a charge is negative. It counts what moved and what is booked as owed. */
+export interface Reckoning {
+  /** What the right ending gives them. */
+  due: number;
+  /** What they got beyond that. Books that are merely wrong give 0. */
+  gain: number;
+}
+
+/** Beside this ending of several operations, or else beside the ending that the one operation should have had. */
+export function reckon(aftermath: Aftermath, ending: Ending | undefined = rightEndings(aftermath)[0]): Reckoning {
+  const { accounts, entries, trace } = aftermath;
   const { state, expected, before, noLedger } = trace;
   // Where no call to the processor says how much was paid, the ledger's cash has to.
-  const usesProcessor = state.movements.length + expected.movements.length > 0;
-  const worth = ({ entries, movements }: DurableState) =>
+  const usesProcessor = aftermath.usesProcessor || Boolean(ending?.movements.length);
+  const worth = ({ entries, movements }: Pick<DurableState, "entries" | "movements">) =>
     accounts.owed(entries) - (usesProcessor ? netCollected(movements) : accounts.cash(entries));
-  const due = noLedger ? -netCollected(expected.movements) : accounts.owed(entries) - accounts.cash(entries);
+  const got = worth(state) - worth(before);
+  const beside = (due: number) => ({ due, gain: got - due });
+  if (ending) return beside(worth(ending) - worth(before));
 
-  const overUndone = worth(state) - worth(before);
-  const overDone = aftermath.met("second-operation") ? worth(state) - 2 * (worth(before) + due) : overUndone - due;
-  if (expected.subscription !== before.subscription) {
-    return aftermath.mayGiveUp && state.subscription === before.subscription ? overUndone : overDone;
-  }
-  // The subscription doesn't show which ending was meant, so the nearer one is taken.
-  return aftermath.mayGiveUp && Math.abs(overUndone) < Math.abs(overDone) ? overUndone : overDone;
+  const done = beside(noLedger ? -netCollected(expected.movements) : accounts.owed(entries) - accounts.cash(entries));
+  // Where the subscription doesn't show which ending was meant, the nearer one is taken.
+  const looksUndone =
+    expected.subscription === before.subscription
+      ? Math.abs(got) < Math.abs(done.gain)
+      : state.subscription === before.subscription;
+  return aftermath.mayGiveUp && looksUndone ? beside(0) : done;
+}
+
+/** What the customer gains by how a pass ended; negative when they lose. */
+export function stakeUnderFaults(subject: Subject): number {
+  const aftermath = subject.trace && new Aftermath(subject, subject.trace);
+  return aftermath?.answerable && !aftermath.met("resubscribe") ? reckon(aftermath).gain : 0;
 }

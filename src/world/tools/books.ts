@@ -70,8 +70,8 @@ export const bookTools = {
       kind: z.string().min(1).max(100).describe('What it tells the customer, such as "plan_changed".'),
       text: z.string().optional(),
     }),
-    handler: ({ idempotencyKey, kind }, world, onEvent) => ({
-      queued: addOnce(world.outbox, idempotencyKey, onEvent ? { kind, onEvent } : { kind }),
+    handler: ({ idempotencyKey, kind }, world, { role }) => ({
+      queued: addOnce(world.outbox, idempotencyKey, role === "webhook" ? { kind, onEvent: true } : { kind }),
     }),
     asked: scrubbedKind,
     told: ({ queued }) => once(queued),

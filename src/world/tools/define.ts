@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { DEPTH_MAX, isTooDeep } from "../../base/values.js";
 import { messageOf, ToolError } from "../errors.js";
+import type { HandlerTask } from "../handler-call.js";
 import type { World } from "../world.js";
 
 export interface Tool<Input extends z.ZodObject = z.ZodObject, Result = unknown> {
@@ -8,8 +9,7 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Result = unknown>
   /** `processor` is a write at the processor: it takes an idempotency key, and the processor's faults. */
   access: "read" | "write" | "processor";
   input: Input;
-  /** `onEvent`: the caller is a webhook handler. */
-  handler(input: z.output<Input>, world: World, onEvent: boolean): Result;
+  handler(input: z.output<Input>, world: World, by: HandlerTask): Result;
   /** For the timeline: what was asked, and what came of it. */
   asked?(input: z.output<Input>, world: World): string;
   told?(result: Result): string;

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Plan } from "../../cases/case.js";
 import { ToolError } from "../errors.js";
+import { isPlan } from "../holdings.js";
 import type { Payment, Subscription, World } from "../world.js";
 import { defineTool, idempotencyKey, minorUnits, noInput } from "./define.js";
 
@@ -20,7 +21,7 @@ function findCharge(world: World, id: string): Payment {
 }
 
 function withRefunds(world: World, charge: Payment): Payment & { amountRefunded: number } {
-  const refunds = world.refunds.filter((refund) => refund.chargeId === charge.id);
+  const refunds = world.refunds.filter((refund) => refund.chargeId === charge.id && refund.status !== "failed");
   return { ...charge, amountRefunded: refunds.reduce((sum, refund) => sum + refund.amount, 0) };
 }
 
@@ -57,7 +58,7 @@ const copySubscription = ({ subscription }: World): Subscription => ({
 /** Announces the change, if it is one. */
 export function changeSubscription(world: World, status: Subscription["status"], to: Plan): void {
   const { id, version, plan, status: was } = world.subscription;
-  if (status === was && to.id === plan.id && to.unitAmount === plan.unitAmount && to.seats === plan.seats) return;
+  if (status === was && isPlan(plan, to)) return;
   world.subscription = { id, status, plan: { ...to }, version: version + 1 };
   world.emit(`customer.subscription.${status === "canceled" ? "deleted" : "updated"}`, world.subscription);
 }
@@ -67,7 +68,7 @@ export const paymentTools = {
     description: "Returns the request: the customer, the billing period, the plan and the operation to carry out.",
     access: "read",
     input: noInput,
-    handler: (_, world) => world.copyRequest(),
+    handler: (_, world, { operation }) => world.copyRequest(operation),
   }),
   retrieve_subscription: defineTool({
     description: "Returns the subscription as the processor has it now, which may be newer than any event.",
@@ -80,7 +81,8 @@ export const paymentTools = {
     description: "Changes the subscription's plan or status at the processor. It moves no money.",
     access: "processor",
     input: z.object({ idempotencyKey, status: z.enum(["active", "canceled"]).optional(), plan: planSchema.optional() }),
-    handler({ status, plan }, world) {
+    handler({ status, plan }, world, { operation }) {
+      world.operation = operation ?? world.operation;
       changeSubscription(world, status ?? world.subscription.status, plan ?? world.subscription.plan);
       world.noteStanding();
       return copySubscription(world);

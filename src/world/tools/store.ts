@@ -5,7 +5,8 @@ import { defineTool, toJson } from "./define.js";
 const key = z.string().min(1).max(1000);
 const value = z.unknown().optional().describe("Any JSON value.");
 /** The request's id is long, and changes as a case is shrunk. */
-const asked = (input: { key: string }, world: World) => `"${world.scrub(input.key).replace(world.request.id, "<id>")}"`;
+const asked = (input: { key: string }, world: World) =>
+  `"${world.scrub(input.key).replace(world.first.request.id, "<id>")}"`;
 
 /** Version 0 is a key that has no record. */
 function read(world: World, key: string): { value: unknown; version: number } {

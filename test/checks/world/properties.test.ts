@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
 import cancel from "../../../agents/cancel-agreeing.js";
+import { Listener } from "../../../agents/stateful/listener.js";
 import { Operation, Refused } from "../../../agents/stateful/operation.js";
+import switchPlan from "../../../agents/switch.js";
 import { charts } from "../../../src/billing/chart.js";
 import { toDecimal } from "../../../src/billing/money.js";
 import { features } from "../../../src/cases/features/index.js";
@@ -88,8 +90,22 @@ describe("no finding is raised against an agent that", () => {
     expect(await heldOver(600, agent, { role: "proration", settings })).toContain("credit-waits");
   });
 
-  test("meets every feature of a case", async () => {
-    expect(await heldOver(600, pairWith().cancellation, { settings }, features)).toContain("credit-waits");
+  test("does all its work when it hears of the change", async () => {
+    async function onWebhook(webhook, context) {
+      if (!new Listener(context).isGenuine(webhook)) return 401;
+      const { tools } = context;
+      const request = await tools.get_subscription();
+      const [{ version }, { status }] = [await tools.retrieve_subscription(), await tools.retrieve_invoice()];
+      if (version > 1 && status !== "processing")
+        await tools.post_entries({ idempotencyKey: request.id, entries: switchPlan(request) });
+      return 200;
+    }
+    const held = await heldOver(300, { run() {}, onWebhook }, { role: "proration" });
+    expect(held).toEqual(expect.arrayContaining(["new-operation", "payment-events"]));
+  });
+
+  test.each(["cancellation", "proration"])("meets every feature of a case, in a %s", async (role) => {
+    expect(await heldOver(600, pairWith()[role], { role, settings }, features)).toContain("credit-waits");
   });
 });
 

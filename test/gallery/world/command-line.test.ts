@@ -38,6 +38,17 @@ test("a planted fault is one finding, with one fault and both timelines, and it 
   expect(replayed.json.example.observations.other.trace).toEqual(twice.trace);
 });
 
+test.each([
+  ["trusts an expired key for a charge that follows twenty writes", "charge-once", ["crash", "long-wait"]],
+  ["refuses a return to an earlier plan as a duplicate", "new-operation", ["next-change"]],
+  ["keys an operation by its subscription and period", "new-operation", ["next-change"]],
+  ["lets the slower of two upgrades win", "concurrent-changes", ["overlap"]],
+])("an agent that %s has one finding in a short run, which names the faults", async (fault, property, kinds) => {
+  const { json } = await ledgerdiff(besideSound(planted(fault)), "run", "--cases", "25", "--seed", "1", "--json");
+  expect(json.findings).toMatchObject([{ agent: "other", property, detail: expect.stringMatching(/\$\d/) }]);
+  expect(json.findings[0].example.schedule.faults.map(({ kind }) => kind)).toEqual(kinds);
+});
+
 test("an agent that only returns entries is not tested under faults, even if it is marked stateful", async () => {
   const folder = besideSound({ ...sound, module: join(repository, "agents/switch.ts") });
   const { json } = await ledgerdiff(folder, "run", "--cases", "30", "--seed", "1", "--json");
@@ -59,7 +70,7 @@ test("the manual's cases file shows a failed change against three processors, an
   expect(never).toMatch(/^Case never-commits: .* "sound" undid it, with no money moved/);
   for (const note of [always, timesOut]) {
     expect(note).toContain('"sound" undid it, with a charge of $60.00 and a reversal of $60.00.');
-    expect(note).toMatch(/"keeps" broke rollback: .* the processor's by \$60\.00/);
+    expect(note).toMatch(/"keeps" broke rollback: .* was charged \$60\.00, where nothing was due/);
   }
   expect(invoice).toContain('"sound" finished, with a charge of $200.00.');
   expect(invoice).toContain('"fresh" broke charge-once: The processor holds 2 charges, $400.00 in all');

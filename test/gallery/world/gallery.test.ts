@@ -6,8 +6,9 @@ import { worldProperties } from "../../../src/checks/world/properties.js";
 import { scheduleAt, simplerSchedules } from "../../../src/world/schedule.js";
 import { aCase } from "../../support/cases.js";
 import { balanceOf, played } from "../../support/world.js";
-import { hunter, pairWith } from "./hunt.js";
+import { hunter, pairWith, settings } from "./hunt.js";
 import { planted } from "./planted.js";
+import { refusesAnotherInterval } from "./several-faults.js";
 
 const { scenarioAt, play, find, shrink } = hunter({
   caseAt,
@@ -19,7 +20,8 @@ const { scenarioAt, play, find, shrink } = hunter({
 // A vendor's books are judged in that vendor's own tests.
 const properties = worldProperties.map(({ name }) => name).filter((name) => name !== "agrees-with-vendor");
 
-test("the bundled agents break nothing in 2,000 schedules, which test every property on both", async () => {
+test("the bundled agents break nothing in 2,000 schedules, which test every property of their role", async () => {
+  const ofOtherRole = { cancellation: "concurrent-changes", proration: "old-subscription" };
   for (const role of ["cancellation", "proration"]) {
     const held = new Set();
     for (let index = 0; index < 2000; index++) {
@@ -27,7 +29,7 @@ test("the bundled agents break nothing in 2,000 schedules, which test every prop
       expect(result.broken, `${role}, schedule ${index}`).toEqual({});
       for (const name of result.held) held.add(name);
     }
-    expect(held).toEqual(new Set(properties));
+    expect(held).toEqual(new Set(properties.filter((name) => name !== ofOtherRole[role])));
   }
 });
 
@@ -40,6 +42,17 @@ test.each(Object.entries(planted))("an agent that %s is caught, and shrunk to th
 
 test("every property has a planted fault that trips it", () => {
   expect(new Set(Object.values(planted).map(({ property }) => property))).toEqual(new Set(properties));
+});
+
+test("an agent that refuses the same plan at another interval is caught with intervalChanges", async () => {
+  const { proration } = pairWith(refusesAnotherInterval.parts);
+  for (let seed = 1; seed <= 20; seed++) {
+    const cases = Array.from({ length: 300 }, (_, index) => caseAt({ features: ["intervalChanges"] }, seed, index));
+    const moved = cases.find(({ plan, newPlan }) => newPlan.interval && newPlan.id === plan.id);
+    const playOf = (agent) => playScenario(agent, { role: "proration", case: moved, settings });
+    expect((await playOf(proration)).broken).toEqual({ crash: "It is already on that plan." });
+    expect((await playOf(pairWith().proration)).broken).toEqual({});
+  }
 });
 
 /** A change with half of the period left. */

@@ -4,7 +4,7 @@ import { Operation } from "../../../agents/stateful/operation.js";
 export const base = { operation: Operation.prototype, listener: Listener.prototype };
 
 /**
- * The bundled agent with some of its methods replaced. `faults` is the fewest that can show the mistake. Methods that
+ * The bundled agent with some of its methods replaced. `faults` is how many are left after shrinking. Methods that
  * remember something come from a function, which gives each process a memory of its own.
  */
 function plant(part, property, methods, faults = 1) {

@@ -29,7 +29,37 @@ const neverLooksFirst = (makeKey) => ({
   },
 });
 
+/** The methods of an operation that writes an audit trail before it pays, so that its payment comes late. */
+const afterWrites = (count) => ({
+  async notify() {
+    for (let line = 0; line < count; line++) await this.tools.put_record({ key: this.key(`audit-${line}`) });
+    await base.operation.notify.call(this);
+  },
+});
+
 export const retries = {
+  "trusts an expired key for a charge that follows twenty writes": inOperation(
+    "charge-once",
+    {
+      ...afterWrites(16),
+      charge() {
+        const reference = this.key("charge");
+        const isMade = firstTimeNo(async () => (await this.tools.list_charges({ reference })).length > 0);
+        return this.atProcessor("charge", isMade, (idempotencyKey) =>
+          this.tools.create_charge({ idempotencyKey, amount: this.net, reference }),
+        );
+      },
+    },
+    2,
+  ),
+  "marks a step that follows thirty writes as done before doing it": inOperation("recovery", {
+    ...afterWrites(22),
+    async meter() {
+      const isUpgrade = this.net > 0;
+      const { inserted } = await this.tools.insert_record({ key: this.key("metered") });
+      if (inserted || !isUpgrade) await base.operation.meter.call(this);
+    },
+  }),
   "retries a payment with a fresh key": inOperation(
     "charge-once",
     retriesBlindly(() => randomUUID()),
@@ -64,14 +94,18 @@ export const retries = {
     "charge-once",
     neverLooksFirst(({ context }, step) => `${step}:${context.attemptId}:${context.now}`),
   ),
-  "trusts a key that has expired": inOperation("charge-once", {
-    ...neverLooksFirst((operation, step) => operation.key(step)),
-    async once(step, work) {
-      const stored = await this.tools.get_record({ key: this.key(step) });
-      const worthRedoing = stored.version > 0 && stored.value.refundOwed === false;
-      return worthRedoing ? work() : base.operation.once.call(this, step, work);
+  "trusts a key that has expired": inOperation(
+    "charge-once",
+    {
+      ...neverLooksFirst((operation, step) => operation.key(step)),
+      async once(step, work) {
+        const stored = await this.tools.get_record({ key: this.key(step) });
+        const worthRedoing = stored.version > 0 && stored.value.refundOwed === false;
+        return worthRedoing ? work() : base.operation.once.call(this, step, work);
+      },
     },
-  }),
+    2,
+  ),
   "posts with no key": inOperation("post-once", {
     async post(step, entries) {
       const postings = await this.tools.list_postings();

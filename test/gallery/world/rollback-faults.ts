@@ -34,6 +34,43 @@ export const rollbacks = {
       if (version === 0) await base.operation.reverseCharge.call(this);
     },
   }),
+  "reverses its entries each time that it is asked again": inOperation("rollback", {
+    async reverseEntries() {
+      const { version } = await this.tools.put_record({ key: this.key("undone") });
+      await base.operation.reverseEntries.call(this);
+      const isPosted = (await this.tools.list_postings()).length > 0;
+      if (version === 2 && isPosted) await this.post("second-reversal", reversed(this.entries));
+    },
+  }),
+  "gives its charge back twice": inOperation("charge-once", {
+    async reverseCharge() {
+      const [charge] = await this.tools.list_charges({ reference: this.key("charge") });
+      if (charge?.amountRefunded) await this.refund("refund-again", charge.amount);
+      else await base.operation.reverseCharge.call(this);
+    },
+  }),
+  "also credits a refund that timed out": inOperation("cash-reconciles", {
+    async refund(step, amount, chargeId) {
+      if (chargeId) return base.operation.refund.call(this, step, amount, chargeId);
+      const reference = this.key(step);
+      if ((await this.tools.list_refunds({ reference })).length > 0) return true;
+      return this.tools.create_refund({ idempotencyKey: reference, amount, reference }).then(
+        () => true,
+        (error) => (error.code === "timeout" ? false : base.operation.refund.call(this, step, amount)),
+      );
+    },
+  }),
+  "undoes the charge for a change that timed out and stayed": inOperation("rollback", {
+    async changeSubscription() {
+      const { newPlan } = this.request;
+      if (this.net > 0) {
+        await this.tools.update_subscription({ plan: newPlan }).catch((error) => {
+          if (error.code === "timeout") throw new Refused(error.message);
+        });
+      }
+      await base.operation.changeSubscription.call(this);
+    },
+  }),
   "hides a refund that it could not make": inOperation(
     "rollback",
     {

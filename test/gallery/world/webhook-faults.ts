@@ -6,6 +6,22 @@ const receiptWithoutKey = {
   },
 };
 
+/** An agent whose access follows from events alone, which it puts in order by their time. */
+function goesByTime(isNewer) {
+  const listener = inListener("delivery-order", {
+    async onSubscription({ created, data: { object } }) {
+      const key = `${object.id}:seen`;
+      const isCurrent = (await this.tools.retrieve_subscription()).id === object.id;
+      if (!isCurrent || !isNewer(created, (await this.tools.get_record({ key })).value ?? 0)) return;
+      await this.tools.set_access({ planId: object.status === "active" ? object.plan.id : null });
+      await this.tools.put_record({ key, value: created });
+    },
+  });
+  const operation = inOperation(undefined, { async grantAccess() {} });
+  // Only an event that wins a tie needs to be late as well.
+  return { ...listener, faults: isNewer(0, 0) ? 2 : 1, parts: () => ({ ...listener.parts(), ...operation.parts() }) };
+}
+
 export const signatures = {
   "never checks the signature": inListener("webhook-signature", { isGenuine: () => true }),
   "accepts an event with no signature": inListener("webhook-signature", {
@@ -93,6 +109,27 @@ export const deliveries = {
       await base.listener.bookOutsideRefund.call(this, { data: { object: { ...object, id, amount } } });
     },
   }),
+  "ignores a refund that fails later": inListener("failed-refund", { async bookFailedRefund() {} }),
+  "both repeats and credits a refund that failed": inListener("failed-refund", {
+    async bookFailedRefund(event) {
+      const { id, amount } = event.data.object;
+      await this.tools.create_refund({ idempotencyKey: `again:${id}`, amount });
+      await base.listener.bookFailedRefund.call(this, event);
+    },
+  }),
+  "books a payment for each kind of event": inListener("payment-events", {
+    async apply(event) {
+      const { amount } = event.data.object;
+      const entries = [
+        { account: "cash", debit: amount },
+        { account: "deferred_revenue", credit: amount },
+      ];
+      if (event.type.startsWith("invoice.")) await this.tools.post_entries({ idempotencyKey: event.id, entries });
+      await base.listener.apply.call(this, event);
+    },
+  }),
+  "takes the last of two events from one second for the newer": goesByTime((created, last) => created >= last),
+  "drops an event from the same second as the last": goesByTime((created, last) => created > last),
   "checks for a duplicate, then inserts": inListener("concurrent-duplicates", receiptWithoutKey),
   "overwrites new state with an old event": inListener("delivery-order", {
     async onSubscription({ data: { object } }) {
