@@ -106,7 +106,8 @@ export class Pass {
       await driver.operate(second);
     }
     for (const alone of later) {
-      // A request names the plan that the customer is on, and must not lie about it.
+      // A request names the plan that the customer is on, whoever made the last change, and must not lie about it.
+      world.noteStanding();
       if (world.subscriptionWords !== alone.before.subscription) return;
       world.injector.fire("next-change");
       await driver.operate(this.askLater(alone));

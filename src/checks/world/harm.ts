@@ -36,7 +36,11 @@ export function harmInMoney(aftermath: Aftermath, reckoning = reckon(aftermath))
   const { gain } = reckoning;
   if (gain === 0) return undefined;
   const outcome = `${gain > 0 ? "gain" : "lose"} ${aftermath.accounts.money(Math.abs(gain))}`;
-  return `the subscription is ${aftermath.trace.state.subscription} and ${moneyBeside(aftermath, reckoning)}, so they ${outcome}`;
+  const { state, expected, before } = aftermath.trace;
+  // A change that the world makes in the agent's place doesn't show in the state.
+  const standing =
+    expected.subscription === before.subscription ? "" : `the subscription is ${state.subscription} and `;
+  return `${standing}${moneyBeside(aftermath, reckoning)}, so they ${outcome}`;
 }
 
 /** Where the ledger is off by whole copies of the operation's entries, which were reversed more often than posted. */

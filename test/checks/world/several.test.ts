@@ -69,6 +69,15 @@ describe("changes in a row", () => {
     expect([balanceOf(state.entries, "cash"), held]).toEqual([2000, expect.arrayContaining(["new-operation"])]);
   });
 
+  test("are tested on an agent that leaves the subscription to the world", async () => {
+    const run = (request, { tools }) =>
+      tools.post_entries({ idempotencyKey: request.newPlan.id, entries: switchPlan(request) });
+    const { broken } = await played({ run }, [{ ...back, mode: "back-and-forth" }], { role });
+    expect(broken).toEqual({
+      "new-operation": expect.stringMatching(/150\.00\), the customer .* so they gain \$20\.00\.$/),
+    });
+  });
+
   test("may be paid for from the balance that an earlier one left", async () => {
     async function run(request, { tools }) {
       const posted = (await tools.list_postings()).flatMap(({ entries }) => entries);
@@ -80,8 +89,8 @@ describe("changes in a row", () => {
       if (amount > 0) await tools.create_charge({ idempotencyKey: request.id, amount });
       await tools.post_entries({ idempotencyKey: request.id, entries });
     }
-    const { state, held } = await played({ run }, [{ ...back, mode: "back-and-forth" }], { role });
-    expect([state.movements, held]).toEqual([[{ kind: "charge", amount: 2000 }], ["new-operation"]]);
+    const { state, held, broken } = await played({ run }, [{ ...back, mode: "back-and-forth" }], { role });
+    expect([broken, state.movements, held]).toEqual([{}, [{ kind: "charge", amount: 2000 }], ["new-operation"]]);
   });
 
   test.each([
