@@ -58,6 +58,8 @@ export interface RunPlan extends RunRequest {
   trials: number;
   agents: AgentProfile[];
   settings: CaseSettings;
+  /** An agent is a recording, or a model whose replies may be replayed, so schedules keep the places they had. */
+  storesAnswers?: boolean | undefined;
   /** Cases in each chunk but the last. */
   chunkCases: number;
   /** False for a branch or a pull request, whose run changes no finding's state. */

@@ -11,7 +11,10 @@ export type Interleaving = "lockstep" | "overtake";
 /** After a change from A to B: on to a third plan, back to A, or back to A and then to B again. */
 export type Route = "onward" | "back" | "back-and-forth";
 /** The sorts of fault that `each-step` puts at every step. */
-export type StepFault = "crash" | "crash-and-wait" | "write" | "reply" | "read" | "delay" | ProcessorMode;
+export type StepFault =
+  | ("crash" | "crash-and-wait" | "crash-after-refusal" | "crash-after-decline")
+  | ("write" | "reply" | "read" | ProcessorMode)
+  | ("delay" | "double-submit" | "overlap" | "race");
 
 /** Which call a fault hits: the one at this count, or the first call of this tool. */
 export type Place = { at: number } | { call: string };
@@ -38,7 +41,8 @@ export type Fault =
   /** `order` numbers one permutation of the events. */
   | { kind: "shuffle"; order: number }
   | { kind: "repeat"; mode: Exclude<Gap, "at-once"> }
-  | { kind: "double-submit" | "overlap"; mode: Interleaving; headStart: number }
+  | { kind: "double-submit"; mode: Interleaving; headStart: number }
+  | { kind: "overlap"; mode: Interleaving; headStart: number }
   | { kind: "next-change"; mode: Route }
   /** Stands for many schedules: one for each step that the agent makes, and each sort of fault unless one is named. */
   | { kind: "each-step"; mode?: StepFault }

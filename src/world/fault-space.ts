@@ -98,18 +98,19 @@ export const beyondOneOperation: Fault[][] = [
 
 export const eachStep: Fault[] = [{ kind: "each-step" }];
 
-/** These need money to move one way, so they go to opening cases that are upgrades (11, 13, 21) or a downgrade (53). */
+/** These need money to move one way, so they go to opening cases that are upgrades (11, 13) or a downgrade (53). */
 const aimed: Record<number, Fault[]> = {
   11: [{ kind: "next-change", mode: "back-and-forth" }],
   13: eachStep,
-  21: [{ kind: "overlap", mode: "overtake", headStart: 1 }],
   53: eachStep,
 };
 
 const inOrder = [...mostTelling, ...atEachStep.map((fault) => [fault]), ...tellingPairs, ...beyondOneOperation];
 
-/** Recordings and model replies are found by their schedule, so add to the end, and move as few as can be. */
 export const systematicFaults: Fault[][] = [
   ...inOrder.map((faults, index) => aimed[index] ?? faults),
   ...inOrder.filter((_, index) => index in aimed),
 ];
+
+/** The same schedules, with each in the place that it had in 0.1.0. Add only to the end of `inOrder`. */
+export const inStoredOrder: Fault[][] = [...inOrder, ...Object.values(aimed)];

@@ -2,17 +2,16 @@ import { formatInstant, parseInstant } from "../billing/instant.js";
 import { type Case, completeCase, type Plan, planTotal } from "../cases/case.js";
 import { rederived } from "../cases/derive.js";
 import { mirrorOf } from "../cases/mirror.js";
-import { requestFor } from "../cases/request.js";
+import { type AgentRequest, requestFor } from "../cases/request.js";
 import { PlayEnded } from "./errors.js";
 import type { Fault, Route } from "./fault-schedule.js";
-import type { Operation } from "./handler-call.js";
 import { isPlan } from "./holdings.js";
 import type { Pass } from "./pass.js";
 import type { Effect, LaterChange } from "./trace.js";
 
 // What a further change should do is what the same agent does when it is the only one, so no policy is assumed.
 
-type PlayAlone = (operation: Operation) => Promise<Pass>;
+type PlayAlone = (request: AgentRequest, name: string) => Promise<Pass>;
 
 const caseOf = ({ requester }: Pass) => requester.operation.request as Case;
 
@@ -49,15 +48,18 @@ function canFollow(pass: Pass): boolean {
  * Plays each further change of this fault alone, as far as the customer could go. For an overlap these are the second
  * request as it is made, from the old plan, and the same from the first request's new plan.
  */
-export async function rehearseLater(fault: Fault | undefined, rehearsal: Pass, play: PlayAlone): Promise<Pass[]> {
-  if (fault?.kind !== "next-change" && fault?.kind !== "overlap") return [];
+export async function rehearseLater(
+  fault: Fault & { kind: "next-change" | "overlap" },
+  rehearsal: Pass,
+  play: PlayAlone,
+): Promise<Pass[]> {
   const first = caseOf(rehearsal);
   const passes: Pass[] = [];
   async function rehearse(subject: Case): Promise<boolean> {
     const name = `alone${passes.length + 2}`;
     const request = requestFor("proration", { ...subject, id: `${first.id}-${name}` });
     try {
-      passes.push(await play({ request, attemptId: `${rehearsal.world.first.attemptId}-${name}` }));
+      passes.push(await play(request, name));
     } catch (error) {
       // A request that the agent turns down even alone says nothing of how it handles several.
       if (error instanceof PlayEnded && error.observation.outcome === "fault" && error.observation.fault === "crash")

@@ -1,5 +1,6 @@
 import type { Random } from "fast-check";
 import { pick, randomAt, weighted } from "../cases/random.js";
+import { stepFaults } from "./each-step.js";
 import type { loneKinds } from "./fault-kinds.js";
 import type { Fault, FaultKind } from "./fault-schedule.js";
 import {
@@ -18,8 +19,10 @@ import {
 
 const SCHEDULE_STREAM = 41;
 const EARLY_SCHEDULES = 300;
-/** It costs as much as fifty other schedules. Early on it goes to upgrades, which a list of prices or a file may open without. */
+/** It costs as much as eighty other schedules. Early on it goes to upgrades, which a list of prices or a file may open without. */
 const EACH_STEP_EVERY = { early: 50, later: 1000 };
+/** A whole search stops at its first finding, or at a module's time limit, so each sort also gets searches of its own. */
+const ONE_SORT_EVERY = 20;
 const RESTARTS = { freelyUntil: 1000, laterOneIn: 8 };
 
 /** What only a charge can show: the card, and a failure of the step after it, when there is money to give back. */
@@ -121,12 +124,16 @@ const repeatable = systematicFaults.filter((faults) => faults !== eachStep);
 function drawFaults(random: Random, index: number, isUpgrade: boolean): Fault[] {
   const isEarly = index < EARLY_SCHEDULES;
   if (isEarly ? isUpgrade && index % EACH_STEP_EVERY.early === 0 : index % EACH_STEP_EVERY.later === 0) return eachStep;
+  if (!isEarly && index < EACH_STEP_EVERY.later && index % ONE_SORT_EVERY === 3)
+    return [{ kind: "each-step", mode: stepFaults[Math.floor(index / ONE_SORT_EVERY) % stepFaults.length] }];
   // Early cases repeat the faults that find the most bugs, and later ones explore.
   const every = isEarly ? 2 : 5;
   const leftForACharge = isUpgrade && isEarly && index % 4 !== 0;
   if (index % every === 0 && !leftForACharge) return mostTelling[(index / every) % mostTelling.length] as Fault[];
   const beyondEvery = isEarly ? 4 : 20;
-  if (index % beyondEvery === 1 && !leftForACharge) return drawBeyond(random, Math.floor(index / beyondEvery));
+  // A second change goes wrong most plainly where there is a charge, so half of these are not left for one.
+  if (index % beyondEvery === 1 && (!leftForACharge || index % 8 === 1))
+    return drawBeyond(random, Math.floor(index / beyondEvery));
   const aimed = isUpgrade ? pick(random, aroundACharge) : undefined;
   const sort = random.nextInt(0, 9);
   if (aimed && (isEarly || sort < 3)) return aimed;

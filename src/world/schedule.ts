@@ -2,7 +2,7 @@ import { type Case, planTotal } from "../cases/case.js";
 import { schedulesAtEachStep, stepFaults } from "./each-step.js";
 import { describeFault } from "./fault-kinds.js";
 import type { Fault, FaultSchedule } from "./fault-schedule.js";
-import { inARow, systematicFaults } from "./fault-space.js";
+import { inARow, inStoredOrder, systematicFaults } from "./fault-space.js";
 import { sampleFaults } from "./sampled-faults.js";
 
 /**
@@ -12,6 +12,12 @@ import { sampleFaults } from "./sampled-faults.js";
 export function scheduleAt(seed: number, index: number, aimedAt?: Case): FaultSchedule {
   const isUpgrade = aimedAt !== undefined && planTotal(aimedAt.newPlan) > planTotal(aimedAt.plan);
   return { faults: systematicFaults[index] ?? sampleFaults(seed, index, isUpgrade) };
+}
+
+/** The same for a recording or a model's replies, which are found by their schedule and outlive a release. */
+export function storedScheduleAt(seed: number, index: number, aimedAt: Case): FaultSchedule {
+  const faults = inStoredOrder[index];
+  return faults ? { faults } : scheduleAt(seed, index, aimedAt);
 }
 
 const below = (value: number, from: number) => Array.from({ length: value - from }, (_, index) => from + index);
@@ -41,7 +47,7 @@ export function simplerSchedules({ faults }: FaultSchedule): FaultSchedule[] {
   const fewer = faults.map((_, dropped) => faults.toSpliced(dropped, 1));
   const simpler = faults.flatMap((fault, index) => simplerFaults(fault).map((other) => faults.with(index, other)));
   const [first] = faults;
-  const oneStep = first?.kind === "each-step" && first.mode ? schedulesAtEachStep(first.mode, () => STEPS_TRIED) : [];
+  const oneStep = first?.kind === "each-step" && first.mode ? schedulesAtEachStep(first.mode, STEPS_TRIED) : [];
   return [...(faults.length > 1 ? [[]] : []), ...fewer, ...simpler, ...oneStep].map((faults) => ({ faults }));
 }
 

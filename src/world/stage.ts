@@ -19,6 +19,8 @@ export class Stage {
   readonly patienceMs: number;
   readonly secret: string;
   extraContext: object | undefined;
+  /** The most calls that a handler of each role has made in one go. */
+  readonly mostCalls: Record<HandlerTask["role"], number> = { operation: 0, webhook: 0, backstage: 0 };
   /** The last one has the turn. A call that arrives at a vendor is taken to be from it. */
   private running: HandlerCall[] = [];
 
@@ -66,6 +68,7 @@ export class Stage {
       return { ok: false, error: by.crashed ? crashed() : error, troubled: by.troubled };
     } finally {
       by.ended = true;
+      this.mostCalls[role] = Math.max(this.mostCalls[role], by.calls);
       this.running = this.running.filter((other) => other !== by);
     }
   }

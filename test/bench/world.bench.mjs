@@ -13,6 +13,7 @@ const SCHEDULES_ALLOWED = 300;
 const jiti = createJiti(import.meta.url, { interopDefault: false });
 const { hunter, pairWith } = await jiti.import("../gallery/world/hunt.ts");
 const { planted } = await jiti.import("../gallery/world/planted.ts");
+const { otherDesigns } = await jiti.import("../gallery/world/other-designs.ts");
 const product = { caseAt, defaultFeatures, playScenario, scheduleAt, simplerSchedules };
 const { failures, find, shrink } = hunter(product);
 
@@ -28,9 +29,9 @@ async function wholeRun(count) {
   return JSON.parse(stdout).findings.length;
 }
 
-async function bareLoop(count) {
+async function bareLoop(count, pair = pairWith(), seed = 1) {
   let found = 0;
-  for await (const _ of failures(pairWith(), 1, count)) found++;
+  for await (const _ of failures(pair, seed, count)) found++;
   return found;
 }
 
@@ -38,6 +39,13 @@ for (const count of [Math.min(SCHEDULES_ALLOWED, schedules), schedules]) {
   console.log(`${count} schedules, whole process, stored: ${await perSecond(count, () => wholeRun(count))}`);
   const few = Math.min(count, 4000);
   console.log(`  baseline, ${few} in one thread with nothing stored: ${await perSecond(few, () => bareLoop(few))}`);
+}
+
+const few = Math.min(schedules, 4000);
+for (const [name, design] of Object.entries(otherDesigns)) {
+  const agent = { ...design, restarted: design };
+  const found = await bareLoop(few, { cancellation: agent, proration: agent }, 2);
+  console.log(`A correct agent that ${name}: ${found} findings in ${few} schedules`);
 }
 
 // The baseline has neither the systematic schedules nor the aim at upgrades.

@@ -82,5 +82,8 @@ database.close();
 writeFileSync(join(samples, "ledgerdiff.db.gz"), gzipSync(readFileSync(database.name), { level: 9 }));
 writeFileSync(join(samples, "known.json"), `${JSON.stringify(known, null, 2)}\n`);
 const files = "policy.json baseline.json recording.jsonl replies whole.json.gz shard-1.json.gz shard-2.json.gz";
+const stateful = `--config "${resolve(main, "../../../ledgerdiff.config.json")}"`;
+ledgerdiff(`record cancel-stateful ${stateful} --cases 142 --seed 1 --out faults.jsonl`);
+writeFileSync(join(samples, "faults.jsonl.gz"), gzipSync(readFileSync(join(folder, "faults.jsonl")), { level: 9 }));
 for (const name of files.split(" ")) cpSync(join(folder, name), join(samples, name), { recursive: true });
 rmSync(folder, { recursive: true });

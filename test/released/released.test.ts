@@ -140,6 +140,15 @@ test("the recording stands in for its agent", async () => {
   expect(outline(report)).toEqual(asReleased(known.taped));
 });
 
+test("a recording of an agent that moves money has an answer for each schedule that it is asked", async () => {
+  const agents = {
+    taped: { role: "cancellation", recording: "./faults.jsonl" },
+    today: { role: "proration", module: join(repository, "agents/stateful/switch.ts"), stateful: true },
+  };
+  const files = { "ledgerdiff.config.json": { agents }, "faults.jsonl": gunzipSync(sample("faults.jsonl.gz")) };
+  expect(await jsonOf(folderWith(files), "run")).toMatchObject({ verdict: "pass", totals: { cases: 142, matched: 142 } });
+});
+
 test("the model's replies are replayed with no call to the model", async () => {
   const folder = aProject();
   writeFileSync(join(folder, "model.mjs"), 'export default () => { throw new Error("The model was called."); };');

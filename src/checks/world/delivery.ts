@@ -3,6 +3,7 @@ import type { BadSignature } from "../../world/fault-schedule.js";
 import { isRefusal, isSuccess } from "../../world/status.js";
 import type { Delivery } from "../../world/trace.js";
 import type { Aftermath } from "./aftermath.js";
+import { harmOf } from "./harm.js";
 import { holdsIf, type Rule } from "./rule.js";
 
 const isBad = (as: Delivery["as"]): as is BadSignature => as in badSignatures;
@@ -93,7 +94,7 @@ export const deliveryOrder: Rule = {
     const projectionOnly = aftermath.moneyIsDone && projections.some((part) => state[part] !== expected[part]);
     if (!projectionOnly && (aftermath.processorFailures > 0 || aftermath.interrupted)) return undefined;
     const how = aftermath.met("same-second") ? "in this order, all from one second" : "in this order";
-    return `With the events ${how}, ${aftermath.notDone.join("; ")}.`;
+    return `With the events ${how}, ${harmOf(aftermath) ?? aftermath.notDone.join("; ")}.`;
   },
 };
 

@@ -43,18 +43,20 @@ export function harmInMoney(aftermath: Aftermath, reckoning = reckon(aftermath))
   return `${standing}${moneyBeside(aftermath, reckoning)}, so they ${outcome}`;
 }
 
-/** Where the ledger is off by whole copies of the operation's entries, which were reversed more often than posted. */
-function excessUndo(aftermath: Aftermath): string | undefined {
-  const { accounts, entries, trace } = aftermath;
+/** Where the ledger is off by whole copies of the operation's entries: reversed too often, or left for a dropped change. */
+function wrongUndo(aftermath: Aftermath): string | undefined {
+  const { accounts, entries, trace, mayGiveUp } = aftermath;
   const reversal = entries.map((line): Entry => ({ ...line, debit: line.credit, credit: line.debit }));
   const [posted, reversed] = [entries, reversal].map((lines) => accounts.copiesOf(lines, trace.state.entries)) as [
     number,
     number,
   ];
-  if (reversed <= posted) return undefined;
-  const amount = accounts.money(accounts.largestDebit(entries));
-  const history = posted === 0 ? "never posted, but" : `posted ${times(posted)} and`;
-  return `its entries for ${amount} were ${history} reversed ${times(reversed)}`;
+  const its = `its entries for ${accounts.money(accounts.largestDebit(entries))}`;
+  if (reversed > posted)
+    return `${its} were ${posted === 0 ? "never posted, but" : `posted ${times(posted)} and`} reversed ${times(reversed)}`;
+  const isDropped = mayGiveUp && trace.state.subscription !== trace.expected.subscription;
+  const isLeft = isDropped && posted > 0 && trace.state.entries.length === trace.before.entries.length + entries.length;
+  return isLeft ? `the change failed, and ${its} were never reversed` : undefined;
 }
 
 /** A clause on the harm of one operation that is neither done nor undone. Undefined if only a list would say it. */
@@ -62,7 +64,7 @@ export function harmOf(aftermath: Aftermath): string | undefined {
   const { trace, usesProcessor } = aftermath;
   // A booking of the period's own payment that went missing would read as a refund.
   const inMoney = usesProcessor || trace.before.entries.length === 0 ? harmInMoney(aftermath) : undefined;
-  const undo = excessUndo(aftermath);
+  const undo = wrongUndo(aftermath);
   if (!undo) return inMoney;
   const rest = inMoney ?? aftermath.cashGap(trace.state.entries, trace.state);
   return rest ? `${undo}: ${rest}` : undo;

@@ -59,10 +59,11 @@ export async function recordAgent(config: Config, name: string, request: RecordR
       writer.add(answers);
     };
     try {
+      const plan = { agents: [spec], settings: comparison.settings, seed, storesAnswers: true };
       let index = 0;
       const waiting: Scenario[] = [];
       for await (const subject of casesOf(request, comparison, seed)) {
-        waiting.push(scenarioOf({ agents: [spec], settings: comparison.settings, seed }, index, subject));
+        waiting.push(scenarioOf(plan, index, subject));
         index++;
         if (waiting.length >= caller.inFlightMax) await save(waiting.splice(0));
         signal.throwIfAborted();

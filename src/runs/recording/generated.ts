@@ -2,19 +2,17 @@ import { caseAt } from "../../cases/generate.js";
 import type { RunPlan } from "../../store/run-plan.js";
 import type { CaseWithFaults } from "../../world/fault-schedule.js";
 import type { Scenario } from "../../world/observation.js";
-import { scheduleAt } from "../../world/schedule.js";
+import { scheduleAt, storedScheduleAt } from "../../world/schedule.js";
 
-export type CasePlan = Pick<RunPlan, "agents" | "settings" | "seed">;
+export type CasePlan = Pick<RunPlan, "agents" | "settings" | "seed" | "storesAnswers">;
 
-export function scenarioOf({ agents, seed }: CasePlan, index: number, subject: CaseWithFaults): Scenario {
+export function scenarioOf(plan: CasePlan, index: number, subject: CaseWithFaults): Scenario {
   if (subject.faults) {
     const { faults, ...played } = subject;
     return { case: played, schedule: { faults } };
   }
-  return {
-    case: subject,
-    schedule: agents.some((agent) => agent.stateful) ? scheduleAt(seed, index, subject) : undefined,
-  };
+  if (!plan.agents.some((agent) => agent.stateful)) return { case: subject, schedule: undefined };
+  return { case: subject, schedule: (plan.storesAnswers ? storedScheduleAt : scheduleAt)(plan.seed, index, subject) };
 }
 
 export function generateScenarios(plan: CasePlan, first: number, count: number): Scenario[] {

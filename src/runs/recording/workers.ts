@@ -66,7 +66,7 @@ export class Workers {
 
   /** A call under faults counts for ten. */
   private static start(specs: (AgentSpec | undefined)[], plan: RunPlan, callsMin: number): Workers | undefined {
-    const { agents, settings, seed, trials, concurrency = Number.POSITIVE_INFINITY } = plan;
+    const { agents, settings, seed, storesAnswers, trials, concurrency = Number.POSITIVE_INFINITY } = plan;
     const weight = agents.some(({ stateful }) => stateful) ? 10 : 1;
     if ((plan.cases * trials * weight) / (plan.shard?.count ?? 1) <= callsMin) return undefined;
     // Linux shares time between detached processes whatever their priority, so a run that is meant to yield leaves a core.
@@ -79,7 +79,7 @@ export class Workers {
       const setup: Setup = {
         // As JSON, which is how an agent's own host gets its options.
         spec: asJson(spec),
-        plan: { agents, settings, seed, trials },
+        plan: { agents, settings, seed, storesAnswers, trials },
         batchMax,
         sliceMin,
         timeoutMs: spec ? localTimeoutMs(spec) : START_MS,

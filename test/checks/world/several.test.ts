@@ -21,6 +21,17 @@ test.each([
     "Its entries for $30.00 were posted once and reversed twice: the ledger's cash moved by -$20.00, and the processor's by $0.00.",
   ],
   [
+    "keeps the entries of a failed change",
+    [{ kind: "decline" }],
+    "The change failed, and its entries for $30.00 were never reversed: the ledger's cash moved by $20.00, and the processor's by $0.00.",
+  ],
+  [
+    "never resumes when the payment lands",
+    [{ kind: "late-payment" }],
+    "With the events in this order, the subscription is active on basic (1 × 90.00) and the customer was neither charged nor refunded, where they were due $30.00, so they lose $30.00.",
+    "cancellation",
+  ],
+  [
     "gives its charge back twice",
     [processor("invalid", "update_subscription")],
     "The subscription is active on basic (1 × 90.00) and the customer was charged $20.00 and refunded $40.00, where nothing was due, so they gain $20.00.",
@@ -182,6 +193,18 @@ test("a refund that failed may be made again", async () => {
   const { broken, held, state } = await played(pairWith(parts).cancellation, [{ kind: "refund-fails" }]);
   expect([broken, state.movements]).toEqual([{}, [{ kind: "refund", amount: 3000 }]]);
   expect(held).toContain("failed-refund");
+});
+
+test("no two passes share an attempt's id, though an overlap is tried again as two changes in a row", async () => {
+  const ids = new Set();
+  const faulty = pairWith(planted["lets the slower of two upgrades win"].parts).proration;
+  /** Like an agent that keeps in memory what it has finished. */
+  async function run(request, context) {
+    if (!ids.has(context.attemptId)) await faulty.run(request, context);
+    ids.add(context.attemptId);
+  }
+  const { broken } = await played({ run }, [{ kind: "each-step", mode: "overlap" }], { role });
+  expect(Object.keys(broken)).toEqual(["concurrent-changes"]);
 });
 
 test("a search of each step that runs out of time says how much is left", async () => {

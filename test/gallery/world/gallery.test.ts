@@ -1,12 +1,13 @@
 import { describe, expect, test } from "vitest";
-import { defaultFeatures } from "../../../src/cases/features/index.js";
+import { defaultFeatures, features } from "../../../src/cases/features/index.js";
 import { caseAt } from "../../../src/cases/generate.js";
 import { playScenario } from "../../../src/checks/world/play-scenario.js";
 import { worldProperties } from "../../../src/checks/world/properties.js";
 import { scheduleAt, simplerSchedules } from "../../../src/world/schedule.js";
 import { aCase } from "../../support/cases.js";
-import { balanceOf, played } from "../../support/world.js";
+import { balanceOf, heldOver, played } from "../../support/world.js";
 import { hunter, pairWith, settings } from "./hunt.js";
+import { otherDesigns } from "./other-designs.js";
 import { planted } from "./planted.js";
 import { refusesAnotherInterval } from "./several-faults.js";
 
@@ -30,6 +31,12 @@ test("the bundled agents break nothing in 2,000 schedules, which test every prop
       for (const name of result.held) held.add(name);
     }
     expect(held).toEqual(new Set(properties.filter((name) => name !== ofOtherRole[role])));
+  }
+});
+
+test.each(Object.entries(otherDesigns))("a correct agent that %s breaks nothing", async (_, agent) => {
+  for (const role of ["cancellation", "proration"]) {
+    expect(await heldOver(400, { ...agent, restarted: agent }, { role }, features)).toContain("new-operation");
   }
 });
 

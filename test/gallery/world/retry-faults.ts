@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { base, inOperation } from "./plant.js";
+import { audit, base, inOperation, looksThenPosts } from "./plant.js";
 
 /** The methods of an operation that retries its payment without looking, with the key that `makeKey` gives. */
 const retriesBlindly = (makeKey) => ({
@@ -32,7 +32,7 @@ const neverLooksFirst = (makeKey) => ({
 /** The methods of an operation that writes an audit trail before it pays, so that its payment comes late. */
 const afterWrites = (count) => ({
   async notify() {
-    for (let line = 0; line < count; line++) await this.tools.put_record({ key: this.key(`audit-${line}`) });
+    await audit(this, count);
     await base.operation.notify.call(this);
   },
 });
@@ -58,6 +58,12 @@ export const retries = {
       const isUpgrade = this.net > 0;
       const { inserted } = await this.tools.insert_record({ key: this.key("metered") });
       if (inserted || !isUpgrade) await base.operation.meter.call(this);
+    },
+  }),
+  "looks and then posts, twenty calls into its first attempt": inOperation("post-once", {
+    async finish(refundOwed) {
+      await base.operation.finish.call(this, refundOwed);
+      await looksThenPosts(this, this.key("fee"), 12);
     },
   }),
   "retries a payment with a fresh key": inOperation(

@@ -1,5 +1,5 @@
 import { Refused, reversed } from "../../../agents/stateful/operation.js";
-import { base, inOperation } from "./plant.js";
+import { audit, base, inOperation } from "./plant.js";
 
 export const rollbacks = {
   "keeps the entries of a failed change": inOperation("rollback", { async reverseEntries() {} }),
@@ -42,6 +42,17 @@ export const rollbacks = {
       if (version === 2 && isPosted) await this.post("second-reversal", reversed(this.entries));
     },
   }),
+  "marks a long undo as done before its last step": inOperation(
+    "rollback",
+    {
+      async reverseCharge() {
+        await audit(this, 12);
+        const { inserted } = await this.tools.insert_record({ key: this.key("undone") });
+        if (inserted) await base.operation.reverseCharge.call(this);
+      },
+    },
+    2,
+  ),
   "gives its charge back twice": inOperation("charge-once", {
     async reverseCharge() {
       const [charge] = await this.tools.list_charges({ reference: this.key("charge") });

@@ -1,5 +1,5 @@
 import { Refused } from "../../../agents/stateful/operation.js";
-import { base, inListener, inOperation } from "./plant.js";
+import { audit, base, inListener, inOperation } from "./plant.js";
 
 export const severalOperations = {
   "refuses a return to an earlier plan as a duplicate": inOperation("new-operation", {
@@ -26,6 +26,16 @@ export const severalOperations = {
   "lets the slower of two upgrades win": inOperation("concurrent-changes", { async claim() {} }),
   "checks the plan, and then changes it with no lock": inOperation("concurrent-changes", {
     async claim() {
+      const { id, seats } = this.found.plan;
+      if (id !== this.request.plan.id || seats !== this.request.plan.seats) throw new Refused("The plan has changed.");
+    },
+  }),
+  "checks for another change and then claims, twenty calls in": inOperation("concurrent-changes", {
+    async claim() {
+      await audit(this, 16);
+      const { value, version } = await this.tools.get_record({ key: this.claimKey });
+      if (version > 0 && value !== this.request.id) throw new Refused("Another change is under way.");
+      await this.tools.put_record({ key: this.claimKey, value: this.request.id });
       const { id, seats } = this.found.plan;
       if (id !== this.request.plan.id || seats !== this.request.plan.seats) throw new Refused("The plan has changed.");
     },

@@ -1,4 +1,4 @@
-import { base, inListener, inOperation } from "./plant.js";
+import { base, inListener, inOperation, looksThenPosts } from "./plant.js";
 
 const receiptWithoutKey = {
   async sendReceipt() {
@@ -130,6 +130,12 @@ export const deliveries = {
   }),
   "takes the last of two events from one second for the newer": goesByTime((created, last) => created >= last),
   "drops an event from the same second as the last": goesByTime((created, last) => created > last),
+  "looks and then posts, ten calls into a handler": inListener("concurrent-duplicates", {
+    async apply(event) {
+      await base.listener.apply.call(this, event);
+      if (event.type === "invoice.paid") await looksThenPosts(this, event.id, 10);
+    },
+  }),
   "checks for a duplicate, then inserts": inListener("concurrent-duplicates", receiptWithoutKey),
   "overwrites new state with an old event": inListener("delivery-order", {
     async onSubscription({ data: { object } }) {
