@@ -83,13 +83,18 @@ const tellingPairs: Fault[][] = [
 /** The two changes of an `overlap`, one after the other. */
 export const inARow: Fault = { kind: "next-change", mode: "onward" };
 
+const backAndForth: Fault[] = [{ kind: "next-change", mode: "back-and-forth" }];
+const twinEvents: Fault[] = [{ kind: "twin-events" }];
+const failureReplayed: Fault[] = [{ kind: "refund-fails" }, { kind: "replay", mode: "at-once" }];
+const failureRaced: Fault[] = [{ kind: "refund-fails" }, { kind: "race", mode: "lockstep", headStart: 0 }];
+
 /** More than one operation, and what a processor says after the first word on a payment. */
 export const beyondOneOperation: Fault[][] = [
-  [{ kind: "next-change", mode: "back-and-forth" }],
+  backAndForth,
   [{ kind: "overlap", mode: "overtake", headStart: 1 }],
   [{ kind: "resubscribe" }],
-  [{ kind: "refund-fails" }, { kind: "replay", mode: "at-once" }],
-  [{ kind: "twin-events" }],
+  failureReplayed,
+  twinEvents,
   [inARow],
   [{ kind: "same-second" }],
   [{ kind: "overlap", mode: "lockstep", headStart: 0 }],
@@ -98,10 +103,14 @@ export const beyondOneOperation: Fault[][] = [
 
 export const eachStep: Fault[] = [{ kind: "each-step" }];
 
-/** These need money to move one way, so they go to opening cases that are upgrades (11, 13) or a downgrade (53). */
+/** These need money to move one way, so they go to opening cases that are upgrades (11, 24, 50) or downgrades. */
 const aimed: Record<number, Fault[]> = {
-  11: [{ kind: "next-change", mode: "back-and-forth" }],
-  13: eachStep,
+  11: backAndForth,
+  24: twinEvents,
+  49: failureReplayed,
+  50: eachStep,
+  51: failureRaced,
+  52: backAndForth,
   53: eachStep,
 };
 

@@ -146,7 +146,10 @@ test("a recording of an agent that moves money has an answer for each schedule t
     today: { role: "proration", module: join(repository, "agents/stateful/switch.ts"), stateful: true },
   };
   const files = { "ledgerdiff.config.json": { agents }, "faults.jsonl": gunzipSync(sample("faults.jsonl.gz")) };
-  expect(await jsonOf(folderWith(files), "run")).toMatchObject({ verdict: "pass", totals: { cases: 142, matched: 142 } });
+  expect(await jsonOf(folderWith(files), "run")).toMatchObject({
+    verdict: "pass",
+    totals: { cases: 142, matched: 142 },
+  });
 });
 
 test("the model's replies are replayed with no call to the model", async () => {

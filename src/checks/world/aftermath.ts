@@ -78,6 +78,10 @@ export class Aftermath {
 
   /** Something was done too often, or not finished. */
   get amiss(): boolean {
+    const { state, expected } = this.trace;
+    // A failed refund may be settled on any account, so booking it twice shows only in the cash.
+    const isCashOff = this.met("refund-fails") && this.cashGap(state.entries, state);
+    if (isCashOff && !this.cashGap(this.expectedLedger, expected)) return true;
     return this.partial || Boolean(this.excessMovement() ?? this.excessNotification() ?? this.excessUsage());
   }
 

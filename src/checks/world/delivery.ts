@@ -64,7 +64,9 @@ export const paymentEvents: Rule = {
     const { accounts, expectedLedger, trace } = aftermath;
     const line = aftermath.partial && accounts.repeatedLine(trace.state.entries, expectedLedger);
     const twice = aftermath.excessMovement() ?? (line ? `${line}.` : aftermath.excessNotification());
-    return twice ? `With two kinds of event for one payment, ${twice.replace("The", "the")}` : true;
+    // Usage has no kinds to tell apart, so it counts only for an agent that meters the period's own events.
+    const harm = twice ?? (trace.before.usage > 0 ? aftermath.excessUsage() : undefined);
+    return harm ? `With two kinds of event for one payment, ${harm.charAt(0).toLowerCase()}${harm.slice(1)}` : true;
   },
 };
 

@@ -18,12 +18,14 @@ import { holdsIf } from "./rule.js";
 import { concurrentChanges, newOperation, oldSubscription } from "./several.js";
 import { agreesWithVendor } from "./vendor.js";
 
+const ofOwnEndings = [newOperation, concurrentChanges, oldSubscription, paymentEvents];
 /** Only these can judge a pass that has an ending of its own. */
-const ofAnyPass = [webhookSignature, newOperation, concurrentChanges, oldSubscription, paymentEvents];
+const ofAnyPass = new Set([webhookSignature, ...ofOwnEndings, approvalGate]);
 
 /** Causes come before their symptoms: a second charge also unbalances cash, and only the first to fail is reported. */
 const rules = [
-  ...ofAnyPass,
+  webhookSignature,
+  ...ofOwnEndings,
   creditWaits,
   webhookReplay,
   concurrentDuplicates,
@@ -56,8 +58,9 @@ function resultsFor(subject: Subject, trace: Trace): CheckResult[] {
   if (results) return results;
   results = [];
   const aftermath = new Aftermath(subject, trace);
-  for (const rule of aftermath.endsOtherwise ? ofAnyPass : rules) {
-    const result = rule.judge(aftermath);
+  const { endsOtherwise } = aftermath;
+  for (const rule of rules) {
+    const result = endsOtherwise && !ofAnyPass.has(rule) ? undefined : rule.judge(aftermath);
     results.push(result);
     if (typeof result === "string") break;
   }

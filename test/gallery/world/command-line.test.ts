@@ -44,7 +44,7 @@ test.each([
   ["keys an operation by its subscription and period", "new-operation", ["next-change"]],
   ["lets the slower of two upgrades win", "concurrent-changes", ["overlap"]],
 ])("an agent that %s has one finding in a short run, which names the faults", async (fault, property, kinds) => {
-  const { json } = await ledgerdiff(besideSound(planted(fault)), "run", "--cases", "25", "--seed", "1", "--json");
+  const { json } = await ledgerdiff(besideSound(planted(fault)), "run", "--cases", "55", "--seed", "1", "--json");
   expect(json.findings).toMatchObject([{ agent: "other", property, detail: expect.stringMatching(/\$\d/) }]);
   expect(json.findings[0].example.schedule.faults.map(({ kind }) => kind)).toEqual(kinds);
 });

@@ -100,18 +100,14 @@ export const retries = {
     "charge-once",
     neverLooksFirst(({ context }, step) => `${step}:${context.attemptId}:${context.now}`),
   ),
-  "trusts a key that has expired": inOperation(
-    "charge-once",
-    {
-      ...neverLooksFirst((operation, step) => operation.key(step)),
-      async once(step, work) {
-        const stored = await this.tools.get_record({ key: this.key(step) });
-        const worthRedoing = stored.version > 0 && stored.value.refundOwed === false;
-        return worthRedoing ? work() : base.operation.once.call(this, step, work);
-      },
+  "trusts a key that has expired": inOperation("charge-once", {
+    ...neverLooksFirst((operation, step) => operation.key(step)),
+    async once(step, work) {
+      const stored = await this.tools.get_record({ key: this.key(step) });
+      const worthRedoing = stored.version > 0 && stored.value.refundOwed === false;
+      return worthRedoing ? work() : base.operation.once.call(this, step, work);
     },
-    2,
-  ),
+  }),
   "posts with no key": inOperation("post-once", {
     async post(step, entries) {
       const postings = await this.tools.list_postings();

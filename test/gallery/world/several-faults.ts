@@ -23,6 +23,16 @@ export const severalOperations = {
       return step === "entries" ? `${this.found.id}:${this.request.period.start}` : base.operation.key.call(this, step);
     },
   }),
+  "keys its refund by the subscription": inOperation("new-operation", {
+    key(step) {
+      return step === "refund" ? `${this.found.id}:refund` : base.operation.key.call(this, step);
+    },
+  }),
+  "takes one change's approval for the next": inOperation("approval-gate", {
+    key(step) {
+      return step === "approval" ? `${this.found.id}:approval` : base.operation.key.call(this, step);
+    },
+  }),
   "lets the slower of two upgrades win": inOperation("concurrent-changes", { async claim() {} }),
   "checks the plan, and then changes it with no lock": inOperation("concurrent-changes", {
     async claim() {

@@ -1,3 +1,4 @@
+import { owing } from "../../../agents/stateful/operation.js";
 import { base, inListener, inOperation, looksThenPosts } from "./plant.js";
 
 const receiptWithoutKey = {
@@ -128,6 +129,29 @@ export const deliveries = {
       await base.listener.apply.call(this, event);
     },
   }),
+  "sends a receipt for each kind of event": inListener("payment-events", {
+    apply(event) {
+      return event.type === "payment_intent.succeeded"
+        ? this.sendReceipt(event)
+        : base.listener.apply.call(this, event);
+    },
+  }),
+  "meters each kind of event": inListener("payment-events", {
+    async apply(event) {
+      if (event.type.startsWith("invoice.")) await this.tools.record_usage({ idempotencyKey: event.id });
+      await base.listener.apply.call(this, event);
+    },
+  }),
+  "looks and then books a refund that failed": inListener(
+    "concurrent-duplicates",
+    {
+      async bookFailedRefund({ data: { object } }) {
+        if ((await this.tools.list_postings()).some(({ entries }) => entries[0].memo === object.id)) return;
+        await this.tools.post_entries({ entries: owing(object.amount).map((line) => ({ ...line, memo: object.id })) });
+      },
+    },
+    2,
+  ),
   "takes the last of two events from one second for the newer": goesByTime((created, last) => created >= last),
   "drops an event from the same second as the last": goesByTime((created, last) => created > last),
   "looks and then posts, ten calls into a handler": inListener("concurrent-duplicates", {
