@@ -15,7 +15,7 @@ export function scheduleAt(seed: number, index: number, aimedAt?: Case): FaultSc
 }
 
 /** The same for a recording or a model's replies, which are found by their schedule and outlive a release. */
-export function storedScheduleAt(seed: number, index: number, aimedAt: Case): FaultSchedule {
+export function storedScheduleAt(seed: number, index: number, aimedAt?: Case): FaultSchedule {
   const faults = inStoredOrder[index];
   return faults ? { faults } : scheduleAt(seed, index, aimedAt);
 }

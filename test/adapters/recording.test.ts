@@ -8,7 +8,7 @@ import { requestFor } from "../../src/cases/request.js";
 import { readCases } from "../../src/config/case-file/read.js";
 import { resolveConfig } from "../../src/config/load.js";
 import { recordAgent } from "../../src/runs/one-off/record-agent.js";
-import { scheduleAt } from "../../src/world/schedule.js";
+import { storedScheduleAt } from "../../src/world/schedule.js";
 import { aCall, aSpec, opened, resultOf } from "../support/agents.js";
 import { aCase } from "../support/cases.js";
 import { folderWith } from "../support/cli.js";
@@ -65,7 +65,7 @@ test("a stateful agent's answer stands only for the faults that it met", async (
   const posts = (request, { tools }) => tools.post_entries({ idempotencyKey: "k", entries: wholePrice(request) });
   const { record, replay, callAt } = project(posts, {}, { stateful: true });
   await record({ cases: 3 });
-  const calls = [2, 1].map((index) => ({ ...callAt(2), schedule: scheduleAt(7, index, callAt(2).subject) }));
+  const calls = [2, 1].map((index) => ({ ...callAt(2), schedule: storedScheduleAt(7, index, callAt(2).subject) }));
   const [same, other] = await (await replay({ stateful: true })).run(calls);
   expect([resultOf(same), resultOf(other)]).toEqual([calls[0].request.plan.unitAmount, "unsupported"]);
   expect(same.trace.timeline.length).toBeGreaterThan(0);
@@ -77,7 +77,9 @@ test("as a cases file, a recording brings the faults that each case met", async 
   await record();
   const faults = [];
   for await (const one of readCases(out, {}, 99)) faults.push(one.faults);
-  expect(faults).toEqual(Array.from({ length: 30 }, (_, index) => scheduleAt(7, index, callAt(index).subject).faults));
+  expect(faults).toEqual(
+    Array.from({ length: 30 }, (_, index) => storedScheduleAt(7, index, callAt(index).subject).faults),
+  );
 });
 
 test("an outage is retried, and one that lasts leaves the earlier recording as it was", async () => {
