@@ -29,22 +29,26 @@ async function wholeRun(count) {
   return JSON.parse(stdout).findings.length;
 }
 
-async function bareLoop(count, pair = pairWith(), seed = 1) {
+async function countOf(findings) {
   let found = 0;
-  for await (const _ of failures(pair, seed, count)) found++;
+  for await (const _ of findings) found++;
   return found;
 }
 
 for (const count of [Math.min(SCHEDULES_ALLOWED, schedules), schedules]) {
   console.log(`${count} schedules, whole process, stored: ${await perSecond(count, () => wholeRun(count))}`);
   const few = Math.min(count, 4000);
-  console.log(`  baseline, ${few} in one thread with nothing stored: ${await perSecond(few, () => bareLoop(few))}`);
+  console.log(
+    `  baseline, ${few} in one thread with nothing stored: ${await perSecond(few, () => countOf(failures(pairWith(), 1, few)))}`,
+  );
 }
 
+// These have no gate, and don't book other people's refunds.
+const plain = hunter(product, {});
 const few = Math.min(schedules, 4000);
 for (const [name, design] of Object.entries(otherDesigns)) {
   const agent = { ...design, restarted: design };
-  const found = await bareLoop(few, { cancellation: agent, proration: agent }, 2);
+  const found = await countOf(plain.failures({ cancellation: agent, proration: agent }, 2, few));
   console.log(`A correct agent that ${name}: ${found} findings in ${few} schedules`);
 }
 

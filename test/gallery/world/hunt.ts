@@ -11,12 +11,12 @@ export function pairWith(parts = () => ({})) {
 }
 
 /** Takes the product as an argument, so that the tests hunt with its source and the benchmark with its build. */
-export function hunter({ caseAt, defaultFeatures, playScenario, scheduleAt, simplerSchedules }) {
+export function hunter({ caseAt, defaultFeatures, playScenario, scheduleAt, simplerSchedules }, world = settings) {
   function scenarioAt(seed, index) {
     const drawn = caseAt({ features: defaultFeatures }, seed, index);
     return { case: drawn, schedule: scheduleAt(seed, index, drawn) };
   }
-  const play = (pair, role, scenario) => playScenario(pair[role], { ...scenario, role, settings });
+  const play = (pair, role, scenario) => playScenario(pair[role], { ...scenario, role, settings: world });
 
   /** Everything that the first `count` schedules break, as they break it. */
   async function* failures(pair, seed, count) {

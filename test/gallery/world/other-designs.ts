@@ -77,6 +77,7 @@ const takesTurns = {
     leased(context, async () => {
       const { tools } = context;
       await requirePayment(tools);
+      if ((await tools.list_postings()).some(({ idempotencyKey }) => idempotencyKey === request.id)) return;
       const { id, plan } = await tools.retrieve_subscription();
       const newest = await tools.get_record({ key: `${id}:newest` });
       const isKnown = (await tools.get_record({ key: request.id })).version > 0;
