@@ -82,7 +82,7 @@ function editedLines(
   const editors: Editor[] = [];
   let isNow = false;
   for (const line of role === "proration" ? lines : CREDIT_ALONE) {
-    const editor = new Editor(editing.edits, line, terms, policy, editing.figures?.[line]);
+    const editor = new Editor(editing.edits, line, terms, working, editing.figures?.[line]);
     const given = { credit: 0, charge: 0, tax: 0, carried: 0 };
     working.editor = editor;
     working.policy = editor.policy;

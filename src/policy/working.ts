@@ -72,7 +72,8 @@ export class Working {
     return result;
   }
 
-  private rounded(amount: number, per: number, left: number, of: number, rounding: Rounding): number {
+  /** As `round`, for a step that the arithmetic doesn't list. */
+  rounded(amount: number, per: number, left: number, of: number, rounding: Rounding): number {
     const result = scale(amount, left, of * per, rounding);
     return this.slips === undefined ? result : this.slip(result, (amount / per) * (left / of), rounding);
   }

@@ -18,6 +18,9 @@ const HELD_OUT_FROM = 8;
 /** On how many answers that the search never saw an edit must show before it is named. */
 const CONFIRMED_MIN = 4;
 
+/** An edit with no pattern says less than one with a trigger, so its opposite on the other cases is preferred to it. */
+const vagueBits = ({ isVague }: ReturnType<typeof sifted>) => (isVague ? RIVAL_BITS : 0);
+
 /** Cases on which the new edits would show, some of them very expensive, and cases that tell the rivals from the best. */
 function testsOf(
   diagnosis: Diagnosis,
@@ -88,7 +91,8 @@ function bestGuess(samples: Sample[], start: Start) {
   for (const one of tried.filter((one) => one.cost <= leaderOf(one) + 3 * RIVAL_BITS).slice(0, SIFTED_MAX)) {
     if (one.cost > (best?.cost ?? asItIs + RIVAL_BITS)) break;
     const sound = sifted(one, samples, known);
-    const cost = sound.edits.length === one.edits.length ? one.cost : costOf(sound, samples, priors);
+    const cost =
+      (sound.edits.length === one.edits.length ? one.cost : costOf(sound, samples, priors)) + vagueBits(sound);
     const isNews = sound.edits.length > 0 && keyOf(sound) !== keyOf(current);
     if (isNews && cost < (best?.cost ?? asItIs + (sound.fresh.length > 0 ? RIVAL_BITS : 0))) best = { ...sound, cost };
   }
@@ -123,13 +127,17 @@ export async function findEdits(
     samples = [...samples, ...answers];
 
     const cost = (one: Hypothesis) => costOf(one, samples, start.priors);
-    const isSound = (one: Hypothesis) => sifted(one, samples, start.known).edits.length === one.edits.length;
-    const bestCost = cost(best);
-    const better = rivals.filter((rival) => cost(rival) < bestCost - 1e-6 && isSound(rival));
+    const soundCost = (one: Hypothesis) => {
+      const sound = sifted(one, samples, start.known);
+      return sound.edits.length === one.edits.length ? cost(one) + vagueBits(sound) : Infinity;
+    };
+    const [bestCost, asSifted] = [cost(best), soundCost(best)];
+    const toBeat = (asSifted < Infinity ? asSifted : bestCost) - 1e-6;
+    const better = rivals.filter((rival) => cost(rival) < toBeat && soundCost(rival) < toBeat);
     const missed = answers.filter((one) => readingOf(best, one).isMiss).length;
     if (missed === 0 && better.length === 1 && better[0] === start.current) return undefined;
     // Another bug may strike a fresh case too, but first it gets its chance to be explained.
-    if (better.length === 0 && missed <= (attempt > 0 ? answers.length / 4 : 0) && isSound(best)) {
+    if (better.length === 0 && missed <= (attempt > 0 ? answers.length / 4 : 0) && asSifted < Infinity) {
       for (const edit of best.fresh) {
         const record = recordOf(best, edit, samples);
         if (record.made.filter((one) => unseen.has(one) || answers.includes(one)).length < CONFIRMED_MIN)

@@ -85,12 +85,12 @@ function earned(
     : null;
 }
 
-/** The hypothesis without its junk, and those of its edits that are not known yet. */
+/** The hypothesis without its junk, those of its edits that are not known yet, and whether one of them has no pattern. */
 export function sifted(
   hypothesis: Hypothesis,
   samples: Sample[],
   known: Unexplained[],
-): Hypothesis & { fresh: Edit[] } {
+): Hypothesis & { fresh: Edit[]; isVague?: boolean } {
   const fresh: Edit[] = [];
   const marks: string[][] = [];
   const junk: Edit[] = [];
@@ -107,6 +107,6 @@ export function sifted(
       return { ...hypothesis, edits: [], fresh: [] };
     marks.push(own);
   }
-  if (junk.length === 0) return { ...hypothesis, fresh };
+  if (junk.length === 0) return { ...hypothesis, fresh, isVague: marks.some((own) => own.length === 0) };
   return sifted({ ...hypothesis, edits: hypothesis.edits.filter((edit) => edit !== junk.at(-1)) }, samples, known);
 }

@@ -7,7 +7,6 @@ import type { Recorded } from "../../world/observation.js";
 import type { Diagnosis } from "../diagnosis.js";
 import { describe } from "./describe.js";
 import { editSteps, exampleOf, placesFor } from "./example.js";
-import { findingId } from "./ids.js";
 import { areAsGiven, type StandIns, standInsFor, withoutEdit } from "./stand-ins.js";
 
 // Where other causes also move an example's amounts, the share of its own is set apart.
@@ -25,7 +24,13 @@ export function alsoMoving(mismatches: Mismatch[], own: Cause): Mismatch[] {
 }
 
 /** A finding's example and nearest case, each with `apart` where it needs one. */
-export function examplesOf(diagnosis: Diagnosis, comparison: string, cause: Cause, shown: Recorded, near?: Recorded) {
+export function examplesOf(
+  diagnosis: Diagnosis,
+  idOf: (cause: Cause) => string,
+  cause: Cause,
+  shown: Recorded,
+  near?: Recorded,
+) {
   const { expectations, state } = diagnosis;
   const names = state.criteria.agents.map(({ name }) => name);
   const places = placesFor(expectations, cause);
@@ -48,7 +53,7 @@ export function examplesOf(diagnosis: Diagnosis, comparison: string, cause: Caus
       const trigger = other.cause.kind === "unexplained" ? other.cause.conditions : [];
       const circumstances = { expectations, own: state.criteria.own, example, trigger, rate: undefined };
       const { title } = describe(other.cause, { ...circumstances, mismatch: other, edit: other.edit });
-      return { id: findingId(comparison, names, other.cause), title };
+      return { id: idOf(other.cause), title };
     });
     return { ...example, apart: { basis: names[standIns.basis] as string, ...share, others } };
   };

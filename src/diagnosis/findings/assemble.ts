@@ -1,6 +1,7 @@
 import { isGenerated } from "../../cases/anonymous.js";
 import { caseIdBits } from "../../cases/case-id.js";
 import { featuresIn } from "../../cases/features/index.js";
+import { isOnMetadata } from "../../cases/features/metadata.js";
 import { type Cause, causeKey, FLOATING_POINT, isShared } from "../../checks/cause.js";
 import type { CauseTally } from "../../checks/cause-tally.js";
 import { dated } from "../../checks/dated-case.js";
@@ -79,7 +80,7 @@ export async function assembleFindings(diagnosis: Diagnosis, run: RunCases, know
       calls,
     } = breach ? asItIs : await illustrate(diagnosis, cause, start, trigger);
     const telling = tellingTrialsFirst(diagnosis, cause, recorded);
-    const { example, nearest } = examplesOf(diagnosis, comparison, cause, telling, near);
+    const { example, nearest } = examplesOf(diagnosis, idOf, cause, telling, near);
     const mismatch = breach ?? diagnosis.mismatchOf(cause, recorded);
     const edit = editBehind(diagnosis, cause, samples);
     const isUnfailing =
@@ -148,6 +149,7 @@ async function triggerOf(diagnosis: Diagnosis, cause: Cause, failing: Recorded[]
   const shows = (other: Cause) => causeKey(other) === causeKey(cause);
   const triggers = await confirmedTriggers(diagnosis, { failing, shows, rate: Math.max(rate, 0.5) });
   const [trigger = []] = triggers.length === 1 ? triggers : [];
+  if (isAlways && trigger.some(isOnMetadata)) return [];
   const meeting = diagnosis.state.evidence.cases.filter((one) => dated(one.case).meets(...trigger));
   const showing = meeting.filter((one) => diagnosis.mismatchOf(cause, one));
   return showing.length >= TRIGGER_SHARE_MIN * (isAlways ? 0.5 : 1) * meeting.length ? trigger : [];

@@ -88,11 +88,15 @@ export async function confirmedTriggers(diagnosis: Diagnosis, search: Search): P
     await ask(cases);
     suspects = triggers();
   }
-  // Metadata goes with all else that a customer has, such as an id. It is to blame only if it brings the bug along.
+  return unrefuted(suspects, failing.slice(failedBefore), passing.slice(passedBefore));
+}
+
+/** Metadata goes with all else that a customer has, such as an id. It is to blame only if it brings the bug to fresh cases. */
+export function unrefuted(suspects: Condition[][], failing: DatedCase[], passing: DatedCase[]): Condition[][] {
   const isRefuted = (trigger: Condition[]) =>
     trigger.some(isOnMetadata) &&
-    passing.slice(passedBefore).some((one) => one.meets(...trigger)) &&
-    !failing.slice(failedBefore).some((one) => one.meets(...trigger));
+    passing.some((one) => one.meets(...trigger)) &&
+    !failing.some((one) => one.meets(...trigger));
   return suspects.filter((trigger) => !isRefuted(trigger));
 }
 

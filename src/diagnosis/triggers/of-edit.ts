@@ -1,4 +1,6 @@
 import type { Case } from "../../cases/case.js";
+import { caseIdBits } from "../../cases/case-id.js";
+import { isOnMetadata } from "../../cases/features/metadata.js";
 import { causeKey, type Unexplained } from "../../checks/cause.js";
 import { type DatedCase, dated } from "../../checks/dated-case.js";
 import { leavesOut } from "../../checks/edited.js";
@@ -8,7 +10,7 @@ import { asShown, predict, sameAmounts } from "../../policy/match.js";
 import type { Recorded } from "../../world/observation.js";
 import { FreshTests } from "../as-if/fresh-tests.js";
 import type { Diagnosis } from "../diagnosis.js";
-import { rivalsOf } from "./confirm.js";
+import { rivalsOf, unrefuted } from "./confirm.js";
 import { findTriggers } from "./suspects.js";
 
 // When an edit is made. Cases on which it would change nothing are left out, so few are needed to tell.
@@ -17,6 +19,9 @@ import { findTriggers } from "./suspects.js";
 const SEEN_MIN = { inside: 8, beside: 4, perRival: 2 };
 /** Only an edit that was made this often, and never left out, is required by a house rule. */
 const UNFAILING_MIN = 12;
+
+/** Only a case that we made shows what its metadata does, apart from the customer that it came with. */
+const isLent = (one: DatedCase) => caseIdBits(one.case.id) !== undefined;
 
 /** The cases on which the cause's agents made its edit, and those on which they left it out. */
 function sorted(diagnosis: Diagnosis, { agent, edit }: Unexplained, cases: Recorded[]) {
@@ -62,7 +67,7 @@ export async function triggersOfEdit(diagnosis: Diagnosis, leftover: Unexplained
     return fresh.take(Math.min(missing, effort.editTests * 2), (one) => isWanted(one) && isOpen(one) && wouldShow(one));
   };
   const testsOf = (trigger: Condition[]) => [
-    ...lacking(SEEN_MIN.inside, (one) => one.meets(...trigger)),
+    ...lacking(SEEN_MIN.inside, (one) => one.meets(...trigger) && (isLent(one) || !trigger.some(isOnMetadata))),
     ...trigger.flatMap((dropped) => {
       const kept = trigger.filter((condition) => condition !== dropped);
       const beside =
@@ -88,6 +93,7 @@ export async function triggersOfEdit(diagnosis: Diagnosis, leftover: Unexplained
     leftOut.push(...answered.leftOut);
     triggers = suspects();
   }
+  triggers = unrefuted(triggers, failing.filter(isLent), leftOut.filter(isLent));
   // One edit is not cut into pieces that leave some of it over.
   return failing.every((one) => triggers.some((when) => one.meets(...when))) ? triggers : [];
 }

@@ -3,6 +3,7 @@ import { type Rounding, scale } from "../../billing/rounding.js";
 import { instantAt, localDay } from "../../billing/zone.js";
 import type { Dimension, Policy } from "../dimensions.js";
 import { retimed, type Span, type Terms } from "../terms.js";
+import type { Working } from "../working.js";
 import type { Edit, FigureEdit } from "./edit.js";
 import { type Place, quantities } from "./quantities.js";
 import { type Line, type Slot, slots } from "./slots.js";
@@ -35,12 +36,12 @@ export class Editor implements Place {
     edits: Edit[],
     readonly line: Line,
     terms: Terms,
-    policy: Policy,
+    private readonly working: Pick<Working, "policy" | "rounded">,
     private readonly seen?: Partial<Record<Slot, number>>,
   ) {
     this.source = terms.source;
     this.span = terms.span;
-    this.policy = policy;
+    this.policy = working.policy;
     this.terms = terms;
     for (const edit of edits) {
       if ((edit.line ?? line) !== line) continue;
@@ -133,7 +134,8 @@ export class Editor implements Place {
     const value = this.operandOf(edit);
     if (value === undefined) return figure;
     const rounding = () => edit.rounding ?? this.policy.rounding;
-    if (edit.op === "scale") return scale(Math.round(figure), ...this.fraction(edit, value), rounding());
+    if (edit.op === "scale")
+      return this.working.rounded(Math.round(figure), 1, ...this.fraction(edit, value), rounding());
     const isFraction = slots[edit.slot] === "money" && !Number.isInteger(value * parts);
     const operand = isFraction ? scale(Math.round(value * parts * 1e4), 1, 1e4, rounding()) : value * parts;
     switch (edit.op) {
