@@ -66,7 +66,10 @@ export function layoutIn(posting: Posting, defers: boolean): Layout {
   const onOpenInvoice = subject.invoice?.status === "open" && givenTo !== undefined && !deferred;
   const offsets = onOpenInvoice && givenTo === "receivable";
   const settledIn = givenTo === "cash" ? "refund" : givenTo;
-  const bothMove = charges && !deferred && ledger.credit > 0 && ledger.totals[slots.deferred_revenue + 1] !== 0;
+  // Where the credit's tax, or what is carried, leaves nothing to collect, both ways of netting post the same.
+  const others = netDebit(ledger, slots.tax_payable) + netDebit(ledger, slots.pending_proration);
+  const charged = ledger.totals[slots.deferred_revenue + 1] ?? 0;
+  const bothMove = charges && !deferred && ledger.credit > 0 && charged > Math.max(0, others);
   return {
     settlement: deferred ? "deferred-revenue" : offsets ? undefined : settledIn,
     collection,
