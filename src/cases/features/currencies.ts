@@ -34,5 +34,18 @@ export const currencies: CaseFeature = {
       (value) => `the currency is ${value}`,
       (c) => c.customer.currency,
     ),
+    // A table of currencies often lacks some of those with the same unusual number of decimals.
+    currencyAmong: {
+      holds: (c, _, codes) => String(codes).split(" or ").includes(c.customer.currency),
+      text: (codes) => `the currency is ${codes}`,
+      values: () => [],
+      valuesAmong(cases) {
+        const codes = [...new Set(cases.map((c) => c.customer.currency))].sort();
+        const areAlike = cases.every(
+          (c) => c.currencyDecimals !== 2 && c.currencyDecimals === cases[0]?.currencyDecimals,
+        );
+        return areAlike && codes.length > 1 ? [codes.join(" or ")] : [];
+      },
+    },
   },
 };
