@@ -42,8 +42,12 @@ export function isAlsoUnexplained(answer: Answer, answers: Answer[]): boolean {
 export function leavesOut(answer: Answer, edit: Edit): boolean {
   const { made = [], expected } = answer;
   if (!expected.policy || answer.departure || made.some((one) => sameEdit(one, edit))) return false;
-  const withIt = answer.under(expected.policy, [...made, edit]);
-  return !scopeOf(answer).same(withIt, answer.observed) && !sameAmounts(withIt, answer.under(expected.policy, made));
+  const { policy, selections } = expected;
+  const withIt = answer.under(policy, [...made, edit]);
+  if (scopeOf(answer).same(withIt, answer.observed) || sameAmounts(withIt, answer.under(policy, made))) return false;
+  // Another of its edits, such as a coarser rounding, may have undone this one.
+  const gives = (edits: Edit[]) => scopeOf(answer).same(answer.under(policy, edits), answer.observed);
+  return !selections.some((edits) => edits.length > 1 && edits.some((one) => sameEdit(one, edit)) && gives(edits));
 }
 
 /**

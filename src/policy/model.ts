@@ -236,10 +236,11 @@ function lastRounding(
   of: number,
 ) {
   const rounding = working.policy.rounding;
-  if (source.currencyDecimals === 0 || working.policy.roundTo === "minor") {
+  if (source.currencyDecimals === 0 || working.editor?.editsLast("step") || working.policy.roundTo === "minor") {
     return working.roundLast(what, price, per, left, of, rounding);
   }
   const unit = 10 ** source.currencyDecimals;
+  if (working.editor?.editsLast("scale")) return working.roundLast(what, price, per, left, of, rounding, unit);
   const whole = new Working(working.policy).round(what, price, per * unit, left, of, rounding);
   return working.note(`${what}, rounded to whole units, is`, whole * unit);
 }

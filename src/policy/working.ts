@@ -59,10 +59,10 @@ export class Working {
     return this.editor?.line === line ? this.editor.figure(slot, given, parts) : given;
   }
 
-  /** A line's last rounding, which an edit may scale or make coarser. */
-  roundLast(what: string, amount: number, per: number, left: number, of: number, rounding: Rounding): number {
+  /** A line's last rounding, which an edit may scale, or make to a step other than `unit`. */
+  roundLast(what: string, amount: number, per: number, left: number, of: number, rounding: Rounding, unit = 1): number {
     if (!this.editor) return this.round(what, amount, per, left, of, rounding);
-    const edited = this.editor.lastRounding();
+    const edited = this.editor.lastRounding(unit);
     const parts = of * edited.per * edited.step;
     return edited.step * this.round(what, amount, per, left * edited.by, parts, edited.rounding ?? rounding);
   }

@@ -1,9 +1,8 @@
 import { DAY_SECONDS } from "../../billing/calendar.js";
 import { type Rounding, scale } from "../../billing/rounding.js";
-import { instantAt, localDay } from "../../billing/zone.js";
+import { instantAt, localDay, localTime } from "../../billing/zone.js";
 import type { Dimension, Policy } from "../dimensions.js";
 import { retimed, type Span, type Terms } from "../terms.js";
-import type { Working } from "../working.js";
 import type { Edit, FigureEdit } from "./edit.js";
 import { type Place, quantities } from "./quantities.js";
 import { type Line, type Slot, slots } from "./slots.js";
@@ -13,6 +12,12 @@ import { variants } from "./variants.js";
 const FACTOR_PARTS = 1e6;
 
 const BEFORE_ARITHMETIC = new Set<Slot>(["start", "end", "at", "seats", "price", "percentOff", "taxRate"]);
+
+/** The model's pass over a case. An edit multiplies through it, so that it can slip in floating point as any step can. */
+interface Arithmetic {
+  policy: Policy;
+  rounded(amount: number, per: number, left: number, of: number, rounding: Rounding): number;
+}
 
 const answering = (policy: Policy, dimension: Dimension, value: string) =>
   new Proxy(policy, { get: (own, name: Dimension) => (name === dimension ? value : own[name]) });
@@ -36,7 +41,7 @@ export class Editor implements Place {
     edits: Edit[],
     readonly line: Line,
     terms: Terms,
-    private readonly working: Pick<Working, "policy" | "rounded">,
+    private readonly working: Arithmetic,
     private readonly seen?: Partial<Record<Slot, number>>,
   ) {
     this.source = terms.source;
@@ -53,7 +58,8 @@ export class Editor implements Place {
         this.terms = edited?.(this.terms) ?? this.terms;
         this.taxesGross ||= !!taxesGross;
         this.netsLines ||= !!netsLines;
-        for (const [name, value] of Object.entries(answers))
+        const given = typeof answers === "function" ? answers(terms, this.policy) : answers;
+        for (const [name, value] of Object.entries(given))
           this.policy = answering(this.policy, name as Dimension, value as string);
       }
     }
@@ -105,9 +111,13 @@ export class Editor implements Place {
     return figure;
   }
 
+  editsLast(how: "scale" | "step"): boolean {
+    return this.figures.some(({ slot, op }) => slot === "exact" && op === how);
+  }
+
   /** How the last rounding of a line is edited: by what it is first multiplied, and to what it is rounded. */
-  lastRounding(): { by: number; per: number; step: number; rounding: Rounding | undefined } {
-    const edited = { by: 1, per: 1, step: 1, rounding: undefined as Rounding | undefined };
+  lastRounding(unit: number): { by: number; per: number; step: number; rounding: Rounding | undefined } {
+    const edited = { by: 1, per: 1, step: unit, rounding: undefined as Rounding | undefined };
     for (const edit of this.figures) {
       const operand = edit.slot === "exact" ? this.operandOf(edit) : undefined;
       if (operand === undefined) continue;
@@ -134,13 +144,14 @@ export class Editor implements Place {
     const value = this.operandOf(edit);
     if (value === undefined) return figure;
     const rounding = () => edit.rounding ?? this.policy.rounding;
+    if (edit.op === "scale" && slots[edit.slot] === "percent") return Number((figure * value).toFixed(6));
     if (edit.op === "scale")
       return this.working.rounded(Math.round(figure), 1, ...this.fraction(edit, value), rounding());
     const isFraction = slots[edit.slot] === "money" && !Number.isInteger(value * parts);
     const operand = isFraction ? scale(Math.round(value * parts * 1e4), 1, 1e4, rounding()) : value * parts;
     switch (edit.op) {
       case "add":
-        return figure + operand;
+        return edit.of === "calendarDays" ? this.daysOn(figure, edit.by) : figure + operand;
       case "set":
         return operand;
       case "atMost":
@@ -156,6 +167,11 @@ export class Editor implements Place {
           : scale(Math.round(figure), 1, Math.max(1, Math.round(operand)), rounding()) *
               Math.max(1, Math.round(operand));
     }
+  }
+
+  private daysOn(instant: number, days: number): number {
+    const { timeZone } = this.source.customer;
+    return instantAt(timeZone, localDay(timeZone, instant) + days, localTime(timeZone, instant));
   }
 
   private midnight(instant: number, isNext: boolean): number {

@@ -60,6 +60,8 @@ function daysIn(day: number, span: "month" | "year", later = 0): number {
 // biome-ignore format: a table, one quantity a line
 const table = {
   days: unit("time", "day", () => DAY_SECONDS),
+  /** These keep the time on the customer's clocks. */
+  calendarDays: unit("time", "day", () => DAY_SECONDS),
   hours: unit("time", "hour", () => 3600),
   minutes: unit("time", "minute", () => 60),
   seconds: unit("time", "second", () => 1),

@@ -1,12 +1,12 @@
 import { DAY_SECONDS } from "../../billing/calendar.js";
 import { parseInstant } from "../../billing/instant.js";
 import { offsetSeconds } from "../../billing/zone.js";
-import type { Case } from "../../cases/case.js";
+import { type Case, type Interval, intervalMonths, type Plan, planTotal } from "../../cases/case.js";
 import { type Feature, featureDefinitions, features } from "../../cases/features/index.js";
 import type { Policy } from "../dimensions.js";
-import { type Terms, termsOf } from "../terms.js";
+import { retimed, type Terms, termsOf } from "../terms.js";
 import type { FigureEdit } from "./edit.js";
-import type { QuantityName } from "./quantities.js";
+import { type QuantityName, quantities } from "./quantities.js";
 
 /** Something that billing code does which takes more than changing one figure. */
 interface Variant {
@@ -16,7 +16,7 @@ interface Variant {
   terms?(terms: Terms): Terms;
   figures?: FigureEdit[];
   /** Answers that it gives, whatever the policy says. */
-  answers?: Partial<Policy>;
+  answers?: Partial<Policy> | ((terms: Terms, policy: Policy) => Partial<Policy>);
   taxesGross?: boolean;
   /** Only the difference between the charge and the credit is given. */
   netsLines?: boolean;
@@ -59,6 +59,35 @@ function onWallClock(terms: Terms): Terms {
   return { ...terms, span: { ...span, start: wall(span.start), end: wall(span.end), at: wall(span.at) } };
 }
 
+/** The new plan's periods run from the billing anchor, and not from the start of the old plan's. */
+function fromAnchor(terms: Terms): Terms {
+  const { source, span, newSpans } = terms;
+  if (!newSpans || !source.billingAnchor) return terms;
+  return { ...terms, newSpans: retimed(source, parseInstant(source.billingAnchor), span.end, span.at).newSpans };
+}
+
+function timedByYear({ source: { period, plan, newPlan } }: Terms): Partial<Policy> {
+  if (!newPlan?.interval) return {};
+  const aYear = (one: Plan, interval: Interval) =>
+    planTotal(one) * (intervalMonths[interval] ? 12 / intervalMonths[interval] : 52);
+  return { timing: aYear(newPlan, newPlan.interval) < aYear(plan, period.interval) ? "period-end" : "now" };
+}
+
+/** A list price has had no discount taken off yet, so taking it off that would be the first time and not the second. */
+const onceAlready =
+  (kind?: string) =>
+  ({ source: { discount } }: Terms, policy: Policy): Partial<Policy> =>
+    discount && (!kind || kind in discount) && policy.creditBasis === "list" ? { creditBasis: "current" } : {};
+
+/** A downgrade that would give back more than the old plan cost after its discount is a cancellation at that price. */
+function owedAtMostPaid({ source, span }: Terms): Terms | undefined {
+  const { plan, newPlan } = source;
+  const paid = Math.round(quantities.oldPaidPrice.read({ source, span, line: "credit" }) ?? 0);
+  if (planTotal(plan) - (newPlan ? planTotal(newPlan) : 0) <= paid) return undefined;
+  const prices = { plan: { ...plan, unitAmount: paid, seats: 1 }, newPlan: newPlan && { ...newPlan, unitAmount: 0 } };
+  return termsOf({ ...source, ...prices, discount: undefined, billedUnitAmount: undefined });
+}
+
 /** Where a server's clock is often set. */
 const SERVER_ZONES = `America/Los_Angeles America/Chicago America/New_York America/Sao_Paulo Europe/London Europe/Berlin
   Asia/Kolkata Asia/Singapore Asia/Tokyo Australia/Sydney`.split(/\s+/);
@@ -86,8 +115,8 @@ export const variants: Record<string, Variant> = {
   ...Object.fromEntries(ignoring),
   "no-fixed-discount": { text: "there were no discount, where it is a fixed amount", terms: noDiscount("amount") },
   "no-percent-discount": { text: "there were no discount, where it is a percentage", terms: noDiscount("percent") },
-  "discount-twice": { text: "the discount were taken off twice", figures: [times("paid", "kept"), less("paid", "amountOff")] },
-  "percent-twice": { text: "a percentage discount were taken off twice", figures: [times("paid", "kept")] },
+  "discount-twice": { text: "the discount were taken off twice", answers: onceAlready(), figures: [times("paid", "kept"), less("paid", "amountOff")] },
+  "percent-twice": { text: "a percentage discount were taken off twice", answers: onceAlready("percent"), figures: [times("paid", "kept")] },
   "fixed-discount-last": { text: "a fixed discount came off in full after prorating", terms: noDiscount("amount"), figures: [less("amount", "amountOff")] },
   "percent-last": { text: "a percentage discount came off after prorating and rounding", terms: noDiscount("percent"), figures: [times("amount", "kept")] },
   "discount-last": { text: "the discount came off after prorating and rounding", terms: changed(() => ({ discount: undefined })), figures: [times("amount", "kept"), less("amount", "amountOff")] },
@@ -98,9 +127,12 @@ export const variants: Record<string, Variant> = {
   "percent-paid": { text: "a discount's percentage were the share to pay", terms: noDiscount("percent"), figures: [times("exact", "taken")] },
   "prior-credit-first": { text: "earlier credit notes came off the price before prorating", terms: changed(() => ({ priorCredit: undefined })), figures: [less("paid", "priorCredit")] },
   "fixed-discount-from-net": { text: "a fixed discount came off the amount due in full, even below nothing", terms: noDiscount("amount"), figures: [less("net", "amountOff")] },
+  "owed-at-most-paid": { text: "no more were owed to the customer than the time left is worth at the old plan's price after the discount", terms: (terms) => owedAtMostPaid(terms) ?? terms },
   "one-line": { text: "only the difference between the charge and the credit were given", netsLines: true },
   "difference-rounded": { text: "only the difference between the plans were prorated, as one line", answers: { roundAt: "net" }, netsLines: true },
   "difference-cut": { text: "only the difference between the plans were prorated, as one line, and cut toward zero", answers: { roundAt: "net", rounding: "down" }, netsLines: true },
+  "cheaper-by-year": { text: "a change of interval waited for the end of the period when the new plan costs less by the year, and only then", answers: timedByYear },
+  "periods-from-anchor": { text: "the periods of a new interval were counted from the billing anchor", terms: fromAnchor, answers: { intervalChange: "keep-start" } },
   "tax-added": { text: "prices never included tax", terms: changed(({ tax }) => tax && { tax: { ...tax, inclusive: false } }) },
   "tax-included": { text: "prices always included tax", terms: changed(({ tax }) => tax && { tax: { ...tax, inclusive: true } }) },
   "tax-on-gross": { text: "tax that a price includes were its rate of the whole price", taxesGross: true },

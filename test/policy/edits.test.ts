@@ -1,0 +1,72 @@
+import { expect, test } from "vitest";
+import { defaultPolicy } from "../../src/policy/dimensions.js";
+import { editSchema } from "../../src/policy/edits/schema.js";
+import { editText } from "../../src/policy/edits/wording.js";
+import { amountsUnder } from "../../src/policy/model.js";
+
+/** A third of April is left, so that with no edit the credit is 3,000 and the charge 5,000. */
+const request = {
+  operation: "change",
+  id: "case",
+  customer: { id: "customer", currency: "USD", timeZone: "UTC" },
+  currencyDecimals: 2,
+  period: { start: "2026-04-01T00:00:00Z", end: "2026-05-01T00:00:00Z", interval: "month" },
+  effectiveAt: "2026-04-20T12:00:00Z",
+  day: 20,
+  cycleDays: 30,
+  plan: { id: "basic", unitAmount: 3000, seats: 3 },
+  newPlan: { id: "pro", unitAmount: 5000, seats: 3 },
+  history: [],
+};
+
+// biome-ignore format: a table, one edit a line
+test.each([
+  ["as if there were one seat", { slot: "seats", op: "set", by: 1 }, 1000, 1667],
+  ["as if there were at most 2 seats", { slot: "seats", op: "atMost", by: 2 }, 2000, 3333],
+  ["the credit is as if there were one seat fewer", { slot: "seats", op: "add", by: -1, line: "credit" }, 2000, 5000],
+  ["as if the change came 7 days earlier", { slot: "at", op: "add", by: -7, of: "days" }, 5100, 8500],
+  ["as if the period ended 5 days earlier", { slot: "end", op: "add", by: -5, of: "days" }, 1800, 3000],
+  ["as if the time left were rounded down to a multiple of 7 days", { slot: "left", op: "step", by: 7, rounding: "down" }, 2100, 3500],
+  ["as if the period were 25 days long, with as many days left", { slot: "of", op: "set", by: 25 }, 3600, 6000],
+  ["as if the period were 25 days long, with as many days used", { slot: "length", op: "set", by: 25 }, 1800, 3000],
+  ["the charge is 10% more", { slot: "amount", op: "scale", by: 11, per: 10, line: "charge" }, 3000, 5500],
+  ["the credit is 25% less", { slot: "exact", op: "scale", by: 3, per: 4, line: "credit" }, 2250, 5000],
+  ["the charge is 5 whole currency units more", { slot: "amount", op: "add", by: 5, of: "major", line: "charge" }, 3000, 5500],
+  ["the credit is capped at 20% of the plan's list price", { slot: "amount", op: "atMost", by: 1, per: 5, of: "planPrice", line: "credit" }, 1800, 5000],
+  ["the charge is at least 6,000 minor units", { slot: "amount", op: "atLeast", by: 6000, line: "charge" }, 3000, 6000],
+  ["the credit and the charge are each waived when under 4,000 minor units", { slot: "amount", op: "waive", by: 4000 }, 0, 5000],
+  ["the credit and the charge are each rounded up to a multiple of 700 minor units", { slot: "exact", op: "step", by: 700, rounding: "up" }, 3500, 5600],
+  ["the net is 10% more", { slot: "net", op: "scale", by: 11, per: 10 }, 3000, 5200],
+  ["as if the time used were the time left", { variant: "time-used" }, 6000, 10_000],
+  ["as if only the difference between the charge and the credit were given", { variant: "one-line" }, 0, 2000],
+  ['the credit is as if it answered "Does the day of the change count as used?" with "no, so it earns a credit"', { dimension: "effectiveDay", value: "unused", line: "credit" }, 3300, 5000],
+])("%s", (text, edit, credit, charge) => {
+  expect(editText(editSchema.parse(edit))).toBe(text);
+  expect(amountsUnder(defaultPolicy, request, [edit])).toMatchObject({ credit, charge });
+});
+
+const yearly = { id: "yearly", unitAmount: 30_000, seats: 3, interval: "year" };
+
+// biome-ignore format: a table, one edit a line
+test.each([
+  ["a yearly plan that costs less by the year waits", { variant: "cheaper-by-year" }, { newPlan: yearly }, 0, 0],
+  ["a year from an anchor on 1 May has ten days left", { variant: "periods-from-anchor" }, { newPlan: yearly, billingAnchor: "2025-05-01T00:00:00Z" }, 3000, 2466],
+  ["a downgrade gives back no more than was paid", { variant: "owed-at-most-paid" }, { discount: { percent: 90 }, newPlan: { id: "small", unitAmount: 300, seats: 1 } }, 300, 0],
+  ["a hundredth of 50% off is half a percent", { slot: "percentOff", op: "scale", by: 1, per: 100 }, { discount: { percent: 50 } }, 2985, 4975],
+])("%s", (_, edit, changes, credit, charge) => {
+  expect(amountsUnder(defaultPolicy, { ...request, ...changes }, [edit])).toMatchObject({ credit, charge });
+});
+
+test("a markup comes before the rounding to whole units", () => {
+  const edit = { slot: "exact", op: "scale", by: 103, per: 100 };
+  expect(amountsUnder({ ...defaultPolicy, roundTo: "major" }, request, [edit])).toMatchObject({
+    credit: 3100,
+    charge: 5200,
+  });
+});
+
+test.each(["paid", "list"])("a discount that is taken off twice comes off twice, on the basis %s", (creditBasis) => {
+  const halfOff = { ...request, discount: { percent: 50 } };
+  const amounts = amountsUnder({ ...defaultPolicy, creditBasis }, halfOff, [{ variant: "discount-twice" }]);
+  expect(amounts).toMatchObject({ credit: 750, charge: 1250 });
+});

@@ -1,0 +1,42 @@
+import { expect, test } from "vitest";
+import { aTeam, billing, everythingRuled } from "./team.js";
+
+const markup = (percent, when = "true") => billing(`if (${when}) charge += Math.round((charge * ${percent}) / 100)`);
+
+test("an edit that is ruled intended is held exactly", async () => {
+  const team = aTeam({ change: markup(10) });
+  const [finding, ...others] = (await team.run()).findings;
+  expect([finding.asIf, finding.isUnfailing, others]).toEqual(["the charge is 10% more", true, []]);
+  expect((await team.rule("rule", finding.id, "--value", "intended")).code).toBe(0);
+  expect(await team.run("--seed", 2)).toMatchObject({ code: 0 });
+
+  const policy = (await team.command("policy", "export")).stdout;
+  const codeWith = async (change) => {
+    const files = { "policy.json": policy };
+    return (await aTeam({ change, files }).run("--seed", 3, "--policy", "policy.json")).code;
+  };
+  expect({
+    kept: await codeWith(markup(10)),
+    raised: await codeWith(markup(12)),
+    dropped: await codeWith(billing()),
+    droppedInYen: await codeWith(markup(10, "!yen")),
+    droppedOnOneDay: await codeWith(markup(10, "r.day !== 2")),
+  }).toEqual({ kept: 0, raised: 1, dropped: 1, droppedInYen: 1, droppedOnOneDay: 1 });
+});
+
+test("an intended step of rounding takes the place of the ruled one", async () => {
+  const inSteps = (step) => `
+    const stepped = ({ unitAmount, seats }) =>
+      Number(${step}n * ((BigInt(unitAmount * seats) * days * 100n + whole * ${step / 2}n) / (whole * ${step}n)));
+    credit = stepped(r.plan);
+    charge = r.newPlan ? stepped(r.newPlan) : 0`;
+  const cases = { features: ["seats", "currencies"], prices: [9000, 29_000, 99_000] };
+  const [cancel, change] = [billing(inSteps(100)), billing(inSteps(100))];
+  const team = aTeam({ cancel, change, cases, policy: { ...everythingRuled, roundTo: "major" } });
+  const { id, asIf } = (await team.run()).findings.find(({ kind }) => kind === "shared");
+  expect(asIf).toContain("a multiple of 100 minor units");
+  await team.rule("rule", id, "--value", "intended");
+  expect(await team.run("--seed", 2)).toMatchObject({ code: 0, lines: ["shared ruled"] });
+  for (const name of ["cancel.mjs", "switch.mjs"]) team.write(name, billing(inSteps(50)));
+  expect((await team.run()).code).toBe(1);
+});
