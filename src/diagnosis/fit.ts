@@ -43,7 +43,9 @@ export async function fitEdits(fitted: Fitted): Promise<Fitted> {
   for (const { place } of searches.toSorted((a, b) => b.agent.role.localeCompare(a.agent.role))) {
     const before = searches[place] as PolicySearch;
     searches = searches.with(place, await searchForEdits(diagnosis, before));
-    if (searches[place]?.hypothesis !== before.hypothesis) diagnosis = adopt(diagnosis, searches);
+    const { hypothesis, contested = [] } = searches[place] as PolicySearch;
+    if (hypothesis !== before.hypothesis || contested.join() !== (before.contested ?? []).join())
+      diagnosis = adopt(diagnosis, searches);
   }
   return { ...fitted, diagnosis, searches };
 }

@@ -4,7 +4,7 @@ import { blankAnalysis, type Criteria } from "../checks/analysis.js";
 import type { Answer } from "../checks/answer.js";
 import { expectationsOf } from "../checks/expectations.js";
 import { Judge } from "../checks/judge.js";
-import { dimensionNames, isUnusual, valuesOf, withValue } from "../policy/dimensions.js";
+import { type Dimension, dimensionNames, isUnusual, valuesOf, withValue } from "../policy/dimensions.js";
 import type { Family } from "../policy/family.js";
 import { changesNothing, completePolicy, type Fit } from "../policy/fit.js";
 import { Fitting } from "../policy/fitting.js";
@@ -44,6 +44,8 @@ export interface PolicySearch {
   unanswered: Probe[];
   /** How many answers were off the policy when edits were last looked for. */
   offAtSearch?: number;
+  /** Dimensions on which many of its answers speak against the rare value that fits best. */
+  contested?: Dimension[];
   /** No probe is left that would tell the best policies apart. */
   isSettled?: boolean;
   /** Its answers to exact halves, which are too alike to be weighed with the rest, and the ways that they rule out. */
@@ -257,11 +259,12 @@ export function fitOf(search: PolicySearch, criteria: Criteria): Fit {
   // An edit can hide a dimension on every probe, and each answer is still held to the ruled value.
   const isMasked = search.hypothesis && search.asked.length > 0 && search.unanswered.length === 0;
   const unasked: Fit["undetermined"] = ways.length > 0 && !search.halves?.isComplete ? ["rounding"] : [];
+  const open = search.isSettled || isMasked ? unasked : undetermined(search, policies, criteria);
   return {
     ...usual,
     policies,
     edits: search.hypothesis?.edits,
-    undetermined: search.isSettled || isMasked ? unasked : undetermined(search, policies, criteria),
+    undetermined: [...new Set([...open, ...(search.contested ?? [])])],
     slips: nearMisses * 2 > slips ? "no" : slips > 0 ? "seen" : "possible",
   };
 }

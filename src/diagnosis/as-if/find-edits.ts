@@ -8,7 +8,7 @@ import { FreshTests } from "./fresh-tests.js";
 import { costOf, type Hypothesis, readingOf, recordOf } from "./hypothesis.js";
 import { RIVAL_BITS, searchEdits } from "./search.js";
 import { sifted, whenMade } from "./soundness.js";
-import { type Start, startOf } from "./start.js";
+import type { Start } from "./start.js";
 
 const RIVALS_MAX = 6;
 /** How many of the best hypotheses are sifted for junk. */
@@ -111,10 +111,9 @@ export async function findEdits(
   diagnosis: Diagnosis,
   search: PolicySearch,
   atHand: Sample[],
-  now: Hypothesis | undefined,
+  start: Start,
 ): Promise<Hypothesis | undefined> {
   const { place } = search;
-  const start = startOf(diagnosis, place, atHand, now);
   let samples = atHand;
   for (let attempt = 0; attempt < diagnosis.effort([place]).editAttempts; attempt++) {
     const guess = bestGuess(samples, start);

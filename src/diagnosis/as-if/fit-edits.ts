@@ -5,9 +5,11 @@ import type { Recorded } from "../../world/observation.js";
 import type { Diagnosis } from "../diagnosis.js";
 import { disagreementsOf } from "../disagreements.js";
 import { type PolicySearch, samplesIn, searchWithEdits } from "../policy-search.js";
+import { contestedIn } from "./contested.js";
 import { findEdits } from "./find-edits.js";
 import { FreshTests } from "./fresh-tests.js";
 import { isRare, readingOf } from "./hypothesis.js";
+import { startOf } from "./start.js";
 
 /** A search that had this many answers off the policy, and found nothing, would find nothing in more of them. */
 const OFF_ENOUGH = 16;
@@ -65,8 +67,9 @@ export async function searchForEdits(diagnosis: Diagnosis, search: PolicySearch)
     atHand = samplesOf(diagnosis.casesAtHand());
   }
 
-  const found = await findEdits(diagnosis, search, atHand, now);
-  if (!found) return { ...search, offAtSearch: off };
+  const start = startOf(diagnosis, search.place, atHand, now);
+  const found = await findEdits(diagnosis, search, atHand, start);
+  if (!found) return { ...search, offAtSearch: off, contested: contestedIn(atHand, start) };
   const shown = samplesOf([...diagnosis.state.samples, ...diagnosis.state.probed]);
-  return searchWithEdits(diagnosis, { ...search, offAtSearch: STRAYS_MAX }, found, shown);
+  return searchWithEdits(diagnosis, { ...search, offAtSearch: STRAYS_MAX, contested: [] }, found, shown);
 }

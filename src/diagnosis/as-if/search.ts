@@ -3,7 +3,16 @@ import { dimensionNames, type Policy, valuesOf, withValue } from "../../policy/d
 import { type Edit, editKey, sameEdit } from "../../policy/edits/edit.js";
 import { layoutDimensions } from "../../policy/layout.js";
 import { leadOf, type Sample } from "../../policy/match.js";
-import { costOf, type Hypothesis, matchWith, type Priors, priorBits, readingOf, recordOf } from "./hypothesis.js";
+import {
+  costOf,
+  type Hypothesis,
+  isRare,
+  matchWith,
+  type Priors,
+  priorBits,
+  readingOf,
+  recordOf,
+} from "./hypothesis.js";
 import { propose } from "./propose.js";
 import type { Start } from "./start.js";
 
@@ -23,7 +32,7 @@ export interface Ranked extends Hypothesis {
 }
 
 /** Up to `count` of the items, evenly spread. */
-function spread<T>(items: T[], count: number): T[] {
+export function spread<T>(items: T[], count: number): T[] {
   if (items.length <= count) return items;
   return Array.from({ length: count }, (_, at) => items[Math.round((at * (items.length - 1)) / (count - 1))] as T);
 }
@@ -47,16 +56,23 @@ function neighboursOf(policy: Policy): Policy[] {
 }
 
 /** Changes one dimension at a time for as long as that shortens the description. */
-function refitted(from: Ranked, samples: Sample[], priors: Priors): Ranked {
+function refitted(from: Ranked, samples: Sample[], priors: Priors, isAllowed = (_: Policy) => true): Ranked {
   let best = from;
   for (let before: Ranked | undefined; before !== best; ) {
     before = best;
-    for (const policy of neighboursOf(before.policy)) {
+    for (const policy of neighboursOf(before.policy).filter(isAllowed)) {
       const cost = costOf({ policy, edits: from.edits }, samples, priors, best.cost);
       if (cost < best.cost - 1e-6) best = { policy, edits: from.edits, cost };
     }
   }
   return best;
+}
+
+/** A rare answer may be standing in for a usual one that needs another answer changed too. */
+export function nearestUsual(plain: Hypothesis, samples: Sample[], priors: Priors): Hypothesis {
+  const addsNoRare = (policy: Policy) =>
+    dimensionNames.every((name) => policy[name] === plain.policy[name] || !isRare(name, policy[name]));
+  return refitted({ ...plain, cost: costOf(plain, samples, priors) }, samples, priors, addsNoRare);
 }
 
 /** The best guesses that add one edit to a hypothesis. */
@@ -119,7 +135,7 @@ function unlike(guesses: Ranked[]): Ranked[] {
 
 const cheapestFirst = (some: Ranked[]) => some.toSorted((a, b) => a.cost - b.cost);
 const keyOf = ({ policy, edits }: Hypothesis) => JSON.stringify([policy, edits.map(editKey).sort()]);
-const distinct = (some: Ranked[]) => [...new Map(some.map((one) => [keyOf(one), one])).values()];
+const distinct = <H extends Hypothesis>(some: H[]) => [...new Map(some.map((one) => [keyOf(one), one])).values()];
 
 /**
  * The simplest hypotheses with edits, the best first. The guesses are made from `missed`, and from a few of the answers
@@ -136,7 +152,8 @@ export function searchEdits(
   const ranking = [...spread(bySize(missed), SAMPLES.missed), ...spread(bySize(others), SAMPLES.others)];
   const isPerfect = (one: Ranked | undefined) => one && ranking.every((sample) => !readingOf(one, sample).isMiss);
   const found: Ranked[] = [];
-  let { parents } = start;
+  const usual = start.plainer.map((plain) => nearestUsual(plain, ranking, priors));
+  let parents = distinct([...start.parents, ...usual]);
   for (let depth = 0; depth < Math.min(depthMax, EDITS_MAX - start.current.edits.length); depth++) {
     const guesses: Ranked[] = [];
     for (const parent of parents) {

@@ -4,10 +4,11 @@ import { dated } from "../../checks/dated-case.js";
 import { ROUNDING_GAP } from "../../checks/extent.js";
 import type { Condition } from "../../checks/finding.js";
 import { distance } from "../../checks/scope.js";
+import { defaultPolicy, dimensionNames, valuesOf, withValue } from "../../policy/dimensions.js";
 import { type Edit, editKey, sameEdit } from "../../policy/edits/edit.js";
 import { isNet, type Sample } from "../../policy/match.js";
 import { findTriggers } from "../triggers/suspects.js";
-import { type Hypothesis, hasRare, matchWith, recordOf } from "./hypothesis.js";
+import { type Hypothesis, hasRare, isMiss, matchWith, recordOf } from "./hypothesis.js";
 
 // Enough edits, each made "sometimes", would describe anything. These are the tests that keep such junk from being named.
 
@@ -58,6 +59,15 @@ function hidesNothing(edit: Edit, made: Sample[]): boolean {
   return !saysSo && made.filter((sample) => isNothing(sample, edit)).length > GIVEN_MIN * made.length;
 }
 
+/** Whether the edit only takes back one of the policy's own answers, and gives another to the same question. */
+function undoesAnswer({ policy }: Hypothesis, others: Edit[], made: Sample[]): boolean {
+  const gives = (other: typeof policy) => made.every((sample) => !isMiss(matchWith(other, sample, others)));
+  return dimensionNames.some(
+    (name) =>
+      policy[name] !== defaultPolicy[name] && valuesOf[name].some((value) => gives(withValue(policy, name, value))),
+  );
+}
+
 /** When the edit is made, if it has earned its place. Null: with no pattern. */
 function earned(
   hypothesis: Hypothesis,
@@ -75,9 +85,9 @@ function earned(
     const isPolicy = when[0]?.length === 0 && "dimension" in edit && (!edit.line || made[0]?.role === "cancellation");
     return !isPolicy && made.length >= GIVEN_MIN * (made.length + spoilt.length) ? when : undefined;
   }
-  if ("dimension" in edit) return undefined;
-  // With no pattern to hold it to, it must be the whole story, and more than the unit that any unknown rounding is off.
   const others = hypothesis.edits.filter((other) => other !== edit);
+  if ("dimension" in edit || undoesAnswer(hypothesis, others, made)) return undefined;
+  // With no pattern to hold it to, it must be the whole story, and more than the unit that any unknown rounding is off.
   const isOfRounding = (one: Sample) =>
     distance(matchWith(hypothesis.policy, one, others).expected, one.observed) <= ROUNDING_GAP;
   return missed.length > LAPSES_MAX * made.length || hasRare(hypothesis.policy) || made.every(isOfRounding)

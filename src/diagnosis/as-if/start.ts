@@ -29,11 +29,12 @@ export function startOf(
   samples: Sample[],
   now: Hypothesis | undefined,
 ): Start {
-  const { ruled, fit } = expectations.agents[place] as ExpectedOfAgent;
+  const { ruled, fit, profile } = expectations.agents[place] as ExpectedOfAgent;
   const peers = expectations.agents.filter((agent) => agent.place !== place);
   const theirs = peers.flatMap(({ policy }) => policy ?? []);
-  // A net that is never below nothing has a floor.
-  const isFloored = isNet(fit.shows) && samples.every(({ observed }) => observed.credit === 0);
+  // A net that is never below nothing has a floor, even if it is given as a charge.
+  const neverCredits = samples.every(({ observed }) => observed.credit === 0);
+  const isFloored = neverCredits && (isNet(fit.shows) || profile.role === "proration");
   const shown = {
     settlement: fit.layout.settlement ?? "balance",
     excessCredit: isFloored ? "forfeited" : undefined,
