@@ -118,6 +118,7 @@ test("explain says first that no policy fits one amount due given as a charge, a
   const { stdout } = await ledgerdiff(folder, "explain", "a");
   expect(stdout).toMatch(/^No known policy fits a /);
   expect(stdout).not.toContain("follows this policy");
+  expect(stdout).toContain("As if only the difference between the charge and the credit were given");
   const explained = JSON.parse((await ledgerdiff(folder, "explain", "b", "--json")).stdout);
   expect(explained).toMatchObject({ missed: 0, policy: { excessCredit: "forfeited", timing: "now" } });
 });

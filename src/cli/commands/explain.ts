@@ -28,11 +28,12 @@ export function register(program: Command): void {
 function explanationBlocks(explanation: Explanation): Block[] {
   const { agent, policy, answers, cases, answered, missed, exceptions, slips, problem, nearest, gives } = explanation;
   const who = `${agent.name} (${agent.role})`;
+  const isEdited = explanation.asIf.length > 0;
   const title =
     answered === 0
       ? `${who} gave no answer to explain`
       : policy
-        ? `${who} follows this policy${explanation.asIf.length > 0 ? ", with changes of its own" : ""}`
+        ? `${who} follows this policy${isEdited ? ", with changes of its own" : ""}`
         : `No known policy fits ${who}`;
   const what = gives === "net" ? "net" : gives ? "amounts" : "ledger";
   const items = (nearest ?? answers).map(({ question, answer, dimension, value }) =>
@@ -42,7 +43,7 @@ function explanationBlocks(explanation: Explanation): Block[] {
   );
   const remarks = [
     (policy || nearest) &&
-      `That gives its ${what} on ${nearest ? "only " : ""}${answered - missed} of the ${answered} cases that it answered.`,
+      `${isEdited ? "With those changes, that" : "That"} gives its ${what} on ${nearest && !isEdited ? "only " : ""}${answered - missed} of the ${answered} cases that it answered.`,
     ...exceptions
       .filter((when) => !explanation.asIf.join().includes(when))
       .map((when) => `It leaves ${nearest ? "that" : "the"} policy ${when}.`),
@@ -60,7 +61,9 @@ function explanationBlocks(explanation: Explanation): Block[] {
     ...listBlock(nearest ? "The nearest policy, which it does not follow" : "Its answers", items),
     ...listBlock("What it does otherwise", explanation.asIf.map(sentence)),
     ...remarks.flatMap((text): Block[] => (text ? [{ kind: "text", text }] : [])),
-    ...(explanation.against ? presetBlocks(agent.name, explanation.against, missed === 0 && answered === cases) : []),
+    ...(explanation.against
+      ? presetBlocks(agent.name, explanation.against, missed === 0 && !isEdited && answered === cases)
+      : []),
   ];
 }
 

@@ -21,7 +21,7 @@ import { againstPreset, presetNamed } from "./against-preset.js";
 import { chooseAgent } from "./choose-agent.js";
 import { lendersIn } from "./lenders.js";
 
-/** A policy that misses more of the cases than this is only the nearest. */
+/** A policy that misses more of the cases than this, or needs an edit on them, is only the nearest. */
 const MISSED_MAX = 0.1;
 
 function whenMadeIn(answers: Answer[], edit: Edit) {
@@ -75,7 +75,8 @@ export async function explainAgent(
       value,
       answer: answerText(dimension, value),
     }));
-    const isPoor = policy !== null && missed.length > answers.length * MISSED_MAX;
+    const off = answers.filter((answer) => answer.made || missed.includes(answer));
+    const isPoor = policy !== null && off.length > answers.length * MISSED_MAX;
     return {
       agent,
       policy: isPoor ? null : policy,
