@@ -8,8 +8,8 @@ import { agentWith } from "./correct-agent.mjs";
 export const featuresFor = ({ needs }) => [...new Set([...defaultFeatures, ...needs])];
 
 /** One run of the real engine over a cancellation, or another proration agent, and a proration agent. */
-export async function compareAgents(correct, faulty, { features, seed, cases, role = "cancellation", policy }) {
-  const agents = { correct: { role, function: correct }, faulty: { role: "proration", function: faulty } };
+export async function compareAgents(correct, faulty, { features, seed, cases, role = "cancellation", policy, paid }) {
+  const agents = { correct: { role, function: correct, paid }, faulty: { role: "proration", function: faulty, paid } };
   const config = resolveConfig({ agents, cases: { features }, policy }, ".");
   const store = openStore(":memory:");
   try {
