@@ -134,10 +134,14 @@ test.each([
 });
 
 test.each([
-  ["a fee on cancelling", "if (!r.newPlan?.unitAmount) credit = Math.max(0, credit - 500)"],
-  ["rounding to 100", "[credit, charge] = [credit, charge].map((amount) => Math.round(amount / 100) * 100)"],
-])("%s, ruled intended, stays so in runs of a few cases", async (_, rule) => {
-  const team = aTeam({ cancel: billing(rule), change: billing(rule), policy: { rounding: "half-up" } });
+  ["a fee on cancelling", "if (!r.newPlan?.unitAmount) credit = Math.max(0, credit - 500)", {}],
+  [
+    "rounding to 100",
+    "[credit, charge] = [credit, charge].map((amount) => Math.round(amount / 100) * 100)",
+    { roundTo: "major" },
+  ],
+])("%s, ruled intended, stays so in runs of a few cases", async (_, rule, more) => {
+  const team = aTeam({ cancel: billing(rule), change: billing(rule), policy: { rounding: "half-up", ...more } });
   for (const { id, witnesses } of (await team.run()).findings)
     if (witnesses) await team.rule("rule", id, "--value", "intended");
   for (const seed of [2, 5]) expect((await team.run("--seed", seed, "--cases", 20)).code).toBe(0);

@@ -1,6 +1,6 @@
 import type { Case } from "../../cases/case.js";
 import type { DatedCase } from "../../checks/dated-case.js";
-import { type Edit, editKey } from "../../policy/edits/edit.js";
+import { type Edit, editKey, sameEdit } from "../../policy/edits/edit.js";
 import { asShown, predict, type Sample, sameAmounts } from "../../policy/match.js";
 import type { Diagnosis } from "../diagnosis.js";
 import { type PolicySearch, samplesIn } from "../policy-search.js";
@@ -20,6 +20,9 @@ const CONFIRMED_MIN = 4;
 
 /** An edit with no pattern says less than one with a trigger, so its opposite on the other cases is preferred to it. */
 const vagueBits = ({ isVague }: ReturnType<typeof sifted>) => (isVague ? RIVAL_BITS : 0);
+
+const isLike = (one: Edit, other: Edit) =>
+  "slot" in one && "slot" in other && one.slot !== other.slot && sameEdit({ ...one, slot: other.slot }, other);
 
 /** Cases on which the new edits would show, some of them very expensive, and cases that tell the rivals from the best. */
 function testsOf(
@@ -44,11 +47,12 @@ function testsOf(
     const without = { ...best, edits: best.edits.filter((other) => other !== edit) };
     const shows = (one: DatedCase) => isDue(one) && differ(best, without, one);
     const telling = rivals.flatMap((rival) =>
-      // The policy alone is the rival that it matters most to rule out, and may differ on very few cases.
+      // The policy alone is the rival that it matters most to rule out, and may differ on very few cases. So may the
+      // same edit made one step later, which rounds twice.
       fresh.take(
         rival.edits.length > 0 ? 1 : 3,
         (one) => isDue(one) && differ(best, rival, one),
-        rival.edits.length > 0 ? 400 : undefined,
+        rival.edits.length > 0 && !rival.edits.some((other) => isLike(other, edit)) ? 400 : undefined,
       ),
     );
     return [...telling.slice(0, rivalTests), ...fresh.take(editTests, shows), ...fresh.takeDear(dearTests, shows)];

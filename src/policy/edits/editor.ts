@@ -111,8 +111,11 @@ export class Editor implements Place {
     return figure;
   }
 
+  /** A step that the amount is rounded to takes the place of whole units, even if it comes after the last rounding. */
   editsLast(how: "scale" | "step"): boolean {
-    return this.figures.some(({ slot, op }) => slot === "exact" && op === how);
+    return this.figures.some(
+      ({ slot, op }) => op === how && (slot === "exact" || (slot === "amount" && op === "step")),
+    );
   }
 
   /** How the last rounding of a line is edited: by what it is first multiplied, and to what it is rounded. */
