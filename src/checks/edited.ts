@@ -92,9 +92,12 @@ export function blameEdits(answer: Answer, answers: Answer[], mismatches: Mismat
 
 /** An edit that is ruled to be intended must be made wherever its trigger holds. */
 export function checkHouseRules(answer: Answer, mismatches: Mismatches): void {
-  for (const { edit, conditions, rulingId } of answer.expected.houseRules) {
+  const { houseRules, policy } = answer.expected;
+  for (const { edit, conditions, rulingId } of houseRules) {
     if (!answer.dated.meets(...conditions) || !leavesOut(answer, edit)) continue;
-    const due = answer.under(answer.expected.policy as Policy, [...(answer.made ?? []), edit]);
+    // What it does in place of the rule is no part of what is due.
+    const ruled = (answer.made ?? []).filter((made) => houseRules.some((rule) => sameEdit(rule.edit, made)));
+    const due = answer.under(policy as Policy, [...ruled, edit]);
     const line = due.credit === answer.observed.credit ? "charge" : "credit";
     const message = `Under the house rule the ${line} is ${moneyOf(answer.case, due[line])}.`;
     const gap = gapIn(scopeOf(answer), answer.observed, due);

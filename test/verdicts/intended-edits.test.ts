@@ -40,3 +40,24 @@ test("an intended step of rounding takes the place of the ruled one", async () =
   for (const name of ["cancel.mjs", "switch.mjs"]) team.write(name, billing(inSteps(50)));
   expect((await team.run()).code).toBe(1);
 });
+
+test("an intended waiver doesn't excuse a wider one", async () => {
+  const waiver = (under) => billing(`if (credit < ${under}) credit = 0`);
+  const team = aTeam({ change: waiver(100), cases: 1000 });
+  const [{ id, asIf }] = (await team.run()).findings;
+  expect(asIf).toBe("the credit is waived when under 100 minor units");
+  await team.rule("rule", id, "--value", "intended");
+  expect((await team.run("--seed", 2)).code).toBe(0);
+  team.write("switch.mjs", waiver(150));
+  expect(await team.run("--seed", 2)).toMatchObject({ code: 1, lines: ["unexplained switch open"] });
+});
+
+test("a broken house rule says what the rule gives, without the edit that took its place", async () => {
+  const team = aTeam({ change: markup(10) });
+  await team.rule("rule", (await team.run()).findings[0].id, "--value", "intended");
+  team.write("switch.mjs", markup(20));
+  const { findings, lines } = await team.run();
+  expect(lines).toEqual(["unexplained switch open", "violation pinned-case switch open"]);
+  const { detail, example } = findings.find(({ property }) => property);
+  expect(detail).toContain(`$${((example.amounts.switch.charge * 11) / 1200).toFixed(2)}`);
+});
