@@ -11,13 +11,15 @@ const grounds = ({ grounds, source }: PresetDifference) =>
 
 /** `isExact`: the agent's policy gave every answer that it was asked for. */
 export function presetBlocks(agent: string, comparison: PresetComparison, isExact: boolean): Block[] {
-  const { vendor, differences, undetermined, unconfirmed } = comparison;
+  const { vendor, differences, undetermined, unconfirmed, asIf } = comparison;
   if (!differences) return [{ kind: "heading", text: `Without a policy, ${agent} can't be compared with ${vendor}` }];
   const count = differences.length;
   const verdict =
     count > 0
-      ? `${agent} differs from ${vendor} on ${counted(count, "question")}`
-      : `${isExact ? "No" : "Where it keeps to its policy, no"} difference from ${vendor} was found`;
+      ? `${agent} differs from ${vendor} on ${counted(count, "question")}${asIf.length > 0 ? ", and in its own changes" : ""}`
+      : asIf.length > 0
+        ? `${agent} differs from ${vendor} in its own changes, and on no question`
+        : `${isExact ? "No" : "Where it keeps to its policy, no"} difference from ${vendor} was found`;
   const remarks = [
     ...(undetermined.length > 0 ? [`It may also differ on ${listed(undetermined)}, which its answers left open.`] : []),
     `Only what changes an amount on this comparison's cases is listed. ${vendor}'s system was not run.`,

@@ -138,6 +138,8 @@ export interface PresetComparison {
   vendor: string;
   /** Only those that change an amount. Null: the agent follows no known policy. */
   differences: PresetDifference[] | null;
+  /** What it does otherwise than its policy, and so than the vendor. */
+  asIf: string[];
   /** The agent may differ on these too. */
   undetermined: Dimension[];
   /** What the vendor's sources leave open. */

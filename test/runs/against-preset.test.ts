@@ -39,8 +39,21 @@ test("an agent with no policy is not said to agree", async () => {
 
 test("nor is one that keeps to the vendor's on only some cases", async () => {
   const stripe = presets.stripe.policy.proration;
-  const agent = except(({ plan }) => plan.seats > 1, creditOff(50, stripe), stripe);
+  const agent = except(
+    ({ plan }) => plan.seats > 1,
+    (request) => creditOff((request.day % 7) + 3, stripe)(request),
+    stripe,
+  );
   expect(await differences(agent, "stripe")).toBeUndefined();
+});
+
+test("an agent with an edit is compared, and differs in that edit too", async () => {
+  const { config } = project(following(), creditOff(50));
+  const { against } = await explainAgent(config, "switch", { against: "stripe" });
+  expect(against).toMatchObject({
+    differences: [{ dimension: "timeUnit" }],
+    asIf: ["the credit is 50 minor units more"],
+  });
 });
 
 test("the command needs no entry for the preset, and suggests the nearest name", async () => {

@@ -34,7 +34,7 @@ function explanationBlocks(explanation: Explanation): Block[] {
       ? `${who} gave no answer to explain`
       : policy
         ? `${who} follows this policy${isEdited ? ", with changes of its own" : ""}`
-        : `No known policy fits ${who}`;
+        : `No known policy fits ${who}${isEdited ? " without changes" : ""}`;
   const what = gives === "net" ? "net" : gives ? "amounts" : "ledger";
   const items = (nearest ?? answers).map(({ question, answer, dimension, value }) =>
     value === "undetermined"
@@ -50,6 +50,7 @@ function explanationBlocks(explanation: Explanation): Block[] {
     !policy &&
       answered > 0 &&
       gives !== "net" &&
+      (!isEdited || explanation.asIf.some((text) => text.includes("only the difference"))) &&
       agent.role === "proration" &&
       'If only its amount due is meant to be right, answer with { net } or set "compare": "net".',
     slips && "It is now and then one minor unit off, as floating-point code is.",
@@ -61,9 +62,7 @@ function explanationBlocks(explanation: Explanation): Block[] {
     ...listBlock(nearest ? "The nearest policy, which it does not follow" : "Its answers", items),
     ...listBlock("What it does otherwise", explanation.asIf.map(sentence)),
     ...remarks.flatMap((text): Block[] => (text ? [{ kind: "text", text }] : [])),
-    ...(explanation.against
-      ? presetBlocks(agent.name, explanation.against, missed === 0 && !isEdited && answered === cases)
-      : []),
+    ...(explanation.against ? presetBlocks(agent.name, explanation.against, missed === 0 && answered === cases) : []),
   ];
 }
 

@@ -25,10 +25,10 @@ export function againstPreset(
   name: PresetName,
   { fit, profile: { role } }: ExpectedOfAgent,
   settings: CaseSettings,
-  hasPolicy: boolean,
+  { hasPolicy, asIf }: { hasPolicy: boolean; asIf: string[] },
 ): PresetComparison {
   const preset: Preset = presets[name];
-  const about = { preset: name, vendor: preset.vendor, unconfirmed: preset.unconfirmed };
+  const about = { preset: name, vendor: preset.vendor, unconfirmed: preset.unconfirmed, asIf };
   const theirs = preset.policy[role];
   const [family] = hasPolicy ? mostConforming(fit, theirs) : [];
   if (!family) return { ...about, differences: null, undetermined: [] };

@@ -76,6 +76,8 @@ export async function explainAgent(
       answer: answerText(dimension, value),
     }));
     const off = answers.filter((answer) => answer.made || missed.includes(answer));
+    const asIf = edited.map(editInWords);
+    const hasPolicy = policy !== null && missed.length <= answers.length * MISSED_MAX;
     const isPoor = policy !== null && off.length > answers.length * MISSED_MAX;
     return {
       agent,
@@ -86,7 +88,7 @@ export async function explainAgent(
       cases: cases.length,
       answered: answers.length,
       missed: missed.length,
-      asIf: edited.map(editInWords),
+      asIf,
       exceptions: [...triggers, ...edited.flatMap(({ when }) => when ?? [])]
         .filter((when) => when.length > 0)
         .map(triggerText),
@@ -95,7 +97,7 @@ export async function explainAgent(
       calls: Object.values(caller.calls).reduce((sum, count) => sum + count, 0),
       against:
         preset &&
-        againstPreset(preset, diagnosis.expectations.agents[0] as ExpectedOfAgent, settings, !!policy && !isPoor),
+        againstPreset(preset, diagnosis.expectations.agents[0] as ExpectedOfAgent, settings, { hasPolicy, asIf }),
     };
   });
 }
