@@ -115,6 +115,12 @@ export function conditionHolds({ name, value }: Condition, subject: Case, span: 
   return Object.hasOwn(definitions, name) && definitions[name]?.holds(subject, span, value) === true;
 }
 
+export const isBound = ({ name }: Condition) => definitions[name]?.isBound === true;
+
+/** Cases fall on every day and number of seats beside a bound, but seldom on the amounts beside one. */
+export const isBoundOnMoney = ({ name }: Condition) =>
+  ["dear", "newDear", "cheap", "smallRemainder", "smallCharge"].includes(name);
+
 /** Every condition that holds on one or more of the cases, in order of preference. */
 export function conditionsOn(cases: { case: Case; span: Span }[]): Condition[] {
   return Object.entries(definitions).flatMap(([name, definition]) =>

@@ -91,6 +91,20 @@ describe("what an agent does", () => {
     expect(named(report)).toEqual([`cancel: ${asIf}`]);
   });
 
+  test("an edit that is always made is not said to need what its cases happen to share", async () => {
+    const capped = edited(({ credit }) => ({ credit: Math.min(credit, 50_000) }));
+    const { findings } = await project(capped, byDay, only("seats")).run();
+    expect(findings).toMatchObject([
+      { asIf: "the credit is capped at 50,000 minor units", trigger: "wherever that makes a difference" },
+    ]);
+  });
+
+  test("a constant is named before a quantity that gives the same answers", async () => {
+    const inYen = edited(({ charge }, { currencyDecimals }) => ({ charge: currencyDecimals ? charge : 100 * charge }));
+    const report = await project(inYen, byDay, { ...twoChanges, ...only("currencies") }).run();
+    expect(named(report)).toEqual(["cancel: the charge is 100 times as much"]);
+  });
+
   test("a credit above the price is one finding", async () => {
     const forAllSeats = edited(({ credit }, { plan }) => ({ credit: credit * plan.seats }));
     const { findings } = await project(forAllSeats, byDay, only("seats")).run();

@@ -52,6 +52,7 @@ test.each([
   ["a yearly plan that costs less by the year waits", { variant: "cheaper-by-year" }, { newPlan: yearly }, 0, 0],
   ["a year from an anchor on 1 May has ten days left", { variant: "periods-from-anchor" }, { newPlan: yearly, billingAnchor: "2025-05-01T00:00:00Z" }, 3000, 2466],
   ["a downgrade gives back no more than was paid", { variant: "owed-at-most-paid" }, { discount: { percent: 90 }, newPlan: { id: "small", unitAmount: 300, seats: 1 } }, 300, 0],
+  ["12.75% off, cut to a whole percent, is 12% off", { slot: "percentOff", op: "step", by: 1, rounding: "down" }, { discount: { percent: 12.75 } }, 2640, 4400],
   ["a hundredth of 50% off is half a percent", { slot: "percentOff", op: "scale", by: 1, per: 100 }, { discount: { percent: 50 } }, 2985, 4975],
 ])("%s", (_, edit, changes, credit, charge) => {
   expect(amountsUnder(defaultPolicy, { ...request, ...changes }, [edit])).toMatchObject({ credit, charge });

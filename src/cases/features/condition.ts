@@ -13,6 +13,8 @@ export interface ConditionDefinition<C = CoreCase, T = Times> {
   values(subject: C, times: T): (Value | undefined)[];
   /** Those that can be told only from all of its cases together. */
   valuesAmong?(subjects: C[]): Value[];
+  /** It is one of a few fixed bounds, and the true one may lie beside it. */
+  isBound?: boolean;
 }
 
 export const flag = <C = CoreCase, T = Times>(text: string, holds: Read<C, T, boolean>): ConditionDefinition<C, T> => ({
@@ -41,5 +43,6 @@ const bound =
     holds: (subject, times, value) => (read(subject, times) - Number(value)) * direction >= 0,
     text: (value) => text(Number(value).toLocaleString("en-US")),
     values: () => steps,
+    isBound: true,
   });
 export const [atLeast, atMost] = [bound(1), bound(-1)];

@@ -27,7 +27,8 @@ const BITS = {
   rareValue: 7,
   edit: 12,
   knownEdit: 3,
-  quantity: 2,
+  /** Just over a constant of one figure, which says less where both give the same answers. */
+  quantity: 2.2,
   lapse: 6,
   lapsesMax: 16,
   slip: 3,

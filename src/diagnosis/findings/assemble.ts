@@ -16,7 +16,7 @@ import type { Diagnosis } from "../diagnosis.js";
 import { remarkOn } from "../explainers/index.js";
 import type { RunCases } from "../sources.js";
 import { confirmedTriggers } from "../triggers/confirm.js";
-import { isAlwaysMade } from "../triggers/of-edit.js";
+import { isAlwaysMade, reachesBeyond } from "../triggers/of-edit.js";
 import { examplesOf, nameOthers } from "./apart.js";
 import { describe } from "./describe.js";
 import { findingId, idsFor } from "./ids.js";
@@ -85,7 +85,10 @@ export async function assembleFindings(diagnosis: Diagnosis, run: RunCases, know
     const edit = editBehind(diagnosis, cause, samples);
     const isUnfailing =
       cause.kind === "unexplained" && edit && isAlwaysMade(diagnosis, { ...cause, edit }) ? true : undefined;
-    const circumstances = { expectations, own: criteria.own, example, mismatch, trigger, rate, edit, isUnfailing };
+    const isUnconditional = cause.kind === "unexplained" && cause.edit && cause.conditions.length === 0;
+    const isWider = isUnconditional && trigger.length > 0 && reachesBeyond(diagnosis, cause, trigger);
+    const when = { trigger: isWider ? [] : trigger, isUnfailing: isWider || isUnfailing };
+    const circumstances = { expectations, own: criteria.own, example, mismatch, rate, edit, ...when };
     const { kind, ...words } = describe(cause, circumstances);
     const remark = cause.kind === "unexplained" && (await remarkOn(diagnosis, { cause, cases: samples }));
     if (remark) words.detail += ` ${remark}`;

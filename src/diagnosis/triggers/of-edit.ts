@@ -2,6 +2,7 @@ import type { Case } from "../../cases/case.js";
 import { caseIdBits } from "../../cases/case-id.js";
 import { isOnMetadata } from "../../cases/features/metadata.js";
 import { causeKey, type Unexplained } from "../../checks/cause.js";
+import { isBound, isBoundOnMoney } from "../../checks/conditions.js";
 import { type DatedCase, dated } from "../../checks/dated-case.js";
 import { leavesOut } from "../../checks/edited.js";
 import type { Condition } from "../../checks/finding.js";
@@ -38,12 +39,29 @@ function sorted(diagnosis: Diagnosis, { agent, edit }: Unexplained, cases: Recor
 export function isAlwaysMade(diagnosis: Diagnosis, cause: Unexplained): boolean {
   const { made, leftOut } = sorted(diagnosis, cause, diagnosis.casesAtHand());
   const meeting = (some: DatedCase[]) => some.filter((one) => one.meets(...cause.conditions)).length;
-  return meeting(leftOut) === 0 && meeting(made) >= UNFAILING_MIN;
+  return meeting(leftOut) === 0 && meeting(made) >= UNFAILING_MIN && !cause.conditions.some(isBoundOnMoney);
+}
+
+const wouldShowIn =
+  ({ expectations }: Diagnosis, { agent, edit }: Unexplained) =>
+  ({ terms }: DatedCase) =>
+    expectations.agents.some(({ place, policy, profile: { role }, fit: { shows = "all" } }) => {
+      const under = (edits?: Edit[]) => policy && asShown(predict(policy, terms, role, edits), shows);
+      const [edited, plain] = [under([edit as Edit]), under()];
+      return (agent ?? place) === place && edited && plain && !sameAmounts(edited, plain);
+    });
+
+/** Whether an edit that is never left out reaches beyond the trigger that the cases on which it showed happen to share. */
+export function reachesBeyond(diagnosis: Diagnosis, cause: Unexplained, trigger: Condition[]): boolean {
+  if (sorted(diagnosis, cause, diagnosis.casesAtHand()).leftOut.length > 0) return false;
+  const wouldShow = wouldShowIn(diagnosis, cause);
+  const isBeyond = (one: DatedCase) => !one.meets(...trigger) && wouldShow(one);
+  return trigger.some(isBound) || new FreshTests(diagnosis).take(1, isBeyond).length > 0;
 }
 
 /** The triggers of the leftover's edit, tested on fresh cases wherever those at hand are too few. */
 export async function triggersOfEdit(diagnosis: Diagnosis, leftover: Unexplained): Promise<Condition[][]> {
-  const { agent, edit } = leftover;
+  const { agent } = leftover;
   const { criteria, tally } = diagnosis.state;
   const atHand = diagnosis.casesAtHand();
   const { made, leftOut } = sorted(diagnosis, leftover, atHand);
@@ -56,12 +74,7 @@ export async function triggersOfEdit(diagnosis: Diagnosis, leftover: Unexplained
   const places = agent === undefined ? undefined : [agent];
   const effort = diagnosis.effort(places);
   const fresh = new FreshTests(diagnosis, new Set(atHand.map((one) => one.case.id)));
-  const wouldShow = ({ terms }: DatedCase) =>
-    diagnosis.expectations.agents.some(({ place, policy, profile: { role }, fit: { shows = "all" } }) => {
-      const under = (edits?: Edit[]) => policy && asShown(predict(policy, terms, role, edits), shows);
-      const [edited, plain] = [under([edit as Edit]), under()];
-      return (agent ?? place) === place && edited && plain && !sameAmounts(edited, plain);
-    });
+  const wouldShow = wouldShowIn(diagnosis, leftover);
   const lacking = (count: number, isWanted: (one: DatedCase) => boolean): Case[] => {
     const missing = count - [...failing, ...leftOut].filter(isWanted).length;
     return fresh.take(Math.min(missing, effort.editTests * 2), (one) => isWanted(one) && isOpen(one) && wouldShow(one));

@@ -165,6 +165,8 @@ export class Editor implements Place {
       case "waive":
         return Math.abs(figure) < operand ? 0 : figure;
       case "step":
+        if (slots[edit.slot] === "percent")
+          return scale(Math.round(figure * FACTOR_PARTS), 1, Math.round(operand * FACTOR_PARTS), rounding()) * operand;
         return slots[edit.slot] === "time" && operand === DAY_SECONDS
           ? this.midnight(figure, rounding() === "up")
           : scale(Math.round(figure), 1, Math.max(1, Math.round(operand)), rounding()) *
