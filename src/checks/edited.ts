@@ -42,8 +42,12 @@ export function isAlsoUnexplained(answer: Answer, answers: Answer[]): boolean {
 export function leavesOut(answer: Answer, edit: Edit): boolean {
   const { made = [], expected } = answer;
   if (!expected.policy || answer.departure || made.some((one) => sameEdit(one, edit))) return false;
-  const withIt = answer.under(expected.policy, [...made, edit]);
-  return !scopeOf(answer).same(withIt, answer.observed) && !sameAmounts(withIt, answer.under(expected.policy, made));
+  const { policy, selections } = expected;
+  const withIt = answer.under(policy, [...made, edit]);
+  if (scopeOf(answer).same(withIt, answer.observed) || sameAmounts(withIt, answer.under(policy, made))) return false;
+  // Another of its edits, such as a coarser rounding, may have undone this one.
+  const gives = (edits: Edit[]) => scopeOf(answer).same(answer.under(policy, edits), answer.observed);
+  return !selections.some((edits) => edits.length > 1 && edits.some((one) => sameEdit(one, edit)) && gives(edits));
 }
 
 /**
@@ -88,9 +92,12 @@ export function blameEdits(answer: Answer, answers: Answer[], mismatches: Mismat
 
 /** An edit that is ruled to be intended must be made wherever its trigger holds. */
 export function checkHouseRules(answer: Answer, mismatches: Mismatches): void {
-  for (const { edit, conditions, rulingId } of answer.expected.houseRules) {
+  const { houseRules, policy } = answer.expected;
+  for (const { edit, conditions, rulingId } of houseRules) {
     if (!answer.dated.meets(...conditions) || !leavesOut(answer, edit)) continue;
-    const due = answer.under(answer.expected.policy as Policy, [...(answer.made ?? []), edit]);
+    // What it does in place of the rule is no part of what is due.
+    const ruled = (answer.made ?? []).filter((made) => houseRules.some((rule) => sameEdit(rule.edit, made)));
+    const due = answer.under(policy as Policy, [...ruled, edit]);
     const line = due.credit === answer.observed.credit ? "charge" : "credit";
     const message = `Under the house rule the ${line} is ${moneyOf(answer.case, due[line])}.`;
     const gap = gapIn(scopeOf(answer), answer.observed, due);

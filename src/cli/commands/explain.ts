@@ -28,12 +28,13 @@ export function register(program: Command): void {
 function explanationBlocks(explanation: Explanation): Block[] {
   const { agent, policy, answers, cases, answered, missed, exceptions, slips, problem, nearest, gives } = explanation;
   const who = `${agent.name} (${agent.role})`;
+  const isEdited = explanation.asIf.length > 0;
   const title =
     answered === 0
       ? `${who} gave no answer to explain`
       : policy
-        ? `${who} follows this policy${explanation.asIf.length > 0 ? ", with changes of its own" : ""}`
-        : `No known policy fits ${who}`;
+        ? `${who} follows this policy${isEdited ? ", with changes of its own" : ""}`
+        : `No known policy fits ${who}${isEdited ? " without changes" : ""}`;
   const what = gives === "net" ? "net" : gives ? "amounts" : "ledger";
   const items = (nearest ?? answers).map(({ question, answer, dimension, value }) =>
     value === "undetermined"
@@ -42,13 +43,14 @@ function explanationBlocks(explanation: Explanation): Block[] {
   );
   const remarks = [
     (policy || nearest) &&
-      `That gives its ${what} on ${nearest ? "only " : ""}${answered - missed} of the ${answered} cases that it answered.`,
+      `${isEdited ? "With those changes, that" : "That"} gives its ${what} on ${nearest && !isEdited ? "only " : ""}${answered - missed} of the ${answered} cases that it answered.`,
     ...exceptions
       .filter((when) => !explanation.asIf.join().includes(when))
       .map((when) => `It leaves ${nearest ? "that" : "the"} policy ${when}.`),
     !policy &&
       answered > 0 &&
       gives !== "net" &&
+      (!isEdited || explanation.asIf.some((text) => text.includes("only the difference"))) &&
       agent.role === "proration" &&
       'If only its amount due is meant to be right, answer with { net } or set "compare": "net".',
     slips && "It is now and then one minor unit off, as floating-point code is.",

@@ -1,6 +1,6 @@
 import type { Case } from "../../cases/case.js";
 import type { DatedCase } from "../../checks/dated-case.js";
-import { type Edit, editKey } from "../../policy/edits/edit.js";
+import { type Edit, editKey, sameEdit } from "../../policy/edits/edit.js";
 import { asShown, predict, type Sample, sameAmounts } from "../../policy/match.js";
 import type { Diagnosis } from "../diagnosis.js";
 import { type PolicySearch, samplesIn } from "../policy-search.js";
@@ -8,7 +8,7 @@ import { FreshTests } from "./fresh-tests.js";
 import { costOf, type Hypothesis, readingOf, recordOf } from "./hypothesis.js";
 import { RIVAL_BITS, searchEdits } from "./search.js";
 import { sifted, whenMade } from "./soundness.js";
-import { type Start, startOf } from "./start.js";
+import type { Start } from "./start.js";
 
 const RIVALS_MAX = 6;
 /** How many of the best hypotheses are sifted for junk. */
@@ -17,6 +17,12 @@ const SIFTED_MAX = 6;
 const HELD_OUT_FROM = 8;
 /** On how many answers that the search never saw an edit must show before it is named. */
 const CONFIRMED_MIN = 4;
+
+/** An edit with no pattern says less than one with a trigger, so its opposite on the other cases is preferred to it. */
+const vagueBits = ({ isVague }: ReturnType<typeof sifted>) => (isVague ? RIVAL_BITS : 0);
+
+const isLike = (one: Edit, other: Edit) =>
+  "slot" in one && "slot" in other && one.slot !== other.slot && sameEdit({ ...one, slot: other.slot }, other);
 
 /** Cases on which the new edits would show, some of them very expensive, and cases that tell the rivals from the best. */
 function testsOf(
@@ -41,11 +47,12 @@ function testsOf(
     const without = { ...best, edits: best.edits.filter((other) => other !== edit) };
     const shows = (one: DatedCase) => isDue(one) && differ(best, without, one);
     const telling = rivals.flatMap((rival) =>
-      // The policy alone is the rival that it matters most to rule out, and may differ on very few cases.
+      // The policy alone is the rival that it matters most to rule out, and may differ on very few cases. So may the
+      // same edit made one step later, which rounds twice.
       fresh.take(
         rival.edits.length > 0 ? 1 : 3,
         (one) => isDue(one) && differ(best, rival, one),
-        rival.edits.length > 0 ? 400 : undefined,
+        rival.edits.length > 0 && !rival.edits.some((other) => isLike(other, edit)) ? 400 : undefined,
       ),
     );
     return [...telling.slice(0, rivalTests), ...fresh.take(editTests, shows), ...fresh.takeDear(dearTests, shows)];
@@ -88,7 +95,8 @@ function bestGuess(samples: Sample[], start: Start) {
   for (const one of tried.filter((one) => one.cost <= leaderOf(one) + 3 * RIVAL_BITS).slice(0, SIFTED_MAX)) {
     if (one.cost > (best?.cost ?? asItIs + RIVAL_BITS)) break;
     const sound = sifted(one, samples, known);
-    const cost = sound.edits.length === one.edits.length ? one.cost : costOf(sound, samples, priors);
+    const cost =
+      (sound.edits.length === one.edits.length ? one.cost : costOf(sound, samples, priors)) + vagueBits(sound);
     const isNews = sound.edits.length > 0 && keyOf(sound) !== keyOf(current);
     if (isNews && cost < (best?.cost ?? asItIs + (sound.fresh.length > 0 ? RIVAL_BITS : 0))) best = { ...sound, cost };
   }
@@ -107,10 +115,9 @@ export async function findEdits(
   diagnosis: Diagnosis,
   search: PolicySearch,
   atHand: Sample[],
-  now: Hypothesis | undefined,
+  start: Start,
 ): Promise<Hypothesis | undefined> {
   const { place } = search;
-  const start = startOf(diagnosis, place, atHand, now);
   let samples = atHand;
   for (let attempt = 0; attempt < diagnosis.effort([place]).editAttempts; attempt++) {
     const guess = bestGuess(samples, start);
@@ -123,13 +130,17 @@ export async function findEdits(
     samples = [...samples, ...answers];
 
     const cost = (one: Hypothesis) => costOf(one, samples, start.priors);
-    const isSound = (one: Hypothesis) => sifted(one, samples, start.known).edits.length === one.edits.length;
-    const bestCost = cost(best);
-    const better = rivals.filter((rival) => cost(rival) < bestCost - 1e-6 && isSound(rival));
+    const soundCost = (one: Hypothesis) => {
+      const sound = sifted(one, samples, start.known);
+      return sound.edits.length === one.edits.length ? cost(one) + vagueBits(sound) : Infinity;
+    };
+    const [bestCost, asSifted] = [cost(best), soundCost(best)];
+    const toBeat = (asSifted < Infinity ? asSifted : bestCost) - 1e-6;
+    const better = rivals.filter((rival) => cost(rival) < toBeat && soundCost(rival) < toBeat);
     const missed = answers.filter((one) => readingOf(best, one).isMiss).length;
     if (missed === 0 && better.length === 1 && better[0] === start.current) return undefined;
     // Another bug may strike a fresh case too, but first it gets its chance to be explained.
-    if (better.length === 0 && missed <= (attempt > 0 ? answers.length / 4 : 0) && isSound(best)) {
+    if (better.length === 0 && missed <= (attempt > 0 ? answers.length / 4 : 0) && asSifted < Infinity) {
       for (const edit of best.fresh) {
         const record = recordOf(best, edit, samples);
         if (record.made.filter((one) => unseen.has(one) || answers.includes(one)).length < CONFIRMED_MIN)

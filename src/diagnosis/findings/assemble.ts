@@ -1,6 +1,7 @@
 import { isGenerated } from "../../cases/anonymous.js";
 import { caseIdBits } from "../../cases/case-id.js";
 import { featuresIn } from "../../cases/features/index.js";
+import { isOnMetadata } from "../../cases/features/metadata.js";
 import { type Cause, causeKey, FLOATING_POINT, isShared } from "../../checks/cause.js";
 import type { CauseTally } from "../../checks/cause-tally.js";
 import { dated } from "../../checks/dated-case.js";
@@ -15,7 +16,7 @@ import type { Diagnosis } from "../diagnosis.js";
 import { remarkOn } from "../explainers/index.js";
 import type { RunCases } from "../sources.js";
 import { confirmedTriggers } from "../triggers/confirm.js";
-import { isAlwaysMade } from "../triggers/of-edit.js";
+import { isAlwaysMade, reachesBeyond } from "../triggers/of-edit.js";
 import { examplesOf, nameOthers } from "./apart.js";
 import { describe } from "./describe.js";
 import { findingId, idsFor } from "./ids.js";
@@ -79,12 +80,15 @@ export async function assembleFindings(diagnosis: Diagnosis, run: RunCases, know
       calls,
     } = breach ? asItIs : await illustrate(diagnosis, cause, start, trigger);
     const telling = tellingTrialsFirst(diagnosis, cause, recorded);
-    const { example, nearest } = examplesOf(diagnosis, comparison, cause, telling, near);
+    const { example, nearest } = examplesOf(diagnosis, idOf, cause, telling, near);
     const mismatch = breach ?? diagnosis.mismatchOf(cause, recorded);
     const edit = editBehind(diagnosis, cause, samples);
     const isUnfailing =
       cause.kind === "unexplained" && edit && isAlwaysMade(diagnosis, { ...cause, edit }) ? true : undefined;
-    const circumstances = { expectations, own: criteria.own, example, mismatch, trigger, rate, edit, isUnfailing };
+    const isUnconditional = cause.kind === "unexplained" && cause.edit && cause.conditions.length === 0;
+    const isWider = isUnconditional && trigger.length > 0 && reachesBeyond(diagnosis, cause, trigger);
+    const when = { trigger: isWider ? [] : trigger, isUnfailing: isWider || isUnfailing };
+    const circumstances = { expectations, own: criteria.own, example, mismatch, rate, edit, ...when };
     const { kind, ...words } = describe(cause, circumstances);
     const remark = cause.kind === "unexplained" && (await remarkOn(diagnosis, { cause, cases: samples }));
     if (remark) words.detail += ` ${remark}`;
@@ -148,6 +152,7 @@ async function triggerOf(diagnosis: Diagnosis, cause: Cause, failing: Recorded[]
   const shows = (other: Cause) => causeKey(other) === causeKey(cause);
   const triggers = await confirmedTriggers(diagnosis, { failing, shows, rate: Math.max(rate, 0.5) });
   const [trigger = []] = triggers.length === 1 ? triggers : [];
+  if (isAlways && trigger.some(isOnMetadata)) return [];
   const meeting = diagnosis.state.evidence.cases.filter((one) => dated(one.case).meets(...trigger));
   const showing = meeting.filter((one) => diagnosis.mismatchOf(cause, one));
   return showing.length >= TRIGGER_SHARE_MIN * (isAlways ? 0.5 : 1) * meeting.length ? trigger : [];

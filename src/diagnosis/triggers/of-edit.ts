@@ -1,5 +1,8 @@
 import type { Case } from "../../cases/case.js";
+import { caseIdBits } from "../../cases/case-id.js";
+import { isOnMetadata } from "../../cases/features/metadata.js";
 import { causeKey, type Unexplained } from "../../checks/cause.js";
+import { isBound, isBoundOnMoney } from "../../checks/conditions.js";
 import { type DatedCase, dated } from "../../checks/dated-case.js";
 import { leavesOut } from "../../checks/edited.js";
 import type { Condition } from "../../checks/finding.js";
@@ -8,7 +11,7 @@ import { asShown, predict, sameAmounts } from "../../policy/match.js";
 import type { Recorded } from "../../world/observation.js";
 import { FreshTests } from "../as-if/fresh-tests.js";
 import type { Diagnosis } from "../diagnosis.js";
-import { rivalsOf } from "./confirm.js";
+import { rivalsOf, unrefuted } from "./confirm.js";
 import { findTriggers } from "./suspects.js";
 
 // When an edit is made. Cases on which it would change nothing are left out, so few are needed to tell.
@@ -17,6 +20,9 @@ import { findTriggers } from "./suspects.js";
 const SEEN_MIN = { inside: 8, beside: 4, perRival: 2 };
 /** Only an edit that was made this often, and never left out, is required by a house rule. */
 const UNFAILING_MIN = 12;
+
+/** Only a case that we made shows what its metadata does, apart from the customer that it came with. */
+const isLent = (one: DatedCase) => caseIdBits(one.case.id) !== undefined;
 
 /** The cases on which the cause's agents made its edit, and those on which they left it out. */
 function sorted(diagnosis: Diagnosis, { agent, edit }: Unexplained, cases: Recorded[]) {
@@ -33,12 +39,29 @@ function sorted(diagnosis: Diagnosis, { agent, edit }: Unexplained, cases: Recor
 export function isAlwaysMade(diagnosis: Diagnosis, cause: Unexplained): boolean {
   const { made, leftOut } = sorted(diagnosis, cause, diagnosis.casesAtHand());
   const meeting = (some: DatedCase[]) => some.filter((one) => one.meets(...cause.conditions)).length;
-  return meeting(leftOut) === 0 && meeting(made) >= UNFAILING_MIN;
+  return meeting(leftOut) === 0 && meeting(made) >= UNFAILING_MIN && !cause.conditions.some(isBoundOnMoney);
+}
+
+const wouldShowIn =
+  ({ expectations }: Diagnosis, { agent, edit }: Unexplained) =>
+  ({ terms }: DatedCase) =>
+    expectations.agents.some(({ place, policy, profile: { role }, fit: { shows = "all" } }) => {
+      const under = (edits?: Edit[]) => policy && asShown(predict(policy, terms, role, edits), shows);
+      const [edited, plain] = [under([edit as Edit]), under()];
+      return (agent ?? place) === place && edited && plain && !sameAmounts(edited, plain);
+    });
+
+/** Whether an edit that is never left out reaches beyond the trigger that the cases on which it showed happen to share. */
+export function reachesBeyond(diagnosis: Diagnosis, cause: Unexplained, trigger: Condition[]): boolean {
+  if (sorted(diagnosis, cause, diagnosis.casesAtHand()).leftOut.length > 0) return false;
+  const wouldShow = wouldShowIn(diagnosis, cause);
+  const isBeyond = (one: DatedCase) => !one.meets(...trigger) && wouldShow(one);
+  return trigger.some(isBound) || new FreshTests(diagnosis).take(1, isBeyond).length > 0;
 }
 
 /** The triggers of the leftover's edit, tested on fresh cases wherever those at hand are too few. */
 export async function triggersOfEdit(diagnosis: Diagnosis, leftover: Unexplained): Promise<Condition[][]> {
-  const { agent, edit } = leftover;
+  const { agent } = leftover;
   const { criteria, tally } = diagnosis.state;
   const atHand = diagnosis.casesAtHand();
   const { made, leftOut } = sorted(diagnosis, leftover, atHand);
@@ -51,18 +74,13 @@ export async function triggersOfEdit(diagnosis: Diagnosis, leftover: Unexplained
   const places = agent === undefined ? undefined : [agent];
   const effort = diagnosis.effort(places);
   const fresh = new FreshTests(diagnosis, new Set(atHand.map((one) => one.case.id)));
-  const wouldShow = ({ terms }: DatedCase) =>
-    diagnosis.expectations.agents.some(({ place, policy, profile: { role }, fit: { shows = "all" } }) => {
-      const under = (edits?: Edit[]) => policy && asShown(predict(policy, terms, role, edits), shows);
-      const [edited, plain] = [under([edit as Edit]), under()];
-      return (agent ?? place) === place && edited && plain && !sameAmounts(edited, plain);
-    });
+  const wouldShow = wouldShowIn(diagnosis, leftover);
   const lacking = (count: number, isWanted: (one: DatedCase) => boolean): Case[] => {
     const missing = count - [...failing, ...leftOut].filter(isWanted).length;
     return fresh.take(Math.min(missing, effort.editTests * 2), (one) => isWanted(one) && isOpen(one) && wouldShow(one));
   };
   const testsOf = (trigger: Condition[]) => [
-    ...lacking(SEEN_MIN.inside, (one) => one.meets(...trigger)),
+    ...lacking(SEEN_MIN.inside, (one) => one.meets(...trigger) && (isLent(one) || !trigger.some(isOnMetadata))),
     ...trigger.flatMap((dropped) => {
       const kept = trigger.filter((condition) => condition !== dropped);
       const beside =
@@ -88,6 +106,7 @@ export async function triggersOfEdit(diagnosis: Diagnosis, leftover: Unexplained
     leftOut.push(...answered.leftOut);
     triggers = suspects();
   }
+  triggers = unrefuted(triggers, failing.filter(isLent), leftOut.filter(isLent));
   // One edit is not cut into pieces that leave some of it over.
   return failing.every((one) => triggers.some((when) => one.meets(...when))) ? triggers : [];
 }

@@ -21,7 +21,7 @@ import { againstPreset, presetNamed } from "./against-preset.js";
 import { chooseAgent } from "./choose-agent.js";
 import { lendersIn } from "./lenders.js";
 
-/** A policy that misses more of the cases than this is only the nearest. */
+/** A policy that misses more of the cases than this, or needs an edit on them, is only the nearest. */
 const MISSED_MAX = 0.1;
 
 function whenMadeIn(answers: Answer[], edit: Edit) {
@@ -75,7 +75,10 @@ export async function explainAgent(
       value,
       answer: answerText(dimension, value),
     }));
-    const isPoor = policy !== null && missed.length > answers.length * MISSED_MAX;
+    const off = answers.filter((answer) => answer.made || missed.includes(answer));
+    const asIf = edited.map(editInWords);
+    const hasPolicy = policy !== null && missed.length <= answers.length * MISSED_MAX;
+    const isPoor = policy !== null && off.length > answers.length * MISSED_MAX;
     return {
       agent,
       policy: isPoor ? null : policy,
@@ -85,7 +88,7 @@ export async function explainAgent(
       cases: cases.length,
       answered: answers.length,
       missed: missed.length,
-      asIf: edited.map(editInWords),
+      asIf,
       exceptions: [...triggers, ...edited.flatMap(({ when }) => when ?? [])]
         .filter((when) => when.length > 0)
         .map(triggerText),
@@ -94,7 +97,7 @@ export async function explainAgent(
       calls: Object.values(caller.calls).reduce((sum, count) => sum + count, 0),
       against:
         preset &&
-        againstPreset(preset, diagnosis.expectations.agents[0] as ExpectedOfAgent, settings, !!policy && !isPoor),
+        againstPreset(preset, diagnosis.expectations.agents[0] as ExpectedOfAgent, settings, { hasPolicy, asIf }),
     };
   });
 }
