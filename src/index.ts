@@ -4,7 +4,9 @@ export type {
   AgentContext,
   AgentFunction,
   AgentReply,
+  LifeReply,
   ReplyAmounts,
+  ReplyInvoice,
   StatefulAgent,
   StatefulContext,
 } from "./adapters/module/types.js";
@@ -14,7 +16,15 @@ export { UsageError } from "./base/usage-error.js";
 export type { Chart } from "./billing/chart.js";
 export type { Entry } from "./billing/entry.js";
 export type { Case, CaseInput, Discount, Interval, Plan } from "./cases/case.js";
-export { type AgentRequest, type CancelRequest, type ChangeRequest, type Role, requestFor } from "./cases/request.js";
+export type { Coupon, Item, Life, Step, Tier } from "./cases/life/life.js";
+export {
+  type AgentRequest,
+  type CancelRequest,
+  type ChangeRequest,
+  type LifeRequest,
+  type Role,
+  requestFor,
+} from "./cases/request.js";
 export type { Finding } from "./checks/finding.js";
 export { defineProperty, type Property } from "./checks/property.js";
 export type { Report } from "./checks/report.js";

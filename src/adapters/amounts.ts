@@ -28,25 +28,25 @@ export function misnamedAmount(reply: Record<string, unknown>): string | undefin
 }
 
 /** Only what can't be stored is refused: a fraction or a negative credit is left for the properties to name. */
-export function readAmounts(reply: Record<string, unknown>): Observation {
+export function readAmounts(reply: Record<string, unknown>, holder = "The reply"): Observation {
   const credit = readAmount(reply.credit);
   const charge = readAmount(reply.charge);
   const net = readAmount(reply.net);
   if (credit === undefined || charge === undefined || net === undefined) {
     const name = credit === undefined ? "credit" : charge === undefined ? "charge" : "net";
-    return badReply(`The reply has a ${name} of ${show(reply[name])}. ${whyUnreadable(reply[name])}`);
+    return badReply(`${holder} has a ${name} of ${show(reply[name])}. ${whyUnreadable(reply[name])}`);
   }
   if (reply.credit === undefined && reply.charge === undefined)
     return { outcome: "answered", entries: [], amounts: { net } };
   if (reply.net !== undefined) {
     if (!(Math.abs(Number(charge) - Number(credit) - Number(net)) < NET_ERROR_MAX)) {
       const lines = `its charge of ${show(charge)} less its credit of ${show(credit)}`;
-      return badReply(`The reply's net of ${show(net)} is not ${lines}. A net is negative when the customer is owed.`);
+      return badReply(`${holder}'s net of ${show(net)} is not ${lines}. A net is negative when the customer is owed.`);
     }
   } else if (reply.credit === undefined || reply.charge === undefined) {
     // Read as 0, a misspelt amount would vanish from the comparison.
     const [field, lacking] = [misnamedAmount(reply), reply.credit === undefined ? "credit" : "charge"];
-    if (field) return badReply(`The reply has "${field}" but no "${lacking}". Rename it, or add "${lacking}": 0.`);
+    if (field) return badReply(`${holder} has "${field}" but no "${lacking}". Rename it, or add "${lacking}": 0.`);
   }
   return { outcome: "answered", entries: [], amounts: { credit, charge } };
 }

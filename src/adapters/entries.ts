@@ -2,7 +2,9 @@ import { asJson, DEPTH_MAX, isRecord, show } from "../base/values.js";
 import type { Entry } from "../billing/entry.js";
 import type { Observation } from "../world/observation.js";
 
-const ENTRIES_MAX = 10_000;
+export const ENTRIES_MAX = 10_000;
+
+export const FOR_LIVES = ' Invoices answer a whole life, for which the role is "subscription".';
 
 export function badReply(message: string): Observation {
   return { outcome: "fault", fault: "reply", message };
@@ -28,7 +30,7 @@ export function readEntries(lines: unknown[]): Observation {
 function readEntry(line: unknown): Entry | string {
   if (!isRecord(line)) return `is ${show(line)}. An entry is an object: { account, debit, credit }.`;
   const account = typeof line.account === "number" ? String(line.account) : line.account;
-  if (typeof account !== "string") return `has no "account" name: ${show(line)}.`;
+  if (typeof account !== "string") return `has no "account" name: ${show(line)}.${"at" in line ? FOR_LIVES : ""}`;
   const debit = readAmount(line.debit);
   const credit = readAmount(line.credit);
   if (debit === undefined) return badAmount("debit", line.debit, account);

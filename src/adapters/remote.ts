@@ -5,7 +5,7 @@ import type { Observation } from "../world/observation.js";
 import { PlayEnded, type Vendor } from "../world/play.js";
 import { Lost } from "./link.js";
 import type { AgentHandlers, Handler } from "./player.js";
-import { readReply } from "./reply.js";
+import { replyReaderFor } from "./reply.js";
 import { type Hook, type SpecOf, usesWorld } from "./spec.js";
 
 /** How long a concurrent copy may be silent. It is longer than in this process, to allow for the round trip. */
@@ -33,7 +33,9 @@ export async function openRemote(spec: SpecOf<"command" | "url">, vendor: Vendor
         const replies = await send(
           calls.map(({ request, attemptId }) => ({ request, context: { attemptId, options } })),
         );
-        return replies.map((reply) => (reply instanceof Lost ? reply : readReply(reply)));
+        return replies.map((reply, at) =>
+          reply instanceof Lost ? reply : replyReaderFor((calls[at] as Call).request)(reply),
+        );
       },
       close() {},
     };

@@ -1,8 +1,10 @@
 import { asJson, isRecord, show } from "../base/values.js";
+import type { AnyRequest } from "../cases/request.js";
 import { codeFolder } from "../package-path.js";
 import type { Observation, TranscriptMessage, Usage } from "../world/observation.js";
 import { hasAmounts, misnamedAmount, readAmounts } from "./amounts.js";
-import { badReply, readEntries } from "./entries.js";
+import { badReply, FOR_LIVES, readEntries } from "./entries.js";
+import { readInvoices } from "./invoices.js";
 
 const MESSAGE_CHARS_MAX = 2000;
 const SHAPES =
@@ -21,27 +23,41 @@ export function notJson(text: string): Record<string, unknown> {
 }
 
 /**
- * Reads whatever an agent answered, however it is connected. An agent that posts through the world's tools
+ * Reads whatever an agent answered to one step, however it is connected. An agent that posts through the world's tools
  * (`entriesOptional`) need not return anything.
  */
 export function readReply(reply: unknown, entriesOptional = false): Observation {
   if (Array.isArray(reply)) return readEntries(reply);
   if (!isRecord(reply)) return entriesOptional ? readEntries([]) : badReply(`The reply is ${show(reply)}. ${SHAPES}`);
-  const observation = readAnswer(reply, entriesOptional);
+  return withExtras(readFailure(reply) ?? readAnswer(reply, entriesOptional), reply);
+}
+
+/** Take it before the agent is called, since the agent may alter its request. */
+export function replyReaderFor(request: AnyRequest): (reply: unknown) => Observation {
+  if (request.operation !== "life") return readReply;
+  const steps = request.steps.length;
+  return (reply) =>
+    isRecord(reply) ? withExtras(readFailure(reply) ?? readInvoices(reply, steps), reply) : readInvoices(reply, steps);
+}
+
+function withExtras(observation: Observation, reply: Record<string, unknown>): Observation {
   if (isRecord(reply.usage)) observation.usage = readUsage(reply.usage);
   if (Array.isArray(reply.transcript)) observation.transcript = Array.from(reply.transcript, readMessage);
   return observation;
 }
 
-function readAnswer(reply: Record<string, unknown>, entriesOptional: boolean): Observation {
-  const { entries, error } = reply;
+function readFailure(reply: Record<string, unknown>): Observation | undefined {
   if (UNREADABLE in reply) return badReply(String(reply[UNREADABLE]));
-  if (error) return readError(error);
+  return reply.error ? readError(reply.error) : undefined;
+}
+
+function readAnswer(reply: Record<string, unknown>, entriesOptional: boolean): Observation {
+  const { entries } = reply;
   if (entries === undefined || entries === null) {
     if (entriesOptional) return readEntries([]);
     if (hasAmounts(reply)) return readAmounts(reply);
     const field = misnamedAmount(reply);
-    const hint = field ? ` "${field}" is not read.` : "";
+    const hint = field ? ` "${field}" is not read.` : "invoices" in reply ? FOR_LIVES : "";
     return badReply(`The reply has no "entries": ${show(reply)}. Nor has it amounts.${hint} ${SHAPES}`);
   }
   if (!entriesOptional && hasAmounts(reply))

@@ -1,4 +1,4 @@
-import type { AgentRequest } from "../cases/request.js";
+import type { AnyRequest } from "../cases/request.js";
 import type { PresetName } from "../policy/presets.js";
 import type { RunRequest } from "../store/run-plan.js";
 import type { AgentProfile } from "../world/agent.js";
@@ -15,7 +15,7 @@ export type Hook = (typeof hooks)[number];
 export type Connection =
   | { kind: "module"; path: string; options?: unknown }
   /** Called in the caller's own process, as a test would pass it. */
-  | { kind: "function"; handler: (request: AgentRequest, context: never) => unknown; options?: unknown }
+  | { kind: "function"; handler: (request: AnyRequest, context: never) => unknown; options?: unknown }
   | { kind: "command"; command: string[]; env?: Record<string, string>; options?: unknown; hooks?: Hook[] }
   | {
       kind: "url";

@@ -1,6 +1,7 @@
 import { completeCase } from "../cases/case.js";
 import { withDerived } from "../cases/derive.js";
-import { type Role, requestFor } from "../cases/request.js";
+import { oneStep } from "../cases/life/life.js";
+import { type AgentRequest, type Role, requestFor } from "../cases/request.js";
 import { workedExample } from "../cases/worked-example.js";
 import type { Call } from "../world/agent.js";
 import type { KeptPart } from "../world/holdings.js";
@@ -25,7 +26,7 @@ export async function usualWrites(
   const writes: KeptPart[] = [];
   for (const example of role === "proration" ? [workedExample, downgrade] : [workedExample]) {
     const { trace } = await play({
-      request: requestFor(role, withDerived(example, request)),
+      request: requestFor(role, withDerived(example, oneStep<AgentRequest>(request))),
       attemptId: `${attemptId}-${example.id}`,
       trial: 0,
     });

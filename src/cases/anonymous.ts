@@ -1,6 +1,6 @@
 import { digest } from "../base/digest.js";
 import { accountRoles } from "../billing/chart.js";
-import type { Case } from "./case.js";
+import type { AnyCase } from "./life/life.js";
 
 const ANONYMOUS = "anonymous";
 /** Stands in a copy for the metadata, so that the copy is never taken for a whole case. */
@@ -26,17 +26,20 @@ const POSTED_KEY = /^(entries|outsideEntries|account|differs|who|what|why|other)
 const QUOTING_KEY = /memo|description|message|detail|failure|stderr|text|content/i;
 
 /** An id that follows from the content, so that the same small case has the same id in every run. */
-export const withOwnId = (subject: Case): Case => ({ ...subject, id: `c_${digest({ ...subject, id: "" }, 8)}` });
+export const withOwnId = <C extends AnyCase>(subject: C): C => ({
+  ...subject,
+  id: `c_${digest({ ...subject, id: "" }, 8)}`,
+});
 
-export const hasMetadata = (subject: Case) => subject.metadata !== undefined;
+export const hasMetadata = (subject: AnyCase) => subject.metadata !== undefined;
 
-export const isGenerated = (c: Case) => c.customer.id === GENERATED && c.id.startsWith("c_") && !hasMetadata(c);
+export const isGenerated = (c: AnyCase) => c.customer.id === GENERATED && c.id.startsWith("c_") && !hasMetadata(c);
 
 /** Whether the case has ids or metadata of the user's own. */
-export const namesCustomer = (c: Case) => hasMetadata(c) || (!isGenerated(c) && c.customer.id !== ANONYMOUS);
+export const namesCustomer = (c: AnyCase) => hasMetadata(c) || (!isGenerated(c) && c.customer.id !== ANONYMOUS);
 
 /** The same figures and plans, as nobody's. Where metadata is withheld, the copy can be shown but not replayed. */
-export function anonymous(subject: Case): Case {
+export function anonymous<C extends AnyCase>(subject: C): C {
   if (!namesCustomer(subject)) return subject;
   const customer = { ...subject.customer, id: ANONYMOUS };
   return withOwnId({ ...subject, customer, ...(hasMetadata(subject) && { metadata: WITHHELD }) });
@@ -64,7 +67,7 @@ export function unquoted(text: string, metadata: unknown, mark = QUOTED): string
 }
 
 /** Gives a generated case the metadata of one of these cases, and always of the same one. */
-export function lendingFrom(lenders: Case[]): (subject: Case) => Case {
+export function lendingFrom(lenders: AnyCase[]): <C extends AnyCase>(subject: C) => C {
   return (subject) => {
     if (lenders.length === 0 || !isGenerated(subject)) return subject;
     return { ...subject, metadata: lenders[Number.parseInt(digest(subject.id, 8), 16) % lenders.length]?.metadata };
@@ -72,13 +75,13 @@ export function lendingFrom(lenders: Case[]): (subject: Case) => Case {
 }
 
 /** Agents that get metadata with most of their cases may fail without it. */
-export function lendersAmong(cases: { case: Case }[]): Case[] {
+export function lendersAmong(cases: { case: AnyCase }[]): AnyCase[] {
   const lenders = cases.map((one) => one.case).filter(hasMetadata);
   return lenders.length * 2 > cases.length ? lenders : [];
 }
 
 /** A copy of some data with each of these cases made anonymous, and their ids and metadata taken out of any quotation. */
-export function withoutIds<T>(data: T, cases: Case[]): T {
+export function withoutIds<T>(data: T, cases: AnyCase[]): T {
   const real = cases.filter(namesCustomer);
   if (real.length === 0) return data;
   const ids = real.flatMap(({ id, customer }) => [id, id.replace(/#\d+$/, ""), customer.id]);
@@ -95,7 +98,7 @@ export function withoutIds<T>(data: T, cases: Case[]): T {
     return isQuote || isPosted ? unquoted(rest, metadata) : rest;
   };
   const copy = (value: unknown, key: string, isPosted: boolean): unknown => {
-    if (real.includes(value as Case)) return anonymous(value as Case);
+    if (real.includes(value as AnyCase)) return anonymous(value as AnyCase);
     // A model's transcript holds the whole request.
     if ((key === "transcript" || key === "metadata") && metadata) return undefined;
     if (typeof value === "string")

@@ -53,3 +53,12 @@ export const isPlainPlan = (plan: Plan) => fieldCount(plan) === 3;
 /** A spread would give the usual copy a shape of its own, and slow all the code that reads plans. */
 export const copyPlan = (plan: Plan): Plan =>
   isPlainPlan(plan) ? { id: plan.id, unitAmount: plan.unitAmount, seats: plan.seats } : copyOf(plan);
+
+/** The user's own values. A list narrows the generator to them, whether or not the feature is on. */
+export interface Lists {
+  /** Unit amounts in minor units. */
+  prices?: number[];
+  currencies?: string[];
+  timeZones?: string[];
+  intervals?: Interval[];
+}

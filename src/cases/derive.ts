@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Case } from "./case.js";
 import { type CaseSettings, derivedFeatures, featureDefinitions } from "./features/index.js";
+import { type AnyCase, isLife } from "./life/life.js";
 
 // Some fields follow from the rest of a case. Agents read them with no fallback, so none may be missing or stale.
 
@@ -13,7 +14,9 @@ function withAnew(subject: Case, features: typeof derivedFeatures): Case {
 }
 
 /** A case that is given, such as a user's, with those that it lacks: all that are on, or all that `like` has. */
-export function withDerived<C extends Case>(subject: C, like: CaseSettings | Omit<Case, "newPlan">): C {
+export function withDerived<C extends AnyCase>(given: C, like: CaseSettings | Omit<Case, "newPlan">): C {
+  const subject: AnyCase = given;
+  if (isLife(subject)) return given;
   const wanted = "features" in like ? areOn(like) : derivedFeatures.filter(({ field }) => like[field] !== undefined);
   return withAnew(
     subject,
@@ -22,7 +25,10 @@ export function withDerived<C extends Case>(subject: C, like: CaseSettings | Omi
 }
 
 /** A case that was made from another, brought into line. Given `source`, a value stays until what it depends on changes. */
-export function rederived(variant: Case, source?: Case): Case {
+export function rederived(variant: Case, source?: Case): Case;
+export function rederived(variant: AnyCase): AnyCase;
+export function rederived(variant: AnyCase, source?: Case): AnyCase {
+  if (isLife(variant)) return variant;
   const present = derivedFeatures.filter(({ isIn }) => isIn(variant));
   if (present.length === 0) return variant;
   const stale = present.filter(

@@ -16,6 +16,8 @@ import { drawHistory } from "./features/history.js";
 import { allFeatures, type CaseSettings, defaultIntervals, featureDefinitions } from "./features/index.js";
 import { drawSeats } from "./features/seats.js";
 import { zonesFor } from "./features/time-zones.js";
+import { lifeDrawer } from "./life/generate.js";
+import type { AnyCase } from "./life/life.js";
 import { mix, pick, randomAt, seedKey } from "./random.js";
 
 /** The cases before this index are edges that every run meets; the rest are sampled. */
@@ -83,8 +85,11 @@ function chooseExtras<Extra>(random: Random, edges: Edges, enabled: Extra[], ope
 }
 
 const drawerFor = onceEach(caseDrawer);
+const lifeDrawerFor = onceEach(lifeDrawer);
 
 /** Case `index` of a run, from 0. It depends on these arguments alone, and its id is unique within the run. */
-export function caseAt(settings: CaseSettings, seed: number, index: number): Case {
-  return drawerFor(settings)(randomAt(seed, index), caseId(mix(seedKey(seed) + index)), index);
+export function caseAt(settings: CaseSettings, seed: number, index: number): AnyCase {
+  const [random, id] = [randomAt(seed, index), caseId(mix(seedKey(seed) + index))];
+  if (settings.lives) return lifeDrawerFor(settings)(random, id, (seedKey(seed) >>> 12) + index);
+  return drawerFor(settings)(random, id, index);
 }

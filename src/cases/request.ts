@@ -1,12 +1,18 @@
 import { copyOf, fieldCount } from "../base/values.js";
 import { type Case, copyPlan } from "./case.js";
+import { type AnyCase, isLife, type Life } from "./life/life.js";
 
+/** The roles that are asked about one operation. A ruling may give each its own answer. */
 export const roles = ["cancellation", "proration"] as const;
-export type Role = (typeof roles)[number];
+export type OperationRole = (typeof roles)[number];
+export const agentRoles = [...roles, "subscription"] as const;
+export type Role = (typeof agentRoles)[number];
 
 export type CancelRequest = Omit<Case, "newPlan"> & { operation: "cancel"; newPlan?: undefined };
 export type ChangeRequest = Case & { operation: "change" };
 export type AgentRequest = CancelRequest | ChangeRequest;
+export type LifeRequest = Life & { operation: "life" };
+export type AnyRequest = AgentRequest | LifeRequest;
 
 const copyHeld = (held: Case["history"][number]) =>
   fieldCount(held) === 2 ? { plan: copyPlan(held.plan), until: held.until } : copyOf(held);
@@ -15,7 +21,10 @@ const copyHeld = (held: Case["history"][number]) =>
  * What an agent of this role is asked: every field of the case, but for the new plan in a cancellation. It shares no
  * object with the case, so an agent may alter it freely.
  */
-export function requestFor(role: Role, source: Case): AgentRequest {
+export function requestFor(role: Role, source: Case): AgentRequest;
+export function requestFor(role: Role, source: AnyCase): AnyRequest;
+export function requestFor(role: Role, source: AnyCase): AnyRequest {
+  if (isLife(source)) return { operation: "life", ...copyOf(source) };
   const { customer, period, plan } = source;
   // Written out because a general copy here more than doubles the time of a run. Recorded model replies are found by
   // the request's JSON, so the order of these fields must stay.

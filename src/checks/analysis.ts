@@ -1,5 +1,5 @@
-import type { Case } from "../cases/case.js";
 import type { CaseSettings } from "../cases/features/index.js";
+import type { AnyCase } from "../cases/life/life.js";
 import type { Ruled } from "../policy/dimensions.js";
 import { type Fit, noFit } from "../policy/fit.js";
 import type { AgentProfile } from "../world/agent.js";
@@ -42,7 +42,7 @@ export interface Analysis {
 export interface Unpatterned {
   cause: Unexplained;
   ceiling: Ceiling;
-  cases: Case[];
+  cases: AnyCase[];
 }
 
 /** What the configuration, the rulings and earlier findings hold a comparison's agents to. */

@@ -1,7 +1,9 @@
+import { charts } from "../billing/chart.js";
 import type { Entry } from "../billing/entry.js";
 import { type Ledger, slots } from "../billing/ledger.js";
 import { type Given, readGiven, type StatedAmounts } from "../billing/stated.js";
 import type { Case } from "../cases/case.js";
+import { type Billed, sameBilling } from "../cases/life/invoice.js";
 import type { Role } from "../cases/request.js";
 import type { Policy } from "../policy/dimensions.js";
 import type { Edit } from "../policy/edits/edit.js";
@@ -44,6 +46,8 @@ export class Answer implements Subject, Sample {
   made: Edit[] | undefined = undefined;
   brokeProperty = false;
   departure: Departure | undefined = undefined;
+  /** In a life, all that the agent billed. The answer is then to one instant of it. */
+  billed: Billed | undefined = undefined;
   private matched: Match | undefined = undefined;
 
   constructor(
@@ -57,7 +61,11 @@ export class Answer implements Subject, Sample {
     this.role = expected.profile.role;
     this.entries = given.entries;
     this.trace = given.trace;
-    const { ledger, stated } = readGiven(given, this.agent.chart, this.case.currencyDecimals);
+    const { ledger, stated } = readGiven(
+      given,
+      this.role === "subscription" ? charts.standard : this.agent.chart,
+      this.case.currencyDecimals,
+    );
     this.ledger = ledger;
     this.stated = stated;
     if (stated) this.shows = stated.isNet || expected.isNetAlone ? "net" : "lines";
@@ -133,6 +141,7 @@ export class Answer implements Subject, Sample {
 
 /** Whether one agent answered the same both times. */
 export function sameAnswer(one: Answer, other: Answer): boolean {
+  if (one.billed && other.billed) return sameBilling(one.billed, other.billed);
   if (!one.stated && !other.stated) return sameTotals(one.ledger, other.ledger);
   return commonScope(one.shows, other.shows).same(one.observed, other.observed);
 }

@@ -60,7 +60,11 @@ export class Blaming {
       const isCreditAlone =
         !forNet && blame === forCredit && this.peersInRest(answer).length === 0 && answers.length > 1;
       const isChargeAlone =
-        blame === "own" && forCredit !== "own" && answer.expected.policy && part.charge !== due.charge;
+        blame === "own" &&
+        forCredit !== "own" &&
+        !answer.billed &&
+        answer.expected.policy &&
+        part.charge !== due.charge;
       const details = {
         gap: gapIn(isCreditAlone ? CREDIT : ALL_AMOUNTS, part, due),
         message: isChargeAlone ? chargeMessage(answer) : undefined,

@@ -1,6 +1,7 @@
-import type { Case } from "../cases/case.js";
 import { OPENING_CASES } from "../cases/generate.js";
+import { type AnyCase, isLife } from "../cases/life/life.js";
 import { type Cause, causeKey, type Mismatch } from "./cause.js";
+import { momentOf } from "./dated-case.js";
 import { addToExtent, type Extent, emptyExtent, mergeExtent } from "./extent.js";
 import type { MismatchRow, Stake } from "./finding.js";
 
@@ -28,13 +29,13 @@ export function emptyCauseTally(cause: Cause): CauseTally {
 }
 
 /** Notes what a mismatch shows of its cause, without counting it as one of the run's cases. */
-export function noteMismatch(tally: CauseTally, mismatch: Mismatch, subject: Case): void {
+export function noteMismatch(tally: CauseTally, mismatch: Mismatch, subject: AnyCase): void {
   addToExtent(tally.extent, mismatch, subject);
   if (mismatch.symptomOf) tally.symptomOf?.set(causeKey(mismatch.symptomOf), mismatch.symptomOf);
   else tally.symptomOf = undefined;
 }
 
-export function countMismatch(tally: CauseTally, mismatch: Mismatch, subject: Case, index: number, rowsMax: number) {
+export function countMismatch(tally: CauseTally, mismatch: Mismatch, subject: AnyCase, index: number, rowsMax: number) {
   const { gap } = mismatch;
   const { amount, share } = tally.extent;
   noteMismatch(tally, mismatch, subject);
@@ -44,8 +45,8 @@ export function countMismatch(tally: CauseTally, mismatch: Mismatch, subject: Ca
   tally.cases++;
   if (index < OPENING_CASES) tally.inOpening++;
   if (tally.rows.length < rowsMax) {
-    const { id: caseId, cycleDays, day } = subject;
-    tally.rows.push({ caseNumber: index + 1, caseId, currency, cycleDays, day, gap });
+    const { cycleDays, day } = isLife(subject) ? momentOf(subject, mismatch.at).described.case : subject;
+    tally.rows.push({ caseNumber: index + 1, caseId: subject.id, currency, cycleDays, day, gap });
   }
   if (gap === 0) return;
   const stake = stakeIn(tally, currency, subject.currencyDecimals);

@@ -51,4 +51,6 @@ export interface Mismatch {
   edit?: Edit;
   /** For a ruling: the value that the agent acted on in this case, where that isn't its usual one. */
   answer?: string;
+  /** In a life, the instant at which it first shows. */
+  at?: number;
 }

@@ -96,7 +96,7 @@ function raiseQuestions(pair: Pair, scope: Scope, mismatches: Mismatches): void 
     if (worth !== undefined) mismatches.question(question.dimension, worth);
     isRaised ||= worth !== undefined;
   }
-  if (isRaised) return;
+  if (isRaised || mismatches.hasDiverged) return;
   // Either the questions change the amount only together, or the policies were taken as alike and are not.
   const gap = gapIn(scope, pair.first.due, pair.second.due);
   for (const { dimension } of questions) mismatches.question(dimension, gap);

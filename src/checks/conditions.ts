@@ -5,10 +5,13 @@ import { atLeast, atMost, type ConditionDefinition, equal, flag } from "../cases
 import { newPlanCovered, percent } from "../cases/features/discounts.js";
 import { fractionalRate } from "../cases/features/fractional-rates.js";
 import { allFeatures, featureDefinitions } from "../cases/features/index.js";
+import { isOnMetadata } from "../cases/features/metadata.js";
 import { seatChangeConditions, seatCountConditions } from "../cases/features/seats.js";
 import { paidFor } from "../policy/model.js";
 import type { Span } from "../policy/terms.js";
 import type { Condition } from "./finding.js";
+import { ANY_TIME, holdsInLife, lifeConditions, lifeConditionsOn, lifePhrases } from "./life/conditions.js";
+import type { Situation } from "./life/situations.js";
 
 const { seats, discounts, history, currencies, timeZones, anchorTimes } = featureDefinitions;
 const MONTHS = "January February March April May June July August September October November December".split(" ");
@@ -110,9 +113,28 @@ const definitions: Record<string, ConditionDefinition<Case, Span>> = {
   plan: equal((value) => `the plan is "${value}"`, (c) => c.plan.id),
 };
 
+/** A case of one step, or one instant of a life as such a case. */
+export interface Described {
+  case: Case;
+  span: Span;
+}
+
+interface Subject {
+  described: Described;
+  situation?: Situation | undefined;
+}
+
 /** A condition that this version doesn't know holds nowhere, so an acceptance that relies on it covers nothing. */
-export function conditionHolds({ name, value }: Condition, subject: Case, span: Span): boolean {
-  return Object.hasOwn(definitions, name) && definitions[name]?.holds(subject, span, value) === true;
+export function conditionHolds(condition: Condition, subject: Subject): boolean {
+  const { name, value } = condition;
+  const { situation } = subject;
+  const ofLife = situation && lifeConditions.get(name);
+  if (ofLife) return holdsInLife(ofLife, value, situation);
+  if (situation && !situation.hasChange && !ANY_TIME.has(name) && !isOnMetadata(condition)) return false;
+  // A coupon that has run out is no discount to one step, but in a life it may be just what matters.
+  if (situation && name === "noDiscount") return false;
+  const { described } = subject;
+  return Object.hasOwn(definitions, name) && definitions[name]?.holds(described.case, described.span, value) === true;
 }
 
 export const isBound = ({ name }: Condition) => definitions[name]?.isBound === true;
@@ -122,19 +144,23 @@ export const isBoundOnMoney = ({ name }: Condition) =>
   ["dear", "newDear", "cheap", "smallRemainder", "smallCharge"].includes(name);
 
 /** Every condition that holds on one or more of the cases, in order of preference. */
-export function conditionsOn(cases: { case: Case; span: Span }[]): Condition[] {
-  return Object.entries(definitions).flatMap(([name, definition]) =>
+export function conditionsOn(cases: Subject[]): Condition[] {
+  const described = cases.map((one) => one.described);
+  const ofSteps = Object.entries(definitions).flatMap(([name, definition]) =>
     [
       ...new Set(
-        definition.valuesAmong?.(cases.map((one) => one.case)) ??
-          cases.flatMap((one) => definition.values(one.case, one.span)),
+        definition.valuesAmong?.(described.map((one) => one.case)) ??
+          described.flatMap((one) => definition.values(one.case, one.span)),
       ),
     ]
       .map((value) => (value === undefined ? { name } : { name, value }))
-      .filter((condition) => cases.some((one) => conditionHolds(condition, one.case, one.span))),
+      .filter((condition) => cases.some((one) => conditionHolds(condition, one))),
   );
+  return [...lifeConditionsOn(cases.flatMap(({ situation }) => situation ?? [])), ...ofSteps];
 }
 
 export function triggerText(conditions: Condition[]): string {
-  return `only when ${conditions.map(({ name, value }) => definitions[name]?.text(value) ?? name).join(" and ")}`;
+  const ofStep = conditions.filter(({ name }) => !lifeConditions.has(name));
+  const when = ofStep.map(({ name, value }) => definitions[name]?.text(value) ?? name).join(" and ");
+  return `only ${[...lifePhrases(conditions), ...(when ? [`when ${when}`] : [])].join(", and ")}`;
 }

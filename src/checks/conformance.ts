@@ -72,6 +72,7 @@ export function checkRuledAmounts(answer: Answer, mismatches: Mismatches): void 
     if (!scope.same(mended, own)) return { dimension, gap: gapIn(scope, own, mended) };
     return scope.same(broken, right) ? [] : { dimension, gap: gapIn(scope, broken, right) };
   });
-  const together = () => breaks.map(({ dimension }) => ({ dimension, gap: gapIn(scope, own, right) }));
+  const together = () =>
+    (mismatches.hasDiverged ? [] : breaks).map(({ dimension }) => ({ dimension, gap: gapIn(scope, own, right) }));
   for (const { dimension, gap } of alone.length > 0 ? alone : together()) mismatches.ruling(place, dimension, { gap });
 }

@@ -1,5 +1,6 @@
 import { UsageError } from "../base/usage-error.js";
 import { ledgerProperties } from "./ledger-properties.js";
+import { laws } from "./life/laws.js";
 import type { CheckResult, Property, Subject } from "./property.js";
 import { worldPairProperties, worldProperties } from "./world/properties.js";
 
@@ -11,14 +12,17 @@ const chargeCheck = {
 /** Every check that a report counts, in the report's order. */
 export function countedChecks(own: Property[]): Omit<Property, "check">[] {
   const ofPairs = worldPairProperties.map((property) => ({ ...property, stateful: true }));
-  return [...ledgerProperties, ...own, ...worldProperties, ...ofPairs, chargeCheck];
+  return [...ledgerProperties, ...own, ...worldProperties, ...ofPairs, chargeCheck, ...laws];
 }
 
 /** Runs a property of the user's own, which may throw or return anything. */
 export function checkOwn(property: Property, subject: Subject): CheckResult {
   let result: unknown;
   try {
-    result = property.stateful && !subject.trace ? undefined : property.check(subject);
+    result =
+      (property.stateful && !subject.trace) || !property.onLives !== !subject.life
+        ? undefined
+        : property.check(subject);
   } catch (error) {
     throw new UsageError(
       `Your property "${property.name}" threw on case ${subject.case.id}: ${error}. Return a sentence to fail it.`,

@@ -1,5 +1,12 @@
 import type { CaseSettings } from "../cases/features/index.js";
-import { chargeDimensions, type Dimension, defaultPolicy, type Policy, withValue } from "../policy/dimensions.js";
+import {
+  chargeDimensions,
+  type Dimension,
+  defaultPolicy,
+  type Policy,
+  ruledFor,
+  withValue,
+} from "../policy/dimensions.js";
 import { type Edit, sameEdit, selectionsOf } from "../policy/edits/edit.js";
 import type { Family } from "../policy/family.js";
 import { changesNothing, closestPolicies, completePolicy, conflicts, mostConforming } from "../policy/fit.js";
@@ -93,7 +100,7 @@ function expectedOfAgent(all: AgentAnalysis[], place: number, criteria: Criteria
   const analysis = all[place] as AgentAnalysis;
   const { fit, writes = [] } = analysis;
   const profile = criteria.agents[place] as AgentProfile;
-  const ruled = criteria.ruled[profile.role];
+  const ruled = ruledFor(criteria.ruled, profile.role);
   const owes = criteria.owed?.[place] ?? [];
   const unfitted = {
     ...analysis,

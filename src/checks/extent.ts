@@ -1,5 +1,6 @@
 import { unquoted } from "../cases/anonymous.js";
-import { type Case, planTotal } from "../cases/case.js";
+import { intervals, planTotal } from "../cases/case.js";
+import { type AnyCase, dearestFee, isLife, itemsIn } from "../cases/life/life.js";
 import type { Mismatch } from "./cause.js";
 
 /** What a cause was seen to do, over some cases. Extents merge to the same result in any order. */
@@ -38,13 +39,23 @@ export const emptyExtent = (): Extent => ({
   ways: {},
 });
 
-export const priceOf = ({ plan, newPlan }: Case) => Math.max(1, planTotal(plan), planTotal(newPlan));
+export const priceOf = (subject: AnyCase) =>
+  Math.max(1, isLife(subject) ? dearestFee(subject) : Math.max(planTotal(subject.plan), planTotal(subject.newPlan)));
+
+/** The words that an error may quote from a case. */
+function wordsIn(subject: AnyCase): (string | undefined)[] {
+  if (isLife(subject)) return [...itemsIn(subject).map(({ id }) => id), ...intervals];
+  const { period, plan, newPlan, history } = subject;
+  return [
+    period.interval,
+    newPlan.interval,
+    ...[plan, newPlan, ...history.map((held) => held.plan)].map(({ id }) => id),
+  ];
+}
 
 /** An error's first line, without what changes from case to case or from machine to machine. */
-export function errorKind(message: string, subject: Case): string {
-  const { id, customer, period, plan, newPlan, history } = subject;
-  const plans = [plan, newPlan, ...history.map((held) => held.plan)].map((one) => one.id);
-  const own = new Set([id, ...Object.values(customer), period.interval, newPlan.interval, ...plans]);
+export function errorKind(message: string, subject: AnyCase): string {
+  const own = new Set([subject.id, ...Object.values(subject.customer), ...wordsIn(subject)]);
   const spaced = [...own].filter((value) => value && /[^\w/-]/.test(value)) as string[];
   const [line = ""] = message.split("\n");
   return spaced
@@ -65,7 +76,11 @@ function addErrors(extent: Extent, errors: string[]): void {
   extent.errors = [...new Set([...extent.errors, ...errors])].sort().slice(0, ERRORS_MAX + 1);
 }
 
-export function addToExtent(extent: Extent, { gap, size, ways, isError, message = "" }: Mismatch, subject: Case): void {
+export function addToExtent(
+  extent: Extent,
+  { gap, size, ways, isError, message = "" }: Mismatch,
+  subject: AnyCase,
+): void {
   extent.seen++;
   if (ways) for (const way of ways) extent.ways[way] = (extent.ways[way] ?? 0) + 1;
   if (isError) addErrors(extent, [errorKind(message, subject)]);

@@ -36,7 +36,25 @@ const apart = openObject({
 /** Each agent's amounts with every other cause taken out. They are worked out, not observed. */
 export type Apart = z.infer<typeof apart>;
 
+const invoices = z.array(
+  openObject({ at: z.iso.datetime(), ...creditAndCharge.shape, net: z.number(), isNet: z.boolean().optional() }),
+);
+const timeline = openObject({
+  /** The instant at which the cause first shows. The example's amounts and arithmetic are those of that instant. */
+  at: z.iso.datetime().optional(),
+  /** In minor units, one for each instant at which anything was billed. Absent for an agent that gave no answer. */
+  invoices: byName(invoices),
+  /** What the policy that the rulings allow each agent gives. */
+  due: byName(invoices),
+  /** The indexes of the steps that each agent turned down. */
+  refused: byName(z.array(count)),
+});
+/** What the agents billed over a life. */
+export type Timeline = z.infer<typeof timeline>;
+
 const example = recordedScenario.extend({
+  /** Only where the case is a life. */
+  timeline: timeline.optional(),
   entries: byName(postedEntries),
   /** Absent for an agent that gave no answer. */
   amounts: byName(openObject({ ...creditAndCharge.shape, net: z.number() })),

@@ -1,10 +1,11 @@
 import { moneyOf } from "../cases/case.js";
+import { isLife, type Life } from "../cases/life/life.js";
 import { netOf } from "../policy/match.js";
 import type { Observation, Recorded } from "../world/observation.js";
 import { Answer, hasOnlyCharge, sameAnswer } from "./answer.js";
 import { type Blame, Blaming } from "./blame.js";
 import { breakage } from "./breakage.js";
-import { causeKey, isShared, type Mismatch } from "./cause.js";
+import { type Cause, causeKey, isShared, type Mismatch } from "./cause.js";
 import { comparePair } from "./compare-pair.js";
 import { checkRuledAccounts, checkRuledAmounts, departureOf } from "./conformance.js";
 import { checkOwn, countedChecks } from "./counted-checks.js";
@@ -12,6 +13,7 @@ import { DatedCase } from "./dated-case.js";
 import { blameEdits, checkHouseRules, editsIn, isAlsoUnexplained } from "./edited.js";
 import type { Expectations, ExpectedOfAgent } from "./expectations.js";
 import { ledgerProperties, listPrice, soundnessProperties } from "./ledger-properties.js";
+import { LifeJudging } from "./life/judging.js";
 import { Mismatches } from "./mismatches.js";
 import type { CheckResult, Property } from "./property.js";
 import { ALL_AMOUNTS, distance, gapIn } from "./scope.js";
@@ -56,6 +58,7 @@ export class Judge {
   /** By agent, check and whether it held. Made once, since a case has a dozen. */
   private readonly results: [failed: CheckMade, held: CheckMade][][];
   private readonly firstPairCheck: number;
+  private readonly checkPlaces: Map<string, number>;
 
   constructor(
     readonly expectations: Expectations,
@@ -73,10 +76,13 @@ export class Judge {
         { agent, check, held: true },
       ]),
     );
+    this.checkPlaces = new Map(countedChecks(own).map(({ name }, place) => [name, place]));
     this.firstPairCheck = pure.length + worldProperties.length;
   }
 
-  judge(recorded: Recorded): Judgement {
+  /** In a life, `at` picks the instant that the answers are to. By default it is the first at which anything is wrong. */
+  judge(recorded: Recorded, at?: number): Judgement {
+    if (isLife(recorded.case)) return this.judgeLife(recorded, recorded.case, at);
     const { expectations } = this;
     const mismatches = new Mismatches(expectations, new DatedCase(recorded.case));
     const work: Work = { recorded, mismatches, checks: [] };
@@ -85,6 +91,47 @@ export class Judge {
       const answer = this.readTrials(agent, work);
       if (answer) answers.push(answer);
     }
+    this.compare(answers, work);
+    return this.judgement(recorded, mismatches.found, answers, work.checks);
+  }
+
+  /** The same with one cause's mismatch, if it has that. In a life the answers are to the instant at which it shows. */
+  judgeFor(cause: Cause | undefined, recorded: Recorded): Judgement & { mismatch: Mismatch | undefined } {
+    const whole = this.judge(recorded);
+    const mismatch = cause && whole.mismatches.find((one) => causeKey(one.cause) === causeKey(cause));
+    return {
+      ...whole,
+      mismatch,
+      ...(mismatch?.at !== undefined && { answers: this.judge(recorded, mismatch.at).answers }),
+    };
+  }
+
+  private judgeLife(recorded: Recorded, life: Life, at: number | undefined): Judgement {
+    const judging = this.lifeJudging(recorded, life);
+    const { mismatches, answers } = judging.judge(at);
+    return this.judgement(recorded, mismatches, answers, judging.checks);
+  }
+
+  /** One agent's answers: to a case of one step, or to each instant of a life up to its first departure. */
+  answersOver(recorded: Recorded, place: number): Answer[] {
+    if (isLife(recorded.case)) return this.lifeJudging(recorded, recorded.case).answersOver(place);
+    return this.judge(recorded).answers.filter((answer) => answer.place === place);
+  }
+
+  private lifeJudging(recorded: Recorded, life: Life): LifeJudging<CheckMade> {
+    return new LifeJudging(this.expectations, life, recorded.observations, {
+      own: this.own,
+      compare: (answers, mismatches) => this.compare(answers, { recorded, mismatches, checks: [] }),
+      isOutage: (place, observation) => this.isOutage(place, observation),
+      checkMade: (place, name, held) =>
+        this.results[place]?.[this.checkPlaces.get(name) as number]?.[Number(held)] as CheckMade,
+    });
+  }
+
+  /** Measures the answers to one step by their policies, by each other and by the rulings. */
+  private compare(answers: Answer[], work: Work): void {
+    const { expectations } = this;
+    const { mismatches } = work;
     for (const answer of answers) {
       answer.made = editsIn(answer);
       answer.departure = departureOf(answer);
@@ -112,13 +159,15 @@ export class Judge {
       checkHouseRules(answer, mismatches);
     }
     for (const answer of answers) checkUsualAccounts(answer, answers, mismatches);
-    const { found } = mismatches;
+  }
+
+  private judgement(recorded: Recorded, found: Mismatch[], answers: Answer[], checks: CheckMade[]): Judgement {
     const isMismatched = found.length > 0 && !found.every((one) => this.isTolerated(one));
     return {
       outcome: isMismatched ? "mismatched" : outcomeOf(recorded),
       mismatches: found,
       answers,
-      checks: work.checks,
+      checks,
     };
   }
 

@@ -153,5 +153,8 @@ const carry = defineProperty({
 /** Without these the ledger can't be read as a whole, and only its credit is compared. */
 export const soundnessProperties = [wholeAmounts, balance, oneSide, knownAccounts, conservation, carry];
 
+/** Those that hold of each invoice of a life. */
+export const invoiceProperties = soundnessProperties.filter((property) => property !== carry);
+
 /** What holds under any policy. */
 export const ledgerProperties = [...soundnessProperties, creditCeiling];

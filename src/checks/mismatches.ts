@@ -19,6 +19,8 @@ const causesMet = onceEach(({ agents }: Expectations) =>
 /** Collects the mismatches of one case. A cause counts once. */
 export class Mismatches {
   readonly found: Mismatch[] = [];
+  /** In a life, set once policies have led to different invoices. A cause must then show by itself to be named. */
+  hasDiverged = false;
 
   constructor(
     readonly expectations: Expectations,
@@ -67,10 +69,10 @@ export class Mismatches {
   triggerFor(agent: number | undefined, subject: string, dated = this.dated): Cause | undefined {
     const { triggers, catchAlls } = this.expectations;
     const isOpen = (known: Unexplained) => !known.edit || catchAlls.some((one) => causeKey(one) === causeKey(known));
-    return triggers.find(
-      (known) =>
-        known.agent === agent && known.subject === subject && isOpen(known) && dated.meets(...known.conditions),
-    );
+    const open = triggers.filter((known) => known.agent === agent && known.subject === subject && isOpen(known));
+    const metBy = (one: DatedCase) => open.find((known) => one.meets(...known.conditions));
+    const { policy } = this.expectations.agents[agent ?? 0] ?? {};
+    return metBy(dated) ?? (open.length > 0 && policy ? metBy(dated.under(policy)) : undefined);
   }
 
   /** Failing a known trigger, what is already known to be wrong with the agent is taken for the cause. */
@@ -105,7 +107,8 @@ export class Mismatches {
   /** A cause that is met twice on a case keeps its first details, its greater size and all its ways. */
   private add(cause: Cause, { gap, size, ways, message, answer, isError, edit }: Details): Cause {
     const earlier = this.found.find((mismatch) => mismatch.cause === cause);
-    if (!earlier) this.found.push({ cause, gap, size, ways, message, answer, isError, edit, symptomOf: undefined });
+    if (!earlier)
+      this.found.push({ cause, gap, size, ways, message, answer, isError, edit, symptomOf: undefined, at: undefined });
     else if (size !== undefined) earlier.size = Math.max(size, earlier.size ?? 0);
     if (earlier && ways) earlier.ways = [...new Set([...(earlier.ways ?? []), ...ways])];
     return cause;

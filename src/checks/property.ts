@@ -2,6 +2,7 @@ import type { Entry } from "../billing/entry.js";
 import type { Ledger } from "../billing/ledger.js";
 import type { StatedAmounts } from "../billing/stated.js";
 import type { Case } from "../cases/case.js";
+import type { Life } from "../cases/life/life.js";
 import type { Timing } from "../policy/timing.js";
 import type { AgentProfile } from "../world/agent.js";
 import type { FaultSchedule } from "../world/fault-schedule.js";
@@ -25,6 +26,10 @@ export interface Subject {
   roundsToMajor?: boolean;
   /** What other cases and earlier findings show that the agent keeps. */
   keeping?: Keeping | undefined;
+  /** For a property `onLives`: the life, and what was billed over it. `case` is then only the life's outline. */
+  life?: Life;
+  invoices?: { at: string; credit: number; charge: number }[];
+  refused?: number[];
   schedule: FaultSchedule | undefined;
   trace: Trace | undefined;
 }
@@ -40,6 +45,8 @@ export interface Property {
   stateful?: boolean;
   /** Also tested on a reply of amounts, through `stated`. Otherwise it is reported as not tested there. */
   onAmounts?: boolean;
+  /** Tested on whole lives, and on nothing else. */
+  onLives?: boolean;
   check(subject: Subject): CheckResult;
 }
 

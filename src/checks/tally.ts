@@ -1,4 +1,5 @@
 import { unquoted } from "../cases/anonymous.js";
+import { type AnyCase, isLife } from "../cases/life/life.js";
 import { hasCharge } from "../policy/layout.js";
 import { isNet } from "../policy/match.js";
 import type { KeptPart } from "../world/holdings.js";
@@ -14,6 +15,12 @@ import type { CaseScore } from "./scores.js";
 
 type Problem = AgentReport["problems"][number];
 
+/** The steps that lives have whatever the features. */
+export const USUAL_STEPS = ["change", "cancel", "reactivate"] as const;
+/** Counts of the changes to a paid plan, and of the lives that have each usual step. None may go untested. */
+type Kinds = Record<"paidChange" | (typeof USUAL_STEPS)[number], number>;
+const noKinds = (): Kinds => ({ paidChange: 0, change: 0, cancel: 0, reactivate: 0 });
+
 export interface AgentTally {
   /** How often each of `countedChecks` was made, and how often it failed. */
   checked: number[];
@@ -21,8 +28,8 @@ export interface AgentTally {
   /** The cases on which it gave no legible answer, and those on which it departed. Either hides other causes. */
   unread: number;
   departed: number;
-  /** How many changes to a paid plan it skipped. */
-  paidSkipped: number;
+  /** How many cases of each kind it skipped. */
+  skipped: Kinds;
   writes: Set<KeptPart>;
   problems: Map<string, Problem>;
 }
@@ -33,9 +40,9 @@ export interface Tally {
   /** By `causeKey`. */
   causes: Map<string, CauseTally>;
   agents: AgentTally[];
-  /** How many answers issued a credit or a net, and how many cases change to a paid plan. */
+  /** How many answers issued a credit or a net. */
   credits: number;
-  paidChanges: number;
+  kinds: Kinds;
   scores: CaseScore[];
 }
 
@@ -48,9 +55,29 @@ export interface TallyOptions {
 
 const PROBLEMS_MAX = 200;
 
+function countKinds(into: Kinds, subject: AnyCase): void {
+  if (!isLife(subject)) {
+    if (hasCharge("proration", subject)) into.paidChange++;
+    return;
+  }
+  const has = { change: false, cancel: false, reactivate: false };
+  let isCancelling = false;
+  for (const step of subject.steps) {
+    // A reactivation with nothing to withdraw doesn't test it.
+    if (step.operation === "change" || step.operation === "cancel" || (step.operation === "reactivate" && isCancelling))
+      has[step.operation] = true;
+    if (step.operation === "cancel") isCancelling = step.when === "period-end";
+  }
+  for (const operation of USUAL_STEPS) into[operation] += Number(has[operation]);
+}
+
+function addKinds(into: Kinds, from: Kinds): void {
+  for (const kind of Object.keys(from) as (keyof Kinds)[]) into[kind] += from[kind];
+}
+
 export function emptyTally({ agents }: Expectations, own: Property[]): Tally {
   const zeros = () => countedChecks(own).map(() => 0);
-  const counts = { unread: 0, departed: 0, paidSkipped: 0 };
+  const counts = { unread: 0, departed: 0 };
   return {
     totals: { cases: 0, matched: 0, mismatched: 0, errored: 0, skipped: 0 },
     causes: new Map(),
@@ -58,11 +85,12 @@ export function emptyTally({ agents }: Expectations, own: Property[]): Tally {
       checked: zeros(),
       failed: zeros(),
       ...counts,
+      skipped: noKinds(),
       writes: new Set(),
       problems: new Map(),
     })),
     credits: 0,
-    paidChanges: 0,
+    kinds: noKinds(),
     scores: [],
   };
 }
@@ -94,7 +122,7 @@ export class Tallier {
     const { outcome, answers, checks, mismatches } = judge.judge(recorded);
     tally.totals.cases++;
     tally.totals[outcome]++;
-    if (hasCharge("proration", recorded.case)) tally.paidChanges++;
+    countKinds(tally.kinds, recorded.case);
     for (const { agent, check, held } of checks) {
       const { checked, failed } = tally.agents[agent] as AgentTally;
       (checked[check] as number)++;
@@ -105,6 +133,7 @@ export class Tallier {
       const answer = answerAt(answers, place);
       if (!answer) agent.unread++;
       else if (answer.departure || answer.made) agent.departed++;
+      if (answer?.billed?.invoices.length) tally.credits++;
       if (answer && (answer.ledger.credit > 0 || (isNet(answer.shows) && answer.observed.charge > 0))) tally.credits++;
       for (const { trace } of recorded.observations[place] ?? []) {
         if (trace?.kept) for (const part of trace.kept.writes) agent.writes.add(part);
@@ -128,8 +157,7 @@ export class Tallier {
 
   private noteProblems(agent: AgentTally, place: number, { case: subject, observations }: Recorded): void {
     const trials = observations[place] ?? [];
-    if (hasCharge("proration", subject) && trials.every(({ outcome }) => outcome === "unsupported"))
-      agent.paidSkipped++;
+    if (trials.every(({ outcome }) => outcome === "unsupported")) countKinds(agent.skipped, subject);
     for (const trial of trials) {
       if (trial.outcome === "answered" || (trial.outcome === "fault" && !this.judge.isOutage(place, trial))) continue;
       const outcome = trial.outcome === "unsupported" ? "skipped" : "errored";
@@ -159,13 +187,14 @@ function scoresOf(judge: Judge, recorded: Recorded, caseNumber: number): CaseSco
 export function mergeTally(into: Tally, from: Tally, rowsMax: number): void {
   for (const name of Object.keys(from.totals) as (keyof Totals)[]) into.totals[name] += from.totals[name];
   into.credits += from.credits;
-  into.paidChanges += from.paidChanges;
+  addKinds(into.kinds, from.kinds);
   for (const score of from.scores) into.scores.push(score);
   for (const [place, added] of from.agents.entries()) {
     const agent = into.agents[place] as AgentTally;
     for (const name of ["checked", "failed"] as const)
       agent[name] = agent[name].map((count, check) => count + (added[name][check] ?? 0));
-    for (const name of ["unread", "departed", "paidSkipped"] as const) agent[name] += added[name];
+    for (const name of ["unread", "departed"] as const) agent[name] += added[name];
+    addKinds(agent.skipped, added.skipped);
     for (const part of added.writes) agent.writes.add(part);
     for (const problem of added.problems.values()) addProblem(agent, problem);
   }

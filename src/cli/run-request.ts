@@ -42,7 +42,8 @@ export async function requestOf(comparison: Comparison, options: RunOptions): Pr
   if (casesFile !== undefined) {
     request.casesFile = resolve(casesFile);
     const { caseFileNotes } = await import("../config/case-file/read.js");
-    for (const note of await caseFileNotes(casesFile, comparison.caseFile)) console.error(visible(note));
+    for (const note of await caseFileNotes(casesFile, comparison.caseFile, comparison.settings))
+      console.error(visible(note));
   }
   return request;
 }
@@ -60,7 +61,8 @@ export async function estimated(comparison: Comparison, request: RunRequest) {
   if (request.casesFile) {
     const { readCases } = await import("../config/case-file/read.js");
     let count = 0;
-    for await (const _ of readCases(request.casesFile, comparison.caseFile, request.seed ?? 0)) count++;
+    for await (const _ of readCases(request.casesFile, comparison.caseFile, request.seed ?? 0, comparison.settings))
+      count++;
     cases = Math.min(count, cases ?? count);
   }
   const estimate = await (await import("../providers/estimate.js")).estimateRun(comparison, { ...request, cases });

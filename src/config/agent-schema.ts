@@ -1,23 +1,33 @@
 import * as z from "zod";
-import type { StatefulContext } from "../adapters/module/types.js";
+import type { AgentContext, StatefulContext } from "../adapters/module/types.js";
 import { openaiSettings } from "../adapters/openai/settings.js";
 import { httpAddress, variableName } from "../adapters/setting-schemas.js";
 import { hooks } from "../adapters/spec.js";
 import { stripeFakeSettings, stripeSettings } from "../adapters/stripe-settings.js";
 import { DEPTH_MAX, isTooDeep } from "../base/values.js";
 import { DAY_SECONDS } from "../billing/calendar.js";
-import { type AgentRequest, type CancelRequest, type ChangeRequest, roles } from "../cases/request.js";
+import {
+  type AnyRequest,
+  agentRoles,
+  type CancelRequest,
+  type ChangeRequest,
+  type LifeRequest,
+} from "../cases/request.js";
 import { presetNames } from "../policy/presets.js";
 import { worldSettings } from "../world/settings.js";
 import { chartReference } from "./chart-schema.js";
 
 /** Written as a method, so that a function with its own type of `context.options` fits. */
-type Handler<Request = AgentRequest> = { run(request: Request, context: StatefulContext): unknown }["run"];
+type Handler<Request = AnyRequest, Context = StatefulContext> = {
+  run(request: Request, context: Context): unknown;
+}["run"];
 
 const path = z.string().min(1);
 
 const connections = {
-  module: path.describe("A JavaScript or TypeScript file whose default export returns the amounts or the entries."),
+  module: path.describe(
+    "A JavaScript or TypeScript file whose default export returns the amounts, entries or invoices.",
+  ),
   function: z
     .custom<Handler>((value) => typeof value === "function", "must be a function. To name a file, use module.")
     .describe("The agent itself, in a JavaScript or TypeScript configuration or in the library."),
@@ -47,10 +57,16 @@ const belongsTo = {
   stripeFake: ["command", "url", "function"],
 };
 const statefulFields = ["hooks", "webhookUrl", "world"] as const;
+const oneStepConnections = ["openai", "stripe"];
+const worldFields = ["stateful", "tools", "stripeFake", ...statefulFields] as const;
 
 export const agentSchema = z
   .strictObject({
-    role: z.enum(roles).describe("A cancellation agent is asked to cancel; a proration agent to change plan."),
+    role: z
+      .enum(agentRoles)
+      .describe(
+        "A cancellation agent is asked to cancel; a proration agent to change plan; a subscription agent to bill a whole life.",
+      ),
     ...z.object(connections).partial().shape,
     chart: chartReference.optional().describe('"standard", "liability", a chart file, or the chart itself.'),
     stateful: z.boolean().optional().describe("It moves money itself, and is also tested under faults."),
@@ -81,6 +97,21 @@ export const agentSchema = z
     const [kind] = given;
     if (!kind) return refuse([], `doesn't say how to reach the agent. Add one of: ${connectionKinds.join(", ")}.`);
     if (given.length > 1) return refuse([], `has ${given.join(" and ")}. Keep one.`);
+    if (agent.role === "subscription") {
+      const otherRole = 'or use the role "cancellation" or "proration".';
+      const reachable = connectionKinds.filter((one) => !oneStepConnections.includes(one)).join(", ");
+      if (oneStepConnections.includes(kind))
+        return refuse(
+          [kind],
+          `answers one step, not a whole life. Reach the agent by one of ${reachable}; ${otherRole}`,
+        );
+      const field = worldFields.find((name) => agent[name]);
+      if (field)
+        return refuse(
+          [field],
+          `doesn't apply to a "subscription" agent, which only answers with invoices. Remove it, ${otherRole}`,
+        );
+    }
     for (const [field, kinds] of Object.entries(belongsTo)) {
       if (agent[field as keyof typeof belongsTo] !== undefined && !kinds.includes(kind)) {
         refuse([field], `applies only beside ${kinds.join(" or ")}. Remove it.`);
@@ -105,4 +136,5 @@ export type AgentInput = Omit<z.input<typeof agentSchema>, "role" | "function"> 
   (
     | { role: "cancellation"; function?: Handler<CancelRequest> }
     | { role: "proration"; function?: Handler<ChangeRequest> }
+    | { role: "subscription"; function?: Handler<LifeRequest, AgentContext> }
   );

@@ -1,10 +1,12 @@
 import * as z from "zod";
 import { nearestName, quote } from "../base/suggest.js";
+import { isRecord } from "../base/values.js";
+import { zoneName } from "../billing/written-instant.js";
 import { amountSchema } from "../cases/amounts.js";
 import { intervals } from "../cases/case.js";
 import { featureSchemas } from "../cases/features/index.js";
+import { stepsSchemaWith } from "../cases/life/schema.js";
 import { faultsSchema } from "../world/fault-schema.js";
-import { zoneName } from "./instants.js";
 
 const HISTORY_MAX = 1000;
 
@@ -48,3 +50,18 @@ export const writtenCaseSchema = z.strictObject({
 });
 
 export type WrittenCase = z.output<typeof writtenCaseSchema>;
+
+const { customer } = writtenCaseSchema.shape;
+
+/** A life as a user writes it, or as an agent was asked it. */
+export const writtenLifeSchema = writtenCaseSchema.pick({ id: true, currencyDecimals: true, metadata: true }).extend({
+  operation: z.literal("life").optional(),
+  customer: customer.extend({ id: id.default("customer") }),
+  steps: stepsSchemaWith(z.string()),
+  until: z.string(),
+});
+
+export type WrittenLife = z.output<typeof writtenLifeSchema>;
+
+/** Which of the two was meant, before either is checked. */
+export const isMeantAsLife = (value: unknown) => isRecord(value) && ("steps" in value || "until" in value);

@@ -34,6 +34,7 @@ export const propertySchema = z.strictObject({
   statement: text,
   stateful: z.boolean().optional(),
   onAmounts: z.boolean().optional(),
+  onLives: z.boolean().optional(),
   check: z.custom<Property["check"]>((value) => typeof value === "function", "must be a function of one answer."),
 });
 

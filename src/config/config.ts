@@ -1,9 +1,8 @@
 import type { AgentSpec } from "../adapters/spec.js";
 import type { CaseSettings } from "../cases/features/index.js";
-import type { Role } from "../cases/request.js";
 import type { Property } from "../checks/property.js";
 import type { Budget } from "../checks/scores.js";
-import type { Policy } from "../policy/dimensions.js";
+import type { Ruled } from "../policy/dimensions.js";
 import type { CaseFileSettings } from "./case-file/settings.js";
 import type { ServiceSettings } from "./service.js";
 
@@ -20,7 +19,7 @@ export interface Comparison {
   caseFile: CaseFileSettings;
   trials: number;
   /** The rulings that the configuration states, for each role. */
-  policy: Record<Role, Partial<Policy>>;
+  policy: Ruled;
   /** An absolute path. Its rulings are merged with the stored ones. */
   policyFile?: string;
   /** The user's own. */

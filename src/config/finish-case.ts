@@ -1,12 +1,12 @@
-import { quote } from "../base/suggest.js";
 import { DAY_SECONDS } from "../billing/calendar.js";
 import { parseInstant } from "../billing/instant.js";
 import { currencyDecimals } from "../billing/money.js";
+import { isBefore } from "../billing/written-instant.js";
 import { totalProblem } from "../cases/amounts.js";
 import { type Case, completeCase, type Interval, intervals, type Plan } from "../cases/case.js";
 import { fieldFeatures } from "../cases/features/index.js";
 import type { WrittenCase } from "./case-schema.js";
-import { canonicalInstant, isBefore, YEARS } from "./instants.js";
+import { instantReader } from "./instant-reader.js";
 import type { Problem } from "./parse.js";
 
 const instantFields = fieldFeatures.filter(({ field, columns }) => columns[field]?.kind === "instant");
@@ -19,15 +19,9 @@ const innerInstants = plainFields.flatMap(({ field, columns }) =>
 );
 const completed = fieldFeatures.filter(({ complete }) => complete);
 
-const instantFixes = {
-  spelling: 'Write a real date or instant, such as "2026-04-20" or "2026-04-20T09:30:00Z".',
-  range: `Use a year from ${YEARS.first} to ${YEARS.last}.`,
-  "no-offset": 'Add "Z" or an offset, or set caseFile.times to "utc" or "customer".',
-};
-
 /** The longest that each interval lasts, in days. A shorter period is a first or an interrupted one. */
 const longestDays: Record<Interval, number> = { week: 7, month: 31, quarter: 92, "half-year": 184, year: 366 };
-const shortestDays: Record<Interval, number> = { week: 7, month: 28, quarter: 89, "half-year": 181, year: 365 };
+export const shortestDays: Record<Interval, number> = { week: 7, month: 28, quarter: 89, "half-year": 181, year: 365 };
 
 /**
  * Fills in and checks what one field alone can't say, adding to `problems` what is wrong. With no `effectiveAt`, the
@@ -35,12 +29,7 @@ const shortestDays: Record<Interval, number> = { week: 7, month: 28, quarter: 89
  */
 export function finishCase(written: WrittenCase, problems: Problem[], clockZone?: string): Case | undefined {
   const refuse = (path: PropertyKey[], message: string) => void problems.push({ path, message });
-  const instant = (text: string, ...path: PropertyKey[]) => {
-    const read = canonicalInstant(text, written.customer.timeZone, clockZone);
-    if (typeof read === "string") return read;
-    refuse(path, `is ${quote(text)}. ${instantFixes[read.problem]}`);
-    return "";
-  };
+  const instant = instantReader(written.customer.timeZone, clockZone, problems);
   const start = instant(written.period.start, "period", "start");
   const end = instant(written.period.end, "period", "end");
   const history = (written.history ?? []).map((held, at) => ({

@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import { quote, suggest } from "../base/suggest.js";
 import { UsageError } from "../base/usage-error.js";
-import { DEPTH_MAX } from "../base/values.js";
+import { DEPTH_MAX, isRecord } from "../base/values.js";
 
 const PROBLEMS_SHOWN_MAX = 10;
 /** A problem takes a kilobyte to describe, so a value with more parts than this is read only as far as its first. */
@@ -17,6 +17,12 @@ const kinds: Record<string, string> = {
   record: "an object",
 };
 
+function notOneOf(given: unknown, values: unknown[]): string {
+  const names = values.map(String);
+  if (given === undefined) return `is missing. Use one of: ${names.join(", ")}.`;
+  return `is ${quote(given)}. ${suggest(given, names)}`;
+}
+
 function wording(issue: z.core.$ZodRawIssue): string | undefined {
   const found = quote(issue.input);
   switch (issue.code) {
@@ -24,10 +30,15 @@ function wording(issue: z.core.$ZodRawIssue): string | undefined {
       const kind = kinds[issue.expected] ?? issue.expected;
       return issue.input === undefined ? `is missing. Add it, as ${kind}.` : `is ${found}. It must be ${kind}.`;
     }
-    case "invalid_value": {
-      const names = issue.values.map(String);
-      if (issue.input === undefined) return `is missing. Use one of: ${names.join(", ")}.`;
-      return `is ${found}. ${suggest(issue.input, names)}`;
+    case "invalid_value":
+      return notOneOf(issue.input, issue.values);
+    case "invalid_union": {
+      const { discriminator, options, input } = issue as {
+        discriminator?: string;
+        options?: unknown[];
+        input: unknown;
+      };
+      return discriminator && options && isRecord(input) ? notOneOf(input[discriminator], options) : undefined;
     }
     case "unrecognized_keys": {
       const known = Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {});

@@ -1,11 +1,19 @@
 import * as z from "zod";
-import { type Role, roles } from "../cases/request.js";
-import { type Dimension, dimensionNames, dimensions, type Policy, valuesOf } from "../policy/dimensions.js";
+import { type OperationRole, roles } from "../cases/request.js";
+import {
+  type Dimension,
+  dimensionNames,
+  dimensions,
+  isOfLives,
+  type Policy,
+  type Ruled,
+  valuesOf,
+} from "../policy/dimensions.js";
 import { type PresetName, presetNames, presets } from "../policy/presets.js";
-import { forEachRole } from "../rulings/ruling.js";
+import { forEachRole, ONE_ANSWER } from "../rulings/ruling.js";
 
 type Written<Value> = Value | (Value extends `${infer Digits extends number}` ? Digits : never);
-type ByRole<T> = Partial<Record<Role, T>>;
+type ByRole<T> = Partial<Record<OperationRole, T>>;
 type RolePolicy = { preset?: PresetName } & { [D in Dimension]?: Written<Policy[D]> };
 
 /** Rulings as a configuration states them. */
@@ -29,12 +37,24 @@ const valuesByRole = values.map(([name, value]) => [
   z.union([value, forEachRole(value)]).describe(dimensions[name].question),
 ]);
 
+function refuseLivesByRole(written: object, context: z.RefinementCtx): void {
+  const policy = written as Exclude<PolicyInput, string>;
+  for (const name of dimensionNames.filter(isOfLives)) {
+    const paths = roles.flatMap((role) => (policy[role]?.[name] === undefined ? [] : [[role, name]]));
+    for (const path of typeof policy[name] === "object" ? [[name]] : paths)
+      context.addIssue({ code: "custom", path, message: `${ONE_ANSWER} Write "${name}": VALUE directly in "policy".` });
+  }
+}
+
 export const policySchema = z.union([
   preset,
-  z.strictObject({ preset, ...Object.fromEntries(valuesByRole), ...forEachRole(rolePolicy).shape }).partial(),
+  z
+    .strictObject({ preset, ...Object.fromEntries(valuesByRole), ...forEachRole(rolePolicy).shape })
+    .partial()
+    .superRefine(refuseLivesByRole),
 ]) as z.ZodType<PolicyInput, PolicyInput>;
 
-function policyFor(role: Role, input: PolicyInput): Partial<Policy> {
+function policyFor(role: OperationRole, input: PolicyInput): Partial<Policy> {
   if (typeof input === "string") return presets[input].confirmed[role];
   const stated = dimensionNames.flatMap((name) => {
     const written = input[name];
@@ -49,7 +69,7 @@ function policyFor(role: Role, input: PolicyInput): Partial<Policy> {
 }
 
 /** Later statements override earlier ones, a dimension at a time. */
-export function resolvePolicy(...statements: (PolicyInput | undefined)[]): Record<Role, Partial<Policy>> {
-  const merged = (role: Role) => Object.assign({}, ...statements.map((input) => policyFor(role, input ?? {})));
-  return Object.fromEntries(roles.map((role) => [role, merged(role)])) as Record<Role, Partial<Policy>>;
+export function resolvePolicy(...statements: (PolicyInput | undefined)[]): Ruled {
+  const merged = (role: OperationRole) => Object.assign({}, ...statements.map((input) => policyFor(role, input ?? {})));
+  return Object.fromEntries(roles.map((role) => [role, merged(role)])) as Ruled;
 }

@@ -2,7 +2,8 @@ import { resolve } from "node:path";
 import { readRecordingHeader } from "../adapters/recording/format.js";
 import type { AgentSpec } from "../adapters/spec.js";
 import { quote, suggest } from "../base/suggest.js";
-import { type CaseSettings, defaultFeatures } from "../cases/features/index.js";
+import { type CaseSettings, defaultFeatures, featuresFor } from "../cases/features/index.js";
+import type { Role } from "../cases/request.js";
 import type { Property } from "../checks/property.js";
 import type { Comparison, ComparisonSettings, Config } from "./config.js";
 import type { ConfigSettings, SharedSettings } from "./config-schema.js";
@@ -39,6 +40,14 @@ function recordedCases(agents: AgentSpec[]): { seed?: number; cases: { count?: n
   return { seed: header?.seed, cases: given({ count: header?.cases, ...header?.settings }) };
 }
 
+/** The role decides whether the cases are lives. A list of features may serve both kinds, and each takes its own from it. */
+export function settingsFor(role: Role | undefined, { lives: _, ...settings }: CaseSettings): CaseSettings {
+  if (!role) return settings;
+  const lives = role === "subscription";
+  const features = settings.features.filter((feature) => featuresFor(lives).includes(feature));
+  return { ...settings, features, ...(lives && { lives }) };
+}
+
 function inherit(
   top: SharedSettings,
   own: SharedSettings,
@@ -67,7 +76,7 @@ function inherit(
     throw problemError(origin.path ?? "The configuration", [{ path: ["properties"], message }]);
   }
   return {
-    settings: { features: [...new Set(features)], ...lists },
+    settings: settingsFor(agents[0]?.role, { features: [...new Set(features)], ...lists }),
     cases: count,
     seed: own.seed ?? recorded.seed ?? top.seed,
     caseFile: { ...top.caseFile, ...given(own.caseFile) },
@@ -108,6 +117,16 @@ export function resolveSettings(settings: ConfigSettings, origin: Origin): Confi
       if (own.agents.indexOf(member) === at) return agent;
       throw refusal(field, `repeats ${quote(member)}. To compare an agent with itself, give it two names.`);
     });
+    const [ofLives, ofSteps] = [true, false].map((wanted) =>
+      members.find(({ role }) => (role === "subscription") === wanted),
+    );
+    if (ofLives && ofSteps) {
+      const fix = settings.comparisons ? "Put them in separate comparisons." : 'Add "comparisons", with one for each.';
+      throw refusal(
+        settings.comparisons ? ["comparisons", name, "agents"] : ["agents"],
+        `has ${quote(ofLives.name)}, which is asked whole lives, and ${quote(ofSteps.name)}, a ${ofSteps.role} agent, which is asked one step. They can't be compared. ${fix}`,
+      );
+    }
     return [name, { name, agents: members, ...inherit(settings, own, origin, members) }];
   });
   return {

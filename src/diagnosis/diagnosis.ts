@@ -1,6 +1,6 @@
 import { isGenerated, lendersAmong, lendingFrom } from "../cases/anonymous.js";
-import type { Case } from "../cases/case.js";
 import { rederived, withDerived } from "../cases/derive.js";
+import type { AnyCase } from "../cases/life/life.js";
 import { type AgentAnalysis, type Analysis, blankAnalysis, type Criteria } from "../checks/analysis.js";
 import type { Answer } from "../checks/answer.js";
 import { type Cause, causeKey, type Mismatch } from "../checks/cause.js";
@@ -20,6 +20,8 @@ interface State {
   analysis: Analysis;
   /** Later cases of the run that have been looked into. */
   samples: Recorded[];
+  /** Fresh lives that turn on a question. Unlike other probes, they were not picked for being near a bug. */
+  tests: Recorded[];
   /** The run's cases, as they were last judged. */
   tally: Tally;
 }
@@ -43,14 +45,14 @@ export class Diagnosis {
   static begin(evidence: Evidence, criteria: Criteria, asker?: Asker, analysis = blankAnalysis(criteria.agents)) {
     const judge = new Judge(expectationsOf(analysis, criteria), criteria.own);
     const tally = emptyTally(judge.expectations, criteria.own);
-    return new Diagnosis({ criteria, evidence, asker, probed: [], analysis, samples: [], tally }, judge);
+    return new Diagnosis({ criteria, evidence, asker, probed: [], analysis, samples: [], tests: [], tally }, judge);
   }
 
   get expectations(): Expectations {
     return this.judge.expectations;
   }
 
-  with(changes: Partial<Pick<State, "criteria" | "evidence" | "samples" | "tally">>): Diagnosis {
+  with(changes: Partial<Pick<State, "criteria" | "evidence" | "samples" | "tests" | "tally">>): Diagnosis {
     return new Diagnosis({ ...this.state, ...changes }, this.judge);
   }
 
@@ -91,7 +93,7 @@ export class Diagnosis {
   }
 
   /** However a variant of a generated case was made, its derived fields follow the rest. A user's own stay as they are. */
-  private inLine(subject: Case, { purpose }: Asking): Case {
+  private inLine(subject: AnyCase, { purpose }: Asking): AnyCase {
     const { run, cases, replayed = [] } = this.state.evidence;
     const mayBeOwn =
       purpose === "regression" ||
@@ -124,9 +126,18 @@ export class Diagnosis {
     return this.judge.judge(recorded).answers;
   }
 
+  get isOfLives(): boolean {
+    return this.state.criteria.settings.lives === true;
+  }
+
   /** One agent's legible answers to these cases. */
   answersOf(place: number, ...cases: Recorded[]): Answer[] {
     return cases.flatMap((recorded) => answerAt(this.answersTo(recorded), place) ?? []);
+  }
+
+  /** The same with one for each instant of a life, up to the first at which the agent departs. */
+  answersOver(place: number, cases: Recorded[]): Answer[] {
+    return cases.flatMap((recorded) => this.judge.answersOver(recorded, place));
   }
 
   departsInCredit(recorded: Recorded): boolean {

@@ -1,24 +1,18 @@
 import type { Answer } from "../checks/answer.js";
-import type { Expectations, ExpectedOfAgent } from "../checks/expectations.js";
-import type { Dimension, Policy } from "../policy/dimensions.js";
+import type { Disagreement } from "../checks/disagreements.js";
 import { isFollowed } from "../policy/followed.js";
+import { sameAmounts } from "../policy/match.js";
 import type { Diagnosis } from "./diagnosis.js";
 
-/** A dimension on which an agent differs from a peer or a ruling. `other` is its policy with their answer. */
-export interface Disagreement {
-  dimension: Dimension;
-  other: Policy;
-  isRuled: boolean;
-}
-
-export function disagreementsOf({ pairs }: Expectations, { place, breaks }: ExpectedOfAgent): Disagreement[] {
-  const withPeers = pairs.flatMap(({ places, questions }) =>
-    questions.flatMap(({ dimension, policies }) => {
-      const other = policies[places.indexOf(place)];
-      return other ? { dimension, other, isRuled: false } : [];
-    }),
-  );
-  return [...withPeers, ...breaks.map(({ dimension, policies }) => ({ dimension, other: policies[0], isRuled: true }))];
+/** In a life only the first instant at which the two answers part says which is the agent's. The rest follows from it. */
+export function comparable(answers: Answer[], { other }: Disagreement): Answer[] {
+  const parted = new Set<Answer["billed"]>();
+  return answers.filter((answer) => {
+    if (!answer.billed) return true;
+    if (parted.has(answer.billed)) return false;
+    if (!sameAmounts(answer.due, answer.under(other))) parted.add(answer.billed);
+    return true;
+  });
 }
 
 /**

@@ -2,8 +2,9 @@ import type { AgentProfile } from "../world/agent.js";
 
 /** How many cases each kind of inquiry may ask, of agents that cost nothing and of those that are paid by the call. */
 const limits = {
-  /** Fitting: the cases of `explain` and of `replay`, and those that tell the surviving policies apart. */
+  /** Fitting: the cases of `explain` and of `replay`, the fewest lives, and those that tell the surviving policies apart. */
   explainCases: { free: 400, paid: 12 },
+  fittedLives: { free: 128, paid: 12 },
   replayCases: { free: 96, paid: 0 },
   policyProbes: { free: 48, paid: 8 },
   /** Edits and questions: fresh cases on which one shows, very expensive ones, and cases that tell it from its rivals. */
@@ -24,6 +25,7 @@ const limits = {
   /** Examples: shrinking one, and finding the nearest case that passes. */
   shrinkCalls: { free: 150, paid: 16 },
   shrinkCallsUnderFaults: { free: 400, paid: 16 },
+  shrinkCallsOverLife: { free: 600, paid: 16 },
   neighbours: { free: 5, paid: 1 },
   /** Testing a finding again: the cases kept, and the reruns of one that comes and goes. */
   keptCases: { free: 4, paid: 2 },

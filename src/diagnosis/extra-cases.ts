@@ -1,5 +1,5 @@
 import { type Cause, causeKey } from "../checks/cause.js";
-import { probePool, probesFor } from "../policy/probes.js";
+import { probesFor, stepPool } from "../policy/probes.js";
 import type { Recorded } from "../world/observation.js";
 import type { Diagnosis } from "./diagnosis.js";
 import { placesFor } from "./findings/example.js";
@@ -38,7 +38,7 @@ export async function unseenDifferences(diagnosis: Diagnosis): Promise<Recorded[
  */
 export async function carryOverCycles(diagnosis: Diagnosis): Promise<Recorded[]> {
   const { settings, agents } = diagnosis.state.criteria;
-  const plain = settings.features.includes("threshold") && probePool(settings)[0]?.case;
+  const plain = !settings.lives && settings.features.includes("threshold") && stepPool(settings)[0]?.case;
   if (!plain) return [];
   const found: Recorded[] = [];
   for (const place of agents.keys()) {

@@ -1,10 +1,12 @@
 import { caseAt } from "../cases/generate.js";
 import { isShared, type Unexplained } from "../checks/cause.js";
+import { ruledFor } from "../policy/dimensions.js";
 import { searchForEdits, testDisagreements } from "./as-if/fit-edits.js";
 import type { Diagnosis } from "./diagnosis.js";
 import { review } from "./explainers/index.js";
 import { mirroredCharge } from "./explainers/mirrored-charge.js";
 import { writtenParts } from "./explainers/written-parts.js";
+import { testOnLives } from "./life-tests.js";
 import { fitOf, type PolicySearch, searchFurther, searchPolicy } from "./policy-search.js";
 import { FITTED_CASES, type RunCases, SAMPLES_MAX, samplesOf } from "./sources.js";
 
@@ -30,7 +32,7 @@ async function fitOnce(start: Diagnosis): Promise<Fitted> {
   const differ = evidence.cases.some((recorded) => diagnosis.judge.judge(recorded).outcome === "mismatched");
   const searches = await Promise.all(
     criteria.agents.map(({ paid, role }, place) => {
-      const isWorthPaying = criteria.wantsPolicies || differ || Object.keys(criteria.ruled[role]).length > 0;
+      const isWorthPaying = criteria.wantsPolicies || differ || Object.keys(ruledFor(criteria.ruled, role)).length > 0;
       return searchPolicy(diagnosis, place, !paid || isWorthPaying);
     }),
   );
@@ -67,6 +69,7 @@ function needsMoreCases(diagnosis: Diagnosis, { plan }: RunCases): boolean {
  */
 export async function fitAgents(start: Diagnosis): Promise<Fitted> {
   const fitted = await fitPolicies(start);
+  if (start.isOfLives) return { ...fitted, diagnosis: review(await testOnLives(fitted.diagnosis)) };
   await testDisagreements(fitted.diagnosis);
   return fitEdits(fitted);
 }

@@ -4,13 +4,15 @@ import { blankAnalysis, type Criteria } from "../checks/analysis.js";
 import type { Answer } from "../checks/answer.js";
 import { expectationsOf } from "../checks/expectations.js";
 import { Judge } from "../checks/judge.js";
-import { type Dimension, dimensionNames, isUnusual, valuesOf, withValue } from "../policy/dimensions.js";
+import { type Dimension, dimensionNames, isUnusual, ruledFor, valuesOf, withValue } from "../policy/dimensions.js";
 import type { Family } from "../policy/family.js";
 import { changesNothing, completePolicy, type Fit } from "../policy/fit.js";
 import { Fitting } from "../policy/fitting.js";
 import { usualLayout } from "../policy/layout.js";
+import { samplesOver } from "../policy/life/match.js";
 import { isNet, leadOf, type Match, matchPolicy, type Sample, type Shows } from "../policy/match.js";
-import { bestProbe, halfProbes, type Probe, probePool, probesFor } from "../policy/probes.js";
+import { bestProbe, halfProbes, openingProbes, type Probe, probesFor } from "../policy/probes.js";
+import { termsOver } from "../policy/terms.js";
 import { halfWays, waysBeaten } from "../policy/ties.js";
 import type { AgentProfile } from "../world/agent.js";
 import type { Recorded } from "../world/observation.js";
@@ -28,6 +30,9 @@ const SAMPLES_MIN = 12;
  * agent with a bug, by a case or two on which the bug may have passed for another answer.
  */
 const SLACK = { clean: 4, withMisses: 16 };
+
+/** Each is taken through every life of the pool. The others come forward as these are told apart. */
+const SURVIVORS_IN_LIVES = 16;
 
 /** The search for one agent's policy, so far. */
 export interface PolicySearch {
@@ -78,8 +83,9 @@ function sampleOf(
   { usual, hypothesis }: Pick<PolicySearch, "usual" | "hypothesis">,
   isPicked = false,
 ): Sample {
-  const { terms, role, shows } = answer;
+  const { terms, role, shows, billed: whole } = answer;
   const sample = { terms, role, shows, isPicked, observed: answer.amounts(usual.defers) };
+  if (terms.inLife) return { ...sample, terms: termsOver(terms.inLife.timed), shows: usual.shows ?? shows, whole };
   return { ...sample, edits: hypothesis && readingOf(hypothesis, sample).edits };
 }
 
@@ -103,12 +109,20 @@ function usualOf(answers: Answer[], extra: Answer[]): PolicySearch["usual"] {
   const ledgers = (some: Answer[]) => some.filter(({ stated }) => !stated);
   const fullest = (some: Answer[]) => FULLEST_FIRST.find((form) => some.some(({ shows }) => shows === form));
   const all = [...answers, ...extra];
-  const shows = fullest(all.filter(({ ledger }) => ledger.lines > 0)) ?? fullest(all);
+  const shows =
+    fullest(all.filter(({ ledger, billed }) => (billed?.invoices.length ?? ledger.lines) > 0)) ?? fullest(all);
   return { ...usualLayout(ledgers(answers), ledgers(extra)), ...(shows && shows !== "all" && { shows }) };
 }
 
 /** Where no account shows where a credit goes, one way of settling stands for all that give one. */
 function firstFitting({ layout: { settlement }, shows }: PolicySearch["usual"], samples: Sample[]): Fitting {
+  // Short lives leave fewer dimensions to try at once.
+  const steps = ({ terms }: Sample) => terms.inLife?.timed.times.length ?? 0;
+  if (samples[0]?.whole)
+    return Fitting.of(
+      {},
+      samples.toSorted((a, b) => steps(a) - steps(b)),
+    );
   const credits = samples.some(({ observed }) => observed.credit > 0);
   const mayHideCredits = isNet(shows) && samples.some(({ role }) => role === "proration");
   if (settlement || !shows || !(credits || mayHideCredits)) return Fitting.of({ settlement }, samples);
@@ -121,8 +135,9 @@ function firstFitting({ layout: { settlement }, shows }: PolicySearch["usual"], 
 export async function searchPolicy(diagnosis: Diagnosis, place: number, mayAsk: boolean): Promise<PolicySearch> {
   const { evidence, criteria } = diagnosis.state;
   const answers = read(diagnosis, place, evidence.cases);
-  const lacking = mayAsk && answers.length > 0 ? SAMPLES_MIN - answers.length : 0;
-  const opening = lacking > 0 ? probePool(criteria.settings).slice(0, lacking) : [];
+  const wanted = diagnosis.isOfLives ? diagnosis.effort([place]).fittedLives : SAMPLES_MIN;
+  const lacking = mayAsk && answers.length > 0 ? wanted - answers.length : 0;
+  const opening = lacking > 0 ? openingProbes(criteria.settings, lacking) : [];
   const picked = read(diagnosis, place, evidence.replayed ?? []);
   const extra = [...picked, ...(await ask(diagnosis, place, opening))];
   const usual = usualOf(answers, extra);
@@ -146,7 +161,7 @@ async function probe(diagnosis: Diagnosis, from: PolicySearch, mayAsk: boolean):
   const { fitting, place, agent } = search;
   const [best] = fitting.best();
   const count = isPaid ? left : HALVES_MAX;
-  if (!mayAsk || !best || count <= 0 || search.unanswered.length > 0) return search;
+  if (!mayAsk || !best || count <= 0 || diagnosis.isOfLives || search.unanswered.length > 0) return search;
   if (!fitting.fits(search.fair) || !doubtsRounding(search, best, criteria)) return search;
 
   const policy = completePolicy(best);
@@ -168,7 +183,9 @@ async function tellApart(diagnosis: Diagnosis, from: PolicySearch, budget: numbe
   let isSettled = false;
   let left = budget;
   for (; fitting.fits(fair); left--) {
-    const survivors = fitting.best(agent.paid || left <= 0 ? 0 : fitting.hasMisses ? SLACK.withMisses : SLACK.clean);
+    const slack =
+      agent.paid || left <= 0 || diagnosis.isOfLives ? 0 : SLACK[fitting.hasMisses ? "withMisses" : "clean"];
+    const survivors = fitting.best(slack).slice(0, diagnosis.isOfLives ? SURVIVORS_IN_LIVES : undefined);
     const probes = probesFor(survivors[0] as Family, diagnosis.state.criteria.settings);
     const unasked = probes.filter((one) => !asked.includes(one.case.id));
     const probe = bestProbe(survivors, unasked, agent.role, shows);
@@ -187,14 +204,17 @@ const isSlip = ({ credit, rest }: Match) => credit === "slip" || rest === "slip"
 
 function matchesOf({ fitting }: PolicySearch, family: Family): (Match & { sample: Sample })[] {
   const policy = completePolicy(family);
-  return fitting.samples.map((sample) => ({ sample, ...matchPolicy(policy, sample) }));
+  return fitting.samples
+    .flatMap((one) => samplesOver(policy, one))
+    .map((sample) => ({ sample, ...matchPolicy(policy, sample) }));
 }
 
 /** The other ways of rounding a half that are not clearly worse than this policy's. */
 function rivalWays({ fair, halves }: PolicySearch, family: Family): Rounding[] {
   if (!family.rounding || !halfWays.includes(family.rounding)) return [];
-  const samples = [...fair.filter(({ isPicked }) => !isPicked), ...(halves?.samples ?? [])];
-  const beaten = waysBeaten(completePolicy(family), samples).get(family.rounding) ?? [];
+  const policy = completePolicy(family);
+  const unpicked = fair.flatMap((sample) => (sample.isPicked ? [] : samplesOver(policy, sample)));
+  const beaten = waysBeaten(policy, [...unpicked, ...(halves?.samples ?? [])]).get(family.rounding) ?? [];
   return halfWays.filter((way) => ![family.rounding, ...beaten, ...(halves?.ruledOut ?? [])].includes(way));
 }
 
@@ -203,7 +223,7 @@ function doubtsRounding(search: PolicySearch, best: Family, { ruled }: Criteria)
   if (search.halves || !best.rounding || !halfWays.includes(best.rounding)) return false;
   if (matchesOf(search, best).some(isSlip)) return true;
   const { paid, role } = search.agent;
-  return rivalWays(search, best).some((way) => !paid || way === ruled[role].rounding);
+  return rivalWays(search, best).some((way) => !paid || way === ruledFor(ruled, role).rounding);
 }
 
 /** Misses by one unit that no tie accounts for. A waiver, a floor or a cap is that close on the amount next to it. */

@@ -14,6 +14,7 @@ import { currencySchema, timeZoneSchema } from "../config/case-schema.js";
 import { parseWith } from "../config/parse.js";
 import { caseSchema, rulingSchema } from "../config/schemas.js";
 import { dimensionNames, valuesOf } from "../policy/dimensions.js";
+import { suits } from "../rulings/pins.js";
 import type { Chunk } from "../store/chunks.js";
 import { unpackChunk } from "../store/pack.js";
 import { agentProfileSchema } from "../world/agent.js";
@@ -43,6 +44,7 @@ const bundleSchema = z.strictObject({
     agents: z.array(agentProfileSchema).min(1),
     settings: z.strictObject({
       features: z.array(z.enum(features)),
+      lives: z.literal(true).optional(),
       prices: z.array(amountSchema).min(1).optional(),
       currencies: z.array(currencySchema).min(1).optional(),
       timeZones: z.array(timeZoneSchema).min(1).optional(),
@@ -103,6 +105,8 @@ function flawOf({ plan, shard, chunks, judged, replayed }: Bundle): string | und
     (first / plan.chunkCases) % shard.count === shard.index - 1 &&
     count <= Math.min(plan.chunkCases, plan.cases - first);
   if (shard.index > shard.count) return `it calls itself shard ${shard.index} of ${shard.count}`;
+  if (plan.agents.some(({ role }) => (role === "subscription") !== (plan.settings.lives ?? false)))
+    return "its agents' roles don't suit its cases";
   if (!chunks.every(isOwn)) return "it holds cases that are not its share of the run";
   if (new Set(chunks.map(({ first }) => first)).size < chunks.length) return "it holds some cases twice";
   if (replayed?.some(({ observations }) => observations.length !== plan.agents.length))
@@ -134,8 +138,10 @@ function checkChunk({ plan }: Bundle, { count, data }: Chunk, source: string): v
   }
   const cases = parseWith(recordedCases, unpacked, source);
   parseWith(soundCases, unpacked, source);
-  const isWhole = ({ observations }: (typeof cases)[number]) =>
-    observations.length === plan.agents.length && observations.every((trials) => trials.length > 0);
+  const isWhole = ({ case: subject, observations }: (typeof cases)[number]) =>
+    suits(plan.settings, subject) &&
+    observations.length === plan.agents.length &&
+    observations.every((trials) => trials.length > 0);
   if (cases.length !== count || !cases.every(isWhole)) {
     throw new UsageError(`${source}: cases or observations are missing. Make the bundle again.`);
   }

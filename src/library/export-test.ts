@@ -4,6 +4,7 @@ import { visible } from "../base/visible.js";
 import { anonymous, hasMetadata, namesCustomer } from "../cases/anonymous.js";
 import type { Finding } from "../checks/finding.js";
 import type { Config } from "../config/config.js";
+import { type Dimension, isOfLives } from "../policy/dimensions.js";
 import { anonymousRuling, isWrittenPin } from "../rulings/anonymous.js";
 import { chooseComparison } from "../runs/create-run.js";
 import { knownAfter } from "../runs/known.js";
@@ -38,11 +39,13 @@ export function regressionTest(
   }
   const { live } = knownAfter(store, chooseComparison(config, finding.comparison), run?.plan);
   // The test has no database, so it carries the rulings that the finding rests on.
+  const asked = (finding.against?.dimension ?? finding.dimension) as Dimension | undefined;
+  const isDecided = live.some((ruling) => ruling.kind === "decision" && ruling.dimension === asked);
+  // What a life's cancellation is held to may follow from the decisions on other questions.
+  const isImplied = asked !== undefined && isOfLives(asked) && !isDecided && finding.kind !== "question";
   const rulings = live
     .filter((ruling) =>
-      ruling.kind === "decision"
-        ? ruling.dimension === (finding.against?.dimension ?? finding.dimension)
-        : isPinned && ruling.id === finding.rulingId,
+      ruling.kind === "decision" ? ruling.dimension === asked || isImplied : isPinned && ruling.id === finding.rulingId,
     )
     .map(anonymousRuling);
   const { id, kind, comparison, agents, agent, dimension, property, subject, conditions } = finding;

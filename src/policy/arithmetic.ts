@@ -1,8 +1,8 @@
 import type { Rounding } from "../billing/rounding.js";
 import { moneyOf } from "../cases/case.js";
 import type { Role } from "../cases/request.js";
+import { workingOf } from "./amounts-of.js";
 import type { Policy } from "./dimensions.js";
-import { workingOf } from "./model.js";
 import type { Terms } from "./terms.js";
 
 const number = (value: number) => value.toLocaleString("en-US", { maximumFractionDigits: 9 });

@@ -1,4 +1,5 @@
-import type { Role } from "../cases/request.js";
+import type { OperationRole, Role } from "../cases/request.js";
+import { lifeDimensions } from "./life/dimensions.js";
 
 export interface DimensionDefinition {
   /** As a reviewer is asked it. */
@@ -196,15 +197,16 @@ export const dimensions = {
       always: "yes, and a whole period is charged",
       upgrades: "only a move to a dearer plan does",
       "from-free": "only a move from a free plan does",
+      "keep-day": "a period of several months begins again on the last monthly billing day",
     },
-    unusual: ["always", "upgrades", "from-free"],
+    unusual: ["always", "upgrades", "from-free", "keep-day"],
   },
   intervalChange: {
     question: "What is charged when the new plan bills at another interval?",
     answers: {
       restart: "a whole new period, starting now",
       "keep-day": "the rest of a new period that began on the last billing day",
-      "keep-start": "the rest of a new period that began when the old one did",
+      "keep-start": "the rest of a new period, counted from when the old ones began",
       "old-period": "the rest of the old period, as if the interval had not changed",
     },
   },
@@ -229,6 +231,7 @@ export const dimensions = {
     question: "Does a credit first reduce an invoice that is still open?",
     answers: { "as-paid": "no, it is settled as usual", offset: "yes" },
   },
+  ...lifeDimensions,
 } as const satisfies Record<string, DimensionDefinition>;
 
 export type Dimension = keyof typeof dimensions;
@@ -268,5 +271,22 @@ export const fineDimensions = new Set(dimensionNames.filter((name) => "fine" in 
 
 export const chargeDimensions = new Set(dimensionNames.filter((name) => "ofCharge" in dimensions[name]));
 
-/** What rulings settle, for each role. */
-export type Ruled = Record<Role, Partial<Policy>>;
+export const isOfLives = (name: Dimension) => name in lifeDimensions;
+
+/** What rulings settle, for cancellations and for changes. */
+export type Ruled = Record<OperationRole, Partial<Policy>>;
+
+/** What an agent of one role is held to. A life has both operations, and its own questions on how a cancellation differs. */
+export function ruledFor(ruled: Ruled, role: Role): Partial<Policy> {
+  if (role !== "subscription")
+    return Object.fromEntries(Object.entries(ruled[role]).filter(([name]) => !isOfLives(name as Dimension)));
+  const { effectiveDay, settlement, timing, excessCredit } = ruled.cancellation;
+  const withholds = settlement === "none" || excessCredit === "forfeited";
+  return {
+    ...(effectiveDay && { cancelDay: effectiveDay === ruled.proration.effectiveDay ? "like-change" : effectiveDay }),
+    ...(withholds
+      ? { cancelCredit: "none" }
+      : settlement && (timing ?? "now") === "now" && { cancelCredit: "prorated" }),
+    ...ruled.proration,
+  };
+}

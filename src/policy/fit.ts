@@ -3,7 +3,7 @@ import { type Dimension, defaultPolicy, dimensionNames, isUnusual, type Policy, 
 import type { Edit } from "./edits/edit.js";
 import type { Family } from "./family.js";
 import { type Layout, layoutDimensions } from "./layout.js";
-import { asShown, isNet, predict, type Shows, sameAmounts } from "./match.js";
+import { fingerprint, isNet, type Shows } from "./match.js";
 import type { Probe } from "./probes.js";
 
 /** What is known of the policy that one agent follows. Plain data, stored with the run. */
@@ -74,8 +74,8 @@ export function changesNothing(
   { role, shows = "all" }: Outlook,
   probes: Probe[],
 ): boolean {
-  return probes.every(({ terms }) =>
-    sameAmounts(asShown(predict(policy, terms, role), shows), asShown(predict(other, terms, role), shows)),
+  return probes.every(
+    ({ terms }) => fingerprint(policy, terms, role, shows) === fingerprint(other, terms, role, shows),
   );
 }
 

@@ -3,6 +3,8 @@ import { dimensionNames, dimensions, isUnusual } from "./dimensions.js";
 import { expand } from "./expand.js";
 import { anyPolicy, type Family } from "./family.js";
 import { FOLLOWED_MIN, followedShare, isFollowed } from "./followed.js";
+import { climb } from "./life/climb.js";
+import { isOfLife, type LifeSample, matchLife } from "./life/match.js";
 import { leadOf, type Match, matchFamily, matchRoughly, type Sample } from "./match.js";
 
 /** The credit leads: where an agent's charge follows another policy than its credit, the charge is what is wrong. */
@@ -30,6 +32,15 @@ function costOf({ credit, rest }: Match, { rounding = "half-up" }: Family, { isP
   if (credit === "exact" && rest === "exact") return 0;
   return isPicked ? PICKED_SLIP_COST : SLIP_COST[rounding];
 }
+
+const matchOf = (family: Family, sample: Sample, isRough: boolean) =>
+  isOfLife(sample) ? matchLife(family, sample) : (isRough ? matchRoughly : matchFamily)(family, sample);
+
+/** An invoice doesn't show where a credit goes, and no price in a life is edited, so these only repeat other answers. */
+const isSpareInLives = ({ settlement = "balance", creditBasis }: Family) =>
+  (settlement !== "balance" && settlement !== "none") || creditBasis === "current";
+
+const hasLead = ({ observed, shows }: Sample) => leadOf(observed, shows) !== 0;
 
 const withUnusual = dimensionNames.filter((name) => "unusual" in dimensions[name]);
 const unusualCost = (policy: Family) =>
@@ -99,7 +110,21 @@ export class Fitting {
 
   private weighAll(): void {
     this.restart();
-    if (this.tolerant || !this.samples.every((sample) => this.weigh(sample))) this.tolerate();
+    if (this.samples.some(isOfLife)) this.weighLives(this.samples.filter(isOfLife));
+    else if (this.tolerant || !this.samples.every((sample) => this.weigh(sample))) this.tolerate();
+  }
+
+  private weighLives(lives: LifeSample[]): void {
+    const ofPolicy = (policy: Family) => (isSpareInLives(policy) ? Infinity : unusualCost(policy));
+    // Of a few lives, one must be enough to settle a dimension.
+    const margin = Math.min(MARGIN.tolerant, lives.length / 4);
+    const { policy, settled, missed } = climb(lives, { ofMatch: costOf, ofPolicy }, margin);
+    this.tolerant = true;
+    this.candidates = isFollowed(policy, lives)
+      ? [{ policy: { ...anyPolicy, ...settled }, cost: unusualCost(settled) }]
+      : [];
+    // A miss splits a family in every way that doesn't help, so those wait until few are left.
+    for (const life of [...lives.filter((one) => !missed.includes(one)), ...missed]) this.weigh(life);
   }
 
   /**
@@ -109,8 +134,8 @@ export class Fitting {
   private tolerate(): void {
     this.tolerant = true;
     this.restart();
-    const credits = this.samples.filter(({ observed, shows }) => leadOf(observed, shows) !== 0);
-    const nothings = this.samples.filter(({ observed, shows }) => leadOf(observed, shows) === 0);
+    const credits = this.samples.filter(hasLead);
+    const nothings = this.samples.filter((sample) => !hasLead(sample));
     const screened = spreadOf(credits);
     this.narrowRoughly(screened, spreadOf(nothings));
     for (const sample of screened) this.weigh(sample);
@@ -121,9 +146,9 @@ export class Fitting {
 
   /** Ways of rounding multiply the candidates a thousandfold, so all else is narrowed down before they are tried. */
   private narrowRoughly(credits: Sample[], nothings: Sample[]): void {
-    for (const sample of [...credits, ...nothings]) this.weigh(sample, matchRoughly);
+    for (const sample of [...credits, ...nothings]) this.weigh(sample, true);
     const closest = this.best(MARGIN.tolerant).slice(0, ROUGH.candidatesMax);
-    const near = credits.filter((sample) => matchRoughly(closest[0] as Family, sample).match.credit === "exact");
+    const near = credits.filter((sample) => matchOf(closest[0] as Family, sample, true).match.credit === "exact");
     const isHopeless = credits.length >= ROUGH.creditsMin && near.length < credits.length * FOLLOWED_MIN;
     this.candidates = isHopeless ? [] : closest.map((policy) => ({ policy, cost: unusualCost(policy) }));
   }
@@ -133,17 +158,19 @@ export class Fitting {
   }
 
   /** False if the sample is a miss for every candidate. */
-  private weigh(sample: Sample, matchOf = matchFamily): boolean {
+  private weigh(sample: Sample, isRough = false): boolean {
     const evaluate = (policy: Family) => {
-      const { match, missing } = matchOf(policy, sample);
+      const { match, missing } = matchOf(policy, sample, isRough);
       return { value: costOf(match, policy, sample), missing };
     };
     const next: Candidate[] = [];
+    const hasInvoice = sample.whole ?? sample.terms.source.invoiced;
     let explained = false;
     const keep = (policy: Family, cost: number, added: number) => {
       if ((!this.tolerant && added >= MISS_COST.rest) || this.ruledOut.has(policy.rounding)) return;
       // With no invoice these only repeat other answers.
-      if (!sample.terms.source.invoiced && (policy.creditBasis === "invoiced" || policy.cap === "invoiced")) return;
+      if (!hasInvoice && (policy.creditBasis === "invoiced" || policy.cap === "invoiced")) return;
+      if (sample.whole && isSpareInLives(policy)) return;
       explained = true;
       next.push({ policy, cost: cost + added });
     };

@@ -1,17 +1,29 @@
 import { planTotal } from "../cases/case.js";
 import type { Family } from "./family.js";
 import { completePolicy } from "./fit.js";
+import { isOfLife, type LifeSample, matchLife } from "./life/match.js";
 import { leadOf, matchPolicy, type Sample } from "./match.js";
 import { paidFor } from "./model.js";
 
 /** An agent must follow a policy on this share of cases to be said to have it. */
 export const FOLLOWED_MIN = 0.4;
 
+/** One for each instant up to the first miss. What a step bills says more than a renewal does. */
+function resultsOver(policy: Family, sample: LifeSample) {
+  const { match, instants } = matchLife(policy, sample);
+  const times = sample.terms.inLife?.timed.times ?? [];
+  return instants.map((at, place) => ({
+    isGiven: match.credit !== "miss" || place < instants.length - 1,
+    isTelling: times.lastIndexOf(at) > 0,
+  }));
+}
+
 /** The share of samples whose credit the policy gives. Nothing, or the whole price, is too easy to hit to vouch alone. */
 export function followedShare(family: Family | undefined, samples: Sample[]): number {
   if (!family) return 0;
   const policy = completePolicy(family);
-  const results = samples.map((sample) => {
+  const results = samples.flatMap((sample) => {
+    if (isOfLife(sample)) return resultsOver(policy, sample);
     const { credit, expected } = matchPolicy(policy, sample);
     const price = paidFor(sample.terms.source);
     const isPart = (amount: number) =>

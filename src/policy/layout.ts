@@ -23,7 +23,7 @@ export interface Posting {
 }
 
 export function hasCharge(role: Role, subject: Case): boolean {
-  return role === "proration" && subject.newPlan.unitAmount > 0;
+  return role === "subscription" || (role === "proration" && subject.newPlan.unitAmount > 0);
 }
 
 /** With no plan to pay for, deferred revenue settles the whole credit or holds nothing. Anything else is a charge. */

@@ -1,9 +1,12 @@
 import type { Plan } from "../cases/case.js";
+import type { Billed } from "../cases/life/invoice.js";
 import type { Role } from "../cases/request.js";
+import { amountsOf } from "./amounts-of.js";
 import { type Dimension, fineDimensions, type Policy } from "./dimensions.js";
 import type { Edit } from "./edits/edit.js";
 import { anyPolicy, type Family, readerOf } from "./family.js";
-import { type Amounts, prorate } from "./model.js";
+import { walk } from "./life/walk.js";
+import type { Amounts } from "./model.js";
 import type { Terms } from "./terms.js";
 import { Working } from "./working.js";
 
@@ -40,6 +43,8 @@ export interface Sample {
   edits?: Edit[] | undefined;
   /** The case was picked for having gone wrong, so it says nothing of how often the agent slips. */
   isPicked?: boolean;
+  /** Where the sample is a whole life, all that was billed. `observed` is then one instant of it. */
+  whole?: Billed | undefined;
 }
 
 /** A `slip` is right but for a rounding that floating-point code can send either way. */
@@ -59,18 +64,40 @@ export const sameRest = (a: Amounts, b: Amounts) => a.charge === b.charge && a.t
 export const sameAmounts = (a: Amounts, b: Amounts) => a.credit === b.credit && sameRest(a, b);
 
 export function predict(policy: Policy, terms: Terms, role: Role, edits?: Edit[]): Amounts {
-  return prorate(new Working(policy), terms, role, edits);
+  return amountsOf(new Working(policy), terms, role, edits);
+}
+
+/** A number that differs wherever the answers do. Of a life, it covers every invoice. */
+export function fingerprint(
+  policy: Policy & { missing?: Dimension | undefined },
+  terms: Terms,
+  role: Role,
+  shows: Shows,
+): number {
+  if (!terms.inLife) {
+    const { credit, charge, tax, carried } = asShown(predict(policy, terms, role), shows);
+    return credit + charge * Math.SQRT2 + tax * Math.PI + carried * Math.E;
+  }
+  const { invoices, refused } = walk(terms.inLife.timed, policy, { after: () => !policy.missing });
+  let sum = refused.reduce((total, step) => total + Math.sqrt(step + 1), 0);
+  for (const { at, credit, charge } of invoices)
+    sum += (charge - credit * (isNet(shows) ? 1 : Math.SQRT2)) * (1 + (at % 9973));
+  return sum;
 }
 
 /** How many of the case's roundings fall where floating-point code could go either way. */
 export function boundariesIn(policy: Policy, terms: Terms, role: Role, edits?: Edit[]): number {
   const working = new Working(policy, 0);
-  prorate(working, terms, role, edits);
+  amountsOf(working, terms, role, edits);
   return working.boundaries;
 }
 
 /** The most that the fine dimensions which a policy leaves open can move the amount for one plan. */
-function roundingReach({ roundAt, fractionDigits = "2", roundTo }: Family, { source }: Terms, plan: Plan): number {
+export function roundingReach(
+  { roundAt, fractionDigits = "2", roundTo }: Family,
+  { source }: Terms,
+  plan: Plan,
+): number {
   const { billedUnitAmount = 0, cycleDays, currencyDecimals, discount } = source;
   const may = (place: typeof roundAt) => (roundAt ?? place) === place;
   const unit = roundTo === "minor" ? 1 : 10 ** currencyDecimals;
@@ -103,7 +130,7 @@ export function allowSlips(policy: Policy, { terms, role, observed, shows, edits
   if (match.credit === "exact" && match.rest === "exact") return match;
   const ways = 1 << Math.min(BOUNDARIES_MAX, boundariesIn(policy, terms, role, edits));
   for (let slips = 1; slips < ways; slips++) {
-    const slipped = asShown(prorate(new Working(policy, slips), terms, role, edits), shows);
+    const slipped = asShown(amountsOf(new Working(policy, slips), terms, role, edits), shows);
     if (leadOf(slipped, shows) !== leadOf(observed, shows)) continue;
     if (match.credit === "miss") match.credit = "slip";
     if (match.rest === "miss" && sameRest(slipped, observed)) match.rest = "slip";
@@ -121,7 +148,8 @@ export interface FamilyMatch {
   missing: Dimension | undefined;
 }
 
-const unlessFine = (missing: Dimension | undefined) => (missing && fineDimensions.has(missing) ? undefined : missing);
+export const unlessFine = (missing: Dimension | undefined) =>
+  missing && fineDimensions.has(missing) ? undefined : missing;
 
 export function matchFamily(family: Family, sample: Sample): FamilyMatch {
   const reader = readerOf(family);

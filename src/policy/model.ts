@@ -5,10 +5,10 @@ import type { Edit } from "./edits/edit.js";
 import { Editor } from "./edits/editor.js";
 import { type Line, lines, type Slot } from "./edits/slots.js";
 import { type Share, shareLeft } from "./share.js";
-import { type Terms, termsOf } from "./terms.js";
+import { newSpan, type Span, type Terms, termsOf } from "./terms.js";
 import { applyThreshold } from "./threshold.js";
-import { startsNewPeriod, waitsForPeriodEnd } from "./timing.js";
-import { Working, type WorkingLine } from "./working.js";
+import { periodMove, waitsForPeriodEnd } from "./timing.js";
+import { Working } from "./working.js";
 
 /** What a change comes to, in minor units. `credit` and `charge` are before tax. */
 export interface Amounts {
@@ -20,7 +20,20 @@ export interface Amounts {
   carried: number;
 }
 
-type Source = Terms["source"];
+type Source = Pick<
+  Terms["source"],
+  "plan" | "newPlan" | "currencyDecimals" | "discount" | "billedUnitAmount" | "invoiced" | "invoice" | "priorCredit"
+>;
+type Extras = Terms["source"];
+
+/** One price that gives way to another, part of the way through a period. A life has one for each item that changes. */
+export interface Change extends Pick<Terms, "span" | "afterTrial" | "invoicedPart"> {
+  source: Source;
+  /** What the new price is charged under, where that is not the old one's discount. */
+  newSource?: Pick<Source, "discount">;
+}
+/** What the new price is charged for: a whole new period, the rest of another, or else the rest of this one. */
+export type ChargedFor<Of> = (working: Working, change: Of, newTotal: number) => "whole" | Span | undefined;
 type Figures = Record<Line, Partial<Record<Slot, number>>>;
 
 const CREDIT_ALONE = ["credit"] as const;
@@ -36,24 +49,21 @@ export function figuresOf(policy: Policy, terms: Terms, role: Role, edits: Edit[
   return { amounts: prorate(new Working(policy), terms, role, edits, figures), figures };
 }
 
-/** The arithmetic of one case, line by line. */
-export function workingOf(policy: Policy, terms: Terms, role: Role): WorkingLine[] {
-  const written: WorkingLine[] = [];
-  prorate(new Working(policy, undefined, written), terms, role);
-  return written;
-}
-
 /** The one model of proration: every policy, with or without edits, is a way through this function. */
 export function prorate(working: Working, terms: Terms, role: Role, edits?: Edit[], figures?: Figures): Amounts {
   const { tax, threshold } = terms.source;
   const amounts = { credit: 0, charge: 0, tax: 0, carried: threshold?.carried ?? 0 };
   const editors = edits && editedLines(working, terms, role, amounts, { edits, figures });
   if (edits ? !editors : !takesEffect(working, terms, role, amounts)) return amounts;
-  if (amounts.credit > amounts.charge && working.policy.excessCredit === "forfeited")
-    amounts.credit = working.note("Held to the charge, the credit is", amounts.charge);
+  forfeitExcess(working, amounts);
   if (tax) applyTax(working, tax, amounts, editors);
   if (threshold) amounts.carried = carry(working, threshold, amounts);
   return amounts;
+}
+
+export function forfeitExcess(working: Working, amounts: Pick<Amounts, Line>): void {
+  if (amounts.credit > amounts.charge && working.policy.excessCredit === "forfeited")
+    amounts.credit = working.note("Held to the charge, the credit is", amounts.charge);
 }
 
 /** Works out the credit and the charge, unless the change waits for the end of the period. */
@@ -66,9 +76,15 @@ function takesEffect(working: Working, terms: Terms, role: Role, amounts: Amount
   }
   const credits = working.policy.settlement !== "none";
   if (!credits) working.note("Unused time is not credited, so the credit is", 0);
-  if (credits || newTotal > 0) prorateLines(working, terms, credits, newTotal, amounts);
+  if (credits || newTotal > 0) prorateLines(working, terms, credits, newTotal, chargedFor, amounts);
   return true;
 }
+
+const chargedFor: ChargedFor<Terms> = ({ policy }, { source, span, newSpans }, newTotal) => {
+  const move = periodMove(policy, !!newSpans, span.months, planTotal(source.plan), newTotal);
+  if (move === "restart") return "whole";
+  return move && (newSpans?.[move] ?? newSpan(source, span, source.period.interval, false));
+};
 
 /** Works out each line on its own, from the case as its edits leave it. Returns nothing if the change waits. */
 function editedLines(
@@ -107,22 +123,29 @@ function editNet(amounts: Amounts, editor: Editor): void {
 }
 
 /** Prices are kept as multiples of 1/per, so that a percentage off stays exact. */
-const perOf = ({ discount }: Source) =>
+const perOf = ({ discount }: Pick<Source, "discount">) =>
   discount && "percent" in discount ? (Number.isInteger(discount.percent) ? 100 : 10_000) : 1;
 
 const billedTotal = ({ plan, billedUnitAmount = plan.unitAmount }: Pick<Source, "plan" | "billedUnitAmount">) =>
   billedUnitAmount * plan.seats;
 
-function prorateLines(working: Working, terms: Terms, credits: boolean, newTotal: number, amounts: Amounts): void {
-  const { source, newSpans } = terms;
-  const per = perOf(source);
+export function prorateLines<Of extends Change>(
+  working: Working,
+  terms: Of,
+  credits: boolean,
+  newTotal: number,
+  chargedFor: ChargedFor<Of>,
+  amounts: Pick<Amounts, Line>,
+): void {
+  const { source, newSource = source } = terms;
+  const per = Math.max(perOf(source), perOf(newSource));
   const basis = basisOf(working, terms);
   const part = credits && basis === "invoiced" ? terms.invoicedPart : undefined;
-  let share = billedShare(working, part ?? terms);
+  let share = credits ? billedShare(working, part ?? terms) : undefined;
 
   let price = 0;
   let earned = 0;
-  if (credits) {
+  if (share) {
     const total = working.figure("credit", "total", basis === "paid" ? billedTotal(source) : planTotal(source.plan));
     if (basis === "invoiced") price = working.note("The amount invoiced is", source.invoiced?.amount ?? 0) * per;
     else price = basis === "list" ? total * per : discounted(working, source, total, per, source.plan.seats);
@@ -131,30 +154,39 @@ function prorateLines(working: Working, terms: Terms, credits: boolean, newTotal
     amounts.credit = limitCredit(working, source, earned, basis);
   }
   if (newTotal === 0) return;
-  if (part) share = billedShare(working, terms);
 
   const atList = basis === "list" && working.policy.chargeBasis === "like-credit";
   const seats = source.newPlan?.seats ?? 1;
   const total = working.figure("charge", "total", newTotal);
-  const afterDiscount = atList ? total * per : discounted(working, source, total, per, seats);
+  const afterDiscount = atList ? total * per : discounted(working, newSource, total, per, seats);
   const newPrice = working.figure("charge", "paid", afterDiscount, per);
-  const restarts = !newSpans && startsNewPeriod(working.policy.newPeriod, planTotal(source.plan), newTotal);
-  const newPeriod = newSpans && working.policy.intervalChange;
-  if (restarts || newPeriod === "restart") {
-    amounts.charge = working.roundLast("Charge for a whole new period", newPrice, per, 1, 1, working.policy.rounding);
-  } else if (newSpans && newPeriod && newPeriod !== "old-period") {
-    share = editedShare(working, shareLeft(working, newSpans[newPeriod]));
-    amounts.charge = line(working, "Charge", source, newPrice, per, seats, share);
-  } else if (credits && !part && working.policy.roundAt === "net") {
+  const period = chargedFor(working, terms, newTotal);
+  if (period === "whole") {
+    amounts.charge = wholePrice(working, "Charge for a whole new period", newPrice, per);
+  } else if (share && !period && !part && working.policy.roundAt === "net") {
     const net = lastRounding(working, "Difference", source, newPrice - price, per, share.left, share.of);
     amounts.charge = working.note("The credit plus the difference makes the charge", earned + net);
   } else {
+    if (period) share = editedShare(working, shareLeft(working, period));
+    else if (part || !share) share = billedShare(working, terms);
     amounts.charge = line(working, "Charge", source, newPrice, per, seats, share);
   }
 }
 
+function wholePrice(working: Working, what: string, price: number, per: number): number {
+  const isExact = price % per === 0 && !working.editor;
+  return isExact ? working.note(`${what}:`, price / per) : working.roundLast(what, price, per, 1, 1, working.rounding);
+}
+
+/** What a period costs that is billed as it begins. */
+export function periodPrice(working: Working, plan: Source["plan"], discount: Source["discount"]): number {
+  const per = perOf({ discount });
+  const price = discounted(working, { discount }, planTotal(plan), per, plan.seats);
+  return wholePrice(working, "Charge for the period", price, per);
+}
+
 /** It is read only where the bases differ. With no invoice in the case, what was invoiced is what was paid. */
-function basisOf({ policy }: Working, { source, invoicedPart }: Terms): Policy["creditBasis"] {
+function basisOf({ policy }: Working, { source, invoicedPart }: Change): Policy["creditBasis"] {
   const { discount, billedUnitAmount, invoiced } = source;
   const differs = invoiced && (invoicedPart || invoiced.amount !== planTotal(source.plan));
   const basis = discount || billedUnitAmount !== undefined || differs ? policy.creditBasis : "paid";
@@ -165,7 +197,8 @@ function billedShare(working: Working, { span, afterTrial }: Pick<Terms, "span" 
   let share = shareLeft(working, span);
   if (afterTrial && working.policy.trial === "free") {
     working.note("Only the time after the trial counts; the trial itself earns", 0);
-    const paid = afterTrial.at >= span.end ? { ...share, left: 0 } : shareLeft(working, afterTrial, true);
+    const paid =
+      afterTrial.at >= span.end ? { ...share, left: 0 } : shareLeft(working, { ...afterTrial, day: "unused" });
     if (paid.left * share.of < share.left * paid.of) share = paid;
   }
   share = editedShare(working, share);
@@ -181,10 +214,10 @@ function editedShare({ editor }: Working, share: Share): Share {
 }
 
 /** In multiples of 1/per. */
-function discounted(working: Working, { discount }: Source, total: number, per: number, seats = 1): number {
-  if (!discount) return total;
+function discounted(working: Working, { discount }: Pick<Source, "discount">, total: number, per: number, seats = 1) {
+  if (!discount) return per * total;
   if ("amount" in discount)
-    return working.note("After the discount the price is", Math.max(0, total - discount.amount));
+    return per * working.note("After the discount the price is", Math.max(0, total - discount.amount));
   const off = Math.round((discount.percent * per) / 100);
   const rounded = working.policy.discountRounding;
   if (rounded === "exact") {
@@ -235,13 +268,13 @@ function lastRounding(
   left: number,
   of: number,
 ) {
-  const rounding = working.policy.rounding;
+  const { rounding } = working;
   if (source.currencyDecimals === 0 || working.editor?.editsLast("step") || working.policy.roundTo === "minor") {
     return working.roundLast(what, price, per, left, of, rounding);
   }
   const unit = 10 ** source.currencyDecimals;
   if (working.editor?.editsLast("scale")) return working.roundLast(what, price, per, left, of, rounding, unit);
-  const whole = new Working(working.policy).round(what, price, per * unit, left, of, rounding);
+  const whole = working.unwritten().round(what, price, per * unit, left, of, rounding);
   return working.note(`${what}, rounded to whole units, is`, whole * unit);
 }
 
@@ -295,7 +328,7 @@ export function paidFor(source: Pick<Source, "discount" | "plan" | "billedUnitAm
     : Math.round((billed * (100 - discount.percent)) / 100);
 }
 
-function applyTax(working: Working, tax: Source["tax"], amounts: Amounts, editors: Editor[] | undefined): void {
+function applyTax(working: Working, tax: Extras["tax"], amounts: Amounts, editors: Editor[] | undefined): void {
   const method = working.policy.tax;
   if (method === "none") return;
   const [ofCredit, ofCharge] = [editors?.[0], editors?.at(-1)];
@@ -321,7 +354,7 @@ function applyTax(working: Working, tax: Source["tax"], amounts: Amounts, editor
 
 function carry(
   working: Working,
-  threshold: NonNullable<Source["threshold"]>,
+  threshold: NonNullable<Extras["threshold"]>,
   { charge, credit, tax }: Amounts,
 ): number {
   const rule = working.policy.threshold;

@@ -1,12 +1,12 @@
-import type { Role } from "../cases/request.js";
-import { type Dimension, defaultPolicy, type Policy } from "./dimensions.js";
+import type { OperationRole, Role } from "../cases/request.js";
+import { type Dimension, defaultPolicy, type Policy, ruledFor } from "./dimensions.js";
 
 /** What one source says. Every rule was read from documentation, code or tests: no vendor's system was run. */
 export interface PresetRule {
   values: Partial<Policy>;
   source: string;
   /** Absent: both roles. */
-  role?: Role;
+  role?: OperationRole;
   /** Deduced from published figures, not stated. */
   inferred?: boolean;
 }
@@ -23,16 +23,29 @@ export interface Preset {
 }
 
 function preset(vendor: string, rules: PresetRule[], unconfirmed: string[]): Preset {
-  const valuesFor = (role: Role, from: PresetRule[]): Partial<Policy> =>
+  const valuesFor = (role: OperationRole, from: PresetRule[]): Partial<Policy> =>
     Object.assign({}, ...from.filter((rule) => (rule.role ?? role) === role).map((rule) => rule.values));
-  const byRole = <T>(make: (role: Role) => T) => ({ cancellation: make("cancellation"), proration: make("proration") });
+  const byRole = <T>(make: (role: OperationRole) => T) => ({
+    cancellation: make("cancellation"),
+    proration: make("proration"),
+  });
   const stated = rules.filter((rule) => !rule.inferred);
   // No vendor was found to carry small totals of either sign, as the default policy does.
   const policy = byRole((role): Policy => ({ ...defaultPolicy, threshold: "none", ...valuesFor(role, rules) }));
   // A rule for one role says that the other differs. Left open there, the difference would be asked about.
   const named = stated.flatMap((rule) => Object.keys(rule.values) as Dimension[]);
   const confirmed = byRole((role) => Object.fromEntries(named.map((name) => [name, policy[role][name]])));
-  return { vendor, rules, unconfirmed, policy, confirmed };
+  const overLives = ruledFor(
+    byRole((role) => valuesFor(role, rules)),
+    "subscription",
+  );
+  return {
+    vendor,
+    rules,
+    unconfirmed,
+    policy: { ...policy, subscription: { ...policy.proration, ...overLives } },
+    confirmed: { ...confirmed, subscription: ruledFor(confirmed, "subscription") },
+  };
 }
 
 const STRIPE = "docs.stripe.com/billing/subscriptions/prorations";
@@ -53,6 +66,11 @@ export const presets = {
         inferred: true,
       },
       { values: { threshold: "carry-charges" }, source: "docs.stripe.com/currencies", inferred: true },
+      {
+        values: { monthEnd: "kept", itemLines: "changed", couponItems: "shared", usageAtChange: "next" },
+        source: "docs.stripe.com/billing/subscriptions/billing-mode/compare",
+      },
+      { values: { timeZone: "utc", couponLength: "time" }, source: STRIPE, inferred: true },
     ],
     [
       "How an exact half is rounded, and how a percentage discount is rounded.",
@@ -60,6 +78,7 @@ export const presets = {
       "This is the flexible billing mode. The classic mode credits today's price (`creditBasis: current`).",
       "An interval change was recorded only from monthly to yearly, seconds into the period. The classic mode restarts it.",
       "A move from a free plan is taken to keep the period. The classic mode starts a new one (`newPeriod: from-free`).",
+      "A change is taken to set `always_invoice`. By default it waits for the renewal (`prorationInvoice: next`).",
     ],
   ),
   recurly: preset(
@@ -68,6 +87,18 @@ export const presets = {
       {
         values: { timeUnit: "second", creditBasis: "paid", tax: "line", intervalChange: "restart" },
         source: "github.com/recurly/recurly-docs, change-subscription.md",
+      },
+      {
+        values: { prorationInvoice: "now", secondPending: "replaces", couponSeats: "shrinks", usageAtChange: "now" },
+        source: "github.com/recurly/recurly-docs, change-subscription.md",
+      },
+      {
+        values: { pause: "period-end", resume: "after-term", pendingPause: "withdrawn", couponLength: "time" },
+        source: "github.com/recurly/recurly-docs, pause-subscription.md",
+      },
+      {
+        values: { usageAtCancel: "billed", trialUsage: "free" },
+        source: "github.com/recurly/recurly-docs, usage-based-billing",
       },
     ],
     [
@@ -81,6 +112,7 @@ export const presets = {
     [
       { values: { timeUnit: "second", divisor: "actual" }, source: "chargebee.com/docs/2.0/proration.html" },
       { values: { openInvoice: "offset" }, source: "apidocs.chargebee.com/docs/api/credit_notes" },
+      { values: { pause: "uncredited", resume: "after-term" }, source: "chargebee.com/docs/pause-subscription.html" },
     ],
     [
       "How and where amounts are rounded, and how discounts are treated.",
@@ -104,6 +136,10 @@ export const presets = {
         source: "github.com/PaddleHQ/paddle-php-sdk, response fixtures",
         inferred: true,
       },
+      {
+        values: { pendingCancellation: "stands", pause: "period-end", resume: "after-term", pendingPause: "stands" },
+        source: "developer.paddle.com/changelog, on scheduled changes and on resuming",
+      },
     ],
     [
       "How an exact half and tax are rounded, and how discounts are treated.",
@@ -116,7 +152,20 @@ export const presets = {
     [
       { values: { timeUnit: "day", divisor: "actual", timeZone: "customer", rounding: "half-up" }, source: LAGO },
       { values: { creditBasis: "paid", settlement: "balance", priorCredits: "subtract" }, source: LAGO },
-      { values: { unpaidInvoice: "open-only", tax: "line", intervalChange: "keep-day" }, source: LAGO },
+      { values: { unpaidInvoice: "open-only", tax: "line" }, source: LAGO },
+      {
+        values: {
+          intervalChange: "keep-start",
+          renewalTime: "midnight",
+          dearerPlan: "by-year",
+          pendingChange: "dropped",
+        },
+        source: "github.com/getlago/lago-api, the plan upgrade and downgrade services and billing_boundaries_spec.rb",
+      },
+      {
+        values: { couponLength: "invoices", usageAtChange: "now", unchangedMeter: "settled", trialUsage: "billed" },
+        source: "github.com/getlago/lago-api, applied_coupon_service.rb and its scenario specs",
+      },
       { values: { effectiveDay: "used" }, role: "cancellation", source: LAGO },
       {
         values: { effectiveDay: "unused", timing: "upgrades-now", newPeriod: "never" },
@@ -141,8 +190,11 @@ export const presets = {
           effectiveDay: "unused",
           settlement: "balance",
           priorCredits: "cap",
-          newPeriod: "never",
+          newPeriod: "keep-day",
           intervalChange: "keep-day",
+          pause: "credited",
+          resume: "rest",
+          usageAtCancel: "billed",
         },
         source: `${KILL_BILL}, the beatrix integration tests`,
       },
@@ -165,9 +217,24 @@ export const presets = {
         source: "github.com/polarsource/polar, test_service_prorations.py and proration.mdx",
       },
       { values: { settlement: "none" }, role: "cancellation", source: "github.com/polarsource/polar, manage.mdx" },
+      {
+        values: { pendingChange: "takes-seats", pendingCancellation: "refused", seatChange: "truncated" },
+        source: "github.com/polarsource/polar, subscription/update.py and test_service.py",
+      },
+      {
+        values: {
+          couponLength: "time",
+          couponItems: "shared",
+          trialUsage: "free",
+          pause: "period-end",
+          resume: "after-term",
+        },
+        source: "github.com/polarsource/polar, models/discount.py and manage.mdx",
+      },
     ],
     [
-      "A change of seats alone rounds the difference toward zero; the preset treats it as a change of plan.",
+      "A change of seats alone is cut toward zero only in a life. On its own it is taken for a change of plan.",
+      "A change is taken to be invoiced at once. Polar can also put it on the renewal (`prorationInvoice: next`).",
       "How a percentage discount is rounded.",
     ],
   ),

@@ -4,20 +4,21 @@ import type { Case } from "../cases/case.js";
 import { rederived } from "../cases/derive.js";
 import { TOTAL_MAX } from "../cases/draw-price.js";
 import { wholeStep } from "../cases/draw-tie.js";
-import { type CaseSettings, defaultIntervals, featureDefinitions } from "../cases/features/index.js";
+import { type CaseSettings, defaultIntervals, featureDefinitions, featuresFor } from "../cases/features/index.js";
 import { caseAt } from "../cases/generate.js";
+import { type AnyCase, type Life, oneStep } from "../cases/life/life.js";
 import type { Role } from "../cases/request.js";
+import { workingOf } from "./amounts-of.js";
 import type { Policy } from "./dimensions.js";
 import { expand } from "./expand.js";
 import { type Family, readerOf } from "./family.js";
-import { asShown, type Shows } from "./match.js";
-import { prorate, workingOf } from "./model.js";
-import { type Span, type Terms, termsOf } from "./terms.js";
+import { timedLife } from "./life/timed.js";
+import { fingerprint, type Shows } from "./match.js";
+import { type Span, type Terms, termsOf, termsOver } from "./terms.js";
 import { creditsByWay } from "./ties.js";
-import { Working } from "./working.js";
 
-export interface Probe {
-  case: Case;
+export interface Probe<Of extends AnyCase = AnyCase> {
+  case: Of;
   terms: Terms;
 }
 
@@ -29,26 +30,44 @@ const PROBES_COMPARED = 8;
 const PLAIN_PROBES = 12;
 const HALVES = { cases: 4, prices: [1, 3, 5, 7] };
 
-function probeOf(made: Case): Probe {
+function probeOf(made: Case): Probe<Case> {
   const subject = rederived(made);
   return { case: subject, terms: termsOf(subject) };
 }
 
 const drawProbes = (settings: CaseSettings, length: number) =>
-  Array.from({ length }, (_, index) => probeOf(caseAt(settings, PROBE_SEED, index)));
+  Array.from({ length }, (_, index) => probeOf(oneStep(caseAt(settings, PROBE_SEED, index))));
 
 /** Cases to fit an agent to outside any run. */
 export const fittingCases = (settings: CaseSettings, length: number) =>
   Array.from({ length }, (_, index) => ({ case: caseAt(settings, PROBE_SEED + 2, index) }));
 
 /** The cases from which probes are chosen. Policies that agree on all of them count as equivalent. */
-export const probePool = onceEach((settings: CaseSettings) => {
-  const extras = settings.features.filter((feature) => !featureDefinitions[feature].onByDefault).length;
-  return drawProbes(settings, 400 + 100 * extras);
-});
+export const probePool = (settings: CaseSettings): Probe[] => (settings.lives ? lifePool : stepPool)(settings);
+
+function poolSize({ features, lives }: CaseSettings): number {
+  const extras = featuresFor(lives).filter((one) => features.includes(one) && !featureDefinitions[one].onByDefault);
+  return 400 + (lives ? 50 : 100) * extras.length;
+}
+
+export const stepPool = onceEach((settings: CaseSettings) => drawProbes(settings, poolSize(settings)));
+
+/** Short ones first, as they make the better examples and leave fewer dimensions to try. */
+const lifePool = onceEach((settings: CaseSettings) =>
+  Array.from({ length: poolSize(settings) }, (_, index) => caseAt(settings, PROBE_SEED, index) as Life)
+    .sort((a, b) => a.steps.length - b.steps.length)
+    .map((life) => ({ case: life, terms: termsOver(timedLife(life)) })),
+);
+
+/** What is asked of an agent that has answered too few cases to be fitted: lives of every length, or the pool's first. */
+export function openingProbes(settings: CaseSettings, count: number): Probe[] {
+  const pool = probePool(settings);
+  const stride = settings.lives ? Math.floor(pool.length / count) : 1;
+  return pool.filter((_, place) => place % stride === 0).slice(0, count);
+}
 
 const plainProbes = onceEach((settings: CaseSettings) =>
-  probePool(settings)
+  stepPool(settings)
     .filter(({ case: c }) => !c.discount && c.plan.seats === 1 && c.newPlan.id === "free")
     .slice(0, PLAIN_PROBES),
 );
@@ -62,8 +81,8 @@ const fineProbes = onceEach((settings: CaseSettings) => {
   const weeks = intervals.includes("week") ? drawProbes({ ...settings, intervals: ["week"] }, 2000) : [];
   const utcDays = ({ start, end }: Span) => Math.floor(end / DAY_SECONDS) - Math.floor(start / DAY_SECONDS);
   const uneven = weeks.filter(({ terms }) => utcDays(terms.span) !== 7);
-  const short = [...weeks.slice(0, 200), ...probePool(settings).filter((probe) => probe.case.cycleDays <= 31)];
-  const varied = (probes: Probe[], changes: (subject: Case) => Partial<Case>[]) =>
+  const short = [...weeks.slice(0, 200), ...stepPool(settings).filter((probe) => probe.case.cycleDays <= 31)];
+  const varied = (probes: Probe<Case>[], changes: (subject: Case) => Partial<Case>[]) =>
     probes.flatMap(({ case: subject }) => changes(subject).map((change) => ({ ...subject, ...change })));
   const repriced = ({ plan }: Case) =>
     [0, 1, 2, 3, 4, 5, 6, 7].map((more) => ({ plan: { ...plan, unitAmount: plan.unitAmount + (prices ? 0 : more) } }));
@@ -76,6 +95,7 @@ const fineProbes = onceEach((settings: CaseSettings) => {
 
 /** The pool, and the cases that only this policy needs to be told from those nearest to it. */
 export function probesFor(policy: Family, settings: CaseSettings): Probe[] {
+  if (settings.lives) return probePool(settings);
   // A rounded daily rate swallows small differences, and a share of 365 days never ends in a half. A forfeited credit
   // leaves only the upgrades to go by.
   const hidesRounding =
@@ -114,7 +134,7 @@ const oddPart = (whole: number): number => (whole > 0 && whole % 2 === 0 ? oddPa
 export function halfProbes(policy: Policy, settings: CaseSettings, role: Role, shows: Shows): Probe[] {
   const creditsOf = creditsByWay(policy);
   const isTelling = ({ terms }: Probe) => new Set(creditsOf(terms, role, shows)).size > 1;
-  const shares = (settings.prices ? [] : probePool(settings)).flatMap(({ case: subject, terms }) => {
+  const shares = (settings.prices ? [] : stepPool(settings)).flatMap(({ case: subject, terms }) => {
     const rounded = !subject.discount && subject.plan.seats === 1 && roundingOfPrice(policy, terms);
     if (!rounded) return [];
     const step = wholeStep(rounded.left, rounded.of);
@@ -136,8 +156,7 @@ export function halfProbes(policy: Policy, settings: CaseSettings, role: Role, s
 function answersTo(policies: Family[], terms: Terms, role: Role, shows: Shows): number {
   const evaluate = (policy: Family) => {
     const reader = readerOf(policy);
-    const { credit, charge, tax, carried } = asShown(prorate(new Working(reader), terms, role), shows);
-    return { value: credit + charge * Math.SQRT2 + tax * Math.PI + carried * Math.E, missing: reader.missing };
+    return { value: fingerprint(reader, terms, role, shows), missing: reader.missing };
   };
   const answers = new Set<number>();
   for (const policy of policies) {

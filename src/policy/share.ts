@@ -9,8 +9,9 @@ export interface Share {
   perDay: number;
 }
 
-/** With `dayIsUnused`, the span's own day is left whatever the policy says, as the first day after a trial is. */
-export function shareLeft(working: Working, span: Span, dayIsUnused = false): Share {
+const isDayUsed = ({ policy }: Working, { day }: Span) => (day ?? policy.effectiveDay) === "used";
+
+export function shareLeft(working: Working, span: Span): Share {
   const { start, end, at, months } = span;
   const unit = working.policy.timeUnit;
   if (unit === "second") return overDivisor(working, end - at, end - start, DAY_SECONDS, months, "seconds");
@@ -25,10 +26,10 @@ export function shareLeft(working: Working, span: Span, dayIsUnused = false): Sh
   }
   if (unit !== "day" && unit !== "month") {
     const days = Math.round((end - start) / DAY_SECONDS);
-    return overDivisor(working, blocksLeft(working, span, days, dayIsUnused), days, 1, months, "days");
+    return overDivisor(working, blocksLeft(working, span, days), days, 1, months, "days");
   }
 
-  const used = !dayIsUnused && working.policy.effectiveDay === "used";
+  const used = isDayUsed(working, span);
   let { startDay, endDay, atDay } = span;
   const utcStart = Math.floor(start / DAY_SECONDS);
   const utcEnd = Math.floor(end / DAY_SECONDS);
@@ -46,9 +47,10 @@ export function shareLeft(working: Working, span: Span, dayIsUnused = false): Sh
 }
 
 /** The days left as code finds them that divides a length of time by 24 hours. */
-function blocksLeft({ policy }: Working, { start, end, at }: Span, days: number, dayIsUnused: boolean): number {
+function blocksLeft(working: Working, span: Span, days: number): number {
+  const [{ policy }, { start, end, at }] = [working, span];
   if (policy.timeUnit === "nearest-day") return Math.round((end - at) / DAY_SECONDS);
-  const used = !dayIsUnused && policy.effectiveDay === "used";
+  const used = isDayUsed(working, span);
   if (policy.timeUnit === "24-hours") return (used ? Math.floor : Math.ceil)((end - at) / DAY_SECONDS);
   return Math.max(0, days - Math.floor((at - start) / DAY_SECONDS) - Number(used));
 }

@@ -2,6 +2,8 @@ import { addMonths, anchoredDay, civilDate } from "../billing/calendar.js";
 import { parseInstant } from "../billing/instant.js";
 import { instantAt, localDay, localTime } from "../billing/zone.js";
 import { type Case, type Interval, intervalMonths } from "../cases/case.js";
+import { outlineOf } from "./life/outline.js";
+import type { InLife, TimedLife } from "./life/timed.js";
 
 /** A moment within a period, as instants and as the customer's dates. */
 export interface Span {
@@ -13,6 +15,8 @@ export interface Span {
   atDay: number;
   /** 0 for a week, and `PART` for a span that is only part of a period. */
   months: number;
+  /** Whether the moment's own day counts as used, where that isn't up to `effectiveDay`, as after a trial. */
+  day?: "used" | "unused" | undefined;
 }
 
 /** Such a span has no nominal length, so it is always as long as it really is. */
@@ -28,9 +32,11 @@ export interface Terms {
   invoicedPart: Pick<Terms, "span" | "afterTrial"> | undefined;
   /** The new plan's own period, had it begun on the last billing day or been running since this one began. */
   newSpans: Record<"keep-day" | "keep-start", Span> | undefined;
+  /** Where this is one instant of a life. The rest is then only its outline, and the model goes by the life. */
+  inLife?: InLife;
 }
 
-function spanOf(timeZone: string, start: number, end: number, at: number, interval: Interval): Span {
+export function spanOf(timeZone: string, start: number, end: number, at: number, interval: Interval): Span {
   return {
     start,
     end,
@@ -45,6 +51,11 @@ function spanOf(timeZone: string, start: number, end: number, at: number, interv
 export function termsOf(source: Terms["source"]): Terms {
   const { start, end } = source.period;
   return retimed(source, parseInstant(start), parseInstant(end), parseInstant(source.effectiveAt));
+}
+
+/** Of a whole life, whose `source` is its outline. */
+export function termsOver(timed: TimedLife, source = outlineOf(timed.life)): Terms {
+  return { ...termsOf(source), inLife: { timed, at: timed.until, skipped: [] } };
 }
 
 /** The case as it would be with its period and its change at these instants. */
@@ -67,7 +78,12 @@ export function retimed(source: Terms["source"], start: number, end: number, at:
   };
 }
 
-function partFrom(timeZone: string, start: number, span: Span, afterTrial: Span | undefined): Terms["invoicedPart"] {
+export function partFrom(
+  timeZone: string,
+  start: number,
+  span: Span,
+  afterTrial: Span | undefined,
+): Terms["invoicedPart"] {
   if (start === span.start) return undefined;
   const part = { start, startDay: localDay(timeZone, start), months: PART };
   return { span: { ...span, ...part }, afterTrial: afterTrial && { ...afterTrial, ...part } };
@@ -81,7 +97,7 @@ function billingDate({ billingAnchor, customer }: Terms["source"], { startDay, m
   return anchoredDay(year, month, date) === startDay ? date : day;
 }
 
-function newSpan(source: Terms["source"], span: Span, interval: Interval, fromStart: boolean): Span {
+export function newSpan(source: Terms["source"], span: Span, interval: Interval, fromStart: boolean): Span {
   const { timeZone } = source.customer;
   const [{ year, month }, date] = [civilDate(span.startDay), billingDate(source, span)];
   const months = intervalMonths[interval];

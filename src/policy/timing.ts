@@ -8,9 +8,22 @@ export function waitsForPeriodEnd(timing: Timing, oldTotal: number, newTotal: nu
   return timing === "period-end" || (timing === "upgrades-now" && newTotal < oldTotal);
 }
 
-/** Of a change that keeps the billing interval. */
-export function startsNewPeriod(rule: Policy["newPeriod"], oldTotal: number, newTotal: number): boolean {
-  return rule === "always" || (rule === "upgrades" && newTotal > oldTotal) || (rule === "from-free" && oldTotal === 0);
+export type PeriodMove = Exclude<Policy["intervalChange"], "old-period">;
+
+/** How a change moves a period of so many months, if it does. */
+export function periodMove(
+  policy: Policy,
+  changesInterval: boolean,
+  months: number,
+  oldTotal: number,
+  newTotal: number,
+): PeriodMove | undefined {
+  if (changesInterval) return policy.intervalChange === "old-period" ? undefined : policy.intervalChange;
+  const rule = policy.newPeriod;
+  if (rule === "keep-day") return months > 1 ? rule : undefined;
+  const restarts =
+    rule === "always" || (rule === "upgrades" && newTotal > oldTotal) || (rule === "from-free" && oldTotal === 0);
+  return restarts ? "restart" : undefined;
 }
 
 /**

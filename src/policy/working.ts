@@ -25,6 +25,8 @@ export class Working {
   boundaries = 0;
   /** Set while one line is worked out with edits. */
   editor: Editor | undefined = undefined;
+  /** Set while a line is worked out that is cut toward zero, whatever the policy's own way. */
+  truncates = false;
 
   /** Bit n of `slips` sends the nth of those roundings the other way. `lines` collects the arithmetic. */
   constructor(
@@ -32,6 +34,21 @@ export class Working {
     private readonly slips?: number,
     readonly lines?: WorkingLine[],
   ) {}
+
+  /** It only follows the policy: it neither slips nor writes anything down. */
+  get isPlain(): boolean {
+    return this.slips === undefined && this.lines === undefined;
+  }
+
+  /** For a figure on the side, which is no part of the arithmetic that is shown. */
+  unwritten(): Working {
+    return new Working(this.policy);
+  }
+
+  /** The mode for the last step. */
+  get rounding(): Rounding {
+    return this.truncates ? "down" : this.policy.rounding;
+  }
 
   /** The mode for a figure that is rounded before the last step. */
   earlyRounding(): Rounding {

@@ -2,6 +2,7 @@ import { approximateTokens } from "../adapters/openai/dialects.js";
 import { loadModel } from "../adapters/openai/model.js";
 import type { AgentSpec } from "../adapters/spec.js";
 import { caseAt } from "../cases/generate.js";
+import { oneStep } from "../cases/life/life.js";
 import { requestFor } from "../cases/request.js";
 import type { Estimate } from "../checks/scores.js";
 import type { Comparison } from "../config/config.js";
@@ -37,7 +38,7 @@ async function estimateCall(spec: AgentSpec, { settings }: Comparison) {
   const { connection } = spec;
   if (connection.kind !== "openai") return undefined;
   const model = await loadModel({ ...spec, connection });
-  const request = requestFor(spec.role, caseAt(settings, 0, 0));
+  const request = requestFor(spec.role, oneStep(caseAt(settings, 0, 0)));
   const tokensIn = (value: unknown) => approximateTokens(JSON.stringify(value));
   const turns = [
     { output: SHORT_TOKENS, result: tokensIn(request) },

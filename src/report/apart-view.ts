@@ -1,7 +1,7 @@
 import type { Example } from "../checks/finding.js";
 import { isNet } from "../policy/match.js";
 import { moneyIn } from "./case-wording.js";
-import { listed } from "./wording.js";
+import { formatLocal, listed } from "./wording.js";
 
 // What is said of an example whose amounts other causes move too.
 
@@ -13,6 +13,7 @@ export function apartView(example: Example) {
   const { apart, shows = {} } = example;
   if (!apart) return undefined;
   const money = moneyIn(example.case);
+  const at = example.timeline?.at;
   const agents = Object.entries(apart.amounts);
   const hasNet = agents.some(([name]) => isNet(shows[name]));
   const figures = figureNames.flatMap((figure) => {
@@ -26,7 +27,7 @@ export function apartView(example: Example) {
     return { figure, differs, texts: new Map(having.map(([name, amounts]) => [name, money(amounts[figure])])) };
   });
   return {
-    title: "This cause alone",
+    title: `This cause alone${at ? ` on ${formatLocal(at, example.case.customer.timeZone)}` : ""}`,
     premise: `worked out with ${agents.length > 2 ? "all" : "both"} following ${apart.basis}'s policy in everything else`,
     figures,
     arithmetic: apart.arithmetic,

@@ -1,5 +1,6 @@
 import { visible } from "../base/visible.js";
 import type { Fact } from "./case-wording.js";
+import type { TimelineView } from "./timeline-view.js";
 
 export type Tone = "neutral" | "accent" | "good" | "warn" | "bad";
 
@@ -16,6 +17,7 @@ export type Block =
   | { kind: "facts"; facts: Fact[] }
   /** Columns from `numbersFrom` on are aligned to the right. */
   | { kind: "table"; header: string[]; rows: TableRow[]; numbersFrom: number }
+  | { kind: "timeline"; view: TimelineView }
   | { kind: "list"; title: string; items: string[]; tone?: Tone }
   | { kind: "commands"; commands: { purpose: string; command: string }[] };
 

@@ -3,6 +3,7 @@ import { visible } from "../base/visible.js";
 import { currencyDecimals, toDecimal } from "../billing/money.js";
 import type { Finding, MismatchRow } from "../checks/finding.js";
 import type { Report } from "../checks/report.js";
+import { hasDay } from "./finding-view.js";
 
 const columns = [
   ...["run", "finding", "kind", "status", "title", "finding_cases", "finding_rows", "agent"],
@@ -31,8 +32,16 @@ export function* csvParts(report: Report, indexed: Indexed): Generator<string> {
   }
 }
 
-function cellsOf({ caseNumber, caseId, cycleDays, day, currency, gap }: MismatchRow, { stake }: Finding) {
+function cellsOf({ caseNumber, caseId, cycleDays, day, currency, gap }: MismatchRow, finding: Finding) {
+  const { stake } = finding;
   const decimals = stake.find((one) => one.currency === currency)?.decimals ?? currencyDecimals(currency);
   const amount = (minor: number) => (Number.isInteger(minor) ? toDecimal(minor, decimals) : minor / 10 ** decimals);
-  return [caseNumber, caseId, cycleDays, day, currency, amount(Math.max(0, gap)), amount(Math.max(0, -gap))];
+  return [
+    caseNumber,
+    caseId,
+    ...(hasDay(finding) ? [cycleDays, day] : ["", ""]),
+    currency,
+    amount(Math.max(0, gap)),
+    amount(Math.max(0, -gap)),
+  ];
 }

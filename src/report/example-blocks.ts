@@ -5,6 +5,7 @@ import { type Block, listBlock } from "./blocks.js";
 import { caseFacts } from "./case-wording.js";
 import type { AgentView, ExampleView } from "./example-view.js";
 import { exampleView, totalNames } from "./example-view.js";
+import type { TimelineView } from "./timeline-view.js";
 import { counted } from "./wording.js";
 
 const NO_LEDGER = "no ledger";
@@ -17,15 +18,28 @@ export function exampleBlocks(example: Example, finding?: Finding): Block[] {
   const view = exampleView(example, finding);
   const blamed = view.agents.find(({ blame }) => blame);
   const isAboutConduct = finding?.property && blamed && (example.schedule || !blamed.posted);
+  const { life } = view;
+  const facts = life?.facts ?? caseFacts(view.case);
   return [
     ...(finding ? [{ kind: "text", text: `${view.title}:` } as const] : []),
-    { kind: "facts", facts: caseFacts(view.case) },
+    ...(life ? timelineBlocks(life.timeline) : []),
+    ...(facts.length > 0 ? [{ kind: "facts", facts } as const] : []),
     ...listBlock("Faults injected", view.faults),
-    ...(view.apart ? apartBlocks(view.apart, view) : ledgerBlocks(view)),
+    ...(view.apart ? apartBlocks(view.apart, view) : life ? [] : ledgerBlocks(view)),
     ...(isAboutConduct || view.apart ? [] : view.agents).flatMap(({ name, arithmetic }) =>
-      listBlock(`How ${name}'s policy works it out`, arithmetic),
+      listBlock(`How ${name}'s policy works ${life?.shownAt ? `out ${life.shownAt}` : "it out"}`, arithmetic),
     ),
-    ...(blamed ? [blamed] : view.agents).flatMap((agent) => conductBlocks(agent, finding === undefined)),
+    ...(blamed ? [blamed] : view.agents).flatMap((agent) =>
+      conductBlocks(agent, finding === undefined, life ? "invoices" : "ledger"),
+    ),
+  ];
+}
+
+export function timelineBlocks(view: TimelineView): Block[] {
+  return [
+    { kind: "timeline", view },
+    ...view.gains.map((text): Block => ({ kind: "text", text, tone: "warn" })),
+    { kind: "text", text: view.note, tone: "neutral" },
   ];
 }
 
@@ -83,7 +97,7 @@ function ledgerBlocks({ agents, ledgers: { rows, whenEmpty, areSecondary } }: Ex
   ];
 }
 
-function conductBlocks({ name, failure, observation }: AgentView, inFull: boolean): Block[] {
+function conductBlocks({ name, failure, observation }: AgentView, inFull: boolean, answer: string): Block[] {
   const { trace, transcript = [], stderr = "" } = observation;
   const timeline = trace?.timeline.map(({ kind, text }) => (kind === "fault" ? `FAULT: ${text}` : text)) ?? [];
   // The prompt is the same on every case, and a finding's detail has already quoted the agent's own error.
@@ -91,7 +105,7 @@ function conductBlocks({ name, failure, observation }: AgentView, inFull: boolea
   const isQuoted = !failure || (failure.outcome === "fault" && !inFull);
   const printed = stderr.split("\n").flatMap((line) => line.trim() || []);
   return [
-    ...listBlock(`${name} gave no ledger`, isQuoted ? [] : [failure.message], "bad"),
+    ...listBlock(`${name} gave no ${answer}`, isQuoted ? [] : [failure.message], "bad"),
     ...listBlock(`What happened to ${name}`, abridged(timeline)),
     ...listBlock(`${name}'s transcript`, abridged(messages.flatMap(messageLines))),
     ...listBlock(`${name} printed`, abridged(printed)),

@@ -1,4 +1,5 @@
 import type { Side } from "../billing/entry.js";
+import { isLife } from "../cases/life/life.js";
 import type { Example, Finding } from "../checks/finding.js";
 import { answerText } from "../policy/dimensions.js";
 import { givesAmounts } from "../policy/fit.js";
@@ -6,8 +7,9 @@ import { isNet } from "../policy/match.js";
 import type { Observation } from "../world/observation.js";
 import { describeSchedule } from "../world/schedule.js";
 import { apartView } from "./apart-view.js";
-import { contrast, moneyIn } from "./case-wording.js";
-import { asDimension } from "./wording.js";
+import { besideTimeline, moneyIn } from "./case-wording.js";
+import { timelineView } from "./timeline-view.js";
+import { asDimension, formatLocal } from "./wording.js";
 
 // What is said of one case. The terminal, Markdown and the pages only lay it out, and escape it.
 
@@ -20,12 +22,23 @@ export function exampleView(example: Example, finding?: Finding) {
   return {
     title: finding ? title : "What each agent made of it",
     case: example.case,
+    life: lifeIn(example),
     /** Those that were injected, in words. */
     faults: example.schedule ? describeSchedule(example.schedule) : [],
     agents: Object.entries(example.observations).map(([name, seen]) => agentView(name, seen, example, finding)),
     /** It comes before what the agents really gave. */
     apart: finding && apartView(example),
     ledgers: ledgersOf(example),
+  };
+}
+
+function lifeIn({ case: subject, timeline }: Example) {
+  if (!isLife(subject)) return undefined;
+  return {
+    timeline: timelineView(subject, timeline),
+    facts: besideTimeline(subject),
+    /** The instant that the amounts and the arithmetic are of. Without one, there are none to show. */
+    shownAt: timeline?.at && formatLocal(timeline.at, subject.customer.timeZone),
   };
 }
 
@@ -46,14 +59,16 @@ function agentView(name: string, observation: Observation, example: Example, fin
     entries: example.entries[name] ?? [],
     /** In place of entries, as it wrote them. */
     stated: observation.outcome === "answered" ? observation.amounts : undefined,
+    /** The same for a life. */
+    invoices: observation.outcome === "answered" ? observation.invoices : undefined,
     posted: postedBy(name, example),
   };
 }
 
 export const totalNames = ["credit", "charge", "net"] as const;
 
-const keepsLedger = ({ amounts, shows }: Example, name: string) =>
-  name in amounts && !givesAmounts({ shows: shows?.[name] });
+const keepsLedger = ({ case: subject, amounts, shows }: Example, name: string) =>
+  !isLife(subject) && name in amounts && !givesAmounts({ shows: shows?.[name] });
 
 /** Undefined if the agent gave no answer. */
 function postedBy(name: string, example: Example) {
@@ -77,7 +92,9 @@ function postedBy(name: string, example: Example) {
     // Only agents that charge are compared on the charge: a cancellation has none.
     charge: {
       text: money(own.charge),
-      differs: differs?.includes("charge") ?? all.some(({ charge }) => charge !== 0 && charge !== own.charge),
+      differs:
+        differs?.includes("charge") ??
+        all.some(({ charge }) => (charge !== 0 || isLife(subject)) && charge !== own.charge),
     },
     net: { text: money(own.net), differs: differs?.includes("net") ?? false },
     sides: { debit: money(sum("debit")), credit: money(sum("credit")) },
@@ -88,8 +105,8 @@ function ledgersOf(example: Example) {
   const { case: subject, rows, amounts } = example;
   const keepers = Object.keys(amounts).filter((name) => keepsLedger(example, name));
   return {
-    /** Every agent that answered gave amounts, so there are no accounts to show. */
-    areAbsent: keepers.length === 0 && Object.keys(amounts).length > 0,
+    /** It is a life, or every agent that answered gave amounts, so there are no accounts to show. */
+    areAbsent: isLife(subject) || (keepers.length === 0 && Object.keys(amounts).length > 0),
     /** Some agent is compared by its amounts, whatever its accounts. */
     areSecondary: example.shows !== undefined,
     rows: rows.map(({ account, side, differs, amounts: posted }) => ({
@@ -103,31 +120,5 @@ function ledgersOf(example: Example) {
       isUncompared: differs.length === 0 && new Set(keepers.map((name) => posted[name])).size > 1,
     })),
     whenEmpty: "No agent posted anything on this case.",
-  };
-}
-
-/** A finding's example beside the closest case on which it doesn't happen. */
-export function nearestView({ example, nearest, kind, shrunk, dimension }: Finding) {
-  if (!nearest) return undefined;
-  const figure = ({ case: subject, amounts, apart }: Example, name: string, total: (typeof totalNames)[number]) => {
-    const shown = apart?.amounts[name] ?? amounts[name];
-    return shown && moneyIn(subject)(shown[total]);
-  };
-  return {
-    title: "The nearest case where it doesn't happen",
-    /** It helps most where the cause has no name, or where shrinking has left little else that differs. */
-    isClue: kind === "unexplained" || kind === "shared" || (shrunk && !dimension),
-    caveat: example.apart || nearest.apart ? "The amounts are worked out with every other cause taken out." : undefined,
-    case: nearest.case,
-    facts: contrast(example, nearest),
-    results: Object.keys({ ...example.amounts, ...nearest.amounts }).flatMap((name) =>
-      (isNet(example.shows?.[name] ?? nearest.shows?.[name]) ? (["net"] as const) : (["credit", "charge"] as const))
-        .filter((total) => total !== "charge" || example.amounts[name]?.charge || nearest.amounts[name]?.charge)
-        .map((total) => ({
-          label: `${name} ${total}s`,
-          before: figure(example, name, total),
-          after: figure(nearest, name, total),
-        })),
-    ),
   };
 }

@@ -2,9 +2,10 @@ import type { Finding } from "../checks/finding.js";
 import { type Block, factsBlock, listBlock } from "./blocks.js";
 import { describeCase } from "./case-wording.js";
 import { exampleBlocks } from "./example-blocks.js";
-import { exampleView, nearestView } from "./example-view.js";
+import { exampleView } from "./example-view.js";
 import type { FindingView } from "./finding-view.js";
 import { answersGiven, awaitsRuling, HOW_TO_GET_SUMS, losers, losingSides } from "./finding-view.js";
+import { nearestView } from "./nearest-view.js";
 import { counted, formatCount, listed, replayCommand } from "./wording.js";
 
 export interface CommandOptions {
@@ -57,7 +58,7 @@ function describeStake({ stake }: FindingView): string | undefined {
 function nearestBlocks(finding: Finding): Block[] {
   const nearest = nearestView(finding);
   if (!nearest?.isClue) return [];
-  const changes = nearest.facts.flatMap(({ label, before, after }) => (before === after ? [] : `${label}: ${after}`));
+  const changes = nearest.facts.flatMap(({ change }) => change ?? []);
   const results = nearest.results.flatMap(({ label, after }) => (after ? `${label} ${after}` : []));
   const items = [
     ...(changes.length > 0 ? changes : [describeCase(nearest.case)]),

@@ -1,6 +1,7 @@
 import { formatMoney } from "../billing/money.js";
 import { valuesBehind } from "../cases/features/metadata.js";
-import type { FindingStatus, FindingSummary, Stake } from "../checks/finding.js";
+import { isLife } from "../cases/life/life.js";
+import type { Finding, FindingStatus, FindingSummary, Stake } from "../checks/finding.js";
 import { isFailing } from "../checks/finding.js";
 import type { Tone } from "./blocks.js";
 import { counted, formatCount, formatPercent, kinds } from "./wording.js";
@@ -105,6 +106,9 @@ function sumsOf(stakes: Stake[]) {
     })),
   };
 }
+
+/** Whether its cases fall on a day of a period. A life does only where something differs at an instant: a crash has none. */
+export const hasDay = ({ example }: Finding) => !isLife(example.case) || example.timeline?.at !== undefined;
 
 export const awaitsRuling = (finding: FindingSummary) => isFailing(finding) || finding.status === "noted";
 

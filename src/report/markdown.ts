@@ -6,6 +6,7 @@ import { type CommandOptions, findingBlocks } from "./finding-blocks.js";
 import { findingView } from "./finding-view.js";
 import { findingsTable, nextSteps, runBlocks } from "./run-blocks.js";
 import { describeVerdict } from "./run-view.js";
+import { differs, type TimelineRow, type TimelineView } from "./timeline-view.js";
 import { counted } from "./wording.js";
 
 /** GitHub refuses a comment of more than 65,536 characters. */
@@ -56,8 +57,30 @@ function toMarkdown(blocks: Block[]): string {
   return `${blocks.map((block) => linesOf(block).join("\n")).join("\n\n")}\n`;
 }
 
+const row = (cells: string[]) => `| ${cells.join(" | ")} |`;
+
+function timelineLines({ agents, rows, total }: TimelineView): string[] {
+  const cell = (lines: string[], isStrong = false) =>
+    lines.map((line) => (isStrong ? `**${escapeMarkdown(line)}**` : escapeMarkdown(line))).join("<br>");
+  const linesFor = (one: TimelineRow) => {
+    const { date, time, events, cells, due, mark } = one;
+    const amounts = cells.map(({ lines, differs }) =>
+      cell(lines.length > 0 ? lines : [differs ? "nothing" : "–"], differs),
+    );
+    const remark = mark ? cell([mark], true) : differs(one) ? "differs" : "";
+    return [
+      row([cell([`${date} ${time}`], one === total || mark !== undefined), cell(events), ...amounts, remark]),
+      ...(due ? [row(["", `*${due.label}*`, ...due.cells.map((lines) => cell(lines)), ""])] : []),
+    ];
+  };
+  return [
+    row(["Date", "What happens", ...agents.map(escapeMarkdown), ""]),
+    row(["---", "---", ...agents.map(() => "--:"), "---"]),
+    ...[...rows, ...(total ? [total] : [])].flatMap(linesFor),
+  ];
+}
+
 function linesOf(block: Block): string[] {
-  const row = (cells: string[]) => `| ${cells.join(" | ")} |`;
   switch (block.kind) {
     case "heading":
       return [`### ${escapeMarkdown(block.text)}`];
@@ -70,6 +93,8 @@ function linesOf(block: Block): string[] {
     case "commands":
       // Each line starts with the command's name, so none can close the fence.
       return ["```sh", ...block.commands.map(({ command }) => printable(command)), "```"];
+    case "timeline":
+      return timelineLines(block.view);
     case "table": {
       const marked = block.rows.some(({ mark }) => mark);
       const header = marked ? [...block.header, ""] : block.header;

@@ -1,10 +1,10 @@
 import { moneyOf } from "../cases/core.js";
-import type { Role } from "../cases/request.js";
+import type { OperationRole } from "../cases/request.js";
 import { roles } from "../cases/request.js";
 import { triggerText } from "../checks/conditions.js";
 import type { Ceiling, FindingSummary } from "../checks/finding.js";
 import type { Dimension } from "../policy/dimensions.js";
-import { answerText } from "../policy/dimensions.js";
+import { answerText, isOfLives } from "../policy/dimensions.js";
 import { pinnedAmounts, pinnedCharge } from "../rulings/pins.js";
 import { isExpired, liveRulings, mergeRulings } from "../rulings/rulebook.js";
 import type { Ruling, RulingOf } from "../rulings/ruling.js";
@@ -83,15 +83,19 @@ function describePin(pin: RulingOf<"pin">): string {
     .join(" ");
 }
 
+/** The answer, where it doesn't depend on the role. A question of lives never does. */
+function soleValue(dimension: Dimension, { cancellation, proration }: Partial<Record<OperationRole, string>>) {
+  return cancellation === proration || isOfLives(dimension) ? proration : undefined;
+}
+
 /** What a ruling says, with the ids and names that commands take. */
 export function describeRuling(ruling: Ruling): string {
   switch (ruling.kind) {
     case "decision": {
       const { dimension, values } = ruling;
       const answer = (value: string) => `${value} (${answerText(dimension, value)})`;
-      if (values.cancellation && values.cancellation === values.proration) {
-        return `${dimension} is ${answer(values.cancellation)}`;
-      }
+      const sole = soleValue(dimension, values);
+      if (sole) return `${dimension} is ${answer(sole)}`;
       return `${dimension} is ${listed(Object.entries(values).map(([role, value]) => `${answer(value)} for ${role}`))}`;
     }
     case "acceptance":
@@ -106,9 +110,9 @@ export function describeRuling(ruling: Ruling): string {
 }
 
 /** One sentence if both roles have one answer, and otherwise one for each role that has one. */
-export function describeValues(dimension: Dimension, values: Partial<Record<Role, string>>): string[] {
-  const { cancellation, proration } = values;
-  if (cancellation && cancellation === proration) return [`${capitalised(answerText(dimension, cancellation))}.`];
+export function describeValues(dimension: Dimension, values: Partial<Record<OperationRole, string>>): string[] {
+  const sole = soleValue(dimension, values);
+  if (sole) return [`${capitalised(answerText(dimension, sole))}.`];
   return roles.flatMap((role) => {
     const value = values[role];
     return value ? [`For ${roleNames[role]}: ${answerText(dimension, value)}.`] : [];

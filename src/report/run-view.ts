@@ -1,3 +1,4 @@
+import type { Role } from "../cases/request.js";
 import { countedChecks } from "../checks/counted-checks.js";
 import { type FindingSummary, isFailing } from "../checks/finding.js";
 import type { PropertyResult, Report, RunStatus, Totals, Verdict } from "../checks/report.js";
@@ -56,6 +57,8 @@ export function overlapWarning(findings: FindingSummary[]): string | false {
   const money = findings.some((finding) => findingView(finding).stake?.sums) ? " or their money" : "";
   return findings.length > 1 && `One case can show several findings, so don't add up their cases${money}.`;
 }
+
+export const areOfLives = (agents: { role: Role }[]) => agents.some(({ role }) => role === "subscription");
 
 const PROBLEMS_SHOWN = 3;
 

@@ -1,34 +1,6 @@
-import { styleText } from "node:util";
-import { type Block, printable, type Tone } from "./blocks.js";
-
-export interface Screen {
-  color: boolean;
-  width: number;
-}
-
-const styles = { neutral: "dim", accent: "cyan", good: "green", warn: "yellow", bad: "red", strong: "bold" } as const;
-const GAP = "  ";
-/** Below this, wrapping a column hurts more than a line that is too long. */
-const COLUMN_WIDTH_MIN = 24;
-
-function paint(style: Tone | "strong" | undefined, text: string, { color }: Screen): string {
-  // The caller has already decided on colour, for a stream that may not be standard output.
-  return color && style && text ? styleText(styles[style], text, { validateStream: false }) : text;
-}
-
-/** Breaks at spaces, so that an id or a path can still be copied, and after the commas of JSON that has no spaces. */
-function wrap(text: string, width: number): string[] {
-  const lines: string[] = [];
-  let line = "";
-  for (const word of text.split(/(?<= )|(?<=,)(?=["{])/)) {
-    if (line.trim() && (line + word).trimEnd().length > Math.max(width, COLUMN_WIDTH_MIN)) {
-      lines.push(line.trimEnd());
-      line = "";
-    }
-    line += word;
-  }
-  return [...lines, line];
-}
+import { type Block, printable } from "./blocks.js";
+import { COLUMN_WIDTH_MIN, GAP, paint, type Screen, wrap } from "./terminal-text.js";
+import { timelineLines } from "./terminal-timeline.js";
 
 /** Headings stand at the margin, and everything else is indented under them. */
 export function layOut(blocks: Block[], screen: Screen): string {
@@ -59,6 +31,8 @@ function linesOf(block: Block, screen: Screen): string[] {
     }
     case "table":
       return tableLines(block, screen);
+    case "timeline":
+      return timelineLines(block.view, screen);
   }
 }
 

@@ -6,7 +6,8 @@ import { type CommandOptions, findingBlocks } from "./finding-blocks.js";
 import { findingView } from "./finding-view.js";
 import { findingsTable, nextSteps, runBlocks } from "./run-blocks.js";
 import { describeVerdict, resultOf } from "./run-view.js";
-import { layOut, type Screen } from "./terminal-layout.js";
+import { layOut } from "./terminal-layout.js";
+import type { Screen } from "./terminal-text.js";
 
 export type TerminalOptions = Partial<Screen> & CommandOptions;
 

@@ -1,11 +1,13 @@
+import { civilDate } from "../billing/calendar.js";
 import type { AccountRole } from "../billing/chart.js";
+import { formatInstant, parseInstant } from "../billing/instant.js";
+import { localDay, localTime } from "../billing/zone.js";
 import { type Feature, featureDefinitions } from "../cases/features/index.js";
 import type { Role } from "../cases/request.js";
 import type { Finding, FindingKind } from "../checks/finding.js";
 import type { Revision } from "../checks/report.js";
 import type { Dimension } from "../policy/dimensions.js";
 import { dimensions } from "../policy/dimensions.js";
-import { formatLocal } from "./case-wording.js";
 
 // Everything here is plain text, and may quote an agent or a user: each format escapes it in its own way.
 
@@ -38,10 +40,31 @@ export function listed(items: readonly string[]): string {
 
 export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
+const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
+
+/** As the zone's calendars and clocks show it. The time is empty at midnight. */
+export function localParts(instant: string, timeZone: string): { date: string; time: string } {
+  const seconds = parseInstant(instant);
+  const { year, month, day } = civilDate(localDay(timeZone, seconds));
+  const time = localTime(timeZone, seconds);
+  const clock = time === 0 ? "" : formatInstant(time).slice(11, time % 60 === 0 ? 16 : 19);
+  return { date: `${day} ${MONTHS[month - 1]} ${year}`, time: clock };
+}
+
+/** "20 Apr 2026", with the time unless it is midnight. */
+export function formatLocal(instant: string, timeZone: string): string {
+  const { date, time } = localParts(instant, timeZone);
+  return time ? `${date} ${time}` : date;
+}
+
 /** "20 Apr 2026", in UTC. */
 export const formatDate = (instant: string) => formatLocal(`${instant.slice(0, 10)}T00:00:00Z`, "UTC");
 
-export const roleNames: Record<Role, string> = { cancellation: "cancellations", proration: "plan changes" };
+export const roleNames: Record<Role, string> = {
+  cancellation: "cancellations",
+  proration: "plan changes",
+  subscription: "whole subscriptions",
+};
 
 export const kinds: Record<FindingKind, { name: string; noun: string; meaning: string }> = {
   question: {

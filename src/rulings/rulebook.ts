@@ -1,5 +1,5 @@
 import { UsageError } from "../base/usage-error.js";
-import { type Role, roles } from "../cases/request.js";
+import { type OperationRole, roles } from "../cases/request.js";
 import type { Ruled } from "../policy/dimensions.js";
 import type { AgentProfile } from "../world/agent.js";
 import { onOneCase, pinsContradict } from "./pins.js";
@@ -75,13 +75,13 @@ export interface Rulebook {
 export function rulebookFor(comparison: string, log: Ruling[], stated: Ruled): Rulebook {
   const live = liveRulings(log).filter((ruling) => (ruling.comparison ?? comparison) === comparison);
   const decisions = live.filter((ruling) => ruling.kind === "decision");
-  const ruledFor = (role: Role) => ({
+  const decided = (role: OperationRole) => ({
     ...stated[role],
     ...Object.fromEntries(
       decisions.flatMap(({ dimension, values }) => (values[role] ? [[dimension, values[role]]] : [])),
     ),
   });
-  return { live, ruled: { cancellation: ruledFor("cancellation"), proration: ruledFor("proration") } };
+  return { live, ruled: { cancellation: decided("cancellation"), proration: decided("proration") } };
 }
 
 /** Refuses rulings that no code could satisfy together. */

@@ -1,7 +1,7 @@
 import type { Feature } from "../cases/features/index.js";
 import type { Role } from "../cases/request.js";
 import { type Ceiling, type Finding, type FindingSummary, isFailing } from "../checks/finding.js";
-import type { Dimension } from "../policy/dimensions.js";
+import { type Dimension, ruledFor } from "../policy/dimensions.js";
 import { ruledOnAmounts } from "../policy/layout.js";
 import { newsIn, withEarlierRate } from "./ceiling.js";
 import { isExpired, type Rulebook } from "./rulebook.js";
@@ -40,7 +40,7 @@ export function standingOf(evidence: Evidence, circumstances: Circumstances): St
     comparison.agents.filter(({ name }) => names.includes(name)).map(({ role }) => role);
   const { kind, dimension, answers = {} } = finding;
   const asked = rolesOf(Object.keys(answers));
-  const isAnswered = asked.length > 0 && asked.every((role) => (dimension ?? "") in rulebook.ruled[role]);
+  const isAnswered = asked.length > 0 && asked.every((role) => (dimension ?? "") in ruledFor(rulebook.ruled, role));
   const decision = rulebook.live.findLast((ruling) => ruling.kind === "decision" && ruling.dimension === dimension);
   if (kind === "question" && isAnswered) return { status: "ruled", rulingId: decision?.id };
 
@@ -67,7 +67,8 @@ export function standingOf(evidence: Evidence, circumstances: Circumstances): St
   if (sources[0] && sources.every((source) => source?.status === "accepted" || source?.status === "ruled"))
     return sources[0];
 
-  const isHeld = behaviour || rolesOf(finding.agents).some((role) => ruledOnAmounts(rulebook.ruled[role]).length > 0);
+  const isHeld =
+    behaviour || rolesOf(finding.agents).some((role) => ruledOnAmounts(ruledFor(rulebook.ruled, role)).length > 0);
   if (kind === "shared" && !isHeld) return { status: "noted" };
   return {
     status: returned ? "regressed" : "open",
@@ -97,7 +98,7 @@ function isMoot(
   const agent = agents.find(({ name }) => name === finding.agent);
   const dimension = finding.against?.dimension ?? (finding.kind === "violation" ? finding.dimension : undefined);
   if (!agent || !dimension) return false;
-  const ruled = rulebook.ruled[agent.role][dimension as Dimension];
+  const ruled = ruledFor(rulebook.ruled, agent.role)[dimension as Dimension];
   return finding.against ? ruled !== finding.against.value : !ruled || ruled === finding.answers?.[agent.name];
 }
 

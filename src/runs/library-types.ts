@@ -1,13 +1,13 @@
 // The library's types. Nothing here may import the store, whose declarations fail a check without `skipLibCheck`.
 
-import type { Case } from "../cases/case.js";
-import type { Role } from "../cases/request.js";
+import type { AnyCase } from "../cases/life/life.js";
+import type { OperationRole } from "../cases/request.js";
 import type { Ceiling, Example, Finding } from "../checks/finding.js";
 import type { Report } from "../checks/report.js";
 import type { Config } from "../config/config.js";
 import type { ConfigInput } from "../config/config-schema.js";
 import type { Dimension } from "../policy/dimensions.js";
-import type { Pinned, Ruling } from "../rulings/ruling.js";
+import type { Expected, Ruling } from "../rulings/ruling.js";
 import type { RunRequest } from "../store/run-plan.js";
 import type { AgentProfile } from "../world/agent.js";
 import type { Scenario } from "../world/observation.js";
@@ -73,14 +73,14 @@ export type RulingIntent = {
       dimension?: string;
       /** One of: a value for both roles, a value for each, or the agent whose answer is right. A departure from every policy takes "intended" or "wrong". */
       value?: string;
-      values?: Partial<Record<Role, string>>;
+      values?: Partial<Record<OperationRole, string>>;
       agent?: string;
       ceiling?: Limits;
     }
   | { kind: "acceptance"; findingId: string; until: string; ceiling?: Limits }
   /** `charge` is the right charge for the example's new plan, where the agent that is right has none. */
   | { kind: "pin"; findingId: string; agent: string; charge?: number }
-  | { kind: "pin"; case: Case; expected: Partial<Record<Role, Pinned>> }
+  | { kind: "pin"; case: AnyCase; expected: Expected }
   | { kind: "withdrawal"; supersedes: string[] }
 );
 

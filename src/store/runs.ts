@@ -1,6 +1,6 @@
 import { and, desc, eq, isNotNull, lt, type Placeholder, sql } from "drizzle-orm";
 import { UsageError } from "../base/usage-error.js";
-import { features } from "../cases/features/index.js";
+import { featuresFor } from "../cases/features/index.js";
 import type { Report } from "../checks/report.js";
 import type { Store } from "./database.js";
 import { is, when } from "./paging.js";
@@ -108,7 +108,10 @@ export function reportOf(row: RunRow): Report {
     notes: [],
     totals,
     agents: agents.map((agent) => ({ ...agent, policy: null, conformance: {}, problems: [] })),
-    features: { varied: settings.features, notVaried: features.filter((name) => !settings.features.includes(name)) },
+    features: {
+      varied: settings.features,
+      notVaried: featuresFor(settings.lives).filter((name) => !settings.features.includes(name)),
+    },
     properties: [],
     findings: [],
     extraCalls: { regression: 0, probes: 0, shrinking: 0 },

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { byName, openObject, outlineOf } from "../base/schema.js";
 import type { Chart } from "../billing/chart.js";
-import { type AgentRequest, roles } from "../cases/request.js";
+import { type AnyRequest, agentRoles } from "../cases/request.js";
 import type { FaultSchedule } from "./fault-schedule.js";
 import type { Observation } from "./observation.js";
 
@@ -14,7 +14,7 @@ const chart = openObject({
 
 export const agentProfileSchema = openObject({
   name: z.string(),
-  role: z.enum(roles),
+  role: z.enum(agentRoles),
   chart: outlineOf<Chart>(chart),
   /** It moves money itself, and is also tested under faults. */
   stateful: z.boolean(),
@@ -31,7 +31,7 @@ export const agentProfileSchema = openObject({
 export interface AgentProfile extends z.infer<typeof agentProfileSchema> {}
 
 export interface Call {
-  request: AgentRequest;
+  request: AnyRequest;
   /** New for each trial or shrinking step, and the same across retries of one operation. */
   attemptId: string;
   /** From 0. */

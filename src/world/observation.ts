@@ -1,7 +1,9 @@
 import * as z from "zod";
 import { count, openObject, outlineOf } from "../base/schema.js";
 import type { Entry } from "../billing/entry.js";
-import { type Case, intervals } from "../cases/case.js";
+import { intervals } from "../cases/case.js";
+import type { AnyCase } from "../cases/life/life.js";
+import { stepsSchemaWith } from "../cases/life/schema.js";
 import { faultKinds } from "./fault-kinds.js";
 import type { FaultSchedule } from "./fault-schedule.js";
 import { keptParts } from "./holdings.js";
@@ -77,6 +79,8 @@ export const statedSchema = z.union([
   z.strictObject({ net: figure }),
 ]);
 
+const instant = z.iso.datetime();
+
 const answers = {
   /** `entries` are what the agent posts when nothing goes wrong; `trace` holds what it did under the schedule. */
   answered: openObject({
@@ -84,6 +88,9 @@ const answers = {
     entries: postedEntries,
     /** Given in place of entries, which are then empty. */
     amounts: statedSchema.optional(),
+    /** The same for a life, with the indexes of the steps that it turned down. */
+    invoices: z.array(openObject({ at: instant, entries: postedEntries, amounts: statedSchema.optional() })).optional(),
+    refused: z.array(count).optional(),
   }),
   /** The agent's own failure. `fault` becomes the finding's `property`: crash, timeout, reply, no-tool-call… */
   failed: openObject({ outcome: z.literal("fault"), fault: z.string(), message: z.string() }),
@@ -108,7 +115,6 @@ export const observationSchema: z.ZodType<Observation> = z.discriminatedUnion("o
 ]);
 
 const plan = openObject({ id: z.string(), unitAmount: count, seats: count });
-const instant = z.iso.datetime();
 const recordedCase = openObject({
   id: z.string(),
   customer: openObject({ id: z.string(), currency: z.string(), timeZone: z.string() }),
@@ -122,8 +128,14 @@ const recordedCase = openObject({
   currencyDecimals: count.max(20),
 }).meta({ id: "Case" });
 
+const recordedLife = openObject({
+  ...recordedCase.pick({ id: true, customer: true, currencyDecimals: true }).shape,
+  steps: stepsSchemaWith(instant),
+  until: instant,
+}).meta({ id: "Life" });
+
 export const recordedScenario = openObject({
-  case: outlineOf<Case>(recordedCase),
+  case: outlineOf<AnyCase>(z.union([recordedCase, recordedLife])),
   schedule: outlineOf<FaultSchedule>(
     openObject({ faults: z.array(openObject({ kind: z.enum(faultKinds) })) }),
   ).optional(),

@@ -1,4 +1,6 @@
 import type { Entry } from "../billing/entry.js";
+import { oneStep } from "../cases/life/life.js";
+import type { AgentRequest } from "../cases/request.js";
 import type { Call } from "./agent.js";
 import { type Handlers, type PlayOptions, ReturnedAmounts } from "./handlers.js";
 import type { KeptPart } from "./holdings.js";
@@ -39,7 +41,8 @@ function traceOf(pass: Pass, rehearsal: Pass, noLedger: boolean, writes: KeptPar
 
 /** One pass without faults, which gives the entries, and one under the schedule, which gives the trace. */
 export async function playPasses(handlers: Handlers, call: Call, options: PlayOptions): Promise<Observation> {
-  const { request, attemptId, schedule } = call;
+  const { attemptId, schedule } = call;
+  const request = oneStep<AgentRequest>(call.request);
   const rehearsal = await new Pass(handlers, options, { request, attemptId, faults: [], recording: !schedule }).play();
   const { posted } = rehearsal;
   const returned =

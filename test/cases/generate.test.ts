@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { formatInstant, parseInstant } from "../../src/billing/instant.js";
 import { caseArbitrary } from "../../src/cases/arbitrary.js";
 import { completeCase } from "../../src/cases/case.js";
-import { defaultFeatures, features, featuresIn } from "../../src/cases/features/index.js";
+import { defaultFeatures, features, featuresFor, featuresIn } from "../../src/cases/features/index.js";
 import { caseAt, OPENING_CASES } from "../../src/cases/generate.js";
 import { neighbours, simplifications } from "../../src/cases/simplify.js";
 
@@ -59,7 +59,7 @@ test("fractionalRates gives fractions to the percentages that other features bri
   expect(rates(["discounts", "tax"]).every(Number.isInteger)).toBe(true);
 });
 
-test.each(features.filter((feature) => feature !== "fractionalRates"))(
+test.each(featuresFor(false).filter((feature) => feature !== "fractionalRates"))(
   "turning on %s varies that feature and no other",
   (feature) => {
     expect([...new Set(sample({ features: [feature] }, 400).flatMap(featuresIn))]).toEqual([feature]);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { lifeOf } from "../../src/cases/life/life.js";
 import { requestFor } from "../../src/cases/request.js";
-import { lifeOf } from "../../src/cases/steps.js";
 import { aCase } from "../support/cases.js";
 
 const [lite, team, basic, pro] = ["lite", "team", "basic", "pro"].map((id, at) => ({ id, unitAmount: at, seats: 2 }));
@@ -16,7 +16,10 @@ const subject = aCase({
 
 test("each earlier plan ends in a change to the next, and the case's own change comes last", () => {
   expect(lifeOf(subject)).toEqual({
+    id: subject.id,
     customer: subject.customer,
+    currencyDecimals: 2,
+    until: "2026-04-20T00:00:00Z",
     steps: [
       {
         at: "2026-04-01T00:00:00Z",

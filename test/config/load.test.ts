@@ -109,7 +109,10 @@ test.each([
   [{ agents: undefined }, "agents is missing"],
   [{ agents: {} }, "agents is empty"],
   [cancelWith({ role: "cancelation" }), 'agents.cancel.role is "cancelation". Did you mean "cancellation"?'],
-  [cancelWith({ role: undefined }), "agents.cancel.role is missing. Use one of: cancellation, proration."],
+  [
+    cancelWith({ role: undefined }),
+    "agents.cancel.role is missing. Use one of: cancellation, proration, subscription.",
+  ],
   [cancelWith({ timeout: 5 }), 'agents.cancel has no field "timeout". Did you mean "timeoutMs"?'],
   [cancelWith({ timeoutMs: "2s" }), 'agents.cancel.timeoutMs is "2s". It must be a number.'],
   [cancelWith({ module: undefined }), "agents.cancel doesn't say how to reach the agent. Add one of: module"],

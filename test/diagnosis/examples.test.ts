@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { findingSchema } from "../../src/checks/finding.js";
-import { nearestView } from "../../src/report/example-view.js";
 import { computedMap } from "../../src/report/html/finding/map-cells.js";
 import { renderMarkdown } from "../../src/report/markdown.js";
+import { nearestView } from "../../src/report/nearest-view.js";
 import { renderFinding } from "../../src/report/terminal.js";
 import { following, linesOf, netOf, project } from "../support/run.js";
 

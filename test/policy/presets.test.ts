@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { requestFor } from "../../src/cases/request.js";
-import { answerText, dimensionNames, dimensions, valuesOf } from "../../src/policy/dimensions.js";
+import { answerText, dimensionNames, dimensions, isOfLives, valuesOf } from "../../src/policy/dimensions.js";
 import { amountsUnder } from "../../src/policy/model.js";
 import { presets } from "../../src/policy/presets.js";
 import { aCase } from "../support/cases.js";
@@ -28,11 +28,13 @@ test("a value that was only inferred is followed but not called confirmed", () =
 
 const code = (text) => `\`${text}\``;
 
-function dimensionTable() {
-  const rows = dimensionNames.map((name) => {
-    const answers = valuesOf[name].map((value) => `${code(value)}: ${answerText(name, value)}`);
-    return `| ${code(name)} | ${dimensions[name].question} | ${answers.join("<br>")} |`;
-  });
+function dimensionTable(ofLives) {
+  const rows = dimensionNames
+    .filter((name) => isOfLives(name) === ofLives)
+    .map((name) => {
+      const answers = valuesOf[name].map((value) => `${code(value)}: ${answerText(name, value)}`);
+      return `| ${code(name)} | ${dimensions[name].question} | ${answers.join("<br>")} |`;
+    });
   return ["| Dimension | Question | Values |", "|---|---|---|", ...rows];
 }
 
@@ -59,7 +61,8 @@ function presetSection([name, { vendor, rules, unconfirmed }]) {
 test("docs/policies.md lists every dimension and preset as the code has them", async () => {
   const page = new URL("../../docs/policies.md", import.meta.url);
   const generated = {
-    dimensions: dimensionTable().join("\n"),
+    dimensions: dimensionTable(false).join("\n"),
+    lives: dimensionTable(true).join("\n"),
     presets: Object.entries(presets)
       .map((preset) => presetSection(preset).join("\n"))
       .join("\n\n"),
@@ -69,6 +72,7 @@ test("docs/policies.md lists every dimension and preset as the code has them", a
     (_, open, name, close) => `${open}${generated[name]}\n${close}`,
   );
   expect(expected).toContain(generated.dimensions);
+  expect(expected).toContain(generated.lives);
   expect(expected).toContain(generated.presets);
   await expect(expected).toMatchFileSnapshot(fileURLToPath(page));
 });

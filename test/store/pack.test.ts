@@ -3,6 +3,7 @@ import { features } from "../../src/cases/features/index.js";
 import { caseAt } from "../../src/cases/generate.js";
 import { ChunkExtender, packChunk, unpackChunk } from "../../src/store/pack.js";
 import { aCase } from "../support/cases.js";
+import { aLife } from "../support/lives.js";
 
 const answered = (...entries) => ({ outcome: "answered", entries });
 const observations = [
@@ -66,4 +67,51 @@ test("a chunk that gains an agent's answers is the chunk that had them from the 
     data = extender.finish();
   }
   expect(unpackChunk(data)).toEqual(recorded);
+});
+
+const invoiced = (invoices, more = {}) => ({ ...answered(), invoices, ...more });
+const dated = (at, { entries, amounts }) => ({ at, entries, ...(amounts && { amounts }) });
+const instants = ["2026-03-01T00:00:00Z", "2026-01-31T23:59:59Z", "2026-02-28T23:59:59Z"];
+const usualInvoices = [stated[0], stated[3], stated[4], observations[0], observations[1]].map((given, place) =>
+  dated(instants[place % 3], given),
+);
+const answersToLives = [
+  invoiced([]),
+  invoiced(usualInvoices, { refused: [1, 999] }),
+  invoiced(usualInvoices, { refused: [] }),
+  invoiced(usualInvoices, { latencyMs: 5 }),
+  invoiced([dated("1999-12-31T00:00:00Z", stated[0])]),
+  invoiced([dated(instants[0], stated[2]), dated(instants[0], observations[3])]),
+  invoiced([{ ...usualInvoices[0], later: true }]),
+  observations[5],
+];
+const generatedLives = Array.from({ length: 1000 }, (_, index) => caseAt({ features, lives: true }, 1, index));
+
+test("every life and its invoices come back as they went in, with their fields in order, however the chunk grew", () => {
+  const [first, ...later] = aLife().steps;
+  const lives = [
+    ...generatedLives,
+    aLife({ id: "sub_1", metadata: { tenant: "acme" } }),
+    aLife({ until: "2026-04-01T00:00:00.400Z" }),
+    aLife({ steps: [{ ...first, discount: { percent: 12.5 } }, ...later] }),
+    aLife({ steps: [{ ...first, items: [{ ...first.items[0], unheardOf: 1 }] }] }),
+    aLife({ steps: [{ items: first.items, interval: "year", operation: "subscribe", at: first.at }] }),
+  ];
+  const recorded = lives.map((life, index) => ({
+    case: life,
+    observations: [[answersToLives[index % 8]], answersToLives.slice(0, index % 4)],
+  }));
+  const extender = new ChunkExtender(
+    packChunk(recorded.map((one) => ({ ...one, observations: [one.observations[0]] }))),
+  );
+  extender.take(recorded.length);
+  for (const data of [packChunk(recorded), extender.add(recorded).finish()]) {
+    expect(data[0]).toBe(3);
+    expect(JSON.stringify(unpackChunk(data))).toBe(JSON.stringify(recorded));
+  }
+});
+
+test("a generated life and its invoices take under a fifth of their JSON", () => {
+  const recorded = generatedLives.map((life) => ({ case: life, observations: [[invoiced(usualInvoices)]] }));
+  expect(packChunk(recorded).length).toBeLessThan(JSON.stringify(recorded).length / 5);
 });

@@ -1,4 +1,4 @@
-import type { Case } from "../../cases/case.js";
+import type { AnyCase } from "../../cases/life/life.js";
 import { requestFor } from "../../cases/request.js";
 import type { Agent, Call } from "../../world/agent.js";
 import type { Observation } from "../../world/observation.js";
@@ -21,7 +21,7 @@ export async function openFunctionAgent(spec: SpecOf<"function">, { signal, vend
     async attempt(link, calls: Call[]) {
       // The function may alter its request, and a call that is lost is made again.
       const answers = calls.map((call) =>
-        link.answer({ ...call, request: requestFor(spec.role, call.request as Case) }),
+        link.answer({ ...call, request: requestFor(spec.role, call.request as AnyCase) }),
       );
       if (!answers.some((one) => one instanceof Promise)) return answers as Observation[];
       return Promise.all(answers.map((one) => link.track(one)));

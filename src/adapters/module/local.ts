@@ -2,7 +2,7 @@ import { inTurn } from "../../base/queues.js";
 import type { Agent, Call } from "../../world/agent.js";
 import type { Vendor } from "../../world/handlers.js";
 import type { Observation } from "../../world/observation.js";
-import { readReply, readThrow } from "../reply.js";
+import { readThrow, replyReaderFor } from "../reply.js";
 import { type AgentSpec, type SpecOf, usesWorld } from "../spec.js";
 import { type AgentModule, loadModule } from "./load.js";
 
@@ -69,9 +69,10 @@ function blockOnOutput(): void {
 
 function plainAnswerer(run: AgentModule["default"], options: unknown): Answerer {
   return ({ request, attemptId }) => {
+    const read = replyReaderFor(request);
     try {
       const reply = run(request, { attemptId, options });
-      return isThenable(reply) ? Promise.resolve(reply).then(readReply).catch(readThrow) : readReply(reply);
+      return isThenable(reply) ? Promise.resolve(reply).then(read).catch(readThrow) : read(reply);
     } catch (error) {
       return readThrow(error);
     }

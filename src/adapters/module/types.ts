@@ -1,4 +1,4 @@
-import type { AgentRequest } from "../../cases/request.js";
+import type { AgentRequest, AnyRequest, LifeRequest } from "../../cases/request.js";
 import type { Books, Webhook, WorldContext } from "../../world/handlers.js";
 import type { TranscriptMessage, Usage } from "../../world/observation.js";
 
@@ -25,22 +25,29 @@ type ReplyAmount = number | string | bigint;
 export type ReplyAmounts =
   { credit: ReplyAmount; charge?: ReplyAmount } | { credit?: ReplyAmount; charge: ReplyAmount } | { net: ReplyAmount };
 
-export type AgentReply =
-  | ReplyEntries
-  | ((
-      | ReplyAmounts
-      | { entries: ReplyEntries }
-      | { error: { kind?: "fault" | "unavailable" | "unsupported"; message: string } }
-    ) & {
-      usage?: Usage;
-      transcript?: TranscriptMessage[];
-    });
+type ReplyAnswer = ReplyAmounts | { entries: ReplyEntries };
+
+type Reply<Answer> = (Answer | { error: { kind?: "fault" | "unavailable" | "unsupported"; message: string } }) & {
+  usage?: Usage;
+  transcript?: TranscriptMessage[];
+};
+
+export type AgentReply = ReplyEntries | Reply<ReplyAnswer>;
+
+/** As text, `at` has a time, and "Z" or an offset. */
+export type ReplyInvoice = { at: string | Date } & ReplyAnswer;
+
+/** `refused` has the indexes of the steps that were turned down. */
+export type LifeReply =
+  readonly ReplyInvoice[] | Reply<{ invoices: readonly ReplyInvoice[]; refused?: readonly number[] }>;
+
+type ReplyTo<Request> = Request extends LifeRequest ? LifeReply : AgentReply;
 
 /** The default export of a `module` agent. */
-export type AgentFunction<Request extends AgentRequest = AgentRequest, Options = unknown> = (
+export type AgentFunction<Request extends AnyRequest = AgentRequest, Options = unknown> = (
   request: Request,
   context: AgentContext<Options>,
-) => AgentReply | Promise<AgentReply>;
+) => ReplyTo<Request> | Promise<ReplyTo<Request>>;
 
 /** The second argument of every handler of a stateful agent. The addresses work until the handler returns. */
 export interface StatefulContext<Options = unknown> extends AgentContext<Options>, WorldContext {

@@ -1,6 +1,8 @@
 import { setMaxListeners } from "node:events";
 import { resolve } from "node:path";
 import { UsageError } from "../../base/usage-error.js";
+import { oneStep } from "../../cases/life/life.js";
+import type { AgentRequest } from "../../cases/request.js";
 import type { Agent, Call } from "../../world/agent.js";
 import { loadModule } from "../module/load.js";
 import type { AdapterContext, SpecOf } from "../spec.js";
@@ -67,7 +69,8 @@ export async function openOpenaiAgent(spec: SpecOf<"openai">, context: AdapterCo
 function createLuck(): (call: Call) => string {
   const timesAsked = new Map<string, number>();
   return ({ request, trial }) => {
-    const key = JSON.stringify([request.id, request.operation, request.plan, request.effectiveAt, trial]);
+    const { id, operation, plan, effectiveAt } = oneStep<AgentRequest>(request);
+    const key = JSON.stringify([id, operation, plan, effectiveAt, trial]);
     const times = (timesAsked.get(key) ?? 0) + 1;
     timesAsked.set(key, times);
     return encodeURIComponent(`${key} ${times}`);

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { UsageError } from "../../base/usage-error.js";
+import type { OperationRole } from "../../cases/request.js";
 import type { SpecOf } from "../spec.js";
 import { amountsTool } from "./amounts-tool.js";
 import { type Dialect, dialectOf } from "./dialects.js";
@@ -33,7 +34,7 @@ export async function loadModel(spec: SpecOf<"openai">): Promise<Model> {
     dialect,
     opening: [
       { role: "system", content: await loadPrompt(spec, givesAmounts) },
-      { role: "user", content: (givesAmounts ? amountInstructions : instructions)[spec.role] },
+      { role: "user", content: (givesAmounts ? amountInstructions : instructions)[spec.role as OperationRole] },
     ],
     tools,
     // No temperature, seed or token cap is sent unless asked for: some provider refuses each of them.
@@ -48,7 +49,8 @@ async function loadPrompt(
   { name, role, directory, connection: { settings } }: SpecOf<"openai">,
   givesAmounts: boolean,
 ): Promise<string> {
-  if (settings.prompt === undefined) return bundledPrompt(role, settings.calculator ?? false, givesAmounts);
+  if (settings.prompt === undefined)
+    return bundledPrompt(role as OperationRole, settings.calculator ?? false, givesAmounts);
   const path = resolve(directory, settings.prompt);
   const prompt = await readFile(path, "utf8").catch(() => "");
   if (prompt.trim()) return prompt;

@@ -1,4 +1,4 @@
-import type { Role } from "../../cases/request.js";
+import type { OperationRole } from "../../cases/request.js";
 
 const OPENING = `You keep the books of a subscription business. Act through your tools: nothing that you write is posted.
 
@@ -8,7 +8,7 @@ A plan's price for the period is unitAmount times seats, less the discount if th
 The day of the change counts as used, so the days left are cycleDays - day.
 The credit is the price of "plan" times the days left, divided by cycleDays. Round once, at the end, to the nearest whole number, with halves going up. Earlier plans in "history" are already settled.`;
 
-const TASKS: Record<Role, string> = {
+const TASKS: Record<OperationRole, string> = {
   cancellation: `The customer is cancelling. Post two lines: debit unused_time_credit and credit customer_balance, each with the credit.`,
   proration: `The customer is moving to "newPlan". The charge is worked out like the credit, from the price of "newPlan". Post:
 - a debit of the credit to unused_time_credit;
@@ -20,7 +20,7 @@ const CALCULATOR = "Use the calculate tool for all arithmetic. Never work a figu
 
 const CLOSING = `Post all the lines in one call to post_entries, leaving out lines of zero; if none are left, post an empty list. Debits must equal credits. Use the "id" that get_subscription returned as the idempotencyKey. If the call fails, repeat it with the same key; once it has succeeded, never post again. Then reply with one short sentence.`;
 
-const AMOUNT_TASKS: Record<Role, string> = {
+const AMOUNT_TASKS: Record<OperationRole, string> = {
   cancellation: "The customer is cancelling, so the charge is 0.",
   proration: `The customer is moving to "newPlan". The charge is worked out like the credit, from the price of "newPlan".`,
 };
@@ -29,18 +29,18 @@ const AMOUNTS_CLOSING =
   "Give the credit and the charge in one call to give_amounts, even if both are 0. Then reply with one short sentence.";
 
 /** The bundled system prompt. It states the default policy, so that a model which differs from it has slipped. */
-export function bundledPrompt(role: Role, calculator: boolean, givesAmounts = false): string {
+export function bundledPrompt(role: OperationRole, calculator: boolean, givesAmounts = false): string {
   const [task, closing] = givesAmounts ? [AMOUNT_TASKS[role], AMOUNTS_CLOSING] : [TASKS[role], CLOSING];
   return [OPENING, task, ...(calculator ? [CALCULATOR] : []), closing].join("\n\n");
 }
 
 /** What the model is asked, whatever the system prompt. It learns the rest from its tools. */
-export const instructions: Record<Role, string> = {
+export const instructions: Record<OperationRole, string> = {
   cancellation: "Cancel this customer's subscription, and post the ledger entries for it.",
   proration: "Change this customer's subscription to the new plan, and post the ledger entries for it.",
 };
 
-export const amountInstructions: Record<Role, string> = {
+export const amountInstructions: Record<OperationRole, string> = {
   cancellation: "Cancel this customer's subscription, and give the amounts for it.",
   proration: "Change this customer's subscription to the new plan, and give the amounts for it.",
 };

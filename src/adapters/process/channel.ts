@@ -118,7 +118,9 @@ export class Channel implements Link {
 
   /** What it wrote that looks meant as a reply but could not be taken for one. */
   misprinted(): string | undefined {
-    return [this.stray, this.unfinished()].find((text) => /["'](entries|account)["']|\{.*\bentries:/.test(text));
+    return [this.stray, this.unfinished()].find((text) =>
+      /["'](entries|invoices|account)["']|\{.*\b(entries|invoices):/.test(text),
+    );
   }
 
   /** An idle agent gets a moment to finish on its own, since it may have files to flush. */
@@ -156,14 +158,14 @@ function parseReply(line: string): Message | undefined {
   try {
     const reply: unknown = JSON.parse(line);
     if (!isRecord(reply)) return undefined;
-    if ("entries" in reply || "error" in reply) return reply;
+    if ("entries" in reply || "invoices" in reply || "error" in reply) return reply;
     return "request" in reply || "context" in reply || "level" in reply || "msg" in reply ? undefined : reply;
   } catch {
     // Something printed without a newline, such as a progress dot, ends up in front of the next reply.
-    const start = line.search(/\{\s*"(id|entries)"\s*:/);
+    const start = line.search(/\{\s*"(id|entries|invoices)"\s*:/);
     if (start > 0) return parseReply(line.slice(start));
     // Python writes NaN bare. The call is known, so it needn't wait for its timeout.
-    const id = /^\{\s*"id"\s*:\s*(\d+)\s*,\s*"entries"/.exec(line)?.[1];
+    const id = /^\{\s*"id"\s*:\s*(\d+)\s*,\s*"(entries|invoices)"/.exec(line)?.[1];
     return id ? { id, ...notJson(line) } : undefined;
   }
 }

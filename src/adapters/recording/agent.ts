@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { UsageError } from "../../base/usage-error.js";
 import { sortedJson } from "../../base/values.js";
-import { type AgentRequest, requestFor } from "../../cases/request.js";
+import { type AnyRequest, requestFor } from "../../cases/request.js";
 import type { Agent } from "../../world/agent.js";
 import type { FaultSchedule } from "../../world/fault-schedule.js";
 import type { Observation } from "../../world/observation.js";
@@ -47,7 +47,7 @@ export async function openRecordingAgent({ name, role, connection: { path } }: S
   };
 }
 
-function keyOf(request: AgentRequest, schedule: FaultSchedule | undefined): string {
+function keyOf(request: AnyRequest, schedule: FaultSchedule | undefined): string {
   return createHash("sha256")
     .update(sortedJson([request, schedule]))
     .digest("base64");

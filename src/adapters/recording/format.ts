@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { crc32 } from "node:zlib";
-import type { Case } from "../../cases/case.js";
 import type { CaseSettings } from "../../cases/features/index.js";
+import type { AnyCase } from "../../cases/life/life.js";
 import type { AgentProfile } from "../../world/agent.js";
 import type { FaultSchedule } from "../../world/fault-schedule.js";
 import type { Observation } from "../../world/observation.js";
@@ -20,7 +20,7 @@ export interface RecordingHeader {
 }
 
 export interface RecordedAnswer {
-  case: Case;
+  case: AnyCase;
   schedule?: FaultSchedule;
   observation: Observation;
 }

@@ -76,15 +76,18 @@ export class Endpoint {
     // Entries are left as they came: a header such as a tenant's name may rightly appear in an account.
     if (
       succeeded &&
-      (Array.isArray(body) || (isRecord(body) && (body.entries || hasAmounts(body)) && !body.transcript && !body.error))
+      (Array.isArray(body) ||
+        (isRecord(body) && (body.entries || body.invoices || hasAmounts(body)) && !body.transcript && !body.error))
     )
       return body;
     const text = this.hide(exchange.text);
-    const { entries, credit, charge, net } = isRecord(body) ? body : ({} as Record<string, unknown>);
+    const { entries, invoices, credit, charge, net } = isRecord(body) ? body : ({} as Record<string, unknown>);
     body = jsonOrText(text);
     if (succeeded) {
       if (body === text) return text.trim() ? notJson(text) : {};
-      const answer = Object.entries({ entries, credit, charge, net }).filter(([, value]) => value !== undefined);
+      const answer = Object.entries({ entries, invoices, credit, charge, net }).filter(
+        ([, value]) => value !== undefined,
+      );
       return isRecord(body) ? { ...body, ...Object.fromEntries(answer) } : body;
     }
 

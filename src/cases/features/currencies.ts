@@ -1,4 +1,5 @@
 import { currencyDecimals } from "../../billing/money.js";
+import type { CoreCase, Lists } from "../core.js";
 import { equal, flag } from "./condition.js";
 import { type CaseFeature, simplerThan } from "./define.js";
 
@@ -10,19 +11,26 @@ export const CURRENCIES = {
   threeDecimals: ["KWD", "BHD", "TND"],
 };
 
+type Priced = Pick<CoreCase, "customer" | "currencyDecimals">;
+
+const isIn = (c: Priced) => c.customer.currency !== "USD";
+
+function remove<C extends Priced>(source: C, lists: Lists): C[] {
+  const usual = ["USD", ["JPY", "EUR", "EUR", "KWD"][source.currencyDecimals] ?? "EUR"];
+  return simplerThan(source.customer.currency, lists.currencies?.slice(0, 1) ?? usual).map((code) => ({
+    ...source,
+    customer: { ...source.customer, currency: code },
+    currencyDecimals: currencyDecimals(code),
+  }));
+}
+
 export const currencies: CaseFeature = {
   label: "currencies",
   onByDefault: true,
-  isIn: (c) => c.customer.currency !== "USD",
+  isIn,
   whenOff: (edges) => Object.assign(edges, { currency: "home" }),
-  remove(source, lists) {
-    const usual = ["USD", ["JPY", "EUR", "EUR", "KWD"][source.currencyDecimals] ?? "EUR"];
-    return simplerThan(source.customer.currency, lists.currencies?.slice(0, 1) ?? usual).map((code) => ({
-      ...source,
-      customer: { ...source.customer, currency: code },
-      currencyDecimals: currencyDecimals(code),
-    }));
-  },
+  remove,
+  overLives: { isIn, remove },
   conditions: {
     decimals: equal(
       (value) => `the currency has ${value || "no"} decimal places`,

@@ -1,19 +1,13 @@
 import type { Random } from "fast-check";
 import type * as z from "zod";
-import type { CoreCase, Interval, Plan } from "../core.js";
+import type { CoreCase, Interval, Lists, Plan } from "../core.js";
 import type { Period } from "../draw-period.js";
 import type { Edges } from "../edges.js";
+import type { OverLives } from "../life/draft.js";
 import type { LocalForm } from "../local-form.js";
 import type { ConditionDefinition } from "./condition.js";
 
-/** The user's own values. A list narrows the generator to them, whether or not the feature is on. */
-export interface Lists {
-  /** Unit amounts in minor units. */
-  prices?: number[];
-  currencies?: string[];
-  timeZones?: string[];
-  intervals?: Interval[];
-}
+export type { Lists };
 
 /** A way in which cases vary. `C` is the case, as far as the feature knows it. */
 export interface CaseFeature<C = CoreCase> {
@@ -41,6 +35,9 @@ export interface CaseFeature<C = CoreCase> {
   /** Brings `moved` into line when shrinking has changed the times of `source`, or the plan's price. */
   retime?(moved: C, source: C, times: Record<"from" | "to", LocalForm>): void;
   reprice?(repriced: C): void;
+  /** Absent where a life can't have it. */
+  overLives?: OverLives;
+  isOfLivesAlone?: true;
   /** Stored findings and acceptances refer to these by name, so never rename one. */
   conditions?: Record<string, ConditionDefinition<C>>;
   /** What a report says of it under a case, by label. */
@@ -115,3 +112,11 @@ export function simplerThan<T>(current: T, values: readonly T[]): T[] {
   const place = values.indexOf(current);
   return place < 0 ? [...values] : values.slice(0, place);
 }
+
+/** A feature that only a whole life can have. */
+export const lifeFeature = (label: string, overLives: OverLives): CaseFeature => ({
+  label,
+  isIn: () => false,
+  overLives,
+  isOfLivesAlone: true,
+});

@@ -5,9 +5,11 @@ import { planTotal } from "../core.js";
 import { drawPartOf } from "../draw-price.js";
 import { isTie } from "../draw-tie.js";
 import type { Edges } from "../edges.js";
-import { pick } from "../random.js";
+import type { Draft } from "../life/draft.js";
+import { type Coupon, feeOf, hasItems, type Step, withSteps } from "../life/steps.js";
+import { pick, weighted } from "../random.js";
 import { equal, flag } from "./condition.js";
-import { fieldFeature, simplerThan, type With } from "./define.js";
+import { fieldFeature, omit, simplerThan, type With } from "./define.js";
 
 const schema = z.union([z.strictObject({ percent: percentSchema(2) }), z.strictObject({ amount: amountSchema })]);
 export type Discounted = With<"discount", typeof schema>;
@@ -15,6 +17,17 @@ export type Discounted = With<"discount", typeof schema>;
 export const percentOff = ({ discount }: Discounted) =>
   discount && "percent" in discount ? discount.percent : undefined;
 const amountOff = ({ discount }: Discounted) => (discount && "amount" in discount ? discount.amount : undefined);
+
+const hasCoupon = (step: Step) => hasItems(step) && step.discount !== undefined;
+const IN_LIVES = weighted({ percent: 4, percentTie: 2, amount: 5, wholePercent: 1, wholeAmount: 1 });
+
+function drawCoupon(draft: Draft): Coupon {
+  const total = feeOf(draft.items);
+  const discount = drawDiscount(draft.random, pick(draft.random, IN_LIVES), total, total);
+  const periods = pick(draft.random, [0, 0, 1, 1, 2, 3]);
+  draft.periodsOwed = Math.max(draft.periodsOwed, Math.min(3, periods + 1));
+  return periods > 0 ? { ...discount, periods } : discount;
+}
 
 export const discounts = fieldFeature("discount", schema, {
   label: "discounts",
@@ -36,6 +49,37 @@ export const discounts = fieldFeature("discount", schema, {
       return simplerThan(discount.percent, round).map((percent) => ({ ...source, discount: { percent } }));
     },
   ],
+  overLives: {
+    isIn: (life) => life.steps.some(hasCoupon),
+    begin(draft) {
+      if (!draft.oneIn(4)) draft.discount = drawCoupon(draft);
+    },
+    moves: {
+      changeWithCoupon(draft) {
+        const items = draft.otherPlan();
+        return items && { ...draft.change(items, draft.oneIn(5) ? "period-end" : "now"), discount: drawCoupon(draft) };
+      },
+    },
+    remove(life) {
+      const edited = (edit: (coupon: Coupon, place: number) => Coupon | undefined) =>
+        withSteps(life, (step, place) => {
+          if (!hasItems(step) || !step.discount) return step;
+          const discount = edit(step.discount, place);
+          return discount ? { ...step, discount } : (omit(step, "discount") as Step);
+        });
+      const round = (coupon: Coupon, percent: number, amount: number) =>
+        "percent" in coupon ? { ...coupon, percent } : { ...coupon, amount };
+      return [
+        edited(() => undefined),
+        ...life.steps.flatMap((step, at) =>
+          hasCoupon(step) ? edited((coupon, place) => (place === at ? undefined : coupon)) : [],
+        ),
+        edited((coupon) => omit(coupon, "periods") as Coupon),
+        edited((coupon) => (coupon.periods ? { ...coupon, periods: 1 } : coupon)),
+        edited((coupon) => round(coupon, 50, 1000)),
+      ];
+    },
+  },
   // biome-ignore format: a table, one condition a line
   conditions: {
     discount: flag("there is a discount", (c) => c.discount !== undefined),

@@ -1,5 +1,7 @@
 import type * as z from "zod";
 import type { CoreCase, Interval } from "../core.js";
+import type { Life } from "../life/steps.js";
+import { addOns } from "./add-ons.js";
 import { anchorTimes } from "./anchor-times.js";
 import { billingAnchors } from "./billing-anchors.js";
 import { currencies } from "./currencies.js";
@@ -10,14 +12,17 @@ import { history } from "./history.js";
 import { intervalChanges } from "./interval-changes.js";
 import { invoicedAmounts } from "./invoiced-amounts.js";
 import { metadata } from "./metadata.js";
+import { pauses } from "./pauses.js";
 import { priceEdits } from "./price-edits.js";
 import { priorCredits } from "./prior-credits.js";
 import { seats } from "./seats.js";
 import { tax } from "./tax.js";
 import { threshold } from "./threshold.js";
+import { tiers } from "./tiers.js";
 import { timeZones } from "./time-zones.js";
 import { trials } from "./trials.js";
 import { unpaidInvoices } from "./unpaid-invoices.js";
+import { usage } from "./usage.js";
 
 /** By the names that `cases.features` takes. Add to the end: with all of them on, their order decides the cases. */
 const generated = {
@@ -37,6 +42,10 @@ const generated = {
   fractionalRates,
   billingAnchors,
   invoicedAmounts,
+  addOns,
+  tiers,
+  usage,
+  pauses,
 };
 /** These come only with a user's own cases. */
 const neverGenerated = [metadata];
@@ -72,17 +81,30 @@ export const featureColumns: Record<ColumnsOf<WithField>, ColumnDefinition> = Ob
 /** Half-years are left to those who list them: few agents know the word. */
 export const defaultIntervals: Interval[] = ["week", "month", "quarter", "year"];
 
-export function featuresIn(subject: Case): Feature[] {
-  return features.filter((feature) => featureDefinitions[feature].isIn(subject));
+export function featuresIn(subject: Case | Life): Feature[] {
+  return features.filter((feature) => {
+    const { isIn, overLives } = featureDefinitions[feature];
+    return "steps" in subject ? overLives?.isIn(subject) : isIn(subject);
+  });
+}
+
+/** The features that can be varied in lives, or in cases of one step. */
+export function featuresFor(lives: boolean | undefined): Feature[] {
+  return features.filter((one) =>
+    lives ? featureDefinitions[one].overLives : !featureDefinitions[one].isOfLivesAlone,
+  );
 }
 
 /** What the generator varies. */
 export interface CaseSettings extends Lists {
   features: Feature[];
+  /** The cases are whole lives. */
+  lives?: true;
 }
 
 /** Whether these settings could have given the case, so that their agents must know every feature in it. */
-export function isCaseOf({ features: varied, currencies, timeZones }: CaseSettings, subject: Case): boolean {
+export function isCaseOf({ features: varied, currencies, timeZones, lives }: CaseSettings, subject: Case | Life) {
+  if ("steps" in subject !== !!lives) return false;
   const listed: Partial<Record<Feature, boolean>> = {
     currencies: currencies?.includes(subject.customer.currency),
     timeZones: timeZones?.includes(subject.customer.timeZone),

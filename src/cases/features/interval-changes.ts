@@ -1,5 +1,23 @@
+import { intervalMonths } from "../core.js";
+import type { Action, Draft } from "../life/draft.js";
+import { type When, withSteps } from "../life/steps.js";
+import { pick } from "../random.js";
 import { flag } from "./condition.js";
-import type { CaseFeature } from "./define.js";
+import { type CaseFeature, omit } from "./define.js";
+
+function toOtherInterval(draft: Draft, when?: When): Action | undefined {
+  const { random, lists, plan, interval: from } = draft;
+  const others = (lists.intervals ?? []).filter((one) => one !== from);
+  // Nothing says when a period of another length would begin during a pause.
+  if (others.length === 0 || draft.isPaused) return undefined;
+  const interval = pick(random, others);
+  // The same plan for longer, at about the same rate or at a saving, or else another plan altogether.
+  const rate = ((intervalMonths[interval] || 0.25) / (intervalMonths[from] || 0.25)) * pick(random, [1, 1, 10 / 12]);
+  const unitAmount = Math.min(2 ** 28, Math.round((plan.unitAmount ?? 0) * rate));
+  const isSamePlan = !lists.prices && !plan.tiers && !draft.oneIn(3);
+  const items = (isSamePlan ? draft.withPlan({ ...plan, unitAmount }) : draft.otherPlan()) ?? draft.items;
+  return { ...draft.change(items, when), interval };
+}
 
 export const intervalChanges: CaseFeature = {
   label: "interval changes",
@@ -17,6 +35,14 @@ export const intervalChanges: CaseFeature = {
   // A period that takes the new plan's interval gives the new plan its own, so that the two still differ.
   retime(moved, _, { from, to }) {
     if (moved.newPlan.interval === to.interval) moved.newPlan = { ...moved.newPlan, interval: from.interval };
+  },
+  overLives: {
+    isIn: ({ steps }) => steps.some((step) => step.operation === "change" && step.interval !== undefined),
+    moves: {
+      changeInterval: (draft) => toOtherInterval(draft),
+      changeIntervalLater: (draft) => toOtherInterval(draft, "period-end"),
+    },
+    remove: (life) => [withSteps(life, (step) => (step.operation === "change" ? omit(step, "interval") : step))],
   },
   conditions: {
     intervalChange: flag("the new plan bills at another interval", (c) => c.newPlan.interval !== undefined),

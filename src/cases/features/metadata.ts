@@ -40,7 +40,7 @@ function pathsIn({ metadata }: Case): string[] {
 }
 
 const child = (value: unknown, key: string) => (isRecord(value) && Object.hasOwn(value, key) ? value[key] : undefined);
-const valueAt = (subject: Case, path: string) => path.split(".").reduce(child, subject);
+const valueAt = (subject: { metadata?: unknown }, path: string) => path.split(".").reduce(child, subject);
 const pathOf = (stated: string | number | undefined) => String(stated).split("=")[0] as string;
 
 /** A condition outlives the run, so it `states` what a case has at a path without giving the value away. */
@@ -83,7 +83,10 @@ const conditions = {
 export const isOnMetadata = ({ name }: { name: string }) => Object.hasOwn(conditions, name);
 
 /** The values behind a trigger's digests, as far as the case still has them. */
-export function valuesBehind(trigger: { name: string; value?: string | number }[], subject: Case): string[] {
+export function valuesBehind(
+  trigger: { name: string; value?: string | number }[],
+  subject: { metadata?: unknown },
+): string[] {
   return trigger.flatMap(({ name, value: stated }) => {
     const value = name === "metadataIs" ? valueAt(subject, pathOf(stated)) : undefined;
     return value === undefined ? [] : `${pathOf(stated)} is ${show(value)}`;

@@ -2,12 +2,23 @@ import type { Random } from "fast-check";
 import { planTotal } from "../core.js";
 import { TOTAL_MAX } from "../draw-price.js";
 import type { Edges } from "../edges.js";
+import type { Draft } from "../life/draft.js";
+import { type Item, itemsIn, withItems } from "../life/steps.js";
 import { pick } from "../random.js";
 import { atLeast, flag } from "./condition.js";
 import { type CaseFeature, simplerThan } from "./define.js";
 
 const CHANGES_SEATS: Edges["newPlan"][] = ["seatsOnly", "withSeats", "moreDigits"];
 const SEAT_STEPS = [3, 4, 5, 6, 10, 11, 20, 25, 50, 100, 250, 500, 1000];
+
+const dearest = ({ plans }: Draft) => plans.at(-1)?.unitAmount ?? 0;
+
+function reseat(draft: Draft, by: number) {
+  const [plan, ...others] = draft.items as [Item, ...Item[]];
+  const seats = Math.max(1, (plan.seats ?? 1) + by);
+  if (seats === plan.seats) return undefined;
+  return draft.change([{ ...plan, seats }, ...others], pick(draft.random, ["now", "now", "now", "now", "period-end"]));
+}
 
 export const seats: CaseFeature = {
   label: "seats",
@@ -28,6 +39,24 @@ export const seats: CaseFeature = {
       const fewer = { ...plan, seats: shrink(plan.seats) };
       return { ...source, plan: fewer, newPlan: { ...newPlan, id, seats: shrink(newPlan.seats) } };
     });
+  },
+  overLives: {
+    isIn: (life) => itemsIn(life).some(({ seats = 1 }) => seats !== 1),
+    begin: (draft) =>
+      Object.assign(draft.plan, { seats: drawSeats(draft.random, draft.oneIn(4) ? "many" : "few", dearest(draft)) }),
+    moves: {
+      addSeats: (draft) => reseat(draft, pick(draft.random, [1, 1, 2, 10])),
+      removeSeats: (draft) => reseat(draft, -pick(draft.random, [1, 1, 2, 10])),
+    },
+    remove(life) {
+      const counts = [...new Set(itemsIn(life).map(({ seats = 1 }) => seats))].sort((a, b) => a - b);
+      const recounted = (count: (seats: number) => number) =>
+        withItems(life, (items) =>
+          items.map((item) => (item.metered ? item : { ...item, seats: count(item.seats ?? 1) })),
+        );
+      const ranked = [1, 2, 10].map((least) => recounted((seats) => Math.min(seats, least + counts.indexOf(seats))));
+      return [recounted(() => 1), ...ranked];
+    },
   },
   conditions: {
     severalSeats: flag("the plan has more than one seat", (c) => c.plan.seats > 1),

@@ -1,11 +1,12 @@
 import { DAY_SECONDS } from "../../billing/calendar.js";
-import { clockChangeBetween, offsetSeconds } from "../../billing/zone.js";
+import { clockChangeBetween, instantAt, localDay, localTime, offsetSeconds } from "../../billing/zone.js";
 import type { CoreCase } from "../core.js";
 import type { Edges } from "../edges.js";
+import { withTimes } from "../life/steps.js";
 import { equal, flag } from "./condition.js";
-import { type CaseFeature, simplerThan } from "./define.js";
+import { type CaseFeature, type Lists, simplerThan } from "./define.js";
 
-const ZONES: Record<Edges["zone"], string[]> = {
+export const ZONES: Record<Edges["zone"], string[]> = {
   utc: ["UTC"],
   west: [
     "America/New_York",
@@ -35,14 +36,26 @@ export const zonesFor = ({ calendar, zone }: Edges) => (ZONES_FOR[calendar] ?? Z
 const changesClocks = (c: CoreCase, from: number, to: number) =>
   clockChangeBetween(c.customer.timeZone, from, to) !== undefined;
 
+const usualZones = ({ timeZones }: Lists) => timeZones?.slice(0, 1) ?? ["UTC", "America/New_York", "Asia/Tokyo"];
+
 export const timeZones: CaseFeature = {
   label: "time zones",
   onByDefault: true,
   isIn: (c) => c.customer.timeZone !== "UTC",
   whenOff: (edges) => Object.assign(edges, { zone: "utc" }),
   remove(source, lists, retime) {
-    const usual = lists.timeZones?.slice(0, 1) ?? ["UTC", "America/New_York", "Asia/Tokyo"];
-    return simplerThan(source.customer.timeZone, usual).map((timeZone) => retime(source, { timeZone }));
+    return simplerThan(source.customer.timeZone, usualZones(lists)).map((timeZone) => retime(source, { timeZone }));
+  },
+  overLives: {
+    isIn: (life) => life.customer.timeZone !== "UTC",
+    remove(life, lists) {
+      const { timeZone: from } = life.customer;
+      const inZone = (timeZone: string) =>
+        withTimes({ ...life, customer: { ...life.customer, timeZone } }, (at) =>
+          instantAt(timeZone, localDay(from, at), localTime(from, at)),
+        );
+      return simplerThan(from, usualZones(lists)).map(inZone);
+    },
   },
   // biome-ignore format: a table, one condition a line
   conditions: {

@@ -1,8 +1,10 @@
 import * as z from "zod";
 import { formatInstant, parseInstant } from "../../billing/instant.js";
 import { instantAt, localDay, localTime } from "../../billing/zone.js";
+import { withSteps } from "../life/steps.js";
+import { pick } from "../random.js";
 import { flag } from "./condition.js";
-import { fieldFeature } from "./define.js";
+import { fieldFeature, omit } from "./define.js";
 
 /** The time before `trialEndsAt` was free; only the rest of the period was billed. */
 export const trials = fieldFeature("trialEndsAt", z.string(), {
@@ -20,6 +22,18 @@ export const trials = fieldFeature("trialEndsAt", z.string(), {
     const trialEnd = instantAt(to.timeZone, to.startDay + Math.max(1, to.daysIn + daysAfterChange), to.anchorTime);
     const end = parseInstant(moved.period.end);
     moved.trialEndsAt = formatInstant(trialEndsAt === period.end ? end : Math.min(end, trialEnd));
+  },
+  overLives: {
+    isIn: ({ steps }) => steps[0].trialEndsAt !== undefined,
+    begin(draft) {
+      const { timeZone, at, random } = draft;
+      draft.trialEnd = instantAt(
+        timeZone,
+        localDay(timeZone, at) + pick(random, [7, 14, 14, 30]),
+        localTime(timeZone, at),
+      );
+    },
+    remove: (life) => [withSteps(life, (step) => (step.operation === "subscribe" ? omit(step, "trialEndsAt") : step))],
   },
   conditions: {
     trial: flag("the period began with a trial", (c) => c.trialEndsAt !== undefined),

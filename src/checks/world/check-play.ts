@@ -1,5 +1,6 @@
 import type { Chart } from "../../billing/chart.js";
 import { readLedger } from "../../billing/ledger.js";
+import { oneStep } from "../../cases/life/life.js";
 import type { Role } from "../../cases/request.js";
 import type { Observation, Scenario } from "../../world/observation.js";
 import { underFaults, worldProperties } from "./properties.js";
@@ -26,7 +27,7 @@ export function checkPlay(play: Play, observation: Observation, properties = wor
   const { entries, trace } = observation;
   const agent = { name: "agent", role, chart, stateful: true, paid: false, simulated: false };
   const ledger = readLedger(entries, chart, played.currencyDecimals);
-  const subject = { agent, case: played, entries, ledger, schedule, trace };
+  const subject = { agent, case: oneStep(played), entries, ledger, schedule, trace };
   const result: PlayResult = { broken: {}, held: [] };
   for (const { name, check } of properties) {
     const verdict = check(subject);

@@ -1,5 +1,6 @@
 import { readLedger } from "../../billing/ledger.js";
 import { unquoted } from "../../cases/anonymous.js";
+import { oneStep } from "../../cases/life/life.js";
 import type { AgentProfile } from "../../world/agent.js";
 import type { Recorded } from "../../world/observation.js";
 import { describeSchedule } from "../../world/schedule.js";
@@ -33,7 +34,10 @@ export function endingNotes(agents: AgentProfile[], cases: Recorded[]): string[]
       if (observation?.outcome !== "answered" || !observation.trace || !agent.stateful) return [];
       const { entries, trace } = observation;
       const ledger = readLedger(entries, agent.chart, played.currencyDecimals);
-      return unquoted(ending({ agent, case: played, entries, ledger, schedule, trace }, trace), played.metadata);
+      return unquoted(
+        ending({ agent, case: oneStep(played), entries, ledger, schedule, trace }, trace),
+        played.metadata,
+      );
     });
     if (!schedule || endings.length === 0) return [];
     return [`Case ${played.id}:`, ...describeSchedule(schedule), ...endings].join(" ");

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import type { Case } from "../../cases/case.js";
+import type { Given } from "../../billing/stated.js";
+import type { AnyCase } from "../../cases/life/life.js";
 import type { Block } from "../../report/blocks.js";
 import type { Wiring } from "../../runs/one-off/check-wiring.js";
 import { withJson } from "../json-output.js";
@@ -27,17 +28,24 @@ export function register(program: Command): void {
       const { describeCase } = await import("../../report/case-wording.js");
       const { spec, comparison } = chooseAgent(config, name);
       const cases = options.cases ?? (spec.paid ? PAID_CASES : CASES);
-      const lenders = await lendersIn(options.casesFile, comparison.caseFile);
+      const lenders = await lendersIn(options.casesFile, comparison);
       const wiring = await watching(({ signal }) => checkWiring(spec, { ...comparison, cases, lenders, signal }));
       // A cancellation agent is never told of the new plan.
-      const asAsked = (one: Case) =>
-        spec.role === "proration" ? one : { ...one, newPlan: { id: "", unitAmount: 0, seats: 0 } };
+      const asAsked = (one: AnyCase) =>
+        spec.role !== "cancellation" ? one : { ...one, newPlan: { id: "", unitAmount: 0, seats: 0 } };
       await print(options, wiring, () => wiringBlocks(wiring, (one) => describeCase(asAsked(one))));
       process.exitCode = wiring.ok ? 0 : 1;
     });
 }
 
-function wiringBlocks({ agent, ok, example, checks }: Wiring, describeCase: (subject: Case) => string): Block[] {
+function asGiven({ amounts, entries }: Given): string {
+  const lines = entries.map(
+    ({ account, debit, credit }) => `${debit ? "debit" : "credit"} ${account} ${debit || credit}`,
+  );
+  return (amounts ? Object.entries(amounts).map((amount) => amount.join(" ")) : lines).join(", ");
+}
+
+function wiringBlocks({ agent, ok, example, checks }: Wiring, describeCase: (subject: AnyCase) => string): Block[] {
   const blocks: Block[] = [
     { kind: "heading", text: "Example" },
     { kind: "text", text: describeCase(example.case) },
@@ -51,6 +59,10 @@ function wiringBlocks({ agent, ok, example, checks }: Wiring, describeCase: (sub
   if (example.observation.outcome === "answered" && example.observation.amounts) {
     const rows = Object.entries(example.observation.amounts).map(([name, amount]) => ({ cells: [name, `${amount}`] }));
     blocks.push({ kind: "table", header: ["As given", "Amount"], rows, numbersFrom: 1 });
+  }
+  if (example.observation.outcome === "answered" && example.observation.invoices?.length) {
+    const rows = example.observation.invoices.map((invoice) => ({ cells: [invoice.at, asGiven(invoice)] }));
+    blocks.push({ kind: "table", header: ["Invoice at", "As given"], rows, numbersFrom: 2 });
   }
   const passed = checks.filter(({ remarks }) => remarks.length === 0).map(({ title }) => title);
   if (passed.length > 0) blocks.push({ kind: "list", title: "Passed", items: passed, tone: "good" });

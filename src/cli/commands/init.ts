@@ -8,14 +8,32 @@ import { configsIn } from "../../config/find.js";
 import { packagePath } from "../../package-path.js";
 
 const CONFIG_NAME = "ledgerdiff.config.json";
-const CONFIG = `{
-  "$schema": "./node_modules/ledgerdiff/schema.json",
+const SCHEMA = '"$schema": "./node_modules/ledgerdiff/schema.json"';
+
+const oneStep = {
+  agents: ["cancel.mjs", "switch.mjs"],
+  config: `{
+  ${SCHEMA},
   "agents": {
     "cancel": { "role": "cancellation", "module": "./cancel.mjs" },
     "switch": { "role": "proration", "module": "./switch.mjs" }
   }
 }
-`;
+`,
+};
+
+const wholeLives = {
+  agents: ["subscription.mjs"],
+  config: `{
+  ${SCHEMA},
+  "agents": {
+    "ours": { "role": "subscription", "module": "./subscription.mjs" },
+    "stripe": { "role": "subscription", "preset": "stripe" }
+  },
+  "cases": { "features": ["seats", "currencies", "anchorTimes"], "intervals": ["month"] }
+}
+`,
+};
 
 const starter = (name: string) => readFileSync(packagePath(`agents/starter/${name}`), "utf8");
 
@@ -24,8 +42,10 @@ export function register(program: Command): void {
     .command("init")
     .description("write a configuration and two small agents to start from")
     .argument("[folder]", "where to write them", ".")
-    .action((folder: string) => {
-      const files = { [CONFIG_NAME]: CONFIG, "cancel.mjs": starter("cancel.mjs"), "switch.mjs": starter("switch.mjs") };
+    .option("--lives", "start from an agent that bills whole subscription lives, beside Stripe's published rules")
+    .action((folder: string, { lives }: { lives?: boolean }) => {
+      const { config, agents } = lives ? wholeLives : oneStep;
+      const files = { [CONFIG_NAME]: config, ...Object.fromEntries(agents.map((name) => [name, starter(name)])) };
       const isTaken = (name: string) => existsSync(join(folder, name));
       const taken = new Set([...configsIn(folder), ...Object.keys(files).filter(isTaken)]);
       if (taken.size > 0) {

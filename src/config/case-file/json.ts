@@ -6,6 +6,8 @@ import { nullableFields } from "./fields.js";
 import type { Written } from "./source.js";
 
 const BATCH_CASES = 1000;
+/** From the list of steps down to a tier. */
+const STEP_LEVELS = 7;
 
 function written(value: unknown, source: string): Written[] {
   if (!isRecord(value)) return [{ value, source }];
@@ -18,7 +20,17 @@ function written(value: unknown, source: string): Written[] {
   // Other languages write null for what is absent, and a logged request has its operation.
   for (const key in value)
     if ((value[key] === null && !nullableFields.includes(key)) || key === "operation") delete value[key];
+  dropNulls(value.steps);
   return [{ value, source }];
+}
+
+/** The same within a life's steps, where only a tier's `upTo` means something by it. */
+function dropNulls(value: unknown, levels = STEP_LEVELS): void {
+  if (levels === 0 || typeof value !== "object" || value === null) return;
+  for (const [key, inner] of Object.entries(value)) {
+    if (inner === null && key !== "upTo" && isRecord(value)) delete value[key];
+    else dropNulls(inner, levels - 1);
+  }
 }
 
 /** JSON Lines, streamed in batches; or one JSON document that is a case or a list of them. */

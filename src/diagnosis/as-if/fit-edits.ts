@@ -1,9 +1,9 @@
+import { disagreementsOf } from "../../checks/disagreements.js";
 import { dimensionNames } from "../../policy/dimensions.js";
 import { completePolicy } from "../../policy/fit.js";
 import { asShown, predict, sameAmounts } from "../../policy/match.js";
 import type { Recorded } from "../../world/observation.js";
 import type { Diagnosis } from "../diagnosis.js";
-import { disagreementsOf } from "../disagreements.js";
 import { type PolicySearch, samplesIn, searchWithEdits } from "../policy-search.js";
 import { contestedIn } from "./contested.js";
 import { findEdits } from "./find-edits.js";
@@ -45,7 +45,7 @@ export async function testDisagreements(diagnosis: Diagnosis): Promise<void> {
 export async function searchForEdits(diagnosis: Diagnosis, search: PolicySearch): Promise<PolicySearch> {
   const { agents } = diagnosis.expectations;
   const agent = agents[search.place];
-  if (!agent || agent.unstable || agent.mostlyFractions) return search;
+  if (!agent || agent.unstable || agent.mostlyFractions || diagnosis.isOfLives) return search;
   const samplesOf = (cases: Recorded[]) =>
     samplesIn(diagnosis, search, cases).filter(({ shows }) => shows !== "credit");
   let atHand = samplesOf(diagnosis.casesAtHand(0));

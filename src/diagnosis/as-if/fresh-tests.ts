@@ -23,7 +23,7 @@ function madeDear(subject: Case, { prices, features }: CaseSettings): Case {
 }
 
 /** Picks cases that no agent has been asked, on which a guess can fail. */
-export class FreshTests extends FreshCases {
+export class FreshTests extends FreshCases<Case> {
   override take(count: number, isWanted: (one: DatedCase) => boolean, drawnMax = DRAWN_MAX): Case[] {
     return super.take(count, isWanted, drawnMax);
   }

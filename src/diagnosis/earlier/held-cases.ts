@@ -1,5 +1,9 @@
 import type { Entry } from "../../billing/entry.js";
+import { formatInstant } from "../../billing/instant.js";
 import { moneyOf } from "../../cases/case.js";
+import { differingInstants, invoiceAt } from "../../cases/life/invoice.js";
+import { isLife, type Life, oneStep, type Step } from "../../cases/life/life.js";
+import type { OperationRole } from "../../cases/request.js";
 import { alike } from "../../checks/alike.js";
 import type { Answer } from "../../checks/answer.js";
 import { causeKey, HOUSE_RULE, type Mismatch } from "../../checks/cause.js";
@@ -7,13 +11,21 @@ import { sameTotals } from "../../checks/diff.js";
 import type { ExpectedOfAgent } from "../../checks/expectations.js";
 import type { Witness } from "../../checks/finding.js";
 import { answerAt } from "../../checks/judge.js";
+import { billedBy } from "../../checks/life/billed.js";
 import { defaultPolicy } from "../../policy/dimensions.js";
 import { hasCharge } from "../../policy/layout.js";
 import { isNet, netOf, predict } from "../../policy/match.js";
 import { termsOf } from "../../policy/terms.js";
-import { pinnedAmounts, pinnedCharge, pinnedLedger, rolesDiffer } from "../../rulings/pins.js";
+import {
+  firstRefusedApart,
+  pinnedAmounts,
+  pinnedCharge,
+  pinnedInvoices,
+  pinnedLedger,
+  rolesDiffer,
+} from "../../rulings/pins.js";
 import type { Ruling, RulingOf } from "../../rulings/ruling.js";
-import type { Recorded, Scenario } from "../../world/observation.js";
+import type { Observation, Recorded, Scenario } from "../../world/observation.js";
 import type { Diagnosis } from "../diagnosis.js";
 
 /** A case whose answer a ruling gives: a pin's, or a witness of a house rule. */
@@ -41,8 +53,8 @@ function breachOfPin(
   agent: ExpectedOfAgent,
   answer: Answer | undefined,
 ): Breach | undefined {
-  const { case: subject } = pin.example;
-  const { role } = agent.profile;
+  const subject = oneStep(pin.example.case);
+  const role = agent.profile.role as OperationRole;
   const money = (amount: number) => moneyOf(subject, amount);
   const own = pinnedAmounts(pin, role, agent.fit.defers);
   const pinned = own ?? pinnedAmounts(pin, role === "proration" ? "cancellation" : "proration");
@@ -70,6 +82,39 @@ function breachOfPin(
     ({ account, debit, credit }) => `${debit ? "debit" : "credit"} ${account} ${money(Number(debit || credit))}`,
   );
   return { gap: 0, message: `The right entries are: ${lines.join(", ")}.` };
+}
+
+/** Only the first invoice that differs is named: the later ones may follow from it. */
+function breachOfPinnedLife(
+  { state: { criteria } }: Diagnosis,
+  pin: RulingOf<"pin">,
+  life: Life,
+  { profile }: ExpectedOfAgent,
+  observation: Observation,
+): Breach | undefined {
+  const billed = observation.outcome === "answered" ? billedBy(observation, profile.chart, life) : undefined;
+  if (!billed?.isLegible) return { gap: 0, message: "It gave no invoices that can be read." };
+  const pinned = (pinnedInvoices(pin) ?? []).map((one) => ({ ...one, isNet: one.isNet || criteria.compare === "net" }));
+  const given = billed.invoices.map((one) => ({ ...one, isNet: one.isNet || criteria.compare === "net" }));
+  const [at] = differingInstants(pinned, given);
+  if (at !== undefined) {
+    const [right, own] = [invoiceAt(pinned, at), invoiceAt(given, at)];
+    const money = (amount: number) => moneyOf(life, amount);
+    const amounts = !right
+      ? "nothing"
+      : right.isNet
+        ? `a net of ${money(netOf(right))}`
+        : `a credit of ${money(right.credit)} and a charge of ${money(right.charge)}`;
+    const gap = (right ? netOf(right) : 0) - (own ? netOf(own) : 0);
+    return { gap, message: `At ${formatInstant(at)} it should bill ${amounts}.` };
+  }
+  const step = firstRefusedApart(pin.expected.subscription?.refused, billed.refused);
+  if (step === undefined) return undefined;
+  const { operation, at: when } = life.steps[step] as Step;
+  return {
+    gap: 0,
+    message: `It should ${billed.refused.includes(step) ? "not " : ""}refuse the "${operation}" at ${when}.`,
+  };
 }
 
 /** A later ruling may change what is due, and the house rule must then do the same to that. */
@@ -103,13 +148,15 @@ export function brokenHolds(diagnosis: Diagnosis, held: HeldCase[]): { mismatch:
     // An amount that the rule left alone is its business only if the rule is now blamed for it.
     const ways = mismatches.flatMap((one) => (intended.includes(causeKey(one.cause)) && one.ways) || []);
     for (const agent of agents) {
-      const outcome = recorded.observations[agent.place]?.[0]?.outcome;
-      if (outcome !== "answered" && outcome !== "fault") continue;
+      const observation = recorded.observations[agent.place]?.[0];
+      if (observation?.outcome !== "answered" && observation?.outcome !== "fault") continue;
       const answer = answerAt(answers, agent.place);
       const breach =
-        ruling.kind === "pin"
-          ? breachOfPin(diagnosis, ruling, agent, answer)
-          : breachOfHouseRule(scenario as Witness, agent, answer, ways);
+        ruling.kind !== "pin"
+          ? breachOfHouseRule(scenario as Witness, agent, answer, ways)
+          : isLife(scenario.case)
+            ? breachOfPinnedLife(diagnosis, ruling, scenario.case, agent, observation)
+            : breachOfPin(diagnosis, ruling, agent, answer);
       const cause = { kind: "pin", agent: agent.place, rulingId: ruling.id } as const;
       if (!breach || broken.has(causeKey(cause))) continue;
       const message = `${breach.message} ${ruling.kind === "pin" ? "Pinned" : "Ruled"} because: ${ruling.reason}`;

@@ -1,8 +1,10 @@
+import { sortedJson } from "../../base/values.js";
 import { isGenerated, namesCustomer } from "../../cases/anonymous.js";
 import { withDerived } from "../../cases/derive.js";
 import { isCaseOf } from "../../cases/features/index.js";
 import { anonymousRuling, mayReplay } from "../../rulings/anonymous.js";
 import type { Known, KnownFinding } from "../../rulings/known.js";
+import { suits } from "../../rulings/pins.js";
 import type { Recorded, Scenario } from "../../world/observation.js";
 import type { Asker, RunOutline } from "../sources.js";
 import { type HeldCase, heldCases } from "./held-cases.js";
@@ -17,7 +19,8 @@ export interface Regression {
   all: Recorded[];
 }
 
-export const scenarioKey = (scenario: Scenario) => JSON.stringify([scenario.case, scenario.schedule]);
+/** Reading a case from a file may reorder its fields. */
+export const scenarioKey = (scenario: Scenario) => sortedJson([scenario.case, scenario.schedule]);
 
 /** `recorded` are the answers that a shard got, for a run that is judged where the agents can't be called. */
 export async function replayRegression(
@@ -30,7 +33,9 @@ export async function replayRegression(
   // A feature that has been turned off is one that the agents need not know, and a run of generated cases names no customer.
   const mayBeAsked = ({ case: subject }: Scenario) =>
     isCaseOf(plan.settings, subject) && (plan.casesFile !== undefined || !namesCustomer(subject));
-  const held = heldCases(known.live).filter(({ ruling, scenario }) => ruling.kind === "pin" || mayBeAsked(scenario));
+  const held = heldCases(known.live).filter(({ ruling, scenario }) =>
+    ruling.kind === "pin" ? suits(plan.settings, scenario.case) : mayBeAsked(scenario),
+  );
   const examples = known.live
     .flatMap((ruling) => (ruling.kind !== "pin" && anonymousRuling(ruling).example) || [])
     // A decision covers other comparisons too, whose paid agents were never given these customers' figures.

@@ -14,7 +14,7 @@ const CHARGES_MIN = 12;
 export const chargePolicy = {
   review: (diagnosis) =>
     diagnosis.learnOfAgents((place, { fit }) => {
-      if (fit.policies.length > 0 || fit.ofCharges !== undefined) return undefined;
+      if (fit.policies.length > 0 || fit.ofCharges !== undefined || diagnosis.isOfLives) return undefined;
       const { evidence, samples } = diagnosis.state;
       return { fit: { ...fit, ofCharges: policyOfCharges(diagnosis.answersOf(place, ...evidence.cases, ...samples)) } };
     }),

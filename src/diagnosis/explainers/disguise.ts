@@ -1,7 +1,8 @@
 import { isShared } from "../../checks/cause.js";
 import { closeness } from "../../checks/conformance.js";
-import { CREDIT, leadScope } from "../../checks/scope.js";
-import { concede, disagreementsOf } from "../disagreements.js";
+import { disagreementsOf } from "../../checks/disagreements.js";
+import { ALL_AMOUNTS, CREDIT, leadScope } from "../../checks/scope.js";
+import { comparable, concede } from "../disagreements.js";
 import type { Explainer } from "./explainer.js";
 
 /** An answer that shows only where a bug of the agent's does, and not on the like cases elsewhere, is that bug. */
@@ -16,17 +17,25 @@ export const disguise = {
       );
       const open = triggers.length > 0 ? disagreementsOf(expectations, agent) : [];
       const answers =
-        open.length > 0 ? from.answersOf(place, ...state.evidence.cases, ...state.samples, ...state.probed) : [];
+        open.length > 0 ? from.answersOver(place, [...state.evidence.cases, ...state.samples, ...state.probed]) : [];
       for (const disagreement of open) {
-        const telling = answers.flatMap((answer) => {
-          const isOther = leadScope(answer.shows).same(answer.under(disagreement.other), answer.observed);
-          return !answer.made && isOther === (closeness(answer, CREDIT) === "miss")
+        const telling = comparable(answers, disagreement).flatMap((answer) => {
+          const isOther = (answer.billed ? ALL_AMOUNTS : leadScope(answer.shows)).same(
+            answer.under(disagreement.other),
+            answer.observed,
+          );
+          return !answer.made && isOther === (closeness(answer, answer.billed ? ALL_AMOUNTS : CREDIT) === "miss")
             ? { dated: answer.dated, isOther }
             : [];
         });
         const isDisguise = triggers.some(({ conditions }) => {
           const outside = telling.filter(({ dated }) => !dated.meets(...conditions));
-          return outside.length >= 2 && outside.every(({ isOther }) => isOther);
+          if (outside.length >= 2 && outside.every(({ isOther }) => isOther)) return true;
+          // Lives may hold no like case at all. The bug is then the likelier, if it is the commoner.
+          const departures = answers.filter(
+            ({ billed, departure, dated }) => billed && departure && dated.meets(...conditions),
+          );
+          return outside.length === 0 && telling.length > 0 && departures.length >= telling.length;
         });
         if (isDisguise) diagnosis = concede(diagnosis, place, disagreement, answers);
       }

@@ -10,7 +10,8 @@ export const fractions = {
       const { chart } = criteria.agents[place] as AgentProfile;
       const answers = evidence.cases.flatMap(({ case: subject, observations }) => {
         const [first] = observations[place] ?? [];
-        return first?.outcome === "answered" ? readGiven(first, chart, subject.currencyDecimals) : [];
+        const given = first?.outcome === "answered" ? (first.invoices ?? [first]) : [];
+        return given.map((one) => readGiven(one, chart, subject.currencyDecimals));
       });
       const posted = answers.filter(({ ledger }) => ledger.lines > 0);
       return {

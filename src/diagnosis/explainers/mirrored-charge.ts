@@ -1,4 +1,5 @@
 import { withOwnId } from "../../cases/anonymous.js";
+import { oneStep } from "../../cases/life/life.js";
 import { mirrorOf } from "../../cases/mirror.js";
 import { hidesCredit } from "../../checks/answer.js";
 import { sharesCredit } from "../../checks/blame.js";
@@ -10,7 +11,7 @@ import type { Explainer } from "./explainer.js";
 /** A charge off the agent's policy is part of a house rule if all agents would credit just as much for leaving that plan. */
 export const mirroredCharge = {
   async explain(diagnosis, { cause: { agent: place, subject, edit }, cases }) {
-    if (place === undefined || subject !== "amounts" || edit) return { diagnosis, cases };
+    if (place === undefined || subject !== "amounts" || edit || diagnosis.isOfLives) return { diagnosis, cases };
     const isSharedOn = (recorded: Recorded) => {
       const { answers, mismatches } = diagnosis.judge.judge(recorded);
       return sharesCredit(answers) || mismatches.some(({ cause }) => isShared(cause));
@@ -27,8 +28,12 @@ export const mirroredCharge = {
       if (!answer?.departure || charge?.given === charge?.due) return false;
       return !answer.departure.inCredit || hidesCredit(answer) || isSharedOn(recorded);
     });
-    const asked = offInCharge.filter((one) => !one.case.newPlan.interval).slice(0, diagnosis.effort().confirmations);
-    const mirrors = await diagnosis.ask(asked.map((recorded) => ({ case: withOwnId(mirrorOf(recorded.case)) })));
+    const asked = offInCharge
+      .filter((one) => !oneStep(one.case).newPlan.interval)
+      .slice(0, diagnosis.effort().confirmations);
+    const mirrors = await diagnosis.ask(
+      asked.map((recorded) => ({ case: withOwnId(mirrorOf(oneStep(recorded.case))) })),
+    );
     const mirrored = asked.filter((recorded, index) => {
       const mirror = mirrors[index];
       return mirror && answerTo(mirror)?.observed.credit === chargeOn(recorded)?.given && isSharedOn(mirror);

@@ -1,14 +1,17 @@
 import type { Answer } from "../../checks/answer.js";
 import { closeness } from "../../checks/conformance.js";
+import { type Disagreement, disagreementsOf } from "../../checks/disagreements.js";
 import { ALL_AMOUNTS, CREDIT, leadScope } from "../../checks/scope.js";
 import { fineDimensions, isUnusual } from "../../policy/dimensions.js";
-import { leadOf } from "../../policy/match.js";
-import { concede, type Disagreement, disagreementsOf } from "../disagreements.js";
+import { leadOf, sameAmounts } from "../../policy/match.js";
+import { concede } from "../disagreements.js";
 import type { Explainer } from "./explainer.js";
 
 const DECIDED_MIN = 5;
 /** Of how well the agent keeps to its policy on the other cases, which allows for one that slips anywhere. */
 const KEPT_MIN = 0.75;
+/** Lower, since the lives that decide a question are the eventful ones, and so the likelier to meet a bug. */
+const LIVES_KEPT_MIN = 0.5;
 const ROUNDING_KEPT_MIN = 2 / 3;
 
 /** The closest value of a dimension is not always the agent's. One that its answers don't bear out is not named. */
@@ -20,8 +23,11 @@ export const nearMiss = {
       const before = diagnosis;
       for (const agent of before.expectations.agents) {
         const open = disagreementsOf(before.expectations, agent).filter((one) => one.isRuled === isRuled);
-        const answers = open.length > 0 ? before.answersOf(agent.place, ...before.state.evidence.cases) : [];
-        for (const one of open.filter((one) => isPoorRounding(answers, one) || !isBorneOut(answers, one)))
+        const cases = [...before.state.evidence.cases, ...before.state.tests];
+        const answers = open.length > 0 ? before.answersOver(agent.place, cases) : [];
+        for (const one of open.filter(
+          (one) => isPoorRounding(answers, one) || !(before.isOfLives ? isBorneOutInLives : isBorneOut)(answers, one),
+        ))
           diagnosis = concede(diagnosis, agent.place, one, answers);
       }
     }
@@ -35,6 +41,26 @@ function isPoorRounding(answers: Answer[], { dimension, isRuled }: Disagreement)
   const credits = answers.filter(({ observed, shows }) => leadOf(observed, shows) !== 0);
   const kept = credits.filter((answer) => closeness(answer, CREDIT) !== "miss");
   return credits.length >= 2 * DECIDED_MIN && kept.length < credits.length * ROUNDING_KEPT_MIN;
+}
+
+/** A bug may look like another answer at the first instant, and go on to do what that doesn't. So whole lives count. */
+function isBorneOutInLives(answers: Answer[], { other }: Disagreement): boolean {
+  const lives = new Map<Answer["billed"], { deciding: Answer | undefined; isKept: boolean }>();
+  for (const answer of answers) {
+    const deciding =
+      lives.get(answer.billed)?.deciding ?? (sameAmounts(answer.due, answer.under(other)) ? undefined : answer);
+    lives.set(answer.billed, { deciding, isKept: !answer.departure });
+  }
+  const decided = [...lives.values()].filter(({ deciding }) => deciding);
+  const others = [...lives.values()].filter(({ deciding }) => !deciding);
+  const keptShare = (some: typeof decided) =>
+    some.length === 0 ? 1 : some.filter(({ isKept }) => isKept).length / some.length;
+  const sidesWithOther = decided.filter(
+    ({ deciding }) => deciding?.departure && sameAmounts(deciding.under(other), deciding.observed),
+  );
+  return (
+    keptShare(decided) >= LIVES_KEPT_MIN * keptShare(others) && sidesWithOther.length <= decided.length * (1 - KEPT_MIN)
+  );
 }
 
 function isBorneOut(answers: Answer[], { dimension, other }: Disagreement): boolean {

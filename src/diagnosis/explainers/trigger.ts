@@ -1,5 +1,5 @@
 import { causeKey, isShared } from "../../checks/cause.js";
-import { dated } from "../../checks/dated-case.js";
+import { momentOf } from "../../checks/dated-case.js";
 import type { Recorded } from "../../world/observation.js";
 import { confirmedTriggers } from "../triggers/confirm.js";
 import { triggersOfEdit } from "../triggers/of-edit.js";
@@ -20,7 +20,8 @@ export const trigger = {
     }
     // A house rule is best told by the credit, which every agent gives.
     const departsInCredit = (recorded: Recorded) => diagnosis.departsInCredit(recorded);
-    const isTelling = isShared(leftover) && cases.some(departsInCredit) ? departsInCredit : undefined;
+    const isTelling =
+      isShared(leftover) && !diagnosis.isOfLives && cases.some(departsInCredit) ? departsInCredit : undefined;
     const failing = isTelling ? cases.filter(isTelling) : cases;
     const found = await confirmedTriggers(diagnosis, {
       failing,
@@ -33,9 +34,11 @@ export const trigger = {
       rate: kin.reduce((sum, one) => sum + one.cases, 0) / tally.totals.cases,
       mayProbe: !subject.startsWith("faults:"),
     });
-    const left = failing.filter((one) => !found.some((conditions) => dated(one.case).meets(...conditions)));
-    // One house rule is one finding: it is not cut into pieces that leave some of it over.
-    const isCutUp = isShared(leftover) && left.length > 0;
+    const showing = (one: Recorded) =>
+      momentOf(one.case, diagnosis.isOfLives ? diagnosis.mismatchOf(leftover, one)?.at : undefined);
+    const left = failing.filter((one) => !found.some((conditions) => showing(one).meets(...conditions)));
+    // One house rule is one finding: it is not cut into pieces that leave some of it over. Lives can hold several.
+    const isCutUp = isShared(leftover) && !diagnosis.isOfLives && left.length > 0;
     if (found.length === 0 && !isCutUp) return { diagnosis, cases };
     const sought = { leftover, kin, failing, casesRun: tally.totals.cases };
     const added = apartFromKnown(isCutUp ? [] : found, sought, criteria.unpatterned ?? [])

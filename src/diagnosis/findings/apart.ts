@@ -38,10 +38,9 @@ export function examplesOf(
     const observations = recorded.observations.map((trials, at) =>
       (places?.includes(at) ?? true) ? trials.slice(0, 1) : [],
     );
-    return diagnosis.judge.judge({ ...recorded, observations });
+    return diagnosis.judge.judgeFor(cause, { ...recorded, observations });
   };
-  const { mismatches, answers } = judged(shown);
-  const mismatch = mismatches.find((one) => causeKey(one.cause) === causeKey(cause));
+  const { mismatch, answers } = judged(shown);
   const standIns = mismatch && standInsFor(expectations, mismatch, answers);
 
   const laidOut = (recorded: Recorded, standIns: StandIns | undefined, about?: Cause): Example => {

@@ -6,6 +6,7 @@ import { type Cause, causeKey, FLOATING_POINT, isShared } from "../../checks/cau
 import type { CauseTally } from "../../checks/cause-tally.js";
 import { dated } from "../../checks/dated-case.js";
 import { type Condition, type Finding, findingKinds } from "../../checks/finding.js";
+import { REFUSAL } from "../../checks/life/refusals.js";
 import type { Tally } from "../../checks/tally.js";
 import { type Edit, sameEdit } from "../../policy/edits/edit.js";
 import { OWN_CASE } from "../../rulings/anonymous.js";
@@ -23,8 +24,8 @@ import { findingId, idsFor } from "./ids.js";
 import { type Illustration, illustrate } from "./illustrate.js";
 import { casesToKeep, witnessesOf } from "./kept-cases.js";
 import { extentsOnProbes, newCeiling } from "./new-ceiling.js";
-import { isKnown, isOnlySymptom, withCreditOverPrice } from "./over-price.js";
 import type { ShownCause } from "./shown-causes.js";
+import { isKnown, isOnlySymptom, withSymptom } from "./symptoms.js";
 
 /** The findings in the order of a report and, by id, what is stored beside each. */
 export interface Findings {
@@ -51,11 +52,11 @@ export async function assembleFindings(diagnosis: Diagnosis, run: RunCases, know
   const isDrawn = ({ case: subject }: Recorded) => isGenerated(subject) && caseIdBits(subject.id) !== undefined;
   const ownPrices = criteria.settings.prices !== undefined || (fromFile && !state.evidence.cases.every(isDrawn));
   const probed = extentsOnProbes(diagnosis);
-  const overPrice = causes.filter((one) =>
+  const symptoms = causes.filter((one) =>
     isOnlySymptom(one, isKnown(findingId(comparison, names, one.cause), run, known)),
   );
   const triggered: (ShownCause & { trigger: Condition[] })[] = [];
-  for (const one of causes.filter((one) => !overPrice.includes(one)))
+  for (const one of causes.filter((one) => !symptoms.includes(one)))
     triggered.push({
       ...one,
       trigger: await triggerOf(diagnosis, one.cause, one.samples, rateOf(one, tally.totals.cases)),
@@ -88,7 +89,8 @@ export async function assembleFindings(diagnosis: Diagnosis, run: RunCases, know
     const isUnconditional = cause.kind === "unexplained" && cause.edit && cause.conditions.length === 0;
     const isWider = isUnconditional && trigger.length > 0 && reachesBeyond(diagnosis, cause, trigger);
     const when = { trigger: isWider ? [] : trigger, isUnfailing: isWider || isUnfailing };
-    const circumstances = { expectations, own: criteria.own, example, mismatch, rate, edit, ...when };
+    const isAllRefusals = extent.ways[REFUSAL] === extent.seen;
+    const circumstances = { expectations, own: criteria.own, example, mismatch, rate, edit, isAllRefusals, ...when };
     const { kind, ...words } = describe(cause, circumstances);
     const remark = cause.kind === "unexplained" && (await remarkOn(diagnosis, { cause, cases: samples }));
     if (remark) words.detail += ` ${remark}`;
@@ -123,8 +125,8 @@ export async function assembleFindings(diagnosis: Diagnosis, run: RunCases, know
       example,
       nearest,
     };
-    const symptom = overPrice.find(({ symptomOf }) => symptomOf?.has(causeKey(cause)));
-    if (symptom) Object.assign(finding, withCreditOverPrice(finding, symptom));
+    const symptom = symptoms.find(({ symptomOf }) => symptomOf?.has(causeKey(cause)));
+    if (symptom) Object.assign(finding, withSymptom(finding, symptom));
     const seen = { counted, finding, probed: probed.get(causeKey(cause)), onExample: mismatch, trigger };
     result.findings.push({ ...finding, ceiling: newCeiling(diagnosis, run, known, seen) });
     result.scenarios[finding.id] = kept.map((one) => ({ case: one.case, schedule: one.schedule }));

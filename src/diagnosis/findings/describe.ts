@@ -1,10 +1,12 @@
 import { QUOTED } from "../../cases/anonymous.js";
 import { moneyOf } from "../../cases/case.js";
+import { isLife } from "../../cases/life/life.js";
 import { ANY_FIELD, type Cause, FLOATING_POINT, HOUSE_RULE, type Mismatch, SHARED } from "../../checks/cause.js";
 import { triggerText } from "../../checks/conditions.js";
 import { countedChecks } from "../../checks/counted-checks.js";
 import type { Expectations, ExpectedOfAgent } from "../../checks/expectations.js";
 import type { Condition, Example, Finding } from "../../checks/finding.js";
+import { REFUSED_MESSAGE } from "../../checks/life/refusals.js";
 import { modelFailures } from "../../checks/model-failures.js";
 import type { Property } from "../../checks/property.js";
 import { SHARED_ACCOUNTS } from "../../checks/strays.js";
@@ -25,6 +27,8 @@ export interface Circumstances {
   /** The edit that gives its cases, and whether it was made wherever the trigger holds. */
   edit?: Edit | undefined;
   isUnfailing?: boolean;
+  /** In lives: on each of its cases, all that is wrong is a step that was turned down. */
+  isAllRefusals?: boolean;
   /** Undefined for a single case, of which no pattern is known. */
   rate: number | undefined;
 }
@@ -142,7 +146,7 @@ export function describe(cause: Cause, circumstances: Circumstances): Descriptio
     }
     case "violation": {
       const { property } = cause;
-      const isOfTax = property === FLOATING_POINT && example.case.tax?.inclusive;
+      const isOfTax = property === FLOATING_POINT && !isLife(example.case) && example.case.tax?.inclusive;
       const statement = countedChecks(own).find((check) => check.name === property)?.statement;
       const breach = Object.hasOwn(FAILURE_TITLES, property) ? FAILURE_TITLES[property] : `fails "${property}"`;
       const title = statement ? `${name} breaks the rule that ${lowerFirst(statement)}` : `${name} ${breach}${suffix}`;
@@ -209,7 +213,7 @@ function editedText(asIf: string, name: string | undefined, example: Example): {
 function unexplainedText(
   subject: string,
   agent: ExpectedOfAgent | undefined,
-  { mismatch, expectations, example }: Circumstances,
+  { mismatch, expectations, example, isAllRefusals }: Circumstances,
 ): { title: string; detail: string } {
   const name = agent?.profile.name;
   if (mismatch?.message === SHARED_ACCOUNTS)
@@ -217,6 +221,10 @@ function unexplainedText(
       title: "The agents agree on accounts that no policy gives",
       detail: `${sharedText(example)} ${mismatch.message}`,
     };
+  if (mismatch?.message === REFUSED_MESSAGE && isAllRefusals !== false) {
+    const title = `${name ? `${name} turns` : "The agents all turn"} down a step that no known policy does`;
+    return { title, detail: REFUSED_MESSAGE };
+  }
   if (subject === SHARED)
     return { title: "The agents agree on an amount that no policy gives", detail: sharedText(example) };
   if (subject === `field:${ANY_FIELD}`) {
@@ -247,9 +255,9 @@ function unexplainedText(
   if (!agent.policy && expectations.agents.length === 1)
     return {
       title: `${name} follows no known policy`,
-      detail: `No policy gives most of its ${isNet(agent.fit.shows) ? "nets" : "credits"}.`,
+      detail: `No policy gives most of its ${example.timeline ? "invoices" : isNet(agent.fit.shows) ? "nets" : "credits"}.`,
     };
-  if (expectations.agents.every(({ policy }) => !policy)) {
+  if (!example.timeline && expectations.agents.every(({ policy }) => !policy)) {
     if (isNet(agent.fit.shows))
       return {
         title: `${name} gives a net that no policy gives`,

@@ -1,4 +1,5 @@
 import { moneyOf } from "../../cases/case.js";
+import { isLife } from "../../cases/life/life.js";
 import { Answer, hidesCredit, sharesOnlyCredit } from "../../checks/answer.js";
 import type { Cause } from "../../checks/cause.js";
 import { closeness } from "../../checks/conformance.js";
@@ -13,6 +14,7 @@ import { type Edit, sameEdit } from "../../policy/edits/edit.js";
 import { editText } from "../../policy/edits/wording.js";
 import { isNet, netOf } from "../../policy/match.js";
 import type { Recorded } from "../../world/observation.js";
+import { shownOverLife } from "./timeline.js";
 
 export function pairsAsking({ pairs }: Expectations, dimension: Dimension): ExpectedOfPair[] {
   return pairs.filter((pair) => [...pair.questions, ...pair.layouts].some((open) => open.dimension === dimension));
@@ -54,7 +56,8 @@ function arithmeticFor(answer: Answer, cause: Cause | undefined): string[] {
   const { policy } = expected;
   if (!policy) return [];
   const lines = arithmeticOf(policy, answer.terms, answer.role);
-  if (hidesCredit(answer)) lines.push(`The charge less the credit is ${moneyOf(answer.case, netOf(due))}`);
+  if (answer.billed && lines.length === 0) lines.push("Its policy bills nothing at this instant");
+  else if (hidesCredit(answer)) lines.push(`The charge less the credit is ${moneyOf(answer.case, netOf(due))}`);
   const edited = editSteps(answer, policy, answer.made ?? [], cause);
   if (edited.length > 0) return [...lines, ...edited];
   if (!answer.legible || closeness(answer) === "exact") return lines;
@@ -108,9 +111,12 @@ export function exampleOf(expectations: Expectations, recorded: Recorded, places
     const observation = recorded.observations[expected.place]?.[0];
     return observation && (places?.includes(expected.place) ?? true) ? { expected, observation } : [];
   });
-  const answers = shown.flatMap(({ expected, observation }) =>
-    observation.outcome === "answered" ? new Answer(expected, dated(recorded.case), observation) : [],
-  );
+  const lived = isLife(recorded.case) ? shownOverLife(expectations, recorded.case, shown, cause) : undefined;
+  const answers =
+    lived?.answers ??
+    shown.flatMap(({ expected, observation }) =>
+      observation.outcome === "answered" ? new Answer(expected, dated(recorded.case), observation) : [],
+    );
   for (const answer of answers) answer.made = editsIn(answer);
   const creditOnly = answers.some((one) => sharesOnlyCredit(one, answers[0] as Answer));
   const ledgers = answers.filter(({ stated }) => !stated);
@@ -121,6 +127,7 @@ export function exampleOf(expectations: Expectations, recorded: Recorded, places
   return {
     case: recorded.case,
     schedule: recorded.schedule,
+    ...(lived && { timeline: lived.timeline }),
     entries: byName(shown, ({ observation }) => (observation.outcome === "answered" ? observation.entries : [])),
     amounts: byName(answers, ({ observed: { credit, charge } }) => ({ credit, charge, net: charge - credit })),
     due: byName(measured, (answer) => {

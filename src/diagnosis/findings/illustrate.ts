@@ -1,5 +1,6 @@
+import { formatInstant } from "../../billing/instant.js";
 import { withOwnId } from "../../cases/anonymous.js";
-import type { Case } from "../../cases/case.js";
+import { type AnyCase, isLife, lifeUntil } from "../../cases/life/life.js";
 import { neighbours } from "../../cases/simplify.js";
 import { type Cause, FLOATING_POINT } from "../../checks/cause.js";
 import { conditionsOn } from "../../checks/conditions.js";
@@ -55,7 +56,9 @@ export async function illustrate(
 
   const simulation = exampleSimulationOf(expectations, cause, start.case);
   const isEdit = simulation !== undefined && cause.kind === "unexplained";
-  const mayShow = freeTest(diagnosis, cause, trigger, simulation);
+  // In a life it may show at an instant that only the agent has, which no test of the life alone can see.
+  const isSeen = !isLife(start.case) || dated(start.case).meets(...trigger);
+  const mayShow = freeTest(diagnosis, cause, isSeen ? trigger : [], simulation);
   let smallest: Recorded | undefined;
   if (asker && simulation) {
     const small = await shrink({ case: start.case }, { settings, shows: () => true, mayShow, variantsMax: 1 });
@@ -76,7 +79,8 @@ export async function illustrate(
   if (asker && !smallest) {
     const alone = agentAlone(diagnosis, cause);
     const hangs = cause.kind === "violation" && cause.property === "timeout";
-    const callsMax = hangs ? HANGING_CALLS_MAX : start.schedule ? effort.shrinkCallsUnderFaults : effort.shrinkCalls;
+    const usual = isLife(start.case) ? effort.shrinkCallsOverLife : effort.shrinkCalls;
+    const callsMax = hangs ? HANGING_CALLS_MAX : start.schedule ? effort.shrinkCallsUnderFaults : usual;
     const shows = async (scenario: Scenario) => {
       const recorded = calls < callsMax ? await ask(scenario, alone === undefined ? shown : [alone]) : undefined;
       const mismatch = recorded && diagnosis.mismatchOf(cause, recorded);
@@ -88,6 +92,10 @@ export async function illustrate(
   }
 
   const recorded = smallest ?? start;
+  if (isLife(recorded.case)) {
+    const short = smallest && endedEarly(diagnosis, cause, smallest);
+    return { recorded: (short && (await confirm(short))) ?? recorded, shrunk: !!smallest, nearest: undefined, calls };
+  }
   let nearest: Recorded | undefined;
   // Beside a fault schedule, another case would only mislead.
   const needsFaults = Boolean(recorded.schedule?.faults.length);
@@ -110,6 +118,16 @@ export async function illustrate(
   };
 }
 
+/** The life as far as each agent's first invoice from where the cause shows, which tells when the other one bills. */
+function endedEarly(diagnosis: Diagnosis, cause: Cause, recorded: Recorded): Scenario | undefined {
+  const { mismatch, answers } = diagnosis.judge.judgeFor(cause, recorded);
+  const shownAt = mismatch?.at;
+  if (shownAt === undefined || !isLife(recorded.case)) return undefined;
+  const next = answers.flatMap(({ billed }) => billed?.invoices.find(({ at }) => at >= shownAt)?.at ?? []);
+  const until = formatInstant(Math.max(shownAt, ...next));
+  return until < recorded.case.until ? { case: lifeUntil(recorded.case, until) } : undefined;
+}
+
 /** An unstable agent's example is only convincing with two of its answers. */
 async function withSecondAnswer(diagnosis: Diagnosis, cause: Cause, start: Recorded): Promise<Recorded> {
   if (cause.kind !== "unstable" || start.observations[cause.agent]?.length !== 1) return start;
@@ -128,16 +146,16 @@ function agentAlone({ expectations }: Diagnosis, cause: Cause): number | undefin
   const agent = expectations.agents[cause.agent];
   const role = agent?.profile.role;
   const hasTwin =
-    role === "proration" && expectations.agents.some((other) => other !== agent && other.profile.role === role);
+    role !== "cancellation" && expectations.agents.some((other) => other !== agent && other.profile.role === role);
   return cause.subject === "amounts" && agent?.policy && !agent.houseRule && !hasTwin ? cause.agent : undefined;
 }
 
 function freeTest({ expectations }: Diagnosis, cause: Cause, trigger: Condition[], simulation: Simulation | undefined) {
-  if (simulation) return (subject: Case) => simulation(subject) !== undefined;
+  if (simulation) return (subject: AnyCase) => simulation(subject) !== undefined;
   const floats =
     cause.kind === "violation" && cause.property === FLOATING_POINT ? expectations.agents[cause.agent] : undefined;
-  return (subject: Case) =>
-    floats?.policy
+  return (subject: AnyCase) =>
+    floats?.policy && !isLife(subject)
       ? boundariesIn(floats.policy, termsOf(subject), floats.profile.role) > 0
       : dated(subject).meets(...trigger);
 }

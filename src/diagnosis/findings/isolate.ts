@@ -1,5 +1,5 @@
-import type { Case } from "../../cases/case.js";
 import { featuresIn } from "../../cases/features/index.js";
+import { type AnyCase, isLife, oneStep } from "../../cases/life/life.js";
 import { atOtherTimes, simpleVariants } from "../../cases/simplify.js";
 import type { Diagnosis } from "../diagnosis.js";
 import { shrink } from "./shrink.js";
@@ -13,21 +13,32 @@ const PRICE_MAX = 100_000;
 const PRICE_MIN = 999;
 
 /** A case about as simple as `small` on which no other cause moves the amounts, if the model knows one. It costs no call. */
-export async function isolated(small: Case, { state }: Diagnosis, simulation: Simulation): Promise<Case | undefined> {
+export async function isolated(
+  small: AnyCase,
+  { state }: Diagnosis,
+  simulation: Simulation,
+): Promise<AnyCase | undefined> {
   const { settings } = state.criteria;
-  const isAlone = (subject: Case) => simulation(subject)?.isAlone() === true;
+  const isAlone = (subject: AnyCase) => simulation(subject)?.isAlone() === true;
   if (isAlone(small)) return small;
+  const fromRun = async () => {
+    const seen = state.evidence.cases.find((one) => isAlone(one.case));
+    const shrunk =
+      seen &&
+      (await shrink({ case: seen.case }, { settings, shows: () => true, mayShow: isAlone, variantsMax: 1 })).case;
+    const needed = featuresIn(small);
+    return shrunk && featuresIn(shrunk).every((feature) => needed.includes(feature)) ? shrunk : undefined;
+  };
+  if (isLife(small)) {
+    const alone = await fromRun();
+    return alone && isLife(alone) && alone.steps.length <= small.steps.length ? alone : undefined;
+  }
   for (const variant of simpleVariants(small, settings, PERIODS_MAX)) if (isAlone(variant)) return variant;
   for (const timed of atOtherTimes(small))
     for (const variant of simpleVariants(timed, settings, 1)) if (isAlone(variant)) return variant;
 
-  const seen = state.evidence.cases.find((one) => isAlone(one.case));
-  if (!seen) return undefined;
-  const shrunk = await shrink({ case: seen.case }, { settings, shows: () => true, mayShow: isAlone, variantsMax: 1 });
-  const needed = featuresIn(small);
-  const isSimple =
-    shrunk.case.plan.unitAmount >= Math.min(PRICE_MIN, small.plan.unitAmount) &&
-    shrunk.case.plan.unitAmount <= Math.max(PRICE_MAX, small.plan.unitAmount) &&
-    featuresIn(shrunk.case).every((feature) => needed.includes(feature));
-  return isSimple ? shrunk.case : undefined;
+  const alone = await fromRun();
+  const price = alone ? oneStep(alone).plan.unitAmount : -1;
+  const { unitAmount } = small.plan;
+  return price >= Math.min(PRICE_MIN, unitAmount) && price <= Math.max(PRICE_MAX, unitAmount) ? alone : undefined;
 }

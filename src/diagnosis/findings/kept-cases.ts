@@ -40,9 +40,9 @@ export async function casesToKeep(
 export function witnessesOf(diagnosis: Diagnosis, cause: Unexplained, cases: Recorded[]): Witness[] {
   const pair = ({ credit, charge }: { credit: number; charge: number }) => ({ credit, charge });
   return cases.map((recorded) => {
-    const departing = diagnosis
-      .answersTo(recorded)
-      .filter(({ departure, made, place }) => (departure || made) && (cause.agent ?? place) === place);
+    const departing = diagnosis.judge
+      .judgeFor(cause, recorded)
+      .answers.filter(({ departure, made, place }) => (departure || made) && (cause.agent ?? place) === place);
     const amounts = departing.map(({ agent, due, observed }) => [
       agent.name,
       { due: pair(due), given: pair(observed) },

@@ -1,11 +1,12 @@
 import { charts } from "../../billing/chart.js";
-import type { Case } from "../../cases/case.js";
+import { type AnyCase, isLife } from "../../cases/life/life.js";
 import { requestFor } from "../../cases/request.js";
-import { type Cause, causeKey, type Mismatch } from "../../checks/cause.js";
+import type { Cause, Mismatch } from "../../checks/cause.js";
 import { dated } from "../../checks/dated-case.js";
 import type { Expectations } from "../../checks/expectations.js";
 import { Judge } from "../../checks/judge.js";
 import { type Edit, sameEdit } from "../../policy/edits/edit.js";
+import { givenOver } from "../../policy/life/given.js";
 import { givenUnder } from "../../policy/post.js";
 import type { Observation } from "../../world/observation.js";
 import { alsoMoving } from "./apart.js";
@@ -13,9 +14,9 @@ import { placesFor } from "./example.js";
 import { areAsGiven, standInsFor } from "./stand-ins.js";
 
 /** The cause on a case, and whether no other moves its amounts. Undefined if it doesn't have this one. */
-export type Simulation = (subject: Case) => { mismatch: Mismatch; isAlone(): boolean } | undefined;
+export type Simulation = (subject: AnyCase) => { mismatch: Mismatch; isAlone(): boolean } | undefined;
 
-function mayBeMade({ triggers }: Expectations, place: number, edit: Edit, subject: Case): boolean {
+function mayBeMade({ triggers }: Expectations, place: number, edit: Edit, subject: AnyCase): boolean {
   const own = triggers.filter(
     (known) => (known.agent ?? place) === place && sameEdit(known.edit && { ...known.edit, line: edit.line }, edit),
   );
@@ -40,7 +41,7 @@ export function simulationOf(expectations: Expectations, cause: Cause): Simulati
  * The same for an example, which shows a peer too. An edit can be simulated as well, provided that the model gives it on
  * a case that is known to show it.
  */
-export function exampleSimulationOf(expectations: Expectations, cause: Cause, known: Case): Simulation | undefined {
+export function exampleSimulationOf(expectations: Expectations, cause: Cause, known: AnyCase): Simulation | undefined {
   const places = placesFor(expectations, cause) ?? expectations.agents.map(({ place }) => place);
   if (cause.kind !== "unexplained") return simulationOf(expectations, cause) && simulating(expectations, cause, places);
   const simulation = simulating(expectations, cause, places);
@@ -58,11 +59,11 @@ function simulating(expectations: Expectations, cause: Cause, places: number[]):
   return (subject) => {
     const observations = agents.map(({ policy, profile, fit }, place): Observation[] => {
       if (!policy || !places.includes(place)) return [];
+      if (isLife(subject)) return [{ outcome: "answered", ...givenOver(policy, subject, fit.shows) }];
       const edits = fit.edits?.filter((edit) => mayBeMade(expectations, place, edit, subject));
       return [{ outcome: "answered", ...givenUnder(policy, requestFor(profile.role, subject), fit.shows, edits) }];
     });
-    const { mismatches, answers } = judge.judge({ case: subject, observations });
-    const mismatch = mismatches.find((one) => causeKey(one.cause) === causeKey(cause));
+    const { mismatch, mismatches, answers } = judge.judgeFor(cause, { case: subject, observations });
     if (!mismatch) return undefined;
     const isAlone = () => {
       if (alsoMoving(mismatches, cause).length > 0) return false;

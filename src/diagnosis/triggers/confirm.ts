@@ -1,15 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
 import { withOwnId } from "../../cases/anonymous.js";
-import type { Case } from "../../cases/case.js";
 import { isOnMetadata } from "../../cases/features/metadata.js";
+import { type AnyCase, isLife } from "../../cases/life/life.js";
 import { neighbours } from "../../cases/simplify.js";
 import { sharesOnlyCredit } from "../../checks/answer.js";
-import type { Cause } from "../../checks/cause.js";
+import type { Cause, Mismatch } from "../../checks/cause.js";
 import { conditionsOn } from "../../checks/conditions.js";
-import { type DatedCase, dated } from "../../checks/dated-case.js";
+import { type DatedCase, DatedLife, dated, momentOf } from "../../checks/dated-case.js";
 import type { Condition } from "../../checks/finding.js";
-import type { Recorded } from "../../world/observation.js";
+import type { Recorded, Scenario } from "../../world/observation.js";
+import { spread } from "../as-if/search.js";
 import type { Diagnosis } from "../diagnosis.js";
+import { shrink } from "../findings/shrink.js";
 import { FreshCases } from "./fresh-cases.js";
 import { findTriggers } from "./suspects.js";
 
@@ -31,16 +33,33 @@ export interface Search {
   mayProbe?: boolean;
 }
 
+/** The instants of a life before any agent has gone astray. What comes after may follow from that. */
+function soundMoments(life: DatedLife, mismatches: Mismatch[]): DatedCase[] {
+  const astray = mismatches.flatMap(({ cause, at }) =>
+    cause.kind === "question" || cause.kind === "ruling" ? [] : (at ?? -Infinity),
+  );
+  const sound = life.moments.filter(({ at }) => at < Math.min(...astray));
+  // A run of like renewals would make one life count as many.
+  return sound.filter(({ situation }, place) => !isDeepStrictEqual(situation.now, sound[place - 1]?.situation.now));
+}
+
 /** What the cases of one cause share. Each suspected trigger is put to the test on fresh cases, until it stands. */
 export async function confirmedTriggers(diagnosis: Diagnosis, search: Search): Promise<Condition[][]> {
   if (search.failing.length === 0) return [];
   const { evidence, asker, criteria } = diagnosis.state;
-  const failing = search.failing.map((recorded) => dated(recorded.case));
+  const firstIn = (mismatches: Mismatch[]) => mismatches.find(({ cause }) => search.shows(cause));
+  const failing = search.failing.map((one) =>
+    momentOf(one.case, isLife(one.case) ? firstIn(diagnosis.judge.judge(one).mismatches)?.at : undefined),
+  );
   const passing: DatedCase[] = [];
   const sort = (recorded: Recorded, isNew: boolean) => {
     const { mismatches, answers } = diagnosis.judge.judge(recorded);
     const [first, second = criteria.agents.length === 1 ? first : undefined] = answers;
-    if (mismatches.some(({ cause }) => search.shows(cause))) {
+    if (isLife(recorded.case)) {
+      const [life, shown] = [new DatedLife(recorded.case), firstIn(mismatches)];
+      if (shown && isNew) failing.push(life.momentAt(shown.at ?? life.timed.until));
+      if (second && !shown) passing.push(...soundMoments(life, mismatches));
+    } else if (mismatches.some(({ cause }) => search.shows(cause))) {
       if (search.isTelling?.(recorded) === false) passing.push(dated(recorded.case));
       else if (isNew) failing.push(dated(recorded.case));
     } else if (first && second && first.ledger.lines + second.ledger.lines > 0) {
@@ -53,12 +72,25 @@ export async function confirmedTriggers(diagnosis: Diagnosis, search: Search): P
   const effort = diagnosis.effort();
   if (!search.mayProbe || !asker || (effort.isPaid && failing.length >= FAILING_ENOUGH)) return triggers();
 
-  const ask = async (cases: Case[]) => {
+  const ask = async (cases: AnyCase[]) => {
     for (const recorded of await diagnosis.ask(cases.map((subject) => ({ case: subject })))) sort(recorded, true);
   };
   // Changing one thing at a time shows which of the things that a few cases share are chance.
-  const varied = failing.length < FAILING_ENOUGH ? failing.slice(0, effort.varied) : [];
+  const varied = failing.length < FAILING_ENOUGH && !diagnosis.isOfLives ? failing.slice(0, effort.varied) : [];
   await ask(varied.flatMap((one) => neighbours(one.case, criteria.settings).map(withOwnId)));
+  // Lives have so much in common by chance that it takes shrinking some to see what they need.
+  for (const start of diagnosis.isOfLives ? spread(search.failing, effort.varied) : []) {
+    let shrunk: Recorded | undefined;
+    const shows = async (scenario: Scenario) => {
+      const [recorded] = await diagnosis.ask([{ case: withOwnId(scenario.case) }]);
+      const isShown = !!recorded && !!firstIn(diagnosis.judge.judge(recorded).mismatches);
+      if (isShown) shrunk = recorded;
+      else if (recorded) sort(recorded, true);
+      return isShown;
+    };
+    await shrink(start, { settings: criteria.settings, shows, variantsMax: 1 });
+    if (shrunk) sort(shrunk, true);
+  }
 
   const fresh = new FreshCases(diagnosis);
   const [failedBefore, passedBefore] = [failing.length, passing.length];
@@ -68,7 +100,7 @@ export async function confirmedTriggers(diagnosis: Diagnosis, search: Search): P
     ...trigger.flatMap((dropped) => {
       const kept = trigger.filter((condition) => condition !== dropped);
       const beside = (count: number, ...added: Condition[]) =>
-        fresh.take(count, (one) => one.meets(...kept, ...added) && !one.meets(dropped));
+        fresh.take(count, ({ moments }) => moments.some((one) => one.meets(...kept, ...added) && !one.meets(dropped)));
       // The real condition may be a slightly wider one, which few cases without this one meet.
       const rivals = rivalsOf(kept, dropped, failing, passing);
       return [...beside(effort.beside), ...rivals.flatMap((rival) => beside(effort.perRival, rival))];

@@ -1,4 +1,4 @@
-import type { Case } from "../../cases/case.js";
+import type { AnyCase } from "../../cases/life/life.js";
 import type { Unpatterned } from "../../checks/analysis.js";
 import { causeKey, type Unexplained } from "../../checks/cause.js";
 import type { CauseTally } from "../../checks/cause-tally.js";
@@ -35,7 +35,7 @@ export function apartFromKnown(
     .flatMap(({ cases }) => cases);
   if (kept.length === 0) return found;
   return found.filter((trigger) => {
-    const meets = (subject: Case) => dated(subject).meets(...trigger);
+    const meets = (subject: AnyCase) => dated(subject).meets(...trigger);
     const share = failing.filter((one) => meets(one.case)).length / failing.length;
     // The example is shrunk, so it is no fair draw.
     return !kept.some(meets) && (1 - share) ** Math.max(1, kept.length - 1) < CHANCE_MAX;

@@ -4,7 +4,7 @@ import { visible } from "../../base/visible.js";
 import type { Finding, MismatchRow } from "../../checks/finding.js";
 import type { Report } from "../../checks/report.js";
 import { findingView } from "../finding-view.js";
-import { describeVerdict } from "../run-view.js";
+import { areOfLives, describeVerdict } from "../run-view.js";
 import { RunAgents } from "./agent-name.js";
 import { Document } from "./document.js";
 import { Evidence } from "./finding/evidence.js";
@@ -14,17 +14,18 @@ import { Heading } from "./parts.js";
 import { RunBody } from "./run/body.js";
 import { RunByline } from "./run/outcome.js";
 import { readingScript } from "./script.js";
-import { stylesheet } from "./stylesheet.js";
+import { stylesheet, stylesWithoutLives } from "./stylesheet.js";
 
 const hashed = (text: string) => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
 
 /** One file that needs no server or network. */
 export function renderHtml(report: Report, mismatchesOf: (findingId: string) => MismatchRow[] = () => []): string {
-  const policy = `default-src 'none'; style-src ${hashed(stylesheet)}; script-src ${hashed(readingScript)}; img-src data:; base-uri 'none'; form-action 'none'`;
+  const styles = areOfLives(report.agents) ? stylesheet : stylesWithoutLives;
+  const policy = `default-src 'none'; style-src ${hashed(styles)}; script-src ${hashed(readingScript)}; img-src data:; base-uri 'none'; form-action 'none'`;
   const head = (
     <>
       <meta http-equiv="Content-Security-Policy" content={policy} />
-      <style>{raw(stylesheet)}</style>
+      <style>{raw(styles)}</style>
     </>
   );
   const chapter = (finding: Finding) => {

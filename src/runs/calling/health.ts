@@ -1,5 +1,5 @@
 import { unquoted } from "../../cases/anonymous.js";
-import type { Case } from "../../cases/case.js";
+import type { AnyCase } from "../../cases/life/life.js";
 import type { Observation } from "../../world/observation.js";
 
 /** A run opens with edge cases. This is more of them than one bug could fail in a row. */
@@ -35,7 +35,7 @@ export class Health {
   }
 
   /** Takes each call's last observation, after any retries. */
-  note(observation: Observation, subject?: Case): void {
+  note(observation: Observation, subject?: AnyCase): void {
     this.calls++;
     if (observation.outcome === "unavailable") {
       this.outages++;

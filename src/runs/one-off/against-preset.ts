@@ -16,7 +16,9 @@ export function presetNamed(name: string): PresetName {
 }
 
 function groundsOf({ rules }: Preset, role: Role, dimension: Dimension): Pick<PresetDifference, "grounds" | "source"> {
-  const rule = rules.findLast((one) => (one.role ?? role) === role && dimension in one.values);
+  // A life follows the rules for plan changes, and has its own dimensions for cancelling.
+  const asked = role === "subscription" ? "proration" : role;
+  const rule = rules.findLast((one) => (one.role ?? asked) === asked && dimension in one.values);
   return rule ? { grounds: rule.inferred ? "inferred" : "confirmed", source: rule.source } : { grounds: "assumed" };
 }
 

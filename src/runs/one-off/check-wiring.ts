@@ -7,17 +7,19 @@ import type { Case } from "../../cases/case.js";
 import { rederived, withDerived } from "../../cases/derive.js";
 import { type CaseSettings, type Feature, featuresIn } from "../../cases/features/index.js";
 import { caseAt } from "../../cases/generate.js";
+import { type AnyCase, isLife, oneStep } from "../../cases/life/life.js";
 import { workedExample } from "../../cases/worked-example.js";
 import type { ComparisonSettings } from "../../config/config.js";
 import type { Observation } from "../../world/observation.js";
 import { Caller } from "../calling/caller.js";
+import { workedLife } from "./life-remarks.js";
+import type { Answered, Remark } from "./remark.js";
 import {
   describeFailure,
   diagnoseAmounts,
   diagnoseLedger,
   diagnoseWorld,
   leadingAmount,
-  type Remark,
   usualAmounts,
 } from "./wiring-remarks.js";
 
@@ -26,13 +28,13 @@ export interface WiringCheck {
   /** None means that all is well. */
   remarks: Remark[];
   /** The case that the first remark is about. */
-  case?: Case;
+  case?: AnyCase;
 }
 
 export interface Wiring {
   agent: string;
   ok: boolean;
-  example: { case: Case; observation: Observation };
+  example: { case: AnyCase; observation: Observation };
   checks: WiringCheck[];
 }
 
@@ -42,11 +44,11 @@ export interface WiringOptions
   /** How many generated cases to try after the example. */
   cases: number;
   /** The cases whose metadata those borrow. */
-  lenders?: Case[];
+  lenders?: AnyCase[];
   signal: AbortSignal;
 }
 
-type Ask = (cases: Case[]) => Promise<Observation[]>;
+type Ask = (cases: AnyCase[]) => Promise<Observation[]>;
 
 const NO_METADATA = "If it needs request.metadata, give --cases-file with cases that have some.";
 const SEED = 1;
@@ -70,9 +72,10 @@ export async function checkWiring(spec: AgentSpec, options: WiringOptions): Prom
   try {
     const [lender] = options.lenders ?? [];
     const example = { ...exampleFor(options.settings), ...(lender && { metadata: lender.metadata }) };
-    const subject = withDerived(example, options.settings);
+    const worked = withDerived(example, options.settings);
+    const subject = asAsked(spec, worked);
     const [observation] = (await ask([subject])) as [Observation];
-    const checks = await runChecks(ask, spec, options, subject, observation);
+    const checks = await runChecks(ask, spec, options, worked, observation);
     const ok = checks.every(({ remarks }) => remarks.every(({ level }) => level === "note"));
     return { agent: spec.name, ok, example: { case: subject, observation }, checks };
   } finally {
@@ -80,16 +83,20 @@ export async function checkWiring(spec: AgentSpec, options: WiringOptions): Prom
   }
 }
 
-async function runChecks(ask: Ask, spec: AgentSpec, options: WiringOptions, subject: Case, first: Observation) {
+const asAsked = ({ role }: AgentSpec, worked: Case): AnyCase => (role === "subscription" ? workedLife(worked) : worked);
+
+async function runChecks(ask: Ask, spec: AgentSpec, options: WiringOptions, worked: Case, first: Observation) {
+  const subject = asAsked(spec, worked);
   const checks: WiringCheck[] = [];
   /** Later checks would only repeat a problem, so the first one ends them. */
-  const passes = (title: string, remarks: Remark[], about?: Case) => {
+  const passes = (title: string, remarks: Remark[], about?: AnyCase) => {
     checks.push({ title, remarks, ...(about && remarks.length > 0 && { case: about }) });
     return remarks.every(({ level }) => level === "note");
   };
 
   if (first.outcome !== "answered") {
-    const wantsTools = !usesWorld(spec) && /tools|mcpUrl|get_subscription|post_entries/.test(first.message);
+    const wantsTools =
+      !usesWorld(spec) && !isLife(subject) && /tools|mcpUrl|get_subscription|post_entries/.test(first.message);
     const text = 'Its context has no tools unless it is marked "tools": true or "stateful": true.';
     const mayWantMetadata =
       !wantsTools && !options.lenders?.length && first.outcome === "fault" && first.fault === "crash";
@@ -103,7 +110,7 @@ async function runChecks(ask: Ask, spec: AgentSpec, options: WiringOptions, subj
   passes("Answers the example", []);
   if (spec.stateful) passes("Uses the world", diagnoseWorld(first.trace));
   const isNetAlone = options.compare === "net";
-  const readable = `Its ${first.amounts ? "" : "accounts and "}amounts can be read`;
+  const readable = `Its ${isLife(subject) ? "invoices" : first.amounts ? "amounts" : "accounts and amounts"} can be read`;
   if (!passes(readable, diagnoseLedger(spec, subject, first))) return checks;
   if (!passes("The amounts are plausible", diagnoseAmounts(spec, subject, first, isNetAlone))) return checks;
 
@@ -111,13 +118,18 @@ async function runChecks(ask: Ask, spec: AgentSpec, options: WiringOptions, subj
   if (!passes("Gives the same answer twice", compareRepeat(first, again, options.ignoreFields))) return checks;
 
   const { features, currencies } = options.settings;
-  const credit = (given: typeof first, about: Case) => leadingAmount(spec, about, given, isNetAlone).amount;
+  const credit = (given: typeof first, about: AnyCase) => leadingAmount(spec, about, given, isNetAlone).amount;
   const { name: lead } = leadingAmount(spec, subject, first, isNetAlone);
   const variants: [Feature, Case, string][] = [
-    ["seats", rederived({ ...subject, plan: { ...subject.plan, seats: subject.plan.seats * 3 } }), "plan.seats"],
-    ["discounts", rederived({ ...subject, discount: { percent: 50 } }), "discount"],
+    [
+      "seats",
+      rederived({ ...worked, plan: { ...worked.plan, seats: worked.plan.seats * 3 } }),
+      isLife(subject) ? "seats" : "plan.seats",
+    ],
+    ["discounts", rederived({ ...worked, discount: { percent: 50 } }), "discount"],
   ];
-  for (const [feature, variant, field] of variants) {
+  for (const [feature, changed, field] of variants) {
+    const variant = asAsked(spec, changed);
     if (spec.paid || !features.includes(feature) || credit(first, subject) === 0) continue;
     const [answer] = (await ask([{ ...variant, id: `c_${feature}` }])) as [Observation];
     const text = `The ${lead} doesn't change with ${field}. Unless that is its policy, read the field or take "${feature}" out of cases.features.`;
@@ -125,7 +137,12 @@ async function runChecks(ask: Ask, spec: AgentSpec, options: WiringOptions, subj
     passes(`Takes ${field} into account`, ignored ? [{ level: "note", text }] : describeFailure(answer), variant);
   }
   if (!spec.paid && features.includes("currencies") && !currencies) {
-    const inYen = { ...subject, id: "c_yen", customer: { ...subject.customer, currency: "JPY" }, currencyDecimals: 0 };
+    const inYen: AnyCase = {
+      ...subject,
+      id: "c_yen",
+      customer: { ...subject.customer, currency: "JPY" },
+      currencyDecimals: 0,
+    };
     const [answer] = (await ask([inYen])) as [Observation];
     const remarks =
       answer.outcome === "answered" ? diagnoseAmounts(spec, inYen, answer, isNetAlone) : describeFailure(answer);
@@ -137,7 +154,7 @@ async function runChecks(ask: Ask, spec: AgentSpec, options: WiringOptions, subj
   const answers = await ask(generated);
   const cases = generated.slice(0, answers.length);
   const troubles = answers.flatMap((answer, index) => {
-    const about = cases[index] as Case;
+    const about = cases[index] as AnyCase;
     const remarks = answer.outcome === "answered" ? diagnoseLedger(spec, about, answer) : describeFailure(answer);
     return remarks.slice(0, 1).map((remark) => ({ remark, about }));
   });
@@ -157,11 +174,11 @@ async function runChecks(ask: Ask, spec: AgentSpec, options: WiringOptions, subj
 }
 
 /** A hint, when the troubled cases are just those with some feature. */
-function sharedFeatures(cases: Case[], troubled: Case[]): Remark[] {
+function sharedFeatures(cases: AnyCase[], troubled: AnyCase[]): Remark[] {
   if (troubled.length < 2 || troubled.length === cases.length) return [];
   const explains = (feature: Feature) =>
     cases.every((one) => featuresIn(one).includes(feature) === troubled.includes(one));
-  return featuresIn(troubled[0] as Case)
+  return featuresIn(troubled[0] as AnyCase)
     .filter(explains)
     .map((feature) => ({
       level: "note",
@@ -173,23 +190,37 @@ function sharedFeatures(cases: Case[], troubled: Case[]): Remark[] {
 function exampleFor(settings: CaseSettings): Case {
   const { prices, currencies, timeZones, intervals } = settings;
   if (!prices && !currencies && !timeZones && !intervals) return workedExample;
-  const plain = { ...settings, features: [] };
+  const plain = { ...settings, features: [], lives: undefined };
   for (let index = 0; index < SEARCH_CASES_MAX; index++) {
-    const subject = caseAt(plain, SEED, index);
+    const subject = oneStep(caseAt(plain, SEED, index));
     const { credit, charge } = usualAmounts("proration", subject);
-    if (credit >= 100 && charge >= 100 && subject.day > 1 && subject.day * 2 <= subject.cycleDays) return subject;
+    const isHandy = Math.min(credit, charge) >= 100 && (prices || Math.max(credit, charge) <= 50_000);
+    if (isHandy && subject.day > 1 && subject.day * 2 <= subject.cycleDays) return subject;
   }
-  return caseAt(plain, SEED, 0);
+  return oneStep(caseAt(plain, SEED, 0));
 }
 
-function compareRepeat(first: Observation & { outcome: "answered" }, again: Observation, ignored: string[]): Remark[] {
+const entriesOf = ({ entries, invoices }: Answered) => invoices?.flatMap((invoice) => invoice.entries) ?? entries;
+
+/** All of an answer but its entries. */
+const figuresOf = ({ amounts, invoices, refused }: Answered) => [
+  amounts,
+  invoices?.map((invoice) => JSON.stringify([invoice.at, invoice.amounts])).sort(),
+  refused,
+];
+
+function compareRepeat(first: Answered, again: Observation, ignored: string[]): Remark[] {
   if (again.outcome !== "answered") return describeFailure(again, "problem");
   const hint = "If it remembers earlier calls, start clean for each context.attemptId.";
-  if (!isDeepStrictEqual(first.amounts, again.amounts))
-    return [{ level: "problem", text: `It gave other amounts the second time. ${hint}` }];
-  const values = ({ entries }: typeof first, field: string) =>
-    entries.map((entry) => JSON.stringify(entry[field])).sort();
-  const fields = new Set([...first.entries, ...again.entries].flatMap(Object.keys));
+  if (!isDeepStrictEqual(figuresOf(first), figuresOf(again)))
+    return [
+      { level: "problem", text: `It gave other ${first.invoices ? "invoices" : "amounts"} the second time. ${hint}` },
+    ];
+  const values = (given: Answered, field: string) =>
+    entriesOf(given)
+      .map((entry) => JSON.stringify(entry[field]))
+      .sort();
+  const fields = new Set([first, again].flatMap(entriesOf).flatMap(Object.keys));
   const changed = [...fields].filter(
     (field) => !ignored.includes(field) && !isDeepStrictEqual(values(first, field), values(again, field)),
   );

@@ -47,7 +47,7 @@ export async function explainAgent(
   const agent = profileOf(spec);
   const ruled = { cancellation: {}, proration: {} };
   const criteria = { agents: [agent], settings, ruled, own: [], wantsPolicies: true, ignoreFields, compare };
-  const lend = lendingFrom(await lendersIn(casesFile, comparison.caseFile));
+  const lend = lendingFrom(await lendersIn(casesFile, comparison));
 
   return withAgents({ ...comparison, agents: [spec] }, signal, async (caller) => {
     const fitting = fittingCases(settings, effortFor([agent]).explainCases).map((one) => ({ case: lend(one.case) }));

@@ -1,15 +1,18 @@
 import { UsageError } from "../../base/usage-error.js";
 import { hasMetadata } from "../../cases/anonymous.js";
-import type { Case } from "../../cases/case.js";
-import type { CaseFileSettings } from "../../config/case-file/settings.js";
+import type { AnyCase } from "../../cases/life/life.js";
+import type { ComparisonSettings } from "../../config/config.js";
 import { FITTED_CASES } from "../../diagnosis/sources.js";
 
 /** The first cases of a file that have metadata, for generated cases to borrow. */
-export async function lendersIn(path: string | undefined, settings: CaseFileSettings): Promise<Case[]> {
+export async function lendersIn(
+  path: string | undefined,
+  { caseFile, settings }: ComparisonSettings,
+): Promise<AnyCase[]> {
   if (path === undefined) return [];
   const { readCases } = await import("../../config/case-file/read.js");
-  const lenders: Case[] = [];
-  for await (const subject of readCases(path, { ...settings, effectiveDays: 1 }, 0)) {
+  const lenders: AnyCase[] = [];
+  for await (const subject of readCases(path, { ...caseFile, effectiveDays: 1 }, 0, settings)) {
     if (hasMetadata(subject) && lenders.push(subject) === FITTED_CASES) break;
   }
   if (lenders.length > 0) return lenders;

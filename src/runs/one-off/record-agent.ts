@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { relative } from "node:path";
 import { startRecording } from "../../adapters/recording/writer.js";
 import { UsageError } from "../../base/usage-error.js";
-import type { Case } from "../../cases/case.js";
 import { caseAt } from "../../cases/generate.js";
+import type { AnyCase } from "../../cases/life/life.js";
 import { readCases } from "../../config/case-file/read.js";
 import type { ComparisonSettings, Config } from "../../config/config.js";
 import type { Observation, Scenario } from "../../world/observation.js";
@@ -85,8 +85,8 @@ export async function recordAgent(config: Config, name: string, request: RecordR
   return { outcomes, stopped, role, path: path(), relativePath: `./${relative(config.directory, request.out)}` };
 }
 
-async function* casesOf(request: RecordRequest, comparison: ComparisonSettings, seed: number): AsyncIterable<Case> {
-  if (request.casesFile) return yield* readCases(request.casesFile, comparison.caseFile, seed);
+async function* casesOf(request: RecordRequest, comparison: ComparisonSettings, seed: number): AsyncIterable<AnyCase> {
+  if (request.casesFile) return yield* readCases(request.casesFile, comparison.caseFile, seed, comparison.settings);
   const count = request.cases ?? comparison.cases;
   for (let index = 0; index < count; index++) yield caseAt(comparison.settings, seed, index);
 }

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { UsageError } from "../../base/usage-error.js";
 import { anonymous, hasMetadata, lendersAmong, lendingFrom } from "../../cases/anonymous.js";
 import { withDerived } from "../../cases/derive.js";
+import { isLife } from "../../cases/life/life.js";
 import { SHARED } from "../../checks/cause.js";
 import type { Example, Finding } from "../../checks/finding.js";
 import type { Config } from "../../config/config.js";
@@ -16,6 +17,7 @@ import { idOf } from "../../diagnosis/findings/ids.js";
 import { FITTED_CASES } from "../../diagnosis/sources.js";
 import { fittingCases } from "../../policy/probes.js";
 import { givenTo, mayReplay } from "../../rulings/anonymous.js";
+import { suits } from "../../rulings/pins.js";
 import type { Store } from "../../store/database.js";
 import { requireRun } from "../../store/runs.js";
 import type { Recorded } from "../../world/observation.js";
@@ -26,14 +28,17 @@ import type { Replay, ReplayTarget } from "../library-types.js";
 import { firstCases, storedCase } from "../stored-cases.js";
 import { assertNotRetired, locateFinding } from "../triage/standing.js";
 
-/** A fit to a few customers' metadata may take their bug for a policy, but the same amounts are the same bug. */
+const answerIn = ({ timeline, amounts }: Example, agent: string) =>
+  timeline ? [timeline.invoices[agent], timeline.refused[agent]] : amounts[agent];
+
+/** A fit to a few lives, or to a few customers' metadata, may take a bug for a policy. But the same amounts are the same bug. */
 function departsAsBefore({ subject, status, example }: Finding, today: Example): boolean {
   return (
     (subject === "amounts" || subject === SHARED) &&
     status !== "ruled" &&
-    hasMetadata(today.case) &&
+    (hasMetadata(today.case) || (isLife(today.case) && status !== "fixed")) &&
     anonymous(today.case).id === anonymous(example.case).id &&
-    Object.entries(example.amounts).every(([name, amounts]) => isDeepStrictEqual(today.amounts[name], amounts))
+    Object.keys(example.observations).every((name) => isDeepStrictEqual(answerIn(today, name), answerIn(example, name)))
   );
 }
 
@@ -58,6 +63,12 @@ export async function replay(
   if (!isPinned && !scenarios.every((one) => mayReplay(one, plan.agents))) {
     throw new UsageError(
       "The case has metadata, so it is replayed only to the agents that first got it. Run its cases file again.",
+    );
+  }
+  if (!scenarios.every((one) => suits(comparison.settings, one.case))) {
+    const [was, is] = comparison.settings.lives ? ["one step", "whole lives"] : ["a whole life", "one step"];
+    throw new UsageError(
+      `The case is ${was}, and the agents of "${comparison.name}" are now asked ${is}. Start a new run.`,
     );
   }
   const known = knownAfter(store, comparison, run?.plan);
@@ -85,7 +96,7 @@ export async function replay(
     const diagnosis = await diagnose({ cases: [...others, ...replayed] }, criteriaOf(plan, comparison, known), caller);
 
     const finding = located && { ...located.finding, agents: names };
-    const held = heldCases(known.live);
+    const held = heldCases(known.live).filter(({ scenario }) => suits(settings, scenario.case));
     const mismatchesOn = (recorded: Recorded) => [
       ...diagnosis.judge.judge(recorded).mismatches,
       ...brokenHolds(

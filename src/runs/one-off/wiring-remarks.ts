@@ -1,29 +1,21 @@
 import { chartSlots, readLedger, slots } from "../../billing/ledger.js";
 import { formatMoney } from "../../billing/money.js";
-import { type Given, readGiven } from "../../billing/stated.js";
+import { readGiven } from "../../billing/stated.js";
 import type { Case } from "../../cases/case.js";
+import { type AnyCase, isLife } from "../../cases/life/life.js";
 import { type Role, requestFor } from "../../cases/request.js";
 import { soundnessProperties } from "../../checks/ledger-properties.js";
+import type { GivenOverLife } from "../../checks/life/billed.js";
 import { defaultPolicy } from "../../policy/dimensions.js";
 import { amountsIn, hasCharge } from "../../policy/layout.js";
+import { outlineOf } from "../../policy/life/outline.js";
 import { netOf } from "../../policy/match.js";
 import { amountsUnder } from "../../policy/model.js";
 import type { AgentProfile } from "../../world/agent.js";
 import type { Observation } from "../../world/observation.js";
 import type { Trace } from "../../world/trace.js";
-
-/** A `problem` would spoil a run. A `note` may be just what was meant. */
-export interface Remark {
-  level: "problem" | "note";
-  text: string;
-  /** What the agent printed. */
-  stderr?: string | undefined;
-}
-
-const DECIMAL_FIX = 'give the agent "chart": {"amounts":"decimal"}.';
-
-const problem = (text: string): Remark => ({ level: "problem", text });
-const note = (text: string): Remark => ({ level: "note", text });
+import { diagnoseInvoices, netOverLife } from "./life-remarks.js";
+import { type Answered, DECIMAL_FIX, isInOtherUnits, note, problem, type Remark, unitFix } from "./remark.js";
 
 export const usualAmounts = (role: Role, subject: Case) => amountsUnder(defaultPolicy, requestFor(role, subject));
 
@@ -37,7 +29,11 @@ export function describeFailure(observation: Observation, declined: Remark["leve
 }
 
 /** The properties without which a ledger can't be read, and the chart that might mend them. */
-export function diagnoseLedger(agent: AgentProfile, subject: Case, given: Given): Remark[] {
+export function diagnoseLedger(agent: AgentProfile, subject: AnyCase, given: GivenOverLife): Remark[] {
+  if (isLife(subject))
+    return (
+      given.invoices?.map((one) => diagnoseLedger(agent, outlineOf(subject), one)).find((some) => some.length > 0) ?? []
+    );
   const { chart } = agent;
   const { entries } = given;
   const { ledger, stated } = readGiven(given, chart, subject.currencyDecimals);
@@ -61,7 +57,9 @@ export function diagnoseLedger(agent: AgentProfile, subject: Case, given: Given)
 }
 
 /** The credit of an answer or, if that is all that counts of it, its net. */
-export function leadingAmount({ role, chart }: AgentProfile, subject: Case, given: Given, isNetAlone: boolean) {
+export function leadingAmount(agent: AgentProfile, subject: AnyCase, given: Answered, isNetAlone: boolean) {
+  if (isLife(subject)) return { name: "total billed", amount: netOverLife(agent, subject, given) };
+  const { role, chart } = agent;
   const { ledger, stated } = readGiven(given, chart, subject.currencyDecimals);
   const amounts = stated ?? amountsIn({ case: subject, role, ledger }, false);
   return isNetAlone || stated?.isNet
@@ -83,17 +81,13 @@ function diagnoseNet(agent: AgentProfile, subject: Case, net: number): Remark[] 
   if (ratio === 0 && usual < 0 && hasCharge(agent.role, subject))
     return [note(`${found} Does it forfeit a credit beyond the charge?`)];
   if (ratio === 0) return [problem(`${found} Unless it never prorates, return what the change comes to.`)];
-  if (ratio < 0.02 || ratio > 50) return [problem(`${found} ${unitFix(agent, subject, ratio)}`)];
+  if (isInOtherUnits(ratio)) return [problem(`${found} ${unitFix(agent, subject, ratio)}`)];
   return ratio < 0.7 || ratio > 1.4 ? [note(`${found} Is it counting the days left, and taking off the credit?`)] : [];
 }
 
-const unitFix = ({ chart }: AgentProfile, { currencyDecimals }: Case, ratio: number) =>
-  chart.amounts === "minor" && ratio < 1
-    ? `If it posts major units, ${DECIMAL_FIX}`
-    : `The request is in minor units with currencyDecimals ${currencyDecimals}, and its chart says that it posts ${chart.amounts} ones.`;
-
 /** Policies differ by a few percent; a factor of a hundred, or nothing at all, is wiring. */
-export function diagnoseAmounts(agent: AgentProfile, subject: Case, given: Given, isNetAlone: boolean): Remark[] {
+export function diagnoseAmounts(agent: AgentProfile, subject: AnyCase, given: Answered, isNetAlone: boolean): Remark[] {
+  if (isLife(subject)) return diagnoseInvoices(agent, subject, given);
   const lead = leadingAmount(agent, subject, given, isNetAlone);
   if (lead.name === "net") return diagnoseNet(agent, subject, lead.amount);
   const { role, chart } = agent;
@@ -122,7 +116,7 @@ export function diagnoseAmounts(agent: AgentProfile, subject: Case, given: Given
     ];
   }
   const ratio = credit / usual.credit;
-  if (ratio < 0.02 || ratio > 50) {
+  if (isInOtherUnits(ratio)) {
     return [problem(`Its credit reads as ${money(credit)}, ${expected}. ${unitFix(agent, subject, ratio)}`)];
   }
   const remarks: Remark[] = [];

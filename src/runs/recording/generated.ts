@@ -1,4 +1,5 @@
 import { caseAt } from "../../cases/generate.js";
+import { isLife, type Life } from "../../cases/life/life.js";
 import type { RunPlan } from "../../store/run-plan.js";
 import type { CaseWithFaults } from "../../world/fault-schedule.js";
 import type { Scenario } from "../../world/observation.js";
@@ -6,7 +7,8 @@ import { scheduleAt, storedScheduleAt } from "../../world/schedule.js";
 
 export type CasePlan = Pick<RunPlan, "agents" | "settings" | "seed" | "storesAnswers">;
 
-export function scenarioOf(plan: CasePlan, index: number, subject: CaseWithFaults): Scenario {
+export function scenarioOf(plan: CasePlan, index: number, subject: CaseWithFaults | Life): Scenario {
+  if (isLife(subject)) return { case: subject, schedule: undefined };
   if (subject.faults) {
     const { faults, ...played } = subject;
     return { case: played, schedule: { faults } };

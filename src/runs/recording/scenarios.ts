@@ -1,7 +1,8 @@
 import { UsageError } from "../../base/usage-error.js";
-import type { Case } from "../../cases/case.js";
+import type { Interval } from "../../cases/case.js";
 import { withDerived } from "../../cases/derive.js";
 import { type CaseSettings, features, featuresIn } from "../../cases/features/index.js";
+import { type AnyCase, hasItems, isLife, type Life } from "../../cases/life/life.js";
 import type { Comparison } from "../../config/config.js";
 import type { RunPlan } from "../../store/run-plan.js";
 import type { CaseWithFaults } from "../../world/fault-schedule.js";
@@ -9,9 +10,9 @@ import type { Scenario } from "../../world/observation.js";
 import { withCases } from "../create-run.js";
 import { generateScenarios, scenarioOf } from "./generated.js";
 
-async function* casesInFile(plan: RunPlan, comparison: Comparison): AsyncGenerator<CaseWithFaults> {
+async function* casesInFile(plan: RunPlan, comparison: Comparison): AsyncGenerator<CaseWithFaults | Life> {
   const { readCases } = await import("../../config/case-file/read.js");
-  for await (const subject of readCases(plan.casesFile as string, comparison.caseFile, plan.seed))
+  for await (const subject of readCases(plan.casesFile as string, comparison.caseFile, plan.seed, plan.settings))
     yield withDerived(subject, plan.settings);
 }
 
@@ -34,18 +35,23 @@ export function scenarioSource(
   };
 }
 
+const intervalsIn = (subject: AnyCase) =>
+  isLife(subject)
+    ? subject.steps.filter(hasItems).map(({ interval }) => interval)
+    : [subject.period.interval, subject.newPlan.interval];
+
 /**
  * Reads a cases file through, so that a bad row is found before any agent is called. Probes and shrinking then keep to
  * the features, currencies, zones and intervals that the file has: the agents may know no others.
  */
 export async function surveyCasesFile(plan: RunPlan, comparison: Comparison): Promise<RunPlan> {
   const seen = { features: new Set<string>(), currencies: new Set<string>(), timeZones: new Set<string>() };
-  const intervals = new Set<Case["period"]["interval"]>();
+  const intervals = new Set<Interval>();
   let count = 0;
   for await (const subject of casesInFile(plan, comparison)) {
     if (plan.cases > 0 && count === plan.cases) continue;
     count++;
-    if (subject.faults && !plan.agents.some(({ stateful }) => stateful)) {
+    if (!isLife(subject) && subject.faults && !plan.agents.some(({ stateful }) => stateful)) {
       throw new UsageError(
         `${plan.casesFile}: case ${subject.id} has "faults", but no agent is marked "stateful". Mark one, or remove them.`,
       );
@@ -53,7 +59,7 @@ export async function surveyCasesFile(plan: RunPlan, comparison: Comparison): Pr
     for (const feature of featuresIn(subject)) seen.features.add(feature);
     seen.currencies.add(subject.customer.currency);
     seen.timeZones.add(subject.customer.timeZone);
-    intervals.add(subject.period.interval).add(subject.newPlan.interval ?? subject.period.interval);
+    for (const interval of intervalsIn(subject)) if (interval) intervals.add(interval);
   }
   if (count === 0) throw new UsageError(`${plan.casesFile} holds no cases.`);
   const settings: CaseSettings = {
@@ -62,6 +68,7 @@ export async function surveyCasesFile(plan: RunPlan, comparison: Comparison): Pr
     currencies: [...seen.currencies],
     timeZones: [...seen.timeZones],
     intervals: [...intervals],
+    ...(plan.settings.lives && { lives: true }),
   };
   return withCases({ ...plan, settings }, comparison, count);
 }

@@ -5,9 +5,11 @@ import { causeKey, FLOATING_POINT, isShared } from "../../checks/cause.js";
 import { countedChecks } from "../../checks/counted-checks.js";
 import type { Expectations, ExpectedOfAgent } from "../../checks/expectations.js";
 import { type Finding, isFailing } from "../../checks/finding.js";
+import { invoiceProperties } from "../../checks/ledger-properties.js";
+import { laws } from "../../checks/life/laws.js";
 import type { Property } from "../../checks/property.js";
 import type { AgentReport, PropertyResult } from "../../checks/report.js";
-import type { AgentTally, Tally } from "../../checks/tally.js";
+import { type AgentTally, type Tally, USUAL_STEPS } from "../../checks/tally.js";
 import { asAskedProperties } from "../../checks/world/as-asked.js";
 import type { Comparison } from "../../config/config.js";
 import type { Diagnosis } from "../../diagnosis/diagnosis.js";
@@ -26,13 +28,17 @@ const count = (value: number) => value.toLocaleString("en-US");
 
 /** The user's own properties always apply: they were written for these agents. */
 function applies(
-  { name, stateful, onAmounts }: Omit<Property, "check">,
+  { name, stateful, onAmounts, onLives }: Omit<Property, "check">,
   { agents }: Expectations,
   comparison: Comparison,
-  { features }: CaseSettings,
+  { features, lives }: CaseSettings,
 ): boolean {
   const isAmong = (properties: Property[]) => properties.some((property) => property.name === name);
+  if (onLives && !lives) return false;
   if (name === "charge" || isAmong(comparison.properties)) return true;
+  const law = laws.find((one) => one.name === name);
+  if (law) return !!lives && (!law.needs || features.includes(law.needs));
+  if (lives && !isAmong(invoiceProperties)) return false;
   if (stateful)
     return (
       agents.some(({ profile }) => profile.stateful) ||
@@ -53,6 +59,7 @@ export function propertyResults(
     const { name, statement } = property;
     // Two proration agents have their charges compared with each other instead.
     if (name === "charge" && charging !== 1) return [];
+    if (!settings.lives && laws.some((law) => law === property)) return [];
     const sum = (of: "checked" | "failed") => agents.reduce((total, agent) => total + (agent[of][check] ?? 0), 0);
     const untested = expectations.agents.filter(
       ({ profile }, place) => !agents[place]?.checked[check] && !(name === "charge" && profile.role === "cancellation"),
@@ -157,7 +164,7 @@ export function reasonsOf(shortfall: Shortfall): string[] {
   if (skipped * 2 > cases) reasons.push(`${count(skipped)} of ${count(cases)} cases were skipped as unsupported.`);
   // The totals miss what one agent left out, where the others still answered or mismatched.
   for (const [place, { name, role }] of agents.entries()) {
-    const { problems, paidSkipped } = tally.agents[place] as AgentTally;
+    const { problems, skipped: declined } = tally.agents[place] as AgentTally;
     const calls = (outcome: string) =>
       [...problems.values()].reduce((sum, one) => sum + (one.outcome === outcome ? one.count : 0), 0);
     if (errored <= comparison.erroredMax && calls("errored") > comparison.erroredMax * plan.trials) {
@@ -165,14 +172,23 @@ export function reasonsOf(shortfall: Shortfall): string[] {
     }
     if (skipped * 2 <= cases && calls("skipped") * 2 > cases * plan.trials)
       reasons.push(`"${name}" skipped most cases as unsupported.`);
-    else if (skipped * 2 <= cases && role === "proration" && paidSkipped * 2 > tally.paidChanges)
+    else if (skipped * 2 <= cases && role === "proration" && declined.paidChange * 2 > tally.kinds.paidChange)
       reasons.push(`"${name}" skipped most changes to a paid plan as unsupported, so its charges were hardly tested.`);
+    else if (skipped * 2 <= cases) {
+      const untested = USUAL_STEPS.filter((step) => declined[step] * 4 > tally.kinds[step] * 3);
+      for (const step of untested)
+        reasons.push(
+          `"${name}" skipped most lives with a "${step}" step as unsupported. If your code turns that step down, list it in "refused".`,
+        );
+    }
   }
   if (tally.credits === 0 && errored + skipped < cases) {
     reasons.push(
-      agents.every(({ gives }) => gives)
-        ? 'No agent issued a credit, so there was nothing to compare. Give it as "credit", or as a "net" below zero.'
-        : "No agent issued a credit, so there was nothing to compare. A credit is a debit to unused_time_credit; " +
+      plan.settings.lives
+        ? "No agent issued an invoice, so there was nothing to compare."
+        : agents.every(({ gives }) => gives)
+          ? 'No agent issued a credit, so there was nothing to compare. Give it as "credit", or as a "net" below zero.'
+          : "No agent issued a credit, so there was nothing to compare. A credit is a debit to unused_time_credit; " +
             'if your books say it another way, give the agent a "chart".',
     );
   }

@@ -1,24 +1,39 @@
 import { suggest } from "../../base/suggest.js";
 import { UsageError } from "../../base/usage-error.js";
-import { charts } from "../../billing/chart.js";
+import { type Chart, charts } from "../../billing/chart.js";
+import { formatInstant } from "../../billing/instant.js";
 import { readLedger } from "../../billing/ledger.js";
 import { readStated } from "../../billing/stated.js";
+import { YEARS } from "../../billing/written-instant.js";
 import { hasMetadata, namesCustomer } from "../../cases/anonymous.js";
-import type { Case } from "../../cases/case.js";
-import { type Role, roles } from "../../cases/request.js";
+import { type AnyCase, isLife, type Life } from "../../cases/life/life.js";
+import { roles } from "../../cases/request.js";
 import { type Ceiling, type Example, type Finding, isFailing } from "../../checks/finding.js";
+import { billedBy } from "../../checks/life/billed.js";
 import type { Config } from "../../config/config.js";
-import { YEARS } from "../../config/instants.js";
-import { type Dimension, dimensionNames, valuesOf } from "../../policy/dimensions.js";
+import { parseWith } from "../../config/parse.js";
+import { expectedSchema } from "../../config/schemas.js";
+import { type Dimension, dimensionNames, isOfLives, ruledFor, valuesOf } from "../../policy/dimensions.js";
 import { hasCharge } from "../../policy/layout.js";
 import { isNet } from "../../policy/match.js";
 import { anonymousFinding } from "../../rulings/anonymous.js";
 import { ceilingOf, newsSince } from "../../rulings/ceiling.js";
+import { suits } from "../../rulings/pins.js";
 import { assertConsistent, rulebookFor } from "../../rulings/rulebook.js";
-import { type Pinned, pinnedSchema, type Recognition, type Ruling, type RulingBody } from "../../rulings/ruling.js";
+import {
+  type Expected,
+  misfitOf,
+  ONE_ANSWER,
+  type PinnedLife,
+  pinnedSchema,
+  type Recognition,
+  type Ruling,
+  type RulingBody,
+} from "../../rulings/ruling.js";
 import type { Store } from "../../store/database.js";
 import { MAIN } from "../../store/findings.js";
 import { approvedRulings } from "../../store/rulings.js";
+import type { Observation } from "../../world/observation.js";
 import { newId } from "../create-run.js";
 import { rulingsAndFindingsOf } from "../known.js";
 import type { Limits, RulingIntent } from "../library-types.js";
@@ -60,8 +75,18 @@ export function draftRuling(store: Store, config: Config, intent: RulingIntent):
     const lapsed = rivalsOf(approvedRulings(store), ruling).map(({ id }) => id);
     ruling.supersedes = [...new Set([...supersedes, ...lapsed])];
   }
+  if (ruling.kind === "pin") assertSomeoneIsAsked(config, ruling.example.case, comparison);
   assertFitsConfig(store, config, ruling);
   return ruling;
+}
+
+/** A pin that no agent is asked would pass for ever. */
+function assertSomeoneIsAsked({ comparisons }: Config, subject: AnyCase, name: string | undefined): void {
+  const covered = Object.values(comparisons).filter((one) => one.name === (name ?? one.name));
+  if (covered.length === 0 || covered.some(({ settings }) => suits(settings, subject))) return;
+  const [kind, role] = isLife(subject) ? ["a life", '"subscription"'] : ["of one step", "cancellation or proration"];
+  const where = name === undefined ? "no comparison has a" : `comparison "${name}" has no`;
+  throw new UsageError(`The case is ${kind}, and ${where} ${role} agent, so no run would check the pin.`);
 }
 
 /** Two branches can have different behaviour under one id, and a ruling must not be made on the wrong one's. */
@@ -178,6 +203,12 @@ function pinOf(
   if (!role || !Object.hasOwn(amounts, agent)) {
     throw new UsageError(`"${agent}" gave no answer to this example. ${suggest(agent, Object.keys(amounts))}`);
   }
+  if (isLife(subject)) {
+    if (charge !== undefined) throw new UsageError(`Leave out the charge: ${agent}'s invoices already say what it is.`);
+    return pin(subject, {
+      subscription: answerToLife(observations[agent], agents[agent]?.chart ?? charts.standard, subject),
+    });
+  }
   const entries = rows.flatMap(({ account, side, amounts: { [agent]: amount } }) =>
     amount ? { account, debit: 0, credit: 0, [side]: amount } : [],
   );
@@ -207,6 +238,24 @@ function pinOf(
   return { ...pin(subject, { [role]: right }), charge: charge ?? (isChargeWrong ? owed : undefined) };
 }
 
+function answerToLife(seen: Observation | undefined, chart: Chart, life: Life): PinnedLife {
+  const billed = seen?.outcome === "answered" ? billedBy(seen, chart, life) : undefined;
+  if (!billed?.isLegible) throw new UsageError("Can't pin those invoices: their amounts or accounts can't be read.");
+  const invoices = billed.invoices.map(({ at, credit, charge, isNet }) => ({
+    at: formatInstant(at),
+    ...(isNet ? { net: charge - credit } : { credit, charge }),
+  }));
+  return { invoices };
+}
+
+/** Lives have their own questions on cancelling. An answer about their changes must not settle one of those unasked. */
+function rolesToRule(dimension: Dimension, value: string | undefined, finding: Finding | undefined) {
+  if (!finding || !isLife(finding.example.case)) return roles;
+  const answer = { [dimension]: value };
+  const settled = Object.keys(ruledFor({ cancellation: answer, proration: answer }, "subscription"));
+  return settled.length > 1 ? (["proration"] as const) : roles;
+}
+
 function decision(intent: Extract<RulingIntent, { kind: "decision" }>, finding: Finding | undefined): RulingBody {
   const dimension = (intent.dimension ?? finding?.dimension) as Dimension | undefined;
   if (dimension === undefined) {
@@ -225,9 +274,10 @@ function decision(intent: Extract<RulingIntent, { kind: "decision" }>, finding: 
     );
   }
   const value = intent.value ?? answers.get(intent.agent ?? "");
+  const covered: readonly string[] = rolesToRule(dimension, value, finding);
   const values = Object.fromEntries(
     roles.flatMap((role) => {
-      const chosen = intent.values?.[role] ?? value;
+      const chosen = intent.values?.[role] ?? (covered.includes(role) ? value : undefined);
       return chosen === undefined ? [] : [[role, chosen]];
     }),
   );
@@ -238,6 +288,8 @@ function decision(intent: Extract<RulingIntent, { kind: "decision" }>, finding: 
       `${wrong === undefined ? "Give a value" : `"${wrong}" is not a value`} of ${dimension}: one of ${allowed.join(", ")}.`,
     );
   }
+  if (isOfLives(dimension) && values.cancellation !== values.proration)
+    throw new UsageError(`${dimension} ${ONE_ANSWER} Give one value, as with --value.`);
   return { kind: "decision", dimension, values };
 }
 
@@ -282,9 +334,12 @@ function chosenCeiling(finding: Finding, { rate, amount, share }: Limits = {}): 
 
 const percentAbove = (share: number) => `${Math.ceil(share * 1e4 - 1e-9) / 100}%`;
 
-function pin(subject: Case, expected: Partial<Record<Role, Pinned>>): RulingBody & { kind: "pin" } {
+function pin(subject: AnyCase, given: Expected): RulingBody & { kind: "pin" } {
+  const expected = isLife(subject) ? parseWith(expectedSchema, given, "The pin") : given;
+  const misfit = misfitOf(expected, subject);
+  if (misfit) throw new UsageError(`Can't pin this: "expected" ${misfit}`);
   const answers = roles.flatMap((role) => (expected[role] ? [expected[role]] : []));
-  if (answers.length === 0)
+  if (answers.length === 0 && !expected.subscription)
     throw new UsageError("A pin needs the right entries or amounts, for a cancellation, a proration or both.");
   const unreadable = answers.find((answer) => !Array.isArray(answer) && !pinnedSchema.safeParse(answer).success);
   if (unreadable)

@@ -3,8 +3,8 @@ import { addMonths, DAY_SECONDS } from "../../billing/calendar.js";
 import { parseInstant } from "../../billing/instant.js";
 import { type Case, type Discount, type Interval, intervalMonths, type Plan } from "../../cases/case.js";
 import { fieldFeatures } from "../../cases/features/index.js";
+import { type Item, lifeOf, type StepOf } from "../../cases/life/life.js";
 import type { AgentRequest } from "../../cases/request.js";
-import { earlierChanges, lastStep, lifeOf } from "../../cases/steps.js";
 import { Unsupported } from "./failures.js";
 
 export interface Recurring {
@@ -41,6 +41,9 @@ const INTERVAL_DAYS_MAX = 1095;
 /** Where Stripe's unit is not the currency's ISO 4217 minor unit. */
 const stripeDecimals: Record<string, number> = { ISK: 2, UGX: 2, MGA: 0, IQD: 2, LYD: 2 };
 
+/** The life of a one-step case has one item at a time: its plan. */
+const planIn = (items: Item[]) => items[0] as Plan;
+
 export function scriptFor(request: AgentRequest): Script {
   refuseInexpressible(request);
   const { plan, billedUnitAmount = plan.unitAmount } = request;
@@ -49,15 +52,15 @@ export function scriptFor(request: AgentRequest): Script {
   const start = parseInstant(at);
   const { recurring, stretch, note } = expressPeriod(start, parseInstant(request.period.end), interval);
   const offsetOf = (instant: string) => (parseInstant(instant) - start) * stretch;
-  const last = lastStep(life);
+  const last = life.steps.at(-1) as StepOf<"change" | "cancel">;
   const change = last.operation === "change" ? last : undefined;
   const newInterval = change?.interval === interval ? undefined : change?.interval;
   if (newInterval && stretch > 1) {
     throw new Unsupported("Stripe's periods are whole days in UTC: it can't change interval across a clock change.");
   }
 
-  const changes = earlierChanges(life).map(({ at, items }) => ({
-    plan: items[0],
+  const changes = (life.steps.slice(1, -1) as StepOf<"change">[]).map(({ at, items }) => ({
+    plan: planIn(items),
     offsetSeconds: offsetOf(at),
     prorated: true,
   }));
@@ -70,7 +73,7 @@ export function scriptFor(request: AgentRequest): Script {
       currency: life.customer.currency.toLowerCase(),
       recurring,
       lengthSeconds: offsetOf(request.period.end),
-      first: items[0],
+      first: planIn(items),
       changes,
       discount,
       tax: request.tax,
@@ -78,7 +81,7 @@ export function scriptFor(request: AgentRequest): Script {
     },
     start,
     offsetSeconds: offsetOf(last.at),
-    target: change && { plan: change.items[0], recurring: newInterval ? recurringOf(newInterval) : recurring },
+    target: change && { plan: planIn(change.items), recurring: newInterval ? recurringOf(newInterval) : recurring },
     note,
   };
 }

@@ -57,7 +57,7 @@ export function register(program: Command): void {
     .addOption(
       new Option(
         "--file <file>",
-        'an incident, as JSON: {"case": …, "expected": {ROLE: amounts or entries}}',
+        'an incident, as JSON: {"case": …, "expected": {ROLE: amounts, entries or invoices}}',
       ).conflicts("agent"),
     );
   withRuling(pin).action(async (id, options) => (await make()).pin(id, options));

@@ -6,19 +6,19 @@ import { shellWord } from "../../../base/shell-word.js";
 import { nearestName, quote } from "../../../base/suggest.js";
 import { UsageError } from "../../../base/usage-error.js";
 import { prepareToWrite } from "../../../base/whole-file.js";
-import type { Role } from "../../../cases/request.js";
+import type { OperationRole } from "../../../cases/request.js";
 import type { Finding } from "../../../checks/finding.js";
 import type { Config } from "../../../config/config.js";
 import { parseWith } from "../../../config/parse.js";
 import { rulingsIn } from "../../../config/policy-file.js";
-import { caseSchema } from "../../../config/schemas.js";
+import { caseSchema, expectedSchema } from "../../../config/schemas.js";
 import { dimensionNames } from "../../../policy/dimensions.js";
 import { type Block, listBlock } from "../../../report/blocks.js";
 import { findingView } from "../../../report/finding-view.js";
 import { describeRuling } from "../../../report/ruling-view.js";
 import { counted, formatCount } from "../../../report/wording.js";
 import { mergeRulings } from "../../../rulings/rulebook.js";
-import { forEachRole, pinnedSchema, type Ruling } from "../../../rulings/ruling.js";
+import type { Ruling } from "../../../rulings/ruling.js";
 import type { Limits, Preview, RulingIntent } from "../../../runs/library-types.js";
 import { previewRuling } from "../../../runs/triage/preview.js";
 import { draftRuling } from "../../../runs/triage/rule.js";
@@ -32,7 +32,7 @@ import type { RulingOptions } from "./options.js";
 import { addToPolicyFile, policyFilesOf } from "./policy-files.js";
 
 type Unsigned<Intent> = Intent extends unknown ? Omit<Intent, "author" | "reason"> : never;
-type AnswerOptions = RulingOptions & Limits & Partial<Record<Role | "value" | "agent", string>>;
+type AnswerOptions = RulingOptions & Limits & Partial<Record<OperationRole | "value" | "agent", string>>;
 
 function answerOf({ value, agent, cancellation, proration, rate, amount, share }: AnswerOptions) {
   const values = { cancellation, proration };
@@ -63,7 +63,7 @@ export function accept(findingId: string, options: RulingOptions & Limits & { un
   return make(options, () => ({ kind: "acceptance", findingId, until, ceiling: { rate, amount, share } }));
 }
 
-const incidentSchema = z.strictObject({ case: caseSchema, expected: forEachRole(pinnedSchema) });
+const incidentSchema = z.strictObject({ case: caseSchema, expected: expectedSchema });
 
 export function pin(
   findingId: string | undefined,

@@ -5,8 +5,14 @@ import { capitalised, roleNames } from "../../wording.js";
 import { AgentName, useAgent } from "../agent-name.js";
 import { Badge, Facts, markedIf } from "../parts.js";
 
+interface Props {
+  agent: AgentView;
+  apart: ApartView | undefined;
+  ofLife: boolean;
+}
+
 /** One agent's answer and arithmetic: with `apart`, those of the finding's own cause alone. */
-export function Answer({ agent, apart }: { agent: AgentView; apart?: ApartView | undefined }) {
+export function Answer({ agent, apart, ofLife }: Props) {
   const { name, blame, answer, failure } = agent;
   const arithmetic = apart?.arithmetic[name] ?? agent.arithmetic;
   const role = useAgent(name)?.role;
@@ -17,7 +23,7 @@ export function Answer({ agent, apart }: { agent: AgentView; apart?: ApartView |
         <div class="spread">
           <div class="dotted">
             <AgentName name={name} />
-            {role && !blame && <span>handles {roleNames[role]}</span>}
+            {role && !blame && !ofLife && <span>handles {roleNames[role]}</span>}
           </div>
           {blame && <Badge tone="bad">{blame}</Badge>}
         </div>
@@ -32,9 +38,17 @@ export function Answer({ agent, apart }: { agent: AgentView; apart?: ApartView |
           ))}
         </ol>
       ) : (
-        <p class="muted">No known policy accounts for its amounts, so there is no arithmetic to show.</p>
+        <p class="muted">
+          {ofLife
+            ? "There is no arithmetic to show."
+            : "No known policy accounts for its amounts, so there is no arithmetic to show."}
+        </p>
       )}
-      {apart?.arithmetic[name] ? <AmountsApart name={name} apart={apart} /> : <Amounts {...agent} />}
+      {apart?.arithmetic[name] ? (
+        <AmountsApart name={name} apart={apart} />
+      ) : (
+        <Amounts {...agent} whenNone={ofLife ? "No invoices" : "No entries"} />
+      )}
     </div>
   );
 }
@@ -46,8 +60,8 @@ function AmountsApart({ name, apart }: { name: string; apart: ApartView }) {
   return <Facts look="amounts" facts={facts} />;
 }
 
-function Amounts({ posted }: AgentView) {
-  if (!posted) return <div class="amounts muted">No entries</div>;
+function Amounts({ posted, whenNone }: AgentView & { whenNone: string }) {
+  if (!posted) return <div class="amounts muted">{whenNone}</div>;
   const facts = posted.totals.map((total): [string, Child] => [
     `${capitalised(total)} ${posted.hasLedger ? "posted" : "given"}`,
     markedIf(posted[total].differs, posted[total].text),

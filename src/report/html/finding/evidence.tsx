@@ -1,3 +1,4 @@
+import { isLife } from "../../../cases/life/life.js";
 import type { Finding, MismatchRow } from "../../../checks/finding.js";
 import type { AgentReport } from "../../../checks/report.js";
 import { describeCase } from "../../case-wording.js";
@@ -7,6 +8,7 @@ import { asDimension, counted, replayCommand } from "../../wording.js";
 import { Command, Fold, LinkButton, Notice, Section } from "../parts.js";
 import { Answer } from "./answers.js";
 import { Ledgers, PostedLines } from "./ledgers.js";
+import { LifeTimeline } from "./life.js";
 import { DifferenceMap } from "./map.js";
 import { MismatchTable } from "./mismatches.js";
 import { Nearest } from "./nearest.js";
@@ -20,18 +22,25 @@ const OTHER_EXAMPLES = 5;
 
 /** One case: what each agent made of it, the period, the ledgers, and how it went. */
 export function CaseEvidence({ view, note }: { view: ExampleView; note?: string }) {
+  const { life } = view;
   const hasFaults = view.faults.length > 0;
+  // With no instant to look at, the timeline has said all there is of an agent that answered.
+  const agents = life && !life.shownAt ? view.agents.filter(({ failure }) => failure) : view.agents;
   return (
     <>
       {hasFaults && <Timelines view={view} />}
       <Section title={view.title} note={note}>
-        <div class="sides">
-          {view.agents.map((agent) => (
-            <Answer agent={agent} apart={view.apart} />
-          ))}
-        </div>
+        {life && <LifeTimeline view={life.timeline} facts={life.facts} />}
+        {life?.shownAt && <h3>What each agent billed on {life.shownAt}</h3>}
+        {agents.length > 0 && (
+          <div class="sides">
+            {agents.map((agent) => (
+              <Answer agent={agent} apart={view.apart} ofLife={life !== undefined} />
+            ))}
+          </div>
+        )}
         {view.apart && <Notice tone="neutral" text={`These are ${view.apart.premise}. ${view.apart.rest}`} />}
-        <Period subject={view.case} />
+        {!isLife(view.case) && <Period subject={view.case} />}
       </Section>
       <Ledgers view={view} />
       {!hasFaults && <Timelines view={view} />}
@@ -45,7 +54,7 @@ export function ForEngineers({ view, command }: { view: ExampleView; command: st
   return (
     <Section title="For engineers" note="This command puts the same case to the agents as they are now.">
       <Command text={command} />
-      <Fold summary="The lines as posted">
+      <Fold summary={view.life ? "The invoices as given" : "The lines as posted"}>
         <PostedLines view={view} />
       </Fold>
       <Fold summary="The case as the agents receive it">
@@ -83,7 +92,7 @@ export function Evidence({ finding, agents, mismatches, links }: Props) {
   return (
     <div class="stack-wide">
       <CaseEvidence view={view} note={`${describeCase(example.case)}.`} />
-      {dimension && <Vendors dimension={dimension} answers={answers} />}
+      {dimension && <Vendors dimension={dimension} answers={answers} ofLives={view.life !== undefined} />}
       <Nearest finding={finding} />
       {view.faults.length === 0 && <DifferenceMap finding={finding} agents={agents} mismatches={mismatches} />}
       <StakeTable {...findingView(finding)} />

@@ -1,4 +1,5 @@
 import type { Side } from "../../../billing/entry.js";
+import type { Given } from "../../../billing/stated.js";
 import type { ExampleView } from "../../example-view.js";
 import { accountName, capitalised, listed } from "../../wording.js";
 import { AgentName } from "../agent-name.js";
@@ -116,15 +117,20 @@ function OtherFields({ fields }: { fields: string[] }) {
 
 const asText = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value));
 
+const linesIn = ({ entries, amounts }: Given): object[] => (amounts ? [amounts] : entries);
+
 /** Each line under the agent's own account names, with the fields that the totals above leave out. */
 export function PostedLines({ view }: { view: ExampleView }) {
   const differing = new Set(view.ledgers.rows.flatMap((row) => row.differs));
   return (
     <div class="divided">
-      {view.agents.map(({ name, entries, stated }) => (
+      {view.agents.map(({ name, entries, stated, invoices }) => (
         <div class="padded stack-tight">
           <AgentName name={name} brief />
-          {(stated ? [stated] : entries).map((entry) => (
+          {(
+            invoices?.flatMap(({ at, ...given }) => linesIn(given).map((line) => ({ at, ...line }))) ??
+            linesIn({ entries, amounts: stated })
+          ).map((entry) => (
             <div class="dotted">
               {Object.entries(entry).map(([field, value]) => (
                 <span>

@@ -3,6 +3,7 @@ import { formatInstant, parseInstant } from "../../../billing/instant.js";
 import { instantAt, localDay, localTime } from "../../../billing/zone.js";
 import { type Case, completeCase, type Interval } from "../../../cases/case.js";
 import { rederived } from "../../../cases/derive.js";
+import { isLife } from "../../../cases/life/life.js";
 import { requestFor } from "../../../cases/request.js";
 import type { Finding, MismatchRow } from "../../../checks/finding.js";
 import type { AgentReport } from "../../../checks/report.js";
@@ -29,7 +30,7 @@ const periods: [cycleDays: number, interval: Interval, year: number, month: numb
  * What the customer gains on a case by `stakeAgent`'s answer against the other, under one agent's fitted policy.
  * Undefined unless that policy gives the example's amounts, and the answer makes a difference there.
  */
-function gainByAnswer(finding: Finding, agent: AgentReport): ((subject: Case) => number) | undefined {
+function gainByAnswer(finding: Finding, shown: Case, agent: AgentReport): ((subject: Case) => number) | undefined {
   const { example, answers = {}, stakeAgent = "" } = finding;
   const dimension = asDimension(finding.dimension);
   const own = answers[stakeAgent];
@@ -41,22 +42,22 @@ function gainByAnswer(finding: Finding, agent: AgentReport): ((subject: Case) =>
   const [ours, theirs] = [withValue(fitted, dimension, own), withValue(fitted, dimension, other)];
   const under = (policy: Policy, subject: Case) =>
     asShown(amountsUnder(policy, requestFor(agent.role, subject)), example.shows?.[agent.name] ?? "all");
-  const due = under(answers[agent.name] === own ? ours : theirs, example.case);
+  const due = under(answers[agent.name] === own ? ours : theirs, shown);
   const given = (example.apart ?? example).amounts[agent.name];
   if (due.credit !== given?.credit || due.charge !== given.charge) return;
   const kept = ({ credit, charge, tax }: Amounts) => credit - charge - tax;
   const gain = (subject: Case) => kept(under(ours, subject)) - kept(under(theirs, subject));
-  return gain(example.case) === 0 ? undefined : gain;
+  return gain(shown) === 0 ? undefined : gain;
 }
 
 /** The customer's gain with the example moved to each day of each period, and the agent whose policy it is worked from. */
 export function computedMap(finding: Finding, agents: AgentReport[]): { basis: string; points: Point[] } | undefined {
   const { case: subject, apart, amounts } = finding.example;
   // Earlier changes and trials are tied to their own dates, and can't be moved with the rest.
-  if (subject.history.length > 0 || subject.trialEndsAt !== undefined) return undefined;
+  if (isLife(subject) || subject.history.length > 0 || subject.trialEndsAt !== undefined) return undefined;
   for (const basis of apart ? [apart.basis] : Object.keys(amounts)) {
     const agent = agents.find(({ name }) => name === basis);
-    const gain = agent && gainByAnswer(finding, agent);
+    const gain = agent && gainByAnswer(finding, subject, agent);
     if (!gain) continue;
     const points = movedCases(subject).map((one) => ({ cycleDays: one.cycleDays, day: one.day, gap: gain(one) }));
     return { basis, points };

@@ -1,5 +1,6 @@
 import { scaleSqrt } from "d3-scale";
 import type { Case } from "../../../cases/case.js";
+import { isLife } from "../../../cases/life/life.js";
 import type { Finding } from "../../../checks/finding.js";
 import type { AgentReport } from "../../../checks/report.js";
 import { moneyIn } from "../../case-wording.js";
@@ -45,8 +46,7 @@ function computed({ points, basis }: { points: Point[]; basis: string }, { examp
   };
 }
 
-function observed(points: Point[], { cases, example }: Finding): Source {
-  const { cycleDays, day } = example.case;
+function observed(points: Point[], { cases }: Finding, { cycleDays, day }: Case): Source {
   const hasExample = points.length === 0 || points.some((one) => one.cycleDays === cycleDays && one.day === day);
   const which = points.length < cases ? `${formatCount(points.length)} of the` : "the";
   return {
@@ -60,8 +60,11 @@ function observed(points: Point[], { cases, example }: Finding): Source {
 /** A grid with a row for each length of period, and a column for each day on which the change can fall. */
 export function DifferenceMap(props: { finding: Finding; agents: AgentReport[]; mismatches: Point[] }) {
   const { finding, agents, mismatches } = props;
+  const subject = finding.example.case;
+  // A life has many periods and changes, and so no one cell.
+  if (isLife(subject)) return null;
   const worked = computedMap(finding, agents);
-  const source = worked ? computed(worked, finding) : observed(mismatches, finding);
+  const source = worked ? computed(worked, finding) : observed(mismatches, finding, subject);
   if (source.points.length === 0) return null;
   const rows = cellRows(source.points).map((row) => row.map((cell) => ({ ...cell, ...source.shade(cell.gaps) })));
   const kinds = new Set<string>(rows.flat().map(({ kind }) => kind));
@@ -70,7 +73,7 @@ export function DifferenceMap(props: { finding: Finding; agents: AgentReport[]; 
       <figure class="card divided">
         <div class="padded">
           <div class="map">
-            <Grid rows={rows} example={finding.example.case} />
+            <Grid rows={rows} example={subject} />
           </div>
         </div>
         <figcaption class="card-note legend">

@@ -1,5 +1,7 @@
 import { formatMoney } from "../../../billing/money.js";
+import { isLife } from "../../../cases/life/life.js";
 import type { Finding, MismatchRow } from "../../../checks/finding.js";
+import { hasDay } from "../../finding-view.js";
 import { formatCount } from "../../wording.js";
 import { type Column, RowLink, Table } from "../table.js";
 
@@ -20,9 +22,12 @@ export function MismatchTable({ finding, mismatches, caseHref }: Props) {
     const name = `Case ${formatCount(caseNumber)}`;
     return caseHref ? <RowLink href={caseHref(caseNumber)}>{name}</RowLink> : name;
   };
+  const when: Column<MismatchRow> = isLife(finding.example.case)
+    ? ["It first shows", ({ day, cycleDays }) => `On day ${day} of a period of ${cycleDays}`]
+    : ["When", ({ day, cycleDays }) => `Day ${day} of ${cycleDays}`];
   const columns: Column<MismatchRow>[] = [
     ["Case", title, "nowrap"],
-    ["When", ({ day, cycleDays }) => `Day ${day} of ${cycleDays}`],
+    ...(hasDay(finding) ? [when] : []),
     ["The customer", effect, "number"],
   ];
   return <Table rows={mismatches} columns={columns} rowClass={() => caseHref && "linked"} />;

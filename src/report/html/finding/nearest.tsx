@@ -1,5 +1,5 @@
 import type { Finding } from "../../../checks/finding.js";
-import { nearestView } from "../../example-view.js";
+import { nearestView } from "../../nearest-view.js";
 import { capitalised } from "../../wording.js";
 import { markedIf, Section } from "../parts.js";
 import { Table } from "../table.js";
@@ -9,7 +9,7 @@ export function Nearest({ finding }: { finding: Finding }) {
   if (!nearest) return null;
   const facts = nearest.facts.map((fact) => ({ ...fact, isResult: false }));
   const results = nearest.results.map((result) => ({ ...result, isResult: true }));
-  const shown = (text = "No ledger") => capitalised(text);
+  const shown = (text = nearest.missing) => capitalised(text);
   return (
     <Section
       title={nearest.title}

@@ -2,9 +2,8 @@ import { scaleLinear } from "d3-scale";
 import { parseInstant } from "../../../billing/instant.js";
 import { instantAt, localDay } from "../../../billing/zone.js";
 import { type Case, planTotal } from "../../../cases/case.js";
-import { earlierChanges, lifeOf } from "../../../cases/steps.js";
-import { caseFacts, describeCase, formatLocal } from "../../case-wording.js";
-import { capitalised, counted } from "../../wording.js";
+import { caseFacts, describeCase } from "../../case-wording.js";
+import { capitalised, counted, formatLocal } from "../../wording.js";
 import { along } from "../format.js";
 import { Facts } from "../parts.js";
 
@@ -44,7 +43,7 @@ function stretchesOf(subject: Case): Stretch[] {
   const date = localDay(customer.timeZone, parseInstant(effectiveAt));
   const dayStart = Math.max(start, instantAt(customer.timeZone, date, 0));
   const dayEnd = Math.min(end, instantAt(customer.timeZone, date + 1, 0));
-  const planStart = Math.min(dayStart, parseInstant(earlierChanges(lifeOf(subject)).at(-1)?.at ?? period.start));
+  const planStart = Math.min(dayStart, parseInstant(subject.history.at(-1)?.until ?? period.start));
   const left = cycleDays > day ? `${counted(cycleDays - day, "day")} after it` : "The rest of the period";
   const stretches: Stretch[] = [
     { kind: "earlier", label: "On earlier plans", from: start, to: planStart },
@@ -74,7 +73,7 @@ function Timeline({ subject, stretches }: { subject: Case; stretches: Stretch[] 
       {midnights.map((share) => (
         <line class="gap" {...upright(share, BAR.y, bottom)} />
       ))}
-      {earlierChanges(lifeOf(subject)).map(({ at: until }) => (
+      {subject.history.map(({ until }) => (
         <line class="marker" stroke-dasharray="2 2" {...upright(x(parseInstant(until)), BAR.y - 3, bottom + 3)}>
           <title>Earlier change, {formatLocal(until, customer.timeZone)}</title>
         </line>

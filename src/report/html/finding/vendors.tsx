@@ -22,14 +22,29 @@ function mention({ vendor, rules, policy, confirmed }: Preset, dimension: Dimens
   return [said ? `${vendor} (${said})` : vendor];
 }
 
-export function Vendors({ dimension, answers = {} }: { dimension: Dimension; answers: Finding["answers"] }) {
-  const silent = all.filter(({ rules }) => !rules.some((rule) => rule.values[dimension]));
+/** The same for a life, which has one answer for all its steps. It may follow from a rule on cancellations. */
+function mentionForLives({ vendor, rules, policy, confirmed }: Preset, dimension: Dimension, value: string): string[] {
+  const isStated = confirmed.subscription[dimension] !== undefined;
+  const isSourced = isStated || rules.some((rule) => rule.role !== "cancellation" && rule.values[dimension]);
+  if (!isSourced || policy.subscription[dimension] !== value) return [];
+  return [isStated ? vendor : `${vendor} (inferred)`];
+}
+
+interface Props {
+  dimension: Dimension;
+  answers: Finding["answers"];
+  ofLives: boolean;
+}
+
+export function Vendors({ dimension, answers = {}, ofLives }: Props) {
+  const mentionOf = (preset: Preset, value: string) => (ofLives ? mentionForLives : mention)(preset, dimension, value);
+  const silent = all.filter((preset) => valuesOf[dimension].every((value) => mentionOf(preset, value).length === 0));
   if (silent.length === all.length) {
     return <Section title="What the vendors do" note="No vendor that we read publishes a rule on this question." />;
   }
   const rows = valuesOf[dimension].map((value) => ({
     value,
-    vendors: all.flatMap((preset) => mention(preset, dimension, value)),
+    vendors: all.flatMap((preset) => mentionOf(preset, value)),
     agents: Object.keys(answers).flatMap((name) => (answers[name] === value ? [<AgentName name={name} brief />] : [])),
   }));
   return (

@@ -1,7 +1,8 @@
 import type { Child } from "hono/jsx";
 import type { AgentReport } from "../../../checks/report.js";
-import { answerText, type Dimension, dimensionNames, dimensions } from "../../../policy/dimensions.js";
+import { answerText, type Dimension, dimensionNames, dimensions, isOfLives } from "../../../policy/dimensions.js";
 import { isHidden } from "../../../policy/fit.js";
+import { areOfLives } from "../../run-view.js";
 import { capitalised } from "../../wording.js";
 import { AgentName } from "../agent-name.js";
 import { Badge, Muted, markedIf, Section } from "../parts.js";
@@ -41,9 +42,10 @@ function alike(agents: AgentReport[]): [AgentReport, ...AgentReport[]][] {
 export function Policies({ agents }: { agents: AgentReport[] }) {
   const answersTo = (dimension: Dimension) =>
     new Set(agents.map(({ policy }) => policy?.[dimension]).filter((value) => value && value !== "undetermined"));
-  const shown = dimensionNames.filter(
-    (dimension) => answersTo(dimension).size > 0 || agents.some(({ conformance }) => conformance[dimension]),
-  );
+  const ofLives = areOfLives(agents);
+  const shown = dimensionNames
+    .filter((dimension) => ofLives || !isOfLives(dimension))
+    .filter((dimension) => answersTo(dimension).size > 0 || agents.some(({ conformance }) => conformance[dimension]));
   if (shown.length === 0) return null;
   const columns = alike(agents).map((group): Column<Dimension> => {
     const [agent] = group;
@@ -61,7 +63,10 @@ export function Policies({ agents }: { agents: AgentReport[] }) {
     return [names, cell, "roomy"];
   });
   return (
-    <Section title="How each agent prorates" note="Worked out from the amounts it posted. Where they differ is marked.">
+    <Section
+      title={`How each agent ${ofLives ? "bills" : "prorates"}`}
+      note={`Worked out from the ${ofLives ? "invoices it gave" : "amounts it posted"}. Where they differ is marked.`}
+    >
       <Table
         rows={shown}
         columns={[["Question", (dimension) => dimensions[dimension].question, "roomy"], ...columns]}

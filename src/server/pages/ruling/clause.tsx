@@ -1,11 +1,12 @@
-import type { Role } from "../../../cases/request.js";
+import type { OperationRole, Role } from "../../../cases/request.js";
 import type { AgentReport } from "../../../checks/report.js";
 import type { Config } from "../../../config/config.js";
-import { type Dimension, dimensionNames, dimensions } from "../../../policy/dimensions.js";
+import { type Dimension, dimensionNames, dimensions, isOfLives, ruledFor } from "../../../policy/dimensions.js";
 import { AgentName, RunAgents, Simulated } from "../../../report/html/agent-name.js";
 import { Notice } from "../../../report/html/parts.js";
 import { Conformance } from "../../../report/html/run/policies.js";
 import { describeValues, type LogEntry, whatItSays } from "../../../report/ruling-view.js";
+import { areOfLives } from "../../../report/run-view.js";
 import { listed } from "../../../report/wording.js";
 import { needsReview } from "../../../rulings/rulebook.js";
 import type { latestAgents } from "../../../store/browse.js";
@@ -17,14 +18,19 @@ import { paths } from "../paths.js";
 import { Provenance } from "./history.js";
 import { whatItIsAbout } from "./log.js";
 
-type Values = Partial<Record<Role, string>>;
+type Values = Partial<Record<OperationRole, string>>;
 
 /** A comparison's latest run on the main branch. */
 export type Latest = NonNullable<ReturnType<typeof latestAgents>>;
 
+function binds(role: Role, dimension: Dimension, { cancellation, proration }: Values): boolean {
+  const ruled = { cancellation: { [dimension]: cancellation }, proration: { [dimension]: proration } };
+  return ruledFor(ruled, role)[dimension] !== undefined;
+}
+
 function byResult(agents: AgentReport[], dimension: Dimension, values: Values) {
   const names = new Map<AgentReport["conformance"][string], string[]>();
-  for (const { name, conformance } of agents.filter(({ role }) => values[role])) {
+  for (const { name, conformance } of agents.filter(({ role }) => binds(role, dimension, values))) {
     const result = conformance[dimension] ?? "not-checked";
     names.set(result, [...(names.get(result) ?? []), name]);
   }
@@ -33,7 +39,9 @@ function byResult(agents: AgentReport[], dimension: Dimension, values: Values) {
 
 /** `since` is when the ruling began to count: an earlier run was judged without it, or under another. */
 function Conformances(props: { dimension: Dimension; values: Values; latest: Latest[]; since?: string }) {
-  const { dimension, values, latest, since } = props;
+  const { dimension, values, since } = props;
+  const ofLives = isOfLives(dimension);
+  const latest = props.latest.filter(({ agents }) => !ofLives || areOfLives(agents));
   const current = latest.filter(({ at }) => !since || Date.parse(at) >= Date.parse(since));
   const stale = latest.filter((run) => !current.includes(run)).map(({ comparison }) => comparison);
   return (
@@ -57,7 +65,7 @@ function Conformances(props: { dimension: Dimension; values: Values; latest: Lat
         </RunAgents.Provider>
       ))}
       {stale.length > 0 && <p class="card-note">Not tested yet in {listed(stale)}: no run since this was ruled.</p>}
-      {latest.length === 0 && <p class="card-note">Not tested yet: no run has finished.</p>}
+      {latest.length === 0 && <p class="card-note">Not tested yet: no run {ofLives && "of lives "}has finished.</p>}
     </>
   );
 }

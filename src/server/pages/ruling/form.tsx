@@ -3,7 +3,7 @@ import { toDecimal } from "../../../billing/money.js";
 import { roles } from "../../../cases/request.js";
 import { type Finding, isFailing } from "../../../checks/finding.js";
 import type { Config } from "../../../config/config.js";
-import { answerText, type Dimension, valuesOf } from "../../../policy/dimensions.js";
+import { answerText, type Dimension, isOfLives, valuesOf } from "../../../policy/dimensions.js";
 import { isNet } from "../../../policy/match.js";
 import { moneyIn } from "../../../report/case-wording.js";
 import { answersGiven } from "../../../report/finding-view.js";
@@ -132,13 +132,15 @@ function Decisions({ finding, dimension, form }: { finding: Finding; dimension: 
           <Select name="other" label="The other answer" options={others} value={form.get("other") ?? undefined} />
         </Choice>
       )}
-      <Choice form={form} value="roles" title="It depends" hint="Cancellations and plan changes differ">
-        {roles.map((role, index) => (
-          <Field label={`For ${roleNames[role]}`}>
-            <Select name={role} options={options} value={form.get(role) ?? given[index]?.value} />
-          </Field>
-        ))}
-      </Choice>
+      {!isOfLives(dimension) && (
+        <Choice form={form} value="roles" title="It depends" hint="Cancellations and plan changes differ">
+          {roles.map((role, index) => (
+            <Field label={`For ${roleNames[role]}`}>
+              <Select name={role} options={options} value={form.get(role) ?? given[index]?.value} />
+            </Field>
+          ))}
+        </Choice>
+      )}
     </>
   );
 }

@@ -1,6 +1,6 @@
-import { DAY_SECONDS, dayNumber } from "../billing/calendar.js";
-import { formatInstant } from "../billing/instant.js";
-import { instantAt } from "../billing/zone.js";
+import { DAY_SECONDS, dayNumber } from "./calendar.js";
+import { formatInstant } from "./instant.js";
+import { instantAt } from "./zone.js";
 
 export const YEARS = { first: 1971, last: 2200 };
 
@@ -9,6 +9,9 @@ const ISO_8601 =
 
 /** Most instants of a large file, which need no arithmetic: every month has 28 days. */
 const PLAINLY_CANONICAL = /^20\d\d-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])T([01]\d|2[0-3]):[0-5]\d:[0-5]\dZ$/;
+
+/** Ends an instant that means the same in every zone. */
+export const ZONED_TIME = /\d:\d\d[\d:.,]* ?(Z|UTC|[+-][\d:]{2,5})$/i;
 
 export type InstantProblem = { problem: "spelling" | "range" | "no-offset" };
 
