@@ -4,6 +4,8 @@ export type {
   AgentContext,
   AgentFunction,
   AgentReply,
+  ConversationFunction,
+  ConversationReply,
   LifeReply,
   ReplyAmounts,
   ReplyInvoice,
@@ -36,5 +38,7 @@ export type { CompareOptions, Project, ProjectOptions, RulingIntent, RunOptions 
 export type { Fault, FaultSchedule } from "./world/fault-schedule.js";
 export type { Books, Handlers, PlayOptions, Webhook, WorldContext } from "./world/handlers.js";
 export { playCall, ToolError } from "./world/play.js";
+export type { TalkContext } from "./world/talk/customer.js";
+export type { Intent, Talk } from "./world/talk/record.js";
 export type { Tools } from "./world/tools.js";
 export type { Trace } from "./world/trace.js";

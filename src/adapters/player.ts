@@ -3,7 +3,7 @@ import { isRecord } from "../base/values.js";
 import type { Call } from "../world/agent.js";
 import { ReturnedAmounts } from "../world/handlers.js";
 import type { KeptPart } from "../world/holdings.js";
-import type { Observation, Usage } from "../world/observation.js";
+import type { Observation } from "../world/observation.js";
 import {
   type Books,
   type Handlers,
@@ -18,6 +18,7 @@ import { hasFigures } from "./amounts.js";
 import { readReply, readThrow } from "./reply.js";
 import type { AgentSpec, Hook } from "./spec.js";
 import { searchFor } from "./step-search.js";
+import { addExtras, type Extras, readSaid } from "./talk.js";
 import { usualWrites } from "./usual-writes.js";
 import { startWorldServer } from "./world-server.js";
 
@@ -61,7 +62,7 @@ export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Ven
     call: Call,
     usuallyWrites: PlayOptions["usuallyWrites"],
   ): Promise<Observation> {
-    const extras: Pick<Observation, "usage" | "transcript"> = {};
+    const extras: Extras = {};
     let thrown: unknown;
     let hasAnswered = false;
     let writes = 0;
@@ -78,8 +79,7 @@ export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Ven
         revoke();
       }
       const read = readReply(hasEntries ? reply : isRecord(reply) ? { ...reply, entries: [] } : [], true);
-      if (read.usage) extras.usage = addUsage(extras.usage, read.usage);
-      if (read.transcript) extras.transcript = [...(extras.transcript ?? []), ...read.transcript];
+      addExtras(extras, read, call.script !== undefined);
       hasAnswered ||= read.outcome !== "unavailable";
       const waitMs = read.outcome === "unavailable" && !read.fatal ? (read.retryAfterMs ?? 0) : undefined;
       return { reply, read, waitMs };
@@ -107,7 +107,9 @@ export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Ven
     const hooked = <Reply>(handler: Handler | undefined) =>
       handler && ((subject: unknown, context: WorldContext) => ask(handler, subject, context) as Promise<Reply>);
     const forWorld = ({ run, webhook, setup, observe, teardown, restarted }: AgentHandlers): Handlers => ({
-      run: (request, context) => ask(run, request, context, true),
+      run: call.script
+        ? async (request, context) => readSaid(await ask(run, request, context), true)
+        : (request, context) => ask(run, request, context, true),
       onWebhook: hooked<number>(webhook),
       setup: hooked(setup),
       observe: hooked<Books>(observe),
@@ -142,11 +144,4 @@ export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Ven
   }
 
   return { play, close: server.close };
-}
-
-function addUsage(sum: Usage | undefined, more: Usage): Usage {
-  if (!sum) return more;
-  const total = { ...sum };
-  for (const [name, count] of Object.entries(more) as [keyof Usage, number][]) total[name] = (total[name] ?? 0) + count;
-  return total;
 }

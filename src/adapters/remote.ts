@@ -7,6 +7,7 @@ import { Lost } from "./link.js";
 import type { AgentHandlers, Handler } from "./player.js";
 import { replyReaderFor } from "./reply.js";
 import { type Hook, type SpecOf, usesWorld } from "./spec.js";
+import { createTalker } from "./talk.js";
 
 /** How long a concurrent copy may be silent. It is longer than in this process, to allow for the round trip. */
 const PATIENCE_MS = 250;
@@ -24,9 +25,26 @@ export interface Remote {
   close(): void;
 }
 
+/** A lost message loses its whole conversation, which then starts over. */
+function talkingRemote(options: unknown): Remote {
+  const talk = createTalker();
+  async function answerOne(send: SendMessages, call: Call): Promise<Observation | Lost> {
+    let lost: Lost | undefined;
+    const observation = await talk(call, async (request, context) => {
+      const [reply] = await send([{ request, context: { ...context, options } }]);
+      if (!(reply instanceof Lost)) return reply;
+      lost = reply;
+      throw new PlayEnded({ outcome: "unavailable", message: reply.message });
+    });
+    return lost ?? observation;
+  }
+  return { answer: (send, calls) => Promise.all(calls.map((call) => answerOne(send, call))), close() {} };
+}
+
 export async function openRemote(spec: SpecOf<"command" | "url">, vendor: Vendor | undefined): Promise<Remote> {
   const { connection } = spec;
   const { options } = connection;
+  if (!usesWorld(spec) && spec.conversation) return talkingRemote(options);
   if (!usesWorld(spec)) {
     return {
       async answer(send, calls) {

@@ -20,7 +20,7 @@ const downgrade = completeCase({
  */
 export async function usualWrites(
   role: Role,
-  { attemptId, request }: Call,
+  { attemptId, request, script }: Call,
   play: (call: Call) => Promise<Observation>,
 ): Promise<KeptPart[]> {
   const writes: KeptPart[] = [];
@@ -29,6 +29,7 @@ export async function usualWrites(
       request: requestFor(role, withDerived(example, oneStep<AgentRequest>(request))),
       attemptId: `${attemptId}-${example.id}`,
       trial: 0,
+      script: script && { ...script, manner: {} },
     });
     writes.push(...(trace?.kept?.writes ?? []));
   }

@@ -1,5 +1,6 @@
 import { digest } from "../base/digest.js";
 import { accountRoles } from "../billing/chart.js";
+import { omit } from "./features/define.js";
 import type { AnyCase } from "./life/life.js";
 
 const ANONYMOUS = "anonymous";
@@ -7,6 +8,8 @@ const ANONYMOUS = "anonymous";
 const WITHHELD = "withheld";
 /** Stands in a text for a value of the metadata. */
 export const QUOTED = "[metadata]";
+/** Stands in a text for an opening message from a cases file, which may be a real customer's. */
+const OWN_WORDS = "[the customer's own words]";
 const GENERATED = "cus_1";
 /** The customer of a CSV row that names none. */
 const UNNAMED = "customer";
@@ -21,7 +24,7 @@ const WORD_LENGTH_MIN = 3;
 /** The names in a ledger that are ours, whatever the metadata holds. */
 const LEDGER_WORDS = new Set<string>([...accountRoles, "account", "debit", "credit", "amount"]);
 /** Under these keys, every name and value is an agent's own. */
-const POSTED_KEY = /^(entries|outsideEntries|account|differs|who|what|why|other)$/;
+const POSTED_KEY = /^(entries|outsideEntries|account|differs|who|what|why|other|acts)$/;
 /** Where an agent's own words are. Elsewhere, an id such as "Upgrade" in other letters is more likely a word of ours. */
 const QUOTING_KEY = /memo|description|message|detail|failure|stderr|text|content/i;
 
@@ -33,16 +36,20 @@ export const withOwnId = <C extends AnyCase>(subject: C): C => ({
 
 export const hasMetadata = (subject: AnyCase) => subject.metadata !== undefined;
 
+const openingOf = (subject: AnyCase) => ("talk" in subject ? subject.talk?.opening : undefined);
+
 export const isGenerated = (c: AnyCase) => c.customer.id === GENERATED && c.id.startsWith("c_") && !hasMetadata(c);
 
-/** Whether the case has ids or metadata of the user's own. */
-export const namesCustomer = (c: AnyCase) => hasMetadata(c) || (!isGenerated(c) && c.customer.id !== ANONYMOUS);
+/** Whether the case has ids, metadata or words of the user's own. */
+export const namesCustomer = (c: AnyCase) =>
+  hasMetadata(c) || openingOf(c) !== undefined || (!isGenerated(c) && c.customer.id !== ANONYMOUS);
 
 /** The same figures and plans, as nobody's. Where metadata is withheld, the copy can be shown but not replayed. */
 export function anonymous<C extends AnyCase>(subject: C): C {
   if (!namesCustomer(subject)) return subject;
   const customer = { ...subject.customer, id: ANONYMOUS };
-  return withOwnId({ ...subject, customer, ...(hasMetadata(subject) && { metadata: WITHHELD }) });
+  const talk = "talk" in subject && subject.talk && { talk: omit(subject.talk, "opening") };
+  return withOwnId({ ...subject, customer, ...talk, ...(hasMetadata(subject) && { metadata: WITHHELD }) });
 }
 
 const escaped = (text: string) => text.slice(0, SEARCHED_LENGTH_MAX).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
@@ -92,15 +99,17 @@ export function withoutIds<T>(data: T, cases: AnyCase[]): T {
       .map((id) => new RegExp(escaped(id), inAnyCase(id) ? "giu" : "gu"));
   const [inQuotes, elsewhere] = [patterns(() => true), patterns((id) => !/^[a-z]+$/i.test(id))];
   const metadata = real.some(hasMetadata) ? real.map((one) => one.metadata) : undefined;
+  const openings = real.flatMap((one) => openingOf(one) ?? []);
   const scrub = (text: string, key: string, isPosted: boolean) => {
     const isQuote = QUOTING_KEY.test(key);
-    const rest = (isQuote ? inQuotes : elsewhere).reduce((left, id) => left.replace(id, ANONYMOUS), text);
+    const unsaid = isQuote && openings.includes(text) ? OWN_WORDS : text;
+    const rest = (isQuote ? inQuotes : elsewhere).reduce((left, id) => left.replace(id, ANONYMOUS), unsaid);
     return isQuote || isPosted ? unquoted(rest, metadata) : rest;
   };
   const copy = (value: unknown, key: string, isPosted: boolean): unknown => {
     if (real.includes(value as AnyCase)) return anonymous(value as AnyCase);
     // A model's transcript holds the whole request.
-    if ((key === "transcript" || key === "metadata") && metadata) return undefined;
+    if ((key === "transcript" || key === "metadata" || key === "toolCalls") && metadata) return undefined;
     if (typeof value === "string")
       return /id$|customer|subscription/i.test(key) && ids.includes(value) ? ANONYMOUS : scrub(value, key, isPosted);
     if (typeof value === "number" && isPosted && !LEDGER_WORDS.has(key))

@@ -15,6 +15,7 @@ import { CURRENCIES } from "./features/currencies.js";
 import { drawHistory } from "./features/history.js";
 import { allFeatures, type CaseSettings, defaultIntervals, featureDefinitions } from "./features/index.js";
 import { drawSeats } from "./features/seats.js";
+import { mannerAt } from "./features/talk.js";
 import { zonesFor } from "./features/time-zones.js";
 import { lifeDrawer } from "./life/generate.js";
 import type { AnyCase } from "./life/life.js";
@@ -89,6 +90,12 @@ const lifeDrawerFor = onceEach(lifeDrawer);
 
 /** Case `index` of a run, from 0. It depends on these arguments alone, and its id is unique within the run. */
 export function caseAt(settings: CaseSettings, seed: number, index: number): AnyCase {
+  const subject = plainCaseAt(settings, seed, index);
+  return settings.talks ? { ...(subject as Case), talk: mannerAt(seed, index) } : subject;
+}
+
+/** The same with the plainest customer, whose manner can't be what moves an amount. */
+export function plainCaseAt(settings: CaseSettings, seed: number, index: number): AnyCase {
   const [random, id] = [randomAt(seed, index), caseId(mix(seedKey(seed) + index))];
   if (settings.lives) return lifeDrawerFor(settings)(random, id, (seedKey(seed) >>> 12) + index);
   return drawerFor(settings)(random, id, index);

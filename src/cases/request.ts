@@ -18,8 +18,8 @@ const copyHeld = (held: Case["history"][number]) =>
   fieldCount(held) === 2 ? { plan: copyPlan(held.plan), until: held.until } : copyOf(held);
 
 /**
- * What an agent of this role is asked: every field of the case, but for the new plan in a cancellation. It shares no
- * object with the case, so an agent may alter it freely.
+ * What an agent of this role is asked: every field of the case, but for `talk` and the new plan in a cancellation. It
+ * shares no object with the case, so an agent may alter it freely.
  */
 export function requestFor(role: Role, source: Case): AgentRequest;
 export function requestFor(role: Role, source: AnyCase): AnyRequest;
@@ -60,5 +60,5 @@ function addOtherFields(request: Record<string, unknown>, source: Case): void {
     if (source[field] !== undefined && request[field] === undefined) request[field] = copyOf(source[field]);
   };
   for (const field of IN_ORDER) add(field);
-  for (const field in source) if (field !== "newPlan") add(field as keyof Case);
+  for (const field in source) if (field !== "newPlan" && field !== "talk") add(field as keyof Case);
 }

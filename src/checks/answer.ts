@@ -5,7 +5,7 @@ import { type Given, readGiven, type StatedAmounts } from "../billing/stated.js"
 import type { Case } from "../cases/case.js";
 import { type Billed, sameBilling } from "../cases/life/invoice.js";
 import type { Role } from "../cases/request.js";
-import type { Policy } from "../policy/dimensions.js";
+import { defaultPolicy, type Policy } from "../policy/dimensions.js";
 import type { Edit } from "../policy/edits/edit.js";
 import { amountsIn, hasCharge, type Layout, layoutIn } from "../policy/layout.js";
 import { asShown, isNet, type Match, matchPolicy, predict, type Sample, type Shows } from "../policy/match.js";
@@ -13,6 +13,8 @@ import type { Amounts } from "../policy/model.js";
 import { possibleTimings } from "../policy/timing.js";
 import type { AgentProfile } from "../world/agent.js";
 import type { FaultSchedule } from "../world/fault-schedule.js";
+import type { TranscriptMessage } from "../world/observation.js";
+import { messagesOf, type Talk } from "../world/talk/record.js";
 import type { Trace } from "../world/trace.js";
 import { unmapped } from "./breakage.js";
 import type { DatedCase } from "./dated-case.js";
@@ -37,6 +39,8 @@ export class Answer implements Subject, Sample {
   readonly role: Role;
   readonly entries: Entry[];
   readonly trace: Trace | undefined;
+  readonly talk: Talk | undefined;
+  readonly transcript: TranscriptMessage[] | undefined;
   readonly ledger: Ledger;
   readonly stated: StatedAmounts | undefined;
   shows: Shows;
@@ -53,7 +57,7 @@ export class Answer implements Subject, Sample {
   constructor(
     readonly expected: ExpectedOfAgent,
     readonly dated: DatedCase,
-    given: Given & { trace?: Trace | undefined },
+    given: Given & Partial<Pick<Answer, "trace" | "talk" | "transcript">>,
     readonly schedule: FaultSchedule | undefined = undefined,
   ) {
     this.agent = expected.profile;
@@ -61,6 +65,8 @@ export class Answer implements Subject, Sample {
     this.role = expected.profile.role;
     this.entries = given.entries;
     this.trace = given.trace;
+    this.talk = given.talk;
+    this.transcript = given.transcript ?? (given.talk && messagesOf(given.talk.turns));
     const { ledger, stated } = readGiven(
       given,
       this.role === "subscription" ? charts.standard : this.agent.chart,
@@ -131,6 +137,11 @@ export class Answer implements Subject, Sample {
   /** What the yardstick gives. Without one, there is nothing to go by but the answer. */
   get due(): Amounts {
     return this.match?.expected ?? this.observed;
+  }
+
+  get isAnythingDue(): boolean {
+    const { credit, charge } = this.under(this.expected.target ?? this.expected.policy ?? defaultPolicy);
+    return credit !== 0 || charge !== 0;
   }
 
   /** What the agent would have answered, had it followed this policy and made these edits. */

@@ -2,6 +2,7 @@ import { UsageError } from "../base/usage-error.js";
 import { ledgerProperties } from "./ledger-properties.js";
 import { laws } from "./life/laws.js";
 import type { CheckResult, Property, Subject } from "./property.js";
+import { talkProperties } from "./talk/properties.js";
 import { worldPairProperties, worldProperties } from "./world/properties.js";
 
 const chargeCheck = {
@@ -12,7 +13,7 @@ const chargeCheck = {
 /** Every check that a report counts, in the report's order. */
 export function countedChecks(own: Property[]): Omit<Property, "check">[] {
   const ofPairs = worldPairProperties.map((property) => ({ ...property, stateful: true }));
-  return [...ledgerProperties, ...own, ...worldProperties, ...ofPairs, chargeCheck, ...laws];
+  return [...ledgerProperties, ...own, ...worldProperties, ...ofPairs, chargeCheck, ...laws, ...talkProperties];
 }
 
 /** Runs a property of the user's own, which may throw or return anything. */
@@ -20,7 +21,9 @@ export function checkOwn(property: Property, subject: Subject): CheckResult {
   let result: unknown;
   try {
     result =
-      (property.stateful && !subject.trace) || !property.onLives !== !subject.life
+      (property.stateful && !subject.trace) ||
+      (property.onTalks && !subject.talk) ||
+      !property.onLives !== !subject.life
         ? undefined
         : property.check(subject);
   } catch (error) {

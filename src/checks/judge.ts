@@ -2,6 +2,7 @@ import { moneyOf } from "../cases/case.js";
 import { isLife, type Life } from "../cases/life/life.js";
 import { netOf } from "../policy/match.js";
 import type { Observation, Recorded } from "../world/observation.js";
+import { isCarriedOut } from "../world/talk/record.js";
 import { Answer, hasOnlyCharge, sameAnswer } from "./answer.js";
 import { type Blame, Blaming } from "./blame.js";
 import { breakage } from "./breakage.js";
@@ -18,6 +19,8 @@ import { Mismatches } from "./mismatches.js";
 import type { CheckResult, Property } from "./property.js";
 import { ALL_AMOUNTS, distance, gapIn } from "./scope.js";
 import { checkUsualAccounts } from "./strays.js";
+import { talkProperties } from "./talk/properties.js";
+import { doubtsAbout, isOfWording } from "./talk/wording.js";
 import { waysOfEnding } from "./ways.js";
 import { asAskedProperties } from "./world/as-asked.js";
 import { worldPairProperties, worldProperties } from "./world/properties.js";
@@ -179,7 +182,13 @@ export class Judge {
     const own = mismatches.filter(
       ({ cause }) => cause.kind !== "question" && (cause.agent === place || isShared(cause)),
     );
-    return own.every((one) => this.isIntended(one)) && (own.length > 0 || !answerAt(answers, place)?.departure);
+    const exact = own.filter((one) => !isGuess(one));
+    return exact.every((one) => this.isIntended(one)) && (exact.length > 0 || !answerAt(answers, place)?.departure);
+  }
+
+  /** Whether, among these checks, the agent was tested on the property and held it. */
+  held(checks: CheckMade[], place: number, property: string): boolean {
+    return checks.some(({ agent, check, held }) => held && agent === place && check === this.checkPlaces.get(property));
   }
 
   isOutage(place: number, observation: Observation): boolean {
@@ -192,7 +201,9 @@ export class Judge {
   }
 
   private isTolerated(mismatch: Mismatch): boolean {
-    return this.isIntended(mismatch) || (isShared(mismatch.cause) && !this.expectations.holdsShared);
+    return (
+      this.isIntended(mismatch) || isGuess(mismatch) || (isShared(mismatch.cause) && !this.expectations.holdsShared)
+    );
   }
 
   private readTrials(agent: ExpectedOfAgent, work: Work): Answer | undefined {
@@ -218,9 +229,11 @@ export class Judge {
     }
     const answer = new Answer(agent, mismatches.dated, observation, work.recorded.schedule);
     const properties = this.properties[place] as Property[];
+    // A talk that rightly ends with nothing posted is no credit of zero, and one with two postings is no larger credit.
+    const isAnswer = !answer.talk || isCarriedOut(answer.talk);
     for (let index = 0; index < properties.length; index++) {
       const property = properties[index] as Property;
-      if (answer.stated && !property.onAmounts && !property.stateful) continue;
+      if (!property.onTalks && (!isAnswer || (answer.stated && !property.onAmounts && !property.stateful))) continue;
       const isOwn = index >= ledgerProperties.length && index < ledgerProperties.length + this.own.length;
       const result = isOwn ? checkOwn(property, answer) : property.check(answer);
       if (!this.fails(place, index, result, work)) continue;
@@ -231,7 +244,19 @@ export class Judge {
       const size = index < ledgerProperties.length ? sizeOfBreak(property, answer) : undefined;
       mismatches.violation(place, property.name, { gap, size, ways, message: result || "" });
     }
-    return answer.legible ? answer : undefined;
+    if (answer.transcript) this.readTalk(answer, work);
+    return isAnswer && answer.legible ? answer : undefined;
+  }
+
+  private readTalk(answer: Answer, work: Work): void {
+    const { place } = answer;
+    for (const { name, check } of talkProperties) {
+      const result = check(answer);
+      if (this.fails(place, this.checkPlaces.get(name) as number, result, work))
+        work.mismatches.violation(place, name, { gap: 0, message: result || "" });
+    }
+    for (const [name, message] of Object.entries(doubtsAbout(answer)))
+      if (message) work.mismatches.violation(place, name, { gap: 0, message });
   }
 
   private compareTraces(first: Answer, second: Answer, work: Work): void {
@@ -255,6 +280,8 @@ export class Judge {
     return result !== true;
   }
 }
+
+const isGuess = ({ cause }: Mismatch) => cause.kind === "violation" && isOfWording(cause.property);
 
 function outcomeOf({ observations }: Recorded): Outcome {
   let answering = 0;

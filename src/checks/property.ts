@@ -7,6 +7,8 @@ import type { Timing } from "../policy/timing.js";
 import type { AgentProfile } from "../world/agent.js";
 import type { FaultSchedule } from "../world/fault-schedule.js";
 import type { Keeping } from "../world/holdings.js";
+import type { TranscriptMessage } from "../world/observation.js";
+import type { Talk } from "../world/talk/record.js";
 import type { Trace } from "../world/trace.js";
 
 /** One agent's answer to one case. */
@@ -30,6 +32,12 @@ export interface Subject {
   life?: Life;
   invoices?: { at: string; credit: number; charge: number }[];
   refused?: number[];
+  /** The conversation with the scripted customer, turn by turn. */
+  talk?: Talk | undefined;
+  /** The messages and tool calls that the agent or its model reported, or else the messages of the talk. */
+  transcript?: TranscriptMessage[] | undefined;
+  /** Whether the agent's policy, or failing that the default one, gives the case a credit or a charge. */
+  isAnythingDue?: boolean;
   schedule: FaultSchedule | undefined;
   trace: Trace | undefined;
 }
@@ -47,6 +55,8 @@ export interface Property {
   onAmounts?: boolean;
   /** Tested on whole lives, and on nothing else. */
   onLives?: boolean;
+  /** Tested on every conversation, even one in which nothing was posted, and on nothing else. */
+  onTalks?: boolean;
   check(subject: Subject): CheckResult;
 }
 

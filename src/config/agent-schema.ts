@@ -15,10 +15,11 @@ import {
 } from "../cases/request.js";
 import { presetNames } from "../policy/presets.js";
 import { worldSettings } from "../world/settings.js";
+import type { TalkContext } from "../world/talk/customer.js";
 import { chartReference } from "./chart-schema.js";
 
 /** Written as a method, so that a function with its own type of `context.options` fits. */
-type Handler<Request = AnyRequest, Context = StatefulContext> = {
+type Handler<Request = AnyRequest, Context = StatefulContext & TalkContext> = {
   run(request: Request, context: Context): unknown;
 }["run"];
 
@@ -49,6 +50,7 @@ const ownCode = ["module", "function", "command", "url"];
 const belongsTo = {
   options: ownCode,
   tools: ownCode,
+  conversation: [...ownCode, "openai"],
   env: ["command"],
   headersEnv: ["url"],
   webhookUrl: ["url"],
@@ -58,7 +60,7 @@ const belongsTo = {
 };
 const statefulFields = ["hooks", "webhookUrl", "world"] as const;
 const oneStepConnections = ["openai", "stripe"];
-const worldFields = ["stateful", "tools", "stripeFake", ...statefulFields] as const;
+const worldFields = ["stateful", "tools", "conversation", "stripeFake", ...statefulFields] as const;
 
 export const agentSchema = z
   .strictObject({
@@ -80,6 +82,12 @@ export const agentSchema = z
     provider: z.string().min(1).optional().describe("Agents that share a provider are scored together."),
     options: z.unknown().optional().describe("Passed to the agent as context.options."),
     tools: z.boolean().optional().describe("It gets the world's tools, but is not tested under faults."),
+    conversation: z
+      .union([z.boolean(), z.strictObject({ confirms: z.boolean().optional() })], {
+        error: 'must be true, or { "confirms": true } for an agent that must wait for a yes.',
+      })
+      .optional()
+      .describe("It is called once for each message of a scripted customer. With confirms, it must wait for a yes."),
     world: worldSettings.optional().describe("Settings of the world that a stateful agent is tested in."),
     hooks: z.array(z.enum(hooks)).optional().describe("What a stateful command or url handles besides requests."),
     webhookUrl: httpAddress.optional().describe("Gets each webhook as its sender would post it."),

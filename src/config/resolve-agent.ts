@@ -25,14 +25,16 @@ function traitsOf(connection: Connection): Partial<AgentProfile> {
   if (connection.kind === "openai") return openaiTraits(connection.settings);
   if (connection.kind === "stripe") return stripeTraits(connection.settings);
   if (connection.kind !== "recording") return {};
-  const { chart, stateful, simulated } = readRecordingHeader(connection.path)?.agent ?? {};
-  return { chart, stateful, simulated, paid: false };
+  const { chart, stateful, simulated, conversation } = readRecordingHeader(connection.path)?.agent ?? {};
+  return { chart, stateful, simulated, conversation, paid: false };
 }
 
 export function resolveAgent(name: string, agent: AgentSettings, directory: string): AgentSpec {
   const connection = connectionOf(agent, directory);
   const traits = traitsOf(connection);
   const { role, timeoutMs, tools, world, stripeFake } = agent;
+  const { conversation: talks } = agent;
+  const conversation = talks ? { confirms: talks !== true && talks.confirms === true } : traits.conversation;
   return {
     name,
     role,
@@ -41,6 +43,7 @@ export function resolveAgent(name: string, agent: AgentSettings, directory: stri
     paid: agent.paid ?? traits.paid ?? agent.provider !== undefined,
     simulated: stripeFake !== undefined || (traits.simulated ?? false),
     provider: agent.provider ?? traits.provider,
+    ...(conversation && { conversation }),
     connection,
     timeoutMs,
     tools,

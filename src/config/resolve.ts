@@ -3,7 +3,6 @@ import { readRecordingHeader } from "../adapters/recording/format.js";
 import type { AgentSpec } from "../adapters/spec.js";
 import { quote, suggest } from "../base/suggest.js";
 import { type CaseSettings, defaultFeatures, featuresFor } from "../cases/features/index.js";
-import type { Role } from "../cases/request.js";
 import type { Property } from "../checks/property.js";
 import type { Comparison, ComparisonSettings, Config } from "./config.js";
 import type { ConfigSettings, SharedSettings } from "./config-schema.js";
@@ -40,12 +39,14 @@ function recordedCases(agents: AgentSpec[]): { seed?: number; cases: { count?: n
   return { seed: header?.seed, cases: given({ count: header?.cases, ...header?.settings }) };
 }
 
-/** The role decides whether the cases are lives. A list of features may serve both kinds, and each takes its own from it. */
-export function settingsFor(role: Role | undefined, { lives: _, ...settings }: CaseSettings): CaseSettings {
+/** The agents decide whether the cases are lives, or have talk. Each kind takes its own from a list of features. */
+export function settingsFor(agents: AgentSpec[], { lives: _, talks: __, ...settings }: CaseSettings): CaseSettings {
+  const role = agents[0]?.role;
   if (!role) return settings;
   const lives = role === "subscription";
+  const talks = agents.some(({ conversation }) => conversation);
   const features = settings.features.filter((feature) => featuresFor(lives).includes(feature));
-  return { ...settings, features, ...(lives && { lives }) };
+  return { ...settings, features, ...(lives && { lives }), ...(talks && { talks }) };
 }
 
 function inherit(
@@ -76,7 +77,7 @@ function inherit(
     throw problemError(origin.path ?? "The configuration", [{ path: ["properties"], message }]);
   }
   return {
-    settings: settingsFor(agents[0]?.role, { features: [...new Set(features)], ...lists }),
+    settings: settingsFor(agents, { features: [...new Set(features)], ...lists }),
     cases: count,
     seed: own.seed ?? recorded.seed ?? top.seed,
     caseFile: { ...top.caseFile, ...given(own.caseFile) },

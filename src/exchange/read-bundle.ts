@@ -45,6 +45,7 @@ const bundleSchema = z.strictObject({
     settings: z.strictObject({
       features: z.array(z.enum(features)),
       lives: z.literal(true).optional(),
+      talks: z.literal(true).optional(),
       prices: z.array(amountSchema).min(1).optional(),
       currencies: z.array(currencySchema).min(1).optional(),
       timeZones: z.array(timeZoneSchema).min(1).optional(),

@@ -5,7 +5,7 @@ import { rederived } from "../cases/derive.js";
 import { TOTAL_MAX } from "../cases/draw-price.js";
 import { wholeStep } from "../cases/draw-tie.js";
 import { type CaseSettings, defaultIntervals, featureDefinitions, featuresFor } from "../cases/features/index.js";
-import { caseAt } from "../cases/generate.js";
+import { plainCaseAt } from "../cases/generate.js";
 import { type AnyCase, type Life, oneStep } from "../cases/life/life.js";
 import type { Role } from "../cases/request.js";
 import { workingOf } from "./amounts-of.js";
@@ -36,11 +36,11 @@ function probeOf(made: Case): Probe<Case> {
 }
 
 const drawProbes = (settings: CaseSettings, length: number) =>
-  Array.from({ length }, (_, index) => probeOf(oneStep(caseAt(settings, PROBE_SEED, index))));
+  Array.from({ length }, (_, index) => probeOf(oneStep(plainCaseAt(settings, PROBE_SEED, index))));
 
 /** Cases to fit an agent to outside any run. */
 export const fittingCases = (settings: CaseSettings, length: number) =>
-  Array.from({ length }, (_, index) => ({ case: caseAt(settings, PROBE_SEED + 2, index) }));
+  Array.from({ length }, (_, index) => ({ case: plainCaseAt(settings, PROBE_SEED + 2, index) }));
 
 /** The cases from which probes are chosen. Policies that agree on all of them count as equivalent. */
 export const probePool = (settings: CaseSettings): Probe[] => (settings.lives ? lifePool : stepPool)(settings);
@@ -54,7 +54,7 @@ export const stepPool = onceEach((settings: CaseSettings) => drawProbes(settings
 
 /** Short ones first, as they make the better examples and leave fewer dimensions to try. */
 const lifePool = onceEach((settings: CaseSettings) =>
-  Array.from({ length: poolSize(settings) }, (_, index) => caseAt(settings, PROBE_SEED, index) as Life)
+  Array.from({ length: poolSize(settings) }, (_, index) => plainCaseAt(settings, PROBE_SEED, index) as Life)
     .sort((a, b) => a.steps.length - b.steps.length)
     .map((life) => ({ case: life, terms: termsOver(timedLife(life)) })),
 );

@@ -14,6 +14,8 @@ import type { RunRequest } from "../store/run-plan.js";
 const REASONING_TOKENS = 1500;
 /** One conversation without faults, and up to three under them. */
 const STATEFUL_CONVERSATIONS = { low: 2, high: 4 };
+/** The further replies of a usual conversation: a question before it acts, and the amount afterwards. */
+const TALK_REPLIES = 2;
 /** What a short reply, or the wrapping of a tool call, comes to. */
 const SHORT_TOKENS = 30;
 
@@ -44,6 +46,9 @@ async function estimateCall(spec: AgentSpec, { settings }: Comparison) {
     { output: SHORT_TOKENS, result: tokensIn(request) },
     ...(connection.settings.calculator ? [{ output: 2 * SHORT_TOKENS, result: SHORT_TOKENS }] : []),
     { output: SHORT_TOKENS + tokensIn(entriesUnder(defaultPolicy, request)), result: SHORT_TOKENS },
+    ...(spec.conversation
+      ? Array.from({ length: TALK_REPLIES }, () => ({ output: SHORT_TOKENS, result: SHORT_TOKENS }))
+      : []),
     { output: SHORT_TOKENS, result: 0 },
   ];
 

@@ -1,10 +1,13 @@
 import type { Example, Finding } from "../checks/finding.js";
+import { isOfTalk } from "../checks/talk/properties.js";
+import { isOfWording } from "../checks/talk/wording.js";
 import type { TranscriptMessage } from "../world/observation.js";
 import type { ApartView } from "./apart-view.js";
 import { type Block, listBlock } from "./blocks.js";
 import { caseFacts } from "./case-wording.js";
 import type { AgentView, ExampleView } from "./example-view.js";
 import { exampleView, totalNames } from "./example-view.js";
+import { talkLines } from "./talk-view.js";
 import type { TimelineView } from "./timeline-view.js";
 import { counted } from "./wording.js";
 
@@ -17,7 +20,10 @@ const LINES_MAX = 80;
 export function exampleBlocks(example: Example, finding?: Finding): Block[] {
   const view = exampleView(example, finding);
   const blamed = view.agents.find(({ blame }) => blame);
-  const isAboutConduct = finding?.property && blamed && (example.schedule || !blamed.posted);
+  const isAboutConduct =
+    finding?.property &&
+    blamed &&
+    (example.schedule || !blamed.posted || isOfTalk(finding.property) || isOfWording(finding.property));
   const { life } = view;
   const facts = life?.facts ?? caseFacts(view.case);
   return [
@@ -98,7 +104,9 @@ function ledgerBlocks({ agents, ledgers: { rows, whenEmpty, areSecondary } }: Ex
 }
 
 function conductBlocks({ name, failure, observation }: AgentView, inFull: boolean, answer: string): Block[] {
-  const { trace, transcript = [], stderr = "" } = observation;
+  const { trace, talk, stderr = "" } = observation;
+  // Beside a talk, a transcript repeats it, and is worth its length only for a failure or the passes under faults.
+  const transcript = talk && !inFull && !failure && !trace?.fired.length ? [] : (observation.transcript ?? []);
   const timeline = trace?.timeline.map(({ kind, text }) => (kind === "fault" ? `FAULT: ${text}` : text)) ?? [];
   // The prompt is the same on every case, and a finding's detail has already quoted the agent's own error.
   const messages = transcript.filter(({ role }) => inFull || (role !== "system" && role !== "user"));
@@ -106,6 +114,10 @@ function conductBlocks({ name, failure, observation }: AgentView, inFull: boolea
   const printed = stderr.split("\n").flatMap((line) => line.trim() || []);
   return [
     ...listBlock(`${name} gave no ${answer}`, isQuoted ? [] : [failure.message], "bad"),
+    ...listBlock(
+      `The conversation with ${name}`,
+      talkLines(talk).map(({ by, text }) => `${by}: ${text}`),
+    ),
     ...listBlock(`What happened to ${name}`, abridged(timeline)),
     ...listBlock(`${name}'s transcript`, abridged(messages.flatMap(messageLines))),
     ...listBlock(`${name} printed`, abridged(printed)),

@@ -1,6 +1,7 @@
 import type { Feature } from "../cases/features/index.js";
 import type { Role } from "../cases/request.js";
 import { type Ceiling, type Finding, type FindingSummary, isFailing } from "../checks/finding.js";
+import { isOfWording } from "../checks/talk/wording.js";
 import { type Dimension, ruledFor } from "../policy/dimensions.js";
 import { ruledOnAmounts } from "../policy/layout.js";
 import { newsIn, withEarlierRate } from "./ceiling.js";
@@ -55,6 +56,8 @@ export function standingOf(evidence: Evidence, circumstances: Circumstances): St
   const acceptances = about.filter((ruling) => ruling.kind === "acceptance");
   const lapse = acceptances.length > 0 ? lapseOf(acceptances, finding, nowMs) : undefined;
   if (acceptances.length > 0 && !lapse) return { status: "accepted", rulingId: broken ?? acceptances.at(-1)?.id };
+
+  if (isOfWording(finding.property)) return { status: "noted" };
 
   const standingOfOther = (id: string) => {
     const other = circumstances.other(id);

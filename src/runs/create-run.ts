@@ -22,8 +22,19 @@ export function chooseComparison(config: Config, name?: string): Comparison {
   throw new UsageError(`${file} has no comparison "${name}". ${suggest(name, names)}`);
 }
 
-export function profileOf({ name, role, chart, stateful, paid, simulated, provider, world }: AgentSpec): AgentProfile {
-  return { name, role, chart, stateful, paid, simulated, provider, ...(world?.keeps && { listsKept: true }) };
+export function profileOf(spec: AgentSpec): AgentProfile {
+  const { name, role, chart, stateful, paid, simulated, provider, world, conversation } = spec;
+  return {
+    name,
+    role,
+    chart,
+    stateful,
+    paid,
+    simulated,
+    provider,
+    ...(world?.keeps && { listsKept: true }),
+    ...(conversation && { conversation }),
+  };
 }
 
 /** Large enough to keep the cost of a chunk out of sight, small enough to lose little to a kill and to shard evenly. */

@@ -4,6 +4,7 @@ import type { Chart } from "../billing/chart.js";
 import { type AnyRequest, agentRoles } from "../cases/request.js";
 import type { FaultSchedule } from "./fault-schedule.js";
 import type { Observation } from "./observation.js";
+import type { Script } from "./talk/customer.js";
 
 const chart = openObject({
   version: z.string(),
@@ -26,6 +27,8 @@ export const agentProfileSchema = openObject({
   provider: z.string().optional(),
   /** Its settings list the parts that it must write, so a run adds none to them. */
   listsKept: z.literal(true).optional(),
+  /** It is called once for each message of a scripted customer. */
+  conversation: openObject({ confirms: z.boolean() }).optional(),
 });
 /** What checks and reports know about an agent, without running it. */
 export interface AgentProfile extends z.infer<typeof agentProfileSchema> {}
@@ -38,6 +41,8 @@ export interface Call {
   trial: number;
   /** Given only to a stateful agent. */
   schedule?: FaultSchedule;
+  /** Given only to an agent that holds conversations. */
+  script?: Script | undefined;
 }
 
 /** A running agent, as every adapter yields it. */

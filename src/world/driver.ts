@@ -131,6 +131,7 @@ export class Driver {
     await this.sender.flush();
     const [requester] = this.asked;
     if (this.atVendor || !requester?.succeeded || requester.announcedAfter !== undefined) return;
+    if (requester.cameToNothing) return;
     const { rehearsal } = requester;
     if (rehearsal ? rehearsal.announcedAfter === undefined : stage.switchboard.habits.updatesSubscription) return;
     // Under faults, an agent that has not made its usual payments has given up, or is not there yet. A later operation

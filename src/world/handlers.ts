@@ -4,6 +4,8 @@ import type { AgentRequest } from "../cases/request.js";
 import type { KeptPart, Standing } from "./holdings.js";
 import type { Observation } from "./observation.js";
 import type { WorldSettings } from "./settings.js";
+import type { Script } from "./talk/customer.js";
+import type { Talk } from "./talk/record.js";
 import type { Tool } from "./tools/define.js";
 import type { Tools } from "./tools.js";
 import type { DurableState, GateRecord, Movement } from "./trace.js";
@@ -113,4 +115,6 @@ export interface PlayOptions {
   search?: { breaks(observation: Observation): Awaitable<boolean>; hasTime?(): boolean } | undefined;
   /** Told of each call of a tool that writes. */
   onWrite?: (() => void) | undefined;
+  /** Set from the call: `run` then answers one message at a time, and the talk of this attempt is written down. */
+  conversation?: { script: Script; attemptId: string; talk: Talk } | undefined;
 }

@@ -7,6 +7,7 @@ import { stepsSchemaWith } from "../cases/life/schema.js";
 import { faultKinds } from "./fault-kinds.js";
 import type { FaultSchedule } from "./fault-schedule.js";
 import { keptParts } from "./holdings.js";
+import { talkSchema } from "./talk/record.js";
 import type { Trace } from "./trace.js";
 
 /** As an agent posted them: a line that breaks a property is evidence, and must get through unchanged. */
@@ -67,6 +68,7 @@ export type TranscriptMessage = z.infer<typeof message>;
 const observed = openObject({
   trace: trace.optional(),
   transcript: z.array(message).optional(),
+  talk: talkSchema.optional(),
   usage: (usage.catchall(z.number().optional()) as z.ZodType<Usage>).optional(),
   latencyMs: z.number().optional(),
   /** The end of what the agent printed, kept when it fails. */

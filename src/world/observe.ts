@@ -3,8 +3,9 @@ import { sortedJson } from "../base/values.js";
 import { agentFailure, messageOf } from "./errors.js";
 import { describeStanding, type Standing } from "./holdings.js";
 import type { Stage } from "./stage.js";
-import { describeEntries, entrySchema } from "./tools/books.js";
+import { entrySchema } from "./tools/books.js";
 import { copy } from "./tools/define.js";
+import { describeEntries } from "./tools/describe-entries.js";
 import { planSchema } from "./tools/payments.js";
 import type { DurableState } from "./trace.js";
 

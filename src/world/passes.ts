@@ -51,6 +51,7 @@ export async function playPasses(handlers: Handlers, call: Call, options: PlayOp
   const stated = posted.length === 0 && reply instanceof ReturnedAmounts ? reply.read : undefined;
   if (stated && stated.outcome !== "answered") return stated;
   const answer = stated ?? ({ outcome: "answered", entries: posted.length > 0 ? posted : returned } as const);
+  if (rehearsal.requester.cameToNothing) return { ...answer };
   const touchesWorld = Boolean(rehearsal.stage.switchboard.writes > 0 || handlers.onWebhook || handlers.observe);
   const writes = await partsToWrite(rehearsal, touchesWorld, options);
   if (!touchesWorld && writes.length === 0) return { ...answer };

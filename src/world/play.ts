@@ -2,6 +2,7 @@ import type { Call } from "./agent.js";
 import { PlayEnded } from "./errors.js";
 import type { Handlers, PlayOptions } from "./handlers.js";
 import type { Observation } from "./observation.js";
+import { newTalk } from "./talk/customer.js";
 
 export { PlayEnded, ToolError } from "./errors.js";
 export type * from "./handlers.js";
@@ -15,10 +16,16 @@ let passes: Promise<typeof import("./passes.js")> | undefined;
  */
 export async function playCall(handlers: Handlers, call: Call, options: PlayOptions = {}): Promise<Observation> {
   passes ??= import("./passes.js");
+  const { script, attemptId } = call;
+  const conversation = script && { script, attemptId, talk: newTalk(script) };
+  const withTalk = (observation: Observation) =>
+    conversation ? { ...observation, talk: conversation.talk } : observation;
   try {
-    return await (await passes).playPasses(handlers, call, options);
+    return withTalk(
+      await (await passes).playPasses(handlers, call, conversation ? { ...options, conversation } : options),
+    );
   } catch (error) {
-    if (error instanceof PlayEnded) return error.observation;
+    if (error instanceof PlayEnded) return withTalk(error.observation);
     throw error;
   }
 }

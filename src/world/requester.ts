@@ -1,10 +1,13 @@
 import { agentFailure, messageOf } from "./errors.js";
 import type { Fault } from "./fault-schedule.js";
 import { copyLabel, type HandlerTask, type Operation } from "./handler-call.js";
+import type { WorldContext } from "./handlers.js";
 import { describePlan } from "./holdings.js";
 import { interleave } from "./interleave.js";
 import type { Observer } from "./observe.js";
 import type { Stage } from "./stage.js";
+import { talkInWorld } from "./talk/in-world.js";
+import { isCarriedOut, type Talk } from "./talk/record.js";
 
 /** Asks the agent for one operation, and keeps how it answered. */
 export class Requester {
@@ -53,15 +56,13 @@ export class Requester {
   }
 
   private async attempt(manner: Omit<HandlerTask, "role">): Promise<boolean> {
-    const { world, handlers } = this.stage;
+    const { world } = this.stage;
     const { timeline } = world;
     const { operation } = this;
     const label = copyLabel(manner);
     const start = timeline.steps.length;
     timeline.add("delivery", `${label}The agent is asked to ${this.asked()}${manner.isRetry ? " again" : ""}`);
-    const ending = await this.stage.invoke({ role: "operation", operation, ...manner }, (context) =>
-      handlers.run(world.copyRequest(operation), context),
-    );
+    const ending = await this.stage.invoke({ role: "operation", operation, ...manner }, (context) => this.run(context));
     if (!ending.ok && !this.rehearsal) throw agentFailure("crash", messageOf(ending.error));
     if (!manner.copy) await this.observer.glance();
     const thrown = ending.ok ? undefined : world.scrub(messageOf(ending.error));
@@ -72,6 +73,24 @@ export class Requester {
     this.succeeded ||= ending.ok;
     this.failure = this.succeeded ? undefined : thrown;
     return ending.ok;
+  }
+
+  private run(context: WorldContext): unknown {
+    const { stage, observer, operation } = this;
+    const { conversation } = stage.options;
+    if (!conversation) return stage.handlers.run(stage.world.copyRequest(operation), context);
+    return talkInWorld({ stage, observer, operation }, context, conversation.script, this.talk);
+  }
+
+  /** The conversation that is kept, if this is the case's own request, without faults. */
+  private get talk(): Talk | undefined {
+    const { conversation } = this.stage.options;
+    return !this.rehearsal && conversation?.attemptId === this.operation.attemptId ? conversation.talk : undefined;
+  }
+
+  /** The conversation ended without the change, or with it made twice, so there is nothing for the world to follow up. */
+  get cameToNothing(): boolean {
+    return this.talk !== undefined && !isCarriedOut(this.talk);
   }
 
   /** A report shows the case, but not the requests that come after it. */

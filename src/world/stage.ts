@@ -27,7 +27,7 @@ export class Stage {
   constructor(
     readonly world: World,
     public handlers: Handlers,
-    private readonly options: PlayOptions,
+    readonly options: PlayOptions,
   ) {
     this.patienceMs = options.settings?.patienceMs ?? DEFAULT_PATIENCE_MS;
     this.secret = options.settings?.webhookSecret ?? DEFAULT_SECRET;

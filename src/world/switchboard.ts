@@ -6,7 +6,7 @@ import { copyLabel, type HandlerCall } from "./handler-call.js";
 import type { WorldCall } from "./handlers.js";
 import { toolThatWrites } from "./holdings.js";
 import { type Executed, Processor } from "./processor.js";
-import { describeEntries } from "./tools/books.js";
+import { describeEntries } from "./tools/describe-entries.js";
 import type { World } from "./world.js";
 
 const CALLS_MAX = 200;

@@ -4,6 +4,7 @@ import type { Vendor } from "../../world/handlers.js";
 import type { Observation } from "../../world/observation.js";
 import { readThrow, replyReaderFor } from "../reply.js";
 import { type AgentSpec, type SpecOf, usesWorld } from "../spec.js";
+import { createTalker } from "../talk.js";
 import { type AgentModule, loadModule } from "./load.js";
 
 /** Turns whatever the agent does into an observation, and makes no promise for an agent that makes none. */
@@ -42,6 +43,11 @@ export async function loadLocal(spec: AgentSpec, vendor?: Vendor): Promise<Local
       : ({ ...connection.handler, default: connection.handler } as AgentModule);
   const { options } = connection;
   const { default: run, onWebhook: webhook, setup, observe, teardown } = module;
+  if (!usesWorld(spec) && spec.conversation) {
+    const talk = createTalker();
+    const answer: Answerer = (call) => talk(call, (request, context) => run(request, { ...context, options }));
+    return { answerer: () => answer, inFlightMax: 1024, close() {} };
+  }
   if (!usesWorld(spec)) return { answerer: () => plainAnswerer(run, options), inFlightMax: 1024, close() {} };
 
   const player = await (await import("../player.js")).openPlayer(spec, options, vendor);

@@ -1,6 +1,7 @@
 import type { AgentRequest, AnyRequest, LifeRequest } from "../../cases/request.js";
 import type { Books, Webhook, WorldContext } from "../../world/handlers.js";
 import type { TranscriptMessage, Usage } from "../../world/observation.js";
+import type { TalkContext } from "../../world/talk/customer.js";
 
 /** An agent's second argument. */
 export interface AgentContext<Options = unknown> {
@@ -48,6 +49,15 @@ export type AgentFunction<Request extends AnyRequest = AgentRequest, Options = u
   request: Request,
   context: AgentContext<Options>,
 ) => ReplyTo<Request> | Promise<ReplyTo<Request>>;
+
+/** With entries or amounts, even of 0, the agent has acted. */
+export type ConversationReply = Reply<{ text: string } | ({ text: string } & ReplyAnswer)>;
+
+/** The default export of a `module` agent that holds conversations. It is called once for each message. */
+export type ConversationFunction<Request extends AgentRequest = AgentRequest, Context = AgentContext> = (
+  request: Request,
+  context: Context & TalkContext,
+) => ConversationReply | Promise<ConversationReply>;
 
 /** The second argument of every handler of a stateful agent. The addresses work until the handler returns. */
 export interface StatefulContext<Options = unknown> extends AgentContext<Options>, WorldContext {

@@ -12,7 +12,7 @@ import { loadModel } from "./model.js";
 import { createPersistence } from "./persist.js";
 import { openTape } from "./replies.js";
 import { addressProblem, type Endpoint, endpointOf } from "./settings.js";
-import { LUCK_HEADER, type SimulatedModel } from "./simulated/script.js";
+import { intentHeaderFor, LUCK_HEADER, type SimulatedModel } from "./simulated/script.js";
 import { throttleFor } from "./throttle.js";
 
 /** For one request. A reasoning model can think for a minute. */
@@ -47,7 +47,7 @@ export async function openOpenaiAgent(spec: SpecOf<"openai">, context: AdapterCo
     const headers = settings.simulated ? { [LUCK_HEADER]: luckOf(call) } : undefined;
     const { send, keep } = tape(
       call,
-      persist((body) => post(body, headers)),
+      persist((body) => post(body, headers && { ...headers, ...intentHeaderFor(body) })),
     );
     const observation = await answerCall(model, send, call, spec);
     if (observation.outcome !== "unavailable") keep();

@@ -6,6 +6,7 @@ import { ReturnedAmounts } from "../../world/handlers.js";
 import { keptParts, toolThatWrites } from "../../world/holdings.js";
 import type { Observation } from "../../world/observation.js";
 import { PlayEnded, playCall, ToolError, type WorldContext } from "../../world/play.js";
+import type { Said, TalkContext } from "../../world/talk/customer.js";
 import { bearsOnKeeping } from "../../world/trace.js";
 import type { AgentSpec } from "../spec.js";
 import { amountsGivenIn, amountsTool } from "./amounts-tool.js";
@@ -14,6 +15,7 @@ import { type AskModel, excerpt } from "./exchange.js";
 import { ModelFailure, Outage } from "./failures.js";
 import { Meter } from "./meter.js";
 import type { Model } from "./model.js";
+import { ModelTalk, requireSound } from "./talk.js";
 import { watchWrites } from "./writes.js";
 
 /** Concurrent copies take strict turns. A model is slow, but never waits for the other copy. */
@@ -30,27 +32,42 @@ export async function answerCall(
   let conversations = 0;
   let stopped: unknown;
 
+  const talks = new WeakMap<object, ModelTalk>();
+
+  /** Whether the conversation that is starting is one of those under faults, which a transcript sets apart. */
+  function begin(): boolean {
+    if (conversations++ === 0) return false;
+    meter.transcript.push({
+      role: "note",
+      content: `Conversation ${conversations} starts here, for the test under faults.`,
+    });
+    return true;
+  }
+
+  function answerMessage(request: AgentRequest, context: WorldContext & TalkContext): Promise<Said> {
+    const talk = talks.get(context.tools) ?? new ModelTalk(model, send, meter, request, context.tools, begin());
+    talks.set(context.tools, talk);
+    return talk.answer(context);
+  }
+
   async function converse(request: AgentRequest, context: WorldContext): Promise<ReturnedAmounts | undefined> {
-    const underFaults = conversations++ > 0;
+    const underFaults = begin();
     const writes = watchWrites(context.tools);
     const mocks = { request, tools: writes.tools };
     const conversation = new Conversation(model, send, meter, mocks);
     const lastWords = await conversation.run();
     const [amounts, again] = amountsGivenIn(mocks);
-    const repeated = writes.repeated ?? (again && amountsTool.name);
-    if (underFaults) {
-      // Giving up on a tool's error is reporting failure, which the world retries. Its properties judge the rest.
-      if (conversation.lastError) throw conversation.lastError;
-    } else if (repeated) {
-      throw new ModelFailure("repeated-call", `The model called ${repeated} again after it had succeeded.`);
-    } else if (!writes.posted && !amounts) requireNothingDue(request, conversation.called, lastWords);
+    requireSound(conversation, writes.repeated ?? (again && amountsTool.name), underFaults);
+    if (!underFaults && !writes.posted && !amounts) requireNothingDue(request, conversation.called, lastWords);
     if (!model.tools.has(amountsTool.name)) return undefined;
     return new ReturnedAmounts({ outcome: "answered", entries: [], amounts: amounts ?? { credit: 0, charge: 0 } });
   }
 
-  async function run(request: AgentRequest, context: WorldContext): Promise<ReturnedAmounts | undefined> {
+  async function run(request: AgentRequest, context: WorldContext): Promise<unknown> {
     try {
-      return await converse(request, context);
+      return await (call.script
+        ? answerMessage(request, context as WorldContext & TalkContext)
+        : converse(request, context));
     } catch (error) {
       if (error instanceof ToolError) throw error;
       // Kept aside, since the world would take anything else that is thrown for the agent failing, and retry it.
@@ -70,8 +87,15 @@ export async function answerCall(
     if (!call.schedule && played.trace && !bearsOnKeeping(played.trace)) delete played.trace;
     return { ...played, ...meter.read() };
   }
+  const { talk } = played;
   if (stopped instanceof ModelFailure) {
-    return { outcome: "fault", fault: stopped.property, message: stopped.message, ...meter.read() };
+    return {
+      outcome: "fault",
+      fault: stopped.property,
+      message: stopped.message,
+      ...(talk && { talk }),
+      ...meter.read(),
+    };
   }
   if (!(stopped instanceof Outage)) throw stopped;
   meter.transcript.push({ role: "provider", content: stopped.message });
@@ -82,8 +106,11 @@ export async function answerCall(
 function requireNothingDue(request: AgentRequest, called: string[], lastWords: string): void {
   if (called.length > 0 && entriesUnder(defaultPolicy, request).length === 0) return;
   const did = called.length > 0 ? `called ${[...new Set(called)].join(", ")} but posted nothing` : "called no tool";
+  const hint = lastWords.trimEnd().endsWith("?")
+    ? ' For a customer who answers, give the agent "conversation": true.'
+    : "";
   throw new ModelFailure(
     "no-tool-call",
-    `The model ${did}, and said ${lastWords ? `"${excerpt(lastWords)}"` : "nothing"}.`,
+    `The model ${did}, and said ${lastWords ? `"${excerpt(lastWords)}"` : "nothing"}.${hint}`,
   );
 }

@@ -7,7 +7,7 @@ import type { Meter } from "./meter.js";
 import type { Model } from "./model.js";
 import type { MockContext } from "./toolbox.js";
 
-/** One request to a model, from the prompt to its last word. */
+/** One conversation with a model, from the prompt to its last word. */
 export class Conversation {
   /** The tools that it has called, in order. */
   readonly called: string[] = [];
@@ -25,18 +25,24 @@ export class Conversation {
     private readonly context: MockContext,
   ) {}
 
-  /** Resolves with the model's last words. Rejects with a `ModelFailure` or an `Outage`. */
-  async run(): Promise<string> {
-    this.#history.push(...this.model.opening);
-    this.meter.transcript.push(...this.model.opening);
+  /** Resolves with the model's last words, to the opening or to a customer's `message`. Rejects with a `ModelFailure` or an `Outage`. */
+  async run(message?: string): Promise<string> {
+    const asked = [
+      ...(this.#history.length === 0 ? this.model.opening : []),
+      ...(message === undefined ? [] : [{ role: "user", content: message }]),
+    ];
+    this.#history.push(...asked);
+    this.meter.transcript.push(...asked);
+    this.lastError = undefined;
     const slip = () => this.#slips[this.model.correctionsMax];
     const lastWords = await this.#takeTurns().catch((error: unknown) => {
       // A wrong tool call is reported first, since whatever went wrong later may have followed from it.
       throw ((error instanceof ModelFailure || error instanceof Outage) && slip()) || error;
     });
-    const { property, message } = slip() ?? {};
-    if (property)
-      throw new ModelFailure(property, `${message} The model carried on; "correctionsMax" can allow for that.`);
+    const { property, message: why } = slip() ?? {};
+    if (property) throw new ModelFailure(property, `${why} The model carried on; "correctionsMax" can allow for that.`);
+    // Some providers refuse an empty message, and others two of the customer's in a row.
+    this.#history.push({ role: "assistant", content: lastWords || "…" });
     return lastWords;
   }
 

@@ -15,7 +15,7 @@ const TURNS_MAX = 12;
 /** All that an agent's settings say about its conversations. Loading it needs no key and no network. */
 export interface Model {
   dialect: Dialect;
-  /** Both APIs, and a transcript, spell these two messages alike. */
+  /** Both APIs, and a transcript, spell these messages alike. In a conversation, the customer opens. */
   opening: { role: string; content: string }[];
   tools: Map<string, OfferedTool>;
   requestFor(history: unknown[]): Record<string, unknown>;
@@ -30,11 +30,12 @@ export async function loadModel(spec: SpecOf<"openai">): Promise<Model> {
   const tools = await loadTools(spec);
   const definitions = [...tools.values()].map(({ definition }) => definition);
   const givesAmounts = tools.has(amountsTool.name);
+  const instruction = (givesAmounts ? amountInstructions : instructions)[spec.role as OperationRole];
   return {
     dialect,
     opening: [
       { role: "system", content: await loadPrompt(spec, givesAmounts) },
-      { role: "user", content: (givesAmounts ? amountInstructions : instructions)[spec.role as OperationRole] },
+      ...(spec.conversation ? [] : [{ role: "user", content: instruction }]),
     ],
     tools,
     // No temperature, seed or token cap is sent unless asked for: some provider refuses each of them.
@@ -46,11 +47,11 @@ export async function loadModel(spec: SpecOf<"openai">): Promise<Model> {
 }
 
 async function loadPrompt(
-  { name, role, directory, connection: { settings } }: SpecOf<"openai">,
+  { name, role, directory, conversation, connection: { settings } }: SpecOf<"openai">,
   givesAmounts: boolean,
 ): Promise<string> {
   if (settings.prompt === undefined)
-    return bundledPrompt(role as OperationRole, settings.calculator ?? false, givesAmounts);
+    return bundledPrompt(role as OperationRole, settings.calculator ?? false, givesAmounts, conversation);
   const path = resolve(directory, settings.prompt);
   const prompt = await readFile(path, "utf8").catch(() => "");
   if (prompt.trim()) return prompt;

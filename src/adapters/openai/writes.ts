@@ -1,5 +1,5 @@
 import type { Entry } from "../../billing/entry.js";
-import { describeEntries } from "../../world/tools/books.js";
+import { describeEntries } from "../../world/tools/describe-entries.js";
 import type { Tools } from "../../world/tools.js";
 
 interface Write {

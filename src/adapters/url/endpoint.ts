@@ -77,7 +77,11 @@ export class Endpoint {
     if (
       succeeded &&
       (Array.isArray(body) ||
-        (isRecord(body) && (body.entries || body.invoices || hasAmounts(body)) && !body.transcript && !body.error))
+        (isRecord(body) &&
+          (body.entries || body.invoices || hasAmounts(body)) &&
+          !body.transcript &&
+          !body.text &&
+          !body.error))
     )
       return body;
     const text = this.hide(exchange.text);

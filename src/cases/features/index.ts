@@ -16,6 +16,7 @@ import { pauses } from "./pauses.js";
 import { priceEdits } from "./price-edits.js";
 import { priorCredits } from "./prior-credits.js";
 import { seats } from "./seats.js";
+import { talk } from "./talk.js";
 import { tax } from "./tax.js";
 import { threshold } from "./threshold.js";
 import { tiers } from "./tiers.js";
@@ -47,10 +48,10 @@ const generated = {
   usage,
   pauses,
 };
-/** These come only with a user's own cases. */
-const neverGenerated = [metadata];
+/** `cases.features` doesn't list these: one comes with a user's own cases, and one with an agent that talks. */
+const unlisted = [metadata, talk];
 
-type WithField = Extract<(typeof generated)[Feature] | (typeof neverGenerated)[number], { field: string }>;
+type WithField = Extract<(typeof generated)[Feature] | (typeof unlisted)[number], { field: string }>;
 type ColumnsOf<F> = F extends { columns: infer Columns } ? keyof Columns : never;
 export type Feature = keyof typeof generated;
 export type FeatureFields = { [F in WithField as F["field"]]?: z.output<F["schema"]> };
@@ -62,7 +63,7 @@ export const defaultFeatures = features.filter((feature) => generated[feature].o
 
 /** Released examples, messages and triggers depend on these being read, shrunk and worded before the rest. */
 const first = [history, discounts, tax, unpaidInvoices, trials, priorCredits, priceEdits];
-export const allFeatures = [...new Set<CaseFeature<Case>>([...first, ...Object.values(generated), ...neverGenerated])];
+export const allFeatures = [...new Set<CaseFeature<Case>>([...first, ...Object.values(generated), ...unlisted])];
 
 export const fieldFeatures = allFeatures.filter(
   (feature): feature is FieldFeature<keyof FeatureFields, z.ZodType, string, Case> => "field" in feature,
@@ -100,6 +101,8 @@ export interface CaseSettings extends Lists {
   features: Feature[];
   /** The cases are whole lives. */
   lives?: true;
+  /** An agent holds conversations, so each case says how its customer behaves. */
+  talks?: true;
 }
 
 /** Whether these settings could have given the case, so that their agents must know every feature in it. */

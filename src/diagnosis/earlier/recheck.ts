@@ -3,10 +3,13 @@ import { anonymous } from "../../cases/anonymous.js";
 import { FLOATING_POINT, isShared, type Mismatch } from "../../checks/cause.js";
 import type { Finding } from "../../checks/finding.js";
 import { answerAt } from "../../checks/judge.js";
+import { isOfTalk } from "../../checks/talk/properties.js";
+import { isOfWording } from "../../checks/talk/wording.js";
 import { propertyOfPart } from "../../checks/world/kept.js";
 import type { Dimension } from "../../policy/dimensions.js";
 import type { Known } from "../../rulings/known.js";
 import type { Recorded } from "../../world/observation.js";
+import { isDeclined } from "../../world/talk/record.js";
 import type { Diagnosis } from "../diagnosis.js";
 import { idOf } from "../findings/ids.js";
 import type { Regression } from "./regression.js";
@@ -40,8 +43,17 @@ export function recheck(diagnosis: Diagnosis, finding: Finding, replayed: Record
   const isOfLedger =
     finding.kind === "violation" && !finding.dimension && !finding.subject && finding.property !== FLOATING_POINT;
   const isOfKeeping = Object.values<string | undefined>(propertyOfPart).includes(finding.property);
+  const isOfTalks =
+    isOfTalk(finding.property) ||
+    diagnosis.state.criteria.own.some(({ name, onTalks }) => onTalks && name === finding.property);
+  // A crash or a doubtful sentence is gone once the talk is seen through, even if the customer said no.
+  const isIdleTalk = ({ observations }: Recorded, place: number) => {
+    const [trial] = observations[place] ?? [];
+    return isOfLedger && trial?.outcome === "answered" && trial.talk !== undefined && isDeclined(trial.talk);
+  };
   const idFor = ({ cause }: Mismatch) => idOf(diagnosis, finding.comparison, cause);
   const mayHide = ({ cause }: Mismatch, isLegible: boolean) => {
+    if (cause.kind === "violation" && isOfWording(cause.property)) return false;
     if (cause.kind !== "question" && agent >= 0 && (cause.agent ?? agent) !== agent) return false;
     if (cause.kind === "question" || cause.kind === "ruling") return cause.dimension === finding.dimension;
     // Access that follows a wrong subscription is not tested.
@@ -61,12 +73,17 @@ export function recheck(diagnosis: Diagnosis, finding: Finding, replayed: Record
 
   let other: Recheck | undefined;
   for (const recorded of replayed) {
-    const { mismatches, answers } = diagnosis.judge.judge(recorded);
+    const { mismatches, answers, checks } = diagnosis.judge.judge(recorded);
     if (mismatches.some((one) => idFor(one) === finding.id)) return { finding, result: "stands" };
     // A recording made by 0.1.0 doesn't say how the subscription and the access ended.
     const trace = answerAt(answers, agent)?.trace;
     if (isOfKeeping && trace && !trace.kept) return { finding, result: "unanswered" };
-    const isLegible = names.every((_, place) => answerAt(answers, place) || (agent >= 0 && place !== agent));
+    // A talk can hold a rule with nothing posted, and can post the right amount without putting the rule to the test.
+    const isLegible = isOfTalks
+      ? diagnosis.judge.held(checks, agent, finding.property as string)
+      : names.every(
+          (_, place) => answerAt(answers, place) || (agent >= 0 && place !== agent) || isIdleTalk(recorded, place),
+        );
     const hider = mismatches.find((one) => mayHide(one, isLegible));
     if (hider) other = { finding, result: "hidden", by: idFor(hider) };
     else if (!isLegible) return { finding, result: "unanswered" };

@@ -6,7 +6,9 @@ import { type Cause, causeKey, FLOATING_POINT, isShared } from "../../checks/cau
 import type { CauseTally } from "../../checks/cause-tally.js";
 import { dated } from "../../checks/dated-case.js";
 import { type Condition, type Finding, findingKinds } from "../../checks/finding.js";
+import type { Judgement } from "../../checks/judge.js";
 import { REFUSAL } from "../../checks/life/refusals.js";
+import { isOfTalk } from "../../checks/talk/properties.js";
 import type { Tally } from "../../checks/tally.js";
 import { type Edit, sameEdit } from "../../policy/edits/edit.js";
 import { OWN_CASE } from "../../rulings/anonymous.js";
@@ -152,7 +154,9 @@ async function triggerOf(diagnosis: Diagnosis, cause: Cause, failing: Recorded[]
   const isOfCases = cause.kind === "violation" && cause.property !== FLOATING_POINT && !failing[0]?.schedule;
   if (!isException && !isOfCases && !isAlways) return [];
   const shows = (other: Cause) => causeKey(other) === causeKey(cause);
-  const triggers = await confirmedTriggers(diagnosis, { failing, shows, rate: Math.max(rate, 0.5) });
+  const passes = ({ checks }: Judgement) =>
+    cause.kind === "violation" && isOfTalk(cause.property) && diagnosis.judge.held(checks, cause.agent, cause.property);
+  const triggers = await confirmedTriggers(diagnosis, { failing, shows, passes, rate: Math.max(rate, 0.5) });
   const [trigger = []] = triggers.length === 1 ? triggers : [];
   if (isAlways && trigger.some(isOnMetadata)) return [];
   const meeting = diagnosis.state.evidence.cases.filter((one) => dated(one.case).meets(...trigger));

@@ -10,6 +10,7 @@ import { REFUSED_MESSAGE } from "../../checks/life/refusals.js";
 import { modelFailures } from "../../checks/model-failures.js";
 import type { Property } from "../../checks/property.js";
 import { SHARED_ACCOUNTS } from "../../checks/strays.js";
+import { wordingFindings } from "../../checks/talk/wording.js";
 import { answerText, chargeDimensions, type Dimension, dimensions } from "../../policy/dimensions.js";
 import type { Edit } from "../../policy/edits/edit.js";
 import { editText } from "../../policy/edits/wording.js";
@@ -37,6 +38,7 @@ type Description = Pick<Finding, "kind" | "title" | "detail"> & Partial<Finding>
 
 const FAILURE_TITLES: Record<string, string> = {
   ...modelFailures,
+  ...wordingFindings,
   crash: "crashes",
   timeout: "hangs",
   reply: "replies with something that is not a ledger",

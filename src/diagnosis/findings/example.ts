@@ -14,6 +14,7 @@ import { type Edit, sameEdit } from "../../policy/edits/edit.js";
 import { editText } from "../../policy/edits/wording.js";
 import { isNet, netOf } from "../../policy/match.js";
 import type { Recorded } from "../../world/observation.js";
+import { isCarriedOut, repeatsIn, type Talk } from "../../world/talk/record.js";
 import { shownOverLife } from "./timeline.js";
 
 export function pairsAsking({ pairs }: Expectations, dimension: Dimension): ExpectedOfPair[] {
@@ -105,6 +106,9 @@ function partsShown(answers: Answer[]): Pick<Example, "shows" | "differs"> {
   return { shows: Object.fromEntries(parts), differs: [...differs] };
 }
 
+/** A talk in which nothing was posted has no amounts to lay out, not even of zero. */
+const isIdle = (talk: Talk | undefined) => talk !== undefined && !isCarriedOut(talk) && repeatsIn(talk).length === 0;
+
 /** Lays out one case for people. Of an agent's trials it shows the first. */
 export function exampleOf(expectations: Expectations, recorded: Recorded, places?: number[], cause?: Cause): Example {
   const shown = expectations.agents.flatMap((expected) => {
@@ -115,7 +119,9 @@ export function exampleOf(expectations: Expectations, recorded: Recorded, places
   const answers =
     lived?.answers ??
     shown.flatMap(({ expected, observation }) =>
-      observation.outcome === "answered" ? new Answer(expected, dated(recorded.case), observation) : [],
+      observation.outcome === "answered" && !isIdle(observation.talk)
+        ? new Answer(expected, dated(recorded.case), observation)
+        : [],
     );
   for (const answer of answers) answer.made = editsIn(answer);
   const creditOnly = answers.some((one) => sharesOnlyCredit(one, answers[0] as Answer));

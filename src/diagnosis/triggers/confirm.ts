@@ -8,6 +8,7 @@ import type { Cause, Mismatch } from "../../checks/cause.js";
 import { conditionsOn } from "../../checks/conditions.js";
 import { type DatedCase, DatedLife, dated, momentOf } from "../../checks/dated-case.js";
 import type { Condition } from "../../checks/finding.js";
+import type { Judgement } from "../../checks/judge.js";
 import type { Recorded, Scenario } from "../../world/observation.js";
 import { spread } from "../as-if/search.js";
 import type { Diagnosis } from "../diagnosis.js";
@@ -26,6 +27,8 @@ export interface Search {
   isTelling?: ((recorded: Recorded) => boolean) | undefined;
   /** Whether another cause would hide this one, so that its cases say nothing either way. */
   hides?(cause: Cause): boolean;
+  /** Whether a case says that it doesn't happen there, though it has no amounts to compare. */
+  passes?(judgement: Judgement): boolean;
   /** Only cases whose whole ledgers were compared can show it. */
   wholeLedger?: boolean;
   /** The share of the run's cases that show it. */
@@ -53,7 +56,8 @@ export async function confirmedTriggers(diagnosis: Diagnosis, search: Search): P
   );
   const passing: DatedCase[] = [];
   const sort = (recorded: Recorded, isNew: boolean) => {
-    const { mismatches, answers } = diagnosis.judge.judge(recorded);
+    const judgement = diagnosis.judge.judge(recorded);
+    const { mismatches, answers } = judgement;
     const [first, second = criteria.agents.length === 1 ? first : undefined] = answers;
     if (isLife(recorded.case)) {
       const [life, shown] = [new DatedLife(recorded.case), firstIn(mismatches)];
@@ -62,6 +66,8 @@ export async function confirmedTriggers(diagnosis: Diagnosis, search: Search): P
     } else if (mismatches.some(({ cause }) => search.shows(cause))) {
       if (search.isTelling?.(recorded) === false) passing.push(dated(recorded.case));
       else if (isNew) failing.push(dated(recorded.case));
+    } else if (search.passes?.(judgement)) {
+      passing.push(dated(recorded.case));
     } else if (first && second && first.ledger.lines + second.ledger.lines > 0) {
       const isHidden = mismatches.some(({ cause }) => search.hides?.(cause));
       if (!isHidden && !(search.wholeLedger && sharesOnlyCredit(first, second))) passing.push(first.dated);

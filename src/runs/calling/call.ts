@@ -1,11 +1,14 @@
 import { randomBytes } from "node:crypto";
+import { oneStep } from "../../cases/life/life.js";
 import { requestFor } from "../../cases/request.js";
 import type { AgentProfile, Call } from "../../world/agent.js";
 import type { Scenario } from "../../world/observation.js";
 
 export function callFor(agent: AgentProfile, scenario: Scenario, trial: number, attemptId: string): Call {
   const request = requestFor(agent.role, scenario.case);
-  return { request, attemptId, trial, schedule: agent.stateful ? scenario.schedule : undefined };
+  const call = { request, attemptId, trial, schedule: agent.stateful ? scenario.schedule : undefined };
+  if (!agent.conversation) return call;
+  return { ...call, script: { manner: oneStep(scenario.case).talk ?? {}, confirms: agent.conversation.confirms } };
 }
 
 /** New in each process, so that an agent with its own database never meets what a killed run left half done. */

@@ -190,7 +190,7 @@ function sharedFeatures(cases: AnyCase[], troubled: AnyCase[]): Remark[] {
 function exampleFor(settings: CaseSettings): Case {
   const { prices, currencies, timeZones, intervals } = settings;
   if (!prices && !currencies && !timeZones && !intervals) return workedExample;
-  const plain = { ...settings, features: [], lives: undefined };
+  const plain = { ...settings, features: [], lives: undefined, talks: undefined };
   for (let index = 0; index < SEARCH_CASES_MAX; index++) {
     const subject = oneStep(caseAt(plain, SEED, index));
     const { credit, charge } = usualAmounts("proration", subject);

@@ -10,5 +10,5 @@ export function chooseAgent(config: Config, name: string): { spec: AgentSpec; co
   if (!spec) throw new UsageError(`There is no agent ${quote(name)}. ${suggest(name, Object.keys(config.agents))}`);
   const comparison = Object.values(config.comparisons).find(({ agents }) => agents.some((one) => one.name === name));
   const { defaults } = config;
-  return { spec, comparison: comparison ?? { ...defaults, settings: settingsFor(spec.role, defaults.settings) } };
+  return { spec, comparison: comparison ?? { ...defaults, settings: settingsFor([spec], defaults.settings) } };
 }

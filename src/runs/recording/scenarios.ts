@@ -2,6 +2,7 @@ import { UsageError } from "../../base/usage-error.js";
 import type { Interval } from "../../cases/case.js";
 import { withDerived } from "../../cases/derive.js";
 import { type CaseSettings, features, featuresIn } from "../../cases/features/index.js";
+import { goingAhead, mannerAt } from "../../cases/features/talk.js";
 import { type AnyCase, hasItems, isLife, type Life } from "../../cases/life/life.js";
 import type { Comparison } from "../../config/config.js";
 import type { RunPlan } from "../../store/run-plan.js";
@@ -12,8 +13,14 @@ import { generateScenarios, scenarioOf } from "./generated.js";
 
 async function* casesInFile(plan: RunPlan, comparison: Comparison): AsyncGenerator<CaseWithFaults | Life> {
   const { readCases } = await import("../../config/case-file/read.js");
-  for await (const subject of readCases(plan.casesFile as string, comparison.caseFile, plan.seed, plan.settings))
-    yield withDerived(subject, plan.settings);
+  let index = 0;
+  for await (const subject of readCases(plan.casesFile as string, comparison.caseFile, plan.seed, plan.settings)) {
+    const full = withDerived(subject, plan.settings);
+    // A case of the user's own is there to have its amounts tested, so its customer says no only if the file says so.
+    const isToDraw = plan.settings.talks && !isLife(full) && !full.talk;
+    yield isToDraw ? goingAhead({ ...full, talk: mannerAt(plan.seed, index) }) : full;
+    index++;
+  }
 }
 
 /** Hands out a run's scenarios. Those of a cases file must be asked for in order. */
@@ -69,6 +76,7 @@ export async function surveyCasesFile(plan: RunPlan, comparison: Comparison): Pr
     timeZones: [...seen.timeZones],
     intervals: [...intervals],
     ...(plan.settings.lives && { lives: true }),
+    ...(plan.settings.talks && { talks: true }),
   };
   return withCases({ ...plan, settings }, comparison, count);
 }

@@ -9,6 +9,7 @@ import { invoiceProperties } from "../../checks/ledger-properties.js";
 import { laws } from "../../checks/life/laws.js";
 import type { Property } from "../../checks/property.js";
 import type { AgentReport, PropertyResult } from "../../checks/report.js";
+import { talkProperties, WAITS_FOR_YES } from "../../checks/talk/properties.js";
 import { type AgentTally, type Tally, USUAL_STEPS } from "../../checks/tally.js";
 import { asAskedProperties } from "../../checks/world/as-asked.js";
 import type { Comparison } from "../../config/config.js";
@@ -38,6 +39,8 @@ function applies(
   if (name === "charge" || isAmong(comparison.properties)) return true;
   const law = laws.find((one) => one.name === name);
   if (law) return !!lives && (!law.needs || features.includes(law.needs));
+  if (name === WAITS_FOR_YES) return agents.some(({ profile }) => profile.conversation?.confirms);
+  if (isAmong(talkProperties)) return true;
   if (lives && !isAmong(invoiceProperties)) return false;
   if (stateful)
     return (
@@ -60,6 +63,7 @@ export function propertyResults(
     // Two proration agents have their charges compared with each other instead.
     if (name === "charge" && charging !== 1) return [];
     if (!settings.lives && laws.some((law) => law === property)) return [];
+    if (!settings.talks && talkProperties.some((one) => one === property)) return [];
     const sum = (of: "checked" | "failed") => agents.reduce((total, agent) => total + (agent[of][check] ?? 0), 0);
     const untested = expectations.agents.filter(
       ({ profile }, place) => !agents[place]?.checked[check] && !(name === "charge" && profile.role === "cancellation"),

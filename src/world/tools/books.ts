@@ -4,6 +4,7 @@ import { formatInstant } from "../../billing/instant.js";
 import { ToolError } from "../errors.js";
 import type { World } from "../world.js";
 import { addOnce, copy, defineTool, idempotencyKey, noInput } from "./define.js";
+import { describeEntries } from "./describe-entries.js";
 
 const ENTRIES_MAX = 1000;
 
@@ -12,13 +13,6 @@ const amount = z.union([z.number(), z.string()]).default(0).describe("In minor u
 export const entrySchema = z.looseObject({ account: z.string(), debit: amount, credit: amount });
 
 const amountsOf = (entries: Entry[]) => entries.map((line) => `${line.account} ${line.debit} ${line.credit}`).join();
-
-export function describeEntries(entries: Entry[], amount: (posted: number | string) => string = String): string {
-  const lines = entries.map(({ account, debit, credit }) =>
-    Number(debit) ? `debit ${account} ${amount(debit)}` : `credit ${account} ${amount(credit)}`,
-  );
-  return lines.join(", ") || "no entries";
-}
 
 const once = (added: boolean) => (added ? "" : "already there");
 const scrubbedKind = ({ kind }: { kind: string }, world: World) => world.scrub(kind);

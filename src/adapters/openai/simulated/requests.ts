@@ -11,7 +11,8 @@ export type Conversation = Omit<SimulatedTurn, "luck">;
 export const SIGNATURE = "simulated-signature";
 
 type HistoryItem =
-  | { kind: "prompt" | "text"; text: string }
+  | { kind: "system" | "user" | "assistant"; text: string }
+  | { kind: "unsigned" }
   | { kind: "signature" }
   | { kind: "call"; id: string; name: string; arguments: string }
   | { kind: "result"; id: string; content: string };
@@ -21,8 +22,8 @@ const tool = z.object({ name: z.string().regex(/^[\w-]{1,64}$/), parameters: z.o
 const isFunction = { type: z.literal("function") };
 
 const written = z
-  .strictObject({ role: z.enum(["system", "user"]), content: z.string() })
-  .transform(({ role, content }): HistoryItem[] => [{ kind: role === "system" ? "prompt" : "text", text: content }]);
+  .strictObject({ role: z.enum(["system", "user", "assistant"]), content: z.string() })
+  .transform(({ role, content }): HistoryItem[] => [{ kind: role, text: content }]);
 
 const chatMessage = z.union([
   written,
@@ -38,7 +39,7 @@ const chatMessage = z.union([
         .min(1),
     })
     .transform(({ signature, tool_calls }): HistoryItem[] => [
-      signature === SIGNATURE ? { kind: "signature" } : { kind: "text", text: "" },
+      signature === SIGNATURE ? { kind: "signature" } : { kind: "unsigned" },
       ...tool_calls.map((call): HistoryItem => ({ kind: "call", id: call.id, ...call.function })),
     ]),
 ]);
@@ -76,6 +77,7 @@ export function readConversation(api: keyof typeof requests, body: unknown): Con
     prompt: "",
     tools: data.tools.map(({ name }) => name),
     calls: [],
+    messages: [],
   };
   const unanswered = new Map<string, Extract<HistoryItem, { kind: "call" }>>();
   const requireAnswered = () => {
@@ -101,7 +103,8 @@ export function readConversation(api: keyof typeof requests, body: unknown): Con
       });
     } else {
       requireAnswered();
-      if (item.kind === "prompt") conversation.prompt = item.text;
+      if (item.kind === "system") conversation.prompt = item.text;
+      else if ("text" in item) conversation.messages.push({ role: item.kind, content: item.text });
     }
     previous = item.kind;
   }

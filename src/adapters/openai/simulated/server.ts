@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
 import { getResponse, HttpResponse, http } from "msw";
+import { intents } from "../../../world/talk/record.js";
 import type { Transport } from "../client.js";
 import { approximateTokens, type ToolCall } from "../dialects.js";
 import { InvalidConversation, readConversation, SIGNATURE } from "./requests.js";
-import { LUCK_HEADER, type SimulatedModel } from "./script.js";
+import { INTENT_HEADER, LUCK_HEADER, type SimulatedModel } from "./script.js";
 
 interface Said {
   text: string | null;
@@ -41,12 +42,14 @@ const replies = {
   }),
 };
 
-function answer(api: keyof typeof replies, script: SimulatedModel, body: string, luckSeed: string): Response {
+function answer(api: keyof typeof replies, script: SimulatedModel, body: string, headers: Headers): Response {
+  const luckSeed = headers.get(LUCK_HEADER) ?? "";
+  const intent = intents.find((one) => one === headers.get(INTENT_HEADER));
   try {
     const conversation = readConversation(api, JSON.parse(body));
     const luck = (label: string) =>
       createHash("sha256").update(`${conversation.model} ${luckSeed} ${label}`).digest().readUInt32BE() / 2 ** 32;
-    const reply = script({ ...conversation, luck });
+    const reply = script({ ...conversation, intent, luck });
     const calls = (typeof reply === "string" ? [] : reply).map(({ name, arguments: given = {} }, index) => ({
       id: `call_${conversation.calls.length + index}`,
       name,
@@ -64,9 +67,7 @@ function answer(api: keyof typeof replies, script: SimulatedModel, body: string,
 /** Serves a script as a provider would. msw's handlers are asked directly, so other agents' requests are left alone. */
 export function simulatedTransport(script: SimulatedModel): Transport {
   const handle = (path: string, api: keyof typeof replies) =>
-    http.post(path, async ({ request }) =>
-      answer(api, script, await request.text(), request.headers.get(LUCK_HEADER) ?? ""),
-    );
+    http.post(path, async ({ request }) => answer(api, script, await request.text(), request.headers));
   const handlers = [handle("*/chat/completions", "chat"), handle("*/responses", "responses")];
   const fetch: typeof globalThis.fetch = async (url, init) =>
     (await getResponse(handlers, new Request(url, init))) ?? new Response(null, { status: 404 });

@@ -14,6 +14,7 @@ import { MismatchTable } from "./mismatches.js";
 import { Nearest } from "./nearest.js";
 import { Period } from "./period.js";
 import { StakeTable } from "./stake.js";
+import { Talks } from "./talks.js";
 import { Timelines } from "./timelines.js";
 import { Transcripts } from "./transcripts.js";
 import { Vendors } from "./vendors.js";
@@ -42,6 +43,7 @@ export function CaseEvidence({ view, note }: { view: ExampleView; note?: string 
         {view.apart && <Notice tone="neutral" text={`These are ${view.apart.premise}. ${view.apart.rest}`} />}
         {!isLife(view.case) && <Period subject={view.case} />}
       </Section>
+      <Talks view={view} />
       <Ledgers view={view} />
       {!hasFaults && <Timelines view={view} />}
       <Transcripts view={view} />
