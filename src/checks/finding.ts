@@ -76,14 +76,14 @@ const example = recordedScenario.extend({
 export interface Example extends z.infer<typeof example> {}
 const exampleSchema: z.ZodType<Example> = example.meta({ id: "Example" });
 
-const stake = openObject({
+export const stakeSchema = openObject({
   currency: z.string(),
   decimals: count.max(20),
   customerLoses: z.number(),
   businessLoses: z.number(),
 });
 /** What `Finding.stakeAgent` costs each side over the cases run, in minor units. Findings overlap: never sum them. */
-export type Stake = z.infer<typeof stake>;
+export type Stake = z.infer<typeof stakeSchema>;
 
 export const conditionSchema = z.strictObject({
   name: z.string().min(1).max(10_000),
@@ -171,7 +171,7 @@ export const findingSummarySchema = openObject({
   shrinkCalls: count,
   /** False when the agents could not be called, or the example would not fail again. */
   shrunk: z.boolean(),
-  stake: z.array(stake),
+  stake: z.array(stakeSchema),
   stakeAgent: z.string().optional(),
   /** The widest gap on one case, in minor units and as a share of the plan's price. */
   largest: openObject({ amount: z.number(), share: z.number() }),

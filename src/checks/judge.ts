@@ -173,13 +173,19 @@ export class Judge {
 
   /** Whether one trial holds every property and conforms. Undefined if it was not an answer of the agent's own. */
   holds(recorded: Recorded, place: number, observation: Observation): boolean | undefined {
+    return this.judgeTrial(recorded, place, observation)?.held;
+  }
+
+  /** The same, with what is wrong with it. */
+  judgeTrial(recorded: Recorded, place: number, observation: Observation) {
     if (this.isOutage(place, observation) || observation.outcome === "unsupported") return undefined;
     const observations = recorded.observations.map((trials, at) => (at === place ? [observation] : trials.slice(0, 1)));
     const { mismatches, answers } = this.judge({ ...recorded, observations });
     const own = mismatches.filter(
       ({ cause }) => cause.kind !== "question" && (cause.agent === place || isShared(cause)),
     );
-    return own.every((one) => this.isIntended(one)) && (own.length > 0 || !answerAt(answers, place)?.departure);
+    const wrong = own.filter((one) => !this.isIntended(one));
+    return { held: wrong.length === 0 && (own.length > 0 || !answerAt(answers, place)?.departure), wrong };
   }
 
   isOutage(place: number, observation: Observation): boolean {

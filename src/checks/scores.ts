@@ -1,13 +1,21 @@
 import * as z from "zod";
 import { count, openObject } from "../base/schema.js";
 import type { Observation } from "../world/observation.js";
+import { type Stake, stakeSchema } from "./finding.js";
+
+/** What was wrong with one answer. `gap` is what the customer gains by it, in minor units as `price` is. */
+export interface Failure extends Pick<Stake, "currency" | "decimals"> {
+  names: string[];
+  gap: number;
+  price: number;
+}
 
 /** How one agent did on one of a run's cases. Probes, replays and shrinking are never scored. */
 export interface CaseScore {
   agent: string;
   caseNumber: number;
   /** By trial. `held` is undefined where the agent was unavailable or the case unsupported. */
-  trials: ({ held: boolean | undefined } & Pick<Observation, "usage" | "latencyMs">)[];
+  trials: ({ held: boolean | undefined; failure?: Failure | undefined } & Pick<Observation, "usage" | "latencyMs">)[];
 }
 
 const providerRow = openObject({
@@ -30,6 +38,10 @@ const providerRow = openObject({
   casesFailing: count,
   /** When nothing failed, the failure rate is below this with 95% confidence. */
   failureRateMax: z.number().optional(),
+  /** How many answers had each kind of failure, the commonest first. */
+  failures: z.array(openObject({ name: z.string(), answers: count })).optional(),
+  /** The answers with a wrong amount, and the widest gap as a share of the price. It is summed only on the user's own prices. */
+  moneyWrong: openObject({ answers: count, share: z.number(), stake: z.array(stakeSchema).optional() }).optional(),
   calls: z.number(),
   inputTokens: z.number(),
   outputTokens: z.number(),

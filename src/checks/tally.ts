@@ -11,6 +11,7 @@ import type { Expectations } from "./expectations.js";
 import { answerAt, Judge } from "./judge.js";
 import type { Property } from "./property.js";
 import type { AgentReport, Totals } from "./report.js";
+import { scoresOf } from "./score-case.js";
 import type { CaseScore } from "./scores.js";
 
 type Problem = AgentReport["problems"][number];
@@ -170,18 +171,6 @@ function addProblem({ problems }: AgentTally, { outcome, message: given, count }
   // Messages that name each case would otherwise grow without bound.
   const message = problems.has(outcome + given) || problems.size < PROBLEMS_MAX ? given : "Other reasons.";
   problems.set(outcome + message, { outcome, message, count: count + (problems.get(outcome + message)?.count ?? 0) });
-}
-
-function scoresOf(judge: Judge, recorded: Recorded, caseNumber: number): CaseScore[] {
-  return judge.expectations.agents.flatMap(({ profile, place }) => {
-    if (!profile.provider) return [];
-    const trials = (recorded.observations[place] ?? []).map((trial) => ({
-      held: judge.holds(recorded, place, trial),
-      usage: trial.usage,
-      latencyMs: trial.latencyMs,
-    }));
-    return { agent: profile.name, caseNumber, trials };
-  });
 }
 
 export function mergeTally(into: Tally, from: Tally, rowsMax: number): void {

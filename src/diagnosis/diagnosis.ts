@@ -1,4 +1,5 @@
 import { isGenerated, lendersAmong, lendingFrom } from "../cases/anonymous.js";
+import { caseIdBits } from "../cases/case-id.js";
 import { rederived, withDerived } from "../cases/derive.js";
 import type { AnyCase } from "../cases/life/life.js";
 import { type AgentAnalysis, type Analysis, blankAnalysis, type Criteria } from "../checks/analysis.js";
@@ -124,6 +125,15 @@ export class Diagnosis {
 
   answersTo(recorded: Recorded): Answer[] {
     return this.judge.judge(recorded).answers;
+  }
+
+  /** Whether sums of money mean anything. Generated prices are often extreme. */
+  get hasOwnPrices(): boolean {
+    const { criteria, evidence } = this.state;
+    // A recording of generated cases is a cases file too.
+    const isDrawn = ({ case: subject }: Recorded) => isGenerated(subject) && caseIdBits(subject.id) !== undefined;
+    const isFromFile = evidence.run?.plan.casesFile !== undefined;
+    return criteria.settings.prices !== undefined || (isFromFile && !evidence.cases.every(isDrawn));
   }
 
   get isOfLives(): boolean {

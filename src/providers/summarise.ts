@@ -3,6 +3,7 @@ import { ALPHA, failureRateMax, fisher, holm, mcnemar, passK, wilson } from "../
 import type { Report } from "../checks/report.js";
 import type { CaseScore, ProviderPair, ProviderReport, ProviderRow } from "../checks/scores.js";
 import type { AgentProfile } from "../world/agent.js";
+import { totalFailures } from "./failures.js";
 
 interface Tally {
   held: number;
@@ -16,9 +17,14 @@ interface Scored {
 }
 
 /** Scores the agents that name a provider. With none, the report has no rows. */
-export function summariseProviders(agents: AgentProfile[], scores: CaseScore[], previous?: Report): ProviderReport {
+export function summariseProviders(
+  agents: AgentProfile[],
+  scores: CaseScore[],
+  previous?: Report,
+  ownPrices = false,
+): ProviderReport {
   const scored = [...groupByProvider(agents)]
-    .map(([provider, members]) => scoreProvider(provider, members, scores))
+    .map(([provider, members]) => scoreProvider(provider, members, scores, ownPrices))
     .sort((a, b) => (b.row.share ?? -1) - (a.row.share ?? -1));
   const rows = scored.map(({ row }) => row);
   const compared = previous?.providers && addChanges(rows, previous.providers.rows);
@@ -37,7 +43,7 @@ function groupByProvider(agents: AgentProfile[]): Map<string, AgentProfile[]> {
   return groups;
 }
 
-function scoreProvider(provider: string, members: AgentProfile[], scores: CaseScore[]): Scored {
+function scoreProvider(provider: string, members: AgentProfile[], scores: CaseScore[], ownPrices: boolean): Scored {
   const agents = members.map(({ name }) => name);
   const own = scores.filter(({ agent }) => agents.includes(agent));
   const { tallies, trialsExcluded } = tallyCases(own, agents.length);
@@ -59,6 +65,10 @@ function scoreProvider(provider: string, members: AgentProfile[], scores: CaseSc
     casesFlaky: cases.filter(({ held, trials }) => held > 0 && held < trials).length,
     casesFailing: cases.filter(({ held }) => held === 0).length,
     ...(cases.length > 0 && successes === cases.length ? { failureRateMax: failureRateMax(cases.length) } : {}),
+    ...totalFailures(
+      own.flatMap(({ trials }) => trials.flatMap(({ failure }) => failure ?? [])),
+      ownPrices,
+    ),
     ...totalCalls(own.flatMap(({ trials }) => trials)),
   };
   return { row, tallies };

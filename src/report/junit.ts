@@ -4,7 +4,7 @@ import { withoutMetadata } from "../rulings/anonymous.js";
 import { printable } from "./blocks.js";
 import type { CommandOptions } from "./finding-blocks.js";
 import { findingView } from "./finding-view.js";
-import { runBlocks } from "./run-blocks.js";
+import { providerBlocks, runBlocks } from "./run-blocks.js";
 import { describeVerdict } from "./run-view.js";
 import { renderBlocks, renderFinding } from "./terminal.js";
 import { listed } from "./wording.js";
@@ -42,7 +42,7 @@ export function renderJunit(whole: Report, options: CommandOptions = {}): string
     ),
     "    </properties>",
     ...tests.map((test) => testXml(test, suite)),
-    `    <system-out>${escapeLines(renderBlocks(runBlocks(report)))}</system-out>`,
+    `    <system-out>${escapeLines(renderBlocks([...providerBlocks(report), ...runBlocks(report)]))}</system-out>`,
     "  </testsuite>",
     "</testsuites>",
     "",

@@ -4,7 +4,7 @@ import { withoutMetadata } from "../rulings/anonymous.js";
 import { type Block, printable } from "./blocks.js";
 import { type CommandOptions, findingBlocks } from "./finding-blocks.js";
 import { findingView } from "./finding-view.js";
-import { findingsTable, nextSteps, runBlocks } from "./run-blocks.js";
+import { findingsTable, nextSteps, providerBlocks, runBlocks } from "./run-blocks.js";
 import { describeVerdict } from "./run-view.js";
 import { differs, type TimelineRow, type TimelineView } from "./timeline-view.js";
 import { counted } from "./wording.js";
@@ -19,6 +19,7 @@ export function renderMarkdown(whole: Report, options: CommandOptions = {}): str
   const { findings, totals } = report;
   let text = toMarkdown([
     { kind: "heading", text: `ledgerdiff ${report.run.comparison}. ${describeVerdict(report)}` },
+    ...providerBlocks(report),
     ...findingsTable(findings.slice(0, TABLE_ROWS_MAX)),
     ...runBlocks(report),
     ...nextSteps(report, options),

@@ -1,5 +1,7 @@
+import { formatMoney } from "../billing/money.js";
 import type { Estimate, ProviderPair, ProviderReport, ProviderRow } from "../checks/scores.js";
-import { formatDuration } from "./wording.js";
+import { losers, losingSides } from "./finding-view.js";
+import { counted, formatDuration, formatPercent, listed } from "./wording.js";
 
 interface ProviderColumn {
   heading: string;
@@ -35,7 +37,15 @@ export function providerTable({ rows, pairs }: ProviderReport): { columns: Provi
     { heading: "Median, p95", plainHeading: "Time: median, slowest 5%", cell: describeLatency },
     ...(rows.some(({ change }) => change) ? [{ heading: "Since last run", cell: describeChange }] : []),
   ];
-  return { columns, notes: [...pairs.map(describePair), ...rows.flatMap(caveats)] };
+  return {
+    columns,
+    notes: [
+      ...rows.flatMap(describeFailures),
+      ...describeLeads(pairs),
+      ...describeTies(rows, pairs),
+      ...rows.flatMap(caveats),
+    ],
+  };
 }
 
 const NONE = "n/a";
@@ -71,12 +81,49 @@ function describeChange({ change }: ProviderRow): string {
   return `${verdict} ${formatShare(change.previousShare)}`;
 }
 
-function describePair({ first, second, cases, firstAhead, secondAhead, adjustedP, better }: ProviderPair): string {
-  const [ahead, behind] = better === second ? [secondAhead, firstAhead] : [firstAhead, secondAhead];
-  const evidence = `ahead on ${ahead} and behind on ${behind} of ${cases} cases, ${formatP(adjustedP)}`;
-  return better === null
-    ? `${first} can't be told from ${second}: ${evidence}.`
-    : `${better} is more reliable than ${better === first ? second : first}: ${evidence}.`;
+const FAILURES_SHOWN = 3;
+
+function describeFailures({ provider, failures = [], moneyWrong }: ProviderRow): string[] {
+  if (failures.length === 0) return [];
+  const commonest = failures
+    .slice(0, FAILURES_SHOWN)
+    .map(({ name, answers }) => `${name} (${counted(answers, "answer")})`);
+  const what = `${provider} fails most by ${listed(commonest)}.`;
+  if (!moneyWrong?.answers) return [what];
+  const { answers, share, stake = [] } = moneyWrong;
+  const sums = losingSides.flatMap((side) => {
+    const amounts = stake.flatMap((one) => (one[side] > 0 ? formatMoney(one[side], one.currency, one.decimals) : []));
+    return amounts.length > 0 ? `${losers[side]} ${listed(amounts)}` : [];
+  });
+  const gap = `by up to ${formatPercent(Number(share.toPrecision(3)))} of the price`;
+  return [
+    `${what} The money is wrong in ${counted(answers, "answer")}, ${gap}${sums.length > 0 ? `: ${sums.join("; ")}` : ""}.`,
+  ];
+}
+
+/** One line for each provider that is better than any other. */
+function describeLeads(pairs: ProviderPair[]): string[] {
+  return [...new Set(pairs.flatMap(({ better }) => better ?? []))].map((leader) => {
+    const won = pairs.filter(({ better }) => better === leader);
+    const others = won.map(({ first, second }) => (first === leader ? second : first));
+    return `${leader} is more reliable than ${listed(others)} (${formatP(Math.max(...won.map(({ adjustedP }) => adjustedP)))}).`;
+  });
+}
+
+/** One line for all. A provider may be in two groups, since being level with each of two doesn't make those level. */
+function describeTies(rows: ProviderRow[], pairs: ProviderPair[]): string[] {
+  let open = pairs.filter(({ better }) => better === null);
+  const ties = open;
+  const areLevel = (one: string, other: string) =>
+    ties.some(({ first, second }) => (first === one && second === other) || (first === other && second === one));
+  const groups: string[][] = [];
+  for (let [pair] = open; pair; [pair] = open) {
+    const group = [pair.first, pair.second];
+    for (const { provider } of rows) if (group.every((member) => areLevel(member, provider))) group.push(provider);
+    groups.push(group);
+    open = open.filter(({ first, second }) => !group.includes(first) || !group.includes(second));
+  }
+  return groups.length > 0 ? [`These cases can't tell apart: ${groups.map((group) => listed(group)).join("; ")}.`] : [];
 }
 
 function caveats({ provider, cases, failureRateMax, trialsExcluded }: ProviderRow): string[] {

@@ -1,6 +1,5 @@
 import { type Finding, isFailing } from "../checks/finding.js";
 import type { AgentReport, PropertyResult, Report } from "../checks/report.js";
-import type { ProviderReport } from "../checks/scores.js";
 import { type Block, factsBlock, listBlock } from "./blocks.js";
 import type { CommandOptions } from "./finding-blocks.js";
 import { awaitsRuling, findingView } from "./finding-view.js";
@@ -20,16 +19,17 @@ export function findingsTable(findings: Finding[]): Block[] {
 
 /** What was run, and everything that limits what the verdict means. The weightiest is last, next to the verdict. */
 export function runBlocks(report: Report): Block[] {
-  const { providers, caveats, breakdown } = runView(report);
+  const { caveats, breakdown } = runView(report);
   return [
     runFacts(report),
-    ...(providers ? providerBlocks(providers) : []),
     ...caveats.toReversed().flatMap(({ title, items, tone }) => listBlock(title, items, tone)),
     ...(breakdown ? listBlock(breakdown.title, [breakdown.error], "bad") : []),
   ];
 }
 
-function providerBlocks(providers: ProviderReport): Block[] {
+export function providerBlocks(report: Report): Block[] {
+  const { providers } = runView(report);
+  if (!providers) return [];
   const { columns, notes } = providerTable(providers);
   const rows = providers.rows.map((row) => ({ cells: columns.map(({ cell }) => cell(row)) }));
   const header = columns.map(({ heading }) => heading);

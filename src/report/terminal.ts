@@ -4,7 +4,7 @@ import type { Block } from "./blocks.js";
 import { exampleBlocks } from "./example-blocks.js";
 import { type CommandOptions, findingBlocks } from "./finding-blocks.js";
 import { findingView } from "./finding-view.js";
-import { findingsTable, nextSteps, runBlocks } from "./run-blocks.js";
+import { findingsTable, nextSteps, providerBlocks, runBlocks } from "./run-blocks.js";
 import { describeVerdict, resultOf } from "./run-view.js";
 import { layOut } from "./terminal-layout.js";
 import type { Screen } from "./terminal-text.js";
@@ -42,6 +42,7 @@ export function renderTerminal(report: Report, options: TerminalOptions = {}): s
   const blocks: Block[] = [
     ...inFull.flatMap((finding) => headedFinding(finding, `${findings.indexOf(finding) + 1}. `, totals.cases, options)),
     { kind: "heading", text: "Summary" },
+    ...providerBlocks(report),
     ...runBlocks(report),
     ...findingsTable(findings),
     ...(failing.length > inFull.length ? [{ kind: "text", text: cut } as const] : []),

@@ -52,11 +52,33 @@ test("a lead of 10 cases to 2 is real between two providers, and could be noise 
   expect(two.pairs).toMatchObject([
     { first: "a", firstAhead: 10, secondAhead: 2, p: expect.closeTo(0.0386, 4), better: "a" },
   ]);
-  expect(providerTable(two).notes).toEqual([
-    "a is more reliable than b: ahead on 10 and behind on 2 of 13 cases, p = 0.039.",
-  ]);
+  expect(providerTable(two).notes).toEqual(["a is more reliable than b (p = 0.039)."]);
   const three = summariseProviders([agent("a"), agent("b"), agent("c")], all);
   expect(three.pairs.map(({ better }) => better)).toEqual([null, null, null]);
+  expect(providerTable(three).notes).toEqual(["These cases can't tell apart: a, c and b."]);
+});
+
+test("a provider that is level with each of two others doesn't make those level", () => {
+  const night = (name, failures) => scores(name, "n ".repeat(failures) + "y ".repeat(40 - failures));
+  const report = summariseProviders(
+    ["a", "b", "c"].map((name) => agent(name)),
+    [...night("a", 1), ...night("b", 6), ...night("c", 11)],
+  );
+  expect(providerTable(report).notes).toEqual([
+    "a is more reliable than c (p = 0.006).",
+    "These cases can't tell apart: a and b; b and c.",
+  ]);
+});
+
+test("a provider's commonest failures lead, and its money is summed only on the user's own prices", () => {
+  const failing = (names, gap) => ({ held: false, failure: { names, gap, price: 9000, currency: "USD", decimals: 2 } });
+  const trials = [failing(["no-tool-call"], 0), failing(["wrong-amount"], 900), failing(["wrong-amount"], -4500)];
+  const noteOf = (ownPrices) =>
+    providerTable(summariseProviders([agent("a")], [{ agent: "a", caseNumber: 1, trials }], undefined, ownPrices))
+      .notes[0];
+  const lead = "a fails most by wrong-amount (2 answers) and no-tool-call (1 answer). The money is wrong in 2 answers";
+  expect(noteOf(false)).toBe(`${lead}, by up to 50% of the price.`);
+  expect(noteOf(true)).toBe(`${lead}, by up to 50% of the price: customers lose $45.00; the business loses $9.00.`);
 });
 
 const cellsOf = (report) => report.rows.map((row) => providerTable(report).columns.map(({ cell }) => cell(row)));

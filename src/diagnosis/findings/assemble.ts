@@ -1,5 +1,3 @@
-import { isGenerated } from "../../cases/anonymous.js";
-import { caseIdBits } from "../../cases/case-id.js";
 import { featuresIn } from "../../cases/features/index.js";
 import { isOnMetadata } from "../../cases/features/metadata.js";
 import { type Cause, causeKey, FLOATING_POINT, isShared } from "../../checks/cause.js";
@@ -48,9 +46,7 @@ export async function assembleFindings(diagnosis: Diagnosis, run: RunCases, know
   const { comparison, casesFile } = run.plan;
   const names = criteria.agents.map(({ name }) => name);
   const fromFile = casesFile !== undefined;
-  // A recording of generated cases is a cases file too.
-  const isDrawn = ({ case: subject }: Recorded) => isGenerated(subject) && caseIdBits(subject.id) !== undefined;
-  const ownPrices = criteria.settings.prices !== undefined || (fromFile && !state.evidence.cases.every(isDrawn));
+  const ownPrices = diagnosis.hasOwnPrices;
   const probed = extentsOnProbes(diagnosis);
   const symptoms = causes.filter((one) =>
     isOnlySymptom(one, isKnown(findingId(comparison, names, one.cause), run, known)),

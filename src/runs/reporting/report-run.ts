@@ -88,7 +88,7 @@ export async function reportRun(judged: Judged, startedMs: number): Promise<Repo
     const previous =
       latestRun(store, { comparison: comparison.name, before: row.number, onMain: true })?.report ?? undefined;
     const scores = tally.scores.toSorted((a, b) => a.caseNumber - b.caseNumber);
-    draft.providers = summariseProviders(plan.agents, scores, previous);
+    draft.providers = summariseProviders(plan.agents, scores, previous, diagnosis.hasOwnPrices);
   }
 
   const report = settle(ended(draft, "finished", startedMs), plan, knownOf(store, comparison, plan), Date.now());
