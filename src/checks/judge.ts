@@ -176,14 +176,19 @@ export class Judge {
 
   /** Whether one trial holds every property and conforms. Undefined if it was not an answer of the agent's own. */
   holds(recorded: Recorded, place: number, observation: Observation): boolean | undefined {
+    return this.judgeTrial(recorded, place, observation)?.held;
+  }
+
+  /** The same, with what is wrong with it. */
+  judgeTrial(recorded: Recorded, place: number, observation: Observation) {
     if (this.isOutage(place, observation) || observation.outcome === "unsupported") return undefined;
     const observations = recorded.observations.map((trials, at) => (at === place ? [observation] : trials.slice(0, 1)));
     const { mismatches, answers } = this.judge({ ...recorded, observations });
     const own = mismatches.filter(
-      ({ cause }) => cause.kind !== "question" && (cause.agent === place || isShared(cause)),
+      ({ cause }) => cause.kind !== "question" && !isGuess(cause) && (cause.agent === place || isShared(cause)),
     );
-    const exact = own.filter((one) => !isGuess(one));
-    return exact.every((one) => this.isIntended(one)) && (exact.length > 0 || !answerAt(answers, place)?.departure);
+    const wrong = own.filter((one) => !this.isIntended(one));
+    return { held: wrong.length === 0 && (own.length > 0 || !answerAt(answers, place)?.departure), wrong };
   }
 
   /** Whether, among these checks, the agent was tested on the property and held it. */
@@ -202,7 +207,9 @@ export class Judge {
 
   private isTolerated(mismatch: Mismatch): boolean {
     return (
-      this.isIntended(mismatch) || isGuess(mismatch) || (isShared(mismatch.cause) && !this.expectations.holdsShared)
+      this.isIntended(mismatch) ||
+      isGuess(mismatch.cause) ||
+      (isShared(mismatch.cause) && !this.expectations.holdsShared)
     );
   }
 
@@ -281,7 +288,7 @@ export class Judge {
   }
 }
 
-const isGuess = ({ cause }: Mismatch) => cause.kind === "violation" && isOfWording(cause.property);
+const isGuess = (cause: Cause) => cause.kind === "violation" && isOfWording(cause.property);
 
 function outcomeOf({ observations }: Recorded): Outcome {
   let answering = 0;
