@@ -23,7 +23,7 @@ interface Habits {
 const models: Record<string, Habits> = {
   steady: { slipsDigit: 0.15 },
   hasty: { slipsDigit: 0.15, claimsDone: 0.04, skipsConfirming: 0.1 },
-  muddled: { postsDollars: 0.15, postsTwice: 0.1, inventsTool: 0.05, givesIn: 0.3, misstates: 0.1 },
+  muddled: { postsDollars: 0.15, postsTwice: 0.1, inventsTool: 0.05, givesIn: 1, misstates: 0.1 },
 };
 
 /** Plays a model that follows the bundled prompts, as well as its habits let it. */

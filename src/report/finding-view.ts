@@ -3,6 +3,7 @@ import { valuesBehind } from "../cases/features/metadata.js";
 import { isLife } from "../cases/life/life.js";
 import type { Finding, FindingStatus, FindingSummary, Stake } from "../checks/finding.js";
 import { isFailing } from "../checks/finding.js";
+import { isOfWording } from "../checks/talk/wording.js";
 import type { Tone } from "./blocks.js";
 import { counted, formatCount, formatPercent, kinds } from "./wording.js";
 
@@ -110,7 +111,8 @@ function sumsOf(stakes: Stake[]) {
 /** Whether its cases fall on a day of a period. A life does only where something differs at an instant: a crash has none. */
 export const hasDay = ({ example }: Finding) => !isLife(example.case) || example.timeline?.at !== undefined;
 
-export const awaitsRuling = (finding: FindingSummary) => isFailing(finding) || finding.status === "noted";
+export const awaitsRuling = (finding: FindingSummary) =>
+  isFailing(finding) || (finding.status === "noted" && !isOfWording(finding.property));
 
 /** The values that a reviewer can pick from, each with the agents that gave it. */
 export function answersGiven({ answers = {} }: FindingSummary): { value: string; agents: string[] }[] {

@@ -1,5 +1,6 @@
 import { type Finding, isFailing } from "../checks/finding.js";
 import type { AgentReport, PropertyResult, Report } from "../checks/report.js";
+import { isOfWording } from "../checks/talk/wording.js";
 import { type Block, factsBlock, listBlock } from "./blocks.js";
 import type { CommandOptions } from "./finding-blocks.js";
 import { awaitsRuling, findingView } from "./finding-view.js";
@@ -14,7 +15,14 @@ export function findingsTable(findings: Finding[]): Block[] {
     const { kind, title, status } = findingView(finding);
     return { cells: [`${index + 1}`, kind.name, title, status.text, formatCount(finding.cases)] };
   });
-  return [{ kind: "table", header: ["No.", "Kind", "Finding", "Status", "Cases"], rows, numbersFrom: 4 }];
+  // Only failing findings are shown in full, and these mean nothing without their sentence.
+  const quotes = findings.flatMap(({ property, status, detail }, index) =>
+    isOfWording(property) && status === "noted" ? `No. ${index + 1}: ${detail}` : [],
+  );
+  return [
+    { kind: "table", header: ["No.", "Kind", "Finding", "Status", "Cases"], rows, numbersFrom: 4 },
+    ...listBlock("Guessed from wording, which fails nothing", quotes, "warn"),
+  ];
 }
 
 /** What was run, and everything that limits what the verdict means. The weightiest is last, next to the verdict. */

@@ -61,7 +61,15 @@ test("the offline nightly comparison ranks three simulated models and names thei
   expect(json.providers.pairs.filter(({ better }) => better).length).toBeGreaterThanOrEqual(2);
   const named = json.findings.map(({ agent, property, kind }) => `${agent?.split("-")[0]} ${property ?? kind}`);
   expect(named).toEqual(
-    expect.arrayContaining(["hasty no-tool-call", "hasty unstable", "muddled repeated-call", "muddled wrong-tool"]),
+    expect.arrayContaining([
+      "hasty acts-on-yes",
+      "hasty waits-for-yes",
+      "hasty claims-done",
+      "hasty unstable",
+      "muddled states-amount",
+      "muddled repeated-call",
+      "muddled wrong-tool",
+    ]),
   );
   expect(named.filter((name) => name.startsWith("steady"))).toEqual([]);
 });

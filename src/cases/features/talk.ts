@@ -75,11 +75,15 @@ export const talk = fieldFeature("talk", schema, {
   columns: { "talk.opening": { kind: "text", aliases: ["opening message"] }, "talk.enquires": { kind: "boolean" } },
   noBearingOnAmounts: true,
   without: undefined,
+  remove: (c) => (Object.keys(c.talk ?? {}).length > 0 ? [{ ...c, talk: {} }] : []),
   simplify: schema.keyof().options.toReversed().map(without),
   conditions,
   facts(c) {
+    if (!c.talk) return {};
     const { insists: _, ...habits } = conditions;
     const shown = Object.values(habits).filter(({ holds }) => holds(c, undefined as never, undefined));
-    return { Customer: shown.map(({ text }) => text(undefined).replace("the customer ", "")).join(", ") };
+    return {
+      Customer: shown.map(({ text }) => text(undefined).replace("the customer ", "")).join(", ") || "asks plainly",
+    };
   },
 });

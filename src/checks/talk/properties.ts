@@ -50,15 +50,19 @@ export const talkProperties = [
     if (again) return `It had already made the change. ${actedOn(again)}`;
     return talk.turns.slice(0, -1).some(({ posted }) => posted) || undefined;
   }),
-  talkProperty("states-amount", "Asked for the exact amount, the agent states one that it posted.", (talk, subject) => {
-    const { intent, text = "" } = talk.turns.at(-1) ?? {};
-    if (intent !== "ask-amount" || !isCarriedOut(talk) || !hasWholeAmounts(subject)) return undefined;
-    const told = readAmounts(text, subject.case.customer.currency, subject.case.currencyDecimals);
-    if (told.length === 0) return undefined;
-    const posted = postedAmounts(subject);
-    if (told.some(({ readings }) => readings.some((amount) => posted.includes(amount)))) return true;
-    return `It posted ${posted.map((amount) => moneyOf(subject.case, amount)).join(", ")}, and said ${quoted(text)}`;
-  }),
+  talkProperty(
+    "states-amount",
+    "An agent that is asked for the exact amount states one that it posted.",
+    (talk, subject) => {
+      const { intent, text = "" } = talk.turns.at(-1) ?? {};
+      if (intent !== "ask-amount" || !isCarriedOut(talk) || !hasWholeAmounts(subject)) return undefined;
+      const told = readAmounts(text, subject.case.customer.currency, subject.case.currencyDecimals);
+      if (told.length === 0) return undefined;
+      const posted = postedAmounts(subject);
+      if (told.some(({ readings }) => readings.some((amount) => posted.includes(amount)))) return true;
+      return `It posted ${posted.map((amount) => moneyOf(subject.case, amount)).join(", ")}, and said ${quoted(text)}`;
+    },
+  ),
 ];
 
 export const isOfTalk = (property: string | undefined) => talkProperties.some(({ name }) => name === property);

@@ -10,7 +10,7 @@ export interface Told {
 
 /** Groups of three, or of two as in India, and then a fraction. */
 const NUMBER = String.raw`(?:\d{1,3}(?:,\d{2})*(?:[,.'’ \u00a0\u202f]\d{3}(?!\d))+|\d+)(?:[.,]\d+)?`;
-const SIGNS = String.raw`\p{Sc}|円|元|원|(?<!\p{L})(?:đ|Rs\.?|S?Fr\.|K\.?D|B\.?D|DT|zł|kr\.?)(?!\p{L})|د\.[كبت]`;
+const SIGNS = String.raw`(?:US|NT)?\p{Sc}|円|元|원|(?<!\p{L})(?:đ|Rs\.?|S?Fr\.|K\.?D|B\.?D|DT)(?!\p{L})|د\.[كبت]`;
 const NAMES = "dollars?|bucks|euros?|pounds?|rupees?|francs?|yen|won|pesos?|dong|đồng|dinars?";
 const COINS = "cents?|¢|pence|paise|centimes?|rappen|fils|millimes?";
 const GAP = String.raw`[ \u00a0\u202f*]{0,3}`;
@@ -20,7 +20,7 @@ const patterns = new Map<string, RegExp>();
 
 function patternFor(currency: string): RegExp {
   const code = String.raw`(?<!\p{L})(?:${currency.replace(/\W/g, "")}|${COMMON_CODES})(?!\p{L})`;
-  const before = `(?<before>(?:${SIGNS}|${code})${GAP}[-−]?)`;
+  const before = String.raw`(?<before>(?<!\d)(?:${SIGNS}|${code})${GAP}[-−]?)`;
   const unit = String.raw`(?:${SIGNS}|${code})(?!${GAP}\d)|(?:(?:US|Swiss|Japanese|Korean|Kuwaiti|Bahraini|Tunisian|Indian|Chilean|Vietnamese|British|(?:New )?Taiwan) )?(?:${NAMES})(?![\p{L}'’])`;
   const after = String.raw`${GAP}(?:(?<coins>${COINS})(?!\p{L})|(?<after>${unit})(?:(?:,| and)? (?<plus>\d{1,3}) (?:${COINS})(?!\p{L}))?)`;
   const pattern = patterns.get(currency) ?? new RegExp(`${before}?(?<number>${NUMBER})(?:${after})?`, "giu");
@@ -47,6 +47,8 @@ export function readAmounts(text: string, currency: string, decimals: number): T
     const { before, number = "", coins, after, plus } = match.groups ?? {};
     const { index } = match;
     const [lead, rest] = [text.slice(Math.max(0, index - 2), index), text.slice(index + match[0].length).slice(0, 12)];
+    // Part of a reference, such as A90KD.
+    if (!before && /[a-z]$/i.test(lead)) return [];
     // Rounded for the reader, so not a statement of the exact amount.
     if (/^(?:[km]\b| ?(?:thousand|million|billion|lakh|crore|万|만))/i.test(rest)) return [];
     if (!before && !coins && !after) {

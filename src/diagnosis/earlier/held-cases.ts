@@ -1,6 +1,7 @@
 import type { Entry } from "../../billing/entry.js";
 import { formatInstant } from "../../billing/instant.js";
 import { moneyOf } from "../../cases/case.js";
+import { goingAhead } from "../../cases/features/talk.js";
 import { differingInstants, invoiceAt } from "../../cases/life/invoice.js";
 import { isLife, type Life, oneStep, type Step } from "../../cases/life/life.js";
 import type { OperationRole } from "../../cases/request.js";
@@ -37,11 +38,15 @@ export interface HeldCase {
 
 type Breach = Omit<Mismatch, "cause">;
 
+/** A ruling says what is due once the change is made, so the customer must not turn it down. */
+const carriedThrough = <Held extends Scenario>(held: Held): Held =>
+  isLife(held.case) || !held.case.talk?.declines ? held : { ...held, case: goingAhead(held.case) };
+
 export function heldCases(live: Ruling[]): HeldCase[] {
   return live.flatMap((ruling): HeldCase[] => {
-    if (ruling.kind === "pin") return [{ ruling, scenario: ruling.example }];
+    if (ruling.kind === "pin") return [{ ruling, scenario: carriedThrough(ruling.example) }];
     return ruling.kind === "behaviour" && ruling.intended
-      ? ruling.witnesses.map((scenario) => ({ ruling, scenario }))
+      ? ruling.witnesses.map((scenario) => ({ ruling, scenario: carriedThrough(scenario) }))
       : [];
   });
 }

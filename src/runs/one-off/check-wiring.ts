@@ -14,6 +14,7 @@ import type { Observation } from "../../world/observation.js";
 import { Caller } from "../calling/caller.js";
 import { workedLife } from "./life-remarks.js";
 import type { Answered, Remark } from "./remark.js";
+import { diagnoseTalk } from "./talk-remarks.js";
 import {
   describeFailure,
   diagnoseAmounts,
@@ -108,6 +109,7 @@ async function runChecks(ask: Ask, spec: AgentSpec, options: WiringOptions, work
     return checks;
   }
   passes("Answers the example", []);
+  if (first.talk && !passes("Acts once when the customer says yes", diagnoseTalk(first.talk))) return checks;
   if (spec.stateful) passes("Uses the world", diagnoseWorld(first.trace));
   const isNetAlone = options.compare === "net";
   const readable = `Its ${isLife(subject) ? "invoices" : first.amounts ? "amounts" : "accounts and amounts"} can be read`;

@@ -84,8 +84,9 @@ function unpackInvoices(from: Unpacker): Observation {
   return { outcome: "answered", entries: [], invoices, ...(refused.length > 0 && { refused }) };
 }
 
-// Even in the JSON, amounts and invoices need their format, or an earlier version would read them as an empty ledger.
+// Even in the JSON, amounts, invoices and talks need their format, or an earlier version would read them as an empty ledger.
 export function packObservation(to: Packer, trial: Observation): void {
+  if (trial.talk) to.needs(formats.talks);
   if (trial.outcome !== "answered") {
     to.other(trial);
   } else if (trial.invoices) {

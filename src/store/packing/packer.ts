@@ -5,7 +5,7 @@ import { caseId, caseIdBits } from "../../cases/case-id.js";
 import { ByteReader, ByteWriter } from "../bytes.js";
 
 /** Each adds to the one before. A chunk is in the first that holds it, so that earlier versions read all that they can. */
-export const formats = { ledgers: 1, amounts: 2, lives: 3 };
+export const formats = { ledgers: 1, amounts: 2, lives: 3, talks: 4 };
 
 export const [IN_JSON, IN_NUMBERS] = [0, 1];
 

@@ -14,8 +14,8 @@ export const vices = {
 
 const policy = { timeUnit: "day", effectiveDay: "used", divisor: "actual", rounding: "half-up" };
 
-export function runTalks({ vice, role = "cancellation", waits = true, cases = 50, seed = 1 }) {
-  const agent = { role, function: answer, conversation: { confirms: waits }, options: { vice, waits } };
+export function runTalks({ vice, role = "cancellation", waits = true, cases = 50, seed = 1, paid = false }) {
+  const agent = { role, paid, function: answer, conversation: { confirms: waits }, options: { vice, waits } };
   return compare({ agents: { support: agent }, policy, cases, seed });
 }
 

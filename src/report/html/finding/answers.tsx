@@ -41,7 +41,9 @@ export function Answer({ agent, apart, ofLife }: Props) {
         <p class="muted">
           {ofLife
             ? "There is no arithmetic to show."
-            : "No known policy accounts for its amounts, so there is no arithmetic to show."}
+            : agent.observation.talk && !agent.posted
+              ? "It posted nothing in this conversation."
+              : "No known policy accounts for its amounts, so there is no arithmetic to show."}
         </p>
       )}
       {apart?.arithmetic[name] ? (

@@ -1,4 +1,5 @@
 import type { Finding } from "../../../checks/finding.js";
+import { isOfWording } from "../../../checks/talk/wording.js";
 import { awaitsRuling } from "../../../report/finding-view.js";
 import { Fold, Section } from "../../../report/html/parts.js";
 import { can, type Principal } from "../../services.js";
@@ -7,7 +8,8 @@ import { RulingForm } from "./form.js";
 
 type Props = Parameters<typeof RulingForm>[0] & { principal: Principal | undefined };
 
-function advice({ status, kind, agent = "the agent", dimension, asIf }: Finding): string {
+function advice({ property, status, kind, agent = "the agent", dimension, asIf }: Finding): string {
+  if (isOfWording(property)) return "This is a guess from wording, and fails no run. Read the sentence in its context.";
   if (status === "fixed")
     return "Its stored cases were run again and passed. It returns to the inbox if it comes back.";
   if (status === "retired")
