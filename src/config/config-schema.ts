@@ -35,6 +35,7 @@ export const propertySchema = z.strictObject({
   stateful: z.boolean().optional(),
   onAmounts: z.boolean().optional(),
   onLives: z.boolean().optional(),
+  onTalks: z.boolean().optional(),
   check: z.custom<Property["check"]>((value) => typeof value === "function", "must be a function of one answer."),
 });
 
