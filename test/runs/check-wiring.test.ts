@@ -26,6 +26,14 @@ test("a sound agent passes with nothing said, though it generates ids", async ()
   expect(await check(withIds)).toEqual({ ok: true, said: "" });
 });
 
+test("an agent that declines the example is checked on a case that it takes", async () => {
+  const declined = { error: { kind: "unsupported", message: "Only years are billed." } };
+  const yearly = (amountOf) => (r) => (r.period.interval === "year" ? posting(amountOf(creditOf(r))) : declined);
+  expect((await check(yearly((credit) => credit))).ok).toBe(true);
+  expect((await check(yearly((credit) => credit / 100))).ok).toBe(false);
+  expect((await check(() => declined)).ok).toBe(false);
+});
+
 const decimal = { chart: { ...charts.standard, amounts: "decimal" } };
 let calls = 0;
 let deliveries = 0;

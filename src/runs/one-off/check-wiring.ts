@@ -52,6 +52,7 @@ const NO_METADATA = "If it needs request.metadata, give --cases-file with cases 
 const SEED = 1;
 const BATCH_MAX = 4;
 const SEARCH_CASES_MAX = 1000;
+const OTHER_EXAMPLES = { free: 40, paid: 3 };
 
 /** Tries an agent alone on a few cases, and says what would keep a run from reading its answers rightly. */
 export async function checkWiring(spec: AgentSpec, options: WiringOptions): Promise<Wiring> {
@@ -69,9 +70,18 @@ export async function checkWiring(spec: AgentSpec, options: WiringOptions): Prom
   };
   try {
     const [lender] = options.lenders ?? [];
-    const example = { ...exampleFor(options.settings), ...(lender && { metadata: lender.metadata }) };
-    const subject = withDerived(example, options.settings);
-    const [observation] = (await ask([subject])) as [Observation];
+    const lent = (example: Case) =>
+      withDerived({ ...example, ...(lender && { metadata: lender.metadata }) }, options.settings);
+    let subject = lent(exampleFor(options.settings));
+    let [observation] = (await ask([subject])) as [Observation];
+    // Code that bills only some periods, such as calendar months, may decline the example and be sound.
+    const others = observation.outcome === "unsupported" ? plainExamples(options.settings) : [];
+    for (const other of others.slice(0, spec.paid ? OTHER_EXAMPLES.paid : OTHER_EXAMPLES.free).map(lent)) {
+      const [answer] = (await ask([other])) as [Observation];
+      if (answer.outcome === "unsupported") continue;
+      [subject, observation] = [other, answer];
+      break;
+    }
     const checks = await runChecks(ask, spec, options, subject, observation);
     const ok = checks.every(({ remarks }) => remarks.every(({ level }) => level === "note"));
     return { agent: spec.name, ok, example: { case: subject, observation }, checks };
@@ -173,13 +183,15 @@ function sharedFeatures(cases: Case[], troubled: Case[]): Remark[] {
 function exampleFor(settings: CaseSettings): Case {
   const { prices, currencies, timeZones, intervals } = settings;
   if (!prices && !currencies && !timeZones && !intervals) return workedExample;
+  return plainExamples(settings)[0] ?? caseAt({ ...settings, features: [] }, SEED, 0);
+}
+
+function plainExamples(settings: CaseSettings): Case[] {
   const plain = { ...settings, features: [] };
-  for (let index = 0; index < SEARCH_CASES_MAX; index++) {
-    const subject = caseAt(plain, SEED, index);
+  return Array.from({ length: SEARCH_CASES_MAX }, (_, index) => caseAt(plain, SEED, index)).filter((subject) => {
     const { credit, charge } = usualAmounts("proration", subject);
-    if (credit >= 100 && charge >= 100 && subject.day > 1 && subject.day * 2 <= subject.cycleDays) return subject;
-  }
-  return caseAt(plain, SEED, 0);
+    return credit >= 100 && charge >= 100 && subject.day > 1 && subject.day * 2 <= subject.cycleDays;
+  });
 }
 
 function compareRepeat(first: Observation & { outcome: "answered" }, again: Observation, ignored: string[]): Remark[] {
