@@ -127,7 +127,15 @@ function prorateLines(working: Working, terms: Terms, credits: boolean, newTotal
     if (basis === "invoiced") price = working.note("The amount invoiced is", source.invoiced?.amount ?? 0) * per;
     else price = basis === "list" ? total * per : discounted(working, source, total, per, source.plan.seats);
     price = working.figure("credit", "paid", price, per);
-    earned = line(working, "Credit", source, price, per, source.plan.seats, share);
+    earned = (working.editor?.roundsUsed ? priceLessUsed : line)(
+      working,
+      "Credit",
+      source,
+      price,
+      per,
+      source.plan.seats,
+      share,
+    );
     amounts.credit = limitCredit(working, source, earned, basis);
   }
   if (newTotal === 0) return;
@@ -177,7 +185,9 @@ function editedShare({ editor }: Working, share: Share): Share {
   const { perDay } = share;
   const length = editor.figure("length", share.of, perDay);
   const left = editor.figure("left", Math.max(0, share.left + length - share.of), perDay);
-  return { left, of: Math.max(1, editor.figure("of", length, perDay)), perDay };
+  const parts = editor.partsOfDivisor(perDay);
+  const of = Math.max(1, editor.figure("of", length * parts, perDay * parts));
+  return { left: left * parts, of, perDay: perDay * parts };
 }
 
 /** In multiples of 1/per. */
@@ -225,6 +235,11 @@ function line(working: Working, what: string, source: Source, price: number, per
   }
   return lastRounding(working, what, source, price, per, left, of);
 }
+
+const priceLessUsed: typeof line = (working, what, source, price, per, seats, share) => {
+  const worth = (left: number) => line(working, what, source, price, per, seats, { ...share, left });
+  return share.left > share.of ? worth(share.left) : worth(share.of) - worth(share.of - share.left);
+};
 
 function lastRounding(
   working: Working,

@@ -45,6 +45,12 @@ test.each([
   expect(amountsUnder(defaultPolicy, request, [edit])).toMatchObject({ credit, charge });
 });
 
+const january = {
+  period: { start: "2026-01-15T00:00:00Z", end: "2026-02-15T00:00:00Z", interval: "month" },
+  effectiveAt: "2026-01-31T12:00:00Z",
+  day: 17,
+  cycleDays: 31,
+};
 const yearly = { id: "yearly", unitAmount: 30_000, seats: 3, interval: "year" };
 
 // biome-ignore format: a table, one edit a line
@@ -53,6 +59,14 @@ test.each([
   ["a year from an anchor on 1 May has ten days left", { variant: "periods-from-anchor" }, { newPlan: yearly, billingAnchor: "2025-05-01T00:00:00Z" }, 3000, 2466],
   ["a downgrade gives back no more than was paid", { variant: "owed-at-most-paid" }, { discount: { percent: 90 }, newPlan: { id: "small", unitAmount: 300, seats: 1 } }, 300, 0],
   ["12.75% off, cut to a whole percent, is 12% off", { slot: "percentOff", op: "step", by: 1, rounding: "down" }, { discount: { percent: 12.75 } }, 2640, 4400],
+  ["an average month has 30.4375 days", { slot: "of", op: "set", by: 487, per: 16 }, {}, 2957, 4928],
+  ["a month from 31 January has 28 days", { slot: "of", op: "set", by: 1, of: "onFromChange" }, january, 4500, 7500],
+  ["a month from 15 January has 31 days", { slot: "of", op: "set", by: 1, of: "onFromStart" }, january, 4065, 6774],
+  ["included tax of 20% leaves five sixths", { variant: "tax-out-first" }, { tax: { percent: 20, inclusive: true } }, 2500, 4167],
+  ["taken as a fifth of the price, it leaves four fifths", { variant: "tax-on-gross-first" }, { tax: { percent: 20, inclusive: true } }, 2400, 4000],
+  ["a discount that counts only in what was paid is clawed back", { variant: "discount-only-in-paid" }, { discount: { percent: 10 } }, 3000, 5900],
+  ["the lines can be swapped", { variant: "lines-swapped" }, {}, 5000, 3000],
+  ["a used half that goes up takes the credit's half down", { variant: "used-rounded" }, { effectiveAt: "2026-04-15T12:00:00Z", day: 15, plan: { id: "basic", unitAmount: 999, seats: 1 } }, 499, 7500],
   ["a hundredth of 50% off is half a percent", { slot: "percentOff", op: "scale", by: 1, per: 100 }, { discount: { percent: 50 } }, 2985, 4975],
 ])("%s", (_, edit, changes, credit, charge) => {
   expect(amountsUnder(defaultPolicy, { ...request, ...changes }, [edit])).toMatchObject({ credit, charge });

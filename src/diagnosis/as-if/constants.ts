@@ -1,3 +1,5 @@
+import { commonDivisor } from "../../base/common-divisor.js";
+
 /** The numbers from one to the other. */
 export type Range = [low: number, high: number];
 
@@ -8,10 +10,6 @@ export interface Constant {
 
 const DIGITS_MAX = 4;
 const DENOMINATORS = [3, 6, 7, 12];
-
-const divisorOf = (one: number, other: number): number => (other === 0 ? Math.abs(one) : divisorOf(other, one % other));
-
-export const commonDivisor = (numbers: number[]) => numbers.reduce(divisorOf, 0);
 
 /** How much it takes to write a number down, in bits. */
 export function bitsOf({ by, per = 1 }: { by: number; per?: number }): number {
@@ -27,7 +25,7 @@ export function simplestIn([low, high]: Range, decimals: number): Constant | und
   if (least <= 1 && most >= 1) return { by: sign, per: 1 };
   const inParts = (per: number, step: number) => {
     const by = Math.ceil((least * per) / step - 1e-9) * step;
-    const common = divisorOf(by, per);
+    const common = commonDivisor([by, per]);
     return by > 0 && by / per <= most + 1e-12 ? { by: (sign * by) / common, per: per / common } : undefined;
   };
   const top = Math.floor(Math.log10(most));

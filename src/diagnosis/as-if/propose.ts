@@ -1,3 +1,4 @@
+import { commonDivisor } from "../../base/common-divisor.js";
 import { DAY_SECONDS } from "../../billing/calendar.js";
 import { roundings } from "../../billing/rounding.js";
 import { dimensionNames, type Policy, valuesOf } from "../../policy/dimensions.js";
@@ -8,7 +9,7 @@ import { variants } from "../../policy/edits/variants.js";
 import { layoutDimensions } from "../../policy/layout.js";
 import { asShown, isNet, netOf, predict, type Sample } from "../../policy/match.js";
 import { type Amounts, figuresOf } from "../../policy/model.js";
-import { commonDivisor, type Range, sharedConstants, simplestIn } from "./constants.js";
+import { type Range, sharedConstants, simplestIn } from "./constants.js";
 
 // Guesses at the edit behind some answers. A constant is not guessed: each answer is solved for the figure that gives it.
 
@@ -52,6 +53,7 @@ const STEPS: Partial<Record<Slot, [by: number, of?: QuantityName][]>> = {
 };
 // biome-ignore format: pairs of numerator and denominator
 const COMMON_FACTORS = [[21, 20], [11, 10], [23, 20], [6, 5], [5, 4], [19, 20], [9, 10], [4, 5], [1, 2]] as const;
+const PARTS_OF_A_DAY: Record<string, number> = { minutes: 1440, seconds: DAY_SECONDS };
 const OF_BOTH_LINES = ["timing", "excessCredit", "threshold"];
 const MONEY_STEPS: [number, QuantityName?][] = [
   [5],
@@ -108,6 +110,16 @@ function solve(
   return first > last ? [] : [{ sample, figure, range: [first / per, last / per], otherLine }];
 }
 
+/** How the answer grows with the figure, from the least to each other one. A fixed fee beside a markup drops out of that. */
+function slopesIn(solved: Solved[]): Range[] {
+  const [least, ...others] = solved.toSorted((a, b) => a.figure - b.figure);
+  return others.flatMap(({ figure, range: [low, high] }): Range[] => {
+    const run = figure - (least as Solved).figure;
+    const [from, to] = (least as Solved).range;
+    return run > 0 ? [[(low - to - 1) / run, (high - from + 1) / run]] : [];
+  });
+}
+
 /** The edits of one figure that would take it into the range on many of the answers. */
 function* fitting(solved: Solved[], slot: Slot, line: Line | undefined, countMin: number): Generator<FigureEdit> {
   const kind = slots[slot];
@@ -132,9 +144,13 @@ function* fitting(solved: Solved[], slot: Slot, line: Line | undefined, countMin
 
   for (const of of kind === "time" ? measures : [undefined, ...measures]) {
     const { isUnit = !of, divisible } = of ? quantities[of] : {};
-    const decimals = divisible ? 3 : kind === "percent" || (isUnit && of && kind === "money") ? 2 : 0;
+    const hasParts = kind === "percent" || (isUnit && (of ? kind === "money" : slot === "of"));
+    const decimals = divisible ? 3 : hasParts ? 2 : 0;
+    // No code moves a time by 40 hours: such a shift only mixes one day with two.
+    const isOdd = (by: number) =>
+      of === "hours" ? Math.abs(by) > 24 && by % 12 !== 0 : Math.abs(by) > (PARTS_OF_A_DAY[of ?? ""] ?? Infinity);
     const isAllowed = ({ by, per }: { by: number; per: number }) =>
-      isUnit || divisible || (per === 1 && Math.abs(by) <= 2);
+      (isUnit && !isOdd(by)) || divisible || (per === 1 && Math.abs(by) <= 2);
     const pad = decimals > 0 && kind === "money" ? 0.99 : 0;
     for (const constant of constants(decimals, (one) => [one.figure, read(of, one)], pad).filter(isAllowed))
       if (constant.by !== 0) yield { slot, op: "add", ...constant, of };
@@ -145,7 +161,9 @@ function* fitting(solved: Solved[], slot: Slot, line: Line | undefined, countMin
     }
   }
   if (kind === "time") return;
-  for (const constant of constants(4, (one) => [0, one.figure], kind === "money" ? 0.99 : 0.5)) {
+  const factors = constants(4, (one) => [0, one.figure], kind === "money" ? 0.99 : 0.5);
+  if (slot === "amount" || slot === "net") factors.push(...sharedConstants(slopesIn(solved), 4, countMin));
+  for (const constant of factors) {
     if (constant.by <= 0 || constant.by === constant.per) continue;
     if (slot === "amount" || slot === "paid") yield { slot: "exact", op: "scale", ...constant };
     for (const rounding of [undefined, ...roundings]) yield { slot, op: "scale", ...constant, rounding };
@@ -195,6 +213,9 @@ function* listed({ policy }: Base): Generator<Edit> {
     }
   }
   yield { slot: "paid", op: "step", by: 1 };
+  // These have too many figures to be solved for: an average month, and the most that 32 bits hold.
+  yield { slot: "of", op: "set", by: 487, per: 16 };
+  for (const slot of ["total", "amount"] as const) yield { slot, op: "atMost", by: 2 ** 31 - 1 };
   // A markup is hard to solve for where an early rounding moves every amount.
   for (const [by, per] of COMMON_FACTORS)
     for (const slot of ["exact", "net"] as const) yield { slot, op: "scale", by, per };

@@ -1,4 +1,5 @@
 import type { Rounding } from "../../billing/rounding.js";
+import type { Role } from "../../cases/request.js";
 import type { Dimension } from "../dimensions.js";
 import type { QuantityName } from "./quantities.js";
 import type { Line, Slot } from "./slots.js";
@@ -32,6 +33,10 @@ export function editKey(edit: Edit | undefined): string {
 
 export const sameEdit = (one: Edit | undefined, other: Edit | undefined) =>
   one === other || editKey(one) === editKey(other);
+
+/** A cancellation has no charge, so an edit of its credit is also that edit of both lines. */
+export const sameEditFor = (role: Role, one: Edit, other: Edit) =>
+  sameEdit(role === "cancellation" ? { ...one, line: other.line } : one, other);
 
 /** Every selection of one or more edits, the smallest first. */
 export function selectionsOf(edits: Edit[]): Edit[][] {

@@ -1,3 +1,4 @@
+import { commonDivisor } from "../../base/common-divisor.js";
 import { DAY_SECONDS } from "../../billing/calendar.js";
 import { type Rounding, scale } from "../../billing/rounding.js";
 import { instantAt, localDay, localTime } from "../../billing/zone.js";
@@ -8,7 +9,7 @@ import { type Place, quantities } from "./quantities.js";
 import { type Line, type Slot, slots } from "./slots.js";
 import { variants } from "./variants.js";
 
-/** A factor that is read from a case is exact in these parts. */
+/** A factor that is read from a case is exact in these parts, unless it has its own. */
 const FACTOR_PARTS = 1e6;
 
 const BEFORE_ARITHMETIC = new Set<Slot>(["start", "end", "at", "seats", "price", "percentOff", "taxRate"]);
@@ -29,6 +30,7 @@ export class Editor implements Place {
   /** Tax that a price includes is worked out as if it were added to it. */
   readonly taxesGross: boolean = false;
   readonly netsLines: boolean = false;
+  readonly roundsUsed: boolean = false;
   otherLine: number | undefined = undefined;
   /** It reads through to the agent's, since fitting learns from which dimensions are read. */
   readonly policy: Policy;
@@ -53,11 +55,19 @@ export class Editor implements Place {
       if ("slot" in edit) this.figures.push(edit);
       else if ("dimension" in edit) this.policy = answering(this.policy, edit.dimension, edit.value);
       else {
-        const { figures = [], answers = {}, terms: edited, taxesGross, netsLines } = variants[edit.variant] ?? {};
+        const {
+          figures = [],
+          answers = {},
+          terms: edited,
+          taxesGross,
+          netsLines,
+          roundsUsed,
+        } = variants[edit.variant] ?? {};
         this.figures.push(...figures);
         this.terms = edited?.(this.terms) ?? this.terms;
         this.taxesGross ||= !!taxesGross;
         this.netsLines ||= !!netsLines;
+        this.roundsUsed ||= !!roundsUsed;
         const given = typeof answers === "function" ? answers(terms, this.policy) : answers;
         for (const [name, value] of Object.entries(given))
           this.policy = answering(this.policy, name as Dimension, value as string);
@@ -118,6 +128,12 @@ export class Editor implements Place {
     );
   }
 
+  /** Into how many parts a unit of time must be cut for a divisor such as 30.44 days to be whole. */
+  partsOfDivisor(perDay: number): number {
+    const { per = 1 } = this.figures.find(({ slot, op }) => slot === "of" && op !== "scale") ?? {};
+    return per / commonDivisor([per, perDay]);
+  }
+
   /** How the last rounding of a line is edited: by what it is first multiplied, and to what it is rounded. */
   lastRounding(unit: number): { by: number; per: number; step: number; rounding: Rounding | undefined } {
     const edited = { by: 1, per: 1, step: unit, rounding: undefined as Rounding | undefined };
@@ -140,7 +156,9 @@ export class Editor implements Place {
 
   private fraction({ by, per = 1, of }: FigureEdit, operand: number): [number, number] {
     if (!of) return [by, per];
-    return Number.isInteger(operand) ? [operand, 1] : [Math.round(operand * FACTOR_PARTS), FACTOR_PARTS];
+    const parts = quantities[of].parts?.(this) ?? FACTOR_PARTS;
+    const common = commonDivisor([Math.round(operand * parts), parts]);
+    return [Math.round(operand * parts) / common, parts / common];
   }
 
   private apply(edit: FigureEdit, figure: number, parts: number): number {

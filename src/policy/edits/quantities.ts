@@ -20,6 +20,8 @@ interface Quantity {
   /** A unit, of which there may be any number. Of the others there is one, or a percentage if they are `divisible`. */
   isUnit?: boolean;
   divisible?: boolean;
+  /** For a factor that no decimal gives: in how many parts it is exact. */
+  parts?(place: Place): number;
 }
 
 const unit = (kind: SlotKind, text: string, read: Quantity["read"]): Quantity => ({ kind, text, read, isUnit: true });
@@ -41,6 +43,10 @@ const mapped = (number: number | undefined, map: (number: number) => number) =>
 const discounted = (place: Place, plan: Plan | undefined) =>
   mapped(totalOf(plan), (total) => Math.max(0, total - (amountOff(place) ?? (total * (percentOff(place) ?? 0)) / 100)));
 const seatsAdded = ({ source: { plan, newPlan = plan } }: Place) => Math.max(0, newPlan.seats - plan.seats);
+
+const includedRate = ({ source: { tax } }: Place) => (tax?.inclusive ? tax.percent : undefined);
+const taxParts = ({ source: { tax } }: Place) => 1e6 + Math.round((tax?.percent ?? 0) * 1e4);
+const intervalFrom = (day: number, months: number) => (months > 0 ? addMonths(day, months) - day : undefined);
 
 /** The period's start with its months added, as `toDay` adds them. */
 function monthsOn({ source: { customer }, span }: Place, toDay: typeof dayNumber): number | undefined {
@@ -78,6 +84,8 @@ const table = {
   endMonth: value("days", "the days in the calendar month in which the period ends", ({ span }) => daysIn(span.endDay, "month")),
   monthBefore: value("days", "the days in the calendar month before the period's", ({ span }) => daysIn(span.startDay, "month", -1)),
   backFromEnd: value("days", "the days in one interval counted back from the period's end", ({ span: { endDay, months } }) => (months > 0 ? endDay - addMonths(endDay, -months) : undefined)),
+  onFromStart: value("days", "the days in one interval counted on from the period's start", ({ span }) => intervalFrom(span.startDay, span.months)),
+  onFromChange: value("days", "the days in one interval counted on from the change", ({ span }) => intervalFrom(span.atDay, span.months)),
   changeYear: value("days", "the days in the calendar year of the change", ({ span }) => daysIn(span.atDay, "year")),
   restOfMonth: value("days", "the days after the change in its calendar month", ({ span }) => daysIn(span.atDay, "month") - civilDate(span.atDay).day),
   monthFromChange: value("days", "the days from the change to the end of its calendar month", ({ span }) => daysIn(span.atDay, "month") - civilDate(span.atDay).day + 1),
@@ -100,6 +108,7 @@ const table = {
   planPrice: price("the plan's list price", (place) => totalOf(planOf(place))),
   paidPrice: price("the plan's price after the discount", (place) => discounted(place, planOf(place))),
   discountOff: value("money", "the whole discount", (place) => mapped(discounted(place, planOf(place)), (paid) => (totalOf(planOf(place)) ?? 0) - paid)),
+  oldDiscountOff: value("money", "the old plan's whole discount", (place) => mapped(discounted(place, place.source.plan), (paid) => planTotal(place.source.plan) - paid)),
   oldPaidPrice: price("the old plan's price after the discount", (place) => discounted(place, place.source.plan)),
   priceDifference: price("the difference between the plans' prices", ({ source }) => Math.abs((totalOf(source.newPlan) ?? 0) - planTotal(source.plan))),
   oldPrice: price("the old plan's price", ({ source }) => planTotal(source.plan)),
@@ -123,7 +132,9 @@ const table = {
   kept: value("factor", "the share of the price that the discount leaves", (place) => mapped(percentOff(place), (off) => 1 - off / 100)),
   taken: value("factor", "the discount's percentage", (place) => mapped(percentOff(place), (off) => off / 100)),
   withTax: value("factor", "one plus the tax rate", ({ source }) => mapped(source.tax?.percent, (rate) => 1 + rate / 100)),
-  withoutTax: value("factor", "the share of a price with tax that is not tax", ({ source }) => mapped(source.tax?.percent, (rate) => 1 / (1 + rate / 100))),
+  withoutTax: { ...value("factor", "the share of a price with tax that is not tax", ({ source }) => mapped(source.tax?.percent, (rate) => 1 / (1 + rate / 100))), parts: taxParts },
+  withoutIncludedTax: { ...value("factor", "the share of the price that is not included tax", (place) => mapped(includedRate(place), (rate) => 1 / (1 + rate / 100))), parts: taxParts },
+  lessIncludedTax: value("factor", "one minus the rate of any included tax", (place) => mapped(includedRate(place), (rate) => 1 - rate / 100)),
   lessTax: value("factor", "one minus the tax rate", ({ source }) => mapped(source.tax?.percent, (rate) => 1 - rate / 100)),
   changes: value("factor", "the number of changes in the period", ({ source }) => source.history.length + 1),
   asTwoDecimals: value("factor", "100 in a currency with no decimal places, and by 0.1 in one with three", ({ source }) => 10 ** (2 - source.currencyDecimals)),

@@ -20,6 +20,8 @@ interface Variant {
   taxesGross?: boolean;
   /** Only the difference between the charge and the credit is given. */
   netsLines?: boolean;
+  /** The credit is the price less the rounded worth of the time used. */
+  roundsUsed?: boolean;
 }
 
 const changed = (change: (source: Case) => Partial<Case> | undefined) => (terms: Terms) => {
@@ -28,6 +30,7 @@ const changed = (change: (source: Case) => Partial<Case> | undefined) => (terms:
 };
 const noDiscount = (kind: string) =>
   changed(({ discount }) => (discount && kind in discount ? { discount: undefined } : undefined));
+const taxAdded = changed(({ tax }) => tax && { tax: { ...tax, inclusive: false } });
 const less = (slot: FigureEdit["slot"], of: QuantityName): FigureEdit => ({ slot, op: "add", by: -1, of });
 const times = (slot: FigureEdit["slot"], of: QuantityName): FigureEdit => ({ slot, op: "scale", by: 1, of });
 
@@ -121,6 +124,7 @@ export const variants: Record<string, Variant> = {
   "percent-last": { text: "a percentage discount came off after prorating and rounding", terms: noDiscount("percent"), figures: [times("amount", "kept")] },
   "discount-last": { text: "the discount came off after prorating and rounding", terms: changed(() => ({ discount: undefined })), figures: [times("amount", "kept"), less("amount", "amountOff")] },
   "whole-discount-last": { text: "the whole discount came off after prorating, so that the time used is priced at list", terms: changed(() => ({ discount: undefined })), figures: [less("amount", "discountOff")] },
+  "discount-only-in-paid": { text: "the discount counted only in what was paid, so that the time used and the new plan are priced at list", terms: changed(() => ({ discount: undefined })), figures: [{ slot: "net", op: "add", by: 1, of: "oldDiscountOff" }] },
   "fixed-discount-each-seat": { text: "a fixed discount came off each seat", terms: noDiscount("amount"), figures: [less("total", "amountOffEachSeat")] },
   "percent-as-minor": { text: "a percentage discount were that many minor units", terms: noDiscount("percent"), figures: [less("total", "percentAsMinor")] },
   "percent-as-major": { text: "a percentage discount were that many whole currency units", terms: noDiscount("percent"), figures: [less("total", "percentAsMajor")] },
@@ -128,12 +132,16 @@ export const variants: Record<string, Variant> = {
   "prior-credit-first": { text: "earlier credit notes came off the price before prorating", terms: changed(() => ({ priorCredit: undefined })), figures: [less("paid", "priorCredit")] },
   "fixed-discount-from-net": { text: "a fixed discount came off the amount due in full, even below nothing", terms: noDiscount("amount"), figures: [less("net", "amountOff")] },
   "owed-at-most-paid": { text: "no more were owed to the customer than the time left is worth at the old plan's price after the discount", terms: (terms) => owedAtMostPaid(terms) ?? terms },
+  "used-rounded": { text: "the time used were rounded, and the rest of the price credited", roundsUsed: true },
+  "lines-swapped": { text: "the credit and the charge were swapped", figures: [{ slot: "amount", op: "set", by: 1, of: "otherLine" }] },
   "one-line": { text: "only the difference between the charge and the credit were given", netsLines: true },
   "difference-rounded": { text: "only the difference between the plans were prorated, as one line", answers: { roundAt: "net" }, netsLines: true },
   "difference-cut": { text: "only the difference between the plans were prorated, as one line, and cut toward zero", answers: { roundAt: "net", rounding: "down" }, netsLines: true },
   "cheaper-by-year": { text: "a change of interval waited for the end of the period when the new plan costs less by the year, and only then", answers: timedByYear },
   "periods-from-anchor": { text: "the periods of a new interval were counted from the billing anchor", terms: fromAnchor, answers: { intervalChange: "keep-start" } },
-  "tax-added": { text: "prices never included tax", terms: changed(({ tax }) => tax && { tax: { ...tax, inclusive: false } }) },
+  "tax-added": { text: "prices never included tax", terms: taxAdded },
+  "tax-out-first": { text: "tax that a price includes were taken out before rounding", terms: taxAdded, figures: [times("exact", "withoutIncludedTax")] },
+  "tax-on-gross-first": { text: "tax that a price includes were its rate of the whole price, taken out before rounding", terms: taxAdded, figures: [times("exact", "lessIncludedTax")] },
   "tax-included": { text: "prices always included tax", terms: changed(({ tax }) => tax && { tax: { ...tax, inclusive: true } }) },
   "tax-on-gross": { text: "tax that a price includes were its rate of the whole price", taxesGross: true },
   "whole-period": { text: "the whole period were left", figures: [{ slot: "left", op: "set", by: 1, of: "periodDays" }] },
