@@ -1,6 +1,6 @@
 import { moneyOf } from "../cases/case.js";
 import type { Policy } from "../policy/dimensions.js";
-import { type Edit, sameEdit } from "../policy/edits/edit.js";
+import { type Edit, sameEdit, sameEditFor } from "../policy/edits/edit.js";
 import { type Match, matchPolicy, sameAmounts } from "../policy/match.js";
 import { type Answer, sharesOnlyCredit } from "./answer.js";
 import type { Blame } from "./blame.js";
@@ -61,8 +61,8 @@ export function blameEdits(answer: Answer, answers: Answer[], mismatches: Mismat
   const given = answer.under(policy, made);
   for (const edit of made) {
     const common = expected.commonEdits[expected.fit.edits?.findIndex((one) => sameEdit(one, edit)) ?? -1];
-    const isMadeBy = ({ made: others = [] }: Answer) =>
-      others.some((other) => sameEdit({ ...other, line: edit.line }, edit));
+    const isMadeBy = ({ made: others = [], role }: Answer) =>
+      others.some((other) => sameEditFor(role, other, common ?? edit));
     const isShared = common && answers.every((peer) => isMadeBy(peer) || !leavesOut(peer, common));
     const due = answer.under(
       policy,

@@ -82,7 +82,10 @@ const differenceOf = (one: Policy, other: Policy, dimension: Dimension): Differe
 
 /** A cancellation has no charge, so an edit of its credit is also that edit of both lines. */
 function commonForm(edit: Edit, all: AgentAnalysis[], profiles: AgentProfile[]): Edit | undefined {
-  const forms = all.map(({ fit }) => fit.edits?.find((one) => sameEdit({ ...one, line: edit.line }, edit)));
+  const forms = all.map(
+    ({ fit: { edits = [] } }) =>
+      edits.find((one) => sameEdit(one, edit)) ?? edits.find((one) => sameEdit({ ...one, line: edit.line }, edit)),
+  );
   const common = forms.find((_, place) => profiles[place]?.role === "proration") ?? forms[0];
   const isCommon = (form: Edit | undefined, place: number) =>
     form && (profiles[place]?.role === "proration" ? sameEdit(form, common) : common?.line !== "charge");

@@ -6,7 +6,7 @@ import { isBound, isBoundOnMoney } from "../../checks/conditions.js";
 import { type DatedCase, dated } from "../../checks/dated-case.js";
 import { leavesOut } from "../../checks/edited.js";
 import type { Condition } from "../../checks/finding.js";
-import { type Edit, sameEdit } from "../../policy/edits/edit.js";
+import { type Edit, sameEditFor } from "../../policy/edits/edit.js";
 import { asShown, predict, sameAmounts } from "../../policy/match.js";
 import type { Recorded } from "../../world/observation.js";
 import { FreshTests } from "../as-if/fresh-tests.js";
@@ -29,7 +29,7 @@ function sorted(diagnosis: Diagnosis, { agent, edit }: Unexplained, cases: Recor
   const sides = { made: [] as DatedCase[], leftOut: [] as DatedCase[] };
   for (const recorded of cases) {
     const answers = diagnosis.answersTo(recorded).filter(({ place }) => (agent ?? place) === place);
-    const isMade = answers.some(({ made }) => made?.some((one) => sameEdit({ ...one, line: edit?.line }, edit)));
+    const isMade = answers.some(({ made, role }) => made?.some((one) => sameEditFor(role, one, edit as Edit)));
     if (answers.some((answer) => leavesOut(answer, edit as Edit))) sides.leftOut.push(dated(recorded.case));
     else if (isMade) sides.made.push(dated(recorded.case));
   }
