@@ -16,6 +16,7 @@ import type { AgentProfile } from "../world/agent.js";
 import type { Recorded } from "../world/observation.js";
 import { type Hypothesis, readingOf } from "./as-if/hypothesis.js";
 import type { Diagnosis } from "./diagnosis.js";
+import { isPlain, plainSamples } from "./plain-samples.js";
 
 /** Exact halves, asked on top of the probes. A paid agent is asked only as many as its probes have left over. */
 const HALVES_MAX = 16;
@@ -39,6 +40,8 @@ export interface PolicySearch {
   fitting: Fitting;
   /** The samples that this run didn't pick for being wrong. */
   fair: Sample[];
+  /** It keeps to a policy only on plain cases, so no others count as fair. */
+  isOfPlainCases?: boolean;
   /** The ids of the probes that were asked. */
   asked: string[];
   unanswered: Probe[];
@@ -65,6 +68,10 @@ function read({ state }: Diagnosis, place: number, cases: Recorded[]): Answer[] 
     return unfittedJudge(state.criteria).judge({ case: subject, observations: alone }).answers;
   });
 }
+
+/** Until an edit gives the other cases, they would only favour whichever policy hits one by luck. */
+const isTelling = ({ isOfPlainCases, hypothesis }: PolicySearch, one: Pick<Sample, "terms">) =>
+  !isOfPlainCases || !!hypothesis || isPlain(one);
 
 const idsOf = (probes: Probe[]) => probes.map((probe) => probe.case.id);
 
@@ -128,14 +135,17 @@ export async function searchPolicy(diagnosis: Diagnosis, place: number, mayAsk: 
   const usual = usualOf(answers, extra);
   const fair = [...answers, ...extra].map((answer) => sampleOf(answer, { usual }, picked.includes(answer)));
   const fitting = firstFitting(usual, fair);
+  const plain = fitting.fits(fair) ? undefined : plainSamples(fair, (some) => firstFitting(usual, some));
   const agent = criteria.agents[place] as AgentProfile;
-  return probe(diagnosis, { place, agent, usual, fitting, fair, asked: idsOf(opening), unanswered: [] }, mayAsk);
+  const search = { place, agent, usual, fitting, fair, ...plain, asked: idsOf(opening), unanswered: [] };
+  return probe(diagnosis, search, mayAsk);
 }
 
 /** Cases that the fit didn't explain may only have been the first to tell two policies apart. */
 export async function searchFurther(diagnosis: Diagnosis, search: PolicySearch, cases: Recorded[]) {
   if (!search.fitting.fits(search.fair)) return search;
-  const samples = read(diagnosis, search.place, cases).map((answer) => sampleOf(answer, search, true));
+  const answers = read(diagnosis, search.place, cases).filter((answer) => isTelling(search, answer));
+  const samples = answers.map((answer) => sampleOf(answer, search, true));
   return probe(diagnosis, { ...search, fitting: samples.reduce((one, next) => one.with(next), search.fitting) }, true);
 }
 
@@ -170,14 +180,16 @@ async function tellApart(diagnosis: Diagnosis, from: PolicySearch, budget: numbe
   for (; fitting.fits(fair); left--) {
     const survivors = fitting.best(agent.paid || left <= 0 ? 0 : fitting.hasMisses ? SLACK.withMisses : SLACK.clean);
     const probes = probesFor(survivors[0] as Family, diagnosis.state.criteria.settings);
-    const unasked = probes.filter((one) => !asked.includes(one.case.id));
+    const unasked = probes.filter((one) => !asked.includes(one.case.id) && isTelling(from, one));
     const probe = bestProbe(survivors, unasked, agent.role, shows);
     // A probe that went unanswered still leaves its question open.
     isSettled = !probe && !bestProbe(fitting.best(), unanswered, agent.role, shows);
     if (!probe || left <= 0 || !diagnosis.state.asker) break;
     asked = [...asked, probe.case.id];
     const [answer] = await ask(diagnosis, place, [probe]);
-    if (answer) [fair, fitting] = [[...fair, sampleOf(answer, from)], fitting.with(sampleOf(answer, from))];
+    const sample = answer && sampleOf(answer, from);
+    if (sample && (!from.isOfPlainCases || isPlain(sample))) fair = [...fair, sample];
+    if (sample) fitting = fitting.with(sample);
     else [unanswered, left] = [[...unanswered, probe], left - UNANSWERED_COST];
   }
   return [{ ...from, fitting, fair, asked, unanswered, isSettled }, left];

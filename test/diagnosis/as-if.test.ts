@@ -105,6 +105,39 @@ describe("what an agent does", () => {
     expect(named(report)).toEqual(["cancel: the charge is 100 times as much"]);
   });
 
+  test("one edit of each line keeps its own trigger", async () => {
+    const volume = (amount, plan) => (plan.seats >= 10 ? part(amount, 9, 10) : amount);
+    const agent = edited(({ credit, charge }, { plan, newPlan }) => ({
+      credit: volume(credit, plan),
+      charge: volume(charge, newPlan),
+    }));
+    const { findings } = await project(agent, byDay, { ...twoChanges, ...only("seats") }).run({ cases: 1000 });
+    expect(findings.map(({ asIf, trigger }) => `${asIf}, ${trigger}`).sort()).toEqual([
+      "the charge is 10% less, only when the new plan has at least 10 seats",
+      "the credit is 10% less, only when the plan has at least 10 seats",
+    ]);
+  });
+
+  test("a markup is named beside a fixed fee", async () => {
+    const card = edited(({ charge }) => ({ charge: charge && charge + part(charge, 29, 1000) + 30 }));
+    const report = await project(card, byDay, { ...twoChanges, ...only("seats") }).run();
+    expect(named(report).sort()).toEqual([
+      "cancel: the charge is 2.9% more",
+      "cancel: the charge is 30 minor units more",
+    ]);
+  });
+
+  test("a floor on the net is named, though an unknown rule strikes most of the cases", async () => {
+    const net = (request) => {
+      const { credit, charge } = byDay(request);
+      const isStruck = request.discount || request.history.length > 0;
+      return { net: Math.max(0, charge - credit) + (isStruck ? 1000 + ((request.day * charge) % 971) : 0) };
+    };
+    const settings = { ...twoChanges, ...only("seats", "discounts", "history") };
+    const report = await project(net, following(), settings).run({ cases: 600 });
+    expect(report.findings.flatMap(({ asIf, dimension }) => asIf ?? dimension ?? [])).toEqual(["excessCredit"]);
+  });
+
   test("a credit above the price is one finding", async () => {
     const forAllSeats = edited(({ credit }, { plan }) => ({ credit: credit * plan.seats }));
     const { findings } = await project(forAllSeats, byDay, only("seats")).run();

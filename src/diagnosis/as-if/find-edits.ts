@@ -17,6 +17,8 @@ const SIFTED_MAX = 6;
 const HELD_OUT_FROM = 8;
 /** On how many answers that the search never saw an edit must show before it is named. */
 const CONFIRMED_MIN = 4;
+/** An edit that leaves more answers off than this, as a share of those that it gives, may be a piece of a larger rule. */
+const PIECE_MISSES = 0.15;
 
 /** An edit with no pattern says less than one with a trigger, so its opposite on the other cases is preferred to it. */
 const vagueBits = ({ isVague }: ReturnType<typeof sifted>) => (isVague ? RIVAL_BITS : 0);
@@ -119,8 +121,9 @@ export async function findEdits(
 ): Promise<Hypothesis | undefined> {
   const { place } = search;
   let samples = atHand;
+  let tried: Hypothesis | undefined;
   for (let attempt = 0; attempt < diagnosis.effort([place]).editAttempts; attempt++) {
-    const guess = bestGuess(samples, start);
+    const guess = bestGuess(samples, { ...start, tried });
     if (!guess || guess.best.fresh.length === 0) return guess?.best;
     const { best, rivals, unseen } = guess;
     const tests = testsOf(diagnosis, place, [best, ...rivals], best.fresh, samples).map((subject) => ({
@@ -145,11 +148,16 @@ export async function findEdits(
         const record = recordOf(best, edit, samples);
         if (record.made.filter((one) => unseen.has(one) || answers.includes(one)).length < CONFIRMED_MIN)
           return undefined;
-        if (!whenMade(record) && !(await isRepeatable(diagnosis, search, record.made))) return undefined;
+        const when = whenMade(record);
+        // Its trigger was chosen to fit every answer at hand, so only fresh ones tell a rule from a piece of one.
+        const isPiece = when?.[0]?.length !== 0 && record.misses > PIECE_MISSES * record.made.length;
+        if (isPiece && record.made.filter((one) => answers.includes(one)).length < CONFIRMED_MIN / 2) return undefined;
+        if (!when && !(await isRepeatable(diagnosis, search, record.made))) return undefined;
       }
       return bestCost < cost(start.current) ? best : undefined;
     }
     if (answers.length === 0) return undefined;
+    tried = { policy: best.policy, edits: best.edits };
   }
   return undefined;
 }

@@ -18,6 +18,8 @@ export interface Priors {
   policies: Family[];
   /** The keys of the edits that earlier runs, or this one, have confirmed. */
   edits: Set<string>;
+  /** It never owes the customer. An edit that brings amounts to nothing would otherwise pass for that floor. */
+  isFloored: boolean;
 }
 
 /** The best hypothesis is the shortest description of the answers. These are the lengths of its parts, in bits. */
@@ -33,6 +35,7 @@ const BITS = {
   lapsesMax: 16,
   slip: 3,
   miss: 8,
+  noFloor: 40,
 };
 
 export const isRare = (name: Dimension, value: string) => isUnusual(name, value) || value === "half-down";
@@ -48,6 +51,7 @@ function editBits(edit: Edit, priors: Priors): number {
 
 export function priorBits({ policy, edits }: Hypothesis, priors: Priors): number {
   let bits = edits.reduce((sum, edit) => sum + editBits(edit, priors), 0);
+  if (priors.isFloored && policy.excessCredit !== "forfeited") bits += BITS.noFloor;
   for (const name of dimensionNames) {
     const likely = priors.policies.flatMap((usual) => usual[name] ?? []);
     const value = policy[name];

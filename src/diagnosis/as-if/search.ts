@@ -151,12 +151,13 @@ export function searchEdits(
   const { priors } = start;
   const ranking = [...spread(bySize(missed), SAMPLES.missed), ...spread(bySize(others), SAMPLES.others)];
   const isPerfect = (one: Ranked | undefined) => one && ranking.every((sample) => !readingOf(one, sample).isMiss);
+  const tried = start.tried ? [{ ...start.tried, cost: costOf(start.tried, ranking, priors) }] : [];
   const found: Ranked[] = [];
   const usual = start.plainer.map((plain) => nearestUsual(plain, ranking, priors));
-  let parents = distinct([...start.parents, ...usual]);
+  let parents = distinct([...start.parents, ...usual, ...tried]);
   for (let depth = 0; depth < Math.min(depthMax, EDITS_MAX - start.current.edits.length); depth++) {
     const guesses: Ranked[] = [];
-    for (const parent of parents) {
+    for (const parent of parents.filter(({ edits }) => edits.length < EDITS_MAX)) {
       guesses.push(...extensions(parent, samples, ranking, start));
       const [best] = cheapestFirst(guesses);
       if (best && isPerfect(best) && priorBits({ ...best, edits: [] }, priors) === 0) break;
@@ -182,5 +183,5 @@ export function searchEdits(
     if (isPerfect(round[0])) break;
     parents = round.slice(0, BEAM.extended).filter(({ cost }) => cost < toBeat - RIVAL_BITS);
   }
-  return cheapestFirst(found.map((one) => ({ ...one, cost: costOf(one, samples, priors) })));
+  return cheapestFirst([...found, ...tried].map((one) => ({ ...one, cost: costOf(one, samples, priors) })));
 }

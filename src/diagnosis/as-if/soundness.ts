@@ -5,10 +5,10 @@ import { ROUNDING_GAP } from "../../checks/extent.js";
 import type { Condition } from "../../checks/finding.js";
 import { distance } from "../../checks/scope.js";
 import { defaultPolicy, dimensionNames, valuesOf, withValue } from "../../policy/dimensions.js";
-import { type Edit, editKey, sameEdit } from "../../policy/edits/edit.js";
+import { type Edit, editKey, sameEditFor } from "../../policy/edits/edit.js";
 import { isNet, type Sample } from "../../policy/match.js";
 import { findTriggers } from "../triggers/suspects.js";
-import { type Hypothesis, hasRare, isMiss, matchWith, recordOf } from "./hypothesis.js";
+import { type Hypothesis, hasRare, isMiss, matchWith, readingOf, recordOf } from "./hypothesis.js";
 
 // Enough edits, each made "sometimes", would describe anything. These are the tests that keep such junk from being named.
 
@@ -45,7 +45,7 @@ export function whenMade({
 function holdsAgain(edit: Edit, { made, missed }: ReturnType<typeof recordOf>, known: Unexplained[]): boolean {
   return known.some(({ edit: earlier, conditions }) => {
     const count = (some: Sample[]) => some.filter((sample) => datedOf(sample).meets(...conditions)).length;
-    return earlier && sameEdit({ ...earlier, line: edit.line }, edit) && count(made) > count(missed);
+    return earlier && made[0] && sameEditFor(made[0].role, earlier, edit) && count(made) > count(missed);
   });
 }
 
@@ -78,18 +78,23 @@ function earned(
   const isWhole = misses <= 3 * LAPSES_MAX * made.length;
   const isLargePart = made.length >= PART_MIN.count && made.length >= PART_MIN.share * (made.length + misses);
   if (made.length < 2 || !(isWhole || isLargePart) || hidesNothing(edit, made)) return undefined;
+  const others = hypothesis.edits.filter((other) => other !== edit);
+  // One that mostly gives what the others give too is one of them under another name, made twice where it is needed.
+  const isNeeded = (one: Sample) => readingOf({ ...hypothesis, edits: others }, one).bits > 0;
+  if (made.filter(isNeeded).length * 2 < made.length) return undefined;
+  const isOfRounding = (one: Sample) =>
+    distance(matchWith(hypothesis.policy, one, others).expected, one.observed) <= ROUNDING_GAP;
   const when = whenMade(record);
   if (when) {
+    // Any unknown rounding is a unit off, and some condition picks out the cases on which it looks like a known one.
+    if (when[0]?.length !== 0 && !isWhole && made.every(isOfRounding)) return undefined;
     const spoilt = missed.filter((sample) => when.some((conditions) => datedOf(sample).meets(...conditions)));
     // Another answer on every case is another policy.
     const isPolicy = when[0]?.length === 0 && "dimension" in edit && (!edit.line || made[0]?.role === "cancellation");
     return !isPolicy && made.length >= GIVEN_MIN * (made.length + spoilt.length) ? when : undefined;
   }
-  const others = hypothesis.edits.filter((other) => other !== edit);
   if ("dimension" in edit || undoesAnswer(hypothesis, others, made)) return undefined;
   // With no pattern to hold it to, it must be the whole story, and more than the unit that any unknown rounding is off.
-  const isOfRounding = (one: Sample) =>
-    distance(matchWith(hypothesis.policy, one, others).expected, one.observed) <= ROUNDING_GAP;
   return missed.length > LAPSES_MAX * made.length || hasRare(hypothesis.policy) || made.every(isOfRounding)
     ? undefined
     : null;
@@ -103,17 +108,25 @@ export function sifted(
 ): Hypothesis & { fresh: Edit[]; isVague?: boolean } {
   const fresh: Edit[] = [];
   const marks: string[][] = [];
+  const knownFigures: string[] = [];
   const junk: Edit[] = [];
   for (const edit of hypothesis.edits) {
     const record = recordOf(hypothesis, edit, samples);
-    if (holdsAgain(edit, record, known)) continue;
+    // Two edits of one figure, or under one condition, are pieces of a rule that we have no words for.
+    const figure =
+      "slot" in edit ? `${edit.slot === "at" ? "left" : edit.slot} ${edit.op} ${edit.line}` : editKey(edit);
+    if (holdsAgain(edit, record, known)) {
+      if (record.lapsed.length > record.made.length) knownFigures.push(figure);
+      continue;
+    }
     const when = earned(hypothesis, edit, record);
     (when === undefined ? junk : fresh).push(edit);
     if (when === undefined || when?.[0]?.length === 0) continue;
-    // Two edits of one figure, or under one condition, are pieces of a rule that we have no words for.
-    const figure = "slot" in edit ? `${edit.slot} ${edit.op} ${edit.line}` : editKey(edit);
     const own = when ? [figure, ...when.flat().map(({ name }) => name)] : [];
-    if (marks.some((other) => other.length * own.length === 0 || other.some((mark) => own.includes(mark))))
+    if (
+      knownFigures.includes(figure) ||
+      marks.some((other) => other.length * own.length === 0 || other.some((mark) => own.includes(mark)))
+    )
       return { ...hypothesis, edits: [], fresh: [] };
     marks.push(own);
   }

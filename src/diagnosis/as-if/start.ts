@@ -14,6 +14,8 @@ export interface Start {
   /** What it is taken to do so far, and the hypotheses to add edits to. */
   current: Hypothesis;
   parents: Hypothesis[];
+  /** The best guess of an attempt that missed a fresh case, which may only lack another edit. */
+  tried?: Hypothesis;
   /** Its policy without the rare answers, which may only be the nearest that a policy comes to an edit. */
   plainer: Hypothesis[];
   /** The edits of its earlier findings and those that it is already known to make, as causes. */
@@ -40,10 +42,13 @@ export function startOf(
     excessCredit: isFloored ? "forfeited" : undefined,
   } as const;
   const usual = [...theirs, ...USUAL].map((policy) => ({ policy: completePolicy(shown, policy, ruled), edits: [] }));
-  const current = now ?? (usual[0] as Hypothesis);
+  const hasFloor = isFloored && isNet(fit.shows) && profile.role === "proration";
+  const floored = now && hasFloor ? { ...now, policy: withValue(now.policy, "excessCredit", "forfeited") } : now;
+  const current = floored ?? (usual[0] as Hypothesis);
   const plainer = dimensionNames.flatMap((name) => {
     const value = [theirs[0]?.[name], defaultPolicy[name]].find((other) => other && !isRare(name, other)) as string;
-    return now && isRare(name, now.policy[name]) ? { ...now, policy: withValue(now.policy, name, value) } : [];
+    const isDoubted = now && isRare(name, now.policy[name]) && !(hasFloor && name === "excessCredit");
+    return isDoubted ? { ...current, policy: withValue(current.policy, name, value) } : [];
   });
   // A policy that gives most answers exactly is the right one to start from, unless a peer's makes a simpler story.
   const isMostlyRight = now && samples.filter((one) => readingOf(now, one).isMiss).length * 4 < samples.length;
@@ -61,6 +66,6 @@ export function startOf(
     })),
   ];
   const likely = [...known.map(({ edit }) => edit as Edit), ...peers.flatMap((peer) => peer.fit.edits ?? [])];
-  const priors = { policies: [ruled, shown, ...theirs], edits: new Set(likely.map(editKey)) };
+  const priors = { policies: [ruled, shown, ...theirs], edits: new Set(likely.map(editKey)), isFloored: hasFloor };
   return { current, parents: [...parents.values()], plainer, known, likely, priors };
 }
