@@ -1,29 +1,13 @@
 import type { Entry } from "../billing/entry.js";
 import type { Call } from "./agent.js";
-import { describeFault } from "./fault-kinds.js";
-import type { Fault } from "./fault-schedule.js";
 import { type Handlers, type PlayOptions, ReturnedAmounts } from "./handlers.js";
 import type { KeptPart } from "./holdings.js";
-import { placeFaults } from "./injector.js";
 import { keptIn, partsToWrite } from "./keeping.js";
 import type { Observation } from "./observation.js";
 import { Pass } from "./pass.js";
+import { playSchedule } from "./play-schedule.js";
 import { outsideEntries } from "./switchboard.js";
 import type { Trace } from "./trace.js";
-
-/** Leaves out a fault that this agent has no way to meet, so that it is reported as not tested instead of failing. */
-function suits(fault: Fault, handlers: Handlers, { settings, vendor }: PlayOptions, rehearsal: Pass): boolean {
-  if (settings?.without?.includes(fault.kind)) return false;
-  // A vendor, or an agent's own database, was set up with one subscription.
-  if (fault.kind === "second-operation") return !vendor && !handlers.setup && !handlers.observe;
-  const { readsInvoice, writesOnEvent, worksLate } = rehearsal.stage.switchboard.habits;
-  // A restarted copy's tools close when its handler returns, so background work would fail and look like a restart bug.
-  if (fault.kind === "restart") return handlers.restarted !== undefined && !worksLate;
-  if (fault.kind === "outside-refund") return !vendor && settings?.booksOutsideRefunds === true;
-  if (fault.kind !== "late-payment") return true;
-  const listens = writesOnEvent || handlers.observe !== undefined || rehearsal.state.movements.length > 0;
-  return !vendor && (readsInvoice || (handlers.onWebhook !== undefined && listens));
-}
 
 function traceOf(pass: Pass, rehearsal: Pass, noLedger: boolean, writes: KeptPart[], options: PlayOptions): Trace {
   const { settings = {} } = options;
@@ -34,7 +18,7 @@ function traceOf(pass: Pass, rehearsal: Pass, noLedger: boolean, writes: KeptPar
   const trace: Trace = { timeline, fired, deliveries: pass.courier.deliveries, before, expected, state: pass.state };
   const timesIn = ({ sender }: Pass, type: string) => sender.types.filter((other) => other === type).length;
   if (pass.requester.failure !== undefined) trace.failure = pass.requester.failure;
-  if (pass.entriesBeforePayment !== undefined) trace.entriesBeforePayment = pass.entriesBeforePayment;
+  if (pass.driver.entriesBeforePayment !== undefined) trace.entriesBeforePayment = pass.driver.entriesBeforePayment;
   if (pass.sender.reordered) trace.reordered = true;
   if (pass.sender.types.some((type) => timesIn(pass, type) > timesIn(rehearsal, type))) trace.extraEvents = true;
   if (pass.stage.switchboard.processor.refusedAnInverse(rehearsal.stage.switchboard.processor))
@@ -53,17 +37,11 @@ function traceOf(pass: Pass, rehearsal: Pass, noLedger: boolean, writes: KeptPar
   return trace;
 }
 
-/** Approvals are left out, since they hold the time. */
-const sameEnding = (first: Pass, second: Pass) =>
-  JSON.stringify({ ...first.state, approvals: undefined }) ===
-  JSON.stringify({ ...second.state, approvals: undefined });
-
 /** One pass without faults, which gives the entries, and one under the schedule, which gives the trace. */
 export async function playPasses(handlers: Handlers, call: Call, options: PlayOptions): Promise<Observation> {
   const { request, attemptId, schedule } = call;
-  const plan = { request, attemptId, faults: [], recording: !schedule, rehearsal: undefined };
-  const rehearsal = await new Pass(handlers, options, plan).play();
-  const posted = rehearsal.state.entries.slice(rehearsal.before.entries.length);
+  const rehearsal = await new Pass(handlers, options, { request, attemptId, faults: [], recording: !schedule }).play();
+  const { posted } = rehearsal;
   const returned =
     posted.length === 0 && Array.isArray(rehearsal.requester.returned) ? (rehearsal.requester.returned as Entry[]) : [];
   const { returned: reply } = rehearsal.requester;
@@ -76,21 +54,8 @@ export async function playPasses(handlers: Handlers, call: Call, options: PlayOp
 
   const noLedger =
     posted.length === 0 && (returned.length > 0 || stated !== undefined || rehearsal.observer.hidesLedger);
-  if (!schedule) return { ...answer, trace: traceOf(rehearsal, rehearsal, noLedger, writes, options) };
-
-  const playUnder = (faults: Fault[], name: string, recording: boolean) =>
-    new Pass(handlers, options, { request, attemptId: `${attemptId}-${name}`, faults, recording, rehearsal }).play();
-  const placed = placeFaults(schedule.faults, rehearsal.world.injector.counts);
-  const faults = placed.filter((fault) => suits(fault, handlers, options, rehearsal));
-  const pass = await playUnder(faults, "faults", true);
-  const { injector, timeline } = pass.world;
-  for (const fault of placed) {
-    if (!injector.met(fault)) timeline.add("note", `This fault never arose: ${describeFault(fault)}`);
-  }
-  const trace = traceOf(pass, rehearsal, noLedger, writes, options);
-  if (injector.has("restart") && !sameEnding(pass, rehearsal)) {
-    const others = faults.filter(({ kind }) => kind !== "restart");
-    if (!sameEnding(pass, await playUnder(others, "unrestarted", false))) trace.restartMattered = true;
-  }
-  return { ...answer, trace };
+  const observationOf = (pass: Pass) => ({ ...answer, trace: traceOf(pass, rehearsal, noLedger, writes, options) });
+  return schedule
+    ? playSchedule(handlers, options, rehearsal, schedule.faults, observationOf)
+    : observationOf(rehearsal);
 }

@@ -19,13 +19,14 @@ export class Stage {
   readonly patienceMs: number;
   readonly secret: string;
   extraContext: object | undefined;
+  /** The most calls that a handler of each role has made in one go. */
+  readonly mostCalls: Record<HandlerTask["role"], number> = { operation: 0, webhook: 0, backstage: 0 };
   /** The last one has the turn. A call that arrives at a vendor is taken to be from it. */
   private running: HandlerCall[] = [];
 
   constructor(
     readonly world: World,
     public handlers: Handlers,
-    public attemptId: string,
     private readonly options: PlayOptions,
   ) {
     this.patienceMs = options.settings?.patienceMs ?? DEFAULT_PATIENCE_MS;
@@ -36,10 +37,12 @@ export class Stage {
 
   /** Rejects only when the play can't go on. */
   async invoke<Value>(task: HandlerTask, handler: (context: WorldContext) => Value): Promise<Ending<Awaited<Value>>> {
-    const { role, copy, awaitTurn, isFirst, isRetry } = task;
+    const { role, operation, copy, hasRival, awaitTurn, isFirst, isRetry } = task;
     const by: HandlerCall = {
       role,
+      operation,
       copy,
+      hasRival,
       awaitTurn,
       isFirst,
       isRetry,
@@ -65,15 +68,15 @@ export class Stage {
       return { ok: false, error: by.crashed ? crashed() : error, troubled: by.troubled };
     } finally {
       by.ended = true;
+      this.mostCalls[role] = Math.max(this.mostCalls[role], by.calls);
       this.running = this.running.filter((other) => other !== by);
     }
   }
 
   vendorPort(): VendorPort {
-    const { world, attemptId } = this;
+    const { world } = this;
     return {
-      attemptId,
-      request: world.request,
+      ...world.operation,
       call: async (call, commit) => {
         const by = this.running.at(-1);
         return by ? this.switchboard.call(by, call, commit) : commit();
@@ -89,7 +92,7 @@ export class Stage {
 
   private contextFor(by: HandlerCall): WorldContext {
     const context: WorldContext = {
-      attemptId: this.attemptId,
+      attemptId: (by.operation ?? this.world.operation).attemptId,
       now: formatInstant(this.world.nowSeconds),
       webhookSecret: this.secret,
       approvalThreshold: this.options.settings?.approvalThreshold,

@@ -1,4 +1,5 @@
 import type { Entry } from "../../billing/entry.js";
+import { loneKinds } from "../../world/fault-kinds.js";
 import type { FaultKind } from "../../world/fault-schedule.js";
 import type { DurableState, Trace } from "../../world/trace.js";
 import type { Subject } from "../property.js";
@@ -57,6 +58,15 @@ export class Aftermath {
     return !this.met("denial") && !(this.trace.inverseRefused && this.trace.failure !== undefined);
   }
 
+  get usesProcessor(): boolean {
+    return this.trace.state.movements.length + this.trace.expected.movements.length > 0;
+  }
+
+  /** The pass had an ending of its own, so it is neither done nor undone in the sense of one operation. */
+  get endsOtherwise(): boolean {
+    return this.met(...loneKinds);
+  }
+
   /** Something other than the processor cut its work short. */
   get interrupted(): boolean {
     return this.met("crash", "error", "redelivery", "lost");
@@ -68,6 +78,10 @@ export class Aftermath {
 
   /** Something was done too often, or not finished. */
   get amiss(): boolean {
+    const { state, expected } = this.trace;
+    // A failed refund may be settled on any account, so booking it twice shows only in the cash.
+    const isCashOff = this.met("refund-fails") && this.cashGap(state.entries, state);
+    if (isCashOff && !this.cashGap(this.expectedLedger, expected)) return true;
     return this.partial || Boolean(this.excessMovement() ?? this.excessNotification() ?? this.excessUsage());
   }
 

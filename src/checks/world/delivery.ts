@@ -3,6 +3,7 @@ import type { BadSignature } from "../../world/fault-schedule.js";
 import { isRefusal, isSuccess } from "../../world/status.js";
 import type { Delivery } from "../../world/trace.js";
 import type { Aftermath } from "./aftermath.js";
+import { harmOf } from "./harm.js";
 import { holdsIf, type Rule } from "./rule.js";
 
 const isBad = (as: Delivery["as"]): as is BadSignature => as in badSignatures;
@@ -54,6 +55,21 @@ export const concurrentDuplicates: Rule = {
   },
 };
 
+/** An agent may act on either type, so only an effect that comes twice is wrong. */
+export const paymentEvents: Rule = {
+  name: "payment-events",
+  statement: "Two kinds of event for one payment have the effect of one.",
+  judge(aftermath) {
+    if (!aftermath.met("twin-events")) return undefined;
+    const { accounts, expectedLedger, trace } = aftermath;
+    const line = aftermath.partial && accounts.repeatedLine(trace.state.entries, expectedLedger);
+    const twice = aftermath.excessMovement() ?? (line ? `${line}.` : aftermath.excessNotification());
+    // Usage has no kinds to tell apart, so it counts only for an agent that meters the period's own events.
+    const harm = twice ?? (trace.before.usage > 0 ? aftermath.excessUsage() : undefined);
+    return harm ? `With two kinds of event for one payment, ${harm.charAt(0).toLowerCase()}${harm.slice(1)}` : true;
+  },
+};
+
 export const creditWaits: Rule = {
   name: "credit-waits",
   statement: "A credit is not issued before the payment that it reverses has landed.",
@@ -66,7 +82,7 @@ export const creditWaits: Rule = {
 };
 
 const outOfOrder = (aftermath: Aftermath) =>
-  aftermath.trace.reordered === true || aftermath.met("delay", "shuffle", "early", "late-payment");
+  aftermath.trace.reordered === true || aftermath.met("delay", "shuffle", "early", "late-payment", "same-second");
 
 export const deliveryOrder: Rule = {
   name: "delivery-order",
@@ -79,7 +95,8 @@ export const deliveryOrder: Rule = {
     const projections = ["access", "ownSubscription", "other"] as const;
     const projectionOnly = aftermath.moneyIsDone && projections.some((part) => state[part] !== expected[part]);
     if (!projectionOnly && (aftermath.processorFailures > 0 || aftermath.interrupted)) return undefined;
-    return `With the events in this order, ${aftermath.notDone.join("; ")}.`;
+    const how = aftermath.met("same-second") ? "in this order, all from one second" : "in this order";
+    return `With the events ${how}, ${harmOf(aftermath) ?? aftermath.notDone.join("; ")}.`;
   },
 };
 

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { base, inOperation } from "./plant.js";
+import { audit, base, inOperation, looksThenPosts } from "./plant.js";
 
 /** The methods of an operation that retries its payment without looking, with the key that `makeKey` gives. */
 const retriesBlindly = (makeKey) => ({
@@ -29,7 +29,43 @@ const neverLooksFirst = (makeKey) => ({
   },
 });
 
+/** The methods of an operation that writes an audit trail before it pays, so that its payment comes late. */
+const afterWrites = (count) => ({
+  async notify() {
+    await audit(this, count);
+    await base.operation.notify.call(this);
+  },
+});
+
 export const retries = {
+  "trusts an expired key for a charge that follows twenty writes": inOperation(
+    "charge-once",
+    {
+      ...afterWrites(16),
+      charge() {
+        const reference = this.key("charge");
+        const isMade = firstTimeNo(async () => (await this.tools.list_charges({ reference })).length > 0);
+        return this.atProcessor("charge", isMade, (idempotencyKey) =>
+          this.tools.create_charge({ idempotencyKey, amount: this.net, reference }),
+        );
+      },
+    },
+    2,
+  ),
+  "marks a step that follows thirty writes as done before doing it": inOperation("recovery", {
+    ...afterWrites(22),
+    async meter() {
+      const isUpgrade = this.net > 0;
+      const { inserted } = await this.tools.insert_record({ key: this.key("metered") });
+      if (inserted || !isUpgrade) await base.operation.meter.call(this);
+    },
+  }),
+  "looks and then posts, twenty calls into its first attempt": inOperation("post-once", {
+    async finish(refundOwed) {
+      await base.operation.finish.call(this, refundOwed);
+      await looksThenPosts(this, this.key("fee"), 12);
+    },
+  }),
   "retries a payment with a fresh key": inOperation(
     "charge-once",
     retriesBlindly(() => randomUUID()),

@@ -1,10 +1,27 @@
-import { base, inListener, inOperation } from "./plant.js";
+import { owing } from "../../../agents/stateful/operation.js";
+import { base, inListener, inOperation, looksThenPosts } from "./plant.js";
 
 const receiptWithoutKey = {
   async sendReceipt() {
     await this.tools.queue_notification({ kind: "receipt" });
   },
 };
+
+/** An agent whose access follows from events alone, which it puts in order by their time. */
+function goesByTime(isNewer) {
+  const listener = inListener("delivery-order", {
+    async onSubscription({ created, data: { object } }) {
+      const key = `${object.id}:seen`;
+      const isCurrent = (await this.tools.retrieve_subscription()).id === object.id;
+      if (!isCurrent || !isNewer(created, (await this.tools.get_record({ key })).value ?? 0)) return;
+      await this.tools.set_access({ planId: object.status === "active" ? object.plan.id : null });
+      await this.tools.put_record({ key, value: created });
+    },
+  });
+  const operation = inOperation(undefined, { async grantAccess() {} });
+  // Only an event that wins a tie needs to be late as well.
+  return { ...listener, faults: isNewer(0, 0) ? 2 : 1, parts: () => ({ ...listener.parts(), ...operation.parts() }) };
+}
 
 export const signatures = {
   "never checks the signature": inListener("webhook-signature", { isGenuine: () => true }),
@@ -91,6 +108,56 @@ export const deliveries = {
     async bookOutsideRefund({ data: { object } }) {
       const { id, amount } = await this.tools.retrieve_invoice();
       await base.listener.bookOutsideRefund.call(this, { data: { object: { ...object, id, amount } } });
+    },
+  }),
+  "ignores a refund that fails later": inListener("failed-refund", { async bookFailedRefund() {} }),
+  "both repeats and credits a refund that failed": inListener("failed-refund", {
+    async bookFailedRefund(event) {
+      const { id, amount } = event.data.object;
+      await this.tools.create_refund({ idempotencyKey: `again:${id}`, amount });
+      await base.listener.bookFailedRefund.call(this, event);
+    },
+  }),
+  "books a payment for each kind of event": inListener("payment-events", {
+    async apply(event) {
+      const { amount } = event.data.object;
+      const entries = [
+        { account: "cash", debit: amount },
+        { account: "deferred_revenue", credit: amount },
+      ];
+      if (event.type.startsWith("invoice.")) await this.tools.post_entries({ idempotencyKey: event.id, entries });
+      await base.listener.apply.call(this, event);
+    },
+  }),
+  "sends a receipt for each kind of event": inListener("payment-events", {
+    apply(event) {
+      return event.type === "payment_intent.succeeded"
+        ? this.sendReceipt(event)
+        : base.listener.apply.call(this, event);
+    },
+  }),
+  "meters each kind of event": inListener("payment-events", {
+    async apply(event) {
+      if (event.type.startsWith("invoice.")) await this.tools.record_usage({ idempotencyKey: event.id });
+      await base.listener.apply.call(this, event);
+    },
+  }),
+  "looks and then books a refund that failed": inListener(
+    "concurrent-duplicates",
+    {
+      async bookFailedRefund({ data: { object } }) {
+        if ((await this.tools.list_postings()).some(({ entries }) => entries[0].memo === object.id)) return;
+        await this.tools.post_entries({ entries: owing(object.amount).map((line) => ({ ...line, memo: object.id })) });
+      },
+    },
+    2,
+  ),
+  "takes the last of two events from one second for the newer": goesByTime((created, last) => created >= last),
+  "drops an event from the same second as the last": goesByTime((created, last) => created > last),
+  "looks and then posts, ten calls into a handler": inListener("concurrent-duplicates", {
+    async apply(event) {
+      await base.listener.apply.call(this, event);
+      if (event.type === "invoice.paid") await looksThenPosts(this, event.id, 10);
     },
   }),
   "checks for a duplicate, then inserts": inListener("concurrent-duplicates", receiptWithoutKey),
