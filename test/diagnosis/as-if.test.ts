@@ -138,6 +138,15 @@ describe("what an agent does", () => {
     expect(report.findings.flatMap(({ asIf, dimension }) => asIf ?? dimension ?? [])).toEqual(["excessCredit"]);
   });
 
+  test("tax taken out before rounding is named, beside the question of whether it is taken out", async () => {
+    const outFirst = ({ plan, newPlan, tax, day, cycleDays }) => {
+      const withTax = 1e6 + (tax?.inclusive ? Math.round(tax.percent * 1e4) : 0);
+      return linesFor({ plan, newPlan }, (cycleDays - day) * 1e6, cycleDays * withTax);
+    };
+    const report = await project(outFirst, byDay, { ...twoChanges, ...only("tax") }).run();
+    expect(named(report)).toEqual(["tax", "cancel: as if tax that a price includes were taken out before rounding"]);
+  });
+
   test("a credit above the price is one finding", async () => {
     const forAllSeats = edited(({ credit }, { plan }) => ({ credit: credit * plan.seats }));
     const { findings } = await project(forAllSeats, byDay, only("seats")).run();

@@ -1,6 +1,7 @@
 import { distance } from "../../checks/scope.js";
 import { dimensionNames, type Policy, valuesOf, withValue } from "../../policy/dimensions.js";
 import { type Edit, editKey, sameEdit } from "../../policy/edits/edit.js";
+import { lines } from "../../policy/edits/slots.js";
 import { layoutDimensions } from "../../policy/layout.js";
 import { leadOf, type Sample } from "../../policy/match.js";
 import {
@@ -123,6 +124,15 @@ function inverted({ policy, edits }: Hypothesis): Hypothesis[] {
   });
 }
 
+/** An edit of both lines may be made to each on cases of its own. */
+function split({ policy, edits }: Hypothesis): Hypothesis[] {
+  return edits.flatMap((edit, at) =>
+    "slot" in edit && edit.slot !== "net" && !edit.line && edits.length < EDITS_MAX
+      ? { policy, edits: edits.toSpliced(at, 1, ...lines.map((line) => ({ ...edit, line }))) }
+      : [],
+  );
+}
+
 /** One guess for each constant, since the same one turns up in several figures and roundings. */
 function unlike(guesses: Ranked[]): Ranked[] {
   const kindOf = ({ edits }: Ranked) => {
@@ -175,7 +185,7 @@ export function searchEdits(
       : [];
     const turned = ranked
       .slice(0, BEAM.kept)
-      .flatMap(inverted)
+      .flatMap((one) => [...inverted(one), ...split(one)])
       .map((one) => ({ ...one, cost: costOf(one, ranking, priors) }));
     const round = cheapestFirst(distinct([...turned, ...fitted, ...moved, ...ranked.slice(0, BEAM.kept)]));
     const toBeat = Math.min(...(found.length > 0 ? found : parents).map((one) => costOf(one, ranking, priors)));

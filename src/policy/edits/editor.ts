@@ -54,7 +54,7 @@ export class Editor implements Place {
       if ((edit.line ?? line) !== line) continue;
       if ("slot" in edit) this.figures.push(edit);
       else if ("dimension" in edit) this.policy = answering(this.policy, edit.dimension, edit.value);
-      else {
+      else if (variants[edit.variant]?.needs?.(terms, this.policy) !== false) {
         const {
           figures = [],
           answers = {},

@@ -17,6 +17,8 @@ interface Variant {
   figures?: FigureEdit[];
   /** Answers that it gives, whatever the policy says. */
   answers?: Partial<Policy> | ((terms: Terms, policy: Policy) => Partial<Policy>);
+  /** Where this is false it does nothing, or it would stand in for an answer of the policy's and hide that question. */
+  needs?(terms: Terms, policy: Policy): boolean;
   taxesGross?: boolean;
   /** Only the difference between the charge and the credit is given. */
   netsLines?: boolean;
@@ -31,6 +33,7 @@ const changed = (change: (source: Case) => Partial<Case> | undefined) => (terms:
 const noDiscount = (kind: string) =>
   changed(({ discount }) => (discount && kind in discount ? { discount: undefined } : undefined));
 const taxAdded = changed(({ tax }) => tax && { tax: { ...tax, inclusive: false } });
+const takesTaxOut = ({ source }: Terms, policy: Policy) => !!source.tax?.inclusive && policy.tax !== "none";
 const less = (slot: FigureEdit["slot"], of: QuantityName): FigureEdit => ({ slot, op: "add", by: -1, of });
 const times = (slot: FigureEdit["slot"], of: QuantityName): FigureEdit => ({ slot, op: "scale", by: 1, of });
 
@@ -140,8 +143,8 @@ export const variants: Record<string, Variant> = {
   "cheaper-by-year": { text: "a change of interval waited for the end of the period when the new plan costs less by the year, and only then", answers: timedByYear },
   "periods-from-anchor": { text: "the periods of a new interval were counted from the billing anchor", terms: fromAnchor, answers: { intervalChange: "keep-start" } },
   "tax-added": { text: "prices never included tax", terms: taxAdded },
-  "tax-out-first": { text: "tax that a price includes were taken out before rounding", terms: taxAdded, figures: [times("exact", "withoutIncludedTax")] },
-  "tax-on-gross-first": { text: "tax that a price includes were its rate of the whole price, taken out before rounding", terms: taxAdded, figures: [times("exact", "lessIncludedTax")] },
+  "tax-out-first": { text: "tax that a price includes were taken out before rounding", needs: takesTaxOut, terms: taxAdded, figures: [times("exact", "withoutIncludedTax")] },
+  "tax-on-gross-first": { text: "tax that a price includes were its rate of the whole price, taken out before rounding", needs: takesTaxOut, terms: taxAdded, figures: [times("exact", "lessIncludedTax")] },
   "tax-included": { text: "prices always included tax", terms: changed(({ tax }) => tax && { tax: { ...tax, inclusive: true } }) },
   "tax-on-gross": { text: "tax that a price includes were its rate of the whole price", taxesGross: true },
   "whole-period": { text: "the whole period were left", figures: [{ slot: "left", op: "set", by: 1, of: "periodDays" }] },
