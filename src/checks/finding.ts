@@ -36,7 +36,25 @@ const apart = openObject({
 /** Each agent's amounts with every other cause taken out. They are worked out, not observed. */
 export type Apart = z.infer<typeof apart>;
 
+const invoices = z.array(
+  openObject({ at: z.iso.datetime(), ...creditAndCharge.shape, net: z.number(), isNet: z.boolean().optional() }),
+);
+const timeline = openObject({
+  /** The instant at which the cause first shows. The example's amounts and arithmetic are those of that instant. */
+  at: z.iso.datetime().optional(),
+  /** In minor units, one for each instant at which anything was billed. Absent for an agent that gave no answer. */
+  invoices: byName(invoices),
+  /** What the policy that the rulings allow each agent gives. */
+  due: byName(invoices),
+  /** The indexes of the steps that each agent turned down. */
+  refused: byName(z.array(count)),
+});
+/** What the agents billed over a life. */
+export type Timeline = z.infer<typeof timeline>;
+
 const example = recordedScenario.extend({
+  /** Only where the case is a life. */
+  timeline: timeline.optional(),
   entries: byName(postedEntries),
   /** Absent for an agent that gave no answer. */
   amounts: byName(openObject({ ...creditAndCharge.shape, net: z.number() })),
@@ -58,14 +76,14 @@ const example = recordedScenario.extend({
 export interface Example extends z.infer<typeof example> {}
 const exampleSchema: z.ZodType<Example> = example.meta({ id: "Example" });
 
-const stake = openObject({
+export const stakeSchema = openObject({
   currency: z.string(),
   decimals: count.max(20),
   customerLoses: z.number(),
   businessLoses: z.number(),
 });
 /** What `Finding.stakeAgent` costs each side over the cases run, in minor units. Findings overlap: never sum them. */
-export type Stake = z.infer<typeof stake>;
+export type Stake = z.infer<typeof stakeSchema>;
 
 export const conditionSchema = z.strictObject({
   name: z.string().min(1).max(10_000),
@@ -153,7 +171,7 @@ export const findingSummarySchema = openObject({
   shrinkCalls: count,
   /** False when the agents could not be called, or the example would not fail again. */
   shrunk: z.boolean(),
-  stake: z.array(stake),
+  stake: z.array(stakeSchema),
   stakeAgent: z.string().optional(),
   /** The widest gap on one case, in minor units and as a share of the plan's price. */
   largest: openObject({ amount: z.number(), share: z.number() }),
