@@ -133,6 +133,15 @@ function split({ policy, edits }: Hypothesis): Hypothesis[] {
   );
 }
 
+/** Whether a markup comes before or after the rounding shows only once the edits beside it are right. */
+function reordered({ policy, edits }: Hypothesis): Hypothesis[] {
+  return edits.flatMap((edit, at) =>
+    edits.length > 1 && "slot" in edit && edit.slot === "exact" && edit.op === "scale"
+      ? { policy, edits: edits.with(at, { ...edit, slot: "amount" }) }
+      : [],
+  );
+}
+
 /** One guess for each constant, since the same one turns up in several figures and roundings. */
 function unlike(guesses: Ranked[]): Ranked[] {
   const kindOf = ({ edits }: Ranked) => {
@@ -185,7 +194,7 @@ export function searchEdits(
       : [];
     const turned = ranked
       .slice(0, BEAM.kept)
-      .flatMap((one) => [...inverted(one), ...split(one)])
+      .flatMap((one) => [...inverted(one), ...split(one), ...reordered(one)])
       .map((one) => ({ ...one, cost: costOf(one, ranking, priors) }));
     const round = cheapestFirst(distinct([...turned, ...fitted, ...moved, ...ranked.slice(0, BEAM.kept)]));
     const toBeat = Math.min(...(found.length > 0 ? found : parents).map((one) => costOf(one, ranking, priors)));
