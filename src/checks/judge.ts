@@ -107,24 +107,24 @@ export class Judge {
   }
 
   private judgeLife(recorded: Recorded, life: Life, at: number | undefined): Judgement {
-    const judging = this.lifeJudging(recorded, life);
-    const { mismatches, answers } = judging.judge(at);
-    return this.judgement(recorded, mismatches, answers, judging.checks);
+    const checks: CheckMade[] = [];
+    const { mismatches, answers } = this.lifeJudging(recorded, life, checks).judgeAll(at);
+    return this.judgement(recorded, mismatches, answers, checks);
   }
 
   /** One agent's answers: to a case of one step, or to each instant of a life up to its first departure. */
   answersOver(recorded: Recorded, place: number): Answer[] {
-    if (isLife(recorded.case)) return this.lifeJudging(recorded, recorded.case).answersOver(place);
-    return this.judge(recorded).answers.filter((answer) => answer.place === place);
+    if (!isLife(recorded.case)) return this.judge(recorded).answers.filter((answer) => answer.place === place);
+    const { courses } = this.lifeJudging(recorded, recorded.case, []);
+    return courses.find(({ agent }) => agent.place === place)?.answersOver() ?? [];
   }
 
-  private lifeJudging(recorded: Recorded, life: Life): LifeJudging<CheckMade> {
+  private lifeJudging(recorded: Recorded, life: Life, checks: CheckMade[]): LifeJudging {
     return new LifeJudging(this.expectations, life, recorded.observations, {
       own: this.own,
       compare: (answers, mismatches) => this.compare(answers, { recorded, mismatches, checks: [] }),
       isOutage: (place, observation) => this.isOutage(place, observation),
-      checkMade: (place, name, held) =>
-        this.results[place]?.[this.checkPlaces.get(name) as number]?.[Number(held)] as CheckMade,
+      count: (place, name, held) => this.fails(place, this.checkPlaces.get(name) as number, held, { checks }),
     });
   }
 
@@ -255,7 +255,12 @@ export class Judge {
   }
 
   /** Notes that the check was made, unless the case doesn't test it. */
-  private fails(place: number, check: number, result: CheckResult, { checks }: Work): result is string | false {
+  private fails(
+    place: number,
+    check: number,
+    result: CheckResult,
+    { checks }: Pick<Work, "checks">,
+  ): result is string | false {
     if (result === undefined) return false;
     checks.push(this.results[place]?.[check]?.[result === true ? 1 : 0] as CheckMade);
     return result !== true;

@@ -20,7 +20,7 @@ export interface Costs {
 }
 
 /** One life under the policy so far: what it costs, how far off its first miss is, and the dimensions that it turned on. */
-interface Standing {
+interface Weighed {
   sample: LifeSample;
   cost: number;
   distance: number;
@@ -50,9 +50,9 @@ function distanceOf({ match, instants, gap }: LifeMatch, { whole, terms }: LifeS
 }
 
 /** The nearest misses and the furthest in turn, so that those of a bug don't crowd out those of an answer. */
-function endsFirst(missed: Standing[]): Standing[] {
+function endsFirst(missed: Weighed[]): Weighed[] {
   const sorted = missed.filter(({ gap }) => gap > 0).sort((a, b) => a.gap - b.gap);
-  const inTurn = sorted.map((_, place) => sorted.at(place % 2 === 0 ? place / 2 : -(place + 1) / 2) as Standing);
+  const inTurn = sorted.map((_, place) => sorted.at(place % 2 === 0 ? place / 2 : -(place + 1) / 2) as Weighed);
   // The rest are off only in the steps that were turned down.
   const refusals = missed.filter(({ gap }) => gap === 0);
   return [
@@ -65,7 +65,7 @@ function endsFirst(missed: Standing[]): Standing[] {
 
 class Climb {
   policy: Policy = defaultPolicy;
-  standings: Standing[];
+  lives: Weighed[];
   /** How much it counts that a miss is near. Nearness shows the way, but only what is explained decides. */
   nearness = 8;
 
@@ -73,31 +73,31 @@ class Climb {
     samples: LifeSample[],
     private readonly costs: Costs,
   ) {
-    this.standings = samples.map((sample) => this.standingOf(sample));
+    this.lives = samples.map((sample) => this.weigh(sample));
   }
 
-  get missed(): Standing[] {
-    return this.standings.filter(({ cost }) => cost > 0);
+  get missed(): Weighed[] {
+    return this.lives.filter(({ cost }) => cost > 0);
   }
 
   /** How much more another policy costs. Once that is sure to be over `limit`, it stops counting. */
   excessOf(other: Policy, changed: Dimension[], limit: number, missedMax = Infinity): number {
     let excess = this.costs.ofPolicy(other) - this.costs.ofPolicy(this.policy);
     if (excess === Infinity) return excess;
-    const bearing = this.standings.filter(({ read }) => changed.some((name) => read.has(name)));
-    const change = ({ sample, cost, distance }: Standing) => {
+    const bearing = this.lives.filter(({ read }) => changed.some((name) => read.has(name)));
+    const change = ({ sample, cost, distance }: Weighed) => {
       const result = matchLife(other, sample);
       return (
         this.costs.ofMatch(result.match, other, sample) - cost + this.nearness * (distanceOf(result, sample) - distance)
       );
     };
     let [gain, tried] = [0, 0];
-    for (const standing of endsFirst(bearing.filter(({ cost }) => cost > 0))) {
+    for (const life of endsFirst(bearing.filter(({ cost }) => cost > 0))) {
       if (tried++ === missedMax && gain <= 0) return Infinity;
-      gain -= change(standing);
+      gain -= change(life);
     }
     excess -= gain;
-    for (const standing of bearing) if (standing.cost === 0 && excess <= limit) excess += change(standing);
+    for (const life of bearing) if (life.cost === 0 && excess <= limit) excess += change(life);
     return excess;
   }
 
@@ -111,9 +111,7 @@ class Climb {
     if (!best) return false;
     const changed = namesIn(best);
     this.policy = { ...this.policy, ...best } as Policy;
-    this.standings = this.standings.map((one) =>
-      changed.some((name) => one.read.has(name)) ? this.standingOf(one.sample) : one,
-    );
+    this.lives = this.lives.map((one) => (changed.some((name) => one.read.has(name)) ? this.weigh(one.sample) : one));
     return true;
   }
 
@@ -138,7 +136,7 @@ class Climb {
     );
   }
 
-  private standingOf(sample: LifeSample): Standing {
+  private weigh(sample: LifeSample): Weighed {
     const read = new Set<string | symbol>();
     const watched = new Proxy(this.policy, { get: (policy, name) => read.add(name) && policy[name as Dimension] });
     const result = matchLife(watched, sample);
@@ -163,7 +161,7 @@ export function climb(samples: LifeSample[], costs: Costs, margin: number) {
   if (way.missed.length > 0) way.settle();
   const { policy } = way;
   const isSettled = (name: Dimension) =>
-    way.standings.some(({ read }) => read.has(name)) &&
+    way.lives.some(({ read }) => read.has(name)) &&
     valuesOf[name].every(
       (value) => value === policy[name] || way.excessOf(withValue(policy, name, value), [name], margin) > margin,
     );
