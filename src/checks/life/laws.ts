@@ -44,7 +44,9 @@ function breachBy({ life }: Lived, invoice: Invoice | undefined, when: string): 
 
 /** The steps that it didn't turn down. */
 const takenBy = ({ life, times, refused }: Lived) =>
-  life.steps.flatMap((step, place) => (refused.includes(place) ? [] : { step, place, at: times[place] as number }));
+  life.steps
+    .map((step, place) => ({ step, place, at: times[place] as number }))
+    .filter(({ place }) => !refused.includes(place));
 
 type Taken = ReturnType<typeof takenBy>[number];
 
@@ -160,14 +162,18 @@ const noProfit: Law = {
   },
 };
 
-/** The least that a period can cost: any plan that was named may be the one in force, under any coupon. */
-function leastFee(steps: Step[]): number {
-  const named = steps.filter(hasItems);
-  const lessCoupons = (fee: number, lines: number) =>
-    named.map(({ discount = { amount: 0 } }) =>
-      "amount" in discount ? fee - lines * discount.amount : (fee * (100 - discount.percent)) / 100,
-    );
-  return Math.max(0, Math.min(...named.flatMap(({ items }) => lessCoupons(feeOf(items), items.length))));
+/** By step, the least that a period can cost from then on: any plan named so far may be in force, under any coupon. */
+function leastFees(steps: Step[]): number[] {
+  let [fee, lines, amount, percent] = [Infinity, 0, 0, 0];
+  return steps.map((step) => {
+    if (hasItems(step)) {
+      const { items, discount } = step;
+      [fee, lines] = [Math.min(fee, feeOf(items)), Math.max(lines, items.length)];
+      if (discount && "amount" in discount) amount = Math.max(amount, discount.amount);
+      else if (discount) percent = Math.max(percent, discount.percent);
+    }
+    return Math.max(0, Math.min(fee - lines * amount, (fee * (100 - percent)) / 100));
+  });
 }
 
 /** Of the least that the time can be worth. It leaves room for a period that is taken to be longer than it is. */
@@ -179,13 +185,14 @@ const UNCOUNTED = 2 * DAY_SECONDS;
 function servedIn(lived: Lived): { from: number; to: number; fee: number; longest: number }[] {
   const { life, until } = lived;
   const steps = takenBy(lived);
+  const fees = leastFees(life.steps);
   const stretches = [];
   let isPaused = false;
   for (const [index, { step, place, at }] of steps.entries()) {
     if (step.operation === "cancel") break;
     if (step.operation === "pause" || step.operation === "resume") isPaused = step.operation === "pause";
     const [from, to] = [Math.max(at, trialEndOf(lived)), steps[index + 1]?.at ?? until];
-    const fee = isPaused || to <= from ? 0 : leastFee(life.steps.slice(0, place + 1));
+    const fee = isPaused || to <= from ? 0 : (fees[place] as number);
     if (fee > lived.roundingUnit) stretches.push({ from, to, fee, longest: longestPeriod(life, place) });
   }
   return stretches;
@@ -197,6 +204,7 @@ const serviceBilled: Law = {
   isOfGain: true,
   check(lived) {
     const { life, until, invoices } = lived;
+    const longestOfAll = longestPeriod(life);
     let owed = 0;
     for (const { from, to, fee, longest } of servedIn(lived)) {
       // A renewal and the change before it may net to nothing, which leaves no invoice.
@@ -208,7 +216,7 @@ const serviceBilled: Law = {
         return { at: Math.min(to, silent + longest + DAY_SECONDS), gap: Math.floor(fee), message };
       }
       // The last period is left out, since fees may be billed in arrears.
-      owed += (fee * Math.max(0, Math.min(to, until - longestPeriod(life)) - from - UNCOUNTED)) / longestPeriod(life);
+      owed += (fee * Math.max(0, Math.min(to, until - longestOfAll) - from - UNCOUNTED)) / longestOfAll;
     }
     if (owed * BILLED_MIN <= slackOf(lived)) return undefined;
     const billed = invoices.reduce((sum, invoice) => sum + netOf(invoice), 0);

@@ -1,14 +1,18 @@
 import { DAY_SECONDS } from "../../billing/calendar.js";
 import { type Case, type Interval, intervalMonths } from "../../cases/case.js";
-import { dearestFee, hasItems, itemsIn, type Life } from "../../cases/life/life.js";
+import { dearestFee, hasItems, itemsIn, type Life, type Step } from "../../cases/life/life.js";
 
 /** The most days that a period can have, even where a billing day overflows. */
 export const longestDays = (interval: Interval) => intervalMonths[interval] * 31 + (interval === "week" ? 8 : 4);
 
 /** The longest that a period of the life can be, up to and including the step at `place`. */
-export function longestPeriod({ steps }: Life, place = steps.length): number {
-  const named = steps.slice(0, place + 1).flatMap((step) => (hasItems(step) && step.interval) || []);
-  return Math.max(...named.map(longestDays)) * DAY_SECONDS;
+export function longestPeriod({ steps }: Life, place = steps.length - 1): number {
+  let days = 0;
+  for (let index = 0; index <= place; index++) {
+    const step = steps[index] as Step;
+    if (hasItems(step) && step.interval) days = Math.max(days, longestDays(step.interval));
+  }
+  return days * DAY_SECONDS;
 }
 
 /** A life in the form of one step, by its sizes: its dearest plan, its most seats and its longest period. */
