@@ -81,6 +81,7 @@ export const settings: Record<string, Told> = {
   paused: ["while paused", ({ subscription }) => subscription.pause],
   onRenewal: ["at the instant of a renewal", ({ subscription: { period }, at, earlier }, step) => step && period.start === at && earlier[0]?.at !== step.at],
   sameInstant: ["at the same instant as the step before", ({ earlier }, step) => step && earlier.at(-1)?.at === step.at],
+  lastDay: ["in a period's last 24 hours", ({ subscription, at }, step) => step && subscription.period.end - at <= DAY_SECONDS],
   repeated: ["for the second time or later", ({ earlier }, step) => earlier.some(({ operation }) => operation === step?.operation)],
   changed: ["in a period that has had a change", ({ inPeriod }) => inPeriod.some(isChange)],
   resumed: ["in a period in which it was resumed", ({ inPeriod }) => inPeriod.some(({ operation }) => operation === "resume")],

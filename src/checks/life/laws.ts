@@ -223,7 +223,7 @@ const serviceBilled: Law = {
     // Below nothing it is `no-profit` that is broken.
     if (billed >= owed * BILLED_MIN - slackOf(lived) || billed < 0) return true;
     const [least, given] = [Math.floor(owed), billed].map((amount) => moneyOf(life, amount));
-    const message = `By these steps the customer has service worth at least ${least} under any policy, and is billed ${given} in all.`;
+    const message = `By these steps the customer has service worth at least ${least}, and is billed ${given} in all.`;
     return { at: until, gap: Math.floor(owed) - billed, message };
   },
 };
