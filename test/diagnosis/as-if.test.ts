@@ -206,6 +206,16 @@ describe("no edit is named", () => {
   });
 });
 
+test.each([8, 9, 10])(
+  "a charge that is off by a random unit or two raises no question on rounding, on seed %i",
+  async (seed) => {
+    const noise = ({ id }) => (Number.parseInt(id.slice(2, 10), 16) % 5) - 2;
+    const noisy = edited(({ charge }, request) => ({ charge: charge && Math.max(0, charge + noise(request)) }));
+    const { verdict, findings } = await project(byDay, noisy, twoChanges).run({ seed });
+    expect([verdict, findings.flatMap(({ dimension }) => dimension ?? [])]).toEqual(["fail", []]);
+  },
+);
+
 test("a rare answer is left undetermined where a usual one gives the answers that it misses", async () => {
   const [list, current] = [{ creditBasis: "list", chargeBasis: "like-credit" }, { creditBasis: "current" }].map(
     following,

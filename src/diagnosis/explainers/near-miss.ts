@@ -1,7 +1,8 @@
 import type { Answer } from "../../checks/answer.js";
 import { closeness } from "../../checks/conformance.js";
 import { type Disagreement, disagreementsOf } from "../../checks/disagreements.js";
-import { ALL_AMOUNTS, CREDIT, leadScope } from "../../checks/scope.js";
+import { ROUNDING_GAP } from "../../checks/extent.js";
+import { ALL_AMOUNTS, CREDIT, distance, leadScope } from "../../checks/scope.js";
 import { fineDimensions, isUnusual } from "../../policy/dimensions.js";
 import { leadOf, sameAmounts } from "../../policy/match.js";
 import { concede } from "../disagreements.js";
@@ -79,6 +80,9 @@ function isBorneOut(answers: Answer[], { dimension, other }: Disagreement): bool
   // Among many misses, some way of rounding always wins a case or two by luck.
   const isShaky = fineDimensions.has(dimension) && keptShare(answers) < KEPT_MIN;
   if (isShaky && decided.filter(isKept).length < DECIDED_MIN) return false;
+  // It wins more than that where the misses are themselves a unit or two.
+  const isNoise = (answer: Answer) => !isKept(answer) && distance(answer.observed, answer.due) <= ROUNDING_GAP + 1;
+  if (isShaky && decided.filter(isKept).length < decided.filter(isNoise).length) return false;
   // A rare answer that is all that holds of the policy is a bug that happens to look like it.
   const isRare = isUnusual(dimension, answers[0]?.expected.policy?.[dimension]);
   if (isRare && hasOthers && keptShare(others) < 0.5 * keptShare(decided)) return false;
