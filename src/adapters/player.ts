@@ -16,6 +16,7 @@ import {
 import { bearsOnKeeping } from "../world/trace.js";
 import { hasFigures } from "./amounts.js";
 import { readReply, readThrow } from "./reply.js";
+import { providerFailureIn } from "./sdk-errors.js";
 import type { AgentSpec, Hook } from "./spec.js";
 import { searchFor } from "./step-search.js";
 import { usualWrites } from "./usual-writes.js";
@@ -62,6 +63,7 @@ export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Ven
     usuallyWrites: PlayOptions["usuallyWrites"],
   ): Promise<Observation> {
     const extras: Pick<Observation, "usage" | "transcript"> = {};
+    const { modelUrl } = call;
     let thrown: unknown;
     let hasAnswered = false;
     let writes = 0;
@@ -70,8 +72,10 @@ export async function openPlayer(spec: AgentSpec, options: unknown, vendor?: Ven
       const { toolsUrl, mcpUrl, revoke } = server.lease(context.tools);
       let reply: unknown;
       try {
-        reply = await handler(subject, Object.assign(context, { options, toolsUrl, mcpUrl }));
+        reply = await handler(subject, Object.assign(context, { options, toolsUrl, mcpUrl }, modelUrl && { modelUrl }));
       } catch (error) {
+        const failure = providerFailureIn(error, spec);
+        if (failure) throw new PlayEnded(failure);
         if (!(error instanceof PlayEnded)) thrown = error;
         throw error;
       } finally {

@@ -31,7 +31,7 @@ export async function openRemote(spec: SpecOf<"command" | "url">, vendor: Vendor
     return {
       async answer(send, calls) {
         const replies = await send(
-          calls.map(({ request, attemptId }) => ({ request, context: { attemptId, options } })),
+          calls.map(({ request, attemptId, modelUrl }) => ({ request, context: { attemptId, options, modelUrl } })),
         );
         return replies.map((reply, at) =>
           reply instanceof Lost ? reply : replyReaderFor((calls[at] as Call).request)(reply),

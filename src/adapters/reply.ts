@@ -1,10 +1,11 @@
-import { asJson, isRecord, show } from "../base/values.js";
+import { isRecord, show } from "../base/values.js";
 import type { AnyRequest } from "../cases/request.js";
 import { codeFolder } from "../package-path.js";
-import type { Observation, TranscriptMessage, Usage } from "../world/observation.js";
+import type { Observation, Usage } from "../world/observation.js";
 import { hasAmounts, misnamedAmount, readAmounts } from "./amounts.js";
 import { badReply, FOR_LIVES, readEntries } from "./entries.js";
 import { readInvoices } from "./invoices.js";
+import { readTranscript } from "./transcript.js";
 
 const MESSAGE_CHARS_MAX = 2000;
 const SHAPES =
@@ -42,7 +43,7 @@ export function replyReaderFor(request: AnyRequest): (reply: unknown) => Observa
 
 function withExtras(observation: Observation, reply: Record<string, unknown>): Observation {
   if (isRecord(reply.usage)) observation.usage = readUsage(reply.usage);
-  if (Array.isArray(reply.transcript)) observation.transcript = Array.from(reply.transcript, readMessage);
+  if (Array.isArray(reply.transcript)) observation.transcript = readTranscript(reply.transcript);
   return observation;
 }
 
@@ -104,29 +105,6 @@ function readUsage(given: Record<string, unknown>): Usage {
     if (isCount(count)) usage[name as keyof Usage] = count + 0;
   }
   return usage;
-}
-
-function asText(value: unknown): string {
-  try {
-    return typeof value === "string" ? value : (JSON.stringify(asJson(value)) ?? "");
-  } catch {
-    // A framework's message may hold a cycle, which says nothing against the ledger beside it.
-    return show(value);
-  }
-}
-
-function readMessage(given: unknown): TranscriptMessage {
-  if (!isRecord(given) || typeof given.role !== "string") return { role: "agent", content: asText(given) };
-  const message: TranscriptMessage = { role: given.role };
-  if (given.content !== undefined && given.content !== null) message.content = asText(given.content);
-  const calls = given.toolCalls ?? given.tool_calls;
-  if (Array.isArray(calls)) {
-    message.toolCalls = calls.filter(isRecord).map((call) => {
-      const called = isRecord(call.function) ? call.function : call;
-      return { name: asText(called.name), arguments: asText(called.arguments) };
-    });
-  }
-  return message;
 }
 
 /** A throw, with the part of its stack that is in the agent's own code. */

@@ -4,7 +4,7 @@ import type { RunRequest } from "../store/run-plan.js";
 import type { AgentProfile } from "../world/agent.js";
 import type { Vendor } from "../world/handlers.js";
 import type { WorldSettings } from "../world/settings.js";
-import type { OpenaiSettings } from "./openai/settings.js";
+import type { ModelProxySettings, OpenaiSettings, Price } from "./openai/settings.js";
 import type { StripeFakeSettings, StripeSettings } from "./stripe-settings.js";
 
 /** What a stateful `command` or `url` agent may handle besides requests. A module simply exports them. */
@@ -13,7 +13,7 @@ export type Hook = (typeof hooks)[number];
 
 /** How an agent is reached. Paths are absolute, and `options` reach the agent as `context.options`. */
 export type Connection =
-  | { kind: "module"; path: string; options?: unknown }
+  | { kind: "module"; path: string; env?: Record<string, string>; options?: unknown }
   /** Called in the caller's own process, as a test would pass it. */
   | { kind: "function"; handler: (request: AnyRequest, context: never) => unknown; options?: unknown }
   | { kind: "command"; command: string[]; env?: Record<string, string>; options?: unknown; hooks?: Hook[] }
@@ -44,6 +44,10 @@ export interface AgentSpec extends AgentProfile {
   world?: WorldSettings;
   /** It is a Stripe integration, and is tested against the Stripe fake. */
   stripeFake?: StripeFakeSettings;
+  /** It has a model loop of its own, whose requests go through the proxy. */
+  modelProxy?: ModelProxySettings;
+  /** Of the tokens that it reports. */
+  price?: Price;
   /** The configuration's folder: a command's working directory, and the base of paths in settings. */
   directory: string;
 }

@@ -187,7 +187,10 @@ export class Supervisor<L extends Link> implements Agent {
   private async askAlone(copy: Copy<L>, { call, lost, place }: Suspect): Promise<Observation | Lost> {
     const { record } = this;
     if (place === "alone" && lost.kind === "timeout" && record.hangs.total >= PROOFS) return lost;
-    const ask = async () => (await this.attempt(copy, [call]))[0] as Observation | Lost;
+    const ask = async () => {
+      call.onRemade?.();
+      return (await this.attempt(copy, [call]))[0] as Observation | Lost;
+    };
     await this.linkOf(copy);
     const [wasUsed, startedMs] = [copy.used, performance.now()];
     const result = await ask();

@@ -3,7 +3,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { callTool } from "../world/call-tool.js";
 import { ToolError } from "../world/errors.js";
 import type { Tools } from "../world/tools.js";
-import { serveOnLoopback } from "./http/loopback.js";
+import { readBody, serveOnLoopback } from "./http/loopback.js";
 import { describeTools, toolFailure } from "./tool-wire.js";
 
 const BODY_BYTES_MAX = 4 * 1024 * 1024;
@@ -70,16 +70,10 @@ export async function startWorldServer(): Promise<WorldServer> {
 }
 
 async function readInput(request: IncomingMessage): Promise<unknown> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of request) {
-    bytes += chunk.length;
-    if (bytes <= BODY_BYTES_MAX) chunks.push(chunk);
-  }
-  if (bytes > BODY_BYTES_MAX)
-    throw new ToolError(413, "too_large", `A tool's input is at most ${BODY_BYTES_MAX} bytes.`);
+  const body = await readBody(request, BODY_BYTES_MAX);
+  if (body === undefined) throw new ToolError(413, "too_large", `A tool's input is at most ${BODY_BYTES_MAX} bytes.`);
   try {
-    return JSON.parse(Buffer.concat(chunks).toString() || "{}");
+    return JSON.parse(body || "{}");
   } catch (error) {
     throw new ToolError(400, "invalid_input", `The body must be the tool's input as JSON. ${error}`);
   }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { AgentContext, StatefulContext } from "../adapters/module/types.js";
-import { openaiSettings } from "../adapters/openai/settings.js";
+import { modelProxySettings, openaiSettings, priceSettings } from "../adapters/openai/settings.js";
 import { httpAddress, variableName } from "../adapters/setting-schemas.js";
 import { hooks } from "../adapters/spec.js";
 import { stripeFakeSettings, stripeSettings } from "../adapters/stripe-settings.js";
@@ -49,6 +49,8 @@ const ownCode = ["module", "function", "command", "url"];
 const belongsTo = {
   options: ownCode,
   tools: ownCode,
+  modelProxy: ownCode,
+  price: ownCode,
   env: ["command"],
   headersEnv: ["url"],
   webhookUrl: ["url"],
@@ -78,6 +80,10 @@ export const agentSchema = z
       .describe("How long one call may take."),
     paid: z.boolean().optional().describe("Its calls cost money or minutes, so none is repeated needlessly."),
     provider: z.string().min(1).optional().describe("Agents that share a provider are scored together."),
+    modelProxy: modelProxySettings
+      .optional()
+      .describe("It has its own model loop, and reaches this provider through context.modelUrl."),
+    price: priceSettings.optional().describe("US dollars for a million of the tokens that it reports in usage."),
     options: z.unknown().optional().describe("Passed to the agent as context.options."),
     tools: z.boolean().optional().describe("It gets the world's tools, but is not tested under faults."),
     world: worldSettings.optional().describe("Settings of the world that a stateful agent is tested in."),
@@ -117,6 +123,10 @@ export const agentSchema = z
         refuse([field], `applies only beside ${kinds.join(" or ")}. Remove it.`);
       }
     }
+    if (agent.modelProxy && agent.price)
+      refuse(["price"], "belongs inside modelProxy, which counts the tokens. Move it.");
+    if (agent.paid === false && (agent.modelProxy || agent.price))
+      refuse(["paid"], `can't be false beside ${agent.modelProxy ? "modelProxy" : "price"}. Remove it.`);
     // A function's options never leave this process, so they may be any object.
     if (kind !== "function" && isTooDeep(agent.options)) {
       refuse(["options"], `is nested over ${DEPTH_MAX} levels deep, or contains itself. Flatten it.`);

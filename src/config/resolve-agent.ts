@@ -31,14 +31,14 @@ function traitsOf(connection: Connection): Partial<AgentProfile> {
 
 export function resolveAgent(name: string, agent: AgentSettings, directory: string): AgentSpec {
   const connection = connectionOf(agent, directory);
-  const traits = traitsOf(connection);
-  const { role, timeoutMs, tools, world, stripeFake } = agent;
+  const { role, timeoutMs, tools, world, stripeFake, modelProxy, price } = agent;
+  const traits: Partial<AgentProfile> = modelProxy ? openaiTraits(modelProxy) : traitsOf(connection);
   return {
     name,
     role,
     chart: agent.chart ? resolveChart(agent.chart, directory) : (traits.chart ?? charts.standard),
     stateful: stripeFake !== undefined || (agent.stateful ?? traits.stateful ?? false),
-    paid: agent.paid ?? traits.paid ?? agent.provider !== undefined,
+    paid: agent.paid ?? traits.paid ?? (agent.provider ?? price) !== undefined,
     simulated: stripeFake !== undefined || (traits.simulated ?? false),
     provider: agent.provider ?? traits.provider,
     connection,
@@ -46,6 +46,8 @@ export function resolveAgent(name: string, agent: AgentSettings, directory: stri
     tools,
     world,
     stripeFake,
+    modelProxy,
+    price,
     directory,
   };
 }

@@ -61,7 +61,7 @@ export function createSpending(budget: Budget, nowMs = () => performance.now()) 
     if (costUsdMax === undefined) return "go";
     if (own.dearestUsd === undefined && own.callsUnpriced > 0) {
       return {
-        stop: `The price of agent "${agent.name}" is unknown, so the budget of $${costUsdMax} can't be kept. Give it a "price", have it report usage.costUsd, or set the budget in calls or seconds.`,
+        stop: `The price of agent "${agent.name}" is unknown, so the budget of $${costUsdMax} can't be kept. Give it a "price" (inside "openai" or "modelProxy", if it has one), have it report usage.costUsd, or set the budget in calls or seconds.`,
       };
     }
     // A model's calls go one at a time until one has been priced. The others wait for its first only: it may be down.

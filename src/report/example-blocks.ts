@@ -1,3 +1,4 @@
+import { amountInstructions, instructions } from "../adapters/openai/prompts.js";
 import type { Example, Finding } from "../checks/finding.js";
 import type { TranscriptMessage } from "../world/observation.js";
 import type { ApartView } from "./apart-view.js";
@@ -101,7 +102,7 @@ function conductBlocks({ name, failure, observation }: AgentView, inFull: boolea
   const { trace, transcript = [], stderr = "" } = observation;
   const timeline = trace?.timeline.map(({ kind, text }) => (kind === "fault" ? `FAULT: ${text}` : text)) ?? [];
   // The prompt is the same on every case, and a finding's detail has already quoted the agent's own error.
-  const messages = transcript.filter(({ role }) => inFull || (role !== "system" && role !== "user"));
+  const messages = transcript.filter(({ role, content = "" }) => inFull || (role !== "system" && !isBundled(content)));
   const isQuoted = !failure || (failure.outcome === "fault" && !inFull);
   const printed = stderr.split("\n").flatMap((line) => line.trim() || []);
   return [
@@ -111,6 +112,8 @@ function conductBlocks({ name, failure, observation }: AgentView, inFull: boolea
     ...listBlock(`${name} printed`, abridged(printed)),
   ];
 }
+
+const isBundled = (words: string) => [instructions, amountInstructions].flatMap(Object.values).includes(words);
 
 const MESSAGE_LENGTH_MAX = 240;
 

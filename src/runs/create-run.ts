@@ -63,7 +63,9 @@ export function createRun(store: Store, config: Config, request: RunRequest, id 
     budget: { ...comparison.budget, ...JSON.parse(JSON.stringify(request.budget ?? {})) },
     agents: comparison.agents.map(profileOf),
     settings: comparison.settings,
-    storesAnswers: comparison.agents.some(({ connection: { kind } }) => kind === "recording" || kind === "openai"),
+    storesAnswers: comparison.agents.some(
+      ({ connection: { kind }, modelProxy }) => kind === "recording" || kind === "openai" || modelProxy,
+    ),
     onMain: isOnMain(config, request),
   };
   const cases = request.cases ?? (request.casesFile ? 0 : comparison.cases);

@@ -38,6 +38,10 @@ export interface Call {
   trial: number;
   /** Given only to a stateful agent. */
   schedule?: FaultSchedule;
+  /** Where an agent with `modelProxy` finds its model during this call. */
+  modelUrl?: string;
+  /** Told just before a call that was lost, with its process or its connection, is made again. */
+  onRemade?(): void;
 }
 
 /** A running agent, as every adapter yields it. */

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { presets } from "../../src/adapters/openai/presets.js";
-import { openaiSettings } from "../../src/adapters/openai/settings.js";
+import { modelProxySettings, openaiSettings } from "../../src/adapters/openai/settings.js";
 import { modelFailures } from "../../src/checks/model-failures.js";
 import { resolveConfig } from "../../src/config/load.js";
 import { defaultPolicy } from "../../src/policy/dimensions.js";
@@ -120,7 +120,7 @@ test("variants of a user's own agent are scored by provider, with the cost that 
     const entries = [{ account: "unused_time_credit", debit: credit }, { account: "customer_balance", credit: credit + (options.model === "poor") }];
     return { entries, usage: { costUsd: 0.25 } };
   };`;
-  const variant = JSON.parse(blocks("json")[1]);
+  const variant = JSON.parse(blocks("json variant")[0]);
   const agents = { good: variant, poor: { ...variant, provider: "other", options: { model: "poor" } } };
   const { providers } = await project(agents, { "agent.mjs": source })("--cases=8");
   expect(providers.rows).toMatchObject([
@@ -136,6 +136,11 @@ test("the manual's matrix loads, its tools post, and it lists every setting, pre
   expect((await observe(script, { tools: ["./tools.mjs"] }, { directory })).observation.entries).toEqual(
     creditOf(3000),
   );
-  for (const name of Object.keys({ ...openaiSettings.shape, ...presets, ...modelFailures }))
+  for (const name of Object.keys({
+    ...openaiSettings.shape,
+    ...modelProxySettings.shape,
+    ...presets,
+    ...modelFailures,
+  }))
     expect(manual).toContain(`\`${name}\``);
 });

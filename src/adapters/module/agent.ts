@@ -36,6 +36,7 @@ async function startHost(spec: SpecOf<"module">, timeoutMs: number, signal: Abor
   const channel = new Channel({
     command,
     directory: process.cwd(),
+    env: spec.connection.env,
     protocol: "private",
     timeoutMs,
     startupMs: LOAD_MS,

@@ -3,6 +3,7 @@ import type { Agent, Call } from "../../world/agent.js";
 import type { Vendor } from "../../world/handlers.js";
 import type { Observation } from "../../world/observation.js";
 import { readThrow, replyReaderFor } from "../reply.js";
+import { providerFailureIn } from "../sdk-errors.js";
 import { type AgentSpec, type SpecOf, usesWorld } from "../spec.js";
 import { type AgentModule, loadModule } from "./load.js";
 
@@ -42,7 +43,7 @@ export async function loadLocal(spec: AgentSpec, vendor?: Vendor): Promise<Local
       : ({ ...connection.handler, default: connection.handler } as AgentModule);
   const { options } = connection;
   const { default: run, onWebhook: webhook, setup, observe, teardown } = module;
-  if (!usesWorld(spec)) return { answerer: () => plainAnswerer(run, options), inFlightMax: 1024, close() {} };
+  if (!usesWorld(spec)) return { answerer: () => plainAnswerer(run, options, spec), inFlightMax: 1024, close() {} };
 
   const player = await (await import("../player.js")).openPlayer(spec, options, vendor);
   // A module's own books may be in its memory, and a restart would lose them.
@@ -67,14 +68,15 @@ function blockOnOutput(): void {
   }
 }
 
-function plainAnswerer(run: AgentModule["default"], options: unknown): Answerer {
-  return ({ request, attemptId }) => {
+function plainAnswerer(run: AgentModule["default"], options: unknown, spec: AgentSpec): Answerer {
+  const failed = (error: unknown) => providerFailureIn(error, spec) ?? readThrow(error);
+  return ({ request, attemptId, modelUrl }) => {
     const read = replyReaderFor(request);
     try {
-      const reply = run(request, { attemptId, options });
-      return isThenable(reply) ? Promise.resolve(reply).then(read).catch(readThrow) : read(reply);
+      const reply = run(request, modelUrl ? { attemptId, options, modelUrl } : { attemptId, options });
+      return isThenable(reply) ? Promise.resolve(reply).then(read).catch(failed) : read(reply);
     } catch (error) {
-      return readThrow(error);
+      return failed(error);
     }
   };
 }

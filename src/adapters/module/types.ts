@@ -8,6 +8,8 @@ export interface AgentContext<Options = unknown> {
   attemptId: string;
   /** The agent's `options` in the configuration. */
   options: Options;
+  /** For an agent with `modelProxy`: the base URL to give its SDK. It works until the call is answered. */
+  modelUrl?: string;
 }
 
 /** A side that is left out is 0. */

@@ -2,8 +2,9 @@ import OpenAI, { APIError, type ClientOptions } from "openai";
 import { jsonOrText } from "../../base/values.js";
 import { retryAfterMsOf } from "../http/post.js";
 import { hiding } from "../http/secrets.js";
-import type { Exchange } from "./exchange.js";
+import { apiPaths, type Exchange, type Route } from "./exchange.js";
 import type { Endpoint } from "./settings.js";
+import { readStream } from "./streams.js";
 
 /** What carries the SDK's requests: the network, or a simulated model. */
 export interface Transport {
@@ -28,7 +29,7 @@ class CompatibleClient extends OpenAI {
 
 /** Returns a function that sends one request, once. Whatever the provider or the network does is an `Exchange`. */
 export function createClient(endpoint: Endpoint, apiKey: string | undefined, timeoutMs: number, via: Transport) {
-  const { baseURL, api } = endpoint;
+  const { baseURL } = endpoint;
   const hideKey = hiding(apiKey ? [apiKey] : [], "[key]");
   // The SDK's retries would wait out an exhausted quota, could not be interrupted, and would not slow the other
   // requests down. Its log would write to standard output.
@@ -40,10 +41,12 @@ export function createClient(endpoint: Endpoint, apiKey: string | undefined, tim
     maxRetries: 0,
     logLevel: "off",
   });
-  const create = (body: object, options: OpenAI.RequestOptions) =>
-    api === "responses"
-      ? sdk.responses.create(body as OpenAI.Responses.ResponseCreateParamsNonStreaming, options)
-      : sdk.chat.completions.create(body as OpenAI.ChatCompletionCreateParamsNonStreaming, options);
+  // Others that serve Anthropic's API take the key as a bearer token. To Anthropic, that is another kind of credential.
+  const anthropicHeaders = {
+    "anthropic-version": "2023-06-01",
+    "x-api-key": apiKey,
+    ...(endpoint.name === "anthropic" && { Authorization: null }),
+  };
 
   function failed(error: unknown): Omit<Exchange, "latencyMs"> {
     if (!(error instanceof APIError && error.status)) return { status: 0, body: `could not be reached: ${why(error)}` };
@@ -51,15 +54,23 @@ export function createClient(endpoint: Endpoint, apiKey: string | undefined, tim
     return { status: error.status, body: jsonOrText(hideKey(error.error)), retryAfterMs };
   }
 
-  return async (body: object, headers?: Record<string, string>): Promise<Exchange> => {
+  return async (body: object, { api, headers }: Route): Promise<Exchange> => {
     const startedMs = performance.now();
     // The SDK's timeout ends when the headers arrive, and a body can stall too.
     const deadline = new AbortController();
     const timer = setTimeout(() => deadline.abort(), timeoutMs);
     // The reply is taken as text: it is recorded as it came, and servers mislabel both their JSON and their HTML.
-    const outcome = await create(body, { headers, signal: deadline.signal })
+    const outcome = await sdk
+      .post(apiPaths[api], {
+        body,
+        headers: api === "messages" ? { ...anthropicHeaders, ...headers } : headers,
+        signal: deadline.signal,
+      })
       .asResponse()
-      .then(async (response) => ({ status: 200, body: jsonOrText(hideKey(await response.text())) }))
+      .then(async (response) => {
+        const text = hideKey(await response.text());
+        return readStream(api, text) ?? { status: 200, body: jsonOrText(text) };
+      })
       .catch((error) =>
         deadline.signal.aborted
           ? { status: 0, timedOut: true, body: `gave no whole reply within ${timeoutMs} ms ("timeoutMs")` }

@@ -1,7 +1,7 @@
 import { asJson, isRecord, jsonOrText } from "../../base/values.js";
 import { ToolError } from "../../world/errors.js";
 import type { ToolCall } from "./dialects.js";
-import { type AskModel, excerpt, problemIn } from "./exchange.js";
+import { type AskModel, excerpt, type Problem, problemIn } from "./exchange.js";
 import { ModelFailure, Outage } from "./failures.js";
 import type { Meter } from "./meter.js";
 import type { Model } from "./model.js";
@@ -53,17 +53,10 @@ export class Conversation {
         continue;
       }
 
-      const { text, calls, ended } = turn;
-      const toolCalls = calls.map((call) => ({ name: call.name, arguments: call.arguments }));
-      meter.transcript.push({
-        role: "assistant",
-        ...(text && { content: text }),
-        ...(calls.length > 0 && { toolCalls }),
-      });
-      if (ended === "refusal") throw new ModelFailure("refusal", `The model refused: "${excerpt(text)}"`);
+      const { text, calls } = turn;
+      const failure = meter.said(turn);
       // A call that was cut off may be missing lines, so it is never carried out.
-      if (ended === "cut-off")
-        throw new ModelFailure("cut-off", "The model's reply ran into its limit on output tokens.");
+      if (failure) throw failure;
       if (calls.length === 0) return text;
 
       this.#history.push(...turn.echo);
@@ -80,13 +73,11 @@ export class Conversation {
     );
   }
 
-  /** Some providers check a model's call themselves, and answer 400 in its place. */
-  #refused({ kind, message, generation }: ReturnType<typeof problemIn>): void {
-    if (generation) this.meter.transcript.push({ role: "assistant", content: generation });
-    this.meter.transcript.push({ role: "provider", content: message });
-    if (kind === "filtered") throw new ModelFailure("refusal", `The provider filtered the conversation: ${message}`);
-    this.#slips.push(new ModelFailure("bad-arguments", `The provider refused the model's tool call: ${message}.`));
-    this.#history.push({ role: "user", content: `Your tool call was refused: ${message}` });
+  #refused(problem: Problem): void {
+    const failure = this.meter.refused(problem);
+    if (failure.property === "refusal") throw failure;
+    this.#slips.push(failure);
+    this.#history.push({ role: "user", content: `Your tool call was refused: ${problem.message}` });
   }
 
   /** Ids may be empty or repeated. Nine letters and digits is the one form that every provider takes back. */

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { isRecord, jsonOrText } from "../../base/values.js";
+import { type Api, BROKEN_OFF, type Exchange } from "./exchange.js";
 import type { Endpoint } from "./settings.js";
 
 export interface ToolDefinition {
@@ -17,9 +18,12 @@ export interface ToolCall {
 }
 
 export interface Tokens {
-  /** Includes `cachedInput`. */
+  /** Includes what was read from the cache and what was written to it. */
   input: number;
   cachedInput: number;
+  cacheWrite?: number;
+  /** The part of `cacheWrite` that is kept for an hour, which costs more. */
+  cacheWriteHour?: number;
   output: number;
 }
 
@@ -48,9 +52,15 @@ export function dialectOf({ api, unechoed = [] }: Endpoint): Dialect {
   return api === "responses" ? responses : chat(unechoed);
 }
 
+/** The model's reply in an exchange, if it holds one. */
+export function turnIn({ status, body }: Exchange, api: Api): Turn | undefined {
+  if (status !== 200) return undefined;
+  return api === "messages" ? readAnthropic(body) : (api === "chat" ? chat([]) : responses).read(body, String);
+}
+
 const text = z.string().nullish();
 const count = z.number().nonnegative();
-const cached = z.object({ cached_tokens: count.nullish() }).nullish();
+const cached = z.object({ cached_tokens: count.nullish(), cache_write_tokens: count.nullish() }).nullish();
 const parts = z.array(z.looseObject({ type: text, text, refusal: text }));
 
 /** Arguments arrive as a string, as an object, or not at all. */
@@ -92,7 +102,7 @@ const chat = (unechoed: string[]): Dialect => ({
   toolResult: ({ id }, content) => ({ role: "tool", tool_call_id: id, content }),
   read(body, idFor) {
     const { choices: [choice] = [], usage } = chatReply.safeParse(body).data ?? {};
-    if (!choice || choice.finish_reason === "error") return undefined;
+    if (!choice || BROKEN_OFF.includes(choice.finish_reason)) return undefined;
     const { message, finish_reason: finish } = choice;
     const calls: ToolCall[] = [];
     // Whether there are calls is never read from `finish_reason`, which servers leave empty or spell their own way.
@@ -117,6 +127,7 @@ const chat = (unechoed: string[]): Dialect => ({
       tokens: usage && {
         input: usage.prompt_tokens,
         cachedInput: usage.prompt_tokens_details?.cached_tokens ?? 0,
+        cacheWrite: usage.prompt_tokens_details?.cache_write_tokens ?? 0,
         // Gemini bills its thinking as output, but counts it only in the total.
         output: Math.max(usage.completion_tokens, (usage.total_tokens ?? 0) - usage.prompt_tokens),
       },
@@ -168,8 +179,48 @@ const responses: Dialect = {
       tokens: usage && {
         input: usage.input_tokens,
         cachedInput: usage.input_tokens_details?.cached_tokens ?? 0,
+        cacheWrite: usage.input_tokens_details?.cache_write_tokens ?? 0,
         output: usage.output_tokens,
       },
     };
   },
 };
+
+const anthropicReply = z.object({
+  stop_reason: text,
+  content: z.array(z.object({ type: z.string(), text, id: text, name: text, input: callArguments })),
+  usage: z
+    .object({
+      input_tokens: count,
+      output_tokens: count,
+      cache_read_input_tokens: count.nullish(),
+      cache_creation_input_tokens: count.nullish(),
+      cache_creation: z.object({ ephemeral_1h_input_tokens: count.nullish() }).nullish(),
+    })
+    .optional()
+    .catch(undefined),
+});
+
+/** Anthropic's Messages are only read: an agent with its own loop writes the requests. */
+function readAnthropic(body: unknown): Turn | undefined {
+  const reply = anthropicReply.safeParse(body).data;
+  if (!reply) return undefined;
+  const { content, stop_reason: stop, usage } = reply;
+  const [cachedInput, cacheWrite] = [usage?.cache_read_input_tokens ?? 0, usage?.cache_creation_input_tokens ?? 0];
+  return {
+    text: textOf(content),
+    calls: content
+      .filter(({ type }) => type === "tool_use")
+      .map(({ id, name, input }) => ({ id: id ?? "", name: name ?? "", arguments: input })),
+    echo: [],
+    ended: stop === "max_tokens" ? "cut-off" : stop === "refusal" ? "refusal" : undefined,
+    tokens: usage && {
+      // Unlike OpenAI, it leaves the cache's tokens out of the input.
+      input: usage.input_tokens + cachedInput + cacheWrite,
+      cachedInput,
+      cacheWrite,
+      cacheWriteHour: usage.cache_creation?.ephemeral_1h_input_tokens ?? 0,
+      output: usage.output_tokens,
+    },
+  };
+}

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { BAD_CALL, NO_CREDIT } from "./error-words.js";
 
 /** What came of one request. Plain data, so that it can be recorded. */
 export interface Exchange {
@@ -8,9 +9,21 @@ export interface Exchange {
   latencyMs: number;
   retryAfterMs?: number;
   timedOut?: boolean;
+  /** The events of a streamed reply as they came. `body` is then what they add up to. */
+  stream?: string;
 }
 
-export type AskModel = (body: Record<string, unknown>) => Promise<Exchange>;
+/** Where each API is, below a base URL. */
+export const apiPaths = { chat: "/chat/completions", responses: "/responses", messages: "/messages" };
+export type Api = keyof typeof apiPaths;
+
+export interface Route {
+  api: Api;
+  headers?: Record<string, string>;
+}
+
+/** Without a route, the request goes to the API of the agent's settings. */
+export type AskModel = (body: Record<string, unknown>, route?: Route) => Promise<Exchange>;
 
 export interface Problem {
   kind:
@@ -47,8 +60,12 @@ function errorIn(body: unknown): unknown {
   return reply?.error || reply?.choices?.[0]?.error;
 }
 
-const NO_CREDIT = /insufficient_quota|billing_hard_limit|credit balance is too low|PerDay/;
+/** An error inside Anthropic's stream has no status, only one of these types. */
+const STATUS_OF_TYPE: Record<string, number> = { rate_limit_error: 429, overloaded_error: 529 };
 const MESSAGE_LENGTH_MAX = 400;
+
+/** The finish reasons with which a provider says that it, and not the model, ended a reply. */
+export const BROKEN_OFF: unknown[] = ["error", "insufficient_system_resource", "aborted"];
 
 /** What is wrong with an exchange that holds no model reply. A 200 can be one. */
 export function problemIn({ status, body }: Exchange): Problem {
@@ -57,16 +74,18 @@ export function problemIn({ status, body }: Exchange): Problem {
   const whole = typeof body === "string" ? body : (JSON.stringify(body) ?? "");
   if (status === 0) return { kind: "outage", message: whole };
   if (ok && !error) {
+    const finish = (body as { choices?: { finish_reason?: unknown }[] } | null)?.choices?.[0]?.finish_reason;
+    if (BROKEN_OFF.includes(finish)) return { kind: "outage", message: `broke off its reply, with "${finish}"` };
     const message = `answered 200 with something other than a model's reply: ${excerpt(whole)}`;
     return { kind: typeof body === "string" && body.trim().startsWith("<") ? "rejected" : "outage", message };
   }
 
   const details: Partial<Extract<z.infer<typeof errorDetails>, { code?: unknown }>> =
     errorDetails.safeParse(error).data ?? {};
-  const code = ok ? Number(details.code) || 502 : status;
+  const code = ok ? Number(details.code) || STATUS_OF_TYPE[details.type ?? ""] || 502 : status;
   const said = [details.message ?? whole, details.metadata?.raw].filter(Boolean).join(": ");
   const message = `answered ${code}${said && `: ${excerpt(said)}`}`;
-  if (details.code === "tool_use_failed") {
+  if (BAD_CALL.test(`${details.code} ${said}`)) {
     return { kind: "bad-call", message: excerpt(said), generation: details.failed_generation };
   }
   if (details.code === "content_filter") return { kind: "filtered", message: excerpt(said) };
@@ -77,6 +96,9 @@ export function problemIn({ status, body }: Exchange): Problem {
     return { kind: "rejected", message: `answered ${code}, and a redirect is not followed` };
   return { kind: "rejected", message };
 }
+
+/** The provider worked: what it reports is what the model did. */
+export const isModelsDoing = ({ kind }: Problem) => kind === "bad-call" || kind === "filtered";
 
 /** One line of someone else's text, short enough for a finding. */
 export function excerpt(text: string): string {

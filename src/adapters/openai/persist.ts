@@ -1,8 +1,8 @@
 import { retry } from "../../base/retry.js";
-import type { Dialect } from "./dialects.js";
-import { type AskModel, type Exchange, problemIn } from "./exchange.js";
+import { turnIn } from "./dialects.js";
+import { type Api, type Exchange, isModelsDoing, problemIn } from "./exchange.js";
 import { Outage } from "./failures.js";
-import type { Throttle } from "./throttle.js";
+import type { Throttle, Ticket } from "./throttle.js";
 
 const AFTER_OUTAGE = { retries: 2, minTimeout: 170, randomize: true };
 /** The throttle does the waiting. */
@@ -12,14 +12,14 @@ const DEAD_AFTER = { requests: 6, ms: 20_000 };
 
 /**
  * Repeats one request until the provider answers it, so that the turns before it are not paid for twice. What it
- * returns is the model's doing; anything else is thrown as an `Outage`.
+ * returns is the model's doing; anything else is thrown as an `Outage`. `allowedMs` is how long a request can afford to take.
  */
 export function createPersistence(
   provider: string,
-  dialect: Dialect,
   throttle: Throttle,
+  allowedMs: number,
   signal: AbortSignal,
-): (send: AskModel) => AskModel {
+): (send: () => Promise<Exchange>, api: Api) => Promise<Exchange> {
   let everAnswered = false;
   let failing: { requests: number; sinceMs: number } | undefined;
   let fatal: Outage | undefined;
@@ -37,23 +37,24 @@ export function createPersistence(
     return longDown || neverThere ? stop(message) : new Outage(`${provider} ${message}`);
   }
 
-  async function attempt(send: AskModel, body: Record<string, unknown>, round: number) {
+  async function attempt(send: () => Promise<Exchange>, api: Api, ticket: Ticket) {
     signal.throwIfAborted();
     if (fatal) throw fatal;
     if (throttle.gaveUp) throw stop(`is rate limited. ${throttle.gaveUp}`);
-    const exchange = await send(body);
+    const exchange = await send();
     signal.throwIfAborted();
-    const problem = exchange.status === 200 && dialect.read(exchange.body, String) ? undefined : problemIn(exchange);
+    const problem = turnIn(exchange, api) ? undefined : problemIn(exchange);
     // A 503 that says when to come back is a rate limit by another name.
     if (problem?.kind === "outage" && exchange.retryAfterMs !== undefined) problem.kind = "throttled";
-    if (problem?.kind === "throttled") throttle.throttled(round, exchange.retryAfterMs);
-    if (!problem) throttle.succeeded();
+    if (problem?.kind === "throttled") throttle.throttled(ticket, exchange.retryAfterMs);
+    if (!problem) throttle.answered(ticket, exchange.latencyMs, allowedMs);
+    if (exchange.timedOut) throttle.overloaded(ticket);
     return { exchange, problem };
   }
 
-  return (send) => async (body) => {
+  return async (send, api) => {
     const untilAdmitted = () =>
-      retry(() => throttle.run((round) => attempt(send, body, round)), {
+      retry(() => throttle.run((ticket) => attempt(send, api, ticket)), {
         ...WHEN_THROTTLED,
         while: ({ problem }) => problem?.kind === "throttled" && !throttle.gaveUp,
       });
@@ -62,7 +63,7 @@ export function createPersistence(
       // A request that timed out is slow to repeat and may have been billed, so it gets one more try only.
       while: ({ exchange, problem }, retries) => problem?.kind === "outage" && !(exchange.timedOut && retries > 0),
     });
-    if (!problem || problem.kind === "bad-call" || problem.kind === "filtered") {
+    if (!problem || isModelsDoing(problem)) {
       everAnswered = true;
       failing = undefined;
       return exchange;

@@ -8,23 +8,29 @@ export interface Preset {
   api?: "responses";
   /** Fields of its own replies that it refuses to be sent back. */
   unechoed?: string[];
+  /** It refuses a tool whose schema gives a field a list of types. */
+  singleTypes?: true;
+  /** It counts a stream's tokens unasked, and refuses to be asked. */
+  countsStreams?: true;
 }
 
 export const presets = {
-  // Its current reasoning models take tools only through Responses.
+  // The current reasoning models of these two take tools only through Responses.
   openai: { baseURL: "https://api.openai.com/v1", apiKeyEnv: "OPENAI_API_KEY", priceList: "openai", api: "responses" },
-  azure: { priceList: "azure" },
+  azure: { priceList: "azure", api: "responses" },
   anthropic: { baseURL: "https://api.anthropic.com/v1", apiKeyEnv: "ANTHROPIC_API_KEY", priceList: "anthropic" },
   gemini: {
     baseURL: "https://generativelanguage.googleapis.com/v1beta/openai",
     apiKeyEnv: "GEMINI_API_KEY",
     priceList: "google",
+    singleTypes: true,
   },
   mistral: {
     baseURL: "https://api.mistral.ai/v1",
     apiKeyEnv: "MISTRAL_API_KEY",
     priceList: "mistral",
     unechoed: ["reasoning_content"],
+    countsStreams: true,
   },
   groq: { baseURL: "https://api.groq.com/openai/v1", apiKeyEnv: "GROQ_API_KEY", priceList: "groq" },
   deepseek: { baseURL: "https://api.deepseek.com", apiKeyEnv: "DEEPSEEK_API_KEY", priceList: "deepseek" },

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { digest } from "../../base/digest.js";
@@ -15,13 +15,31 @@ const recording = z.object({
   caseId: z.string(),
   trial: z.number(),
   exchanges: z.array(
-    z.object({ requestHash: z.string(), status: z.number(), body: z.unknown(), latencyMs: z.number() }),
+    z.object({
+      requestHash: z.string(),
+      status: z.number(),
+      body: z.unknown(),
+      latencyMs: z.number(),
+      stream: z.string().optional(),
+    }),
   ),
 });
 type Recording = z.infer<typeof recording>;
 
-/** Stands between one call and its provider. `keep` is called once the call has ended with the model's own result. */
-export type Tape = (call: Call, live: AskModel) => { send: AskModel; keep(): void };
+/** One call's way to its model. */
+export interface Line {
+  /** Gives the model's doing, and throws anything else as an `Outage`. */
+  send: AskModel;
+  /** Saves the replies, if they are being recorded. For a call that ended with the agent's own result. */
+  keep(): void;
+  /** Set when the call is to be replayed and was never recorded. */
+  missing?: Outage | undefined;
+  /** It is being replayed, and has replies to give. */
+  isRecorded?: boolean;
+}
+
+/** Stands between one call and its provider. */
+export type Tape = (call: Call, live: AskModel) => Line;
 
 const hash = (value: unknown) => digest(value, 32);
 
@@ -53,9 +71,9 @@ export function openTape(agent: string, { replies, runId }: AdapterContext): Tap
     const path = pathOf(call);
     const kept: Recording = { runId, agent, caseId: call.request.id, trial: call.trial, exchanges: [] };
     return {
-      async send(request) {
+      async send(request, route) {
         const requestHash = hash(request);
-        const exchange = await live(request);
+        const exchange = await live(request, route);
         kept.exchanges.push({ requestHash, ...exchange });
         return exchange;
       },
@@ -65,24 +83,36 @@ export function openTape(agent: string, { replies, runId }: AdapterContext): Tap
     };
   };
 
+  const miss = (why: string) => new Outage(`No recorded reply in ${directory}: ${why}.`, { retryAfterMs: 0 });
   const replay: Tape = (call) => {
     const exchanges = read(pathOf(call))?.exchanges;
+    const missing = exchanges
+      ? undefined
+      : miss("this case or trial was not recorded. Use the seed, cases and trials of the recorded run");
     return {
+      missing,
+      isRecorded: Boolean(exchanges?.length),
       async send(request) {
         const wanted = hash(request);
         const index = exchanges?.findIndex(({ requestHash }) => requestHash === wanted) ?? -1;
         const [found] = index < 0 ? [] : (exchanges?.splice(index, 1) ?? []);
         if (found) return found;
-        const why = exchanges
-          ? "the prompt, the tools or the settings have changed since. Record again"
-          : "this case or trial was not recorded. Use the seed, cases and trials of the recorded run";
-        throw new Outage(`No recorded reply in ${directory}: ${why}.`, { retryAfterMs: 0 });
+        throw missing ?? miss("the prompt, the tools or the settings have changed since. Record again");
       },
       keep() {},
     };
   };
 
   return mode === "record" ? record : replay;
+}
+
+/** Any one reply that was recorded for this agent. */
+export function someReplyOf(agent: string, directory: string): { body: unknown } | undefined {
+  for (const name of existsSync(directory) ? readdirSync(directory) : []) {
+    const kept = /^[0-9a-f]{32}-\d+\.json$/.test(name) ? read(join(directory, name)) : undefined;
+    if (kept?.agent === agent && kept.exchanges[0]) return kept.exchanges[0];
+  }
+  return undefined;
 }
 
 function makeFolder(directory: string): void {

@@ -6,14 +6,44 @@ const usdPerMillionTokens = z.number().nonnegative();
 /** The adapter builds these, and reads only whole replies. */
 const RESERVED_PARAMETERS = ["model", "messages", "input", "instructions", "tools", "stream"];
 
+/** US dollars for a million tokens. */
+export const priceSettings = z.strictObject({
+  input: usdPerMillionTokens,
+  output: usdPerMillionTokens,
+  cachedInput: usdPerMillionTokens.optional(),
+  cacheWrite: usdPerMillionTokens.optional(),
+});
+export type Price = z.infer<typeof priceSettings>;
+
+const provider = {
+  /** Supplies the address and the key's variable. Absent: the one that `baseURL` points at, or else OpenAI. */
+  preset: z.enum(presetNames).optional(),
+  /** Checked when the agent is opened, so that a placeholder doesn't keep other comparisons from running. */
+  baseURL: z.string().min(1).optional(),
+  apiKeyEnv: variableName.optional(),
+  /** In place of the price list. */
+  price: priceSettings.optional(),
+};
+
+const isReachable = ({ preset, baseURL, apiKeyEnv }: { preset?: string; baseURL?: string; apiKeyEnv?: string }) =>
+  preset !== "azure" || (baseURL && apiKeyEnv);
+const UNREACHABLE = "azure needs apiKeyEnv and a baseURL, such as https://RESOURCE.openai.azure.com/openai/v1";
+
+export const modelProxySettings = z
+  .strictObject({
+    /** Names the provider in reports. The agent's own requests say which model answers. */
+    model: z.string().min(1).optional(),
+    ...provider,
+    /** The most requests in one call. */
+    requestsMax: z.int().min(1).optional(),
+  })
+  .refine(isReachable, UNREACHABLE);
+export type ModelProxySettings = z.infer<typeof modelProxySettings>;
+
 export const openaiSettings = z
   .strictObject({
     model: z.string().min(1),
-    /** Supplies the address and the key's variable. Absent: the one that `baseURL` points at, or else OpenAI. */
-    preset: z.enum(presetNames).optional(),
-    /** Checked when the agent is opened, so that a placeholder doesn't keep other comparisons from running. */
-    baseURL: z.string().min(1).optional(),
-    apiKeyEnv: variableName.optional(),
+    ...provider,
     api: z.enum(["chat", "responses"]).optional(),
     /** A text file that replaces the bundled system prompt. */
     prompt: z.string().optional(),
@@ -28,38 +58,31 @@ export const openaiSettings = z
         `can't set ${RESERVED_PARAMETERS.join(", ")}`,
       )
       .optional(),
-    /** US dollars for a million tokens, in place of the price list. */
-    price: z
-      .strictObject({
-        input: usdPerMillionTokens,
-        output: usdPerMillionTokens,
-        cachedInput: usdPerMillionTokens.optional(),
-      })
-      .optional(),
     turnsMax: z.int().min(1).max(200).optional(),
     /** How many made-up tools and bad arguments one conversation may correct before they count against the model. */
     correctionsMax: z.int().min(0).optional(),
     /** A module whose default export plays the model. Nothing is sent anywhere. */
     simulated: z.string().optional(),
   })
-  .refine((settings) => settings.preset !== "azure" || (settings.baseURL && settings.apiKeyEnv), {
-    error: "azure needs apiKeyEnv and a baseURL, such as https://RESOURCE.openai.azure.com/openai/v1",
-  })
+  .refine(isReachable, UNREACHABLE)
   .refine((settings) => !settings.simulated || !(settings.preset || settings.baseURL || settings.apiKeyEnv), {
     error: "a simulated model stands for no real provider: remove preset, baseURL and apiKeyEnv",
   });
 
 export type OpenaiSettings = z.infer<typeof openaiSettings>;
 
+/** What an `openai` agent and a model proxy both say of their provider. */
+export type ProviderSettings = Partial<Pick<OpenaiSettings, keyof typeof provider | "model" | "api" | "simulated">>;
+
 /** Where a model is served, and how to speak to it. */
-export interface Endpoint extends Pick<Preset, "apiKeyEnv" | "priceList" | "unechoed"> {
+export interface Endpoint extends Omit<Preset, "baseURL" | "api"> {
   /** The preset's name, "simulated", or the host. */
   name: string;
   baseURL: string;
   api: "chat" | "responses";
 }
 
-export function endpointOf(settings: OpenaiSettings): Endpoint {
+export function endpointOf(settings: ProviderSettings): Endpoint {
   // `.invalid` is reserved never to resolve.
   if (settings.simulated)
     return { name: "simulated", baseURL: "http://models.invalid/v1", api: settings.api ?? "chat" };
@@ -69,12 +92,11 @@ export function endpointOf(settings: OpenaiSettings): Endpoint {
   // A preset's key goes to that provider's own address and nowhere else, unless the user names it.
   const atHome = hostedAt(baseURL) === name;
   return {
+    ...preset,
     name: name ?? parseUrl(baseURL)?.host ?? "unknown",
     baseURL,
-    api: settings.api ?? ((atHome && preset.api) || "chat"),
+    api: settings.api ?? (((atHome || !preset.baseURL) && preset.api) || "chat"),
     apiKeyEnv: settings.apiKeyEnv ?? (atHome ? preset.apiKeyEnv : undefined),
-    priceList: preset.priceList,
-    unechoed: preset.unechoed,
   };
 }
 
@@ -86,8 +108,8 @@ export function addressProblem(baseURL: string): string | undefined {
   if (!/^https?:$/.test(parseUrl(baseURL)?.protocol ?? "")) {
     return `is "${baseURL}". It must be an http or https address, such as "http://127.0.0.1:8000/v1".`;
   }
-  return /\/(chat\/completions|responses)\/?$/.test(baseURL)
-    ? "must stop before /chat/completions or /responses."
+  return /\/(chat\/completions|responses|messages)\/?$/.test(baseURL)
+    ? "must stop before /chat/completions, /responses or /messages."
     : undefined;
 }
 
@@ -99,7 +121,8 @@ function hostedAt(baseURL: string): PresetName | undefined {
 }
 
 /** A simulated model counts as paid, so that an offline run takes the same paths as a real one. */
-export function openaiTraits(settings: OpenaiSettings): { paid: boolean; simulated: boolean; provider: string } {
-  const provider = `${endpointOf(settings).name}/${settings.model}${settings.calculator ? " with calculator" : ""}`;
+export function openaiTraits(settings: ProviderSettings & Pick<OpenaiSettings, "calculator">) {
+  const { model, calculator } = settings;
+  const provider = `${endpointOf(settings).name}${model ? `/${model}` : ""}${calculator ? " with calculator" : ""}`;
   return { paid: true, simulated: settings.simulated !== undefined, provider };
 }

@@ -59,7 +59,7 @@ export class Caller implements Asker {
     budget: Budget = {},
     journal?: Journal,
   ): Promise<Caller> {
-    const opened = await Promise.allSettled(specs.map((spec) => openAgent(spec, context)));
+    const opened = await Promise.allSettled(specs.map((spec) => openAgent(spec, context, specs)));
     const agents = opened.flatMap((result) => (result.status === "fulfilled" ? result.value : []));
     const failure = opened.find((result) => result.status === "rejected");
     if (failure) {

@@ -126,7 +126,7 @@ test("a provider that throttles every request is given up on, however short a wa
   const throttle = new Throttle(controller.signal);
   let requests = 0;
   for (; !throttle.gaveUp && requests < 100; requests++) {
-    await throttle.run(async (round) => throttle.throttled(round, 0));
+    await throttle.run(async (ticket) => throttle.throttled(ticket, 0));
   }
   expect([requests, throttle.gaveUp]).toEqual([9, expect.stringContaining("refused every request")]);
 });
