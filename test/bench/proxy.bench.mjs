@@ -33,6 +33,7 @@ const server = createServer(async (request, response) => {
 await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
 const baseURL = `http://127.0.0.1:${server.address().port}/v1`;
 
+const policy = { timeUnit: "day", effectiveDay: "used", divisor: "actual", rounding: "half-up" };
 const options = { api: "chat", model: "m" };
 const ways = {
   direct: { options: { ...options, baseURL }, provider: "fake" },
@@ -46,7 +47,7 @@ async function rateOf(way, concurrency) {
   const cwd = scratchFolder();
   const count = CASES_FOR_EACH_IN_FLIGHT * concurrency;
   const own = { role: "cancellation", module: pathTo("test/adapters/proxy/fixtures/glue.mjs"), ...ways[way] };
-  const config = { agents: { own }, cases: { count, features: ["seats"] }, seed: 1 };
+  const config = { agents: { own }, cases: { count, features: ["seats"] }, policy, seed: 1 };
   writeFileSync(join(cwd, "ledgerdiff.config.json"), JSON.stringify(config));
   requests = 0;
   const { stdout, seconds } = await timed([cli, "run", "--json", `--concurrency=${concurrency}`], { cwd });
