@@ -1,6 +1,6 @@
 // A run of one agent on the Vercel AI SDK through the model proxy, against the same run with its SDK pointed at the fake.
 // node test/bench/proxy.bench.mjs [calls in flight…]
-import { writeFileSync } from "node:fs";
+import { mkdtempSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
@@ -28,12 +28,14 @@ const server = createServer(async (request, response) => {
   const message = { role: "assistant", ...nextMessage(messages.filter(({ role }) => role === "tool")) };
   const usage = { prompt_tokens: 500, completion_tokens: 50 };
   response.setHeader("content-type", "application/json");
-  response.end(JSON.stringify({ choices: [{ index: 0, message }], usage }));
+  const finish_reason = message.tool_calls ? "tool_calls" : "stop";
+  response.end(JSON.stringify({ choices: [{ index: 0, message, finish_reason }], usage }));
 });
 await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
 const baseURL = `http://127.0.0.1:${server.address().port}/v1`;
 
 const policy = { timeUnit: "day", effectiveDay: "used", divisor: "actual", rounding: "half-up" };
+const folder = scratchFolder();
 const options = { api: "chat", model: "m" };
 const ways = {
   direct: { options: { ...options, baseURL }, provider: "fake" },
@@ -44,7 +46,7 @@ process.env.OPENAI_API_KEY = "none";
 
 /** Requests a second, over the whole process. */
 async function rateOf(way, concurrency) {
-  const cwd = scratchFolder();
+  const cwd = mkdtempSync(join(folder, way));
   const count = CASES_FOR_EACH_IN_FLIGHT * concurrency;
   const own = { role: "cancellation", module: pathTo("test/adapters/proxy/fixtures/glue.mjs"), ...ways[way] };
   const config = { agents: { own }, cases: { count, features: ["seats"] }, policy, seed: 1 };
