@@ -4,12 +4,13 @@ import { UsageError } from "../../base/usage-error.js";
 import type { Call } from "../../world/agent.js";
 import { loadModule } from "../module/load.js";
 import type { AdapterContext, AgentSpec } from "../spec.js";
-import { createClient, type Transport } from "./client.js";
+import { type Carrier, createClient } from "./client.js";
 import { turnIn } from "./dialects.js";
 import { type AskModel, isModelsDoing, problemIn, type Route } from "./exchange.js";
 import { Outage } from "./failures.js";
 import { createPersistence } from "./persist.js";
 import { type Line, openTape } from "./replies.js";
+import type { Transport } from "./sdk.js";
 import { addressProblem, type Endpoint, endpointOf, type ProviderSettings } from "./settings.js";
 import type { SimulatedModel } from "./simulated/script.js";
 import { type Throttle, throttleFor } from "./throttle.js";
@@ -44,9 +45,11 @@ export async function openProvider(
   const isReplay = context.replies?.mode === "replay";
   const apiKey = isReplay ? undefined : readKey(spec.name, endpoint);
   const tape = openTape(spec.name, context);
-  const transport = await openTransport(spec, settings, endpoint);
   const timeoutMs = spec.timeoutMs ?? TIMEOUT_MS;
-  const post = createClient(endpoint, apiKey, timeoutMs, transport);
+  const carrier: Carrier = spec.modelProxy
+    ? (await import("./forward.js")).forwardingCarrier(endpoint, apiKey)
+    : (await import("./sdk.js")).sdkCarrier(baseURL, apiKey, timeoutMs, await openTransport(spec, settings, endpoint));
+  const post = createClient(carrier, apiKey, timeoutMs);
   // Providers set their rate limits for each key and model.
   const throttle = throttleFor(signal, JSON.stringify([context.runId, baseURL, endpoint.apiKeyEnv, settings.model]));
   const allowedMs = timeoutMs / (spec.modelProxy ? REQUESTS_A_CALL : 1);
@@ -54,7 +57,7 @@ export async function openProvider(
 
   // Every agent and every throttle of a large matrix listens to the one signal.
   setMaxListeners(0, signal);
-  signal.addEventListener("abort", transport.close);
+  signal.addEventListener("abort", carrier.close);
 
   return {
     endpoint,
@@ -73,8 +76,8 @@ export async function openProvider(
       return { ...line, send };
     },
     async close() {
-      signal.removeEventListener("abort", transport.close);
-      await transport.close();
+      signal.removeEventListener("abort", carrier.close);
+      await carrier.close();
     },
   };
 }

@@ -1,6 +1,7 @@
 import { UsageError } from "../../base/usage-error.js";
 import type { Agent, Call } from "../../world/agent.js";
 import type { Observation } from "../../world/observation.js";
+import { Outage } from "../openai/failures.js";
 import { Meter } from "../openai/meter.js";
 import { loadPricer } from "../openai/price.js";
 import { IN_FLIGHT_MAX, openProvider } from "../openai/provider.js";
@@ -39,17 +40,17 @@ export async function openProxiedAgent(
   }
 
   function begin(call: Call, meter: Meter) {
-    const ended = new AbortController();
+    let hasEnded = false;
     const line = provider.lineFor(call, (body, route) => {
       // A request may still be in the queue when its call ends.
-      ended.signal.throwIfAborted();
+      if (hasEnded) throw new Outage("The call has ended.");
       return [leavesOutUsage(body, route.api) && !provider.endpoint.countsStreams ? askingForUsage(body) : body, route];
     });
     const session = new Session(line, meter, limits);
     const { modelUrl, revoke } = server.lease(session);
     const end = () => {
       revoke();
-      ended.abort("The call has ended.");
+      hasEnded = true;
     };
     return { line, session, modelUrl, end };
   }

@@ -21,6 +21,7 @@ export class Session implements Tenant {
   #stopped: unknown;
   /** What the provider made of the model's latest reply, if it turned that down. */
   #slip: ModelFailure | undefined;
+  /** Why its latest request was for none of the APIs, if it was. */
   #misuse: string | undefined;
   #latest: Promise<boolean> = Promise.resolve(true);
   readonly #deliveries: Promise<boolean>[] = [];
@@ -104,5 +105,6 @@ export class Session implements Tenant {
     meter.add(exchange, turn, typeof body.model === "string" ? body.model : undefined);
     meter.transcript.push(...newMessagesIn(body, meter.transcript));
     this.#slip = turn ? meter.said(turn) : meter.refused(problemIn(exchange));
+    this.#misuse = undefined;
   }
 }

@@ -2,7 +2,9 @@ import dns from "node:dns";
 import { request as forward } from "node:http";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { serveOnLoopback } from "../../../src/adapters/http/loopback.js";
-import { aModel, aProvider, creditOf, sound } from "./provider.js";
+import asker from "../proxy/fixtures/asker.mjs";
+import { anAgent } from "../proxy/proxied.js";
+import { aModel, aProvider, creditOf, saying, sound } from "./provider.js";
 
 const KEY = "sk-test-0123456789";
 
@@ -47,6 +49,14 @@ test("a conversation goes through HTTP_PROXY, with the proxy's password", async 
   expect(await ask({ baseURL })).toMatchObject({ entries: creditOf(3000) });
   const headers = { "proxy-authorization": `Basic ${btoa("user:hunter2")}` };
   expect(seen).toMatchObject(Array(3).fill({ url: `${baseURL}/chat/completions`, headers }));
+});
+
+test("so do the requests of an agent with its own loop", async () => {
+  const { origin, seen } = await aProxy();
+  const baseURL = (await aProvider([saying("3000")])).baseURL.replace("127.0.0.1", "models.test");
+  vi.stubEnv("HTTP_PROXY", origin);
+  const { amounts } = await (await anAgent({ function: asker, modelProxy: { baseURL } }))();
+  expect([amounts.credit, seen[0].url]).toEqual([3000, `${baseURL}/chat/completions`]);
 });
 
 test("HTTPS_PROXY is asked for a tunnel without seeing the key, and its refusal stops the agent", async () => {

@@ -54,6 +54,13 @@ test("the agent's own credentials stay behind, and a key that the provider repea
   expect(JSON.stringify(requests)).not.toContain("mine");
 });
 
+test("a redirect is not followed", async () => {
+  const elsewhere = await aProvider([saying("3000")]);
+  const { baseURL } = await aProvider([{ status: 307, headers: { location: elsewhere.baseURL }, body: "" }]);
+  const { message } = await (await anAgent({ ...connections.module(), modelProxy: { baseURL } }))();
+  expect([message, elsewhere.requests]).toEqual([expect.stringContaining("redirect is not followed"), []]);
+});
+
 test("an address is on loopback, is one call's own, and stops working when that is answered", async () => {
   const { baseURL, requests } = await aProvider([saying("3000")]);
   const urls = [];

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { getResponse, HttpResponse, http } from "msw";
-import type { Transport } from "../client.js";
 import { approximateTokens, type ToolCall } from "../dialects.js";
+import type { Transport } from "../sdk.js";
 import { InvalidConversation, readConversation, SIGNATURE } from "./requests.js";
 import { LUCK_HEADER, type SimulatedModel } from "./script.js";
 
