@@ -27,13 +27,13 @@ export function createClient({ carry }: Carrier, apiKey: string | undefined, tim
     // The SDK's timeout ends when the headers arrive, and a body can stall too.
     const deadline = new AbortController();
     const timer = setTimeout(() => deadline.abort(), timeoutMs);
-    const outcome = await carry(body, route, deadline.signal).then(
+    const carried = await carry(body, route, deadline.signal).then(
       (reply) => read(reply, route),
-      (error) =>
-        deadline.signal.aborted
-          ? { status: 0, timedOut: true, body: `gave no whole reply within ${timeoutMs} ms ("timeoutMs")` }
-          : { status: 0, body: hideKey(`could not be reached: ${why(error)}`) },
+      (error) => ({ status: 0, body: hideKey(`could not be reached: ${why(error)}`) }),
     );
+    const outcome = deadline.signal.aborted
+      ? { status: 0, timedOut: true, body: `gave no whole reply within ${timeoutMs} ms ("timeoutMs")` }
+      : carried;
     clearTimeout(timer);
     return { ...outcome, latencyMs: performance.now() - startedMs };
   };
