@@ -7,7 +7,7 @@ import { answerCall } from "./answer.js";
 import { loadModel } from "./model.js";
 import { IN_FLIGHT_MAX, openProvider } from "./provider.js";
 import { someReplyOf } from "./replies.js";
-import { LUCK_HEADER } from "./simulated/script.js";
+import { intentHeaderFor, LUCK_HEADER } from "./simulated/script.js";
 import { withSingleTypes } from "./single-types.js";
 
 /** A model, given tools, behind any API that is compatible with OpenAI's. */
@@ -23,7 +23,7 @@ export async function openOpenaiAgent(given: SpecOf<"openai">, context: AdapterC
     const headers = settings.simulated ? { [LUCK_HEADER]: luckOf(call) } : undefined;
     const { send, keep } = provider.lineFor(call, (body, { api }) => [
       provider.endpoint.singleTypes ? { ...body, tools: withSingleTypes(body.tools) } : body,
-      { api, headers },
+      { api, headers: headers && { ...headers, ...intentHeaderFor(body) } },
     ]);
     const observation = await answerCall(model, send, call, spec);
     if (observation.outcome !== "unavailable") keep();

@@ -20,7 +20,7 @@ const TIMEOUT_MS = 120_000;
 /** The most calls of one agent, however many requests its provider would take. */
 export const IN_FLIGHT_MAX = 32;
 /** Behind a proxy, "timeoutMs" is for a whole call, which is taken to make about this many requests. */
-const REQUESTS_A_CALL = 4;
+const REQUESTS_A_CALL = { plain: 4, conversation: 12 };
 
 export interface Provider {
   endpoint: Endpoint;
@@ -52,7 +52,7 @@ export async function openProvider(
   const post = createClient(carrier, apiKey, timeoutMs);
   // Providers set their rate limits for each key and model.
   const throttle = throttleFor(signal, JSON.stringify([context.runId, baseURL, endpoint.apiKeyEnv, settings.model]));
-  const allowedMs = timeoutMs / (spec.modelProxy ? REQUESTS_A_CALL : 1);
+  const allowedMs = timeoutMs / (spec.modelProxy ? REQUESTS_A_CALL[spec.conversation ? "conversation" : "plain"] : 1);
   const persist = createPersistence(endpoint.name, throttle, allowedMs, signal);
 
   // Every agent and every throttle of a large matrix listens to the one signal.

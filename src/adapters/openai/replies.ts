@@ -54,8 +54,8 @@ export function openTape(agent: string, { replies, runId }: AdapterContext): Tap
 
   const attemptsByKey = new Map<string, string[]>();
   /** Asking again about one case, as a check for flakes does, is a new attempt and gets replies of its own. */
-  function pathOf({ request, trial, schedule, attemptId }: Call): string {
-    const key = hash([agent, request, trial, schedule]);
+  function pathOf({ request, trial, schedule, script, attemptId }: Call): string {
+    const key = hash([agent, request, trial, schedule, ...(script ? [script] : [])]);
     const attempts = attemptsByKey.get(key) ?? [];
     attemptsByKey.set(key, attempts);
     const pathAt = (index: number) => join(directory, `${key}-${index}.json`);
