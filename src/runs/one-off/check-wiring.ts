@@ -55,6 +55,7 @@ const NO_METADATA = "If it needs request.metadata, give --cases-file with cases 
 const SEED = 1;
 const BATCH_MAX = 4;
 const SEARCH_CASES_MAX = 1000;
+const OTHER_EXAMPLES = { free: 40, paid: 3 };
 
 /** Tries an agent alone on a few cases, and says what would keep a run from reading its answers rightly. */
 export async function checkWiring(spec: AgentSpec, options: WiringOptions): Promise<Wiring> {
@@ -72,10 +73,20 @@ export async function checkWiring(spec: AgentSpec, options: WiringOptions): Prom
   };
   try {
     const [lender] = options.lenders ?? [];
-    const example = { ...exampleFor(options.settings), ...(lender && { metadata: lender.metadata }) };
-    const worked = withDerived(example, options.settings);
+    const lent = (example: Case) =>
+      withDerived({ ...example, ...(lender && { metadata: lender.metadata }) }, options.settings);
+    const answerTo = async (example: Case) => (await ask([asAsked(spec, example)]))[0] as Observation;
+    let worked = lent(exampleFor(options.settings));
+    let observation = await answerTo(worked);
+    // Code that bills only some periods, such as calendar months, may decline the example and be sound.
+    const others = observation.outcome === "unsupported" ? plainExamples(options.settings) : [];
+    for (const other of others.slice(0, spec.paid ? OTHER_EXAMPLES.paid : OTHER_EXAMPLES.free).map(lent)) {
+      const answer = await answerTo(other);
+      if (answer.outcome === "unsupported") continue;
+      [worked, observation] = [other, answer];
+      break;
+    }
     const subject = asAsked(spec, worked);
-    const [observation] = (await ask([subject])) as [Observation];
     const checks = await runChecks(ask, spec, options, worked, observation);
     const ok = checks.every(({ remarks }) => remarks.every(({ level }) => level === "note"));
     return { agent: spec.name, ok, example: { case: subject, observation }, checks };
@@ -192,14 +203,18 @@ function sharedFeatures(cases: AnyCase[], troubled: AnyCase[]): Remark[] {
 function exampleFor(settings: CaseSettings): Case {
   const { prices, currencies, timeZones, intervals } = settings;
   if (!prices && !currencies && !timeZones && !intervals) return workedExample;
-  const plain = { ...settings, features: [], lives: undefined, talks: undefined };
-  for (let index = 0; index < SEARCH_CASES_MAX; index++) {
-    const subject = oneStep(caseAt(plain, SEED, index));
+  return plainExamples(settings)[0] ?? plainCase(settings, 0);
+}
+
+const plainCase = (settings: CaseSettings, index: number) =>
+  oneStep(caseAt({ ...settings, features: [], lives: undefined, talks: undefined }, SEED, index));
+
+function plainExamples(settings: CaseSettings): Case[] {
+  return Array.from({ length: SEARCH_CASES_MAX }, (_, index) => plainCase(settings, index)).filter((subject) => {
     const { credit, charge } = usualAmounts("proration", subject);
-    const isHandy = Math.min(credit, charge) >= 100 && (prices || Math.max(credit, charge) <= 50_000);
-    if (isHandy && subject.day > 1 && subject.day * 2 <= subject.cycleDays) return subject;
-  }
-  return oneStep(caseAt(plain, SEED, 0));
+    const isHandy = Math.min(credit, charge) >= 100 && (settings.prices || Math.max(credit, charge) <= 50_000);
+    return isHandy && subject.day > 1 && subject.day * 2 <= subject.cycleDays;
+  });
 }
 
 const entriesOf = ({ entries, invoices }: Answered) => invoices?.flatMap((invoice) => invoice.entries) ?? entries;
