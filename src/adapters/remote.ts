@@ -26,8 +26,9 @@ export interface Remote {
 }
 
 /** A lost message loses its whole conversation, which then starts over. */
-function talkingRemote(options: unknown): Remote {
-  const talk = createTalker();
+function talkingRemote(spec: SpecOf<"command" | "url">): Remote {
+  const { options } = spec.connection;
+  const talk = createTalker(spec);
   async function answerOne(send: SendMessages, call: Call): Promise<Observation | Lost> {
     let lost: Lost | undefined;
     const observation = await talk(call, async (request, context) => {
@@ -44,12 +45,12 @@ function talkingRemote(options: unknown): Remote {
 export async function openRemote(spec: SpecOf<"command" | "url">, vendor: Vendor | undefined): Promise<Remote> {
   const { connection } = spec;
   const { options } = connection;
-  if (!usesWorld(spec) && spec.conversation) return talkingRemote(options);
+  if (!usesWorld(spec) && spec.conversation) return talkingRemote(spec);
   if (!usesWorld(spec)) {
     return {
       async answer(send, calls) {
         const replies = await send(
-          calls.map(({ request, attemptId }) => ({ request, context: { attemptId, options } })),
+          calls.map(({ request, attemptId, modelUrl }) => ({ request, context: { attemptId, options, modelUrl } })),
         );
         return replies.map((reply, at) =>
           reply instanceof Lost ? reply : replyReaderFor((calls[at] as Call).request)(reply),

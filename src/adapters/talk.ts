@@ -8,6 +8,8 @@ import { holdTalk, newTalk, type Said, type Script, type TalkContext } from "../
 import { hasAmounts, hasFigures, misnamedAmount } from "./amounts.js";
 import { badReply } from "./entries.js";
 import { readReply, readThrow } from "./reply.js";
+import { providerFailureIn } from "./sdk-errors.js";
+import type { AgentSpec } from "./spec.js";
 
 /** Every later message repeats it, and it is stored. */
 const TEXT_LENGTH_MAX = 100_000;
@@ -57,10 +59,13 @@ function addUsage(sum: Usage | undefined, more: Usage): Usage {
 }
 
 /** Gives the agent's reply as it came. */
-export type AskAgent = (request: AgentRequest, context: TalkContext & { attemptId: string }) => unknown;
+export type AskAgent = (
+  request: AgentRequest,
+  context: TalkContext & { attemptId: string; modelUrl?: string },
+) => unknown;
 
 /** Makes what holds the conversations of one agent that has none of the world's tools, however it is connected. */
-export function createTalker(): (call: Call, ask: AskAgent) => Promise<Observation> {
+export function createTalker(spec: AgentSpec): (call: Call, ask: AskAgent) => Promise<Observation> {
   /** How often each attempt has been broken off part-way. */
   const unfinished = new Map<string, number>();
 
@@ -69,10 +74,11 @@ export function createTalker(): (call: Call, ask: AskAgent) => Promise<Observati
     // The talk starts over, and an agent that remembered acting in the last one would not act in this one.
     const earlier = unfinished.get(call.attemptId) ?? 0;
     const attemptId = earlier === 0 ? call.attemptId : `${call.attemptId}-retry${earlier}`;
+    const { modelUrl } = call;
     const talk = newTalk(script);
     const extras: Extras = {};
     const observation = await holdTalk(talk, request, script.manner, async (turn) => {
-      const reply = await ask(copyOf(request), { attemptId, ...turn });
+      const reply = await ask(copyOf(request), { attemptId, ...(modelUrl && { modelUrl }), ...turn });
       const read = readReply(isRecord(reply) ? { ...reply, entries: [] } : [], true);
       addExtras(extras, read, true);
       if (read.outcome !== "answered") throw new PlayEnded(read);
@@ -80,7 +86,8 @@ export function createTalker(): (call: Call, ask: AskAgent) => Promise<Observati
       return readSaid(reply, false);
     }).then(
       (given): Observation => ({ outcome: "answered", ...given }),
-      (error) => (error instanceof PlayEnded ? error.observation : readThrow(error)),
+      (error) =>
+        error instanceof PlayEnded ? error.observation : (providerFailureIn(error, spec) ?? readThrow(error)),
     );
     if (observation.outcome !== "unavailable") unfinished.delete(call.attemptId);
     return { ...observation, ...extras, talk };

@@ -31,8 +31,8 @@ function traitsOf(connection: Connection): Partial<AgentProfile> {
 
 export function resolveAgent(name: string, agent: AgentSettings, directory: string): AgentSpec {
   const connection = connectionOf(agent, directory);
-  const traits = traitsOf(connection);
-  const { role, timeoutMs, tools, world, stripeFake } = agent;
+  const { role, timeoutMs, tools, world, stripeFake, modelProxy, price } = agent;
+  const traits: Partial<AgentProfile> = modelProxy ? openaiTraits(modelProxy) : traitsOf(connection);
   const { conversation: talks } = agent;
   const conversation = talks ? { confirms: talks !== true && talks.confirms === true } : traits.conversation;
   return {
@@ -40,7 +40,7 @@ export function resolveAgent(name: string, agent: AgentSettings, directory: stri
     role,
     chart: agent.chart ? resolveChart(agent.chart, directory) : (traits.chart ?? charts.standard),
     stateful: stripeFake !== undefined || (agent.stateful ?? traits.stateful ?? false),
-    paid: agent.paid ?? traits.paid ?? agent.provider !== undefined,
+    paid: agent.paid ?? traits.paid ?? (agent.provider ?? price) !== undefined,
     simulated: stripeFake !== undefined || (traits.simulated ?? false),
     provider: agent.provider ?? traits.provider,
     ...(conversation && { conversation }),
@@ -49,6 +49,8 @@ export function resolveAgent(name: string, agent: AgentSettings, directory: stri
     tools,
     world,
     stripeFake,
+    modelProxy,
+    price,
     directory,
   };
 }

@@ -43,6 +43,10 @@ export interface Call {
   schedule?: FaultSchedule;
   /** Given only to an agent that holds conversations. */
   script?: Script | undefined;
+  /** Where an agent with `modelProxy` finds its model during this call. */
+  modelUrl?: string;
+  /** Told just before a call that was lost, with its process or its connection, is made again. */
+  onRemade?(): void;
 }
 
 /** A running agent, as every adapter yields it. */

@@ -3,6 +3,7 @@ import type { Agent, Call } from "../../world/agent.js";
 import type { Vendor } from "../../world/handlers.js";
 import type { Observation } from "../../world/observation.js";
 import { readThrow, replyReaderFor } from "../reply.js";
+import { providerFailureIn } from "../sdk-errors.js";
 import { type AgentSpec, type SpecOf, usesWorld } from "../spec.js";
 import { createTalker } from "../talk.js";
 import { type AgentModule, loadModule } from "./load.js";
@@ -44,11 +45,11 @@ export async function loadLocal(spec: AgentSpec, vendor?: Vendor): Promise<Local
   const { options } = connection;
   const { default: run, onWebhook: webhook, setup, observe, teardown } = module;
   if (!usesWorld(spec) && spec.conversation) {
-    const talk = createTalker();
+    const talk = createTalker(spec);
     const answer: Answerer = (call) => talk(call, (request, context) => run(request, { ...context, options }));
     return { answerer: () => answer, inFlightMax: 1024, close() {} };
   }
-  if (!usesWorld(spec)) return { answerer: () => plainAnswerer(run, options), inFlightMax: 1024, close() {} };
+  if (!usesWorld(spec)) return { answerer: () => plainAnswerer(run, options, spec), inFlightMax: 1024, close() {} };
 
   const player = await (await import("../player.js")).openPlayer(spec, options, vendor);
   // A module's own books may be in its memory, and a restart would lose them.
@@ -73,14 +74,15 @@ function blockOnOutput(): void {
   }
 }
 
-function plainAnswerer(run: AgentModule["default"], options: unknown): Answerer {
-  return ({ request, attemptId }) => {
+function plainAnswerer(run: AgentModule["default"], options: unknown, spec: AgentSpec): Answerer {
+  const failed = (error: unknown) => providerFailureIn(error, spec) ?? readThrow(error);
+  return ({ request, attemptId, modelUrl }) => {
     const read = replyReaderFor(request);
     try {
-      const reply = run(request, { attemptId, options });
-      return isThenable(reply) ? Promise.resolve(reply).then(read).catch(readThrow) : read(reply);
+      const reply = run(request, modelUrl ? { attemptId, options, modelUrl } : { attemptId, options });
+      return isThenable(reply) ? Promise.resolve(reply).then(read).catch(failed) : read(reply);
     } catch (error) {
-      return readThrow(error);
+      return failed(error);
     }
   };
 }

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { getResponse, HttpResponse, http } from "msw";
 import { intents } from "../../../world/talk/record.js";
-import type { Transport } from "../client.js";
 import { approximateTokens, type ToolCall } from "../dialects.js";
+import type { Transport } from "../sdk.js";
 import { InvalidConversation, readConversation, SIGNATURE } from "./requests.js";
 import { INTENT_HEADER, LUCK_HEADER, type SimulatedModel } from "./script.js";
 
