@@ -1,6 +1,7 @@
 import { distance } from "../../checks/scope.js";
 import { dimensionNames, type Policy, valuesOf, withValue } from "../../policy/dimensions.js";
 import { type Edit, editKey, sameEdit } from "../../policy/edits/edit.js";
+import { lines } from "../../policy/edits/slots.js";
 import { layoutDimensions } from "../../policy/layout.js";
 import { leadOf, type Sample } from "../../policy/match.js";
 import {
@@ -123,6 +124,24 @@ function inverted({ policy, edits }: Hypothesis): Hypothesis[] {
   });
 }
 
+/** An edit of both lines may be made to each on cases of its own. */
+function split({ policy, edits }: Hypothesis): Hypothesis[] {
+  return edits.flatMap((edit, at) =>
+    "slot" in edit && edit.slot !== "net" && !edit.line && edits.length < EDITS_MAX
+      ? { policy, edits: edits.toSpliced(at, 1, ...lines.map((line) => ({ ...edit, line }))) }
+      : [],
+  );
+}
+
+/** Whether a markup comes before or after the rounding shows only once the edits beside it are right. */
+function reordered({ policy, edits }: Hypothesis): Hypothesis[] {
+  return edits.flatMap((edit, at) =>
+    edits.length > 1 && "slot" in edit && edit.slot === "exact" && edit.op === "scale"
+      ? { policy, edits: edits.with(at, { ...edit, slot: "amount" }) }
+      : [],
+  );
+}
+
 /** One guess for each constant, since the same one turns up in several figures and roundings. */
 function unlike(guesses: Ranked[]): Ranked[] {
   const kindOf = ({ edits }: Ranked) => {
@@ -151,12 +170,13 @@ export function searchEdits(
   const { priors } = start;
   const ranking = [...spread(bySize(missed), SAMPLES.missed), ...spread(bySize(others), SAMPLES.others)];
   const isPerfect = (one: Ranked | undefined) => one && ranking.every((sample) => !readingOf(one, sample).isMiss);
+  const tried = start.tried ? [{ ...start.tried, cost: costOf(start.tried, ranking, priors) }] : [];
   const found: Ranked[] = [];
   const usual = start.plainer.map((plain) => nearestUsual(plain, ranking, priors));
-  let parents = distinct([...start.parents, ...usual]);
+  let parents = distinct([...start.parents, ...usual, ...tried]);
   for (let depth = 0; depth < Math.min(depthMax, EDITS_MAX - start.current.edits.length); depth++) {
     const guesses: Ranked[] = [];
-    for (const parent of parents) {
+    for (const parent of parents.filter(({ edits }) => edits.length < EDITS_MAX)) {
       guesses.push(...extensions(parent, samples, ranking, start));
       const [best] = cheapestFirst(guesses);
       if (best && isPerfect(best) && priorBits({ ...best, edits: [] }, priors) === 0) break;
@@ -174,7 +194,7 @@ export function searchEdits(
       : [];
     const turned = ranked
       .slice(0, BEAM.kept)
-      .flatMap(inverted)
+      .flatMap((one) => [...inverted(one), ...split(one), ...reordered(one)])
       .map((one) => ({ ...one, cost: costOf(one, ranking, priors) }));
     const round = cheapestFirst(distinct([...turned, ...fitted, ...moved, ...ranked.slice(0, BEAM.kept)]));
     const toBeat = Math.min(...(found.length > 0 ? found : parents).map((one) => costOf(one, ranking, priors)));
@@ -182,5 +202,5 @@ export function searchEdits(
     if (isPerfect(round[0])) break;
     parents = round.slice(0, BEAM.extended).filter(({ cost }) => cost < toBeat - RIVAL_BITS);
   }
-  return cheapestFirst(found.map((one) => ({ ...one, cost: costOf(one, samples, priors) })));
+  return cheapestFirst([...found, ...tried].map((one) => ({ ...one, cost: costOf(one, samples, priors) })));
 }
