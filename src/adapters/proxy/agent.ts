@@ -26,18 +26,19 @@ export async function openProxiedAgent(
   const { modelProxy: settings } = spec;
   const { replies, signal } = context;
   const limits = { requestsMax: settings.requestsMax ?? REQUESTS_MAX, timeoutMs: localTimeoutMs(spec) };
+  if (replies?.mode === "replay") requireReplies(spec.name, replies.directory);
   const price = await loadPricer(settings);
-  const provider = await openProvider(spec, settings, context);
-  const server = await startProxyServer();
-  const closeProxy = () => provider.close().finally(server.close);
-  let agent: Agent;
-  try {
-    if (replies?.mode === "replay") requireReplies(spec.name, replies.directory);
-    agent = await connect({ ...spec, connection: withoutKeys(spec, peers) }, context);
-  } catch (error) {
-    await closeProxy();
+  // The agent loads its SDK while this process loads its own libraries.
+  const opening = [
+    connect({ ...spec, connection: withoutKeys(spec, peers) }, context),
+    openProvider(spec, settings, context),
+    startProxyServer(),
+  ] as const;
+  const close = async () => void (await Promise.allSettled(opening.map(async (part) => (await part).close())));
+  const [agent, provider, server] = await Promise.all(opening).catch(async (error) => {
+    await close();
     throw error;
-  }
+  });
 
   function begin(call: Call, meter: Meter) {
     let hasEnded = false;
@@ -88,7 +89,7 @@ export async function openProxiedAgent(
     batchMax: 1,
     inFlightMax: Math.min(IN_FLIGHT_MAX, agent.inFlightMax),
     run: (calls) => Promise.all(calls.map((call) => provider.throttle.admit(() => answer(call)))),
-    close: () => agent.close().finally(closeProxy),
+    close,
   };
 }
 
