@@ -97,7 +97,7 @@ export interface Budget {
 export interface Estimate {
   cases: number;
   trials: number;
-  /** `costUsd` runs from a model that doesn't reason to one that does. Null when the price is unknown. */
+  /** `costUsd` runs from a model that doesn't reason to one that does. Null without a price, or for an agent with its own loop. */
   agents: { agent: string; simulated: boolean; calls: number; costUsd: [low: number, high: number] | null }[];
   budget: Budget;
 }

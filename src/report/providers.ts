@@ -141,12 +141,12 @@ export function describeEstimate({ cases, trials, agents, budget }: Estimate): s
   const priced = agents.flatMap(({ costUsd }) => (costUsd ? [costUsd] : []));
   const [low, high] = priced.reduce((total, one) => [total[0] + one[0], total[1] + one[1]], [0, 0]);
   const total = priced.length === 0 ? "unknown" : range([low, high]);
-  const rest = priced.length > 0 && priced.length < agents.length ? ", plus the agents whose price is unknown" : "";
+  const rest = priced.length > 0 && priced.length < agents.length ? ", plus the agents whose cost is unknown" : "";
   const lines = [
     `Estimated cost (cases: ${cases}, trials: ${trials}): ${total}${rest}. Probes and shrinking come on top.`,
     ...agents.map(({ agent, simulated, calls, costUsd }) => {
       const label = providerLabel({ provider: agent, simulated });
-      return `  ${label}: ${calls} calls, ${costUsd ? range(costUsd) : "price unknown"}`;
+      return `  ${label}: ${calls} calls, ${costUsd ? range(costUsd) : "cost unknown"}`;
     }),
   ];
   const { costUsdMax = Number.POSITIVE_INFINITY, callsMax = Number.POSITIVE_INFINITY } = budget;

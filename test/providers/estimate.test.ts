@@ -21,9 +21,9 @@ test("an estimate needs no key, says which prices are unknown, and warns of a bu
     budget: { costUsdMax: 1 },
   });
   expect(describeEstimate(estimate)).toEqual([
-    expect.stringContaining("plus the agents whose price is unknown"),
+    expect.stringContaining("plus the agents whose cost is unknown"),
     expect.stringMatching(/listed: 2000 calls, \$\d\d\.\d\d to \$\d+/),
-    "  own: 2000 calls, price unknown",
+    "  own: 2000 calls, cost unknown",
     "The budget will stop the run early.",
   ]);
 });

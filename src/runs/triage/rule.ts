@@ -1,42 +1,23 @@
 import { suggest } from "../../base/suggest.js";
 import { UsageError } from "../../base/usage-error.js";
-import { type Chart, charts } from "../../billing/chart.js";
-import { formatInstant } from "../../billing/instant.js";
-import { readLedger } from "../../billing/ledger.js";
-import { readStated } from "../../billing/stated.js";
 import { YEARS } from "../../billing/written-instant.js";
 import { hasMetadata, namesCustomer } from "../../cases/anonymous.js";
-import { type AnyCase, isLife, type Life } from "../../cases/life/life.js";
+import { isLife } from "../../cases/life/life.js";
 import { roles } from "../../cases/request.js";
-import { type Ceiling, type Example, type Finding, isFailing } from "../../checks/finding.js";
-import { billedBy } from "../../checks/life/billed.js";
+import { type Ceiling, type Finding, isFailing } from "../../checks/finding.js";
 import type { Config } from "../../config/config.js";
-import { parseWith } from "../../config/parse.js";
-import { expectedSchema } from "../../config/schemas.js";
 import { type Dimension, dimensionNames, isOfLives, ruledFor, valuesOf } from "../../policy/dimensions.js";
-import { hasCharge } from "../../policy/layout.js";
-import { isNet } from "../../policy/match.js";
 import { anonymousFinding } from "../../rulings/anonymous.js";
 import { ceilingOf, newsSince } from "../../rulings/ceiling.js";
-import { suits } from "../../rulings/pins.js";
 import { assertConsistent, rulebookFor } from "../../rulings/rulebook.js";
-import {
-  type Expected,
-  misfitOf,
-  ONE_ANSWER,
-  type PinnedLife,
-  pinnedSchema,
-  type Recognition,
-  type Ruling,
-  type RulingBody,
-} from "../../rulings/ruling.js";
+import { ONE_ANSWER, type Recognition, type Ruling, type RulingBody } from "../../rulings/ruling.js";
 import type { Store } from "../../store/database.js";
 import { MAIN } from "../../store/findings.js";
 import { approvedRulings } from "../../store/rulings.js";
-import type { Observation } from "../../world/observation.js";
 import { newId } from "../create-run.js";
 import { rulingsAndFindingsOf } from "../known.js";
 import type { Limits, RulingIntent } from "../library-types.js";
+import { assertSomeoneIsAsked, pin, pinOf } from "./pin.js";
 import { rivalsOf } from "./ruling-log.js";
 import { assertNotRetired, findFinding, type Located, locateFinding, type Sources } from "./standing.js";
 
@@ -78,15 +59,6 @@ export function draftRuling(store: Store, config: Config, intent: RulingIntent):
   if (ruling.kind === "pin") assertSomeoneIsAsked(config, ruling.example.case, comparison);
   assertFitsConfig(store, config, ruling);
   return ruling;
-}
-
-/** A pin that no agent is asked would pass for ever. */
-function assertSomeoneIsAsked({ comparisons }: Config, subject: AnyCase, name: string | undefined): void {
-  const covered = Object.values(comparisons).filter((one) => one.name === (name ?? one.name));
-  if (covered.length === 0 || covered.some(({ settings }) => suits(settings, subject))) return;
-  const [kind, role] = isLife(subject) ? ["a life", '"subscription"'] : ["of one step", "cancellation or proration"];
-  const where = name === undefined ? "no comparison has a" : `comparison "${name}" has no`;
-  throw new UsageError(`The case is ${kind}, and ${where} ${role} agent, so no run would check the pin.`);
 }
 
 /** Two branches can have different behaviour under one id, and a ruling must not be made on the wrong one's. */
@@ -193,61 +165,6 @@ function behaviour({ value, ceiling }: Extract<RulingIntent, { kind: "decision" 
   };
 }
 
-function pinOf(
-  { example, agent: blamed }: Finding,
-  { agent, charge }: { agent: string; charge?: number },
-  { agents }: Config,
-): RulingBody {
-  const role = agents[agent]?.role;
-  const { amounts, rows, case: subject, due = {}, shows = {}, observations } = example;
-  if (!role || !Object.hasOwn(amounts, agent)) {
-    throw new UsageError(`"${agent}" gave no answer to this example. ${suggest(agent, Object.keys(amounts))}`);
-  }
-  if (isLife(subject)) {
-    if (charge !== undefined) throw new UsageError(`Leave out the charge: ${agent}'s invoices already say what it is.`);
-    return pin(subject, {
-      subscription: answerToLife(observations[agent], agents[agent]?.chart ?? charts.standard, subject),
-    });
-  }
-  const entries = rows.flatMap(({ account, side, amounts: { [agent]: amount } }) =>
-    amount ? { account, debit: 0, credit: 0, [side]: amount } : [],
-  );
-  const given = amounts[agent] as Example["amounts"][string];
-  const lines = { credit: given.credit, charge: given.charge };
-  const right = shows[agent] === "net" ? { net: given.net } : shows[agent] === "lines" ? lines : entries;
-  const seen = observations[agent];
-  if (
-    seen?.outcome === "answered" &&
-    seen.amounts &&
-    readStated(seen.amounts, agents[agent]?.chart ?? charts.standard, subject.currencyDecimals).bad
-  )
-    throw new UsageError(`Can't pin ${JSON.stringify(seen.amounts)}: those are not whole amounts.`);
-  if (charge !== undefined && (role === "proration" || !hasCharge("proration", subject))) {
-    const why =
-      role === "proration"
-        ? `${agent}'s ${shows[agent] === "net" ? "net already holds it" : shows[agent] === "lines" ? "amounts already say what it is" : "entries already say what it is"}`
-        : "the example's new plan is free";
-    throw new UsageError(`Leave out the charge: ${why}.`);
-  }
-  // A cancellation has no charge, so to side with it against a wrong charge is to side with the policy.
-  const owed =
-    blamed !== undefined && blamed !== agent && role === "cancellation" && !isNet(shows[blamed])
-      ? due[blamed]?.charge
-      : undefined;
-  const isChargeWrong = owed !== undefined && owed !== amounts[blamed as string]?.charge;
-  return { ...pin(subject, { [role]: right }), charge: charge ?? (isChargeWrong ? owed : undefined) };
-}
-
-function answerToLife(seen: Observation | undefined, chart: Chart, life: Life): PinnedLife {
-  const billed = seen?.outcome === "answered" ? billedBy(seen, chart, life) : undefined;
-  if (!billed?.isLegible) throw new UsageError("Can't pin those invoices: their amounts or accounts can't be read.");
-  const invoices = billed.invoices.map(({ at, credit, charge, isNet }) => ({
-    at: formatInstant(at),
-    ...(isNet ? { net: charge - credit } : { credit, charge }),
-  }));
-  return { invoices };
-}
-
 /** Lives have their own questions on cancelling. An answer about their changes must not settle one of those unasked. */
 function rolesToRule(dimension: Dimension, value: string | undefined, finding: Finding | undefined) {
   if (!finding || !isLife(finding.example.case)) return roles;
@@ -333,28 +250,3 @@ function chosenCeiling(finding: Finding, { rate, amount, share }: Limits = {}): 
 }
 
 const percentAbove = (share: number) => `${Math.ceil(share * 1e4 - 1e-9) / 100}%`;
-
-function pin(subject: AnyCase, given: Expected): RulingBody & { kind: "pin" } {
-  const expected = isLife(subject) ? parseWith(expectedSchema, given, "The pin") : given;
-  const misfit = misfitOf(expected, subject);
-  if (misfit) throw new UsageError(`Can't pin this: "expected" ${misfit}`);
-  const answers = roles.flatMap((role) => (expected[role] ? [expected[role]] : []));
-  if (answers.length === 0 && !expected.subscription)
-    throw new UsageError("A pin needs the right entries or amounts, for a cancellation, a proration or both.");
-  const unreadable = answers.find((answer) => !Array.isArray(answer) && !pinnedSchema.safeParse(answer).success);
-  if (unreadable)
-    throw new UsageError(
-      `Can't pin ${JSON.stringify(unreadable)}. Give { credit, charge } or { net }, in whole minor units.`,
-    );
-  const ledgers = answers.flatMap((answer) =>
-    Array.isArray(answer) ? readLedger(answer, charts.standard, subject.currencyDecimals) : [],
-  );
-  for (const { badAmount, unknownAccount, debits, credits } of ledgers) {
-    const wrong = badAmount ?? unknownAccount;
-    if (wrong)
-      throw new UsageError(`Can't pin ${JSON.stringify(wrong)}. Use the standard accounts, and whole minor units.`);
-    if (debits !== credits)
-      throw new UsageError(`The entries to pin don't balance: debits ${debits}, credits ${credits}.`);
-  }
-  return { kind: "pin", example: { case: subject }, expected };
-}
