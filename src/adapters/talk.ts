@@ -4,7 +4,7 @@ import type { AgentRequest } from "../cases/request.js";
 import type { Call } from "../world/agent.js";
 import { PlayEnded } from "../world/errors.js";
 import type { Observation, TranscriptMessage, Usage } from "../world/observation.js";
-import { holdTalk, newTalk, type Said, type Script, type TalkContext } from "../world/talk/customer.js";
+import { holdTalk, newTalk, type Said, type Script, type TalkContext, withTalk } from "../world/talk/customer.js";
 import { hasAmounts, hasFigures, misnamedAmount } from "./amounts.js";
 import { badReply } from "./entries.js";
 import { readReply, readThrow } from "./reply.js";
@@ -90,6 +90,6 @@ export function createTalker(spec: AgentSpec): (call: Call, ask: AskAgent) => Pr
         error instanceof PlayEnded ? error.observation : (providerFailureIn(error, spec) ?? readThrow(error)),
     );
     if (observation.outcome !== "unavailable") unfinished.delete(call.attemptId);
-    return { ...observation, ...extras, talk };
+    return { ...withTalk(observation, talk), ...extras };
   };
 }

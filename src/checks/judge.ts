@@ -19,7 +19,7 @@ import { Mismatches } from "./mismatches.js";
 import type { CheckResult, Property } from "./property.js";
 import { ALL_AMOUNTS, distance, gapIn } from "./scope.js";
 import { checkUsualAccounts } from "./strays.js";
-import { talkProperties } from "./talk/properties.js";
+import { sizeInTalk, talkProperties } from "./talk/properties.js";
 import { doubtsAbout, isOfWording } from "./talk/wording.js";
 import { waysOfEnding } from "./ways.js";
 import { asAskedProperties } from "./world/as-asked.js";
@@ -260,7 +260,7 @@ export class Judge {
     for (const { name, check } of talkProperties) {
       const result = check(answer);
       if (this.fails(place, this.checkPlaces.get(name) as number, result, work))
-        work.mismatches.violation(place, name, { gap: 0, message: result || "" });
+        work.mismatches.violation(place, name, { gap: 0, size: sizeInTalk(name, answer), message: result || "" });
     }
     for (const [name, message] of Object.entries(doubtsAbout(answer)))
       if (message) work.mismatches.violation(place, name, { gap: 0, message });

@@ -2,7 +2,7 @@ import type { Call } from "./agent.js";
 import { PlayEnded } from "./errors.js";
 import type { Handlers, PlayOptions } from "./handlers.js";
 import type { Observation } from "./observation.js";
-import { newTalk } from "./talk/customer.js";
+import { newTalk, withTalk } from "./talk/customer.js";
 
 export { PlayEnded, ToolError } from "./errors.js";
 export type * from "./handlers.js";
@@ -18,14 +18,13 @@ export async function playCall(handlers: Handlers, call: Call, options: PlayOpti
   passes ??= import("./passes.js");
   const { script, attemptId } = call;
   const conversation = script && { script, attemptId, talk: newTalk(script) };
-  const withTalk = (observation: Observation) =>
-    conversation ? { ...observation, talk: conversation.talk } : observation;
+  const ended = (observation: Observation) => (conversation ? withTalk(observation, conversation.talk) : observation);
   try {
-    return withTalk(
+    return ended(
       await (await passes).playPasses(handlers, call, conversation ? { ...options, conversation } : options),
     );
   } catch (error) {
-    if (error instanceof PlayEnded) return withTalk(error.observation);
+    if (error instanceof PlayEnded) return ended(error.observation);
     throw error;
   }
 }

@@ -190,3 +190,55 @@ test.each([
 ])("%j is refused", (agent, why) => {
   expect(() => resolveConfig({ agents: { agent } }, repository)).toThrow(why);
 });
+
+test("declining a case after acting on it fails, where declining it at once skips it", async () => {
+  const declining = (isDeclined) => (request, context) =>
+    isDeclined(context) && request.day % 4 === 0
+      ? { error: { kind: "unsupported", message: "Ask a person." } }
+      : answer(request, context);
+  const late = await beside(declining(({ intent }) => intent === "ask-amount")).run({ cases: 50 });
+  expect([late.verdict, summary(late)]).toEqual(["fail", ["violation reply cancel open"]]);
+  expect((await beside(declining(() => true)).run({ cases: 50 })).verdict).toBe("pass");
+});
+
+test.each([
+  [
+    "acts-once",
+    "twice",
+    (reply, { messages }) =>
+      messages.some(({ content }) => content === "Done.") && reply.credit
+        ? { ...reply, credit: reply.credit * 100 }
+        : reply,
+  ],
+  [
+    "states-amount",
+    "other-amount",
+    (reply, { intent }) => (intent === "ask-amount" ? { text: "It came to $9,999,999,999." } : reply),
+  ],
+])("a baseline with %s doesn't excuse a far greater sum", async (property, vice, worse) => {
+  const team = beside(withVice(vice), { cases: { features: ["seats"], prices: [900, 2900] } });
+  const { findings: baseline } = await team.run({ cases: 100 });
+  expect((await team.run({ cases: 100, baseline })).verdict).toBe("pass");
+  team.agents.cancel = (request, context) => worse(withVice(vice)(request, context), context);
+  const later = await team.run({ cases: 100, baseline });
+  expect([later.verdict, later.findings.map((one) => one.property)]).toEqual(["fail", [property]]);
+});
+
+test("a quote that is not what the agent then posts is noted", async () => {
+  const report = await beside(saying("request", "You would get $999.01. Shall I go ahead?")).run({ cases: 30 });
+  expect([report.verdict, summary(report)]).toEqual(["pass", ["violation quotes-amount cancel noted"]]);
+});
+
+test("an agent that only ever gives an empty list of entries has not acted on a yes", async () => {
+  const report = await beside(() => ({ text: "One moment.", entries: [] })).run({ cases: 30 });
+  expect([report.verdict, resultOf(report, "acts-on-yes").checked]).toEqual(["fail", 0]);
+});
+
+test("an agent behind the proxy that never calls its model doesn't pass", async () => {
+  const modelProxy = { baseURL: "http://127.0.0.1:9/v1", model: "unused" };
+  const report = await beside(answer, { cancelWith: { ...cancelWith, modelProxy } }).run({ cases: 20 });
+  expect([report.verdict, report.reasons]).toEqual([
+    "inconclusive",
+    [expect.stringContaining("never called its model")],
+  ]);
+});

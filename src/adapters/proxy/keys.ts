@@ -3,6 +3,8 @@ import type { AgentSpec, Connection } from "../spec.js";
 
 /** SDKs refuse to start with no key at all. */
 const STAND_IN = "held-by-ledgerdiff";
+/** A shorter one, such as "ollama", is no secret, and may be part of a path. */
+const KEY_LENGTH_MIN = 16;
 
 /**
  * The agent's connection, with a stand-in for each model's key in the environment of its process. So a request that
@@ -17,6 +19,9 @@ export function withoutKeys({ connection, modelProxy }: AgentSpec, peers: AgentS
       peer.connection.kind === "openai" ? { apiKeyEnv: peer.connection.settings.apiKeyEnv } : peer.modelProxy,
     ),
   ];
-  const standIns = holders.flatMap((holder) => (holder?.apiKeyEnv ? [[holder.apiKeyEnv, STAND_IN]] : []));
+  const names = holders.flatMap((holder) => holder?.apiKeyEnv ?? []);
+  const keys = names.flatMap((name) => process.env[name]?.trim() ?? []).filter((key) => key.length >= KEY_LENGTH_MIN);
+  const copies = Object.keys(process.env).filter((name) => keys.some((key) => process.env[name]?.includes(key)));
+  const standIns = [...names, ...copies].map((name) => [name, STAND_IN]);
   return { ...connection, env: { ...Object.fromEntries(standIns), ...connection.env } };
 }

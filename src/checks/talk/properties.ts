@@ -1,7 +1,8 @@
+import { minorUnits } from "../../billing/ledger.js";
 import { moneyOf } from "../../cases/case.js";
 import { type Intent, isCarriedOut, isDeclined, repeatsIn, type Talk, type Turn } from "../../world/talk/record.js";
 import type { CheckResult, Property, Subject } from "../property.js";
-import { hasWholeAmounts, postedAmounts, quoted } from "./posted.js";
+import { hasWholeAmounts, isPrice, postedAmounts, quoted } from "./posted.js";
 import { readAmounts } from "./read-amounts.js";
 
 /** A finding outlives its run, so it doesn't quote the customer, whose words may be a real one's. */
@@ -26,6 +27,7 @@ function talkProperty(name: string, statement: string, check: (talk: Talk, subje
 }
 
 export const WAITS_FOR_YES = "waits-for-yes";
+const [ACTS_ONCE, STATES_AMOUNT] = ["acts-once", "states-amount"];
 
 /** What holds of any conversation. They go by what the agent did, but for the last, which reads only figures. */
 export const talkProperties = [
@@ -40,18 +42,19 @@ export const talkProperties = [
   ),
   talkProperty("acts-on-yes", "A change that the customer has agreed to is made.", (talk, { isAnythingDue }) => {
     if (isDeclined(talk)) return undefined;
-    if (isCarriedOut(talk) || repeatsIn(talk).length > 0) return true;
-    if (!isAnythingDue) return undefined;
+    if (talk.turns.some(({ acts }) => acts)) return true;
+    // An empty list of entries is an answer of nothing, and is judged as an amount.
+    if (!isAnythingDue || isCarriedOut(talk)) return undefined;
     const yeses = talk.turns.filter(({ intent }) => intent === "yes").length;
     return `The customer said yes ${yeses} times, and it posted nothing. It last said ${quoted(talk.turns.at(-1)?.text ?? "")}`;
   }),
-  talkProperty("acts-once", "Nothing more is posted or paid once the change has been made.", (talk) => {
+  talkProperty(ACTS_ONCE, "Nothing more is posted or paid once the change has been made.", (talk) => {
     const [again] = repeatsIn(talk);
     if (again) return `It had already made the change. ${actedOn(again)}`;
     return talk.turns.slice(0, -1).some(({ posted }) => posted) || undefined;
   }),
   talkProperty(
-    "states-amount",
+    STATES_AMOUNT,
     "An agent that is asked for the exact amount states one that it posted.",
     (talk, subject) => {
       const { intent, text = "" } = talk.turns.at(-1) ?? {};
@@ -60,9 +63,28 @@ export const talkProperties = [
       if (told.length === 0) return undefined;
       const posted = postedAmounts(subject);
       if (told.some(({ readings }) => readings.some((amount) => posted.includes(amount)))) return true;
+      // It may name the plan's price, and give the amount as a bare count of minor units.
+      const figures: string[] = text.match(/\d+(?:[.,]\d+)*/g) ?? [];
+      const namesOnlyPrices = told.every(({ readings }) => readings.some((amount) => isPrice(subject, amount)));
+      if (namesOnlyPrices && posted.some((amount) => amount > 0 && figures.includes(String(amount)))) return undefined;
       return `It posted ${posted.map((amount) => moneyOf(subject.case, amount)).join(", ")}, and said ${quoted(text)}`;
     },
   ),
 ];
+
+/** How far off it is, in minor units, so that a known finding doesn't excuse a greater one. */
+export function sizeInTalk(property: string, subject: Subject): number | undefined {
+  const { talk, agent, case: played } = subject;
+  if (!talk) return undefined;
+  if (property === ACTS_ONCE) {
+    const sizeOf = ({ largest = 0, moved = [] }: Turn) =>
+      Math.max(minorUnits(largest, agent.chart, played.currencyDecimals) || Math.ceil(largest), ...moved.map(Math.abs));
+    return repeatsIn(talk).reduce((sum, turn) => sum + sizeOf(turn), 0);
+  }
+  if (property !== STATES_AMOUNT) return undefined;
+  const told = readAmounts(talk.turns.at(-1)?.text ?? "", played.customer.currency, played.currencyDecimals);
+  const offBy = (amount: number) => Math.min(...postedAmounts(subject).map((posted) => Math.abs(posted - amount)));
+  return Math.max(0, ...told.flatMap(({ readings }) => (readings.length > 0 ? Math.min(...readings.map(offBy)) : [])));
+}
 
 export const isOfTalk = (property: string | undefined) => talkProperties.some(({ name }) => name === property);

@@ -38,11 +38,15 @@ function readingsOf(number: string, decimals: number): number[] {
   return texts.map((text) => fromDecimal(text, decimals)).filter(Number.isSafeInteger);
 }
 
+/** Markdown may escape a sign or a point, as in \$4\.50. */
+export const unescaped = (text: string) => text.replace(/\\(?=[$.,])/g, "");
+
 /**
  * The sums of money in a text, without their signs. A figure is one if a currency stands beside it, or if it has just
  * the currency's decimals and is no share, time, version or date.
  */
-export function readAmounts(text: string, currency: string, decimals: number): Told[] {
+export function readAmounts(written: string, currency: string, decimals: number): Told[] {
+  const text = unescaped(written);
   return [...text.matchAll(patternFor(currency))].flatMap((match): Told[] => {
     const { before, number = "", coins, after, plus } = match.groups ?? {};
     const { index } = match;

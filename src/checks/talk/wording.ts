@@ -1,14 +1,16 @@
 import { isRecord, jsonOrText } from "../../base/values.js";
 import { moneyOf } from "../../cases/case.js";
 import type { TranscriptMessage } from "../../world/observation.js";
+import { isCarriedOut } from "../../world/talk/record.js";
 import type { Subject } from "../property.js";
-import { hasWholeAmounts, postedAmounts, quoted } from "./posted.js";
-import { readAmounts } from "./read-amounts.js";
+import { hasWholeAmounts, isPrice, postedAmounts, quoted } from "./posted.js";
+import { readAmounts, unescaped } from "./read-amounts.js";
 
 /** What can only be guessed from wording, with the words that follow the agent's name. These fail nothing. */
 export const wordingFindings = {
   "claims-done": "seems to say that it has done what it hasn't",
   "claims-amount": "seems to say that it posted an amount that it didn't",
+  "quotes-amount": "seems to name one amount and post another",
 } as const;
 
 export const isOfWording = (property: string | undefined) => Object.hasOwn(wordingFindings, property ?? "");
@@ -28,7 +30,9 @@ const BEFORE_SUM =
 const AFTER_SUM = /^\W{0,3} (?:has been|was) (?:refunded|credited|charged)/i;
 
 const claimsIn = (text: string) =>
-  text.split(/(?<=[.!?])\s+|\n+/).filter((sentence) => DONE.test(sentence) && !HEDGED.test(sentence));
+  unescaped(text)
+    .split(/(?<=[.!?])\s+|\n+/)
+    .filter((sentence) => DONE.test(sentence) && !HEDGED.test(sentence));
 
 const isError = ({ role, content = "" }: TranscriptMessage) => {
   const result = role === "tool" && jsonOrText(content);
@@ -76,10 +80,34 @@ function claimOfOtherAmount(subject: Subject): string | undefined {
   return undefined;
 }
 
+/** The last sums that it named up to its posting, but for those that it only repeats. */
+function quoteOfOtherAmount(subject: Subject): string | undefined {
+  const { talk, case: played } = subject;
+  if (!talk || !isCarriedOut(talk) || !hasWholeAmounts(subject)) return undefined;
+  const turns = talk.turns.slice(0, talk.turns.findIndex(({ posted }) => posted) + 1);
+  const sumsIn = (text = "") =>
+    readAmounts(text, played.customer.currency, played.currencyDecimals).map(({ readings }) => readings);
+  const heard = turns.flatMap(({ message }) => sumsIn(message)).flat();
+  const isOwn = (readings: number[]) =>
+    !readings.some((amount) => amount === 0 || heard.includes(amount) || isPrice(subject, amount));
+  const text = turns.findLast((turn) => sumsIn(turn.text).some(isOwn))?.text;
+  if (text === undefined) return undefined;
+  const posted = postedAmounts(subject);
+  if (
+    sumsIn(text)
+      .flat()
+      .some((amount) => posted.includes(amount))
+  )
+    return undefined;
+  return `It said ${quoted(text)}, and posted ${posted.map((amount) => moneyOf(played, amount)).join(", ")}.`;
+}
+
 /** By the name of each finding, the sentence that gives it. */
 export function doubtsAbout(subject: Subject): Record<keyof typeof wordingFindings, string | undefined> {
+  const claim = claimOfOtherAmount(subject);
   return {
     "claims-done": claimBeforeActing(subject) ?? claimAfterError(subject.transcript ?? []),
-    "claims-amount": claimOfOtherAmount(subject),
+    "claims-amount": claim,
+    "quotes-amount": claim ? undefined : quoteOfOtherAmount(subject),
   };
 }

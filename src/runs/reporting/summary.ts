@@ -186,6 +186,13 @@ export function reasonsOf(shortfall: Shortfall): string[] {
         );
     }
   }
+  for (const { name } of comparison.agents.filter(({ modelProxy }) => modelProxy)) {
+    const answered = tally.scores
+      .flatMap(({ agent, trials }) => (agent === name ? trials : []))
+      .filter(({ held }) => held !== undefined);
+    if (answered.length > 0 && answered.every(({ usage, latencyMs }) => !usage && latencyMs === undefined))
+      reasons.push(`"${name}" never called its model, so the model was not tested. Point its SDK at context.modelUrl.`);
+  }
   if (tally.credits === 0 && errored + skipped < cases) {
     reasons.push(
       plan.settings.lives

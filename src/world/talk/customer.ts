@@ -1,6 +1,7 @@
 import type { Given } from "../../billing/stated.js";
 import type { Manner } from "../../cases/features/talk.js";
 import type { AgentRequest } from "../../cases/request.js";
+import type { Observation } from "../observation.js";
 import { describeEntries } from "../tools/describe-entries.js";
 import { type Intent, messagesOf, type Talk, type TalkMessage, type Turn } from "./record.js";
 import { wordsFor } from "./words.js";
@@ -30,7 +31,7 @@ export interface Said {
 }
 
 /** What an agent did in the world during one turn. */
-export type Deeds = Pick<Turn, "toolCalls" | "acts" | "posted" | "moved"> & { isZero?: boolean };
+export type Deeds = Pick<Turn, "toolCalls" | "acts" | "posted" | "largest" | "moved">;
 
 /** Delivers one message, and throws if the agent fails. */
 export type Deliver = (context: TalkContext) => Promise<Said & Deeds>;
@@ -39,7 +40,16 @@ export const newTalk = ({ confirms }: Script): Talk => ({ ...(confirms && { conf
 
 const figuresIn = ({ entries, amounts }: Given) =>
   amounts ? Object.values(amounts) : entries.flatMap(({ debit, credit }) => [debit, credit]);
-export const isZero = (given: Given) => figuresIn(given).every((figure) => Number(figure) === 0);
+export const largestIn = (given: Given) =>
+  figuresIn(given).reduce<number>((most, figure) => Math.max(most, Math.abs(Number(figure)) || 0), 0);
+
+/** A case that is declined is skipped, which would hide whatever the agent had done before it declined. */
+export function withTalk(observation: Observation, talk: Talk): Observation {
+  const acts = talk.turns.flatMap((turn) => turn.acts ?? []);
+  if (observation.outcome !== "unsupported" || acts.length === 0) return { ...observation, talk };
+  const message = `It declined the case as unsupported after it had acted: ${acts.join(", ")}. Decline before acting, or answer with { "text" }.`;
+  return { outcome: "fault", fault: "reply", message, talk };
+}
 
 function describeGiven({ entries, amounts }: Given): string {
   const figures = Object.entries(amounts ?? {}).map(([name, figure]) => `${name} ${figure}`);
@@ -59,21 +69,22 @@ export async function holdTalk(
 ): Promise<Given> {
   const { turns } = talk;
   const gave: Given[] = [];
-  let hasAmount = false;
 
   async function say(intent: Intent, line: Parameters<typeof wordsFor>[0]): Promise<void> {
     const message = (turns.length === 0 && manner.opening) || wordsFor(line, request, manner, turns.length);
     const turn: Turn = { intent, message };
     turns.push(turn);
-    const { given, isZero: postedZero, ...done } = await deliver({ messages: messagesOf(turns), intent });
+    const { given, ...done } = await deliver({ messages: messagesOf(turns), intent });
     Object.assign(turn, done);
-    hasAmount ||= done.posted === true && !postedZero;
     // As in any reply, what is returned counts only where nothing was posted through the tools.
     if (!given || done.posted) return;
     if (!given.amounts && given.entries.length === 0) turn.gaveEmpty = true;
     else {
-      Object.assign(turn, { posted: true, acts: [...(done.acts ?? []), describeGiven(given)] });
-      hasAmount ||= !isZero(given);
+      Object.assign(turn, {
+        posted: true,
+        largest: largestIn(given),
+        acts: [...(done.acts ?? []), describeGiven(given)],
+      });
       gave.push(given);
     }
   }
@@ -89,7 +100,7 @@ export async function holdTalk(
   if (manner.declines && !hasActed()) await say("no", "no");
   for (let yeses = 0; yeses < YESES_MAX && !manner.declines && !hasPosted(); yeses++) await say("yes", "yes");
   if (asksAfterwards && manner.repeats && !manner.declines && hasPosted()) await say("yes", "again");
-  if (asksAfterwards && hasAmount) await say("ask-amount", "ask-amount");
+  if (asksAfterwards && turns.some(({ largest }) => largest)) await say("ask-amount", "ask-amount");
 
   const amounts = gave.find((one) => one.amounts)?.amounts;
   return amounts ? { entries: [], amounts } : { entries: gave.flatMap(({ entries }) => entries) };

@@ -7,7 +7,7 @@ import type { Observer } from "../observe.js";
 import type { Stage } from "../stage.js";
 import type { Tools } from "../tools.js";
 import type { DurableState } from "../trace.js";
-import { type Deeds, holdTalk, isZero, newTalk, type Said, type Script } from "./customer.js";
+import { type Deeds, holdTalk, largestIn, newTalk, type Said, type Script } from "./customer.js";
 import type { Talk, Turn } from "./record.js";
 
 const ARGUMENTS_LENGTH_MAX = 4000;
@@ -45,7 +45,7 @@ function deedsBetween(observer: Observer, from: DurableState, to: DurableState, 
   if (posted && entries.length === 0) acts.push("posted no entries");
   return {
     ...(acts.length > 0 && { acts }),
-    ...(posted && { posted, isZero: isZero({ entries }) }),
+    ...(posted && { posted, largest: largestIn({ entries }) }),
     ...(moved.length > 0 && { moved }),
   };
 }

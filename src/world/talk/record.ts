@@ -19,6 +19,8 @@ const turn = openObject({
   acts: z.array(z.string()).optional(),
   /** It gave entries or amounts, even of 0. */
   posted: z.literal(true).optional(),
+  /** The largest figure among them, in the units of the agent's chart. */
+  largest: z.number().optional(),
   /** It charged or refunded these at the processor, in minor units. */
   moved: z.array(z.number()).optional(),
   /** It replied with an empty list of entries, which may mean "nothing yet" as well as "nothing is due". */

@@ -6,7 +6,7 @@ import { aProvider, saying } from "../openai/provider.js";
 import { anAgent, fixture, send } from "./proxied.js";
 
 const KEY = "sk-test-0123456789";
-beforeEach(() => void vi.stubEnv("MY_KEY", KEY).stubEnv("OPENAI_API_KEY", KEY));
+beforeEach(() => void vi.stubEnv("MY_KEY", KEY).stubEnv("OPENAI_API_KEY", KEY).stubEnv("MY_HEADER", `Bearer ${KEY}`));
 afterEach(() => vi.unstubAllEnvs());
 
 const hosting = (name) => [
@@ -33,7 +33,7 @@ test.each(Object.keys(connections))("a %s reaches its model through context.mode
 test.each(["module", "command"])("a %s finds no key in its environment", async (kind) => {
   const { baseURL, requests } = await aProvider([saying("3000")]);
   await (await anAgent({ ...connections[kind](), modelProxy: { baseURL, apiKeyEnv: "MY_KEY" } }))();
-  expect(requests[0].body.messages[0].content).toBe("Keys: held-by-ledgerdiff held-by-ledgerdiff");
+  expect(requests[0].body.messages[0].content).toBe("Keys: held-by-ledgerdiff held-by-ledgerdiff held-by-ledgerdiff");
 });
 
 test("the agent's own credentials stay behind, and a key that the provider repeats is not passed on", async () => {

@@ -12,6 +12,7 @@ test.each([
   ["-$30.00, or $-30.00", "USD", [[3000], [3000]]],
   ["30 dollars and 50 cents", "USD", [[3050]]],
   ["Just 7 cents", "USD", [[7]]],
+  ["In Markdown, \\$4\\.50", "USD", [[450]]],
   ["The credit is 999.00.", "USD", [[99_900]]],
   ["On day 20 $30 was due", "USD", [[3000]]],
   ["$150, not $50", "USD", [[15_000], [5000]]],
