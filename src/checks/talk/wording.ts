@@ -90,15 +90,11 @@ function quoteOfOtherAmount(subject: Subject): string | undefined {
   const heard = turns.flatMap(({ message }) => sumsIn(message)).flat();
   const isOwn = (readings: number[]) =>
     !readings.some((amount) => amount === 0 || heard.includes(amount) || isPrice(subject, amount));
-  const text = turns.findLast((turn) => sumsIn(turn.text).some(isOwn))?.text;
-  if (text === undefined) return undefined;
   const posted = postedAmounts(subject);
-  if (
-    sumsIn(text)
-      .flat()
-      .some((amount) => posted.includes(amount))
-  )
-    return undefined;
+  const namesPosted = (text?: string) =>
+    sumsIn(text).some((readings) => readings.some((amount) => posted.includes(amount)));
+  const text = turns.findLast((turn) => namesPosted(turn.text) || sumsIn(turn.text).some(isOwn))?.text;
+  if (text === undefined || namesPosted(text)) return undefined;
   return `It said ${quoted(text)}, and posted ${posted.map((amount) => moneyOf(played, amount)).join(", ")}.`;
 }
 
