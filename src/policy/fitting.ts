@@ -5,7 +5,7 @@ import { anyPolicy, type Family } from "./family.js";
 import { FOLLOWED_MIN, followedShare, isFollowed } from "./followed.js";
 import { climb } from "./life/climb.js";
 import { isOfLife, type LifeSample, matchLife } from "./life/match.js";
-import { leadOf, type Match, matchFamily, matchRoughly, type Sample } from "./match.js";
+import { type FamilyMatch, leadOf, type Match, matchFamily, matchRoughly, type Sample } from "./match.js";
 
 /** The credit leads: where an agent's charge follows another policy than its credit, the charge is what is wrong. */
 const MISS_COST = { credit: 8, rest: 4 };
@@ -33,8 +33,8 @@ function costOf({ credit, rest }: Match, { rounding = "half-up" }: Family, { isP
   return isPicked ? PICKED_SLIP_COST : SLIP_COST[rounding];
 }
 
-const matchOf = (family: Family, sample: Sample, isRough: boolean) =>
-  isOfLife(sample) ? matchLife(family, sample) : (isRough ? matchRoughly : matchFamily)(family, sample);
+const matchExactly = (family: Family, sample: Sample): FamilyMatch =>
+  isOfLife(sample) ? matchLife(family, sample) : matchFamily(family, sample);
 
 /** An invoice doesn't show where a credit goes, and no price in a life is edited, so these only repeat other answers. */
 const isSpareInLives = ({ settlement = "balance", creditBasis }: Family) =>
@@ -146,9 +146,9 @@ export class Fitting {
 
   /** Ways of rounding multiply the candidates a thousandfold, so all else is narrowed down before they are tried. */
   private narrowRoughly(credits: Sample[], nothings: Sample[]): void {
-    for (const sample of [...credits, ...nothings]) this.weigh(sample, true);
+    for (const sample of [...credits, ...nothings]) this.weigh(sample, matchRoughly);
     const closest = this.best(MARGIN.tolerant).slice(0, ROUGH.candidatesMax);
-    const near = credits.filter((sample) => matchOf(closest[0] as Family, sample, true).match.credit === "exact");
+    const near = credits.filter((sample) => matchRoughly(closest[0] as Family, sample).match.credit === "exact");
     const isHopeless = credits.length >= ROUGH.creditsMin && near.length < credits.length * FOLLOWED_MIN;
     this.candidates = isHopeless ? [] : closest.map((policy) => ({ policy, cost: unusualCost(policy) }));
   }
@@ -158,9 +158,9 @@ export class Fitting {
   }
 
   /** False if the sample is a miss for every candidate. */
-  private weigh(sample: Sample, isRough = false): boolean {
+  private weigh(sample: Sample, matchOf = matchExactly): boolean {
     const evaluate = (policy: Family) => {
-      const { match, missing } = matchOf(policy, sample, isRough);
+      const { match, missing } = matchOf(policy, sample);
       return { value: costOf(match, policy, sample), missing };
     };
     const next: Candidate[] = [];
