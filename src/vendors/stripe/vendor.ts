@@ -5,6 +5,7 @@ import type { Vendor } from "../../world/play.js";
 import { DEFAULT_SECRET } from "../../world/signature.js";
 import { openBooks } from "./books.js";
 import { hasEnded } from "./fake/billing.js";
+import { issueDraft } from "./fake/clocks.js";
 import { SIMULATED_KEY } from "./key.js";
 import { watchLaterInvoices } from "./later-invoices.js";
 import { openFakeSeat, type Seeded } from "./seeded.js";
@@ -38,6 +39,13 @@ export async function openStripeVendor(spec: AgentSpec) {
       context: { stripe },
       judge: () => judgeSchedule(seeded) ?? judgeItems(seeded) ?? true,
       lacked: seeded.lacked,
+      dueDrafts: () =>
+        fake.account
+          .all("invoice")
+          .filter(
+            ({ customer, automatically_finalizes_at }) => customer === stage.customer && automatically_finalizes_at,
+          )
+          .map((draft) => () => issueDraft(fake.account, draft)),
       standing: () => standingOf(seeded, judgeLaterInvoices()),
       openBooks() {
         const read = openBooks(fake.account, stripe.subscription, vendorPort.request);

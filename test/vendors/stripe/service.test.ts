@@ -52,6 +52,20 @@ test("a cancellation whose draft can't be finalized is still booked as owed", as
   expect([books, broken]).toEqual([{ unused_time_credit: 3000, customer_balance: -3000 }, {}]);
 });
 
+test("the receipt for a draft that can't be finalized follows when Stripe finalizes it, and is missed if it doesn't", async () => {
+  const tooSmallToPay = { ...upgrade, plan: plan(45) };
+  const refused = { kind: "processor", mode: "invalid", at: 2 };
+  const sound = await (await service(undefined, "cancellation"))(tooSmallToPay, refused);
+  expect([sound.trace.state.notifications, sound.broken]).toEqual([[{ kind: "receipt" }], {}]);
+  const holdsTheDraft = [
+    "billing.mjs",
+    "await stripe.invoices.finalizeInvoice(invoice.id);",
+    "await stripe.invoices.update(invoice.id, { auto_advance: false }).then(({ id }) => stripe.invoices.finalizeInvoice(id));",
+  ];
+  const { broken } = await (await service(holdsTheDraft, "cancellation"))(tooSmallToPay, { ...refused, at: 3 });
+  expect(broken.rollback).toContain('never gets the "receipt"');
+});
+
 test("without its unique constraint on event ids, the service sends a second receipt", async () => {
   const play = await service(noUniqueEventIds);
   expect((await play(upgrade)).broken).toEqual({});

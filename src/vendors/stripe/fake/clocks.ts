@@ -78,7 +78,7 @@ function nextDue(account: Account, clock: Clock) {
   return due.sort((a, b) => a.at - b.at)[0];
 }
 
-function issueDraft(account: Account, invoice: Stripe.Invoice): void {
+export function issueDraft(account: Account, invoice: Stripe.Invoice): void {
   issue(account, invoice);
   const subscription = subscriptionOf(account, invoice);
   if (subscription && isInArrears(invoice) && !hasEnded(subscription))
