@@ -16,9 +16,15 @@ export interface CaseInput extends Omit<Case, "cycleDays" | "day" | "currencyDec
 
 /** Adds the derived fields, replacing any that are there. */
 export function completeCase(input: CaseInput): Case {
-  const { currency, timeZone } = input.customer;
-  const startDay = localDay(timeZone, parseInstant(input.period.start));
-  const cycleDays = localDay(timeZone, parseInstant(input.period.end)) - startDay;
-  const day = Math.min(cycleDays, localDay(timeZone, parseInstant(input.effectiveAt)) - startDay + 1);
-  return { ...input, cycleDays, day, currencyDecimals: input.currencyDecimals ?? currencyDecimals(currency) };
+  const decimals = input.currencyDecimals ?? currencyDecimals(input.customer.currency);
+  return countDays({ ...input, cycleDays: 0, day: 0, currencyDecimals: decimals });
+}
+
+/** Sets the fields that follow from the case's dates, in place. */
+export function countDays(subject: Case): Case {
+  const { timeZone } = subject.customer;
+  const startDay = localDay(timeZone, parseInstant(subject.period.start));
+  subject.cycleDays = localDay(timeZone, parseInstant(subject.period.end)) - startDay;
+  subject.day = Math.min(subject.cycleDays, localDay(timeZone, parseInstant(subject.effectiveAt)) - startDay + 1);
+  return subject;
 }

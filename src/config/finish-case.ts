@@ -3,7 +3,7 @@ import { parseInstant } from "../billing/instant.js";
 import { currencyDecimals } from "../billing/money.js";
 import { isBefore } from "../billing/written-instant.js";
 import { totalProblem } from "../cases/amounts.js";
-import { type Case, completeCase, type Interval, intervals, type Plan } from "../cases/case.js";
+import { type Case, countDays, type Interval, intervals, type Plan } from "../cases/case.js";
 import { fieldFeatures } from "../cases/features/index.js";
 import type { WrittenCase } from "./case-schema.js";
 import { instantReader } from "./instant-reader.js";
@@ -78,8 +78,8 @@ export function finishCase(written: WrittenCase, problems: Problem[], clockZone?
     return refuse(["period", "interval"], `is missing, and no interval lasts ${days} days. ${fix}`);
   }
   const { customer, plan, cycleDays, day } = written;
-  // Listing the derived fields lets `completeCase` copy the object whole, which is several times as fast as adding them.
-  const input: Case = {
+  // A literal: a field that is added to a copy gives each case a shape of its own, which slows all that reads it.
+  const subject = countDays({
     id: written.id ?? "case",
     customer,
     period: { start, end, interval },
@@ -90,11 +90,10 @@ export function finishCase(written: WrittenCase, problems: Problem[], clockZone?
     cycleDays: 0,
     day: 0,
     currencyDecimals: written.currencyDecimals ?? currencyDecimals(customer.currency),
-  };
-  let subject = completeCase(input);
+  });
   for (const [at, { field }] of features.entries()) (subject as unknown as Record<string, unknown>)[field] = values[at];
   for (const { complete } of features) complete?.(subject, given !== undefined);
-  if (subject.effectiveAt !== effectiveAt) subject = completeCase(subject);
+  if (subject.effectiveAt !== effectiveAt) countDays(subject);
 
   if (subject.cycleDays < 1 || subject.cycleDays > 2 * longestDays[interval]) {
     const fix = "Correct the dates or the interval.";
