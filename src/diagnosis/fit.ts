@@ -7,7 +7,8 @@ import { review } from "./explainers/index.js";
 import { mirroredCharge } from "./explainers/mirrored-charge.js";
 import { writtenParts } from "./explainers/written-parts.js";
 import { testOnLives } from "./life-tests.js";
-import { fitOf, type PolicySearch, searchFromPlainest, searchFurther, searchPolicy } from "./policy-search.js";
+import { fitOf, type PolicySearch } from "./policy-search.js";
+import { searchFromPlainest, searchFurther, searchPolicy } from "./probing.js";
 import { FITTED_CASES, type RunCases, SAMPLES_MAX, samplesOf } from "./sources.js";
 
 const REFIT_CASES = 12;

@@ -3,7 +3,7 @@ import type { Hypothesis } from "../as-if/hypothesis.js";
 import { spread } from "../as-if/spread.js";
 import { startOf } from "../as-if/start.js";
 import { Diagnosis } from "../diagnosis.js";
-import { searchPolicy } from "../policy-search.js";
+import { searchPolicy } from "../probing.js";
 import type { Contest } from "./contest.js";
 import { Poll, type Search } from "./poll.js";
 import { expectedBy } from "./priors.js";
