@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { CaseSettings } from "../cases/features/index.js";
 import {
   chargeDimensions,
@@ -200,6 +201,9 @@ export function expectationsOf(analysis: Analysis, criteria: Criteria): Expectat
   const { settings, ignoreFields, compare, behaviours = [] } = criteria;
   const fitted = analysis.agents.map((_, place) => expectedOfAgent(analysis.agents, place, criteria));
   const agents = analysis.blank ? fitted : fitted.map((agent) => withYardstick(agent, fitted));
+  // One object for one policy, so that a life is walked through it once.
+  for (const agent of agents.filter(({ yardstick }) => yardstick))
+    agent.yardstick = agents.find(({ yardstick }) => isDeepStrictEqual(yardstick, agent.yardstick))?.yardstick;
   const pairs = agents.flatMap((second) =>
     agents.slice(0, second.place).map((first) => expectedOfPair(first, second, settings)),
   );

@@ -41,3 +41,9 @@ export interface Billed {
 
 export const sameBilling = (one: Billed, other: Billed) =>
   differingInstants(one.invoices, other.invoices).length === 0 && String(one.refused) === String(other.refused);
+
+/** The same, and in the same form: a net is not its two lines. */
+export const isIdentical = (one: Billed, other: Billed) =>
+  one.invoices.length === other.invoices.length &&
+  one.invoices.every(({ isNet }, place) => isNet === other.invoices[place]?.isNet) &&
+  sameBilling(one, other);

@@ -1,4 +1,4 @@
-import { type Billed, differingInstants, type Invoice, invoiceAt } from "../../cases/life/invoice.js";
+import { type Billed, differingInstants, type Invoice, invoiceAt, isIdentical } from "../../cases/life/invoice.js";
 import type { Policy } from "../../policy/dimensions.js";
 import { walkOnce } from "../../policy/life/walk.js";
 import type { Answer } from "../answer.js";
@@ -19,6 +19,7 @@ export class Course {
   readonly breaches: { law: Law; breach: Breach }[] = [];
   /** The mismatch from which its invoices now follow, and whether that is its own doing. */
   astray: { mismatch: Mismatch; isOwn: boolean } | undefined = undefined;
+  private byLaw: ReturnType<Law["check"]>[] | undefined = undefined;
 
   constructor(
     expectations: Expectations,
@@ -32,14 +33,16 @@ export class Course {
     this.inQuestion = refusalsInQuestion(expectations, agent, life.timed, billed, this.strays);
   }
 
-  /** `count` hears of each law that the life tests. */
-  checkLaws(count: (name: string, held: boolean) => void): void {
+  /** `count` hears of each law that the life tests. What they made of a peer that billed the very same holds here too. */
+  checkLaws(peers: Course[], count: (name: string, held: boolean) => void): void {
     const { life, times, until } = this.life.timed;
     const { invoices, refused } = this.billed;
     const roundingUnit = this.agent.ruled.roundTo === "major" ? 10 ** life.currencyDecimals : 1;
     const lived = { life, times, until, invoices, refused, roundingUnit };
-    for (const law of laws) {
-      const breach = law.check(lived);
+    const twin = peers.find((peer) => peer.byLaw && isIdentical(peer.billed, this.billed));
+    this.byLaw = twin?.byLaw ?? laws.map((law) => law.check(lived));
+    for (const [place, law] of laws.entries()) {
+      const breach = this.byLaw[place];
       if (breach !== undefined) count(law.name, breach === true);
       if (typeof breach === "object") this.breaches.push({ law, breach });
     }

@@ -52,7 +52,7 @@ export class LifeJudging {
   /** The answers are to the instant `at`, or else to the first at which anything is wrong. */
   judgeAll(at: number | undefined): { mismatches: Mismatch[]; answers: Answer[] } {
     for (const course of this.courses)
-      course.checkLaws((name, held) => this.judge.count(course.agent.place, name, held));
+      course.checkLaws(this.courses, (name, held) => this.judge.count(course.agent.place, name, held));
     const instants = this.instantsInDoubt();
     for (const [place, instant] of instants.entries()) this.judgeInstant(instant, instants[place - 1] ?? instant);
     const timed = this.found.filter((one) => one.at !== undefined);
