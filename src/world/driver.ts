@@ -1,5 +1,6 @@
 import type { Courier } from "./courier.js";
 import type { Gap } from "./fault-schedule.js";
+import type { VendorSession } from "./handlers.js";
 import type { Observer } from "./observe.js";
 import type { Requester } from "./requester.js";
 import type { Sender } from "./sender.js";
@@ -18,6 +19,8 @@ const gapSeconds = (gap: Gap) => (gap === "next-day" ? PAST_KEY_LIFE_SECONDS : H
 export class Driver {
   readonly world: World;
   entriesBeforePayment: number | undefined;
+  /** Only an agent that gets events could tell a draft from the invoice that it becomes. */
+  dueDrafts: VendorSession["dueDrafts"];
   /** The operation under way, and any that is in flight beside it. */
   private asked: Requester[] = [];
 
@@ -80,23 +83,38 @@ export class Driver {
     await this.deliver();
     for (const [round, seconds] of RETRY_WAITS_SECONDS.entries()) {
       const unfinished = this.asked.filter(({ finished }) => !finished);
-      if (unfinished.length === 0 && settlePending(world)) await this.deliver();
+      if (unfinished.length === 0 && (settlePending(world) || this.awaitDrafts())) await this.deliver();
       if (unfinished.length === 0 && sender.idle) return;
       if (round === 0 && world.injector.due("long-wait")) this.wait("next-day");
-      else world.nowSeconds += seconds;
+      else this.pass(seconds);
       sender.retry();
       for (const requester of unfinished) await requester.again();
       // Not earlier, so that a failed operation is retried while its charge is still pending.
       settlePending(world);
       await this.deliver();
     }
+    if (this.awaitDrafts()) await this.deliver();
     sender.giveUp();
     for (const requester of this.asked) requester.finished = true;
   }
 
   wait(gap: Gap): void {
-    this.world.nowSeconds += gapSeconds(gap);
     if (gap === "next-day") this.world.timeline.add("fault", "25 hours pass, and idempotency keys expire");
+    this.pass(gapSeconds(gap));
+  }
+
+  private pass(seconds: number): void {
+    this.world.nowSeconds += seconds;
+    for (const finalize of (seconds >= HOUR_SECONDS && this.dueDrafts?.()) || []) {
+      this.world.timeline.add("note", "After an hour, the vendor finalizes the draft by itself");
+      finalize();
+    }
+  }
+
+  private awaitDrafts(): boolean {
+    const hasAny = Boolean(this.dueDrafts?.().length);
+    if (hasAny) this.pass(HOUR_SECONDS);
+    return hasAny;
   }
 
   private async landPayment(): Promise<void> {

@@ -102,7 +102,7 @@ export interface VendorSession {
   /** Called as the operation begins. What it returns reads all that has happened to the money since. */
   openBooks?(): () => VendorBooks;
   /** The drafts that the vendor will finalize by itself within the hour, each as the function that does so. */
-  dueDrafts?(): (() => void)[];
+  dueDrafts?: () => (() => void)[];
   /** What the agent asked for that only the real vendor could have done, if the pass says nothing of it for that reason. */
   lacked?(hasWorked: boolean): string | undefined;
   close?(): unknown;

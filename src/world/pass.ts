@@ -48,7 +48,6 @@ export class Pass {
   ledgerAtVendor = false;
   /** What the vendor lacked. If the pass without faults got by without it, it is not why another fails. */
   wentWithout: string | undefined;
-  private draftsLeft = 0;
 
   constructor(
     handlers: Handlers,
@@ -76,13 +75,13 @@ export class Pass {
     const { world, stage, observer, driver } = this;
     const vendor = this.options.vendor && (await this.options.vendor(stage.vendorPort()));
     stage.extraContext = vendor?.context;
+    if (stage.handlers.onWebhook) driver.dueDrafts = vendor?.dueDrafts;
     try {
       await observer.backstage("setup");
       await driver.renew();
       observer.readVendor = vendor?.openBooks?.();
       this.before = await observer.state();
       await this.operate();
-      await this.awaitDrafts(vendor?.dueDrafts?.() ?? []);
       this.state = await observer.state();
       if (this.plan.rehearsal?.ledgerAtVendor) this.takeVendorsLedger();
       this.standing = vendor ? vendor.standing?.() : world.standing;
@@ -135,17 +134,6 @@ export class Pass {
       world.injector.fire("next-change");
       await driver.operate(this.askLater(alone));
     }
-  }
-
-  /** A draft that the faults kept the agent from finalizing is finalized by the vendor, so its events only come later. */
-  private async awaitDrafts(due: (() => void)[]): Promise<void> {
-    const { rehearsal } = this.plan;
-    this.draftsLeft = due.length;
-    if (due.length === 0 || rehearsal?.draftsLeft !== 0 || !this.stage.handlers.onWebhook) return;
-    this.driver.wait("later");
-    this.world.timeline.add("note", "An hour passes, and the vendor finalizes the draft by itself");
-    for (const finalize of due) finalize();
-    await this.driver.settle();
   }
 
   /** Asks what was asked in that pass, as an operation of its own. */

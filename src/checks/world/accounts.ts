@@ -21,6 +21,11 @@ export class Accounts {
     return formatMoney(amount, this.subject.case.customer.currency, this.subject.case.currencyDecimals);
   }
 
+  /** Of an amount that is positive where the customer pays. */
+  netInWords(amount: number): string {
+    return amount === 0 ? "nothing" : `a net ${amount < 0 ? "credit" : "charge"} of ${this.money(Math.abs(amount))}`;
+  }
+
   cash(entries: Entry[]): number {
     return netDebit(this.read(entries), slots.cash);
   }

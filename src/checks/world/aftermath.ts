@@ -3,8 +3,10 @@ import type { Entry } from "../../billing/entry.js";
 import { loneKinds } from "../../world/fault-kinds.js";
 import type { FaultKind } from "../../world/fault-schedule.js";
 import type { DurableState, Trace } from "../../world/trace.js";
+import type { VendorBooks } from "../../world/vendor-books.js";
 import type { Subject } from "../property.js";
 import { Accounts, netCollected } from "./accounts.js";
+import { moneyAtVendor, strandedByFaults } from "./vendor-money.js";
 
 type Notifications = DurableState["notifications"];
 const timesOf = (notifications: Notifications, kind: string) => notifications.filter((one) => one.kind === kind).length;
@@ -141,6 +143,14 @@ export class Aftermath {
     return `the ledger's cash moved by ${this.accounts.money(booked)}, and the processor's by ${this.accounts.money(moved)}`;
   }
 
+  /** What one operation has left the customer owed: at the vendor, if their account there has moved, or else in the books. */
+  get owed(): number {
+    const { state, before } = this.trace;
+    const atVendor = state.atVendor ? 0 - moneyAtVendor(this.subject, state.atVendor).onAccount : 0;
+    const isBilledThere = atVendor !== 0 && state.atVendor?.unbilled === 0 && !this.endsOtherwise;
+    return isBilledThere ? atVendor : this.accounts.owed(state.entries) - this.accounts.owed(before.entries);
+  }
+
   ledgerGaps(entries: Entry[], wanted: Entry[]): string[] {
     return this.trace.noLedger ? [] : this.accounts.differences(entries, wanted, this.processorFailures > 0);
   }
@@ -163,7 +173,25 @@ export class Aftermath {
       const due = this.accounts.money(netCollected(expected.movements));
       gaps.push(`the processor's cash moved by ${this.accounts.money(moved)} instead of ${due}`);
     }
-    return gaps;
+    return [...gaps, ...this.gapsAtVendor(expected.atVendor)];
+  }
+
+  /**
+   * Books that end rightly may hide a balance at the vendor that doesn't. Where the processor failed a call, the books
+   * may hold what could not be moved, and an agent that reports the failure may have had no way to mend the balance.
+   */
+  private gapsAtVendor(wanted: VendorBooks | undefined): string[] {
+    const { state, failure, deliveries, ledgerAtVendor } = this.trace;
+    const wasFailed = this.processorFailures > 0;
+    const isReported = failure !== undefined || deliveries.some(({ as }) => as === "genuine");
+    if (!state.atVendor || !wanted || (wasFailed && isReported)) return [];
+    const stranded = strandedByFaults(this.trace);
+    if (stranded) return [stranded];
+    const [has, wants] = [moneyAtVendor(this.subject, state.atVendor), moneyAtVendor(this.subject, wanted)];
+    if (ledgerAtVendor || has.net === wants.net || (wasFailed && [0, wants.onAccount].includes(has.onAccount)))
+      return [];
+    const [given, due] = [has, wants].map(({ net }) => this.accounts.netInWords(net));
+    return [`at the vendor the customer has ${given} instead of ${due}`];
   }
 
   private gapsInWhatFollows(): string[] {
@@ -171,7 +199,7 @@ export class Aftermath {
     const gaps: string[] = [];
     const settled = netCollected(state.movements) === netCollected(expected.movements);
     // The effects of a payment that was never made, or of an event that never came, are not required.
-    if (!settled || this.met("lost", "decline")) return gaps;
+    if (!settled || this.met("lost", "decline") || strandedByFaults(this.trace)) return gaps;
     if (state.access !== expected.access) {
       const usual = expected.access ?? "nothing";
       gaps.push(`the customer has access to ${state.access ?? "nothing"} (without the faults, to ${usual})`);
@@ -204,6 +232,6 @@ export class Aftermath {
     const cashGap = this.cashGap(state.entries, state);
     if (cashGap) gaps.push(cashGap);
     else if (noLedger && moved !== 0) gaps.push(`the processor's cash moved by ${this.accounts.money(moved)}`);
-    return gaps;
+    return [...gaps, ...this.gapsAtVendor(before.atVendor)];
   }
 }

@@ -2,16 +2,16 @@ import type { Entry } from "../../billing/entry.js";
 import { netCollected } from "./accounts.js";
 import type { Aftermath } from "./aftermath.js";
 import { type Reckoning, reckon } from "./stake.js";
+import { strandedByFaults } from "./vendor-money.js";
 
 const inWords = new Intl.ListFormat("en-GB");
 const times = (count: number) => ["never", "once", "twice"][count] ?? `${count} times`;
 
 /** As in "charged $20.00 and credited $5.00". */
-function treatment({ accounts, trace: { state, before }, usesProcessor }: Aftermath): string {
+function treatment({ accounts, trace: { state, before }, usesProcessor, owed }: Aftermath): string {
   const moved = (isCharge: boolean) =>
     netCollected(state.movements.filter(({ kind }) => (kind === "charge") === isCharge));
   const cash = accounts.cash(state.entries) - accounts.cash(before.entries);
-  const owed = accounts.owed(state.entries) - accounts.owed(before.entries);
   const amounts = {
     charged: usesProcessor ? moved(true) : cash,
     refunded: usesProcessor ? -moved(false) : -cash,
@@ -62,6 +62,8 @@ function wrongUndo(aftermath: Aftermath): string | undefined {
 /** A clause on the harm of one operation that is neither done nor undone. Undefined if only a list would say it. */
 export function harmOf(aftermath: Aftermath): string | undefined {
   const { trace, usesProcessor } = aftermath;
+  const stranded = strandedByFaults(trace);
+  if (stranded) return stranded;
   // A booking of the period's own payment that went missing would read as a refund.
   const inMoney = usesProcessor || trace.before.entries.length === 0 ? harmInMoney(aftermath) : undefined;
   const undo = wrongUndo(aftermath);

@@ -1,5 +1,3 @@
-import { charts } from "../../billing/chart.js";
-import { netDebit, readLedger, slots } from "../../billing/ledger.js";
 import type { Holdings } from "../../world/holdings.js";
 import type { VendorBooks } from "../../world/vendor-books.js";
 import type { Property, Subject } from "../property.js";
@@ -8,6 +6,7 @@ import { accessUnder, isBeyondTiming, isFormerAccess, isToldByVendor } from "./a
 import { isDeferred } from "./deferral.js";
 import { keptBy } from "./kept.js";
 import { holdsIf, type Rule } from "./rule.js";
+import { moneyAtVendor } from "./vendor-money.js";
 
 function compareAccess({ subject }: Aftermath, { atProcessor, access }: Holdings): string | true | undefined {
   if (!atProcessor || access === undefined) return undefined;
@@ -30,18 +29,15 @@ function gapInMoney({ subject, trace, accounts }: Aftermath): string | undefined
   const cash = accounts.cash(subject.entries);
   if (cash !== 0 && movements.length === 0 && !trace.noLedger)
     return `It booked a ${cash < 0 ? "refund" : "payment"} of ${accounts.money(Math.abs(cash))}, and no money moved at the vendor.`;
-  const theirs = readLedger(entries, charts.standard, subject.case.currencyDecimals);
-  const onAccount = netDebit(theirs, slots.customer_balance) + netDebit(theirs, slots.accounts_receivable);
+  const { onAccount, net, tax } = moneyAtVendor(subject, atVendor);
   // Entries may hold a credit that the vendor doesn't know of, and the cash in books is for `cash-reconciles`.
   if (trace.noLedger ? !stated && cash === 0 && entries.length === 0 : onAccount === 0) return undefined;
-  const net = netDebit(theirs, slots.cash) + onAccount;
-  const due = stated ? net + netDebit(theirs, slots.tax_payable) : net;
+  const due = stated ? net - tax : net;
   const own = stated ? stated.charge - stated.credit : cash - accounts.owed(subject.entries);
   // Books may wait for the invoice.
   if (own === due || (!trace.noLedger && own === due - unbilled)) return undefined;
-  const words = (amount: number) =>
-    amount === 0 ? "nothing" : `a net ${amount < 0 ? "credit" : "charge"} of ${accounts.money(Math.abs(amount))}`;
-  return `It ${trace.noLedger ? "answered with" : "booked"} ${words(own)}, and at the vendor the customer has ${words(due)}.`;
+  const [its, theirs] = [own, due].map((amount) => accounts.netInWords(amount));
+  return `It ${trace.noLedger ? "answered with" : "booked"} ${its}, and at the vendor the customer has ${theirs}.`;
 }
 
 function ofVendorBooks(name: keyof VendorBooks["results"], statement: string): Property {

@@ -9,12 +9,12 @@ import { folderWith } from "../../support/cli.js";
 
 const examples = fileURLToPath(new URL("../../../agents/stripe/", import.meta.url));
 
-/** A copy of agents/stripe, with one piece of one file replaced. */
-export function examplesWith([file, from, to] = []) {
+/** A copy of agents/stripe, with one piece of one file replaced, or a list of such. */
+export function examplesWith(edits = []) {
   const files = Object.fromEntries(
     readdirSync(examples).map((name) => [name, readFileSync(join(examples, name), "utf8")]),
   );
-  if (file) {
+  for (const [file, from, to] of typeof edits[0] === "string" ? [edits] : edits) {
     expect(files[file]).toMatch(from);
     files[file] = files[file].replace(from, to);
   }

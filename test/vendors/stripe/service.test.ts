@@ -42,28 +42,67 @@ test("a refund that commits and then times out is made once, and twice without i
   expect(broken).toEqual({ "charge-once": expect.stringContaining("2 refunds, $40.00 in all") });
 });
 
-test("a cancellation whose draft can't be finalized is still booked as owed", async () => {
-  const { trace, broken } = await (await service(undefined, "cancellation"))(upgrade, {
-    kind: "processor",
-    mode: "invalid",
-    at: 2,
+const FINALIZE = "await stripe.invoices.finalizeInvoice(invoice.id);";
+const failing = (mode, at) => ({ kind: "processor", mode, at });
+const cancelling = (edit = undefined) => service(edit, "cancellation");
+
+test("a draft that can't be finalized is finalized by Stripe an hour later, and the refund and the receipt follow", async () => {
+  const { observation, trace, broken } = await (await cancelling())(upgrade, failing("invalid", 2));
+  expect(booksOf({ ...observation, entries: trace.state.entries })).toMatchObject({
+    unused_time_credit: 3000,
+    cash: -3000,
   });
-  const books = booksOf({ outcome: "answered", entries: trace.state.entries });
-  expect([books, broken]).toEqual([{ unused_time_credit: 3000, customer_balance: -3000 }, {}]);
+  expect([trace.state.notifications, broken]).toEqual([[{ kind: "receipt" }], {}]);
 });
 
-test("the receipt for a draft that can't be finalized follows when Stripe finalizes it, and is missed if it doesn't", async () => {
-  const tooSmallToPay = { ...upgrade, plan: plan(45) };
-  const refused = { kind: "processor", mode: "invalid", at: 2 };
-  const sound = await (await service(undefined, "cancellation"))(tooSmallToPay, refused);
-  expect([sound.trace.state.notifications, sound.broken]).toEqual([[{ kind: "receipt" }], {}]);
-  const holdsTheDraft = [
+test("the events of a draft that is left to Stripe reach the service, under faults too", async () => {
+  const leavesIt = ["billing.mjs", FINALIZE, "return;"];
+  const { trace, broken } = await (await cancelling(leavesIt))(upgrade);
+  expect([trace.state.notifications, broken]).toEqual([[{ kind: "receipt" }], {}]);
+  const twice = await (await cancelling([leavesIt, noUniqueEventIds]))(upgrade, { kind: "replay", mode: "later" });
+  expect(twice.broken).toEqual({ "webhook-replay": expect.stringContaining("receipt") });
+});
+
+test("a draft that a fault leaves held for ever is named, unless the failure was reported", async () => {
+  const holds = (onError) => [
     "billing.mjs",
-    "await stripe.invoices.finalizeInvoice(invoice.id);",
-    "await stripe.invoices.update(invoice.id, { auto_advance: false }).then(({ id }) => stripe.invoices.finalizeInvoice(id));",
+    FINALIZE,
+    `try {
+      await stripe.invoices.update(invoice.id, { auto_advance: false });
+      await stripe.invoices.finalizeInvoice(invoice.id, { auto_advance: false });
+    } catch (error) { ${onError}; }`,
   ];
-  const { broken } = await (await service(holdsTheDraft, "cancellation"))(tooSmallToPay, { ...refused, at: 3 });
-  expect(broken.rollback).toContain('never gets the "receipt"');
+  const [silent, reported] = [await cancelling(holds("return")), await cancelling(holds("throw error"))];
+  expect((await silent(upgrade, failing("invalid", 3))).broken).toEqual({
+    rollback: "It left a credit of $30.00 on a draft invoice that it never finalized.",
+  });
+  expect((await reported(upgrade, failing("invalid", 3))).broken).toEqual({});
+});
+
+test.each([
+  [
+    "credits by hand when finalizing times out",
+    [
+      "billing.mjs",
+      FINALIZE,
+      `try { ${FINALIZE} } catch {
+        await stripe.customers.createBalanceTransaction(invoice.customer, { amount: invoice.total, currency: "usd" });
+        return;
+      }`,
+    ],
+    failing("timeout", 2),
+    { rollback: expect.stringContaining("credited $60.00, where they were due $30.00") },
+  ],
+  [
+    "takes the refund off the balance again when it is asked again",
+    ["billing.mjs", ":balance`", ":balance` + Math.random()"],
+    { kind: "repeat", mode: "later" },
+    { recovery: expect.stringContaining("refunded $30.00 and left owing $30.00") },
+  ],
+])("a service that %s fails on Stripe's balance, though its books are right", async (_, edit, fault, broken) => {
+  const play = await cancelling(edit);
+  expect((await play(upgrade)).broken).toEqual({});
+  expect((await play(upgrade, fault)).broken).toEqual(broken);
 });
 
 test("without its unique constraint on event ids, the service sends a second receipt", async () => {

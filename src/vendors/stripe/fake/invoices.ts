@@ -140,7 +140,9 @@ export const invoiceRoutes = [
     account.emit("invoice.deleted", invoice);
     return account.remove(invoice);
   }),
-  route("POST /v1/invoices/:id/finalize", {}, (account, _, id) => finalize(account, invoiceIn(account, id, "draft"))),
+  route("POST /v1/invoices/:id/finalize", { auto_advance: flag.optional() }, (account, params, id) =>
+    finalize(account, edit(invoiceIn(account, id, "draft"), params)),
+  ),
   route("POST /v1/invoices/:id/pay", { payment_method: text.optional() }, (account, { payment_method }, id) => {
     const invoice = invoiceIn(account, id, "draft", "open");
     const method = payment_method && attachedMethod(account, payment_method, invoice.customer, "payment_method");
