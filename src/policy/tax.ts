@@ -31,11 +31,16 @@ export function applyTax(
     const given = editor ? editor.terms.source.tax : tax;
     return given?.inclusive && (editor?.policy.tax ?? method) === "out-first" ? { ...given, inclusive: false } : given;
   };
+  // An answer that edits give in every line is the agent's for its tax too, as it would be in a policy.
+  const way = () =>
+    ofCredit && ofCredit.policy.rounding === ofCharge?.policy.rounding
+      ? ofCredit.policy.rounding
+      : working.policy.rounding;
   const taxOn = (what: string, amount: number, editor: Editor | undefined) => {
     const { percent = 0, inclusive = false } = taxOf(editor) ?? {};
     const [rate, per] = rateOf({ percent });
     const of = inclusive && !editor?.habits.taxesGross ? per + rate : per;
-    return amount && working.round(what, amount, 1, rate, of, roundingOf(working.policy.rounding));
+    return amount && working.round(what, amount, 1, rate, of, roundingOf(way()));
   };
   if (method === "net" && !tax?.inclusive && taxOf(ofCredit)?.percent === taxOf(ofCharge)?.percent) {
     amounts.tax = taxOn("Tax on the difference", amounts.charge - amounts.credit, ofCredit);

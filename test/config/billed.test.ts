@@ -277,6 +277,13 @@ describe("a doubt about the file is a question that names its option", () => {
       { case: { discount: { percent: 10 } } },
     ],
     [
+      "the end of a trial",
+      withColumn("Trial end", "2026-04-25"),
+      '--column "trialEndsAt=Trial end"',
+      { columns: { trialEndsAt: "Trial end" } },
+      { case: { trialEndsAt: "2026-04-25T00:00:00Z" } },
+    ],
+    [
       "a coupon's name",
       withColumn("Coupon", "SPRING"),
       "--column discount.percent=.",

@@ -140,3 +140,13 @@ test.each([
   const amounts = amountsUnder({ ...defaultPolicy, ...answers }, { ...request, ...fields }, [edit]);
   expect([editText(edit), amounts.credit]).toEqual([text, credit]);
 });
+
+test("another rounding in both lines rounds the tax too, as that policy would, and in one line it doesn't", () => {
+  const taxed = { ...request, tax: { percent: 19, inclusive: true } };
+  const edit = { dimension: "rounding", value: "down" };
+  expect(amountsUnder(defaultPolicy, taxed, [edit])).toEqual(
+    amountsUnder({ ...defaultPolicy, rounding: "down" }, taxed),
+  );
+  expect(amountsUnder(defaultPolicy, taxed, [edit]).credit).toBe(2522);
+  expect(amountsUnder(defaultPolicy, taxed, [{ ...edit, line: "credit" }]).credit).toBe(2521);
+});

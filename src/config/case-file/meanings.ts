@@ -22,6 +22,7 @@ const lookalikes: Lookalike[] = [
   { fields: ["plan.seats"], header: SEATS, plain: /^1?$/ },
   { fields: ["newPlan.seats"], header: SEATS, plain: /^$/, isOfAudit: true },
   { fields: ["discount.percent", "discount.amount"], header: /discount|coupon/, plain: /^[0.,%]*$/, isOfAudit: true },
+  { fields: ["trialEndsAt"], header: /trial.*(end|until|expir)/, plain: /^$/, isOfAudit: true },
 ];
 
 /** Asks about a column that may not mean what it would be taken for, going by the file's first rows. */
