@@ -279,7 +279,7 @@ describe("a doubt about the file is a question that names its option", () => {
     [
       "the end of a trial",
       withColumn("Trial end", "2026-04-25"),
-      '--column "trialEndsAt=Trial end"',
+      "--column trialEndsAt='Trial end'",
       { columns: { trialEndsAt: "Trial end" } },
       { case: { trialEndsAt: "2026-04-25T00:00:00Z" } },
     ],

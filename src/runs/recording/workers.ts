@@ -20,7 +20,7 @@ const tunings = {
   plain: {
     sliceMin: 64,
     batchMax: 256,
-    flags: ["--min-semi-space-size=16", "--max-semi-space-size=16", ...INLINING_FLAGS],
+    flags: ["--min-semi-space-size=8", "--max-semi-space-size=8", ...INLINING_FLAGS],
   },
   // Each call in flight keeps a whole world alive.
   world: { sliceMin: 1, batchMax: 16, flags: ["--max-semi-space-size=16", "--no-turbo-inlining"] },
