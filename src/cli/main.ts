@@ -1,12 +1,9 @@
 #!/usr/bin/env node
-import { setFlagsFromString } from "node:v8";
-import { INLINING_FLAGS } from "../base/inlining.js";
 import { exitCodeOf, exitCodes } from "./exit.js";
 import { createProgram } from "./program.js";
+import { tuneEngine } from "./tune-engine.js";
 
-for (const flag of INLINING_FLAGS) setFlagsFromString(flag);
-// V8 takes a chunk's cases for lasting ones, and then spends a fifth of a large audit on collecting them.
-setFlagsFromString("--no-allocation-site-pretenuring");
+tuneEngine();
 
 const streams = [process.stdout, process.stderr];
 const writers = streams.map((stream) => stream.write.bind(stream));

@@ -14,7 +14,7 @@ const WEIGHED_AFTER_MS = 2000;
 /** With less work than this ahead of it, another worker would spend more on compiling than it saves. */
 const WORK_LEFT_MIN_MS = 6000;
 /** The part of a core that is not worth starting a process for. */
-const CORE_SLACK = 0.35;
+const CORE_SLACK = 0.6;
 
 const tunings = {
   plain: {
