@@ -1,3 +1,6 @@
+import { defaultPolicy } from "../../src/policy/dimensions.js";
+import { givenOver } from "../../src/policy/life/given.js";
+
 /** Subscribes on a month's last day, moves up, and takes back a cancellation. With these fields changed. */
 export const aLife = (changes = {}) => ({
   id: "c_5d1f0a9e",
@@ -25,3 +28,11 @@ export const itsInvoices = [
   { at: "2026-02-28T00:00:00Z", credit: 0, charge: 15000 },
   { at: "2026-03-31T00:00:00Z", credit: 0, charge: 15000 },
 ];
+
+/** A subscription agent that follows the default policy with these changes. */
+export const following =
+  (changes = {}, shows = "lines") =>
+  (life) => {
+    const { invoices, refused } = givenOver({ ...defaultPolicy, ...changes }, life, shows);
+    return { invoices: invoices.map(({ at, amounts }) => ({ at, ...amounts })), refused };
+  };
