@@ -70,7 +70,7 @@ function intervalFrom(from: number, months: number, toDay = anchoredDay): number
 const monthsOf = ({ source, span, line }: Place) =>
   line === "charge" && source.newPlan?.interval ? intervalMonths[source.newPlan.interval] : span.months;
 /** The interval of the period that a line is a share of. */
-export const sharedInterval = ({ source: { period, newPlan }, line, policy }: Place): Interval =>
+const sharedInterval = ({ source: { period, newPlan }, line, policy }: Place): Interval =>
   line === "charge" && newPlan?.interval && policy?.intervalChange !== "old-period"
     ? newPlan.interval
     : period.interval;
