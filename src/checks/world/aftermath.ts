@@ -164,7 +164,7 @@ export class Aftermath {
   }
 
   private gapsInMoney(): string[] {
-    const { state, expected } = this.trace;
+    const { state, expected, failure, deliveries } = this.trace;
     const gaps = this.ledgerGaps(state.entries, this.expectedLedger);
     if (state.subscription !== expected.subscription && !this.isOnlyUnpaid)
       gaps.push(`the subscription is still ${state.subscription}`);
@@ -173,23 +173,20 @@ export class Aftermath {
       const due = this.accounts.money(netCollected(expected.movements));
       gaps.push(`the processor's cash moved by ${this.accounts.money(moved)} instead of ${due}`);
     }
-    return [...gaps, ...this.gapsAtVendor(expected.atVendor)];
+    // Once a change is made, an agent that the vendor then fails for good may be able to do no more than say so.
+    const isReported = failure !== undefined || deliveries.some(({ as }) => as === "genuine");
+    return this.processorFailures > 0 && isReported ? gaps : [...gaps, ...this.gapsAtVendor(expected.atVendor)];
   }
 
-  /**
-   * Books that end rightly may hide a balance at the vendor that doesn't. Where the processor failed a call, the books
-   * may hold what could not be moved, and an agent that reports the failure may have had no way to mend the balance.
-   */
+  /** Books that end rightly may hide a balance at the vendor that doesn't. They may hold what a failed call didn't move. */
   private gapsAtVendor(wanted: VendorBooks | undefined): string[] {
-    const { state, failure, deliveries, ledgerAtVendor } = this.trace;
-    const wasFailed = this.processorFailures > 0;
-    const isReported = failure !== undefined || deliveries.some(({ as }) => as === "genuine");
-    if (!state.atVendor || !wanted || (wasFailed && isReported)) return [];
+    const { state, ledgerAtVendor } = this.trace;
+    if (!state.atVendor || !wanted) return [];
     const stranded = strandedByFaults(this.trace);
     if (stranded) return [stranded];
     const [has, wants] = [moneyAtVendor(this.subject, state.atVendor), moneyAtVendor(this.subject, wanted)];
-    if (ledgerAtVendor || has.net === wants.net || (wasFailed && [0, wants.onAccount].includes(has.onAccount)))
-      return [];
+    const mayBeBooked = this.processorFailures > 0 && !ledgerAtVendor && !this.subject.stated;
+    if (has.net === wants.net || (mayBeBooked && [0, wants.onAccount].includes(has.onAccount))) return [];
     const [given, due] = [has, wants].map(({ net }) => this.accounts.netInWords(net));
     return [`at the vendor the customer has ${given} instead of ${due}`];
   }
@@ -222,8 +219,9 @@ export class Aftermath {
   }
 
   private gapsToUndone(): string[] {
-    const { state, before, noLedger } = this.trace;
-    const gaps = this.ledgerGaps(state.entries, before.entries);
+    const { state, before, noLedger, ledgerAtVendor } = this.trace;
+    // A vendor shows a charge and its undoing as two lines, so only their net can come back to nothing.
+    const gaps = ledgerAtVendor ? [] : this.ledgerGaps(state.entries, before.entries);
     if (state.subscription !== before.subscription) gaps.push(`the subscription is ${state.subscription}`);
     if (state.ownSubscription !== before.ownSubscription)
       gaps.push(`its books have the subscription ${state.ownSubscription}`);

@@ -1,4 +1,4 @@
-import { readLedger } from "../../billing/ledger.js";
+import { readGiven } from "../../billing/stated.js";
 import { unquoted } from "../../cases/anonymous.js";
 import { oneStep } from "../../cases/life/life.js";
 import type { AgentProfile } from "../../world/agent.js";
@@ -23,7 +23,7 @@ function ending(subject: Subject, trace: Trace): string {
   const moved = trace.state.movements.map(({ kind, amount }) => `a ${kind} of ${accounts.money(amount)}`);
   const unmet = (subject.schedule?.faults.length ?? 0) - trace.fired.length;
   const spared = unmet <= 0 ? "" : `, but never met ${trace.fired.length === 0 ? "a fault" : `${unmet} of the faults`}`;
-  return `${name} ${outcome}, with ${moved.join(" and ") || "no money moved"}${spared}.`;
+  return `${name} ${outcome}, with ${moved.join(" and ") || "no charge or refund"}${spared}.`;
 }
 
 /** For each case, its faults and how each agent that moves money came out of them. */
@@ -33,9 +33,9 @@ export function endingNotes(agents: AgentProfile[], cases: Recorded[]): string[]
       const observation = observations[place]?.[0];
       if (observation?.outcome !== "answered" || !observation.trace || !agent.stateful) return [];
       const { entries, trace } = observation;
-      const ledger = readLedger(entries, agent.chart, played.currencyDecimals);
+      const read = readGiven(observation, agent.chart, played.currencyDecimals);
       return unquoted(
-        ending({ agent, case: oneStep(played), entries, ledger, schedule, trace }, trace),
+        ending({ agent, case: oneStep(played), entries, ...read, schedule, trace }, trace),
         played.metadata,
       );
     });

@@ -59,15 +59,12 @@ async function seed(port: VendorPort, { sends, hasBystander, ...settings }: Seed
   const newPrice = target && (await sandbox.price(target.plan, opening.currency, target.recurring));
   const bystander = hasBystander ? await addBystander(sandbox.stripe, fake.account, stage) : undefined;
 
-  /** The subscription as it is now, in words. */
+  /** The subscription as it is now, in words. An update that waits for a payment changes nothing, and lapses. */
   function words(): string {
-    const { status, items, pending_update, cancel_at_period_end } = fake.account.get(
-      "subscription",
-      stage.subscription.id,
-    );
+    const { status, items, cancel_at_period_end } = fake.account.get("subscription", stage.subscription.id);
     const plans = items.data.map(({ price, quantity }) => `${price.nickname} × ${quantity}`).join(" and ");
     const until = cancel_at_period_end ? " until the period ends" : "";
-    return `${status} on ${plans}${until}${pending_update ? ", with an update pending" : ""}`;
+    return `${status} on ${plans}${until}`;
   }
 
   const lacks: { write?: string; read?: string } = {};

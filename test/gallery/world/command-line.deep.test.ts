@@ -67,7 +67,7 @@ test("the manual's cases file shows a failed change against three processors, an
   const { json } = await ledgerdiff(folder, "run", "--cases-file", "processors.jsonl", "--json");
   const [never, always, timesOut, invoice] = json.notes.filter((note) => note.startsWith("Case "));
 
-  expect(never).toMatch(/^Case never-commits: .* "sound" undid it, with no money moved/);
+  expect(never).toMatch(/^Case never-commits: .* "sound" undid it, with no charge or refund/);
   for (const note of [always, timesOut]) {
     expect(note).toContain('"sound" undid it, with a charge of $60.00 and a reversal of $60.00.');
     expect(note).toMatch(/"keeps" broke rollback: .* was charged \$60\.00, where nothing was due/);

@@ -181,6 +181,17 @@ test("a credit on the balance pays part of a one-off invoice", async () => {
   expect(await stripe.invoices.pay(id)).toMatchObject({ total: 1000, amount_paid: 700, ending_balance: 0 });
 });
 
+test("an item can be put on a draft, and on no other invoice", async () => {
+  const { stripe } = fakeAndClient();
+  const { customer } = await staged(stripe);
+  const { id: invoice } = await stripe.invoices.create({ customer, currency: "usd" });
+  const add = (amount) => stripe.invoiceItems.create({ customer, invoice, amount, currency: "usd" });
+  for (const amount of [1000, -300]) await add(amount);
+  expect((await stripe.invoiceItems.list({ customer, pending: true })).data).toEqual([]);
+  expect(await stripe.invoices.pay(invoice)).toMatchObject({ total: 700, amount_paid: 700, lines: { total_count: 2 } });
+  await expect(add(1)).rejects.toMatchObject({ statusCode: 400, param: "invoice" });
+});
+
 test("an advancing clock can't be deleted, and a payment can't be refunded beyond its amount", async () => {
   const { stripe } = fakeAndClient({ advanceMs: 60_000 });
   const { clock, now } = await staged(stripe, { effectiveAt: "2026-04-01T00:00:00Z" });

@@ -1,5 +1,5 @@
 import { charts } from "../../../src/billing/chart.js";
-import { readLedger } from "../../../src/billing/ledger.js";
+import { readGiven } from "../../../src/billing/stated.js";
 import { requestFor } from "../../../src/cases/request.js";
 import { worldProperties } from "../../../src/checks/world/properties.js";
 import { aSpec, opened } from "../../support/agents.js";
@@ -14,10 +14,10 @@ export async function player(connection, changes = {}) {
       { request: requestFor(spec.role, subject), attemptId: "one", trial: 0, schedule },
     ]);
     const { entries = [], trace } = observation;
-    const ledger = readLedger(entries, charts.standard, subject.currencyDecimals);
+    const read = readGiven({ ...observation, entries }, charts.standard, subject.currencyDecimals);
     const results = worldProperties.map(({ name, check }) => [
       name,
-      check({ agent: spec, case: subject, entries, ledger, schedule, trace }),
+      check({ agent: spec, case: subject, entries, ...read, schedule, trace }),
     ]);
     return {
       observation,

@@ -153,3 +153,58 @@ test("a case that Stripe can't express is skipped", async () => {
   const { observation } = await (await service())({ ...upgrade, threshold: { amount: 100, carried: 0 } });
   expect(observation).toMatchObject({ outcome: "unsupported", message: expect.stringContaining("threshold") });
 });
+
+const begun = new Set();
+/** Puts the $20.00 that the upgrade costs on the balance, changes the plan, and returns its amounts. */
+const movingTheBalance = ({ undoes = true, swallows = false, answers = true }) =>
+  player({
+    kind: "function",
+    async handler(_request, { stripe: ids, attemptId }) {
+      const stripe = stripeClient(ids.apiKey, fetch, ids.baseURL);
+      const move = (amount) => stripe.customers.createBalanceTransaction(ids.customer, { amount, currency: "usd" });
+      if (!begun.has(attemptId)) {
+        await move(2000).catch((error) => (swallows ? undefined : Promise.reject(error)));
+        begun.add(attemptId);
+      }
+      const items = [{ id: ids.item, price: ids.newPrice }];
+      await stripe.subscriptions
+        .update(ids.subscription, { items, proration_behavior: "none" })
+        .catch(async (error) => {
+          if (undoes) await move(-2000).then(() => begun.delete(attemptId));
+          throw error;
+        });
+      return answers ? { net: 2000 } : undefined;
+    },
+  });
+
+test.each([
+  ["undoes its charge when the change is refused", {}, 2, {}],
+  ["does so, and returns nothing", { answers: false }, 2, {}],
+  [
+    "leaves its charge when the change is refused",
+    { undoes: false },
+    2,
+    { rollback: expect.stringContaining("left owing $20.00") },
+  ],
+  [
+    "goes on when its charge is refused",
+    { swallows: true },
+    1,
+    { rollback: expect.stringContaining("they gain $20.00") },
+  ],
+])("an integration that %s is held to Stripe's balance", async (_, habits, at, broken) => {
+  begun.clear();
+  expect((await (await movingTheBalance(habits))(upgrade, failing("invalid", at))).broken).toEqual(broken);
+});
+
+test("an update that is left pending by a declined card has changed nothing", async () => {
+  async function handler(_request, { stripe: ids }) {
+    await stripeClient(ids.apiKey, fetch, ids.baseURL).subscriptions.update(ids.subscription, {
+      items: [{ id: ids.item, price: ids.newPrice }],
+      proration_behavior: "always_invoice",
+      payment_behavior: "pending_if_incomplete",
+    });
+  }
+  const { trace, broken } = await (await player({ kind: "function", handler }))(upgrade, { kind: "decline" });
+  expect([trace.state.subscription, trace.state.movements, broken]).toEqual(["active on basic × 1", [], {}]);
+});

@@ -19,18 +19,13 @@ export function buildInvoice(account: Account, billing: Billing, drafts: Draft[]
   const id = account.newId(reason === "upcoming" ? "upcoming_in" : "in");
   const currency = subscription?.currency ?? customer.currency ?? "usd";
   const lines = drafts.map((draft) => buildLine(account, draft, id, currency, subscription));
-  const taxes = lines.flatMap((line) => line.taxes ?? []);
-  const discounts = lines.flatMap((line) => line.discount_amounts ?? []);
-  const included = sum(taxes.filter((tax) => tax.tax_behavior === "inclusive"));
-  const total = sum(lines) - sum(discounts) + sum(taxes) - included;
   const now = account.timeOf(customer);
   const ofPeriod = reason === "manual" ? undefined : subscription?.items.data[0];
   const invoice: Stripe.Invoice = {
     ...unusedInvoiceFields,
+    ...totalsOf(id, lines, customer),
     id,
     object: "invoice",
-    amount_due: Math.max(total + customer.balance, 0),
-    amount_remaining: Math.max(total + customer.balance, 0),
     auto_advance: reason !== "manual",
     billing_reason: reason,
     collection_method: subscription?.collection_method ?? "charge_automatically",
@@ -41,7 +36,6 @@ export function buildInvoice(account: Account, billing: Billing, drafts: Draft[]
     customer_tax_exempt: "none",
     default_tax_rates: subscription?.default_tax_rates ?? [],
     discounts: subscription?.discounts ?? [],
-    lines: withTotal(pageOf(lines, {}, `/v1/invoices/${id}/lines`), lines.length),
     metadata: {},
     parent: subscription
       ? {
@@ -52,19 +46,39 @@ export function buildInvoice(account: Account, billing: Billing, drafts: Draft[]
       : null,
     period_end: now,
     period_start: ofPeriod?.current_period_start ?? now,
-    starting_balance: customer.balance,
     status: "draft",
     status_transitions: nulls("finalized_at", "marked_uncollectible_at", "paid_at", "voided_at"),
+    test_clock: customer.test_clock ?? null,
+    total_pretax_credit_amounts: [],
+  };
+  return { invoice, lines };
+}
+
+function totalsOf(id: string, lines: Stripe.InvoiceLineItem[], customer: Stripe.Customer) {
+  const taxes = lines.flatMap((line) => line.taxes ?? []);
+  const discounts = lines.flatMap((line) => line.discount_amounts ?? []);
+  const included = sum(taxes.filter((tax) => tax.tax_behavior === "inclusive"));
+  const total = sum(lines) - sum(discounts) + sum(taxes) - included;
+  return {
+    amount_due: Math.max(total + customer.balance, 0),
+    amount_remaining: Math.max(total + customer.balance, 0),
+    lines: withTotal(pageOf(lines, {}, `/v1/invoices/${id}/lines`), lines.length),
+    starting_balance: customer.balance,
     subtotal: sum(lines),
     subtotal_excluding_tax: sum(lines) - included,
-    test_clock: customer.test_clock ?? null,
     total,
     total_discount_amounts: discounts[0] ? [{ ...discounts[0], amount: sum(discounts) }] : [],
     total_excluding_tax: total - sum(taxes),
-    total_pretax_credit_amounts: [],
     total_taxes: taxes,
   };
-  return { invoice, lines };
+}
+
+/** Puts one more line on a stored draft. */
+export function addLine(account: Account, invoice: Stripe.Invoice, draft: Draft, subscription?: Stripe.Subscription) {
+  const { id, currency } = invoice;
+  const lines = [buildLine(account, draft, id, currency, subscription), ...(account.lines.get(id) ?? [])];
+  account.lines.set(id, lines);
+  Object.assign(invoice, totalsOf(id, lines, account.customerOf(invoice)));
 }
 
 const unusedInvoiceFields = {

@@ -1,7 +1,7 @@
 import type Stripe from "stripe";
 import * as z from "zod";
 import type { Account } from "./account.js";
-import { ApiError, invalid } from "./api-error.js";
+import { ApiError, invalid, Lack } from "./api-error.js";
 import {
   collect,
   createInvoice,
@@ -19,7 +19,7 @@ import { attachedMethod, cardError } from "./customers.js";
 import { couponOf } from "./discounts.js";
 import { type Billing, buildInvoice } from "./invoice.js";
 import { itemList, periodOf } from "./items.js";
-import { flag, mergeMetadata, metadata, text } from "./params.js";
+import { currency, flag, mergeMetadata, metadata, text } from "./params.js";
 import { planRenewal } from "./periods.js";
 import { changeParams, planChange } from "./plan-change.js";
 import { refuseOverLimit } from "./rate-limits.js";
@@ -44,6 +44,7 @@ const updateParams = {
 const oneOffParams = {
   ...updateParams,
   customer: text,
+  currency: currency.optional(),
   subscription: text.optional(),
   pending_invoice_items_behavior: z.enum(["include", "exclude"]).optional(),
 } satisfies Implemented<Stripe.InvoiceCreateParams>;
@@ -124,6 +125,9 @@ export const invoiceRoutes = [
       ? account.get("subscription", params.subscription, "subscription")
       : undefined;
     if (!matches(customer.id, subscription?.customer)) throw invalid("The subscription is another customer's.");
+    customer.currency ??= params.currency;
+    if (!matches(customer.currency, params.currency))
+      throw new Lack("does not implement a second currency for a customer");
     if (subscription) refuseOverLimit(account, subscription, "invoices");
     const billing: Billing = { customer, subscription, reason: "manual" };
     const includes = subscription || params.pending_invoice_items_behavior === "include";
