@@ -100,6 +100,10 @@ export function netDebit({ totals }: Ledger, slot: number): number {
   return (totals[slot] as number) - (totals[slot + 1] as number);
 }
 
+/** What the customer owes, less what they are owed. */
+export const netOnAccount = (ledger: Ledger) =>
+  netDebit(ledger, slots.customer_balance) + netDebit(ledger, slots.accounts_receivable);
+
 /** An amount that the agent's chart can't read is shown as it was posted. */
 export function describePosted(
   posted: number | string,

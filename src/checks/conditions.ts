@@ -149,7 +149,7 @@ const definitions: Record<string, ConditionDefinition<Case, Span>> = {
   startMonth: equal((value) => `the period starts in ${value}`, (_, s) => MONTHS[civilDate(s.startDay).month - 1]),
   month: equal((value) => `the change falls in ${value}`, (_, s) => MONTHS[civilDate(s.atDay).month - 1]),
   weekend: flag("the change falls on a weekend", (_, s) => weekdayOf(s.atDay) >= 5),
-  sunday: flag("the change falls on a Sunday", (_, s) => (s.atDay + 3) % 7 === 6),
+  sunday: flag("the change falls on a Sunday", (_, s) => weekdayOf(s.atDay) === 6),
   dayLikeMonth: flag("the change falls on one of the first twelve days of a month", (_, s) => civilDate(s.atDay).day <= 12),
   fractionalRate,
   percent,

@@ -1,6 +1,6 @@
 import { accountRoles } from "../billing/chart.js";
 import type { Entry } from "../billing/entry.js";
-import { isWholeAmount, minorUnits, netDebit, slots } from "../billing/ledger.js";
+import { isWholeAmount, minorUnits, netDebit, netOnAccount, slots } from "../billing/ledger.js";
 import { fromDecimal } from "../billing/money.js";
 import type { BadAmount } from "../billing/stated.js";
 import { type Case, moneyOf, planTotal } from "../cases/case.js";
@@ -141,10 +141,7 @@ const carry = defineProperty({
     if (Math.abs(held) >= threshold.amount) {
       return `${money(subject, held)} stays carried, though the threshold is ${money(subject, threshold.amount)}.`;
     }
-    const settled =
-      netDebit(ledger, slots.cash) +
-      netDebit(ledger, slots.customer_balance) +
-      netDebit(ledger, slots.accounts_receivable);
+    const settled = netDebit(ledger, slots.cash) + netOnAccount(ledger);
     const defers =
       subject.mayDefer !== false && ledger.credit > 0 && netDebit(ledger, slots.deferred_revenue) <= -ledger.credit;
     if (held === 0 || settled === 0 || (defers && settled === ledger.credit)) return true;

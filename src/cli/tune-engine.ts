@@ -14,8 +14,12 @@ export function tuneEngine(): void {
   if (Number.parseInt(process.versions.node, 10) <= NODE_MAX) setInterval(holdYoungGeneration, WATCH_MS).unref();
 }
 
+let growthFactor = 2;
+
 /** With the dead buffers that it keeps, it would take up to 130 MB more. Its limit is fixed, but it can stop growing. */
 function holdYoungGeneration(): void {
   const young = getHeapSpaceStatistics().find(({ space_name }) => space_name === "new_space");
-  setFlagsFromString(`--semi-space-growth-factor=${(young?.space_size ?? 0) < YOUNG_BYTES_MAX ? 2 : 1}`);
+  const wanted = (young?.space_size ?? 0) < YOUNG_BYTES_MAX ? 2 : 1;
+  if (wanted !== growthFactor) setFlagsFromString(`--semi-space-growth-factor=${wanted}`);
+  growthFactor = wanted;
 }

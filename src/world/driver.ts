@@ -86,7 +86,7 @@ export class Driver {
       if (unfinished.length === 0 && (settlePending(world) || this.awaitDrafts())) await this.deliver();
       if (unfinished.length === 0 && sender.idle) return;
       if (round === 0 && world.injector.due("long-wait")) this.wait("next-day");
-      else this.pass(seconds);
+      else this.elapse(seconds);
       sender.retry();
       for (const requester of unfinished) await requester.again();
       // Not earlier, so that a failed operation is retried while its charge is still pending.
@@ -100,12 +100,13 @@ export class Driver {
 
   wait(gap: Gap): void {
     if (gap === "next-day") this.world.timeline.add("fault", "25 hours pass, and idempotency keys expire");
-    this.pass(gapSeconds(gap));
+    this.elapse(gapSeconds(gap));
   }
 
-  private pass(seconds: number): void {
+  private elapse(seconds: number): void {
     this.world.nowSeconds += seconds;
-    for (const finalize of (seconds >= HOUR_SECONDS && this.dueDrafts?.()) || []) {
+    if (seconds < HOUR_SECONDS) return;
+    for (const finalize of this.dueDrafts?.() ?? []) {
       this.world.timeline.add("note", "After an hour, the vendor finalizes the draft by itself");
       finalize();
     }
@@ -113,7 +114,7 @@ export class Driver {
 
   private awaitDrafts(): boolean {
     const hasAny = Boolean(this.dueDrafts?.().length);
-    if (hasAny) this.pass(HOUR_SECONDS);
+    if (hasAny) this.elapse(HOUR_SECONDS);
     return hasAny;
   }
 

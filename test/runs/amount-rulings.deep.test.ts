@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { completeCase } from "../../src/cases/case.js";
+import { workedExample } from "../../src/cases/worked-example.js";
 import { openProject } from "../../src/index.js";
 import { following, linesOf, netOf } from "../support/run.js";
 
@@ -7,15 +7,7 @@ const forms = { ledger: following, lines: linesOf, net: netOf };
 const by = { author: "finance-lead", reason: "Our terms" };
 
 /** Credits 3000 and charges 5000. */
-const upgrade = completeCase({
-  id: "ticket",
-  customer: { id: "cus_1", currency: "USD", timeZone: "UTC" },
-  period: { start: "2026-04-01T00:00:00Z", end: "2026-05-01T00:00:00Z", interval: "month" },
-  plan: { id: "basic", unitAmount: 9000, seats: 1 },
-  history: [],
-  effectiveAt: "2026-04-20T00:00:00Z",
-  newPlan: { id: "pro", unitAmount: 15000, seats: 1 },
-});
+const upgrade = { ...workedExample, id: "ticket" };
 
 async function opened(agents, more = {}) {
   const entries = Object.keys(agents).map((name) => [

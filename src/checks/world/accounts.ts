@@ -1,5 +1,5 @@
 import type { Entry } from "../../billing/entry.js";
-import { chartSlots, minorUnits, netDebit, readLedger, slots } from "../../billing/ledger.js";
+import { chartSlots, minorUnits, netDebit, netOnAccount, readLedger, slots } from "../../billing/ledger.js";
 import { formatMoney } from "../../billing/money.js";
 import type { Movement } from "../../world/trace.js";
 import type { Subject } from "../property.js";
@@ -32,8 +32,7 @@ export class Accounts {
 
   /** What the books say that the customer is owed, less what they owe. */
   owed(entries: Entry[]): number {
-    const ledger = this.read(entries);
-    return 0 - netDebit(ledger, slots.customer_balance) - netDebit(ledger, slots.accounts_receivable);
+    return 0 - netOnAccount(this.read(entries));
   }
 
   creditIssued(entries: Entry[]): number {

@@ -1,5 +1,5 @@
 import { charts } from "../../billing/chart.js";
-import { netDebit, readLedger, slots } from "../../billing/ledger.js";
+import { netDebit, netOnAccount, readLedger, slots } from "../../billing/ledger.js";
 import type { Trace } from "../../world/trace.js";
 import type { VendorBooks } from "../../world/vendor-books.js";
 import type { Subject } from "../property.js";
@@ -7,7 +7,7 @@ import type { Subject } from "../property.js";
 /** What an operation did to the customer's money at a vendor. Each amount is positive where they have paid or owe it. */
 export function moneyAtVendor({ case: subject }: Subject, { entries }: VendorBooks) {
   const ledger = readLedger(entries, charts.standard, subject.currencyDecimals);
-  const onAccount = netDebit(ledger, slots.customer_balance) + netDebit(ledger, slots.accounts_receivable);
+  const onAccount = netOnAccount(ledger);
   return { onAccount, net: netDebit(ledger, slots.cash) + onAccount, tax: 0 - netDebit(ledger, slots.tax_payable) };
 }
 
